@@ -1,0 +1,1 @@
+"""The rules of Sushi Go!, one game to a lane."""

@@ -1,0 +1,111 @@
+"""How a game moves on. Matches, searches and replays all go through these functions."""
+
+from sushisweep.cards import (
+    CARDS,
+    CHOPSTICKS,
+    DUMPLING,
+    EGG,
+    MAKI1,
+    MAKI3,
+    NO_CARD,
+    PUDDING,
+    ROUNDS,
+    SASHIMI,
+    SQUID,
+    TEMPURA,
+    WASABI,
+)
+from sushisweep.engine.game.scoring import WASABI_FACTOR, maki_points, pudding_points, score_of
+from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size
+from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
+
+
+@inline
+def card_at(cards: Rows, position: Lanes) -> Lanes:
+    """The card at a position of a hand or pile that is sorted by kind."""
+    card, passed = int8s(0), int8s(0)
+    for kind in range(CARDS - 1):
+        passed += cards[kind]
+        card += passed <= position
+    return card
+
+
+@inline
+def copy_without(target: Rows, cards: Rows, card: Lanes) -> None:
+    for kind in range(CARDS):
+        target[kind] = cards[kind] - (card == kind)
+
+
+@kernel
+def draw(pile: Rows, position: Lanes, hand: Rows) -> None:
+    card = card_at(pile, position)
+    for kind in range(CARDS):
+        pile[kind] -= card == kind
+        hand[kind] += card == kind
+
+
+@inline
+def may_use_chopsticks(game: Game, rules: Rules, seat: int) -> Mask:
+    return (game.seats[seat].table.chopsticks > 0) & (hand_size(game, rules) > 1)
+
+
+@inline
+def lay(table: Table, card: Lanes) -> None:
+    """NO_CARD changes nothing."""
+    is_nigiri = (card >= EGG) & (card <= SQUID)
+    on_wasabi = is_nigiri & (table.wasabi > 0)
+    face_value = where(is_nigiri, card - (EGG - 1), 0)
+    table.nigiri += where(on_wasabi, face_value * WASABI_FACTOR, face_value)
+    table.wasabi = table.wasabi + (card == WASABI) - on_wasabi
+    table.maki += where((card >= MAKI1) & (card <= MAKI3), card - (MAKI1 - 1), 0)
+    table.tempura += card == TEMPURA
+    table.sashimi += card == SASHIMI
+    table.dumplings += card == DUMPLING
+    table.chopsticks += card == CHOPSTICKS
+    table.puddings += card == PUDDING
+
+
+@inline
+def move_to_table(hand: Rows, table: Table, card: Lanes) -> None:
+    copy_without(hand, hand, card)
+    lay(table, card)
+
+
+@kernel
+def reveal(game: Game, rules: Rules, playing: Mask) -> None:
+    """Lay every seat's picks and pass the hands on."""
+    for index in range(rules.players):
+        seat, hand = game.seats[index], hand_of(game, rules, index)
+        move_to_table(hand, seat.table, where(playing, seat.first, NO_CARD))
+        paired = playing & (seat.second != NO_CARD)
+        if any_of(paired):
+            move_to_table(hand, seat.table, where(paired, seat.second, NO_CARD))
+            seat.table.chopsticks -= paired
+            hand[CHOPSTICKS] += paired
+    game.turn += 1
+    game.lane_turn += playing
+
+
+@kernel
+def end_round(game: Game, rules: Rules, playing: Mask) -> None:
+    """Bank the round's points and clear the tables. The last round scores the puddings too."""
+    for index in range(rules.players):
+        seat = game.seats[index]
+        majorities = maki_points(game, rules, index)
+        if game.round == ROUNDS - 1:
+            majorities += pudding_points(game, rules, index)
+        seat.banked = where(playing, score_of(seat, rules) + int16s(majorities), seat.banked)
+    for index in range(rules.players):
+        table = game.seats[index].table
+        table.tempura = where(playing, 0, table.tempura)
+        table.sashimi = where(playing, 0, table.sashimi)
+        table.dumplings = where(playing, 0, table.dumplings)
+        table.maki = where(playing, 0, table.maki)
+        table.nigiri = where(playing, 0, table.nigiri)
+        table.wasabi = where(playing, 0, table.wasabi)
+        table.chopsticks = where(playing, 0, table.chopsticks)
+    game.round += 1
+    game.turn = 0
+    game.lane_round += playing
+    game.lane_turn = where(playing, 0, game.lane_turn)

@@ -1,0 +1,86 @@
+"""A block of games in memory. Hands and tables are counts of cards, with one lane per game."""
+
+from typing import Any
+
+import numpy as np
+
+from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, RULE_SETS
+from sushisweep.engine.jit import inline
+from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.vectors import Rows
+
+DUMPLING_STEPS = 6
+
+
+class Rules(Struct):
+    players = field(np.int32)
+    deck = field(np.int32, CARDS)
+    dumpling_steps = field(np.int32, DUMPLING_STEPS)
+
+
+class Table(Struct):
+    """What lies in front of one seat."""
+
+    tempura = lanes(np.int8)
+    sashimi = lanes(np.int8)
+    dumplings = lanes(np.int8)
+    maki = lanes(np.int8)  # icons
+    nigiri = lanes(np.int8)  # points, wasabi included
+    wasabi = lanes(np.int8)  # still free
+    chopsticks = lanes(np.int8)
+    puddings = lanes(np.int8)  # of the whole game
+
+
+class Seat(Struct):
+    table = field(Table)
+    banked = lanes(np.int16)  # points of finished rounds
+    first = lanes(np.int8)  # the face-down pick, which stays in the hand until it is revealed
+    second = lanes(np.int8)  # NO_CARD unless chopsticks are used
+
+
+class Game(Struct):
+    """Lanes advance in lockstep. In a playout some stop early, and keep their last state."""
+
+    round = field(np.int32)
+    turn = field(np.int32)
+    lane_round = lanes(np.int8)
+    lane_turn = lanes(np.int8)
+    seats = field(Seat, MAX_PLAYERS)
+    hands = lanes(np.int8, MAX_PLAYERS, CARDS)  # by the seat first dealt; they never move
+
+
+def write_rules(record: Any, name: str, players: int) -> None:
+    record["players"] = players
+    record["deck"] = RULE_SETS[name].deck
+    record["dumpling_steps"] = RULE_SETS[name].dumpling_steps
+
+
+@inline
+def turns_per_round(rules: Rules) -> int:
+    return HAND_PLUS_PLAYERS - rules.players  # type: ignore[no-any-return]
+
+
+@inline
+def hand_size(game: Game, rules: Rules) -> int:
+    return turns_per_round(rules) - game.turn  # type: ignore[no-any-return]
+
+
+@inline
+def hand_of(game: Game, rules: Rules, seat: int) -> Rows:
+    """After each turn, seat s receives the hand of seat s + 1."""
+    return game.hands[np.uint32(seat + game.turn) % np.uint32(rules.players)]
+
+
+@inline
+def passes_until_seen(rules: Rules, viewer: int, holder: int) -> int:
+    """From this turn of a round on, `viewer` has held the hand that `holder` holds."""
+    return viewer - holder + (rules.players if viewer < holder else 0)
+
+
+@inline
+def copy_game(target: Game, source: Game, rules: Rules) -> None:
+    target.round, target.turn = source.round, source.turn
+    target.lane_round, target.lane_turn = source.round, source.turn
+    for seat in range(rules.players):
+        target.seats[seat] = source.seats[seat]
+        target.hands[seat] = source.hands[seat]

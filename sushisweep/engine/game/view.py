@@ -1,0 +1,58 @@
+"""What one seat has seen. A search is given a View and never the real game."""
+
+import numpy as np
+
+from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.engine.game.state import Game, Rules, Table, hand_of, passes_until_seen
+from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.vectors import Rows
+
+
+class Habits(Struct):
+    """How each seat has picked so far, as one observer judges it."""
+
+    greedy = lanes(np.float32, MAX_PLAYERS)  # picks that the policy predicted, less luck
+    judged = lanes(np.float32, MAX_PLAYERS)  # picks seen, less luck
+
+
+class View(Struct):
+    game = field(Game)  # unseen hands are empty, and no other seat has picked
+    unseen = lanes(np.int8, CARDS)  # the pile and the unseen hands together
+    habits = field(Habits)
+
+
+@inline
+def _copy_table(target: Table, slot: int, source: Table, lane: int) -> None:
+    target.tempura[slot] = source.tempura[lane]
+    target.sashimi[slot] = source.sashimi[lane]
+    target.dumplings[slot] = source.dumplings[lane]
+    target.maki[slot] = source.maki[lane]
+    target.nigiri[slot] = source.nigiri[lane]
+    target.wasabi[slot] = source.wasabi[lane]
+    target.chopsticks[slot] = source.chopsticks[lane]
+    target.puddings[slot] = source.puddings[lane]
+
+
+@kernel
+def observe(
+    view: View, slot: int, viewer: int, game: Game, pile: Rows, habits: Habits, lane: int,
+    rules: Rules,
+) -> None:  # fmt: skip
+    """Put what `viewer` knows of the game in `lane` into lane `slot` of a view."""
+    seen = view.game
+    seen.round, seen.turn = game.round, game.turn
+    for card in range(CARDS):
+        view.unseen[card][slot] = pile[card][lane]
+    for holder in range(rules.players):
+        target, source = seen.seats[holder], game.seats[holder]
+        _copy_table(target.table, slot, source.table, lane)
+        target.banked[slot] = source.banked[lane]
+        target.first[slot] = source.first[lane] if holder == viewer else NO_CARD
+        view.habits.greedy[holder][slot] = habits.greedy[holder][lane]
+        view.habits.judged[holder][slot] = habits.judged[holder][lane]
+        is_known = passes_until_seen(rules, viewer, holder) <= game.turn
+        seen_hand, hand = hand_of(seen, rules, holder), hand_of(game, rules, holder)
+        for card in range(CARDS):
+            seen_hand[card][slot] = hand[card][lane] if is_known else 0
+            view.unseen[card][slot] += 0 if is_known else hand[card][lane]

@@ -1,0 +1,1 @@
+"""The one search that every agent runs, one decision to a lane."""

@@ -1,0 +1,137 @@
+"""Applies the action graph's masks: which choices a node offers.
+
+Vertices are whole moves. A single card and a pair never share an edge, so they sort apart.
+"""
+
+from sushisweep.cards import CARDS, NO_CARD, ROUNDS, SASHIMI, TEMPURA, WASABI
+from sushisweep.edges import FACT_BITS
+from sushisweep.engine.game.rules import may_use_chopsticks
+from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
+from sushisweep.engine.game.state import hand_of, hand_size, passes_until_seen
+from sushisweep.engine.graph_tables import Context, Situation
+from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.search.workspace import Offer, Search
+from sushisweep.engine.vectors import Lanes, Mask, count_of, each, int8s, int16s, minimum, where
+
+FREE_WASABI, SPARE_WASABI = FACT_BITS["free_wasabi"], FACT_BITS["spare_wasabi"]
+HAND_RETURNS, WASABI_MAY_COME = FACT_BITS["hand_returns"], FACT_BITS["wasabi_may_come"]
+TEMPURA_DEAD, SASHIMI_DEAD = FACT_BITS["tempura_dead"], FACT_BITS["sashimi_dead"]
+LAST_PICKS, LAST_ROUND = FACT_BITS["last_picks"], FACT_BITS["last_round"]
+
+
+@inline
+def _flag(holds: Mask, bit: int) -> Lanes:
+    return where(holds, int16s(bit), 0)
+
+
+@inline
+def _may_be_in_hands(search: Search, seat: int, card: int) -> Lanes:
+    """The most copies that can be in circulation, for all that the seat knows."""
+    game, rules = search.game, search.rules
+    copies = int8s(0)
+    for holder in range(rules.players):
+        is_known = passes_until_seen(rules, seat, holder) <= game.turn
+        copies += hand_of(game, rules, holder)[card] if is_known else int8s(hand_size(game, rules))
+    return copies
+
+
+@kernel
+def describe_position(search: Search, seat: int, first: Lanes) -> None:
+    game, rules, offer = search.game, search.rules, search.offer
+    hand, table, size = hand_of(game, rules, seat), game.seats[seat].table, hand_size(game, rules)
+    kinds, doubles = int16s(0), int16s(0)
+    for card in range(CARDS):
+        kinds |= _flag(hand[card] > 0, 1 << card)
+        doubles |= _flag(hand[card] > 1, 1 << card)
+    offer.kinds, offer.doubles, offer.first = kinds, doubles, first
+    offer.pairs_allowed = may_use_chopsticks(game, rules, seat)
+
+    picks_left = table.chopsticks + size
+    tempura = minimum(_may_be_in_hands(search, seat, TEMPURA), picks_left)
+    sashimi = minimum(_may_be_in_hands(search, seat, SASHIMI), picks_left)
+    offer.facts = (
+        _flag(table.wasabi > 0, FREE_WASABI)
+        | _flag(table.wasabi > 1, SPARE_WASABI)
+        | _flag(_may_be_in_hands(search, seat, WASABI) > 0, WASABI_MAY_COME)
+        | _flag(table.tempura % TEMPURA_SET + tempura < TEMPURA_SET, TEMPURA_DEAD)
+        | _flag(table.sashimi % SASHIMI_SET + sashimi < SASHIMI_SET, SASHIMI_DEAD)
+        | (HAND_RETURNS if size > rules.players else 0)
+        | (LAST_PICKS if size <= 2 else 0)
+        | (LAST_ROUND if game.round == ROUNDS - 1 else 0)
+    )
+
+
+@inline
+def _take_source_pairs(offer: Offer, context: Context, situation: Situation, first: int) -> int:
+    """Remove the waiting pairs that no waiting pair points to. Returns the choices they use."""
+    waiting, blocked = offer.waiting, offer.blocked
+    blocked_firsts = 0
+    for card in range(CARDS):
+        blocked[card] = 0
+        blocked_firsts |= (waiting[card] != 0) << card
+    for a in each(blocked_firsts):
+        for b in each(waiting[a]):
+            blocked[a] |= situation.beats[b]
+        for worse in each(situation.beats[a]):
+            blocked[worse] |= waiting[a]
+        for b in each(waiting[a] & context.comes_before[a]):
+            blocked[b] |= 1 << a
+    choices = 0
+    for a in each(blocked_firsts):
+        sources = waiting[a] & ~blocked[a]
+        waiting[a] &= blocked[a]
+        if first == NO_CARD:
+            choices |= (sources != 0) << (CARDS + a)
+        elif first == a:
+            choices = sources
+    return choices
+
+
+@kernel
+def offered_choices(search: Search, lane: int, admitted: int) -> int:
+    """The choices that start a source move, and `admitted` more in topological order."""
+    offer, player = search.offer, search.player
+    kinds, first = offer.kinds[lane], offer.first[lane]
+    context = player.contexts[offer.facts[lane]]
+    situation = player.situations[context.situations + kinds]
+    has_pairs = offer.pairs_allowed[lane] != 0
+    if not has_pairs and admitted == 0:
+        return situation.sources  # type: ignore[no-any-return]
+
+    singles = kinds if first == NO_CARD else 0
+    legal = singles
+    if has_pairs:
+        for card in range(CARDS):
+            seconds = kinds & ~(1 << card & ~offer.doubles[lane])
+            offer.waiting[card] = seconds if kinds >> card & 1 else 0
+        legal = kinds | kinds << CARDS if first == NO_CARD else offer.waiting[first]
+    offered = 0
+    while offered == 0 or (admitted > 0 and offered != legal):
+        beaten = 0
+        for card in each(singles):
+            beaten |= situation.beats[card]
+        layer = singles & ~beaten
+        singles &= beaten
+        if has_pairs:
+            layer |= _take_source_pairs(offer, context, situation, first)
+        if offered == 0:
+            offered = layer
+            continue
+        for choice in each(layer & ~offered):
+            offered |= (admitted > 0) << choice
+            admitted -= 1
+    return offered
+
+
+@kernel
+def offer_kinds(search: Search, here: Mask) -> None:
+    """Set `tree.offered`. A node keeps its answer for as long as that cannot change."""
+    tree, widening = search.tree, search.player.settings.graph_widening
+    for lane in each(here):
+        index = tree.node[lane]
+        node = tree.pages[index]
+        visits = node.node_visits if index else 0
+        is_due = widening > 0 and visits % widening == 0
+        if index == 0 or is_due or (search.offers_vary and search.depth > 0):
+            node.offered = offered_choices(search, lane, visits // widening if widening else 0)
+        tree.offered[lane] = node.offered

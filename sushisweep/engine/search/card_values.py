@@ -1,0 +1,103 @@
+"""What each card is worth to a seat, in points: the cheap guess behind guided rollouts."""
+
+import numpy as np
+
+from sushisweep.cards import (
+    CARDS,
+    CHOPSTICKS,
+    DUMPLING,
+    EGG,
+    MAKI1,
+    PUDDING,
+    SALMON,
+    SASHIMI,
+    SQUID,
+    TEMPURA,
+    WASABI,
+)
+from sushisweep.engine.game.scoring import (
+    SASHIMI_POINTS,
+    SASHIMI_SET,
+    TEMPURA_POINTS,
+    TEMPURA_SET,
+    WASABI_FACTOR,
+    dumpling_points,
+)
+from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
+from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.vectors import Lanes, floats, int8s, maximum, minimum, where
+
+_MAKI_REACH = 3  # a gap in icons beyond which a race looks settled
+_PUDDING_REACH = 1
+
+
+@kernel
+def count_supply(search: Search, game: Game) -> None:
+    for card in range(CARDS):
+        supply = int8s(0)
+        for hand in range(search.rules.players):
+            supply += game.hands[hand][card]
+        search.supply[card] = supply
+
+
+@inline
+def time_left(game: Game, rules: Rules) -> float:
+    """1 on a round's first turn, and 0 on the last that chopsticks could still serve."""
+    return np.float32(max(hand_size(game, rules) - 2, 0) / (turns_per_round(rules) - 2))  # type: ignore[return-value]
+
+
+@inline
+def _plenty(others: Lanes, needed: int, later_picks: int, players: int) -> Lanes:
+    """From 0 to 1: how likely a seat is to get `needed` more of the `others` in circulation."""
+    if later_picks < needed:
+        return floats(0.0)
+    enough = np.float32(needed * players)
+    return minimum(floats(maximum(others - (needed - 1), 0)) / enough, 1.0)
+
+
+@kernel
+def guided_values(search: Search, game: Game, seat: int) -> None:
+    """Immediate points, plus hopes that shrink with the supply and the turns left."""
+    rules, s = search.rules, search.player.settings
+    table, supply, values = game.seats[seat].table, search.supply, search.card_values
+    later, players = hand_size(game, rules) - 1, rules.players
+    sight = np.float32(1) if seat == search.seat else s.opponent_foresight
+
+    hope = _plenty(supply[TEMPURA] - 1, 1, later, players) * (s.value_first_tempura * sight)
+    values[TEMPURA] = where(table.tempura % TEMPURA_SET == 1, TEMPURA_POINTS, hope)
+
+    sashimi = table.sashimi % SASHIMI_SET
+    first = _plenty(supply[SASHIMI] - 1, 2, later, players) * s.value_first_sashimi
+    second = _plenty(supply[SASHIMI] - 1, 1, later, players) * s.value_second_sashimi
+    values[SASHIMI] = where(sashimi == 2, SASHIMI_POINTS, where(sashimi == 1, second, first) * sight)
+
+    step = dumpling_points(table.dumplings + 1, rules) - dumpling_points(table.dumplings, rules)
+    hope = _plenty(supply[DUMPLING] - 1, 1, later, players) * (s.value_dumpling * sight)
+    values[DUMPLING] = floats(step) + hope
+
+    has_wasabi = table.wasabi > 0
+    hope = _plenty(supply[SQUID] * 2 + supply[SALMON], 1, later, players) * sight
+    values[WASABI] = where(has_wasabi, 0.5, 1.0) * hope * s.value_wasabi
+    waiting = _plenty(supply[SQUID], 1, later, players) * (s.value_wasabi_kept * sight)
+    for points in range(1, 4):
+        tripled = points * WASABI_FACTOR - waiting * (3 - points)
+        values[EGG + points - 1] = where(has_wasabi, tripled, points)
+
+    most_maki, most_puddings, fewest_puddings = int8s(0), int8s(0), int8s(100)
+    for other in range(players):
+        if other != seat:
+            rival = game.seats[other].table
+            most_maki = maximum(most_maki, rival.maki)
+            most_puddings = maximum(most_puddings, rival.puddings)
+            fewest_puddings = minimum(fewest_puddings, rival.puddings)
+    gap = maximum(table.maki - most_maki, most_maki - table.maki)
+    icon = where(gap > _MAKI_REACH, s.value_maki_settled, 1.0) * (s.value_maki * sight)
+    for icons in range(1, 4):
+        values[MAKI1 + icons - 1] = icon * icons
+    is_settled = table.puddings > most_puddings + _PUDDING_REACH
+    is_settled |= table.puddings < fewest_puddings - _PUDDING_REACH
+    values[PUDDING] = where(is_settled, s.value_pudding_settled, 1.0) * (s.value_pudding * sight)
+
+    chopsticks = s.value_chopsticks * sight * time_left(game, rules)
+    values[CHOPSTICKS] = where(table.chopsticks > 0, 0.0, chopsticks)

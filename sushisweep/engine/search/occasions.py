@@ -1,0 +1,13 @@
+"""Numbers for the occasions on which a playout rolls its dice. No two uses share one."""
+
+from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS
+from sushisweep.engine.jit import inline
+
+PICK, IMPULSE, NOISE, DEAL, TIE = range(5)
+_PURPOSES = 5
+
+
+@inline
+def occasion(purpose: int, round_index: int, turn: int, seat: int, is_second: int) -> int:
+    place = (round_index * HAND_PLUS_PLAYERS + turn) * MAX_PLAYERS + seat
+    return (place * 2 + is_second) * _PURPOSES + purpose

@@ -1,0 +1,202 @@
+"""What kernels can do with vectors, beyond operators. The names follow NumPy's."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, imputils
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from sushisweep.engine.layout import LANES
+from sushisweep.engine.numba_types import VectorType, as_vector, splat, vector_of
+from sushisweep.engine.operators import common_vector, compare
+
+Lanes: TypeAlias = Any  # a number for each lane
+Mask: TypeAlias = Any  # true or false for each lane
+Rows: TypeAlias = Any  # an array of Lanes in memory
+
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
+
+
+def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make a kernel function of `emit(call, *arguments)`, which writes its LLVM code."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def define(*kinds: Any) -> Any:
+            def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+                call = _Call(context, builder, signature.return_type)
+                return emit(call, *zip(args, signature.args, strict=True))
+
+            return result_type(*kinds)(*kinds), lower
+
+        definitions = {
+            1: lambda _, a: define(a),
+            2: lambda _, a, b: define(a, b),
+            3: lambda _, a, b, c: define(a, b, c),
+        }
+        return intrinsic(definitions[emit.__code__.co_argcount - 1])
+
+    return decorate
+
+
+class _Call:
+    def __init__(self, context: Any, builder: Any, result: Any) -> None:
+        self.context, self.builder, self.result = context, builder, result
+
+    def vector(self, argument: Any, vector: VectorType | None = None) -> Any:
+        value, kind = argument
+        return as_vector(self.context, self.builder, value, kind, vector or _vector(kind))
+
+    def bits(self, argument: Any) -> Any:
+        """A mask as a whole number with one bit for each lane."""
+        value, kind = argument
+        if isinstance(kind, VectorType):
+            value = self.builder.bitcast(value, ir.IntType(kind.width))
+            return value if kind.width == INT64.width else self.builder.zext(value, INT64)
+        return self.context.cast(self.builder, value, kind, types.int64)
+
+    def llvm(self, name: str, value: Any) -> Any:
+        shape = ir.FunctionType(value.type, [value.type])
+        function = cgutils.get_or_insert_function(self.builder.module, shape, name)
+        return self.builder.call(function, [value])
+
+
+def _vector(kind: Any) -> VectorType:
+    vector = vector_of(kind)
+    if vector is None:
+        raise TypeError(f"{kind} is not a vector")
+    return vector
+
+
+def _where_type(mask: Any, yes: Any, no: Any) -> VectorType:
+    is_float = isinstance(yes, types.Float) or isinstance(no, types.Float)
+    plain = VectorType(types.float32 if is_float else types.int8, mask.width)
+    return common_vector(yes, no) or plain
+
+
+@_primitive(_where_type)
+def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
+    """Two plain numbers give lanes of int8 or float32."""
+    options = (call.vector(option, call.result) for option in (yes, no))
+    return call.builder.select(mask[0], *options)
+
+
+def _extreme(symbol: str) -> Any:
+    def emit(call: _Call, left: Any, right: Any) -> Any:
+        a, b = call.vector(left, call.result), call.vector(right, call.result)
+        return call.builder.select(compare(call.builder, call.result.item, symbol, a, b), a, b)
+
+    return _primitive(common_vector)(emit)
+
+
+minimum, maximum = _extreme("<"), _extreme(">")
+
+
+@_primitive(_vector)
+def sqrt(call: _Call, value: Any) -> Any:
+    return call.llvm(f"llvm.sqrt.v{call.result.width}f32", call.vector(value))
+
+
+def _conversion(item: Any) -> Any:
+    def emit(call: _Call, argument: Any) -> Any:
+        source = vector_of(argument[1])
+        if source is None or source.item in (item, types.boolean):
+            return call.vector(argument, call.result)
+        value, builder = call.vector(argument), call.builder
+        target = call.context.get_value_type(call.result)
+        if item == types.float32:
+            return (builder.sitofp if source.item.signed else builder.uitofp)(value, target)
+        if item.bitwidth == source.item.bitwidth:
+            return value
+        if item.bitwidth < source.item.bitwidth:
+            return builder.trunc(value, target)
+        return (builder.sext if source.item.signed else builder.zext)(value, target)
+
+    def result_type(kind: Any) -> VectorType:
+        return VectorType(item, _vector(kind).width if vector_of(kind) else LANES)
+
+    return _primitive(result_type)(emit)
+
+
+# Each converts a vector, copies a row out of memory, or spreads a number over all lanes.
+int8s, int16s, int32s = (_conversion(item) for item in (types.int8, types.int16, types.int32))
+uint16s, uint32s, floats = (_conversion(t) for t in (types.uint16, types.uint32, types.float32))
+
+
+@_primitive(lambda _: types.int64)
+def to_bits(call: _Call, mask: Any) -> Any:
+    return call.bits(mask)
+
+
+@_primitive(lambda _: types.boolean)
+def any_of(call: _Call, mask: Any) -> Any:
+    return call.builder.icmp_unsigned("!=", call.bits(mask), INT64(0))
+
+
+@_primitive(lambda _: types.int64)
+def lowest(call: _Call, members: Any) -> Any:
+    """The first true lane of a mask, or the lowest set bit of a number; 64 if there is none."""
+    return call.builder.cttz(call.bits(members), cgutils.false_bit)
+
+
+@_primitive(lambda _: types.int64)
+def count_of(call: _Call, members: Any) -> Any:
+    return call.builder.ctpop(call.bits(members))
+
+
+@_primitive(_vector)
+def largest(call: _Call, values: Any) -> Any:
+    """The largest lane, in every lane."""
+    best, width, builder = call.vector(values), call.result.width, call.builder
+    distance = width // 2
+    while distance:
+        partners = ir.Constant(ir.VectorType(INT32, width), [i ^ distance for i in range(width)])
+        other = builder.shuffle_vector(best, best, partners)
+        best = builder.select(compare(builder, call.result.item, ">", best, other), best, other)
+        distance //= 2
+    return best
+
+
+@_primitive(lambda vector: vector.item)
+def first_of(call: _Call, values: Any) -> Any:
+    return call.builder.extract_element(values[0], INT32(0))
+
+
+@_primitive(lambda rows, indices, _: VectorType(types.float32, _vector(indices).width))
+def gather(call: _Call, rows: Any, indices: Any, lane: Any) -> Any:
+    """rows[index][lane] for each index in a short row."""
+    builder, width = call.builder, call.result.width
+    column = builder.gep(builder.bitcast(rows[0], ir.FloatType().as_pointer()), [lane[0]])
+    result = splat(builder, ir.FloatType()(0), width)
+    for slot in range(width):
+        index = builder.zext(builder.load(builder.gep(indices[0], [INT64(slot)])), INT64)
+        value = builder.load(builder.gep(column, [builder.mul(index, INT64(LANES))]))
+        result = builder.insert_element(result, value, INT32(slot))
+    return result
+
+
+class _Members(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Members) -> None:
+        super().__init__(manager, kind, INT64.as_pointer())
+
+
+@_primitive(lambda _: _Members())
+def each(call: _Call, members: Any) -> Any:
+    """Loop over the true lanes of a mask, or the set bits of a number, lowest first."""
+    return cgutils.alloca_once_value(call.builder, call.bits(members))
+
+
+@lower_builtin("iternext", _Members)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    left = builder.load(args[0])
+    result.set_valid(builder.icmp_unsigned("!=", left, INT64(0)))
+    result.yield_(builder.cttz(left, cgutils.true_bit))
+    builder.store(builder.and_(left, builder.sub(left, INT64(1))), args[0])

@@ -1,0 +1,203 @@
+"""Every agent parameter, declared once.
+
+Files, `--set`, `params`, table columns, export and the kernels' `Settings` record all follow
+from this list. A new parameter's default must leave play as it was: stored agents lack it.
+"""
+
+from dataclasses import dataclass, replace
+
+from sushisweep import limits, values
+from sushisweep.errors import known_name
+
+Value = bool | int | float | str | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Value
+    meaning: str
+    paper: str = ""  # its place in the paper
+    low: float = 0
+    high: float = 100
+    choices: tuple[str, ...] = ()
+    group: str = ""
+
+    def read(self, value: object) -> Value:
+        """The value in this parameter's own type, or an error that names the mend."""
+        if isinstance(self.default, bool):
+            return values.switch(value, self.name)
+        if isinstance(self.default, int):
+            return values.whole_number(value, self.name, int(self.low), int(self.high))
+        if isinstance(self.default, float):
+            return values.number(value, self.name, self.low, self.high)
+        if isinstance(self.default, str):
+            return known_name(value, self.choices, self.name)
+        if isinstance(value, str):
+            value = [part for part in value.split(";") if part.strip()]
+        lines = values.items(value, self.name, 0, limits.PREFERENCES)
+        return tuple(values.text(line, f"each of {self.name}").strip() for line in lines)
+
+    @property
+    def is_number(self) -> bool:
+        return type(self.default) in (int, float)
+
+    @property
+    def valid(self) -> str:
+        if self.is_number:
+            return f"{self.low:,} to {self.high:,}"
+        if isinstance(self.default, bool):
+            return "true, false"
+        return ", ".join(self.choices) or "a list of edges"
+
+
+def _group(group: str, *members: Parameter) -> list[Parameter]:
+    return [replace(member, group=group) for member in members]
+
+
+def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
+    return [
+        Parameter(f"{cards}_round_{number}", value, f"multiplier on {cards}", "Table I")
+        for number, value in enumerate(multipliers, start=1)
+    ]
+
+
+P = Parameter
+# fmt: off
+_DECLARED = [
+    *_group(
+        "Search",
+        P("search", "mcts", "`none` plays the rollout policy without searching",
+          choices=("mcts", "none")),
+        P("iterations", 200, "playouts per decision", "III-B1", 1, limits.ITERATIONS),
+        P("k", 1.0, "exploration constant", "III-A4", high=10_000),
+        P("k_end_factor", 1.0, "K moves linearly to this multiple of itself by the last turn",
+          "V-B"),
+        P("selection", "ucb1", "the tree's selection formula", "eq. 4",
+          choices=("ucb1", "ucb1_tuned")),
+        P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
+        P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
+        P("rollout_length", 10, "single choices, by any seat, in a rollout", high=10_000),
+        P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
+        P("evaluation", "default", "what a playout's last state is worth", "eq. 1",
+          choices=("default", "paper", "score", "leader", "win_only", "win_chance")),
+        P("information_set", False, "guess the hidden cards anew for each playout", "II-D"),
+        P("opponent_model", "adversary",
+          "`adversary`: opponents answer in the tree, against the searcher; "
+          "`selfish`: they pick at the same time, for themselves, by the rollout policy",
+          choices=("adversary", "selfish")),
+        P("root_policy", "ucb", "`halving`: sequential halving at the root, on shared worlds",
+          choices=("ucb", "halving")),
+    ),
+    *_group(
+        "Action graph",
+        P("action_graph", "off", "which edges prune the tree's moves",
+          choices=("off", "exact", "dominance", "heuristic")),
+        P("graph_widening", 0, "visits to a node for each pruned choice let back in; off at 0",
+          high=limits.ITERATIONS),
+        P("preferences", (), "your own edges, used at the `heuristic` level"),
+    ),
+    *_group(
+        "Rollouts",
+        P("rollout_until", "length", "stop after `rollout_length`, or at the round's or game's end",
+          choices=("length", "round", "game")),
+        P("rollout_policy", "random",
+          "`heuristic` takes the card that the evaluation likes best; `guided` uses card values",
+          "exp. 22", choices=("random", "heuristic", "guided")),
+        P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
+          "exp. 22", high=1),
+        P("opponent_randomness", 0.3, "share of opponents' policy picks made at random",
+          "exp. 22", high=1),
+        P("adaptation", 0.0,
+          "weight of each pick seen from an opponent against that prior share; off at 0",
+          "V-B", high=10),
+    ),
+    *_group(
+        'Card values, in points (rollout_policy = "guided")',
+        P("value_first_tempura", 2.5, "a tempura that starts a pair, with plenty to come"),
+        P("value_first_sashimi", 3.0, "a sashimi that starts a set, with plenty to come"),
+        P("value_second_sashimi", 5.0, "the second sashimi of a set, with plenty to come"),
+        P("value_dumpling", 1.5, "added to a dumpling's points, with plenty to come"),
+        P("value_maki", 1.0, "one maki icon"),
+        P("value_maki_settled", 0.5, "factor on that when far ahead or far behind"),
+        P("value_wasabi", 4.0, "a wasabi, with plenty of nigiri to come"),
+        P("value_wasabi_kept", 2.0, "taken off a nigiri that would use a wasabi up early"),
+        P("value_chopsticks", 2.0, "chopsticks at the start of a round"),
+        P("value_chopsticks_kept", 3.0, "what a second card must beat at the start of a round"),
+        P("value_pudding", 2.0, "a pudding"),
+        P("value_pudding_settled", 0.5, "factor on that when far ahead or far behind"),
+        P("value_noise", 0.0, "width of the random amount added to each value"),
+        P("opponent_foresight", 1.0, "factor on what opponents see beyond immediate points",
+          high=10),
+    ),
+    *_group(
+        'Chance of winning (evaluation = "win_chance")',
+        P("lead_scale", 5.0, "points of lead that multiply the odds by e, with a round to play",
+          low=0.01),
+        P("final_lead_scale", 1.0, "the same once the game is over", low=0.01),
+        P("pudding_scale", 1.0, "the same for puddings and the odds of having most", low=0.01),
+        P("pudding_stake", 6.0, "points expected for most puddings, and against fewest"),
+    ),
+    *_group(
+        'The paper\'s components (evaluation = "paper")',
+        P("played_weight", 1.0, "weight of the played-cards evaluation", "III-A1 (2)"),
+        P("hand_weight", 1.0, "weight of the hand evaluation", "III-A1 (3)"),
+        P("opponent_played_weight", 1.0, "factor on equation 2", "eq. 2"),
+        P("opponent_hand_weight", 1.0, "factor on equation 3", "eq. 3"),
+        P("opponent_score_weight", 0.0, "share of the best opponent's score taken off", "exp. 7"),
+        P("opponent_pudding_weight", 0.0, "points per pudding of lead over the best opponent",
+          "exp. 16"),
+        P("weight_adjustments", True, "weigh maki by rank and chopsticks by hand size", "exp. 4"),
+        P("bounds", True, "clamp the evaluation", "exp. 5"),
+        P("late_pudding", True, "use Table I's pudding row", "exp. 6"),
+        P("round_weighting", True, "use Table I's other rows", "exp. 8"),
+        P("recount_sets", True, "count finished sets and nigiri again on top of the score",
+          "III-A1 (2)"),
+        P("end_value", "outcome", "at the game's end: +1, 0 or -1, or equation 1 on the score",
+          choices=("outcome", "score")),
+    ),
+    *_group(
+        'The paper\'s constants (evaluation = "paper")',
+        P("score_scale", 50.0, "the divisor", "eq. 1", 0.01, 10_000),
+        P("lower_bound", -0.5, "the lowest evaluation", "eq. 1", -100),
+        P("upper_bound", 3.0, "the highest evaluation", "eq. 1", -100),
+        P("single_tempura", 0.5, "share of 5 points for a lone tempura", "III-A1 (2)"),
+        P("single_sashimi", 0.2, "share of 10 points for one sashimi", "III-A1 (2)"),
+        P("double_sashimi", 0.5, "share of 10 points for two sashimi", "III-A1 (2)"),
+        P("maki_first", 1.0, "points per icon in first place", "III-A1 (2)"),
+        P("maki_second", 0.8, "points per icon in second place", "III-A1 (2)"),
+        P("maki_other", 0.5, "points per icon lower down", "III-A1 (2)"),
+        P("pudding_points", 1.0, "points per pudding", "III-A1 (2)"),
+        P("free_wasabi", 2.0, "points per unused wasabi", "III-A1 (2)"),
+        P("hand_tempura", 0.5, "share of the pairs that the hand could finish", "III-A1 (3)"),
+        P("hand_sashimi", 0.5, "share of the sets that the hand could finish", "III-A1 (3)"),
+        P("hand_dumpling", 0.6, "share of what the hand's dumplings would add", "III-A1 (3)"),
+        P("combo_played", 0.7, "share of the hand's best nigiri on a laid wasabi", "III-A1 (3)"),
+        P("combo_hand", 0.6, "the same on a wasabi in the hand", "III-A1 (3)"),
+        P("chopsticks_early", 2.5, "points for chopsticks in a large hand", "III-A1 (3)"),
+        P("chopsticks_late", 1.5, "points for chopsticks in a small hand", "III-A1 (3)"),
+        P("chopsticks_hand_size", 5, "the most cards in a small hand", "III-A1 (3)", high=10),
+        P("opponent_played_base", 0.15, "weight of opponents' cards in round 1", "eq. 2"),
+        P("opponent_played_step", 0.05, "added for each later round", "eq. 2"),
+        P("opponent_hand_base", 0.1, "weight of opponents' known hands", "eq. 3"),
+        P("opponent_hand_step", 0.025, "added for each known hand", "eq. 3"),
+        P("opponent_hand_cap", 0.05, "the most that is added", "eq. 3"),
+        *_table_one("sets", 1.0, 1.0, 1.0),
+        *_table_one("maki", 1.0, 1.0, 1.2),
+        *_table_one("pudding", 0.6, 0.8, 1.5),
+        *_table_one("wasabi", 1.3, 1.0, 0.9),
+        *_table_one("chopsticks", 1.4, 1.0, 0.7),
+    ),
+]
+# fmt: on
+
+PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}
+
+
+def find_parameter(name: object) -> Parameter:
+    return PARAMETERS[known_name(name, PARAMETERS, "parameter")]
+
+
+def choice_code(name: str, choice: str) -> int:
+    """The number by which kernels know a choice."""
+    return PARAMETERS[name].choices.index(choice)

@@ -1,0 +1,79 @@
+"""Reading single values and tables of keys as people type them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from sushisweep.errors import InputError, known_name, shown
+
+_SWITCH_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def number(value: object, name: str, low: float, high: float) -> float:
+    try:
+        if isinstance(value, bool) or not isinstance(value, Real | str):
+            raise ValueError
+        result = float(value)
+    except OverflowError:
+        result = math.inf
+    except ValueError:
+        raise InputError(f"{name} must be a number such as 2 or 0.5, not {shown(value)}") from None
+    if not low <= result <= high:  # NaN fails this too
+        raise InputError(f"{name} must be from {low:,} to {high:,}, not {shown(value)}")
+    return result + 0.0  # minus zero is zero
+
+
+def whole_number(value: object, name: str, low: int, high: int) -> int:
+    result = number(value, name, low, high)
+    if not result.is_integer():
+        raise InputError(f"{name} must be a whole number, not {shown(value)}")
+    return int(result)
+
+
+def switch(value: object, name: str) -> bool:
+    word = str(value).strip().lower()
+    if word not in _SWITCH_WORDS:
+        raise InputError(f"{name} must be true or false, not {shown(value)}")
+    return _SWITCH_WORDS[word]
+
+
+def text(value: object, name: str, longest: int = 200) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"{name} must be some text in quotes, not {shown(value)}")
+    if len(value) > longest or not value.isprintable():
+        raise InputError(f"{name} must be one line of at most {longest} printable characters")
+    return value
+
+
+def items(value: object, name: str, fewest: int, most: int) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{name} must be a list in [brackets], not {shown(value)}")
+    if not fewest <= len(value) <= most:
+        wanted = f"{most:,}" if fewest == most else f"{fewest} to {most:,}"
+        raise InputError(f"{name} must have {wanted} entries, not {len(value):,}")
+    return list(value)
+
+
+def keyed(table: object, names: Iterable[str], what: str = "key") -> dict[str, Any]:
+    """A table with its keys in their proper spelling. Two spellings must agree."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"expected a table of keys and values, not {shown(table)}")
+    names = list(names)
+    result: dict[str, Any] = {}
+    typed: dict[str, str] = {}
+    for key, value in table.items():
+        name = known_name(key, names, what)
+        if name in result and result[name] != value:
+            raise InputError(
+                f"'{typed[name]}' and '{key}' are the same {what} with different values "
+                f"({shown(result[name])} and {shown(value)}); remove one"
+            )
+        result[name], typed[name] = value, key
+    return result
+
+
+def require(table: Mapping[str, Any], *names: str) -> None:
+    for name in names:
+        if name not in table:
+            raise InputError(f"'{name}' is missing; add it")
