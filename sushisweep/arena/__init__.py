@@ -1,0 +1,1 @@
+"""Plays matches on threads or a cluster, and measures their results."""

@@ -1,0 +1,146 @@
+"""Feeds batches of games to cores, and adds up what comes back."""
+
+import os
+import queue
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from sushisweep import limits
+from sushisweep.arena.batch import Batch, play_batch, split
+from sushisweep.arena.matchup import Matchup
+from sushisweep.arena.tally import Tally
+from sushisweep.values import whole_number
+
+_QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
+
+
+class Backend(Protocol):
+    """Somewhere to play batches."""
+
+    @property
+    def cores(self) -> int: ...
+
+    def prepare(self) -> None:
+        """Compile, or check the workers, so that neither is timed as play."""
+
+    def start(self, batch: Batch) -> None: ...
+
+    def wait(self) -> tuple[Batch, Tally]:
+        """Any one finished batch."""
+
+    def close(self) -> None: ...
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Threads:
+    """This machine's cores. Kernels free the GIL."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        wanted = usable_cores() if threads is None else threads
+        self.cores = whole_number(wanted, "threads", 1, limits.THREADS)
+        self._pool = ThreadPoolExecutor(self.cores, "sushisweep")
+        self._finished: queue.SimpleQueue[tuple[Batch, Future[Tally]]] = queue.SimpleQueue()
+        self._stop = np.zeros(1, np.int8)
+
+    def prepare(self) -> None:
+        from sushisweep.engine.session import run_job
+
+        run_job.load()
+
+    def start(self, batch: Batch) -> None:
+        future = self._pool.submit(play_batch, batch, self._stop)
+        future.add_done_callback(lambda done: self._finished.put((batch, done)))
+
+    def wait(self) -> tuple[Batch, Tally]:
+        while True:
+            try:  # Windows delivers Ctrl-C only between waits.
+                batch, future = self._finished.get(timeout=0.5)
+            except queue.Empty:
+                continue
+            return batch, future.result()
+
+    def close(self) -> None:
+        self._stop[0] = 1
+        self._pool.shutdown(cancel_futures=True)
+
+
+@dataclass(eq=False)
+class _Order:
+    key: Any
+    games: int
+    batches: Iterator[Batch]
+    tally: Tally = field(default_factory=Tally)
+
+
+class Arena:
+    """Plays matchups side by side. Results never depend on the backend or on timing."""
+
+    def __init__(self, backend: Backend, on_games: Callable[[int], None] | None = None) -> None:
+        self.backend, self.on_games = backend, on_games
+        self.pending = 0
+        self._waiting: deque[_Order] = deque()
+        self._running: dict[Batch, _Order] = {}
+        self._empty: deque[Any] = deque()
+        self._is_prepared = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.backend.close()
+
+    def prepare(self) -> None:
+        """The first matchup does this too. Call it earlier to keep compiling out of a timing."""
+        if not self._is_prepared:
+            self.backend.prepare()
+            self._is_prepared = True
+
+    def submit(self, key: Any, matchup: Matchup) -> None:
+        self.prepare()
+        self.pending += 1
+        if matchup.games == 0:
+            self._empty.append(key)
+        self._waiting.append(_Order(key, matchup.games, split(matchup, max(1, self.backend.cores))))
+        self._feed()
+
+    def next_finished(self) -> tuple[Any, Tally]:
+        if not self.pending:
+            raise RuntimeError("no matchup is pending")
+        self.pending -= 1
+        if self._empty:
+            return self._empty.popleft(), Tally()
+        while True:
+            batch, tally = self.backend.wait()
+            order = self._running.pop(batch)
+            self._feed()
+            order.tally += tally
+            if self.on_games:
+                self.on_games(tally.games)
+            if order.tally.games == order.games:
+                return order.key, order.tally
+
+    def play(self, matchups: Sequence[Matchup]) -> list[Tally]:
+        for index, matchup in enumerate(matchups):
+            self.submit(index, matchup)
+        results = dict(self.next_finished() for _ in matchups)
+        return [results[index] for index in range(len(matchups))]
+
+    def _feed(self) -> None:
+        room = _QUEUED_PER_CORE * max(1, self.backend.cores)
+        while self._waiting and len(self._running) < room:
+            batch = next(self._waiting[0].batches, None)
+            if batch is None:
+                self._waiting.popleft()
+            else:
+                self._running[batch] = self._waiting[0]
+                self.backend.start(batch)

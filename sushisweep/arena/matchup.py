@@ -1,0 +1,56 @@
+"""What is to be played: an agent, its opponents, and which games."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sushisweep import limits
+from sushisweep.agent import Agent
+from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
+from sushisweep.errors import InputError
+from sushisweep.values import whole_number
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The other seats, in order after the measured agent's."""
+
+    opponents: tuple[Agent, ...]
+
+    @property
+    def players(self) -> int:
+        return len(self.opponents) + 1
+
+    @property
+    def name(self) -> str:
+        names = [opponent.name for opponent in self.opponents]
+        return f"{len(names)} {names[0]}" if len(set(names)) == 1 else ", ".join(names)
+
+
+def lineup(opponents: Sequence[Agent], players: int) -> Lineup:
+    """One opponent fills every other seat."""
+    seats = whole_number(players, "players", MIN_PLAYERS, MAX_PLAYERS) - 1
+    if len(opponents) not in (1, seats):
+        raise InputError(
+            f"{len(opponents)} opponents do not fit a game of {seats + 1} players; "
+            f"name one for all seats or one for each of the {seats}, or change the players"
+        )
+    return Lineup(tuple(opponents) * (seats // len(opponents)))
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """Games `first` to `first + games - 1` of a stream. Line-ups take turns."""
+
+    agent: Agent
+    lineups: tuple[Lineup, ...]
+    rules: str
+    seed: int
+    games: int
+    first: int = 0
+
+
+def derive_seed(seed: int, *labels: object) -> int:
+    """The seed of an independent stream of games."""
+    digest = hashlib.sha256("\0".join(map(str, (seed, *labels))).encode()).digest()
+    return int.from_bytes(digest[:8], "big") & limits.SEED

@@ -1,0 +1,125 @@
+"""Sums over games. They are whole numbers, so the order of adding never changes a result."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from sushisweep.cards import POINT_SOURCES
+
+OPPONENT_SHARES = 12  # divisible by every number of opponents
+SIGNATURE_RANGE = 2**48
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    error: float  # one standard error
+
+
+def z_score(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def wilson(wins: float, games: int, confidence: float = 0.95) -> Estimate:
+    if games == 0:
+        return Estimate(math.nan, 0.0, 1.0, math.nan)
+    rate, z = wins / games, z_score(confidence)
+    variance, pull = rate * (1 - rate) / games, z * z / games
+    centre = (rate + pull / 2) / (1 + pull)
+    reach = z * math.sqrt(variance + pull / (4 * games)) / (1 + pull)
+    low, high = max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+    return Estimate(rate, low, high, math.sqrt(variance))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The measured agent's results."""
+
+    games: int = 0
+    wins: int = 0
+    draws: int = 0
+    score: int = 0
+    score_squares: int = 0
+    margin: int = 0  # over the best opponent
+    margin_squares: int = 0
+    half_ranks: int = 0  # shared places take their mean, so ranks are counted in halves
+    half_rank_squares: int = 0
+    opponent_score_shares: int = 0
+    point_totals: tuple[int, ...] = (0,) * len(POINT_SOURCES)
+    iterations: int = 0  # of all seats
+    own_iterations: int = 0
+    depth: int = 0
+    nodes: int = 0
+    branches: int = 0
+    signature: int = 0  # a hash of every pick in every game
+    seconds: float = field(default=0.0, compare=False)  # summed over threads
+
+    def __add__(self, other: "Tally") -> "Tally":
+        sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
+        pairs = zip(self.point_totals, other.point_totals, strict=True)
+        sums["point_totals"] = tuple(a + b for a, b in pairs)
+        sums["signature"] %= SIGNATURE_RANGE
+        return Tally(**sums)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Tally":
+        return cls(**{**stored, "point_totals": tuple(stored["point_totals"])})
+
+    def estimate(self, measure: str = "win_rate", confidence: float = 0.95) -> Estimate:
+        if measure == "win_rate":
+            return wilson(self.wins, self.games, confidence)
+        total, squares = {
+            "mean_score": (self.score, self.score_squares),
+            "mean_margin": (self.margin, self.margin_squares),
+            "mean_rank": (self.half_ranks / 2, self.half_rank_squares / 4),
+        }[measure]
+        mean = _ratio(total, self.games)
+        variance = _ratio(max(0.0, squares - total * mean), max(0, self.games - 1))
+        error = math.sqrt(_ratio(variance, self.games))
+        reach = z_score(confidence) * error
+        return Estimate(mean, mean - reach, mean + reach, error)
+
+    @property
+    def win_rate(self) -> float:
+        return _ratio(self.wins, self.games)
+
+    @property
+    def mean_score(self) -> float:
+        return _ratio(self.score, self.games)
+
+    @property
+    def opponent_mean_score(self) -> float:
+        return _ratio(self.opponent_score_shares, self.games * OPPONENT_SHARES)
+
+    @property
+    def mean_margin(self) -> float:
+        return _ratio(self.margin, self.games)
+
+    @property
+    def mean_rank(self) -> float:
+        return _ratio(self.half_ranks, 2 * self.games)
+
+    @property
+    def points(self) -> dict[str, float]:
+        means = (_ratio(total, self.games) for total in self.point_totals)
+        return dict(zip(POINT_SOURCES, means, strict=True))
+
+    @property
+    def branching(self) -> float:
+        """Choices offered by a node of the agent's trees, when it is first passed through."""
+        return _ratio(self.branches, self.nodes)
+
+    @property
+    def tree_depth(self) -> float:
+        """Choices that a playout makes inside the tree."""
+        return _ratio(self.depth, self.own_iterations)
+
+
+def _ratio(total: float, count: int) -> float:
+    return total / count if count else math.nan
