@@ -1,0 +1,1 @@
+"""The files that users write and read: agents, sweeps, games, positions and TAG's own."""

@@ -1,0 +1,65 @@
+"""Agents from presets, files and mappings, and back to text."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from sushisweep.agent import PRESETS, Agent, preset
+from sushisweep.errors import InputError, fold, known_name, located, shown
+from sushisweep.formats import tag_export, tag_player
+from sushisweep.formats.text import PathLike, read_table
+from sushisweep.values import keyed
+
+AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
+FORMATS = ("toml", "json", "tag")
+
+
+def load_agent(source: AgentLike, relative_to: PathLike | None = None) -> Agent:
+    """The agent that a preset's name, an agent or TAG player file, or a mapping describes.
+
+    `relative_to` is the folder in which a relative path starts.
+    """
+    if isinstance(source, Agent):
+        return source
+    if isinstance(source, Mapping):
+        return _from_table(source, None, "the agent")
+    if not isinstance(source, str | os.PathLike) or not str(source).strip():
+        raise InputError(f"an agent is a preset's name or a file's path, not {shown(source)}")
+    if isinstance(source, str) and fold(source) in map(fold, PRESETS):
+        return preset(known_name(source, PRESETS, "preset"))
+    path = Path(relative_to or "", os.path.expanduser(source))
+    if not os.path.exists(path) and str(source).isalnum():
+        with located(f"there is no file {shown(str(source))}"):
+            known_name(str(source), PRESETS, "preset")
+    table = read_table(path)
+    with located(path):
+        return _from_table(table, path.stem, str(path))
+
+
+def _from_table(table: Mapping[str, Any], name: str | None, origin: str) -> Agent:
+    if tag_player.is_tag_file(table):
+        agent = tag_player.read_player(table, origin)
+    else:
+        bases = {key: value for key, value in table.items() if fold(str(key)) == "base"}
+        base = known_name(keyed(bases, ["base"]).get("base", "basic"), PRESETS, "base preset")
+        changes = {key: value for key, value in table.items() if key not in bases}
+        if any(fold(str(key)) in ("agent", "space", "study") for key in changes):
+            raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
+        agent = preset(base).replace(changes) if changes else preset(base)
+    return Agent(agent, name=name) if name else agent
+
+
+def agent_text(agent: Agent, format: str = "toml", tag_class: str | None = None) -> str:
+    """An agent file with every parameter spelled out, or a TAG player file."""
+    format = known_name(format, FORMATS, "format")
+    if format == "tag":
+        return json.dumps(tag_export.player_table(agent, tag_class), indent=2) + "\n"
+    if tag_class is not None:
+        raise InputError("a TAG class is only for TAG's format; add --format tag")
+    if format == "json":
+        return json.dumps(dict(agent), indent=2) + "\n"
+    return tomli_w.dumps(dict(agent))
