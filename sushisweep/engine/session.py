@@ -47,7 +47,7 @@ def run_job(job: int, session_address: int) -> None:
     elif job == Job.EVALUATE:
         search.scratch = evaluate(search)
     elif job == Job.WATCH:
-        watch_picks(search, block.game, search.view.habits)
+        watch_picks(search, block.game, search.known.habits)
     elif job == Job.REVEAL:
         reveal(block.game, search.rules, block.live != 0)
     elif job == Job.END_ROUND:

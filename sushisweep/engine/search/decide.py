@@ -29,7 +29,7 @@ from sushisweep.engine.vectors import Lanes, count_of, each, int8s, lowest, wher
 
 @kernel
 def _prepare(search: Search) -> None:
-    seen, rules, settings = search.view.game, search.rules, search.player.settings
+    seen, rules, settings = search.known.game, search.rules, search.player.settings
     turns = turns_per_round(rules)
     progress = (seen.round * turns + seen.turn) / (ROUNDS * turns - 1)
     search.k = settings.k * (1 + (settings.k_end_factor - 1) * progress)
@@ -105,7 +105,7 @@ def _best_choices(search: Search) -> Lanes:
 def decide(search: Search) -> None:
     """Answer the question in `search`: set `card` and `wants_second` in the lanes asked."""
     _prepare(search)
-    seen, seat, is_second = search.view.game, search.seat, search.is_second_pick
+    seen, seat, is_second = search.known.game, search.seat, search.is_second_pick
     size = hand_size(seen, search.rules) - is_second
     first = int8s(seen.seats[seat].first) if is_second else int8s(NO_CARD)
     hand = search.root_hand

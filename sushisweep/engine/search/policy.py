@@ -75,7 +75,7 @@ def policy_pick(search: Search, seat: int, hand: Rows, is_second: int) -> tuple[
 @kernel
 def estimate_randomness(search: Search) -> None:
     """Each opponent's share of random picks: the prior, moved by the picks seen in this game."""
-    settings, habits = search.player.settings, search.view.habits
+    settings, habits = search.player.settings, search.known.habits
     for seat in range(search.rules.players):
         greedy = habits.greedy[seat] * settings.adaptation + (1 - settings.opponent_randomness)
         greedy /= habits.judged[seat] * settings.adaptation + 1.0

@@ -128,7 +128,7 @@ class Search(Struct):
     is_second_pick = field(np.int32)
     asked = lanes(np.int8)  # 1 in the lanes in use
     seeds = lanes(np.uint32)
-    view = field(View)
+    known = field(View)
     # The answer.
     card = lanes(np.int8)
     wants_second = lanes(np.int8)

@@ -30,8 +30,8 @@ def _draw_hand(search: Search, hand: Rows, size: int, round_index: int, seat: in
 def guess_world(search: Search) -> None:
     """Fill the unseen hands from the unseen cards, as `world_dice` decides."""
     world, rules = search.world, search.rules
-    copy_game(world, search.view.game, rules)
-    search.pile = search.view.unseen
+    copy_game(world, search.known.game, rules)
+    search.pile = search.known.unseen
     search.pile_size = 0
     for card in range(CARDS):
         search.pile_size += search.pile[card]
