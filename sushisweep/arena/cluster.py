@@ -1,0 +1,217 @@
+"""Plays batches on a Dask cluster. Workers run the same function as local threads."""
+
+import functools
+import hashlib
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.tally import Tally
+from sushisweep.errors import InputError, SushisweepError, shown
+
+log = logging.getLogger("sushisweep")
+Result = TypeVar("Result")
+
+PATIENCE = 15.0  # seconds of silence after which the scheduler counts as lost
+_ROLL_CALL_SECONDS = 1.0
+_ATTEMPTS = 5  # Dask itself gives up on a task once a few workers have died holding it
+_MEND = "Check that it is running, then run the same command again; a study resumes."
+
+
+class Cluster:
+    """A backend on the scheduler at an address, or on a Dask client, which is left open."""
+
+    def __init__(self, scheduler: Any, patience: float = PATIENCE) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise SushisweepError("a cluster needs Dask: pip install 'sushisweep[dask]'") from None
+        self._dask: Any = distributed
+        self._patience = patience
+        self._owns_client = isinstance(scheduler, str)
+        if self._owns_client:
+            self._address = _checked_address(scheduler)
+            self._client = self._connect()
+        elif isinstance(scheduler, distributed.Client) and not scheduler.asynchronous:
+            self._address, self._client = getattr(scheduler.scheduler, "address", ""), scheduler
+        else:
+            raise InputError(
+                f"scheduler must be an address or a synchronous Dask client, not {shown(scheduler)}"
+            )
+        self._executor = self._client.get_executor(pure=False)  # equal batches are separate work
+        self._threads: dict[str, int] | None = None  # by worker's address
+        self._checks: dict[str, Future[Any]] = {}
+        self._next_roll_call = 0.0
+        self._running: dict[Future[Any], tuple[Batch, int]] = {}
+        self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
+
+    @property
+    def cores(self) -> int:
+        return max(1, sum((self._threads or {}).values()))
+
+    def prepare(self) -> None:
+        """Check and compile on the workers that are here now. Later ones do so as they join."""
+        self._roll_call()
+        self._outwait(list(self._checks.values()))
+        self._roll_call()
+        self._outwait([
+            self._submit(_compile, workers=[worker], allow_other_workers=True)
+            for worker in self._threads or ()
+        ])  # fmt: skip
+
+    def start(self, batch: Batch) -> None:
+        self._attempt(batch, 1)
+
+    def wait(self) -> tuple[Batch, Tally]:
+        while True:
+            if time.monotonic() >= self._next_roll_call:
+                self._roll_call()
+            try:
+                future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
+            except queue.Empty:
+                continue
+            batch, attempt = self._running.pop(future)
+            if future.cancelled():
+                raise self._lost()
+            error = future.exception()
+            if error is None:
+                return batch, future.result()
+            if not isinstance(error, self._dask.KilledWorker) or attempt == _ATTEMPTS:
+                self._refuse_strangers(wait=True)
+                if isinstance(error, SushisweepError):
+                    raise SushisweepError(str(error))
+                raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
+            self._attempt(batch, attempt + 1)
+
+    def close(self) -> None:
+        def release() -> None:
+            for future in list(self._running):
+                future.cancel()
+
+        # A lost scheduler never answers, and must not hold up the message that says so.
+        with suppress(Exception):
+            _in_background(self._client.close if self._owns_client else release).result(timeout=2)
+
+    def _connect(self) -> Any:
+        try:
+            return self._dask.Client(self._address, timeout=self._patience, set_as_default=False)
+        except (OSError, RuntimeError):
+            raise SushisweepError(f"no Dask scheduler answers at {self._address}. {_MEND}") from None
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+        if self._client.status != "running":
+            raise self._lost()
+        future: Future[Any] = self._executor.submit(function, *arguments, **options)
+        return future
+
+    def _attempt(self, batch: Batch, attempt: int) -> None:
+        future = self._submit(_play, batch, fingerprint())
+        self._running[future] = batch, attempt
+        future.add_done_callback(self._finished.put)
+
+    def _outwait(self, futures: list[Future[Any]]) -> None:
+        for future in futures:
+            while not future.done():
+                time.sleep(0.02)
+                if time.monotonic() >= self._next_roll_call:
+                    self._roll_call()
+
+    def _roll_call(self) -> None:
+        """Notice a lost scheduler, and workers that have come or gone."""
+        try:
+            threads = _in_background(self._client.nthreads).result(timeout=self._patience)
+        except Exception:  # Dask reports a closed connection with several unrelated types
+            raise self._lost() from None
+        if not threads and self._threads != {}:
+            log.warning("The scheduler at %s has no workers. Waiting for one.", self._address)
+        self._threads, self._next_roll_call = threads, time.monotonic() + _ROLL_CALL_SECONDS
+        if newcomers := [worker for worker in threads if worker not in self._checks]:
+            ask = functools.partial(
+                self._client.run, fingerprint, workers=newcomers, on_error="return"
+            )
+            self._checks |= dict.fromkeys(newcomers, _in_background(ask))
+        self._refuse_strangers(wait=False)
+
+    def _refuse_strangers(self, wait: bool) -> None:
+        """Unlike the check inside each task, this also names a worker that lacks the package."""
+        for worker in self._threads or ():
+            try:
+                answer = self._checks[worker].result(timeout=self._patience * wait)[worker]
+            except Exception:  # not answered yet, or gone
+                continue
+            if answer != fingerprint() and isinstance(answer, str | ImportError | AttributeError):
+                workers = self._client.scheduler_info(n_workers=-1)["workers"]
+                raise _stranger(workers.get(worker, {}).get("name", worker), worker, answer)
+
+    def _lost(self) -> SushisweepError:
+        return SushisweepError(f"lost the Dask scheduler at {self._address}. {_MEND}")
+
+
+@functools.cache
+def fingerprint() -> str:
+    """A hash of all the code between a batch and its tally."""
+    from sushisweep.engine.jit import source_hash
+
+    digest = hashlib.sha256(source_hash().encode())
+    for name in ("agent.py", "arena/batch.py", "arena/tally.py"):
+        digest.update((Path(__file__).parent.parent / name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+def _compile() -> None:
+    from sushisweep.engine.session import run_job
+
+    run_job.load()
+
+
+def _play(batch: Batch, expected: str) -> Tally:
+    # A late worker can be given a batch before any roll call has found it.
+    if fingerprint() != expected:
+        from distributed import get_worker
+
+        worker = get_worker()
+        raise _stranger(worker.name, worker.address, fingerprint())
+    return play_batch(batch)
+
+
+def _stranger(name: object, address: str, found: object) -> SushisweepError:
+    worker = address if name == address else f"{name} ({address})"
+    return SushisweepError(
+        f"worker {worker} has different engine code ({found}); "
+        "install this version of sushisweep there and restart the worker, or stop it"
+    )
+
+
+def _checked_address(address: str) -> str:
+    from distributed.comm import addressing
+
+    try:
+        host, port = addressing.get_address_host_port(address.strip())
+        if not host or not 0 < port < 2**16:
+            raise ValueError
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError(
+            f"scheduler must be an address such as tcp://127.0.0.1:8786, not {shown(address)}"
+        ) from None
+    return address.strip()
+
+
+def _in_background(call: Callable[[], Result]) -> Future[Result]:
+    """Dask's calls wait for ever on a frozen scheduler; a daemon thread can be left behind."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
