@@ -6,7 +6,7 @@ two playouts with one key meet the same luck.
 
 import numpy as np
 
-from sushisweep.engine.jit import inline
+from sushisweep.engine.kernels import inline
 from sushisweep.engine.layout import Struct, lanes
 from sushisweep.engine.vectors import Lanes, int8s, uint16s, uint32s
 

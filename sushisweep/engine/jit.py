@@ -1,4 +1,4 @@
-"""The decorators that compile kernels, and a cache that cannot go stale."""
+"""Compiling the kernels that Python calls, into a cache that cannot go stale."""
 
 import functools
 import getpass
@@ -16,23 +16,11 @@ import platformdirs
 from numba.core import event
 
 log = logging.getLogger("sushisweep")
-Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # No reference counts and no Python-style division checks: kernels own no memory and never raise.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
-def inline(function: Function) -> Function:
-    """Compile a small kernel into each of its callers, so that its vectors stay in registers."""
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    return cast(Function, compiled)
 
 
 @functools.cache

@@ -200,7 +200,7 @@ def declare(function: Any, result_type: Callable[..., Any]) -> None:
             result = result_type(*args)
             return None if result is None else result(*args)
 
-    templates.infer_global(function)(Template)
+    templates.infer_global(function, types.Function(Template))
 
 
 def _is_indexed(kind: Any, index: Any) -> bool:

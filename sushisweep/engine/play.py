@@ -15,7 +15,7 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
 from sushisweep.engine.game.view import Habits, observe
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import LANES, Struct, field, lanes, pointer
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.occasions import DEAL, PICK, occasion

@@ -17,7 +17,7 @@ from sushisweep.cards import (
 )
 from sushisweep.engine.game.scoring import WASABI_FACTOR, maki_points, pudding_points, score_of
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
 
 

@@ -1,7 +1,7 @@
 """What cards are worth, and who wins."""
 
 from sushisweep.engine.game.state import DUMPLING_STEPS, Game, Rules, Seat, Table
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.vectors import Lanes, Mask, int8s, int16s, maximum, minimum, where
 
 TEMPURA_SET, TEMPURA_POINTS = 2, 5

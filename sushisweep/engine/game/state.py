@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, RULE_SETS
-from sushisweep.engine.jit import inline
+from sushisweep.engine.kernels import inline
 from sushisweep.engine.layout import Struct, field, lanes
 from sushisweep.engine.vectors import Rows
 

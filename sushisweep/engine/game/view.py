@@ -4,7 +4,7 @@ import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, passes_until_seen
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import Struct, field, lanes
 from sushisweep.engine.vectors import Rows
 

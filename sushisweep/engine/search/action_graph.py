@@ -9,7 +9,7 @@ from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
 from sushisweep.engine.game.state import hand_of, hand_size, passes_until_seen
 from sushisweep.engine.graph_tables import Context, Situation
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.workspace import Offer, Search
 from sushisweep.engine.vectors import Lanes, Mask, count_of, each, int8s, int16s, minimum, where
 

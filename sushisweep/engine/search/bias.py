@@ -6,7 +6,7 @@ all lanes together.
 
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import Table
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.evaluation import own_worth, value_of_a_point, worth_after
 from sushisweep.engine.search.heuristic import size_up
 from sushisweep.engine.search.tree import locate

@@ -24,7 +24,7 @@ from sushisweep.engine.game.scoring import (
     dumpling_points,
 )
 from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.vectors import Lanes, floats, int8s, maximum, minimum, where
 

@@ -6,7 +6,7 @@ from sushisweep.cards import CARDS, NO_CARD, ROUNDS
 from sushisweep.engine.dice import roll, set_key
 from sushisweep.engine.game.rules import card_at, copy_without
 from sushisweep.engine.game.state import hand_of, hand_size, turns_per_round
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.bias import store_bias
 from sushisweep.engine.search.card_values import count_supply
 from sushisweep.engine.search.evaluation import evaluate

@@ -4,7 +4,7 @@ from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.rules import move_to_table
 from sushisweep.engine.game.scoring import outcome, score_of, table_points
 from sushisweep.engine.game.state import passes_until_seen
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.heuristic import hand_value, own_components, played_value, size_up
 from sushisweep.engine.search.settings import (
     DEFAULT,

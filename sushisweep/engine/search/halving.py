@@ -6,7 +6,7 @@ next. At even shares of the budget the worse half is dropped.
 
 import numpy as np
 
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.workspace import Halving, Search
 from sushisweep.engine.vectors import Lanes, count_of, each, lowest
 

@@ -23,7 +23,7 @@ from sushisweep.engine.game.scoring import (
     tempura_points,
 )
 from sushisweep.engine.game.state import Game, Rules, turns_per_round
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.settings import Settings
 from sushisweep.engine.search.workspace import Prospect
 from sushisweep.engine.vectors import Lanes, any_of, floats, int8s, maximum, minimum, where

@@ -1,7 +1,7 @@
 """Numbers for the occasions on which a playout rolls its dice. No two uses share one."""
 
 from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS
-from sushisweep.engine.jit import inline
+from sushisweep.engine.kernels import inline
 
 PICK, IMPULSE, NOISE, DEAL, TIE = range(5)
 _PURPOSES = 5

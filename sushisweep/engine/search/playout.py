@@ -10,7 +10,7 @@ from sushisweep.engine.game.rules import (
     reveal,
 )
 from sushisweep.engine.game.state import copy_game, hand_of, hand_size
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.bias import remember_mover
 from sushisweep.engine.search.card_values import count_supply

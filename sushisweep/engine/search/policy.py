@@ -7,7 +7,7 @@ from sushisweep.engine.dice import ROLL_RANGE, roll
 from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.state import Game, hand_of, hand_size
 from sushisweep.engine.game.view import Habits
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.card_values import count_supply, guided_values, time_left
 from sushisweep.engine.search.evaluation import own_worth, worth_after
 from sushisweep.engine.search.heuristic import size_up

@@ -4,7 +4,7 @@ import numpy as np
 
 from sushisweep.cards import CARDS
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.jit import kernel
+from sushisweep.engine.kernels import kernel
 from sushisweep.engine.search.workspace import Rave
 from sushisweep.engine.vectors import Lanes, Mask, any_of, where
 

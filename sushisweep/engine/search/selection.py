@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sushisweep.engine.jit import inline
+from sushisweep.engine.kernels import inline
 from sushisweep.engine.search.settings import UCB1_TUNED
 from sushisweep.engine.search.workspace import SLOTS, Page, Search
 from sushisweep.engine.vectors import Lanes, gather, int32s, minimum, maximum, sqrt, where

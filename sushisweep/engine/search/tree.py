@@ -6,7 +6,7 @@ Lanes are independent, so the processor overlaps their cache misses and their sl
 import numpy as np
 
 from sushisweep.engine.dice import ROLL_BITS
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import LANES
 from sushisweep.engine.search.selection import EMPTY, full_scores, is_plain, pages_for, plain_scores
 from sushisweep.engine.search.settings import UCB1_TUNED

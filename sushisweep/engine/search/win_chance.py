@@ -5,7 +5,7 @@ import numpy as np
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.scoring import score_of
 from sushisweep.engine.game.state import turns_per_round
-from sushisweep.engine.jit import inline, kernel
+from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.vectors import Lanes, floats, maximum, minimum, sqrt, where
 

@@ -10,7 +10,7 @@ from sushisweep.engine.game.state import (
     passes_until_seen,
     turns_per_round,
 )
-from sushisweep.engine.jit import kernel
+from sushisweep.engine.kernels import kernel
 from sushisweep.engine.search.occasions import DEAL, occasion
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.vectors import Mask, Rows, where

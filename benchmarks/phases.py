@@ -1,0 +1,61 @@
+"""The share of time in each kernel, sampled by Linux's `perf`.
+
+Usage: python benchmarks/phases.py [WORKLOAD]
+"""
+
+import bisect
+import collections
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+
+from sushisweep.agent import preset
+from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.matchup import lineup
+from sushisweep.bench import workloads
+from sushisweep.engine.session import run_job
+
+
+def kernel_addresses() -> list[tuple[int, str]]:
+    (compiled,) = run_job.load().overloads.values()
+    found = []
+    for function in compiled.library.get_defined_functions():
+        name, parts = function.name.removeprefix("_ZN"), []
+        while length := re.match(r"\d+", name):
+            end = length.end() + int(length[0])
+            parts.append(name[length.end() : end])
+            name = name[end:]
+        found.append((compiled.library.get_pointer_to_function(function.name), ".".join(parts[-2:])))
+    return sorted(found)
+
+
+def main(workload: str = "basic") -> None:
+    agent, players = workloads()[workload]
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["SUSHISWEEP_CACHE"] = cache  # cached code has lost its kernels' names
+        kernels = kernel_addresses()
+    batch = Batch(agent, lineup([preset("basic")], players), "official", 1, range(0, 1536, players))
+    with tempfile.TemporaryDirectory() as folder:
+        data = f"{folder}/perf.data"
+        record = ["perf", "record", "-q", "-e", "cpu-clock", "-o", data, "-p", str(os.getpid())]
+        with subprocess.Popen(record) as perf:
+            time.sleep(1)
+            for _ in range(6):
+                play_batch(batch)
+            perf.send_signal(signal.SIGINT)
+        samples = subprocess.check_output(["perf", "script", "-F", "ip", "-i", data]).split()
+    shares: collections.Counter[str] = collections.Counter()
+    for sample in samples:
+        place = int(sample, 16)
+        start, name = kernels[bisect.bisect(kernels, (place, "~")) - 1]
+        shares[name if 0 <= place - start < 100_000 else "outside the kernels"] += 1
+    for name, count in shares.most_common(16):
+        print(f"{count / len(samples):6.1%}  {name}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
