@@ -1,5 +1,6 @@
 """Everything that a run's folder holds, as plain results and tables."""
 
+import math
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,12 @@ from typing import Any
 from pandas import DataFrame
 
 from sushisweep.agent import Agent
+from sushisweep.arena.tally import Tally
+from sushisweep.study import tables, verdict
+from sushisweep.study.inference import Importance, importance
+from sushisweep.study.ledger import Ledger, Trial, damaged
+from sushisweep.study.manifest import FORMAT_VERSION, MANIFEST, Manifest, read_manifest
+from sushisweep.study.standings import leaders
 from sushisweep.sweep import Sweep
 
 
@@ -65,4 +72,106 @@ class RunRecord:
 
 def read_run(folder: str | PathLike[str]) -> RunRecord:
     """Read a run's folder. It plays no game, and works while the study runs."""
-    raise NotImplementedError
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    sweep, ledger = manifest.sweep, Ledger(folder)
+    if not _belong_together(sweep, ledger):
+        raise damaged(folder / MANIFEST, "it does not describe the trials beside it")
+    winner = _winner(sweep, ledger)
+    best = Agent(sweep.agent.replace(winner.values), name="best") if winner else None
+    sides = {row["side"]: tally for row, tally in _whole(ledger, "confirmation")}
+    ranked = importance(_whole(ledger, "curves"), sweep.study.objective)
+    decided = winner.index if winner and "confirmation" in ledger.plans else None
+    playoff = [
+        (row | {"winner": row["trial"] == decided}, tally)
+        for row, tally in ledger.measured("playoff")
+    ]
+    return RunRecord(
+        folder=folder,
+        sweep=sweep,
+        finished=ledger.finished,
+        best=best,
+        start=sweep.agent,
+        summary=_without_infinities(_summary(manifest, ledger, winner, sides, ranked)),
+        trials=tables.trial_table(sweep, ledger),
+        playoff=tables.labelled_table(playoff, "trial", "winner"),
+        curves=tables.curve_table(_whole(ledger, "curves")),
+        importance=tables.frame([entry._asdict() for entry in ranked], *Importance._fields),
+        heat_map=tables.labelled_table(
+            _whole(ledger, "heat_map"), "x_parameter", "x", "y_parameter", "y"
+        ),
+        ablation=tables.ablation_table(sweep, ledger, best, sides.get("best")),
+        points=tables.points_table(sides),
+        experiments=tables.experiment_table(sweep, ledger),
+        contrasts=tables.contrast_table(sweep, ledger),
+    )
+
+
+def _belong_together(sweep: Sweep, ledger: Ledger) -> bool:
+    if sweep.experiments:
+        return all(index < len(sweep.experiments) for index in ledger.trials)
+    tuned = set(sweep.varied)
+    return all(trial.values.keys() == tuned for trial in ledger.trials.values())
+
+
+def _whole(ledger: Ledger, table: str) -> list[tuple[dict[str, Any], Tally]]:
+    """A table that would mislead if it were shown in part."""
+    rows = ledger.measured(table)
+    return rows if len(rows) == len(ledger.plans.get(table, ())) else []
+
+
+def _winner(sweep: Sweep, ledger: Ledger) -> Trial | None:
+    if "confirmation" in ledger.plans:
+        return ledger.trials[ledger.plans["confirmation"][0].labels["trial"]]
+    return next(iter(leaders(sweep, ledger.trials)), None)
+
+
+def _summary(
+    manifest: Manifest,
+    ledger: Ledger,
+    winner: Trial | None,
+    sides: dict[str, Tally],
+    ranked: list[Importance],
+) -> dict[str, Any]:
+    sweep, total = manifest.sweep, ledger.total
+    best = sweep.agent.replace(winner.values) if winner else None
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "name": sweep.name,
+        "kind": "space" if sweep.space else "experiments",
+        "finished": ledger.finished,
+        "verdict": verdict.verdict(sweep, best, sides, ledger.finished),
+        "warnings": verdict.warnings(sweep, ledger, best),
+        "best": None,
+        "start": tables.measures(sides["start"]) if sides else None,
+        "difference": verdict.compared(sweep, best, sides) if best and sides else None,
+        "important": [entry.parameter for entry in ranked if entry.important],
+        "seed": sweep.seed,
+        "rules": sweep.rules,
+        "objective": sweep.study.objective,
+        "lineups": [lineup.name for lineup in sweep.lineups],
+        "trials": len(ledger.trials),
+        "trials_planned": len(ledger.trials) if ledger.plans else sweep.study.trials,
+        "trials_pruned": sum(trial.pruned for trial in ledger.trials.values()),
+        "games": total.games,
+        "seconds": total.seconds,
+        "signature": manifest.signature,
+        "versions": manifest.versions,
+    }
+    if winner and best:
+        index = winner.index
+        summary["best"] = {
+            "trial": index,
+            "name": sweep.experiments[index].name if sweep.experiments else f"trial {index}",
+            "changes": sweep.changes(best),
+            "confirmed": bool(sides),
+            **(tables.measures(sides["best"]) if sides else dict.fromkeys(tables.MEASURES)),
+        }
+    return summary
+
+
+def _without_infinities(data: Any) -> Any:
+    """JSON has no spelling for the endless interval of a single game."""
+    if isinstance(data, dict):
+        return {key: _without_infinities(value) for key, value in data.items()}
+    return None if isinstance(data, float) and not math.isfinite(data) else data

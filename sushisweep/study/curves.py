@@ -1,0 +1,75 @@
+"""One sensitivity curve, outside any study."""
+
+from collections.abc import Iterable, Sequence
+
+from pandas import DataFrame
+
+from sushisweep import limits
+from sushisweep.agent import Agent
+from sushisweep.arena.arena import Arena
+from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
+from sushisweep.errors import InputError
+from sushisweep.parameters import Parameter, find_parameter
+from sushisweep.study.tables import curve_table
+from sushisweep.sweep import Plain, plain
+from sushisweep.values import items
+
+_FACTORS = (0, 0.25, 0.5, 1, 1.5, 2, 4)
+_USUAL_SIZE = {"rave_k": 100, "graph_widening": 16, "rollout_length": 10}  # when it is now 0
+
+
+def measure_curve(
+    arena: Arena,
+    agent: Agent,
+    parameter: str,
+    values: Iterable[object] | None,
+    lineups: Sequence[Lineup],
+    rules: str,
+    seed: int,
+    games: int,
+) -> DataFrame:
+    """Vary one parameter with the rest fixed. Each value plays `games` games of its own."""
+    declared = find_parameter(parameter)
+    name = declared.name
+    points = curve_points(agent, declared, values)
+    tallies = arena.play(
+        [
+            Matchup(
+                agent.replace({name: value}),
+                tuple(lineups),
+                rules,
+                derive_seed(seed, "curve", name, repr(value)),
+                games,
+            )
+            for value in points
+        ]
+    )
+    labels = [{"parameter": name, "value": value} for value in points]
+    return curve_table(zip(labels, tallies, strict=True))
+
+
+def curve_points(
+    agent: Agent, parameter: Parameter, values: Iterable[object] | None
+) -> list[Plain]:
+    """The values given, checked and in order, or else a spread around the agent's own."""
+    given = _around(parameter, plain(agent[parameter.name])) if values is None else values
+    listed = items(given if isinstance(given, str) else list(given), "values", 1, limits.CHOICES)
+    points = list(dict.fromkeys(plain(parameter.read(value)) for value in listed))
+    return sorted(points, key=float) if parameter.is_number else points
+
+
+def _around(parameter: Parameter, own: Plain) -> Sequence[Plain]:
+    if parameter.choices:
+        return parameter.choices
+    if isinstance(own, bool):
+        return False, True
+    if isinstance(own, str):
+        raise InputError(f"{parameter.name} has no usual values; list some with --values")
+    if parameter.high == 1:
+        return own, 0, 0.2, 0.4, 0.6, 0.8, 1
+    size = own or _USUAL_SIZE.get(parameter.name, 1)
+    spread = [float(f"{size * factor:.4g}") for factor in _FACTORS if factor != 1 or not own]
+    inside = [value for value in spread if parameter.low <= value <= parameter.high]
+    if isinstance(own, int):
+        return [own, *map(round, inside)]
+    return [own, *inside]

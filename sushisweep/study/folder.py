@@ -1,0 +1,102 @@
+"""Taking a folder for a run: lock it, then start it, resume it or refuse."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sushisweep.arena.signature import signature
+from sushisweep.errors import InputError, SushisweepError
+from sushisweep.formats.files import make_folder
+from sushisweep.study.ledger import LEDGER, Ledger
+from sushisweep.study.manifest import (
+    MANIFEST,
+    Manifest,
+    package_versions,
+    read_manifest,
+    refused_changes,
+    write_manifest,
+)
+from sushisweep.sweep import Sweep
+
+log = logging.getLogger("sushisweep")
+
+_OUTPUTS = ("study.db", "summary.json", "trials.csv", "best.toml", "curves.csv", "report.html")
+_CHANGES_SHOWN = 6
+
+
+@contextmanager
+def claimed(folder: Path, sweep: Sweep) -> Iterator[Ledger]:
+    """The folder's ledger, for this process alone. The system frees the lock of a killed run."""
+    make_folder(folder)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"{folder} is in use by another run; wait for it, or choose another folder with --out"
+        ) from None
+    except OSError as error:
+        kind = InputError if isinstance(error, PermissionError) else SushisweepError
+        raise kind(f"{folder}: cannot write here ({error.strerror}); choose another") from None
+    try:
+        yield _resume(folder, sweep) if _holds_a_run(folder) else _start(folder, sweep)
+    finally:
+        lock.release()
+
+
+def _holds_a_run(folder: Path) -> bool:
+    # An empty ledger alone is what a run leaves when it is killed in its first moment.
+    return (folder / MANIFEST).exists() or (
+        (folder / LEDGER).exists() and bool(Ledger(folder).trials)
+    )
+
+
+def _start(folder: Path, sweep: Sweep) -> Ledger:
+    for name in _OUTPUTS:
+        if (folder / name).exists():
+            raise InputError(
+                f"{folder} has a {name} but no {MANIFEST}, so it is damaged or not a run's own; "
+                "choose another folder with --out"
+            )
+    manifest = Manifest(sweep, signature(), package_versions())
+    Ledger.create(folder)
+    write_manifest(folder, manifest)
+    return Ledger(folder)
+
+
+def _resume(folder: Path, sweep: Sweep) -> Ledger:
+    manifest = read_manifest(folder)
+    ledger = Ledger(folder)
+    if changes := refused_changes(manifest.sweep, sweep):
+        more = len(changes) - _CHANGES_SHOWN
+        listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+        raise InputError(
+            f"{folder} holds a different sweep: {listed}. Only trials, confirm_games and "
+            "curve_games may change, and only upwards. Undo that, or choose another folder "
+            "with --out"
+        )
+    if manifest.signature != signature():
+        raise InputError(
+            f"{folder} was played by an engine that plays differently: its signature was "
+            f"{manifest.signature} and is now {signature()}. `report` and `export` still open it. "
+            f"Choose another folder with --out, or go back to the engine that wrote it "
+            f"(sushisweep {manifest.versions.get('sushisweep')})"
+        )
+    if manifest.sweep.study != sweep.study:
+        ledger.reopen()
+        write_manifest(folder, replace(manifest, sweep=sweep))
+    if ledger.finished:
+        log.info("The study in %s is already finished.", folder)
+        return ledger
+    log.info("Resuming %s, which has %d trials.", folder, len(ledger.trials))
+    for name, version in package_versions().items():
+        if name in ("optuna", "numpy") and manifest.versions.get(name) != version:
+            log.warning(
+                "The study began with %s %s. With %s, new trials may differ from an unbroken run's.",
+                *(name, manifest.versions.get(name), version),
+            )
+    return ledger

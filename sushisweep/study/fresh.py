@@ -1,0 +1,126 @@
+"""The games after the search: play-off, confirmation, curves, heat map and ablation.
+
+Each table and agent has a random stream of its own, so no figure comes from games that chose it.
+"""
+
+import itertools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sushisweep.agent import Agent
+from sushisweep.arena.arena import Arena
+from sushisweep.arena.matchup import Matchup, derive_seed
+from sushisweep.arena.tally import Tally
+from sushisweep.study.inference import importance
+from sushisweep.study.ledger import Ledger, Planned, Trial
+from sushisweep.study.standings import finalists, merit
+from sushisweep.sweep import Dimension, Plain, Sweep, plain
+
+CURVE_POINTS = 7
+HEAT_MAP_SIDE = 5
+_SLICE = 65_536  # the most games of one measurement that a break can lose
+
+_Row = tuple[dict[str, Any], Agent]
+
+
+def expected_games(sweep: Sweep) -> dict[str, int]:
+    """About what each table will cost, for the progress bar."""
+    study, tuned = sweep.study, len(sweep.space)
+    points = sum(len(dimension.spread(CURVE_POINTS)) for dimension in sweep.space)
+    return {
+        "playoff": min(study.finalists + bool(tuned), study.trials) * study.playoff_games,
+        "confirmation": 2 * study.confirm_games,
+        "curves": (points + bool(tuned)) * study.curve_games,
+        "heat_map": (tuned > 1) * HEAT_MAP_SIDE**2 * study.curve_games,
+        "ablation": tuned * study.curve_games,
+    }
+
+
+@dataclass
+class FreshGames:
+    sweep: Sweep
+    ledger: Ledger
+    arena: Arena
+    meanwhile: Callable[[], None]
+
+    def play(self) -> None:
+        winner = self._play_off()
+        best = self.sweep.agent.replace(winner.values)
+        sides = {"best": best, "start": self.sweep.agent}
+        rows = [({"side": side, "trial": winner.index}, agent) for side, agent in sides.items()]
+        self._measure("confirmation", rows, self.sweep.study.confirm_games)
+        if games := self.sweep.study.curve_games:
+            self._measure("curves", self._curve_rows(best), games)
+            self._measure("ablation", self._ablation_rows(best), games)
+            self._measure("heat_map", self._heat_map_rows(best), games)
+
+    def _play_off(self) -> Trial:
+        entrants = finalists(self.sweep, self.ledger.trials)
+        rows = [({"trial": one.index}, self.sweep.agent.replace(one.values)) for one in entrants]
+        self._measure("playoff", rows if len(rows) > 1 else [], self.sweep.study.playoff_games)
+        results = {labels["trial"]: tally for labels, tally in self.ledger.measured("playoff")}
+        if not results:
+            return entrants[0]
+        return max(entrants, key=lambda one: merit(self.sweep, one.index, results[one.index]))
+
+    def _curve_rows(self, best: Agent) -> list[_Row]:
+        return [
+            ({"parameter": dimension.name, "value": value}, best.replace({dimension.name: value}))
+            for dimension in self.sweep.space
+            for value in curve_values(dimension, plain(best[dimension.name]))
+        ]
+
+    def _ablation_rows(self, best: Agent) -> list[_Row]:
+        start = self.sweep.agent
+        tuned = [name for name in self.sweep.varied if best[name] != start[name]]
+        return [({"parameter": name}, best.replace({name: start[name]})) for name in tuned]
+
+    def _heat_map_rows(self, best: Agent) -> list[_Row]:
+        ranked = importance(self.ledger.measured("curves"), self.sweep.study.objective)
+        if len(ranked) < 2:
+            return []
+        x, y = (entry.parameter for entry in ranked[:2])
+        return [
+            (
+                {"x_parameter": x, "x": across, "y_parameter": y, "y": up},
+                best.replace({x: across, y: up}),
+            )
+            for across, up in itertools.product(self._axis(x), self._axis(y))
+        ]
+
+    def _axis(self, name: str) -> list[Plain]:
+        dimension = next(dimension for dimension in self.sweep.space if dimension.name == name)
+        return dimension.spread(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
+
+    def _measure(self, table: str, rows: list[_Row], games: int) -> None:
+        """Plan a table, and play whatever part of its games the ledger lacks."""
+        plan, matchups = [], {}
+        for labels, agent in rows:
+            lineups = self.sweep.lineups_of(labels.get("trial", 0))
+            # Changes, not whole agents: a parameter added by a later release must move no key.
+            own_tables = None if lineups == self.sweep.lineups else labels["trial"]
+            key = json.dumps([table, own_tables, self.sweep.changes(agent)], sort_keys=True)
+            seed = derive_seed(self.sweep.seed, "fresh", key)
+            matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games)
+            plan.append(Planned(labels, key, games))
+        self.ledger.store_plan(table, plan)
+        for key, matchup in matchups.items():
+            self._submit_rest(key, matchup)
+        while self.arena.pending:
+            self.meanwhile()
+            key, tally = self.arena.next_finished()
+            self.ledger.store_tally(key, self.ledger.tallies.get(key, Tally()) + tally)
+            self._submit_rest(key, matchups[key])
+
+    def _submit_rest(self, key: str, whole: Matchup) -> None:
+        played = self.ledger.tallies.get(key, Tally()).games
+        if played < whole.games:
+            games = min(whole.games - played, _SLICE)
+            self.arena.submit(key, replace(whole, first=played, games=games))
+
+
+def curve_values(dimension: Dimension, best: Plain) -> list[Plain]:
+    values = list(dict.fromkeys([*dimension.spread(CURVE_POINTS), best]))
+    return values if isinstance(best, str) else sorted(values, key=float)

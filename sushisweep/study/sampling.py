@@ -1,0 +1,142 @@
+"""Which values each trial tries. They follow from the seed, its index and the earlier trials."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import optuna
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+from optuna.samplers import BaseSampler, RandomSampler, TPESampler
+from optuna.trial import FrozenTrial, TrialState
+
+from sushisweep.arena.matchup import derive_seed
+from sushisweep.study.ledger import Trial
+from sushisweep.sweep import Dimension, Plain, Sweep, plain
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def direction(sweep: Sweep) -> str:
+    return "maximize" if sweep.study.sign > 0 else "minimize"
+
+
+def distributions(sweep: Sweep, values: dict[str, Plain] | None = None) -> dict[str, Any]:
+    """The space in Optuna's terms, less any range that `values` (the start's) lie outside."""
+    return {
+        dimension.name: _distribution(dimension)
+        for dimension in _by_name(sweep)
+        if values is None or dimension.holds(values[dimension.name])
+    }
+
+
+def _by_name(sweep: Sweep) -> list[Dimension]:
+    """The order of the lines in [space] must not change the trials."""
+    return sorted(sweep.space, key=lambda dimension: dimension.name)
+
+
+def _distribution(dimension: Dimension) -> BaseDistribution:
+    if dimension.choices:
+        return CategoricalDistribution(dimension.choices)
+    if dimension.is_whole:
+        low, high, step = int(dimension.low), int(dimension.high), int(dimension.step or 1)
+        return IntDistribution(low, high, log=dimension.log, step=step)
+    return FloatDistribution(dimension.low, dimension.high, log=dimension.log, step=dimension.step)
+
+
+def frozen(sweep: Sweep, trial: Trial) -> FrozenTrial:
+    """A stored trial as Optuna keeps it."""
+    space = distributions(sweep, trial.values)
+    tally = trial.tally
+    notes = {"games": tally.games, "win_rate": tally.win_rate, "mean_score": tally.mean_score}
+    if sweep.experiments:
+        experiment = sweep.experiments[trial.index]
+        notes_of_agent = {"name": experiment.name, **trial.values}
+    else:
+        notes_of_agent = {name: value for name, value in trial.values.items() if name not in space}
+    return optuna.trial.create_trial(
+        state=TrialState.PRUNED if trial.pruned else TrialState.COMPLETE,
+        value=getattr(tally, sweep.study.objective),
+        params={name: trial.values[name] for name in space},
+        distributions=space,
+        intermediate_values=trial.signals,
+        user_attrs={**notes, **notes_of_agent},
+    )
+
+
+def fixed_values(sweep: Sweep) -> list[dict[str, Plain]]:
+    """The trials that need no sampler: the start agent, then a grid's points."""
+    start = {dimension.name: plain(sweep.agent[dimension.name]) for dimension in sweep.space}
+    if sweep.study.sampler != "grid":
+        return [start]
+    others = (point for point in _shuffled_grid(sweep) if point != start)
+    return [start, *itertools.islice(others, sweep.study.trials - 1)]
+
+
+def _shuffled_grid(sweep: Sweep) -> Iterator[dict[str, Plain]]:
+    """Every point once. A shuffle that is done lazily, since a grid can be too large to list."""
+    axes = {dimension.name: dimension.grid() for dimension in _by_name(sweep)}
+    dice = random.Random(derive_seed(sweep.seed, "grid"))
+    size = math.prod(map(len, axes.values()))
+    moved: dict[int, int] = {}
+    for place in range(size):
+        drawn = dice.randrange(place, size)
+        number, moved[drawn] = moved.get(drawn, drawn), moved.get(place, place)
+        point = {}
+        for name, axis in axes.items():
+            number, digit = divmod(number, len(axis))
+            point[name] = axis[digit]
+        yield point
+
+
+class ResumableSampler(BaseSampler):
+    """Optuna's samplers keep random state that is never stored, so each trial gets a fresh one."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        self._sweep = sweep
+
+    def infer_relative_search_space(
+        self, study: optuna.Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        return {name: one for name, one in distributions(self._sweep).items() if not one.single()}
+
+    def sample_relative(
+        self, study: optuna.Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        seed = derive_seed(self._sweep.seed, "sampler", trial.number) % 2**32
+        values = {}
+        if self._sweep.study.sampler == "tpe":
+            values = TPESampler(seed=seed).sample_relative(study, trial, search_space)
+        if not values:  # TPE, too, starts with random trials
+            dice = RandomSampler(seed)
+            for name, distribution in search_space.items():
+                values[name] = dice.sample_independent(study, trial, name, distribution)
+        # Rounding also hides the last-digit differences between processors.
+        for dimension in self._sweep.space:
+            if not dimension.choices:
+                values[dimension.name] = dimension.tidy(values[dimension.name])
+        return values
+
+    def sample_independent(
+        self,
+        study: optuna.Study,
+        trial: FrozenTrial,
+        param_name: str,
+        param_distribution: BaseDistribution,
+    ) -> Any:
+        raise AssertionError(f"{param_name} was not sampled with the rest of the space")

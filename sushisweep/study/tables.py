@@ -1,0 +1,140 @@
+"""The ledger's tallies as tables. RunRecord documents their columns."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pandas import DataFrame, Series
+
+from sushisweep.agent import Agent
+from sushisweep.arena.intervals import difference, wilson
+from sushisweep.arena.tally import Tally
+from sushisweep.study.inference import cost_ratio, weighted_win_rate
+from sushisweep.study.ledger import Ledger
+from sushisweep.sweep import Published, Sweep, plain
+
+Points = Iterable[tuple[Mapping[str, Any], Tally]]
+
+_ESTIMATED = ("win_rate", "mean_score", "mean_margin", "mean_rank")
+_ENDS = ("", "_low", "_high")
+MEASURES = ("games", "wins", "draws", *(name + end for name in _ESTIMATED for end in _ENDS))
+_PUBLISHED = tuple(f"published_{name}{end}" for name in _ESTIMATED[:2] for end in _ENDS)
+_MIXED = ("value", "x", "y", "best_value", "start_value")
+
+
+def measures(tally: Tally) -> dict[str, Any]:
+    row: dict[str, Any] = {"games": tally.games, "wins": tally.wins, "draws": tally.draws}
+    for name in _ESTIMATED:
+        estimate = tally.estimate(name)
+        row |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    return row
+
+
+def frame(rows: Sequence[Mapping[str, Any]], *columns: str) -> DataFrame:
+    table = DataFrame(list(rows), columns=list(columns))
+    for column in _MIXED:
+        # Values of several parameters share a column, where 10 must not turn into 10.0.
+        if column in columns and len({type(row[column]) for row in rows}) > 1:
+            table[column] = Series([row[column] for row in rows], dtype=object)
+    return table
+
+
+def labelled_table(points: Points, *labels: str) -> DataFrame:
+    return frame([{**row, **measures(tally)} for row, tally in points], *labels, *MEASURES)
+
+
+def curve_table(points: Points) -> DataFrame:
+    return labelled_table(points, "parameter", "value")
+
+
+def trial_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
+    varied, rows = sweep.varied, []
+    for index, trial in sorted(ledger.trials.items()):
+        row = {"trial": index, "state": trial.state, "seconds": trial.tally.seconds}
+        row |= {name: trial.values.get(name, plain(sweep.agent[name])) for name in varied}
+        if sweep.experiments:
+            row["name"] = sweep.experiments[index].name
+        rows.append(row | measures(trial.tally))
+    named = ["name"] if sweep.experiments else []
+    return frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds")
+
+
+def ablation_table(
+    sweep: Sweep, ledger: Ledger, best: Agent | None, confirmed: Tally | None
+) -> DataFrame:
+    rows = []
+    for labels, tally in ledger.measured("ablation"):
+        if best is not None and confirmed is not None:
+            name = labels["parameter"]
+            gain = difference(confirmed, tally, sweep.study.objective)
+            row = {"best_value": plain(best[name]), "start_value": plain(sweep.agent[name])}
+            row |= {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high}
+            rows.append(labels | row | measures(tally))
+    gains = ("gain", "gain_low", "gain_high")
+    return frame(rows, "parameter", "best_value", "start_value", *gains, *MEASURES)
+
+
+def points_table(sides: Mapping[str, Tally]) -> DataFrame:
+    rows = [
+        {"source": source, "best": points, "start": sides["start"].points[source]}
+        for source, points in (sides["best"].points.items() if sides else ())
+    ]
+    return frame(rows, "source", "best", "start")
+
+
+def experiment_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
+    rows = []
+    for index, experiment in enumerate(sweep.experiments):
+        if index not in ledger.trials:
+            continue
+        tally = ledger.trials[index].tally
+        row = {
+            "trial": index,
+            "name": experiment.name,
+            "lineups": "; ".join(lineup.name for lineup in experiment.lineups),
+            "fitted": experiment.fitted,
+            "seconds": tally.seconds,
+            "games_per_second": tally.games / tally.seconds if tally.seconds else math.nan,
+            "branching": tally.branching,
+            "tree_depth": tally.tree_depth,
+        }
+        rows.append(row | measures(tally) | _published(experiment.published))
+    return frame(
+        rows,
+        *("trial", "name", "lineups", "fitted", *MEASURES),
+        *("seconds", "games_per_second", "branching", "tree_depth"),
+        *("published_games", "published_tier", *_PUBLISHED),
+    )
+
+
+def _published(published: Published) -> dict[str, Any]:
+    row: dict[str, Any] = dict.fromkeys(_PUBLISHED, math.nan)
+    row |= {"published_games": published.games or math.nan, "published_tier": published.tier}
+    for name, ends in (("win_rate", published.win_rate), ("mean_score", published.mean_score)):
+        if ends is None:
+            continue
+        low, high = ends
+        if low == high:
+            row[f"published_{name}"] = low
+            if name != "win_rate" or published.games is None:
+                continue
+            interval = wilson(low * published.games, published.games)
+            low, high = interval.low, interval.high
+        row |= {f"published_{name}_low": low, f"published_{name}_high": high}
+    return row
+
+
+def contrast_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
+    played = {
+        experiment.name: ledger.trials[index].tally
+        for index, experiment in enumerate(sweep.experiments)
+        if index in ledger.trials
+    }
+    columns = ("name", "difference", "low", "high", "cost_ratio")
+    rows = []
+    for contrast in sweep.contrasts:
+        if contrast.weights.keys() <= played.keys():
+            terms = [(weight, played[name]) for name, weight in contrast.weights.items()]
+            cells = (contrast.name, *weighted_win_rate(terms), cost_ratio(terms))
+            rows.append(dict(zip(columns, cells, strict=True)))
+    return frame(rows, *columns)
