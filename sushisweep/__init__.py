@@ -1,1 +1,66 @@
+"""Tune Sushi Go! MCTS agents. The names here are the whole public API; see docs/library.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+# Each name is imported when first used, so that `--help` never waits for NumPy or pandas.
+_HOMES = {
+    "Advice": "advice.advise",
+    "Agent": "agent",
+    "Comparison": "arena.compare",
+    "InputError": "errors",
+    "MatchResult": "arena.match",
+    "Replay": "replay",
+    "RunRecord": "study.record",
+    "SushisweepError": "errors",
+    "advise": "api",
+    "compare": "api",
+    "curve": "api",
+    "export": "api",
+    "init": "api",
+    "load_agent": "api",
+    "match": "api",
+    "read_run": "study.record",
+    "run": "api",
+    "score_game": "api",
+    "tag_rates": "formats.tag_budget",
+    "write_report": "report.write",
+}
+__all__ = [
+    "Advice", "Agent", "Comparison", "InputError", "MatchResult", "Replay", "RunRecord",
+    "SushisweepError", "advise", "compare", "curve", "export", "init", "load_agent", "match",
+    "read_run", "run", "score_game", "tag_rates", "write_report",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from sushisweep.advice.advise import Advice
+    from sushisweep.agent import Agent
+    from sushisweep.api import (
+        advise,
+        compare,
+        curve,
+        export,
+        init,
+        load_agent,
+        match,
+        run,
+        score_game,
+    )
+    from sushisweep.arena.compare import Comparison
+    from sushisweep.arena.match import MatchResult
+    from sushisweep.errors import InputError, SushisweepError
+    from sushisweep.formats.tag_budget import tag_rates
+    from sushisweep.replay import Replay
+    from sushisweep.report.write import write_report
+    from sushisweep.study.record import RunRecord, read_run
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'sushisweep' has no attribute {name!r}")
+        return getattr(import_module(f"sushisweep.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -28,6 +28,23 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
             partial.unlink()
 
 
+def write_new(path: str | os.PathLike[str], text: str) -> None:
+    """Write a file that must not exist yet."""
+    target = Path(path)
+    make_folder(target.parent)
+    try:
+        target.touch(exist_ok=False)  # takes the name, or fails, in one step
+    except FileExistsError:
+        raise InputError(f"{target} already exists; name another file, or remove it") from None
+    except OSError as error:
+        raise _cannot_write(target, error) from None
+    try:
+        write_atomically(target, text)
+    except BaseException:
+        target.unlink()
+        raise
+
+
 def make_folder(path: str | os.PathLike[str]) -> None:
     """Make an output folder before the work, so that a wrong path costs no games."""
     try:

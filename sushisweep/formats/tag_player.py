@@ -82,7 +82,7 @@ def player_class(table: Mapping[str, Any]) -> str:
     is_lookalike = name.rpartition(".")[2] in ("BasicMCTSParams", "RandomPlayer")
     reason = "it is not TAG's own class" if is_lookalike else "its search is not modelled here"
     raise InputError(
-        f"class {shown(named['class'])} cannot be carried over: {reason}. Only {BASIC_MCTS} and "
+        f"class {_whole_name(name)} cannot be carried over: {reason}. Only {BASIC_MCTS} and "
         f"{RANDOM_PLAYER} load; the nearest preset is '{_NEAREST_PRESETS.get(name, 'basic')}'"
     )
 
@@ -137,7 +137,7 @@ def _evaluation(heuristic: object) -> str:
                 _known_keys(table, ("class",))
             return evaluation
     raise InputError(
-        f"heuristic {shown(names[0] if names else heuristic)} cannot be carried over; "
+        f"heuristic {_whole_name(names[0] if names else heuristic)} cannot be carried over; "
         f"use one of: {', '.join(HEURISTICS.values())}"
     )
 
@@ -149,3 +149,8 @@ def budget_of(settings: Mapping[str, Any]) -> Budget:
         rollout_length=whole_number(settings["rolloutLength"], "rolloutLength", 0, JAVA_INT),
         max_depth=whole_number(settings["maxTreeDepth"], "maxTreeDepth", 1, JAVA_INT),
     )
+
+
+def _whole_name(java_class: object) -> str:
+    """Unlike other values in messages, a class is known by how its name ends."""
+    return repr(str(java_class)[-200:])

@@ -1,0 +1,303 @@
+"""The library: one function for each job. Each checks its input before any game is played.
+
+Functions import what they alone need, so that a match never waits for pandas or Optuna.
+"""
+
+from __future__ import annotations
+
+import functools
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sushisweep import limits
+from sushisweep.agent import Agent
+from sushisweep.arena.arena import Arena, Threads
+from sushisweep.arena.compare import CAP, MARGIN, Comparison, compare_agents
+from sushisweep.arena.match import MatchResult, play_match
+from sushisweep.arena.matchup import Lineup, Matchup, lineup
+from sushisweep.cards import RULE_SETS
+from sushisweep.errors import InputError, known_name, located
+from sushisweep.formats import agent_file
+from sushisweep.formats.agent_file import AgentLike
+from sushisweep.formats.files import make_folder, write_new
+from sushisweep.formats.text import PathLike
+from sushisweep.parameters import find_parameter
+from sushisweep.values import whole_number
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from pandas import DataFrame
+
+    from sushisweep.advice.advise import Advice
+    from sushisweep.replay import Replay
+    from sushisweep.study.record import RunRecord
+
+log = logging.getLogger("sushisweep")
+Opponents = AgentLike | Sequence[AgentLike]
+
+
+def load_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
+    """An agent from a preset's name, an agent or TAG file, or a mapping, with `changes` made."""
+    loaded = agent_file.load_agent(agent)
+    if changes:
+        loaded = loaded.replace(changes)
+    _note_preferences([loaded])
+    return loaded
+
+
+def match(
+    agent: AgentLike,
+    *,
+    against: Opponents = "basic",
+    players: int = 3,
+    games: int = 1000,
+    seed: int = 0,
+    rules: str = "official",
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> MatchResult:
+    """Measure one win rate. `against` is one opponent for all seats, or one for each."""
+    matchup = Matchup(
+        load_agent(agent), _lineups(against, players), _rules(rules), _seed(seed), _games(games)
+    )
+    with _arena(threads, scheduler) as arena, _counting(arena, progress, matchup.games):
+        return play_match(arena, matchup)
+
+
+def compare(
+    first: AgentLike,
+    second: AgentLike,
+    *,
+    against: Opponents = "basic",
+    players: int = 3,
+    games: int | None = None,
+    margin: float = MARGIN,
+    max_games: int = CAP,
+    seed: int = 0,
+    rules: str = "official",
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Say which agent wins more often against the same opponents.
+
+    Without `games`, each plays until one is stronger, they differ by less than `margin`, or
+    `max_games` is reached.
+    """
+    agents = load_agent(first), load_agent(second)
+    table = _lineups(against, players), _rules(rules), _seed(seed)
+    games = None if games is None else _games(games)
+    max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
+    with _arena(threads, scheduler) as arena, _counting(arena, progress, games and 2 * games):
+        return compare_agents(arena, *agents, *table, games, margin, max_games)
+
+
+def curve(
+    agent: AgentLike,
+    parameter: str,
+    values: Iterable[Any] | None = None,
+    *,
+    out: PathLike | None = None,
+    against: Opponents = "basic",
+    players: int = 3,
+    games: int = 1000,
+    seed: int = 0,
+    rules: str = "official",
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> DataFrame:
+    """Vary one parameter with the rest fixed: a row for each value, of `games` games each.
+
+    With `out`, the table and its picture are written to that folder.
+    """
+    measured, varied, games = load_agent(agent), find_parameter(parameter), _games(games)
+    table = _lineups(against, players), _rules(rules), _seed(seed)
+
+    from sushisweep.study.curves import curve_points, measure_curve
+
+    with located("values"):
+        points = curve_points(measured, varied, values)
+    with _arena(threads, scheduler) as arena, _counting(arena, progress, games * len(points)):
+        if out is not None:
+            _claim_curve_folder(Path(out))
+        frame = measure_curve(arena, measured, varied.name, points, *table, games)
+    if out is not None:
+        from sushisweep.report.write import write_curve
+
+        write_curve(frame, Path(out))
+    return frame
+
+
+def run(
+    sweep: PathLike | Mapping[str, Any],
+    out: PathLike | None = None,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    against: Opponents | None = None,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int | None = None,
+    rules: str | None = None,
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> RunRecord:
+    """Run or resume a sweep in the folder `out` (default: runs/STEM), and write its report.
+
+    Arguments that are given beat the sweep's own values. `changes` applies to its agent.
+    """
+    from sushisweep.formats.sweep_file import load_sweep
+
+    opponents = None if against is None else _opponents(against)
+    given = {"set": changes, "against": opponents, "players": players, "games": games}
+    given |= {"seed": seed, "rules": rules}
+    loaded = load_sweep(sweep, {key: value for key, value in given.items() if value is not None})
+    if out is None:
+        if isinstance(sweep, Mapping):
+            raise InputError("a sweep that is not a file needs a folder; pass `out`")
+        out = Path("runs", Path(sweep).stem)
+    _note_preferences([loaded.agent, *(experiment.agent for experiment in loaded.experiments)])
+    _note_preferences(opponent for each in loaded.lineups for opponent in each.opponents)
+
+    with _arena(threads, scheduler) as arena:
+        from sushisweep.report.write import write_report
+        from sushisweep.study.run import run_study
+
+        records: list[RunRecord] = []
+        run_study(
+            loaded, Path(out), arena, progress, lambda done: records.append(write_report(done))
+        )
+    return records[0]
+
+
+def export(source: AgentLike, format: str = "toml", *, tag_class: str | None = None) -> str:
+    """The best agent of a run's folder, or any other agent, as "toml", "json" or "tag" text."""
+    format = known_name(format, agent_file.FORMATS, "format")
+    is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
+    agent = _best_agent(Path(str(source))) if is_run else load_agent(source)
+    return agent_file.agent_text(agent, format, tag_class)
+
+
+def init(path: PathLike = "sweep.toml", *, tag_space: PathLike | None = None) -> Path:
+    """Write the starter sweep, or the one that a TAG search space describes. Never overwrites."""
+    from sushisweep.formats.sweep_file import starter_text
+    from sushisweep.formats.tag_space import sweep_text
+
+    write_new(path, starter_text() if tag_space is None else sweep_text(tag_space))
+    return Path(path)
+
+
+def score_game(record: Mapping[str, Any], *, rules: str = "official") -> Replay:
+    """Replay one recorded game, for its scores and winners."""
+    from sushisweep.replay import replay_game
+
+    return replay_game(record, _rules(rules))
+
+
+def advise(
+    agent: AgentLike,
+    position: Mapping[str, Any],
+    *,
+    seed: int = 0,
+    rules: str = "official",
+    plot: PathLike | None = None,
+) -> Advice:
+    """Choose a move for one position. With `plot`, also draw its action graph to that file."""
+    adviser, rules, seed = load_agent(agent), _rules(rules), _seed(seed)
+
+    from sushisweep.advice.advise import advise_position
+
+    advice = advise_position(adviser, position, rules, seed)
+    if plot is not None:
+        from sushisweep.advice.plot import plot_graph
+
+        plot_graph(adviser, position, rules, Path(plot))
+    return advice
+
+
+def _rules(name: str) -> str:
+    return known_name(name, RULE_SETS, "rules")
+
+
+def _seed(seed: int) -> int:
+    return whole_number(seed, "seed", 0, limits.SEED)
+
+
+def _games(games: int) -> int:
+    return whole_number(games, "games", 1, limits.GAMES)
+
+
+def _opponents(against: Opponents) -> list[Agent]:
+    if isinstance(against, Sequence) and not isinstance(against, str):
+        return [load_agent(opponent) for opponent in against]
+    return [load_agent(against)]
+
+
+def _lineups(against: Opponents, players: int) -> tuple[Lineup]:
+    return (lineup(_opponents(against), players),)
+
+
+def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
+    if scheduler is None:
+        return Arena(Threads(threads))
+    if threads is not None:
+        log.warning("threads is ignored on a cluster: each worker has its own number.")
+
+    from sushisweep.arena.cluster import Cluster
+
+    return Arena(Cluster(scheduler))
+
+
+@contextmanager
+def _counting(arena: Arena, progress: bool, games: int | None) -> Iterator[None]:
+    """Show a bar for play that lasts over a second."""
+    if not progress:
+        yield
+        return
+
+    from tqdm import tqdm
+
+    with tqdm(total=games, unit=" games", delay=1, leave=False) as bar:
+        arena.on_games = bar.update
+        yield
+
+
+def _claim_curve_folder(folder: Path) -> None:
+    if os.path.exists(folder / "study.db"):
+        raise InputError(f"{folder}: a study's own curves are here; choose another folder")
+    make_folder(folder)
+
+
+def _best_agent(folder: Path) -> Agent:
+    from sushisweep.study.record import read_run
+
+    record = read_run(folder)
+    if record.best is None:
+        raise InputError(f"{folder}: this study is unfinished and has no trial yet; run it again")
+    if not record.finished:
+        log.warning("%s: this study is unfinished, so this is only its best agent so far.", folder)
+    return record.best
+
+
+def _note_preferences(agents: Iterable[Agent]) -> None:
+    notes = (f"{agent.name}: {note}" for agent in agents for note in _preference_notes(agent))
+    for note in dict.fromkeys(notes):
+        log.warning("%s", note)
+
+
+@functools.lru_cache(maxsize=64)
+def _preference_notes(agent: Agent) -> list[str]:
+    if not agent["preferences"]:
+        return []
+    if (level := agent["action_graph"]) != "heuristic":
+        return [f"its preferences are unused at action_graph = '{level}'; they need 'heuristic'."]
+
+    from sushisweep.advice.graph import ignored_edges
+
+    return [f"ignored: {edge}" for edge in ignored_edges(agent)]

@@ -1,0 +1,162 @@
+"""The commands and their options. An option left out is absent, so the library's default holds."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from sushisweep import __version__
+from sushisweep.errors import InputError, known_name
+
+_AGENT = "a preset (random, basic, paper, champion), an agent file or a TAG player file"
+_ARGUMENTS: dict[str, dict[str, Any]] = {
+    "agent": {"metavar": "AGENT", "help": _AGENT},
+    "second": {"metavar": "AGENT", "help": "the agent to compare it with"},
+    "parameter": {"metavar": "PARAM", "help": "the parameter to vary; `params` lists them"},
+    "sweep": {"metavar": "SWEEP", "help": "a sweep file"},
+    "folder": {"metavar": "DIR", "help": "a run's folder"},
+    "file": {"metavar": "FILE", "nargs": "?", "help": "JSON lines (default: standard input)"},
+    "--against": {
+        "metavar": "AGENT",
+        "action": "append",
+        "help": "an opponent: once for all other seats, or once for each (default: basic)",
+    },
+    "--set": {
+        "metavar": "KEY=VALUE",
+        "action": "append",
+        "help": "change a parameter of the measured agent; may be repeated",
+    },
+    "--players": {"metavar": "N", "help": "2 to 5 (default: 3)"},
+    "--games": {"metavar": "N", "help": "games to play (default: 1000)"},
+    "--seed": {"metavar": "N", "help": "the same seed gives the same results (default: 0)"},
+    "--rules": {"metavar": "NAME", "help": "official (default), tag-2026 or tag-2025"},
+    "--threads": {"metavar": "N", "help": "default: the usable cores"},
+    "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
+    "--out": {"metavar": "DIR"},
+    "--values": {"metavar": "A,B,C", "help": "default: a spread around the agent's own value"},
+    "--margin": {"metavar": "X", "help": "a difference too small to matter (default: 0.01)"},
+    "--max-games": {"metavar": "N", "help": "stop without a verdict here (default: 200000)"},
+    "--format": {"metavar": "NAME", "help": "toml (default), json or tag"},
+    "--tag-class": {"metavar": "NAME", "help": "write every parameter, for your own Java class"},
+    "--from": {"metavar": "FILE", "dest": "tag_space", "help": "a TAG search space to convert"},
+    "--plot": {"metavar": "FILE", "help": "draw the action graph; later positions get -2, -3..."},
+    "--tag-iterations-per-ms": {"metavar": "X", "help": "for TAG's time budgets (default: 11)"},
+    "--tag-calls-per-iteration": {
+        "metavar": "X",
+        "help": "for TAG's forward-model budgets (default: the rollout length + 3.5)",
+    },
+    "--markdown": {"action": "store_true", "help": "print Markdown"},
+    "--json": {"action": "store_true", "help": "print JSON"},
+    "--quiet": {"action": "store_true", "help": "show warnings, but no progress or notes"},
+}
+_TAG = "--tag-iterations-per-ms --tag-calls-per-iteration"
+_PLAY = f"--against --set --players --games --seed --rules --threads --scheduler --json {_TAG}"
+
+# Each command's job, its arguments, and the help that differs from the above.
+_COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
+    "init": (
+        "write a commented starter sweep",
+        f"file --from {_TAG}",
+        {"file": "default: sweep.toml; it is never overwritten"},
+    ),
+    "run": (
+        "run or resume a sweep, confirm its best agent and write the report",
+        f"sweep --out {_PLAY}",
+        {
+            "--out": "the run's folder (default: runs/ and the sweep file's stem)",
+            "--games": "the most that one trial plays (default: the sweep's)",
+            "--against": "an opponent, for all other seats or for each (default: the sweep's)",
+            **dict.fromkeys(("--players", "--seed", "--rules"), "default: the sweep's"),
+        },
+    ),
+    "report": ("redraw a run's tables, figures and report; plays no game", "folder --json", {}),
+    "export": (
+        "print a run's best agent, every parameter spelled out",
+        f"folder --format --tag-class --json {_TAG}",
+        {"folder": f"a run's folder; or {_AGENT}"},
+    ),
+    "match": ("measure one win rate, with its interval", f"agent {_PLAY}", {}),
+    "compare": (
+        "say which of two agents is stronger against the same opponents",
+        f"agent second --margin --max-games {_PLAY}",
+        {
+            "--games": "games for each agent (default: until there is a verdict)",
+            "--set": "change a parameter of the first agent; may be repeated",
+        },
+    ),
+    "curve": (
+        "vary one parameter, for a table and a picture",
+        f"agent parameter --values --out {_PLAY}",
+        {
+            "--out": "where they go (default: runs/curve-PARAM)",
+            "--games": "games for each value (default: 1000)",
+        },
+    ),
+    "replay": ("score recorded games", "file --rules --json", {"--json": "(always on)"}),
+    "advise": (
+        "choose a move for each position",
+        f"agent file --set --seed --rules --plot --json {_TAG}",
+        {"--json": "(always on)"},
+    ),
+    "params": ("list every parameter of an agent", "--json --markdown", {}),
+    "bench": (
+        "measure speed, and print a signature of the games played",
+        "--games --seed --threads --json",
+        {"--games": "games for each row (default: a few seconds' worth)"},
+    ),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def _parser() -> argparse.ArgumentParser:
+    # Abbreviations are off, or a script's `--s` would break when an option is added.
+    parser = _Parser(
+        prog="sushisweep",
+        description="Tune Sushi Go! MCTS agents. Start with: sushisweep init, then run sweep.toml",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"sushisweep {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (job, _, _) in _COMMANDS.items():
+        commands.add_parser(name, help=job)
+    return parser
+
+
+def _command_parser(command: str) -> argparse.ArgumentParser:
+    job, arguments, own_help = _COMMANDS[command]
+    parser = _Parser(
+        prog=f"sushisweep {command}",
+        description=f"{job[0].upper()}{job[1:]}.",
+        allow_abbrev=False,
+    )
+    for name in (*arguments.split(), "--quiet"):
+        settings = _ARGUMENTS[name] | ({"help": own_help[name]} if name in own_help else {})
+        parser.add_argument(name, **settings)
+    return parser
+
+
+def parse(words: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """The command, and the arguments that were given to it."""
+    if not words or words[0].startswith("-"):
+        _parser().parse_args(words[:1])  # prints help or the version, or fails
+    command = known_name(words[0], _COMMANDS, "command")
+    # Intermixed, so that FILE may follow an option.
+    parsed = _command_parser(command).parse_intermixed_args(_with_values_joined(words[1:]))
+    return command, {
+        key: value for key, value in vars(parsed).items() if value not in (None, False)
+    }
+
+
+def _with_values_joined(words: Sequence[str]) -> list[str]:
+    """argparse would take the list in `--values -1,0` for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined[-1:] == ["--values"] and re.match(r"-[\d.]", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

@@ -1,0 +1,183 @@
+"""What each command does with its arguments. Most options pass to the library as they are."""
+
+import json
+import logging
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sushisweep
+from sushisweep import limits
+from sushisweep.cards import RULE_SETS
+from sushisweep.cli import parameter_list
+from sushisweep.errors import InputError, known_name, located, shown
+from sushisweep.formats.tag_budget import tag_rates
+from sushisweep.formats.text import json_lines, source_name
+from sushisweep.parameters import find_parameter
+from sushisweep.values import whole_number
+
+log = logging.getLogger("sushisweep")
+DISAGREED = 1
+
+
+@dataclass(frozen=True)
+class _Output:
+    as_json: bool
+    quiet: bool
+
+    @property
+    def has_bar(self) -> bool:
+        return not self.quiet and sys.stderr.isatty()
+
+    def show(self, data: object, text: object) -> None:
+        print(_json(data) if self.as_json else text)
+
+
+def dispatch(command: str, options: dict[str, Any]) -> int:
+    output = _Output(options.pop("json", False), options.pop("quiet", False))
+    with tag_rates(
+        iterations_per_ms=options.pop("tag_iterations_per_ms", None),
+        calls_per_iteration=options.pop("tag_calls_per_iteration", None),
+    ):
+        if "set" in options:
+            options["changes"] = _changes(options.pop("set"))
+        if "agent" in options:
+            options["agent"] = sushisweep.load_agent(options["agent"], options.pop("changes", None))
+        return _COMMANDS[command](output, **options) or 0
+
+
+def _changes(settings: list[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for setting in settings:
+        with located(f"--set {shown(setting)}"):
+            key, equals, text = setting.partition("=")
+            if not equals:
+                raise InputError("write it as KEY=VALUE, such as k=0.7")
+            parameter = find_parameter(key)
+            value = parameter.read(text.strip().strip("\"'"))
+            if changes.setdefault(parameter.name, value) != value:
+                raise InputError(f"{parameter.name} is set twice, to different values; remove one")
+    return changes
+
+
+def _json(data: object) -> str:
+    return json.dumps(_without_nan(data))
+
+
+def _without_nan(data: object) -> object:
+    """JSON has no NaN, which is what one game's interval is."""
+    if isinstance(data, dict):
+        return {key: _without_nan(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_without_nan(value) for value in data]
+    return None if isinstance(data, float) and not math.isfinite(data) else data
+
+
+def _init(_: _Output, file: str = "sweep.toml", tag_space: str | None = None) -> None:
+    path = sushisweep.init(file, tag_space=tag_space)
+    print(f"Wrote {path}. Edit it if you like, then give it to `sushisweep run`.")
+
+
+def _run(output: _Output, **options: Any) -> None:
+    _show_run(output, sushisweep.run(**options, progress=not output.quiet))
+
+
+def _report(output: _Output, folder: str) -> None:
+    _show_run(output, sushisweep.write_report(Path(folder)))
+
+
+def _show_run(output: _Output, record: "sushisweep.RunRecord") -> None:
+    from sushisweep.report.text import summary_text
+
+    output.show(record.summary, summary_text(record))
+
+
+def _export(
+    output: _Output, folder: str, format: str | None = None, tag_class: str | None = None
+) -> None:
+    implied = "tag" if tag_class else "json" if output.as_json else "toml"
+    print(sushisweep.export(folder, format or implied, tag_class=tag_class), end="")
+
+
+def _match(output: _Output, **options: Any) -> None:
+    result = sushisweep.match(**options, progress=output.has_bar)
+    output.show(result.to_dict(), result)
+
+
+def _compare(output: _Output, agent: "sushisweep.Agent", **options: Any) -> None:
+    result = sushisweep.compare(agent, **options, progress=output.has_bar)
+    output.show(result.to_dict(), result)
+
+
+def _curve(output: _Output, parameter: str, values: str | None = None, **options: Any) -> None:
+    name = find_parameter(parameter).name
+    options.setdefault("out", Path("runs", f"curve-{name}"))
+    points = None if values is None else [v.strip() for v in values.split(",") if v.strip()]
+    frame = sushisweep.curve(parameter=name, values=points, **options, progress=output.has_bar)
+    columns = ["value", "games", "win_rate", "win_rate_low", "win_rate_high", "mean_score"]
+    table = frame[columns].astype({"value": str}).rename(columns={"value": name})
+    output.show(frame.to_dict("records"), table.to_string(index=False, float_format="%.4f".__mod__))
+    log.info("The table and its picture are in %s.", options["out"])
+
+
+def _replay(_: _Output, file: str | None = None, rules: str = "official") -> int:
+    rules, status = known_name(rules, RULE_SETS, "rules"), 0
+    for line, record in json_lines(file):
+        place = f"{source_name(file)}: line {line}"
+        with located(place):
+            game = sushisweep.score_game(record, rules=rules)
+        print(_json({"scores": game.scores, "winners": game.winners}), flush=True)
+        if game.disagreement:
+            log.warning("%s: %s", place, game.disagreement)
+            status = DISAGREED
+    return status
+
+
+def _advise(
+    _: _Output,
+    agent: "sushisweep.Agent",
+    file: str | None = None,
+    rules: str = "official",
+    seed: str = "0",
+    plot: str | None = None,
+) -> None:
+    # Checked here, as the first position may be long in coming.
+    rules, start = known_name(rules, RULE_SETS, "rules"), whole_number(seed, "seed", 0, limits.SEED)
+    for count, (line, position) in enumerate(json_lines(file), start=1):
+        picture = None if plot is None else Path(plot)
+        if picture and count > 1:
+            picture = picture.with_stem(f"{picture.stem}-{count}")
+        with located(f"{source_name(file)}: line {line}"):
+            advice = sushisweep.advise(agent, position, seed=start, rules=rules, plot=picture)
+        print(_json(advice.to_dict()), flush=True)
+
+
+def _params(output: _Output, markdown: bool = False) -> None:
+    text = parameter_list.as_markdown() if markdown else parameter_list.as_text()
+    output.show(parameter_list.as_records(), text)
+
+
+def _bench(output: _Output, threads: Any = None, games: Any = None, seed: Any = 0) -> None:
+    from sushisweep.bench import bench, format_bench
+
+    games = None if games is None else whole_number(games, "games", 1, limits.GAMES)
+    result = bench(threads, games, whole_number(seed, "seed", 0, limits.SEED))
+    output.show(result, format_bench(result))
+
+
+_COMMANDS: dict[str, Callable[..., int | None]] = {
+    "init": _init,
+    "run": _run,
+    "report": _report,
+    "export": _export,
+    "match": _match,
+    "compare": _compare,
+    "curve": _curve,
+    "replay": _replay,
+    "advise": _advise,
+    "params": _params,
+    "bench": _bench,
+}

@@ -1,0 +1,104 @@
+"""Runs one command, and turns what goes wrong into a message and a status."""
+
+import gc
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any, NoReturn
+
+from sushisweep.cli.arguments import parse
+from sushisweep.errors import InputError, SushisweepError
+
+log = logging.getLogger("sushisweep")
+FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    _make_interrupts_stick()
+    try:
+        status = run_command(sys.argv[1:])
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = PIPE_CLOSED
+    gc.freeze()  # collecting Numba's objects would only delay the exit
+    sys.exit(status)
+
+
+def run_command(words: Sequence[str]) -> int:
+    """Run `sushisweep WORDS...` in this process, and return its status."""
+    try:
+        command, options = parse(words)
+
+        from sushisweep.cli.commands import dispatch
+
+        with _notes_on_standard_error(options.get("quiet", False)):
+            status = dispatch(command, options)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        again = "; the same command resumes the study" if words[0] == "run" else ""
+        return _fail(f"interrupted{again}", INTERRUPTED)
+    except BrokenPipeError:
+        raise
+    except InputError as error:
+        return _fail(f"error: {error}", BAD_INPUT)
+    except (SushisweepError, OSError) as error:
+        return _fail(f"error: {error}", FAILED)
+    except MemoryError:
+        return _fail("error: out of memory; use fewer --threads or iterations", FAILED)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"sushisweep: {message}", file=sys.stderr)
+    return status
+
+
+@contextmanager
+def _notes_on_standard_error(quiet: bool) -> Iterator[None]:
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        count = len(said)
+        said.add(record.getMessage())
+        return len(said) > count
+
+    handler, level = logging.StreamHandler(sys.stderr), log.level
+    handler.addFilter(is_new)
+    log.addHandler(handler)
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def _make_interrupts_stick() -> None:
+    """Ctrl-C can land where Python drops or rewraps it, as in the compiler's callbacks.
+
+    Leaving at once is safe then: a study survives being killed at any moment.
+    """
+
+    def leave(*_: object) -> NoReturn:
+        os._exit(INTERRUPTED)
+
+    def leave_if_dropped(dropped: Any) -> None:
+        if issubclass(dropped.exc_type, KeyboardInterrupt):
+            leave()
+        sys.__unraisablehook__(dropped)
+
+    def interrupt(_number: int, _frame: FrameType | None) -> None:
+        signal.signal(signal.SIGINT, leave)  # a second Ctrl-C waits for nothing
+        sys.excepthook = leave
+        raise KeyboardInterrupt
+
+    sys.unraisablehook = leave_if_dropped
+    signal.signal(signal.SIGINT, interrupt)

@@ -1,0 +1,52 @@
+"""The parameters' declarations, for a terminal, a page or a script."""
+
+import itertools
+import json
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from sushisweep.parameters import PARAMETERS, Parameter
+
+
+def as_records() -> list[dict[str, Any]]:
+    return [
+        {
+            "name": p.name,
+            "default": p.default,
+            "valid": p.valid,
+            "low": p.low if p.is_number else None,
+            "high": p.high if p.is_number else None,
+            "choices": p.choices,
+            "meaning": p.meaning,
+            "paper": p.paper,
+            "group": p.group,
+        }
+        for p in PARAMETERS.values()
+    ]
+
+
+def as_text() -> str:
+    lines = []
+    for group, members in _groups():
+        lines += ["", group]
+        for p in members:
+            meaning = p.meaning + (f" (paper: {p.paper})" if p.paper else "")
+            lines.append(f"  {f'{p.name} = {json.dumps(p.default)}':<34}  {p.valid}")
+            lines.append(textwrap.indent(textwrap.fill(meaning, 90), " " * 6))
+    return "\n".join(lines[1:])
+
+
+def as_markdown() -> str:
+    lines = []
+    for group, members in _groups():
+        lines += ["", f"## {group}", "", "| Parameter | Default | Valid | Meaning | In the paper |"]
+        lines.append("|---" * 5 + "|")
+        for p in members:
+            cells = f"`{p.name}`", f"`{json.dumps(p.default)}`", p.valid, p.meaning, p.paper
+            lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines[1:])
+
+
+def _groups() -> Iterator[tuple[str, Iterator[Parameter]]]:
+    return itertools.groupby(PARAMETERS.values(), key=lambda parameter: parameter.group)
