@@ -103,7 +103,9 @@ class Cluster:
         try:
             return self._dask.Client(self._address, timeout=self._patience, set_as_default=False)
         except (OSError, RuntimeError):
-            raise SushisweepError(f"no Dask scheduler answers at {self._address}. {_MEND}") from None
+            raise SushisweepError(
+                f"no Dask scheduler answers at {self._address}. {_MEND}"
+            ) from None
 
     def _submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
         if self._client.status != "running":
