@@ -1,0 +1,1 @@
+"""Choosing a move for one position, and showing why."""

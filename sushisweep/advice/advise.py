@@ -1,0 +1,83 @@
+"""An agent's move for one position, with the statistics behind it."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sushisweep import limits, values
+from sushisweep.advice.graph import describe_edge, position_graph
+from sushisweep.advice.seating import SeatedAgent
+from sushisweep.cards import CARDS
+from sushisweep.engine.search.workspace import CHOICES, SLOTS
+from sushisweep.formats.games import Cards, card_names
+from sushisweep.referee import LANE
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One choice at the root of a search."""
+
+    cards: list[str]
+    wants_second: bool  # the card is the first of a chopsticks pair
+    visits: int
+    value: float | None  # the mean evaluation of its playouts; None if it had none
+
+
+@dataclass(frozen=True)
+class Advice:
+    cards: list[str]  # the move, in the order to lay it
+    candidates: list[Candidate]  # for the first card, most visited first
+    second_candidates: list[Candidate]  # for the second, when chopsticks are used
+    pruned: list[list[str]]  # whole moves that the action graph kept from the search
+    ignored_edges: list[str]  # would have closed a cycle in this position
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def advise_position(
+    agent: Mapping[str, Any], position: object, rules: str = "official", seed: int = 0
+) -> Advice:
+    """Run the search that the agent would run in a match. An impossible position is refused."""
+    seated = SeatedAgent(agent, position, rules, values.whole_number(seed, "seed", 0, limits.SEED))
+    first, wants_second = seated.ask()
+    move: Cards = (first,)
+    candidates, second_candidates = _candidates(seated, move), []
+    if wants_second:
+        move = (first, seated.ask(first)[0])
+        second_candidates = _candidates(seated, move)
+    graph = position_graph(agent, seated.position)
+    # Widening lets pruned moves back in.
+    searched = [c.cards for c in candidates + second_candidates if not c.wants_second]
+    pruned = [card_names(later) for layer in graph.layers()[1:] for later in layer]
+    return Advice(
+        cards=card_names(move),
+        candidates=candidates,
+        second_candidates=second_candidates,
+        pruned=[cards for cards in pruned if cards not in searched],
+        ignored_edges=list(dict.fromkeys(map(describe_edge, graph.ignored))),
+    )
+
+
+def _candidates(seated: SeatedAgent, chosen: Cards) -> list[Candidate]:
+    """The root's choices in the search that has just picked the last card of `chosen`."""
+    search, pages, earlier = seated.engine.search, seated.engine.trees.pages, chosen[:-1]
+    root = int(search["tree"]["root"][LANE])
+    if not root:  # a forced pick, or an agent that does not search
+        return [Candidate(card_names(chosen), bool(search["wants_second"][LANE]), 0, None)]
+    hand = list(seated.position.hand)
+    for card in earlier:
+        hand.remove(card)
+    options = range(CARDS) if search["by_kind"] else hand
+    offered = [choice for choice in range(CHOICES) if int(pages[root]["offered"]) >> choice & 1]
+    statistics: dict[int, tuple[int, float | None]] = dict.fromkeys(offered, (0, None))
+    for child in range(pages[root]["children"]):
+        page, slot = pages[root + child // SLOTS], child % SLOTS
+        visits, total = int(page["visits"][slot]), float(page["total"][slot])
+        statistics[int(page["choice"][slot])] = visits, round(total / visits, 6)
+    candidates = []
+    for choice, (visits, value) in statistics.items():
+        wants_second, index = divmod(choice, len(options))
+        cards = card_names((*earlier, options[index]))
+        candidates.append(Candidate(cards, bool(wants_second), visits, value))
+    return sorted(candidates, key=lambda candidate: -candidate.visits)

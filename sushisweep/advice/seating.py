@@ -1,0 +1,79 @@
+"""Seating an agent at a position: the engine's view of it, as a match would build it."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sushisweep.advice.history import relive
+from sushisweep.cards import NO_CARD, RULE_SETS
+from sushisweep.engine.session import Engine, Job
+from sushisweep.errors import known_name
+from sushisweep.formats.positions import Position, read_position
+from sushisweep.referee import LANE, Referee, count_cards
+
+log = logging.getLogger("sushisweep")
+
+
+class SeatedAgent:
+    """An agent in front of one position, ready to be asked for its picks."""
+
+    def __init__(self, agent: Mapping[str, Any], record: object, rules: str, seed: int) -> None:
+        position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
+        self._seed = seed
+        self.engine = Engine(position.rules, position.players, [agent] * position.players)
+        search, referee = self.engine.search, Referee(self.engine)
+        search["seat"], search["player"] = position.seat, self.engine.session["players"][0]
+        search["asked"][LANE] = 1
+        if position.history:
+            self.position = relive(position, referee)
+        else:
+            self.position = self._guess_forgotten_hands(position)
+            _lay_tables(position, referee)
+        referee.give_hands(self.position.hands)
+        referee.seats["first"] = referee.seats["second"] = NO_CARD
+        search["known"]["game"] = referee.game
+        # Idle lanes deal too, so they get the same cards to deal from.
+        search["known"]["unseen"] = count_cards(self.position.unseen_cards())[:, None]
+
+    def ask(self, first: int = NO_CARD) -> tuple[int, bool]:
+        """A card, and whether a second will follow. Pass the first to be told the second."""
+        search, position = self.engine.search, self.position
+        search["is_second_pick"] = first != NO_CARD
+        search["known"]["game"]["seats"]["first"][position.seat, LANE] = first
+        search["seeds"][LANE] = self._roll(position, "pick", first)
+        self.engine.run(Job.DECIDE)
+        return int(search["card"][LANE]), bool(search["wants_second"][LANE])
+
+    def _roll(self, position: Position, *labels: object) -> int:
+        """32 bits that follow the position too: one seed must not repeat its luck in every game."""
+        place = (position.round, position.seat, position.hand, position.scores)
+        key = repr((self._seed, place, labels)).encode()
+        return int.from_bytes(hashlib.blake2b(key, digest_size=4).digest(), "big")
+
+    def _guess_forgotten_hands(self, position: Position) -> Position:
+        """The search takes a hand that has passed through the seat as known, so it needs one."""
+        for holder in range(position.players):
+            if position.has_seen(holder) and not position.hands[holder]:
+                log.warning(
+                    "Seat %d has seen the hand of seat %d, which is null, so it is guessed. "
+                    "List it for better advice.", position.seat, holder,
+                )  # fmt: skip
+                pile, hands = list(position.unseen_cards()), list(position.hands)
+                rolls = [self._roll(position, holder, drawn) for drawn in range(len(position.hand))]
+                hands[holder] = tuple(sorted(pile.pop(roll % len(pile)) for roll in rolls))
+                position = replace(position, hands=tuple(hands))
+        return position
+
+
+def _lay_tables(position: Position, referee: Referee) -> None:
+    """Lay the cards one by one, so that the rules decide which nigiri sit on wasabi."""
+    referee.game["round"] = referee.game["lane_round"] = position.round
+    referee.seats["banked"][:, LANE] = position.scores
+    referee.seats["table"]["puddings"][:, LANE] = position.puddings
+    for cards in zip(*position.tables, strict=True):
+        turn = tuple((card,) for card in cards)
+        referee.give_hands(turn)
+        referee.pick(turn)
+        referee.reveal()
