@@ -145,22 +145,41 @@ def count_of(call: _Call, members: Any) -> Any:
     return call.builder.ctpop(call.bits(members))
 
 
-@_primitive(_vector)
-def largest(call: _Call, values: Any) -> Any:
-    """The largest lane, in every lane."""
-    best, width, builder = call.vector(values), call.result.width, call.builder
-    distance = width // 2
-    while distance:
-        partners = ir.Constant(ir.VectorType(INT32, width), [i ^ distance for i in range(width)])
-        other = builder.shuffle_vector(best, best, partners)
-        best = builder.select(compare(builder, call.result.item, ">", best, other), best, other)
-        distance //= 2
-    return best
+@_primitive(lambda values: VectorType(types.int32, _vector(values).width))
+def bits_of(call: _Call, values: Any) -> Any:
+    """The bits of floats, unchanged."""
+    return call.builder.bitcast(call.vector(values), call.context.get_value_type(call.result))
 
 
-@_primitive(lambda vector: vector.item)
-def first_of(call: _Call, values: Any) -> Any:
-    return call.builder.extract_element(values[0], INT32(0))
+@_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))
+def from_bits(call: _Call, bits: Any) -> Any:
+    return call.builder.bitcast(call.vector(bits), call.context.get_value_type(call.result))
+
+
+@_primitive(lambda rows: VectorType(types.float32, rows.layout.length))
+def row_maxima(call: _Call, rows: Any) -> Any:
+    """The largest float of each row. Halving all rows together takes few shuffles for each."""
+    builder, size = call.builder, call.result.width * rows[1].layout.item.length
+    whole = ir.VectorType(ir.FloatType(), size)
+    values = builder.load(builder.bitcast(rows[0], whole.as_pointer()), align=4)
+    while size > call.result.width:
+        size //= 2
+        evens, odds = (
+            builder.shuffle_vector(values, values, ir.VectorType(INT32, size)(list(places)))
+            for places in (range(0, 2 * size, 2), range(1, 2 * size, 2))
+        )
+        values = builder.select(builder.fcmp_ordered(">", evens, odds), evens, odds)
+    return values
+
+
+@_primitive(lambda _: types.none)
+def prefetch(call: _Call, reference: Any) -> Any:
+    """Start loading a cache line that will be read soon."""
+    shape = ir.FunctionType(ir.VoidType(), [reference[0].type, INT32, INT32, INT32])
+    function = cgutils.get_or_insert_function(call.builder.module, shape, "llvm.prefetch.p0")
+    for_reading, keep_close, as_data = INT32(0), INT32(3), INT32(1)
+    call.builder.call(function, [reference[0], for_reading, keep_close, as_data])
+    return call.context.get_dummy_value()
 
 
 @_primitive(lambda rows, indices, _: VectorType(types.float32, _vector(indices).width))

@@ -27,7 +27,7 @@ def card_at(cards: Rows, position: Lanes) -> Lanes:
     card, passed = int8s(0), int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind]
-        card += passed <= position
+        card = where(passed <= position, kind + 1, card)
     return card
 
 
@@ -77,12 +77,18 @@ def reveal(game: Game, rules: Rules, playing: Mask) -> None:
     """Lay every seat's picks and pass the hands on."""
     for index in range(rules.players):
         seat, hand = game.seats[index], hand_of(game, rules, index)
-        move_to_table(hand, seat.table, where(playing, seat.first, NO_CARD))
+        first = where(playing, seat.first, NO_CARD)
         paired = playing & (seat.second != NO_CARD)
-        if any_of(paired):
-            move_to_table(hand, seat.table, where(paired, seat.second, NO_CARD))
-            seat.table.chopsticks -= paired
-            hand[CHOPSTICKS] += paired
+        if not any_of(paired):
+            move_to_table(hand, seat.table, first)
+            continue
+        second = where(paired, seat.second, NO_CARD)
+        for kind in range(CARDS):
+            hand[kind] = hand[kind] - (first == kind) - (second == kind)
+        hand[CHOPSTICKS] += paired
+        lay(seat.table, first)
+        lay(seat.table, second)
+        seat.table.chopsticks -= paired
     game.turn += 1
     game.lane_turn += playing
 

@@ -111,7 +111,7 @@ def decide(search: Search) -> None:
     hand = search.root_hand
     copy_without(hand, hand_of(seen, search.rules, seat), first)
     if size == 1 or search.player.settings.search == NO_SEARCH:
-        search.in_tree = 0
+        search.depth_left = 0
         count_supply(search, search.game)
         search.card, search.wants_second = choose(search, seat, hand, is_second, search.asked != 0)
         return

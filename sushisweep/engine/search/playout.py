@@ -70,25 +70,34 @@ def _label_leaves(search: Search, seat: int, grown: Mask, card: Lanes) -> None:
         remember_mover(search, seat, grown)
 
 
+@inline
+def _at_position(hand: Rows, size: int, choice: Lanes) -> tuple[Lanes, Mask]:
+    wants_second = choice >= size
+    return card_at(hand, where(wants_second, choice - size, choice)), wants_second
+
+
+@inline
+def _roll_choice(search: Search, seat: int, is_second: int) -> tuple[Lanes, Lanes]:
+    game = search.game
+    size = hand_size(game, search.rules) - is_second
+    may_pair = may_use_chopsticks(game, search.rules, seat) & (is_second == 0)
+    rolled = roll(search.dice, occasion(PICK, game.round, game.turn, seat, is_second))
+    return rolled, below(rolled, where(may_pair, 2 * size, size))
+
+
 @kernel
 def choose(search: Search, seat: int, hand: Rows, is_second: int, due: Mask) -> tuple[Lanes, Mask]:
     """One choice in the lanes that are due: a card, and whether a second will follow."""
-    game, rules, tree, settings = search.game, search.rules, search.tree, search.player.settings
-    size = hand_size(game, rules) - is_second
-    may_pair = may_use_chopsticks(game, rules, seat) & (is_second == 0)
-    rolled = roll(search.dice, occasion(PICK, game.round, game.turn, seat, is_second))
-    choice = below(rolled, where(may_pair, 2 * size, size))
-
-    in_tree = due & (search.in_tree != 0)
-    is_modelled = seat == search.seat or settings.opponent_model != SELFISH
-    here = grown = in_tree & is_modelled
+    tree, settings = search.tree, search.player.settings
+    size = hand_size(search.game, search.rules) - is_second
+    tree.rolled, choice = _roll_choice(search, seat, is_second)
+    in_tree = due & (search.depth_left > 0)
+    here = grown = in_tree & (seat == search.seat or settings.opponent_model != SELFISH)
     if any_of(here):
-        tree.rolled = rolled
         grown = _tree_choice(search, seat, is_second, here)
         if not search.by_kind:
             choice = where(here, tree.choice, choice)
-    wants_second = choice >= size
-    card = card_at(hand, where(wants_second, choice - size, choice))
+    card, wants_second = _at_position(hand, size, choice)
     if settings.rollout_policy != RANDOM_POLICY and size > 1 and any_of(due & ~here):
         best, pairs, is_greedy = policy_pick(search, seat, hand, is_second)
         card = where(is_greedy & ~here, best, card)
@@ -98,17 +107,28 @@ def choose(search: Search, seat: int, hand: Rows, is_second: int, due: Mask) -> 
         wants_second = where(here, tree.choice >= CARDS, wants_second)
     if (settings.rave_k > 0 or settings.bias_weight > 0) and any_of(grown):
         _label_leaves(search, seat, grown, card)
-
     search.depth += 1
-    search.depth_left -= in_tree
     search.rollout_left -= due & ~in_tree
-    search.in_tree = where(grown | (search.depth_left == 0), 0, search.in_tree)
+    search.depth_left = where(grown, 0, search.depth_left - in_tree)
+    return card, due & wants_second
+
+
+@inline
+def _choose_quickly(
+    search: Search, seat: int, hand: Rows, is_second: int, due: Mask, is_random: bool
+) -> tuple[Lanes, Mask]:
+    """`choose`, without the call where nothing is left of it but the dice."""
+    if not is_random:
+        return choose(search, seat, hand, is_second, due)
+    size = hand_size(search.game, search.rules) - is_second
+    card, wants_second = _at_position(hand, size, _roll_choice(search, seat, is_second)[1])
+    search.rollout_left -= due
     return card, due & wants_second
 
 
 @inline
 def _has_choices_left(search: Search, needed: int) -> Mask:
-    return (search.in_tree != 0) | (search.rollout_left >= needed)
+    return (search.depth_left > 0) | (search.rollout_left >= needed)
 
 
 @inline
@@ -117,13 +137,16 @@ def _pick(search: Search, seat: int, playing: Mask) -> Mask:
     picks, hand = search.game.seats[seat], hand_of(search.game, search.rules, seat)
     playing &= _has_choices_left(search, 1)
     wants_second = playing
+    is_random = search.player.settings.rollout_policy == RANDOM_POLICY
+    is_random &= not any_of(playing & (search.depth_left > 0))
     if search.depth > 0 or not search.is_second_pick:
-        picks.first, wants_second = choose(search, seat, hand, 0, playing)
+        picks.first, wants_second = _choose_quickly(search, seat, hand, 0, playing, is_random)
     picks.second = NO_CARD
     if any_of(wants_second):
         playing &= ~wants_second | _has_choices_left(search, 1)
         copy_without(search.rest_of_hand, hand, picks.first)
-        second, _ = choose(search, seat, search.rest_of_hand, 1, playing & wants_second)
+        due = playing & wants_second
+        second, _ = _choose_quickly(search, seat, search.rest_of_hand, 1, due, is_random)
         picks.second = where(wants_second, second, NO_CARD)
     return playing
 
@@ -133,8 +156,8 @@ def start_playout(search: Search) -> None:
     settings = search.player.settings
     copy_game(search.game, search.world, search.rules)
     search.tree.node, search.tree.steps, search.depth = search.tree.root, 0, 0
-    search.in_tree, search.new_card = search.asked, NO_CARD
-    search.depth_left = min(settings.max_depth, LONGEST_GAME)
+    search.new_card = NO_CARD
+    search.depth_left = where(search.asked != 0, min(settings.max_depth, LONGEST_GAME), 0)
     is_counted = settings.rollout_until == UNTIL_LENGTH
     search.rollout_left = min(settings.rollout_length, LONGEST_GAME) if is_counted else LONGEST_GAME
 

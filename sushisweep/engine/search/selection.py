@@ -4,7 +4,7 @@ import numpy as np
 
 from sushisweep.engine.kernels import inline
 from sushisweep.engine.search.settings import UCB1_TUNED
-from sushisweep.engine.search.workspace import SLOTS, Page, Search
+from sushisweep.engine.search.workspace import Page, Search
 from sushisweep.engine.vectors import Lanes, gather, int32s, minimum, maximum, sqrt, where
 
 EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
@@ -47,8 +47,3 @@ def full_scores(search: Search, index: int, lane: int, seat: int, parent_visits:
         score += settings.bias_weight * extras.bias / (page.visits + 1.0)
     is_offered = (tree.offered[lane] >> int32s(page.choice)) & 1 == 1
     return where(is_offered & (page.total > EMPTY), score, EMPTY)
-
-
-@inline
-def pages_for(children: int) -> int:
-    return (children + SLOTS - 1) // SLOTS

@@ -8,21 +8,22 @@ import numpy as np
 from sushisweep.engine.dice import ROLL_BITS
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import LANES
-from sushisweep.engine.search.selection import EMPTY, full_scores, is_plain, pages_for, plain_scores
+from sushisweep.engine.search.selection import EMPTY, full_scores, is_plain, plain_scores
 from sushisweep.engine.search.settings import UCB1_TUNED
-from sushisweep.engine.search.workspace import CHOICES, SLOTS, Search, Tree
+from sushisweep.engine.search.workspace import CHOICES, GROUP, SLOTS, Search, Tree
 from sushisweep.engine.vectors import (
     Lanes,
     Mask,
     count_of,
     each,
-    first_of,
-    int32s,
-    largest,
-    lowest,
-    where,
+    bits_of,
+    from_bits,
+    maximum,
+    prefetch,
+    row_maxima,
 )
 
+_TAG_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
 _HALF = CHOICES // 2
 _NTH_MEMBER = np.array(
     [([bit for bit in range(_HALF) if members >> bit & 1] + [0] * _HALF)[:_HALF]
@@ -106,37 +107,46 @@ def _expand(tree: Tree, growing: Mask, side: int) -> None:
 
 
 @inline
-def _best_slot(scores: Lanes) -> tuple[float, int]:
-    top = largest(scores)
-    return first_of(top), lowest(scores == top)
+def _tagged_scores(search: Search, first: int, page: int, lane: int, seat: int, plain: bool) -> Lanes:
+    """Scores whose last bits name their slots, so that the largest one names the best child."""
+    tree = search.tree
+    visits = tree.pages[first].node_visits
+    if plain:
+        scores = plain_scores(tree.pages[first + page], search.k * tree.root_logs[visits])
+    else:
+        scores = full_scores(search, first + page, lane, seat, visits)
+    return from_bits((bits_of(scores) | _TAG_BITS) ^ tree.slot_tags[page])
 
 
 @inline
 def _select(search: Search, choosing: Mask, seat: int, side: int, plain: bool) -> None:
-    tree, k = search.tree, search.k
-    pages, root_logs, step = tree.pages, tree.root_logs, tree.steps
+    """Three short loops, as the processor overlaps few rounds of one long one."""
+    tree = search.tree
+    pages, scores, best = tree.pages, tree.scores[0], tree.best[0]
+    count = 0
     for lane in each(choosing):
         first = tree.node[lane]
-        node = pages[first]
-        visits, children = node.node_visits, node.children
-        node.node_visits = visits + 1
-        best, edge, index = np.float32(-np.inf), 0, first
-        while True:
-            if plain:
-                top, slot = _best_slot(plain_scores(pages[index], k * root_logs[visits]))
-            else:
-                top, slot = _best_slot(full_scores(search, index, lane, seat, visits))
-            if index == first or top > best:
-                best, edge = top, index * SLOTS + slot
-            index += 1
-            if (index - first) * SLOTS >= children:
-                break
+        top = _tagged_scores(search, first, 0, lane, seat, plain)
+        if pages[first].children > SLOTS:
+            top = maximum(top, _tagged_scores(search, first, 1, lane, seat, plain))
+            if pages[first].children > 2 * SLOTS:
+                top = maximum(top, _tagged_scores(search, first, 2, lane, seat, plain))
+        pages[first].node_visits += 1
+        scores[count] = top
+        count += 1
+    for group in range((count + GROUP - 1) // GROUP):
+        tree.best[group] = ~bits_of(row_maxima(tree.scores[group])) & _TAG_BITS
+    count, step = 0, tree.steps
+    for lane in each(choosing):
+        edge = tree.node[lane] * SLOTS + best[count]
         index, slot = locate(edge)
-        tree.node[lane] = pages[index].child[slot]
+        child = pages[index].child[slot]
+        prefetch(pages[child])
+        tree.node[lane], tree.tried[lane] = child, pages[child].tried
         tree.choice[lane] = pages[index].choice[slot]
-        _follow(tree, lane, edge, step, side)
-        step += 1
-    tree.steps = step
+        _follow(tree, lane, edge, step + count, side)
+        count += 1
+    tree.steps = step + count
 
 
 @kernel
@@ -154,9 +164,10 @@ def descend(search: Search, here: Mask, seat: int) -> Mask:
     """Set `tree.choice` from `tree.offered`. Returns the lanes that added a leaf."""
     tree = search.tree
     pages = tree.pages
-    for lane in each(here):
-        tree.untried[lane] = ~pages[tree.node[lane]].tried
-    tree.untried &= tree.offered
+    if search.depth == 0:
+        for lane in each(here):
+            tree.tried[lane] = pages[tree.node[lane]].tried
+    tree.untried = tree.offered & ~tree.tried
     growing = here & (tree.untried != 0)
     side = 0 if seat == search.seat else LANES
     _expand(tree, growing, side)

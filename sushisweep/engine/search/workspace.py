@@ -20,7 +20,8 @@ from sushisweep.engine.search.settings import Player
 CHOICES = 2 * CARDS
 SLOTS = 8
 MAX_PAGES = CHOICES // SLOTS
-LONGEST_GAME = 1 << 8  # more single choices than any game has
+GROUP = 8  # lanes whose best children are found together
+LONGEST_GAME = 127  # more single choices than any game has
 TREE_BYTES = 700_000_000
 
 
@@ -63,10 +64,14 @@ class Tree(Struct):
     node = lanes(np.int32)  # where each lane's playout stands
     edge = lanes(np.int32)  # and how it got there
     offered = lanes(np.int32)
+    tried = lanes(np.int32)
     untried = lanes(np.int32)
     choice = lanes(np.int8)
     pages_needed = lanes(np.int8)
     rolled = lanes(np.uint16)
+    slot_tags = field(np.int32, MAX_PAGES, SLOTS)
+    scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
+    best = field(np.int32, LANES // GROUP, GROUP)
     payout = lanes(np.float32)
     opponent_payout = lanes(np.float32)  # must follow payout: a payee indexes both
     trail = field(Step, LONGEST_GAME * LANES)
@@ -149,9 +154,8 @@ class Search(Struct):
     game = field(Game)
     dice = field(Dice)
     depth = field(np.int32)  # choices begun; 0 at the root
-    in_tree = lanes(np.int8)
-    depth_left = lanes(np.int16)
-    rollout_left = lanes(np.int16)
+    depth_left = lanes(np.int8)  # 0 once a lane has left the tree
+    rollout_left = lanes(np.int8)
     root_hand = lanes(np.int8, CARDS)
     rest_of_hand = lanes(np.int8, CARDS)
     supply = lanes(np.int8, CARDS)  # in all hands together
@@ -190,6 +194,7 @@ class TreeMemory:
     def attach(self, tree: Any) -> None:
         tree["pages"], tree["extras"] = address(self._pages), address(self._extras)
         tree["root_logs"] = address(_root_logs())
+        tree["slot_tags"].flat = range(CHOICES)
 
     @property
     def pages(self) -> NDArray[Any]:
