@@ -12,10 +12,11 @@ import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils, imputils
+from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
-from sushisweep.engine.layout import Array, Layout, Pointer, Struct, dtype_of
+from sushisweep.engine.layout import LANES, Array, Layout, Pointer, Struct, dtype_of
 
 BYTE = ir.IntType(8)
 BYTE_POINTER = BYTE.as_pointer()
@@ -45,10 +46,35 @@ def _describe(layout: Layout) -> str:
     return f"{_describe(layout.item)}_many" if isinstance(layout, Pointer) else layout.__name__
 
 
+def _keeps_masks_in_bytes(width: int) -> bool:
+    """Without AVX-512's mask registers, LLVM would move 64 flags between blocks one by one."""
+    features = cpu_target.target_context.codegen().magic_tuple()[2]
+    return width == LANES and "+avx512bw" not in features.split(",")
+
+
+def to_mask(builder: Any, flags: Any) -> Any:
+    """A comparison's result, in the form that masks are kept in."""
+    width = flags.type.count
+    if not _keeps_masks_in_bytes(width):
+        return flags
+    as_bytes, as_floats = ir.VectorType(BYTE, width), ir.VectorType(ir.FloatType(), width // 4)
+    # The fence costs nothing, and stops LLVM from narrowing the bytes to flags again.
+    name, shape = f"llvm.arithmetic.fence.v{width // 4}f32", ir.FunctionType(as_floats, [as_floats])
+    fence = cgutils.get_or_insert_function(builder.module, shape, name)
+    fenced = builder.call(fence, [builder.bitcast(builder.sext(flags, as_bytes), as_floats)])
+    return builder.bitcast(fenced, as_bytes)
+
+
+def to_flags(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("<", mask, mask.type(None)) if mask.type.element == BYTE else mask
+
+
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
         item = manager.lookup(vector.item).get_value_type()
+        if vector.item == types.boolean and _keeps_masks_in_bytes(vector.width):
+            item = BYTE
         super().__init__(manager, vector, ir.VectorType(item, vector.width))
 
 
@@ -83,7 +109,10 @@ def as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: VectorT
     """Read a row, spread a number over all lanes, or count a mask as 0 and 1."""
     source, target = vector_of(kind), context.get_value_type(vector)
     if source is None:
-        return splat(builder, context.cast(builder, value, kind, vector.item), vector.width)
+        number = context.cast(builder, value, kind, vector.item)
+        if number.type != target.element:
+            number = builder.sext(number, target.element)
+        return splat(builder, number, vector.width)
     if isinstance(kind, ReferenceType):
         stored = context.get_value_type(source)
         value = builder.load(builder.bitcast(value, stored.as_pointer()), align=1)
@@ -91,8 +120,10 @@ def as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: VectorT
         return value
     if source.item != types.boolean or source.width != vector.width:
         raise TypeError(f"convert {source} to {vector} explicitly")
+    if value.type == target:
+        return builder.neg(value)
     widen = builder.uitofp if isinstance(vector.item, types.Float) else builder.zext
-    return widen(value, target)
+    return widen(to_flags(builder, value), target)
 
 
 @lower_cast(ReferenceType, VectorType)

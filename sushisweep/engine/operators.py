@@ -8,7 +8,7 @@ from typing import Any
 from numba import types
 from numba.extending import lower_builtin
 
-from sushisweep.engine.numba_types import ReferenceType, VectorType, as_vector, declare, vector_of
+from sushisweep.engine.numba_types import ReferenceType, VectorType, as_vector, declare, to_mask, vector_of
 
 # The LLVM instruction for signed, unsigned and floating-point lanes. None is fused or
 # approximated, so every processor gets the same bits.
@@ -82,7 +82,7 @@ def _arithmetic(signed: str | None, unsigned: str | None, floating: str | None) 
 
 
 def _comparison(symbol: str) -> Any:
-    return lambda builder, item, left, right: compare(builder, item, symbol, left, right)
+    return lambda builder, item, a, b: to_mask(builder, compare(builder, item, symbol, a, b))
 
 
 def _negate(builder: Any, item: Any, value: Any) -> Any:

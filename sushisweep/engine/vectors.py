@@ -9,7 +9,7 @@ from numba.core import cgutils, imputils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sushisweep.engine.layout import LANES
-from sushisweep.engine.numba_types import VectorType, as_vector, splat, vector_of
+from sushisweep.engine.numba_types import VectorType, as_vector, splat, to_flags, vector_of
 from sushisweep.engine.operators import common_vector, compare
 
 Lanes: TypeAlias = Any  # a number for each lane
@@ -52,7 +52,7 @@ class _Call:
         """A mask as a whole number with one bit for each lane."""
         value, kind = argument
         if isinstance(kind, VectorType):
-            value = self.builder.bitcast(value, ir.IntType(kind.width))
+            value = self.builder.bitcast(to_flags(self.builder, value), ir.IntType(kind.width))
             return value if kind.width == INT64.width else self.builder.zext(value, INT64)
         return self.context.cast(self.builder, value, kind, types.int64)
 
@@ -79,7 +79,7 @@ def _where_type(mask: Any, yes: Any, no: Any) -> VectorType:
 def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
     """Two plain numbers give lanes of int8 or float32."""
     options = (call.vector(option, call.result) for option in (yes, no))
-    return call.builder.select(mask[0], *options)
+    return call.builder.select(to_flags(call.builder, mask[0]), *options)
 
 
 def _extreme(symbol: str) -> Any:

@@ -24,6 +24,7 @@ from sushisweep.engine.vectors import (
 )
 
 _TAG_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
+_PAGES_AHEAD = 16
 _HALF = CHOICES // 2
 _NTH_MEMBER = np.array(
     [([bit for bit in range(_HALF) if members >> bit & 1] + [0] * _HALF)[:_HALF]
@@ -57,6 +58,8 @@ def open_nodes(search: Search, fresh: Mask) -> None:
     is_root, has_extras, branches = search.depth == 0, not is_plain(search), 0
     for lane in each(fresh):
         node = pages[used]
+        prefetch(pages[used + _PAGES_AHEAD].visits)
+        prefetch(pages[used + _PAGES_AHEAD].child)
         node.node_visits, node.children, node.tried = 0 if is_root else 1, 0, 0
         node.offered = tree.offered[lane]
         branches += count_of(node.offered)
@@ -141,8 +144,9 @@ def _select(search: Search, choosing: Mask, seat: int, side: int, plain: bool) -
         edge = tree.node[lane] * SLOTS + best[count]
         index, slot = locate(edge)
         child = pages[index].child[slot]
-        prefetch(pages[child])
-        tree.node[lane], tree.tried[lane] = child, pages[child].tried
+        prefetch(pages[child].visits)
+        prefetch(pages[child].child)
+        tree.node[lane] = child
         tree.choice[lane] = pages[index].choice[slot]
         _follow(tree, lane, edge, step + count, side)
         count += 1
@@ -164,10 +168,9 @@ def descend(search: Search, here: Mask, seat: int) -> Mask:
     """Set `tree.choice` from `tree.offered`. Returns the lanes that added a leaf."""
     tree = search.tree
     pages = tree.pages
-    if search.depth == 0:
-        for lane in each(here):
-            tree.tried[lane] = pages[tree.node[lane]].tried
-    tree.untried = tree.offered & ~tree.tried
+    for lane in each(here):
+        tree.untried[lane] = pages[tree.node[lane]].tried
+    tree.untried = tree.offered & ~tree.untried
     growing = here & (tree.untried != 0)
     side = 0 if seat == search.seat else LANES
     _expand(tree, growing, side)

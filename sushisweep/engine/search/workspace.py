@@ -64,7 +64,6 @@ class Tree(Struct):
     node = lanes(np.int32)  # where each lane's playout stands
     edge = lanes(np.int32)  # and how it got there
     offered = lanes(np.int32)
-    tried = lanes(np.int32)
     untried = lanes(np.int32)
     choice = lanes(np.int8)
     pages_needed = lanes(np.int8)
