@@ -10,8 +10,9 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from sushisweep import limits
 from sushisweep.agent import Agent
@@ -89,12 +90,12 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    agents = load_agent(first), load_agent(second)
+    a, b = load_agent(first), load_agent(second)
     table = _lineups(against, players), _rules(rules), _seed(seed)
     games = None if games is None else _games(games)
     max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
     with _arena(threads, scheduler) as arena, _counting(arena, progress, games and 2 * games):
-        return compare_agents(arena, *agents, *table, games, margin, max_games)
+        return compare_agents(arena, a, b, *table, games, margin, max_games)
 
 
 def curve(
@@ -154,16 +155,16 @@ def run(
     """
     from sushisweep.formats.sweep_file import load_sweep
 
-    opponents = None if against is None else _opponents(against)
-    given = {"set": changes, "against": opponents, "players": players, "games": games}
-    given |= {"seed": seed, "rules": rules}
-    loaded = load_sweep(sweep, {key: value for key, value in given.items() if value is not None})
+    seats = {"against": against, "players": players}
+    overrides = {"set": changes, "games": games, "seed": seed, "rules": rules, **seats}
+    loaded = load_sweep(sweep, overrides)
     if out is None:
         if isinstance(sweep, Mapping):
             raise InputError("a sweep that is not a file needs a folder; pass `out`")
         out = Path("runs", Path(sweep).stem)
     _note_preferences([loaded.agent, *(experiment.agent for experiment in loaded.experiments)])
-    _note_preferences(opponent for each in loaded.lineups for opponent in each.opponents)
+    lineups = chain(loaded.lineups, *(experiment.lineups for experiment in loaded.experiments))
+    _note_preferences(opponent for each in lineups for opponent in each.opponents)
 
     with _arena(threads, scheduler) as arena:
         from sushisweep.report.write import write_report
@@ -233,14 +234,10 @@ def _games(games: int) -> int:
     return whole_number(games, "games", 1, limits.GAMES)
 
 
-def _opponents(against: Opponents) -> list[Agent]:
-    if isinstance(against, Sequence) and not isinstance(against, str):
-        return [load_agent(opponent) for opponent in against]
-    return [load_agent(against)]
-
-
 def _lineups(against: Opponents, players: int) -> tuple[Lineup]:
-    return (lineup(_opponents(against), players),)
+    is_list = isinstance(against, Sequence) and not isinstance(against, str)
+    opponents = cast(Sequence[AgentLike], against if is_list else [against])
+    return (lineup([load_agent(opponent) for opponent in opponents], players),)
 
 
 def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
@@ -300,4 +297,4 @@ def _preference_notes(agent: Agent) -> list[str]:
 
     from sushisweep.advice.graph import ignored_edges
 
-    return [f"ignored: {edge}" for edge in ignored_edges(agent)]
+    return [f"ignored edge {edge}" for edge in ignored_edges(agent)]

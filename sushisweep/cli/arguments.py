@@ -134,7 +134,9 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     for name in (*arguments.split(), "--quiet"):
-        settings = _ARGUMENTS[name] | ({"help": own_help[name]} if name in own_help else {})
+        settings = dict(_ARGUMENTS[name])
+        if name in own_help:
+            settings["help"] = own_help[name]
         parser.add_argument(name, **settings)
     return parser
 

@@ -86,7 +86,7 @@ def _run(output: _Output, **options: Any) -> None:
 
 
 def _report(output: _Output, folder: str) -> None:
-    _show_run(output, sushisweep.write_report(Path(folder)))
+    _show_run(output, sushisweep.write_report(folder))
 
 
 def _show_run(output: _Output, record: "sushisweep.RunRecord") -> None:
@@ -129,7 +129,7 @@ def _replay(_: _Output, file: str | None = None, rules: str = "official") -> int
         place = f"{source_name(file)}: line {line}"
         with located(place):
             game = sushisweep.score_game(record, rules=rules)
-        print(_json({"scores": game.scores, "winners": game.winners}), flush=True)
+        print(_json(game.to_dict()), flush=True)
         if game.disagreement:
             log.warning("%s: %s", place, game.disagreement)
             status = DISAGREED

@@ -25,11 +25,7 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
                 f"{shown(own_class)} is not a Java class name; write it like myagent.MyParams"
             )
         return _stock_keys(agent, own_class) | _other_keys(agent)
-    if (agent["search"], agent["rollout_policy"], agent["action_graph"]) == (
-        "none",
-        "random",
-        "off",
-    ):
+    if agent["search"] == "none" and agent["rollout_policy"] == "random":
         return {"class": RANDOM_PLAYER}
     if lacking := _lacking(agent):
         raise InputError(

@@ -1,0 +1,56 @@
+"""The public API, which is promised: its names, and the manual's example."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import sushisweep
+from sushisweep import InputError
+
+MANUAL = (Path(__file__).parents[1] / "docs" / "library.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", sushisweep.__all__)
+def test_every_public_name_loads_and_is_in_the_manual(name):
+    # A submodule of the same name would take a function's place once it is imported.
+    assert not list(Path(sushisweep.__file__).parent.glob(f"{name}*"))
+    assert getattr(sushisweep, name).__name__ == name
+    assert f"`{name}" in MANUAL
+
+
+def test_other_names_are_missing():
+    assert not hasattr(sushisweep, "tune")
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
+    assert names["study"].finished and len(names["study"].trials) == 4
+    assert sushisweep.load_agent("tuned.toml") == names["study"].best
+
+
+def test_the_library_and_the_command_agree(cli):
+    agent = sushisweep.load_agent("paper", {"iterations": 10})
+    result = sushisweep.match(agent, against=["random", {"iterations": 10}], games=30)
+    Path("weak.toml").write_text("iterations = 10")
+    opponents = "--against random --against weak.toml"
+    printed = cli(f"match paper --set iterations=10 {opponents} --games 30 --json").json
+    assert (result.wins, result.points) == (printed["wins"], printed["points"])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: sushisweep.match(None),
+        lambda: sushisweep.match("basic", against=[]),
+        lambda: sushisweep.match("basic", games=2.5),
+        lambda: sushisweep.match("basic", players=True),
+        lambda: sushisweep.curve("basic", "k", "0.5,1"),
+        lambda: sushisweep.run({"space": {"k": {"low": 0, "high": 1}}}),
+    ],
+)
+def test_bad_arguments_are_input_errors(call):
+    with pytest.raises(InputError):
+        call()
