@@ -21,6 +21,11 @@ def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:
             for value in dimension.choices or (dimension.low, dimension.high):
                 agent.replace({name: value})
         space.append(dimension)
+    # The bounds constrain each other, so their ranges must agree as well as their ends.
+    worst = {"lower_bound": max, "upper_bound": min}
+    agent.replace(
+        {one.name: worst[one.name](one.spread(2), key=float) for one in space if one.name in worst}
+    )
     return tuple(space)
 
 

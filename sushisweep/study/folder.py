@@ -96,7 +96,7 @@ def _resume(folder: Path, sweep: Sweep) -> Ledger:
     for name, version in package_versions().items():
         if name in ("optuna", "numpy") and manifest.versions.get(name) != version:
             log.warning(
-                "The study began with %s %s. With %s, new trials may differ from an unbroken run's.",
+                "The study began with %s %s. With %s, its next trials may be different ones.",
                 *(name, manifest.versions.get(name), version),
             )
     return ledger

@@ -100,7 +100,8 @@ def _comparable(sweep: Sweep) -> dict[str, Any]:
             {"players": one.players, "opponents": [*map(dict, one.opponents)]} for one in lineups
         ]
 
-    data = _stored(sweep) | {"agent": dict(sweep.agent), "lineups": seats(sweep.lineups)}
+    data = _stored(sweep)
+    data.update(agent=dict(sweep.agent), lineups=seats(sweep.lineups))
     data["space"] = {dimension.name: asdict(dimension) for dimension in sweep.space}
     for entry, experiment in zip(data["experiments"], sweep.experiments, strict=True):
         entry.update(agent=dict(experiment.agent), lineups=seats(experiment.lineups))

@@ -9,15 +9,15 @@ from optuna.trial import FrozenTrial, TrialState
 from sushisweep.arena.tally import Tally
 from sushisweep.sweep import StudySettings
 
-BLOCK = 64  # games that the engine plays side by side; a smaller stage would save nothing
+SMALLEST_STAGE = 64  # fewer games would leave most of the engine's lanes empty
 HALVINGS = 4
 
 
 def stages(study: StudySettings) -> list[int]:
     """The games that a trial has played by the end of each stage."""
     halvings = range(HALVINGS, 0, -1) if study.racing else ()
-    early = [(study.games >> times) // BLOCK * BLOCK for times in halvings]
-    return [*filter(None, early), study.games]
+    early = [study.games // 2**times for times in halvings]
+    return [*(games for games in early if games >= SMALLEST_STAGE), study.games]
 
 
 def signal(study: StudySettings, tally: Tally) -> float:

@@ -25,7 +25,7 @@ def run_study(
     progress: bool = False,
     after: Callable[[Path], object] | None = None,
 ) -> None:
-    """Play whatever the folder lacks of the sweep. `after` runs while the folder is still locked."""
+    """Play whatever the folder lacks of the sweep. `after` runs under the folder's lock."""
     folder = Path(folder)
     with claimed(folder, sweep) as ledger:
         with quiet_optuna():

@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import optuna
 from optuna.distributions import (
@@ -32,7 +32,7 @@ def quiet_optuna() -> Iterator[None]:
         optuna.logging.set_verbosity(verbosity)
 
 
-def direction(sweep: Sweep) -> str:
+def direction(sweep: Sweep) -> Literal["maximize", "minimize"]:
     return "maximize" if sweep.study.sign > 0 else "minimize"
 
 

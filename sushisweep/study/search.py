@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import optuna
 from optuna.trial import TrialState
 
+from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
@@ -31,29 +32,29 @@ def trial_count(sweep: Sweep) -> int:
     return len(fixed_values(sweep)) if is_grid else sweep.study.trials
 
 
-def _matchup(sweep: Sweep, index: int, values: dict[str, Plain], first: int, end: int) -> Matchup:
+def _matchup(sweep: Sweep, index: int, agent: Agent, first: int, end: int) -> Matchup:
     seed = derive_seed(sweep.seed, "trial", index)
-    agent = sweep.agent.replace(values)
     return Matchup(agent, sweep.lineups_of(index), sweep.rules, seed, end - first, first)
 
 
 def play_experiments(
     sweep: Sweep, ledger: Ledger, arena: Arena, meanwhile: Callable[[], None]
 ) -> None:
-    changes = [sweep.changes(experiment.agent) for experiment in sweep.experiments]
-    for index, values in enumerate(changes):
+    for index, experiment in enumerate(sweep.experiments):
         if index not in ledger.trials:
-            arena.submit(index, _matchup(sweep, index, values, 0, sweep.study.games))
+            arena.submit(index, _matchup(sweep, index, experiment.agent, 0, sweep.study.games))
     while arena.pending:
         meanwhile()
         index, tally = arena.next_finished()
-        ledger.store_trial(Trial(index, changes[index], tally, {}))
+        changes = sweep.changes(sweep.experiments[index].agent)
+        ledger.store_trial(Trial(index, changes, tally, {}))
 
 
 @dataclass
 class _Racer:
     asked: optuna.Trial
     values: dict[str, Plain]
+    agent: Agent
     tally: Tally = field(default_factory=Tally)
     signals: dict[int, float] = field(default_factory=dict)
 
@@ -106,12 +107,13 @@ class Search:
         if known is not None:
             self._study.enqueue_trial({name: known[name] for name in space})
         asked = self._study.ask(space)
-        return _Racer(asked, known or asked.params)
+        values = known or asked.params
+        return _Racer(asked, values, self._sweep.agent.replace(values))
 
     def _submit_stage(self, index: int, racer: _Racer) -> None:
         first = racer.tally.games
         end = next(games for games in self._stages if games > first)
-        self._arena.submit(index, _matchup(self._sweep, index, racer.values, first, end))
+        self._arena.submit(index, _matchup(self._sweep, index, racer.agent, first, end))
 
     def _end_stage(self, index: int, racer: _Racer, tally: Tally) -> None:
         racer.tally += tally
