@@ -29,7 +29,9 @@ def kernel_addresses() -> list[tuple[int, str]]:
             end = length.end() + int(length[0])
             parts.append(name[length.end() : end])
             name = name[end:]
-        found.append((compiled.library.get_pointer_to_function(function.name), ".".join(parts[-2:])))
+        found.append(
+            (compiled.library.get_pointer_to_function(function.name), ".".join(parts[-2:]))
+        )
     return sorted(found)
 
 

@@ -126,7 +126,6 @@ _DECLARED = [
         P("value_chopsticks_kept", 3.0, "what a second card must beat at the start of a round"),
         P("value_pudding", 2.0, "a pudding"),
         P("value_pudding_settled", 0.5, "factor on that when far ahead or far behind"),
-        P("value_noise", 0.0, "width of the random amount added to each value"),
         P("opponent_foresight", 1.0, "factor on what opponents see beyond immediate points",
           high=10),
     ),

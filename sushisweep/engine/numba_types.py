@@ -263,4 +263,4 @@ def reference_to(struct: type[Struct]) -> Callable[[int], Any]:
 
         return ReferenceType(struct)(types.int64), emit
 
-    return intrinsic(define)  # type: ignore[no-any-return]
+    return intrinsic(define)

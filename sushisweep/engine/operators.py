@@ -8,7 +8,14 @@ from typing import Any
 from numba import types
 from numba.extending import lower_builtin
 
-from sushisweep.engine.numba_types import ReferenceType, VectorType, as_vector, declare, to_mask, vector_of
+from sushisweep.engine.numba_types import (
+    ReferenceType,
+    VectorType,
+    as_vector,
+    declare,
+    to_mask,
+    vector_of,
+)
 
 # The LLVM instruction for signed, unsigned and floating-point lanes. None is fused or
 # approximated, so every processor gets the same bits.

@@ -94,7 +94,9 @@ def _ask(session: Session, seat: int, is_second: int) -> None:
         game = block.game
         label = occasion(PICK, game.round, game.turn, seat, is_second)
         for lane in each(block.due != 0):
-            observe(search.known, asked, seat, game, block.pile, block.habits[seat], lane, search.rules)
+            observe(
+                search.known, asked, seat, game, block.pile, block.habits[seat], lane, search.rules
+            )
             search.seeds[asked] = scramble(block.seed[lane], label)
             session.origins[asked] = index * LANES + lane
             asked += 1

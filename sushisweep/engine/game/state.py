@@ -57,12 +57,12 @@ def write_rules(record: Any, name: str, players: int) -> None:
 
 @inline
 def turns_per_round(rules: Rules) -> int:
-    return HAND_PLUS_PLAYERS - rules.players  # type: ignore[no-any-return]
+    return HAND_PLUS_PLAYERS - rules.players
 
 
 @inline
 def hand_size(game: Game, rules: Rules) -> int:
-    return turns_per_round(rules) - game.turn  # type: ignore[no-any-return]
+    return turns_per_round(rules) - game.turn
 
 
 @inline

@@ -11,7 +11,7 @@ from sushisweep.engine.game.state import hand_of, hand_size, passes_until_seen
 from sushisweep.engine.graph_tables import Context, Situation
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.workspace import Offer, Search
-from sushisweep.engine.vectors import Lanes, Mask, count_of, each, int8s, int16s, minimum, where
+from sushisweep.engine.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
 
 FREE_WASABI, SPARE_WASABI = FACT_BITS["free_wasabi"], FACT_BITS["spare_wasabi"]
 HAND_RETURNS, WASABI_MAY_COME = FACT_BITS["hand_returns"], FACT_BITS["wasabi_may_come"]
@@ -96,7 +96,7 @@ def offered_choices(search: Search, lane: int, admitted: int) -> int:
     situation = player.situations[context.situations + kinds]
     has_pairs = offer.pairs_allowed[lane] != 0
     if not has_pairs and admitted == 0:
-        return situation.sources  # type: ignore[no-any-return]
+        return situation.sources
 
     singles = kinds if first == NO_CARD else 0
     legal = singles

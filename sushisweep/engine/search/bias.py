@@ -11,7 +11,7 @@ from sushisweep.engine.search.evaluation import own_worth, value_of_a_point, wor
 from sushisweep.engine.search.heuristic import size_up
 from sushisweep.engine.search.tree import locate
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.vectors import Lanes, Mask, each, where
+from sushisweep.engine.vectors import Mask, each, where
 
 
 @inline

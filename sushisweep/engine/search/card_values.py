@@ -70,7 +70,9 @@ def guided_values(search: Search, game: Game, seat: int) -> None:
     sashimi = table.sashimi % SASHIMI_SET
     first = _plenty(supply[SASHIMI] - 1, 2, later, players) * s.value_first_sashimi
     second = _plenty(supply[SASHIMI] - 1, 1, later, players) * s.value_second_sashimi
-    values[SASHIMI] = where(sashimi == 2, SASHIMI_POINTS, where(sashimi == 1, second, first) * sight)
+    values[SASHIMI] = where(
+        sashimi == 2, SASHIMI_POINTS, where(sashimi == 1, second, first) * sight
+    )
 
     step = dumpling_points(table.dumplings + 1, rules) - dumpling_points(table.dumplings, rules)
     hope = _plenty(supply[DUMPLING] - 1, 1, later, players) * (s.value_dumpling * sight)

@@ -114,7 +114,7 @@ def worth_after(search: Search, prospect: Prospect, card: Lanes) -> Lanes:
 def value_of_a_point(search: Search) -> float:
     kind = search.player.settings.evaluation
     if kind == PAPER:
-        return 1.0 / search.player.settings.score_scale  # type: ignore[no-any-return]
-    if kind == SCORE or kind == LEADER:
+        return 1.0 / search.player.settings.score_scale
+    if kind in (SCORE, LEADER):
         return 1.0
     return 0.0 if kind == WIN_ONLY else 1.0 / _TAG_SCALE

@@ -3,8 +3,8 @@
 from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS
 from sushisweep.engine.kernels import inline
 
-PICK, IMPULSE, NOISE, DEAL, TIE = range(5)
-_PURPOSES = 5
+_PURPOSES = 4
+PICK, IMPULSE, DEAL, TIE = range(_PURPOSES)
 
 
 @inline

@@ -29,7 +29,7 @@ from sushisweep.engine.search.settings import (
 from sushisweep.engine.search.tree import descend, locate, open_nodes
 from sushisweep.engine.search.workspace import LONGEST_GAME, SLOTS, Search
 from sushisweep.engine.search.world import deal_next_round
-from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, each, int8s, int32s, minimum, where
+from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, each, int8s, int32s, where
 
 
 @kernel

@@ -11,7 +11,7 @@ from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.card_values import count_supply, guided_values, time_left
 from sushisweep.engine.search.evaluation import own_worth, worth_after
 from sushisweep.engine.search.heuristic import size_up
-from sushisweep.engine.search.occasions import IMPULSE, NOISE, occasion
+from sushisweep.engine.search.occasions import IMPULSE, occasion
 from sushisweep.engine.search.settings import GUIDED_POLICY
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.vectors import (
@@ -27,7 +27,6 @@ from sushisweep.engine.vectors import (
     where,
 )
 
-_NOISE_STRIDE = 0x9E35  # steps from one card's noise to the next
 _WORTHLESS = -1e9
 
 
@@ -58,11 +57,6 @@ def policy_pick(search: Search, seat: int, hand: Rows, is_second: int) -> tuple[
     game, settings, values = search.game, search.player.settings, search.card_values
     _value_cards(search, game, seat, hand)
     is_guided = settings.rollout_policy == GUIDED_POLICY
-    if is_guided and settings.value_noise > 0:
-        noise = roll(search.dice, occasion(NOISE, game.round, game.turn, seat, is_second))
-        for card in range(CARDS):
-            values[card] += floats(int32s(noise)) * (settings.value_noise / ROLL_RANGE)
-            noise *= _NOISE_STRIDE
     card, _ = _best_card(values, hand, int8s(NO_CARD))
     wants_second = may_use_chopsticks(game, search.rules, seat) & (is_second == 0)
     if any_of(wants_second):

@@ -5,7 +5,7 @@ import numpy as np
 from sushisweep.engine.kernels import inline
 from sushisweep.engine.search.settings import UCB1_TUNED
 from sushisweep.engine.search.workspace import Page, Search
-from sushisweep.engine.vectors import Lanes, gather, int32s, minimum, maximum, sqrt, where
+from sushisweep.engine.vectors import Lanes, gather, int32s, maximum, minimum, sqrt, where
 
 EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
 _LARGEST_VARIANCE = 0.25

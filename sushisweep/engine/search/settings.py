@@ -15,7 +15,10 @@ Settings: TypeAlias = Any
 _Settings = type(
     "Settings",
     (Struct,),
-    {name: np.float32 if isinstance(p.default, float) else np.int32 for name, p in _NUMBERS.items()},
+    {
+        name: np.float32 if isinstance(p.default, float) else np.int32
+        for name, p in _NUMBERS.items()
+    },
 )
 
 NO_SEARCH = choice_code("search", "none")

@@ -14,9 +14,9 @@ from sushisweep.engine.search.workspace import CHOICES, GROUP, SLOTS, Search, Tr
 from sushisweep.engine.vectors import (
     Lanes,
     Mask,
+    bits_of,
     count_of,
     each,
-    bits_of,
     from_bits,
     maximum,
     prefetch,
@@ -24,6 +24,7 @@ from sushisweep.engine.vectors import (
 )
 
 _TAG_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
+_NOT_ZERO = 1e-30  # a tagged 0 is subnormal, and some libraries make the processor drop those
 _PAGES_AHEAD = 16
 _HALF = CHOICES // 2
 _NTH_MEMBER = np.array(
@@ -41,7 +42,7 @@ def random_member(members: int, rolled: int) -> int:
     is_high = index >= count_of(low_half)
     half = members >> _HALF if is_high else low_half
     index -= count_of(low_half) if is_high else 0
-    return _NTH_MEMBER[np.uint64(half * _HALF + index)] + is_high * _HALF  # type: ignore[no-any-return]
+    return _NTH_MEMBER[np.uint64(half * _HALF + index)] + is_high * _HALF
 
 
 @inline
@@ -110,7 +111,9 @@ def _expand(tree: Tree, growing: Mask, side: int) -> None:
 
 
 @inline
-def _tagged_scores(search: Search, first: int, page: int, lane: int, seat: int, plain: bool) -> Lanes:
+def _tagged_scores(
+    search: Search, first: int, page: int, lane: int, seat: int, plain: bool
+) -> Lanes:
     """Scores whose last bits name their slots, so that the largest one names the best child."""
     tree = search.tree
     visits = tree.pages[first].node_visits
@@ -118,7 +121,7 @@ def _tagged_scores(search: Search, first: int, page: int, lane: int, seat: int, 
         scores = plain_scores(tree.pages[first + page], search.k * tree.root_logs[visits])
     else:
         scores = full_scores(search, first + page, lane, seat, visits)
-    return from_bits((bits_of(scores) | _TAG_BITS) ^ tree.slot_tags[page])
+    return from_bits((bits_of(scores + _NOT_ZERO) | _TAG_BITS) ^ tree.slot_tags[page])
 
 
 @inline

@@ -12,7 +12,16 @@ from sushisweep.cards import CARDS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.dice import Dice
 from sushisweep.engine.game.state import Game, Rules, Table
 from sushisweep.engine.game.view import View
-from sushisweep.engine.layout import LANES, Struct, address, allocate, dtype_of, field, lanes, pointer
+from sushisweep.engine.layout import (
+    LANES,
+    Struct,
+    address,
+    allocate,
+    dtype_of,
+    field,
+    lanes,
+    pointer,
+)
 from sushisweep.engine.search.settings import Player
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
