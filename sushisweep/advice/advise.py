@@ -48,7 +48,8 @@ def advise_position(
         second_candidates = _candidates(seated, move)
     graph = position_graph(agent, seated.position)
     # Widening lets pruned moves back in.
-    searched = [c.cards for c in candidates + second_candidates if not c.wants_second]
+    visited = [c for c in candidates + second_candidates if c.visits and not c.wants_second]
+    searched = [card_names(move), *(candidate.cards for candidate in visited)]
     pruned = [card_names(later) for layer in graph.layers()[1:] for later in layer]
     return Advice(
         cards=card_names(move),

@@ -25,7 +25,7 @@ class ActionGraph:
 
     def layers(self) -> list[list[Move]]:
         """The topological order: first the sources, then what removing them lays bare."""
-        sorter: TopologicalSorter[Move] = TopologicalSorter({move: () for move in self.successors})
+        sorter: TopologicalSorter[Move] = TopologicalSorter(dict.fromkeys(self.successors, ()))
         for move, successors in self.successors.items():
             for successor in successors:
                 sorter.add(successor, move)

@@ -1,0 +1,142 @@
+"""Whole games: what must change them, what must not, and how they compare with TAG's."""
+
+import functools
+import math
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sushisweep
+from sushisweep.agent import PRESETS, Agent, preset
+from sushisweep.arena.arena import Arena, Threads
+from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.matchup import Matchup, lineup
+from sushisweep.arena.tally import Tally
+from sushisweep.errors import InputError
+from sushisweep.parameters import PARAMETERS
+
+RANDOM, BASIC = preset("random"), preset("basic")
+PAPER = preset("paper").replace({"iterations": 30, "k": 0.2})
+# Between them, these switch on every feature.
+FEATURES_ON = [
+    PAPER,
+    PAPER.replace({"upper_bound": 0.6, "action_graph": "heuristic", "rollout_policy": "heuristic"}),
+    PAPER.replace({"evaluation": "win_chance", "rollout_policy": "guided", "adaptation": 0.2}),
+]
+
+
+def batch(agent, numbers, players=3, against=RANDOM):
+    return play_batch(Batch(agent, lineup([against], players), "official", 1, numbers))
+
+
+@functools.cache
+def picks_of(agent):
+    return batch(agent, range(0, 96, 3)).signature
+
+
+def changes_play(agent, name, value):
+    try:
+        changed = agent.replace({name: value})
+    except InputError:
+        return False
+    return picks_of(changed) != picks_of(agent)
+
+
+@pytest.mark.parametrize("name", PARAMETERS)
+def test_every_parameter_changes_play(name):
+    parameter = PARAMETERS[name]
+    default = parameter.default
+    if parameter.choices:
+        variants = [[agent.replace({name: c}) for c in parameter.choices] for agent in FEATURES_ON]
+        assert any(len(set(map(picks_of, agents))) == len(agents) for agents in variants)
+        return
+    if parameter.is_number:
+        tries = default / 10, default + 1, default + 5, parameter.low
+        others = [type(default)(value) for value in tries]
+    else:
+        others = [not default] if isinstance(default, bool) else [["pudding > any"]]
+    assert any(changes_play(agent, name, value) for agent in FEATURES_ON for value in others)
+
+
+def test_parameters_of_features_that_are_off_change_nothing():
+    quick = BASIC.replace({"iterations": 30})
+    idle = {
+        name: parameter.default * 1.5
+        for name, parameter in PARAMETERS.items()
+        if " = " in parameter.group and isinstance(parameter.default, float)
+    }
+    idle |= {"graph_widening": 3, "preferences": ["egg > any"], "adaptation": 1}
+    assert picks_of(quick.replace(idle)) == picks_of(quick)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+@pytest.mark.parametrize("agent", [*map(preset, PRESETS), *FEATURES_ON[1:]], ids=lambda a: a.name)
+def test_a_game_is_the_same_in_any_lane_and_batch(agent, players):
+    agent, numbers = agent.replace({"iterations": 12}), range(1, 70 * players, players)
+    parts = [batch(agent, part, players) for part in (numbers[:1], numbers[1:38], numbers[38:])]
+    assert sum(parts, Tally()) == batch(agent, numbers, players)
+
+
+def match(agent, against, rules, games, threads=2):
+    with Arena(Threads(threads)) as arena:
+        return arena.play([Matchup(agent, (lineup([against], 3),), rules, 3, games)])[0]
+
+
+def test_threads_do_not_change_results():
+    one, three = (match(PAPER, PAPER, "official", 401, threads) for threads in (1, 3))
+    assert one == three
+    assert one.games == 401
+
+
+def test_every_iteration_is_run():
+    """A seat searches on 8 of a round's 9 turns, and again for most second cards."""
+    tallies = [batch(BASIC.replace({"iterations": n}), range(0, 192, 3)) for n in (1, 37)]
+    for iterations, tally in zip((1, 37), tallies, strict=True):
+        searches, rest = divmod(tally.iterations, iterations)
+        assert rest == 0
+        assert 24 * 64 < searches < 28 * 64
+
+
+SHALLOW = Agent({"rollout_length": 0, "max_depth": 30, "evaluation": "score"})
+
+
+@pytest.mark.parametrize(
+    ("rules", "agent", "against", "games", "tag_wins", "tag_score"),
+    [  # measured with TAG at commit c4d7687, each with its standard error
+        ("tag-2026", RANDOM, RANDOM, 20_000, (0.329, 0.003), (34.41, 0.05)),
+        ("tag-2025", RANDOM, RANDOM, 20_000, (0.330, 0.003), (36.58, 0.05)),
+        ("tag-2025", Agent({"k": 1.4}), BASIC, 768, (0.324, 0.022), (43.19, 0.40)),
+        ("tag-2026", BASIC, RANDOM, 1152, (0.922, 0.009), (45.83, 0.20)),
+        ("tag-2026", SHALLOW, RANDOM, 1152, (0.501, 0.017), (37.21, 0.19)),
+    ],
+)
+def test_results_agree_with_tag(rules, agent, against, games, tag_wins, tag_score):
+    tally = match(agent, against, rules, games)
+    # Two accidents of TAG's search are not copied, and account for this much.
+    allowances = (0, 0) if agent is RANDOM else (0.03, 0.7)
+    measures = zip(("win_rate", "mean_score"), (tag_wins, tag_score), allowances, strict=True)
+    for measure, (expected, error), allowance in measures:
+        ours = tally.estimate(measure)
+        assert abs(ours.value - expected) < allowance + 3 * math.hypot(error, ours.error)
+
+
+def test_an_edit_to_any_engine_source_changes_the_source_hash(tmp_path):
+    shutil.copytree(Path(sushisweep.__file__).parent, tmp_path / "sushisweep")
+    script = """
+from pathlib import Path
+from sushisweep.engine.jit import source_hash
+def show():
+    source_hash.cache_clear()
+    print(source_hash())
+show()
+shared = [Path("sushisweep", name) for name in ("cards.py", "edges.py", "parameters.py")]
+for path in [*shared, *Path("sushisweep/engine").rglob("*.py")]:
+    path.write_bytes(path.read_bytes() + b"# edited")
+    show()
+"""
+    command = [sys.executable, "-c", script]
+    hashes = subprocess.check_output(command, cwd=tmp_path, text=True).split()
+    assert len(set(hashes)) == len(hashes) > 20
