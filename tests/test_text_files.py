@@ -50,6 +50,8 @@ def test_an_agent_reads_the_same_however_it_was_saved(saved, text, end, encoding
         ('{"k": 1, "k": 2}', "'k' is given twice"),
         ("k = 1\nrave_k 2", "line 2"),
         ('{"k": 1,\n}', "line 2"),
+        ("k =\xa01", "'k =\\xa01'"),
+        ('{"k": 1} // mine', "// mine"),
         ("iteration = 5", "did you mean 'iterations'"),
         ('base = "papr"', "did you mean 'paper'"),
         ("k = nan", "k must be from"),

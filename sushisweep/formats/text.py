@@ -73,12 +73,15 @@ def json_lines(path: PathLike | None) -> Iterator[tuple[int, Any]]:
 
     A record may be indented over several lines, and records may stand together in one list.
     """
+    number = 0
     with located(source_name(path)), _opened(path) as file:
         for number, text in _records(_lines(file)):
             value = _parse_json(text, number)
             is_list_of_records = isinstance(value, list) and value and isinstance(value[0], dict)
             for record in value if is_list_of_records else [value]:
                 yield number, record
+    if not number:
+        log.warning("%s is empty.", source_name(path))
 
 
 @contextmanager
@@ -161,12 +164,18 @@ def _parse_json(text: str, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
         raise InputError(
-            f"{place}: not valid JSON ({error.msg}); check its quotes, commas and brackets"
+            f"{place}: not valid JSON ({error.msg}) at {_near(text, error.pos)}; check its quotes "
+            "and brackets, and remove any comment or comma before a closing bracket"
         ) from None
     except InputError as error:
         raise InputError(f"line {first_line}: {error}") from None
     except (RecursionError, ValueError):
         raise InputError(f"line {first_line}: nested too deeply, or a number is too long") from None
+
+
+def _near(text: str, position: int) -> str:
+    """The text around a mistake, quoted so that a no-break space or a curly quote shows."""
+    return shown(text[max(0, position - 10) : position + 20])
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -183,6 +192,8 @@ def _parse_toml(text: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         mend = 'write each key once, as `key = value`, with words in straight "quotes"'
-        raise InputError(f"not valid TOML: {error}; {mend}") from None
+        lines, line = text.split("\n"), re.search(r"at line (\d+)", str(error))
+        culprit = f" in {shown(lines[int(line[1]) - 1])}" if line else ""
+        raise InputError(f"not valid TOML: {error}{culprit}; {mend}") from None
     except (RecursionError, ValueError):
         raise InputError("nested too deeply, or a number is too long") from None
