@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import logging
+import pickle
 import queue
 import threading
 import time
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from sushisweep.arena.batch import Batch, play_batch
 from sushisweep.arena.tally import Tally
@@ -46,10 +47,10 @@ class Cluster:
                 f"scheduler must be an address or a synchronous Dask client, not {shown(scheduler)}"
             )
         self._executor = self._client.get_executor(pure=False)  # equal batches are separate work
+        self._task = _portable_task()
         self._threads: dict[str, int] | None = None  # by worker's address
-        self._checks: dict[str, Future[Any]] = {}
         self._next_roll_call = 0.0
-        self._running: dict[Future[Any], tuple[Batch, int]] = {}
+        self._running: dict[Future[Any], tuple[Batch | None, int]] = {}
         self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
 
     @property
@@ -57,38 +58,19 @@ class Cluster:
         return max(1, sum((self._threads or {}).values()))
 
     def prepare(self) -> None:
-        """Check and compile on the workers that are here now. Later ones do so as they join."""
+        """Check and compile on the workers that are here now. Later ones do so as they play."""
         self._roll_call()
-        self._outwait(list(self._checks.values()))
-        self._roll_call()
-        self._outwait([
-            self._submit(_compile, workers=[worker], allow_other_workers=True)
-            for worker in self._threads or ()
-        ])  # fmt: skip
+        workers = list(self._threads or ())
+        for worker in workers:
+            self._submit(None, workers=[worker], allow_other_workers=True)
+        for _ in workers:
+            self._next_result()
 
     def start(self, batch: Batch) -> None:
-        self._attempt(batch, 1)
+        self._submit(batch)
 
     def wait(self) -> tuple[Batch, Tally]:
-        while True:
-            if time.monotonic() >= self._next_roll_call:
-                self._roll_call()
-            try:
-                future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
-            except queue.Empty:
-                continue
-            batch, attempt = self._running.pop(future)
-            if future.cancelled():
-                raise self._lost()
-            error = future.exception()
-            if error is None:
-                return batch, future.result()
-            if not isinstance(error, self._dask.KilledWorker) or attempt == _ATTEMPTS:
-                self._refuse_strangers(wait=True)
-                if isinstance(error, SushisweepError):
-                    raise SushisweepError(str(error))
-                raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
-            self._attempt(batch, attempt + 1)
+        return cast(tuple[Batch, Tally], self._next_result())
 
     def close(self) -> None:
         def release() -> None:
@@ -100,30 +82,46 @@ class Cluster:
             _in_background(self._client.close if self._owns_client else release).result(timeout=2)
 
     def _connect(self) -> Any:
-        try:
-            return self._dask.Client(self._address, timeout=self._patience, set_as_default=False)
-        except (OSError, RuntimeError):
+        connect = functools.partial(
+            self._dask.Client, self._address, timeout=self._patience, set_as_default=False
+        )
+        try:  # Dask's own timeout misses a port that accepts the call and then says nothing.
+            return _in_background(connect).result(timeout=self._patience + 1)
+        except Exception:
             raise SushisweepError(
                 f"no Dask scheduler answers at {self._address}. {_MEND}"
             ) from None
 
-    def _submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+    def _submit(self, batch: Batch | None, attempt: int = 1, **placement: Any) -> None:
         if self._client.status != "running":
             raise self._lost()
-        future: Future[Any] = self._executor.submit(function, *arguments, **options)
-        return future
-
-    def _attempt(self, batch: Batch, attempt: int) -> None:
-        future = self._submit(_play, batch, fingerprint())
+        future = self._executor.submit(self._task, pickle.dumps(batch), fingerprint(), **placement)
         self._running[future] = batch, attempt
         future.add_done_callback(self._finished.put)
 
-    def _outwait(self, futures: list[Future[Any]]) -> None:
-        for future in futures:
-            while not future.done():
-                time.sleep(0.02)
-                if time.monotonic() >= self._next_roll_call:
-                    self._roll_call()
+    def _next_result(self) -> tuple[Batch | None, Tally | None]:
+        while True:
+            if time.monotonic() >= self._next_roll_call:
+                self._roll_call()
+            try:
+                future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
+            except queue.Empty:
+                continue
+            batch, attempt = self._running.pop(future)
+            if future.cancelled():
+                raise self._lost()
+            error = future.exception()
+            if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
+                self._submit(batch, attempt + 1)
+            elif error is not None:
+                raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
+            elif isinstance(refusal := future.result(), str):
+                raise SushisweepError(
+                    f"{refusal}; install this version of sushisweep there and restart the worker, "
+                    "or stop it"
+                )
+            else:
+                return batch, future.result()
 
     def _roll_call(self) -> None:
         """Notice a lost scheduler, and workers that have come or gone."""
@@ -134,23 +132,6 @@ class Cluster:
         if not threads and self._threads != {}:
             log.warning("The scheduler at %s has no workers. Waiting for one.", self._address)
         self._threads, self._next_roll_call = threads, time.monotonic() + _ROLL_CALL_SECONDS
-        if newcomers := [worker for worker in threads if worker not in self._checks]:
-            ask = functools.partial(
-                self._client.run, fingerprint, workers=newcomers, on_error="return"
-            )
-            self._checks |= dict.fromkeys(newcomers, _in_background(ask))
-        self._refuse_strangers(wait=False)
-
-    def _refuse_strangers(self, wait: bool) -> None:
-        """Unlike the check inside each task, this also names a worker that lacks the package."""
-        for worker in self._threads or ():
-            try:
-                answer = self._checks[worker].result(timeout=self._patience * wait)[worker]
-            except Exception:  # not answered yet, or gone
-                continue
-            if answer != fingerprint() and isinstance(answer, str | ImportError | AttributeError):
-                workers = self._client.scheduler_info(n_workers=-1)["workers"]
-                raise _stranger(workers.get(worker, {}).get("name", worker), worker, answer)
 
     def _lost(self) -> SushisweepError:
         return SushisweepError(f"lost the Dask scheduler at {self._address}. {_MEND}")
@@ -167,28 +148,37 @@ def fingerprint() -> str:
     return digest.hexdigest()[:16]
 
 
-def _compile() -> None:
+def play_pickled(pickled: bytes) -> Tally | None:
+    """A worker's job. Without a batch it only compiles."""
     from sushisweep.engine.session import run_job
 
     run_job.load()
+    batch = pickle.loads(pickled)
+    return None if batch is None else play_batch(batch)
 
 
-def _play(batch: Batch, expected: str) -> Tally:
-    # A late worker can be given a batch before any roll call has found it.
-    if fingerprint() != expected:
-        from distributed import get_worker
+def _portable_task() -> Callable[[bytes, str], Any]:
+    """A worker dies of a task that it cannot import, and so could never be refused by name.
 
+    A nested function travels by value and needs no import. It must use no global of this file.
+    """
+
+    def sushisweep_games(pickled: bytes, expected: str) -> Any:
+        from distributed.worker import get_worker
+
+        try:
+            from sushisweep.arena import cluster
+
+            found = cluster.fingerprint()
+        except Exception as error:
+            found = repr(error)
+        if found == expected:
+            return cluster.play_pickled(pickled)
         worker = get_worker()
-        raise _stranger(worker.name, worker.address, fingerprint())
-    return play_batch(batch)
+        name = worker.name if worker.name == worker.address else f"{worker.name} ({worker.address})"
+        return f"worker {name} has different engine code ({found}, not {expected})"
 
-
-def _stranger(name: object, address: str, found: object) -> SushisweepError:
-    worker = address if name == address else f"{name} ({address})"
-    return SushisweepError(
-        f"worker {worker} has different engine code ({found}); "
-        "install this version of sushisweep there and restart the worker, or stop it"
-    )
+    return sushisweep_games
 
 
 def _checked_address(address: str) -> str:

@@ -1,5 +1,7 @@
 """The figures of a list of named experiments."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -19,7 +21,7 @@ from sushisweep.report.style import (
 from sushisweep.study.record import RunRecord
 
 _LONGEST_NAME = 48
-_RANGE_STYLE = {"color": "#eeb388", "linewidth": 3.5}
+_RANGE_STYLE: dict[str, Any] = {"color": "#eeb388", "linewidth": 3.5, "solid_capstyle": "butt"}
 
 
 @styled()
@@ -44,7 +46,7 @@ def experiments_figure(record: RunRecord) -> Figure:
     keys = {
         "ours": Line2D([], [], color=BLUE, marker="o"),
         "published": Line2D([], [], color=ORANGE, marker="s", markerfacecolor="white"),
-        "published as a range": Line2D([], [], **_RANGE_STYLE),  # type: ignore[arg-type]
+        "published as a range": Line2D([], [], **_RANGE_STYLE),
         "* fitted, not predicted": Line2D([], [], linestyle="none"),
     }
     labels = [key for key in keys if key in drawn or (key.startswith("*") and any(marks))]
@@ -57,16 +59,16 @@ def _draw_measure(axes: Axes, frame: DataFrame, measure: str) -> set[str]:
     """Returns the legend's entries that it used."""
     value, low, high = spans(frame, f"published_{measure}")
     is_range = np.isnan(value) & ~np.isnan(low)
-    used = {"ours": True, "published": ~np.isnan(value), "published as a range": is_range}
-    drawn = {label for label, rows in used.items() if np.any(rows)}
+    used = {"published": ~np.isnan(value), "published as a range": is_range}
+    drawn = {"ours", *(label for label, rows in used.items() if rows.any())}
     shift = 0.17 if len(drawn) > 1 else 0
     for row in range(1, len(frame), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f5f5f5", linewidth=0, zorder=0)
     draw_rows(axes, spans(frame, measure), -shift)
     points = [value, np.where(is_range, np.nan, low), high]
     draw_rows(axes, points, shift, color=ORANGE, marker="s", markerfacecolor="white")
-    for row in np.flatnonzero(is_range):
-        axes.plot([low[row], high[row]], [row + shift] * 2, **_RANGE_STYLE)  # type: ignore[arg-type]
+    for row in np.flatnonzero(is_range).tolist():
+        axes.plot([low[row], high[row]], [row + shift] * 2, **_RANGE_STYLE)
     return drawn
 
 

@@ -11,9 +11,7 @@ from sushisweep.arena.tally import wilson
 def with_agreement(experiments: DataFrame) -> DataFrame:
     """Adds `gap` (ours less the published) and `agreement` (agrees, above or below)."""
     judged = [_judge(row) for row in experiments.to_dict("records")]
-    return experiments.assign(
-        gap=[gap for gap, _ in judged], agreement=[word for _, word in judged]
-    )
+    return experiments.join(DataFrame(judged, experiments.index, ["gap", "agreement"]))
 
 
 def agreement_text(experiments: DataFrame) -> str:

@@ -42,6 +42,7 @@ def _result(record: RunRecord) -> Table | None:
     ])  # fmt: skip
     columns = {"agent": list(frame["agent"])} | measure_columns(frame, record.sweep.study.objective)
     note = "Measured on fresh games, which took no part in choosing the best agent."
+    note += f" The best is {measured['best']['name']}; the start is the sweep's own agent."
     return Table("result", "Confirmed result", note, frame, columns)
 
 
@@ -84,8 +85,11 @@ def _playoff(record: RunRecord) -> Table | None:
     frame = record.playoff
     if frame.empty:
         return None
+    entrants = {"trial": numbers(frame["trial"], "d")}
+    if experiments := record.sweep.experiments:
+        entrants = {"experiment": [experiments[trial].name for trial in frame["trial"]]}
     columns = {
-        "trial": numbers(frame["trial"], "d"),
+        **entrants,
         **measure_columns(frame, record.sweep.study.objective),
         "winner": ["yes" if won else "" for won in frame["winner"]],
     }
@@ -125,9 +129,10 @@ def _heat_map(record: RunRecord) -> Table | None:
 
 
 def _ablation(record: RunRecord) -> Table | None:
-    frame, objective = record.ablation, record.sweep.study.objective
-    if frame.empty:
+    study, objective = record.sweep.study, record.sweep.study.objective
+    if record.ablation.empty:
         return None
+    frame = record.ablation.sort_values("gain", ascending=study.sign < 0, kind="stable")
     columns = {
         "parameter": list(frame["parameter"]),
         "start": value_texts(frame["start_value"]),

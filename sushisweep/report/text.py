@@ -1,13 +1,11 @@
-"""What `run`, `report` and `curve` print."""
+"""What `run` and `report` print."""
 
 import textwrap
-
-from pandas import DataFrame
 
 from sushisweep.report.cells import MEASURE_NAMES, shortened, value_texts
 from sushisweep.report.markup import Table, plain_text
 from sushisweep.report.published import agreement_text
-from sushisweep.report.tables import curve_table, run_tables
+from sushisweep.report.tables import run_tables
 from sushisweep.study.record import RunRecord
 
 _WIDTH = 100
@@ -32,10 +30,6 @@ def summary_text(record: RunRecord) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def curve_text(frame: DataFrame) -> str:
-    return plain_text(curve_table(frame))
-
-
 def setting_text(record: RunRecord) -> str:
     summary, sweep = record.summary, record.sweep
     count = f"{summary['trials']:,} of {summary['trials_planned']:,}"
@@ -49,11 +43,7 @@ def setting_text(record: RunRecord) -> str:
 
 
 def verdict_text(record: RunRecord) -> str:
-    verdict = record.summary["verdict"]
-    sentences = [verdict] if isinstance(verdict, str) else list(verdict or ())
-    if not record.finished and not any("unfinished" in sentence for sentence in sentences):
-        sentences.insert(0, "This study is unfinished; the same `run` command resumes it.")
-    return " ".join([*sentences, agreement_text(record.experiments)]).strip()
+    return f"{record.summary['verdict']} {agreement_text(record.experiments)}".strip()
 
 
 def _curves_text(record: RunRecord) -> str:

@@ -30,12 +30,8 @@ _FIGURES = {
 
 
 def write_report(folder: PathLike) -> RunRecord:
+    """Redraw everything that follows from a run's stored results, finished or not."""
     record = read_run(folder)
-    write_record(record)
-    return record
-
-
-def write_record(record: RunRecord) -> None:
     folder, tables = record.folder, run_tables(record)
     write_atomically(folder / "trials.csv", csv_text(record.trials))
     write_atomically(folder / "curves.csv", csv_text(record.curves))
@@ -51,6 +47,7 @@ def write_record(record: RunRecord) -> None:
     }
     write_atomically(folder / "report.html", page_text(record, tables, pictures))
     _remove_outdated(record, set(tables), set(pictures))
+    return record
 
 
 def write_curve(frame: DataFrame, folder: PathLike) -> Path:
