@@ -1,5 +1,6 @@
 """Plays batches on a Dask cluster. Workers run the same function as local threads."""
 
+import asyncio
 import functools
 import hashlib
 import logging
@@ -82,6 +83,7 @@ class Cluster:
             _in_background(self._client.close if self._owns_client else release).result(timeout=2)
 
     def _connect(self) -> Any:
+        logging.getLogger("distributed.client").addFilter(_is_news)
         connect = functools.partial(
             self._dask.Client, self._address, timeout=self._patience, set_as_default=False
         )
@@ -193,6 +195,11 @@ def _checked_address(address: str) -> str:
             f"scheduler must be an address such as tcp://127.0.0.1:8786, not {shown(address)}"
         ) from None
     return address.strip()
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Closing a client that is trying to reconnect logs tracebacks, which bury our message."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _in_background(call: Callable[[], Result]) -> Future[Result]:
