@@ -144,6 +144,11 @@ def test_bad_input_is_refused_before_anything_is_written(cli, tmp_path, command,
     assert not list(tmp_path.iterdir())
 
 
+def test_an_unset_shell_variable_does_not_mean_this_folder(cli):
+    outcome = cli("curve basic k --out", "")
+    assert outcome.status == 2 and "'--out' is empty" in outcome.err
+
+
 def test_compare_applies_set_to_the_first_agent(cli):
     result = cli("compare random random --against random --set search=mcts --games 60 --json").json
     assert (result["verdict"], result["games"]) == ("first", 60)
@@ -208,6 +213,8 @@ def test_advise_draws_each_position(cli, tmp_path):
 def test_unused_preferences_are_reported_once(cli, level, note):
     outcome = cli(
         f"advise basic --set action_graph={level} --set",
+        'preferences=["dumpling > pudding", "pudding > dumpling"]',
+        "--set",
         "preferences=dumpling > pudding; pudding > dumpling",
         stdin=f"{json.dumps(POSITION)}\n".encode() * 2,
     )

@@ -146,6 +146,8 @@ def parse(words: Sequence[str]) -> tuple[str, dict[str, Any]]:
     if not words or words[0].startswith("-"):
         _parser().parse_args(words[:1])  # prints help or the version, or fails
     command = known_name(words[0], _COMMANDS, "command")
+    if "" in words:  # an empty path would mean this folder
+        raise InputError(f"the argument after '{words[words.index('') - 1]}' is empty; fill it in")
     # Intermixed, so that FILE may follow an option.
     parsed = _command_parser(command).parse_intermixed_args(_with_values_joined(words[1:]))
     return command, {

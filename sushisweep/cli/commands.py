@@ -4,6 +4,7 @@ import json
 import logging
 import math
 import sys
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,10 +58,18 @@ def _changes(settings: list[str]) -> dict[str, Any]:
             if not equals:
                 raise InputError("write it as KEY=VALUE, such as k=0.7")
             parameter = find_parameter(key)
-            value = parameter.read(text.strip().strip("\"'"))
+            value = parameter.read(_typed(text))
             if changes.setdefault(parameter.name, value) != value:
                 raise InputError(f"{parameter.name} is set twice, to different values; remove one")
     return changes
+
+
+def _typed(text: str) -> object:
+    """A value as a file would have it, such as a list, or else the bare word."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text.strip()
 
 
 def _json(data: object) -> str:

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -28,6 +28,11 @@ def main() -> NoReturn:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = PIPE_CLOSED
+    if status == INTERRUPTED:
+        # Python would end with the signal instead, if the interrupt passed through an `exec`.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)
     gc.freeze()  # collecting Numba's objects would only delay the exit
     sys.exit(status)
 
