@@ -2,16 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+TOOLS := $(VENV)/.installed-dev
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test lint install pin
 
 demo: $(READY)
 	$(BIN)/sushisweep run sweeps/quick.toml
 
-test: $(READY)
+test: $(TOOLS)
 	$(BIN)/python -m pytest
 
-lint: $(READY)
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
@@ -21,8 +23,13 @@ install: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
-	touch $@
+	$(INSTALL) -e .
+	@touch $@
+
+# Apart, so that the demo does not wait for tools that it never uses.
+$(TOOLS): $(READY)
+	$(INSTALL) -e '.[dev]'
+	@touch $@
 
 # Records the versions now in the environment, after an upgrade has passed the tests.
 pin:
