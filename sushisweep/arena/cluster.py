@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 PATIENCE = 15.0  # seconds of silence after which the scheduler counts as lost
 _ROLL_CALL_SECONDS = 1.0
-_ATTEMPTS = 5  # Dask itself gives up on a task once a few workers have died holding it
+_ATTEMPTS = 3  # Dask itself gives up on a task once a few workers have died holding it
 _MEND = "Check that it is running, then run the same command again; a study resumes."
 
 
@@ -114,6 +114,7 @@ class Cluster:
                 raise self._lost()
             error = future.exception()
             if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
+                log.warning("Several workers died holding the same games; see the workers' logs.")
                 self._submit(batch, attempt + 1)
             elif error is not None:
                 raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")

@@ -173,7 +173,7 @@ def _experiments(record: RunRecord) -> Table | None:
     if "published" in columns:
         notes.append(
             "A published win rate has Wilson's 95% interval where its games are known; "
-            "'a to b' was published only as a range."
+            "two figures without brackets were published only as a range."
         )
     if "tier" in columns:
         notes.append("The tiers are the published ones.")
