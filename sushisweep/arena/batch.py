@@ -48,7 +48,7 @@ def play_batch(batch: Batch, stop: NDArray[np.int8] | None = None) -> Tally:
     from sushisweep.engine.session import Engine, Job, run_job
 
     run_job.load()
-    began = time.perf_counter()
+    began = time.thread_time()
     players, games = batch.lineup.players, len(batch.numbers)
     seat = batch.numbers[0] % players
     order = (batch.agent, *batch.lineup.opponents)
@@ -85,5 +85,5 @@ def play_batch(batch: Batch, stop: NDArray[np.int8] | None = None) -> Tally:
         nodes=int(efforts["nodes"][seat]),
         branches=int(efforts["branches"][seat]),
         signature=int(by_game(blocks["trace"]).sum()) % SIGNATURE_RANGE,
-        seconds=time.perf_counter() - began,
+        seconds=time.thread_time() - began,
     )

@@ -55,7 +55,7 @@ class Tally:
     nodes: int = 0
     branches: int = 0
     signature: int = 0  # a hash of every pick in every game
-    seconds: float = field(default=0.0, compare=False)  # summed over threads
+    seconds: float = field(default=0.0, compare=False)  # processor time, summed over threads
 
     def __add__(self, other: "Tally") -> "Tally":
         sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}

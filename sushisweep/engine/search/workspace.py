@@ -198,10 +198,11 @@ class TreeMemory:
         self.lanes = min(LANES, TREE_BYTES // lane_bytes)
         self._pages = allocate(Page, 1 + self.lanes * pages_per_lane)
         self._extras = allocate(Extras, len(self._pages))
+        self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
     def attach(self, tree: Any) -> None:
         tree["pages"], tree["extras"] = address(self._pages), address(self._extras)
-        tree["root_logs"] = address(_root_logs())
+        tree["root_logs"] = address(self._root_logs)
         tree["slot_tags"].flat = range(CHOICES)
 
     @property
