@@ -42,8 +42,9 @@ METHODS = {
     "plain, 128 games": {"racing": False, "games": 128},
     "plain, 256 games": {"racing": False, "games": 256},
     "plain, 512 games": {"racing": False, "games": 512},
-    "racing on the margin": {"games": 512, "signal": "margin"},
-    "racing on the win rate": {"games": 512, "signal": "objective"},
+    "racing on the margin, 256 games": {"games": 256, "signal": "margin"},
+    "racing on the margin, 512 games": {"games": 512, "signal": "margin"},
+    "racing on the win rate, 256 games": {"games": 256, "signal": "objective"},
 }
 
 

@@ -59,7 +59,7 @@ class Progress:
         ledger, study = self._ledger, self._sweep.study
         played = [trial.tally.games for trial in ledger.trials.values()]
         stages = [study.games] if self._sweep.experiments else racing.stages(study)
-        # Until waves have raced, suppose that each stage stops half of its trials.
+        # Until waves have raced, suppose that each later stage costs half as much as the first.
         forecast = min(study.games, stages[0] * (len(stages) + 1) // 2)
         raced = [forecast] * study.parallel + played[study.parallel :]
         total = sum(played) + (self._trials - len(played)) * sum(raced) // len(raced)

@@ -1,7 +1,6 @@
-"""Successive halving: a trial doubles its games for as long as it is in the better half."""
+"""Successive halving: a trial doubles its games for as long as it is in the best quarter."""
 
-import statistics
-
+import numpy as np
 import optuna
 from optuna.pruners import BasePruner
 from optuna.trial import FrozenTrial, TrialState
@@ -11,6 +10,8 @@ from sushisweep.sweep import StudySettings
 
 SMALLEST_STAGE = 64  # fewer games would leave most of the engine's lanes empty
 HALVINGS = 4
+# Not a half: the rivals include TPE's random first trials, which most later ones beat.
+KEPT_SHARE = 0.25
 
 
 def stages(study: StudySettings) -> list[int]:
@@ -27,8 +28,20 @@ def signal(study: StudySettings, tally: Tally) -> float:
     return float(getattr(tally, study.objective))
 
 
+def worth(study: StudySettings, tally: Tally) -> float:
+    """What the sampler is told of a trial, pruned or not: the bad end of its interval.
+
+    Left to itself, TPE ranks every complete trial above every pruned one. It would then keep
+    returning to the first wave's trials, which are complete however poor they are.
+    """
+    estimate = tally.estimate(study.objective)
+    if len(stages(study)) == 1:
+        return estimate.value
+    return estimate.low if study.sign > 0 else estimate.high
+
+
 class HalvingPruner(BasePruner):
-    """Stops a trial below the median of the earlier waves' trials at the same stage.
+    """Stops a trial that is not among the best of the earlier waves' trials at the same stage.
 
     Optuna's own pruners also look at trials in flight, so their verdicts depend on timing.
     """
@@ -37,14 +50,13 @@ class HalvingPruner(BasePruner):
         self._settings = settings
 
     def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
-        games = max(trial.intermediate_values)
+        games, sign = max(trial.intermediate_values), self._settings.sign
         wave_start = trial.number - trial.number % self._settings.parallel
         rivals = [
-            rival.intermediate_values[games]
-            for rival in study.get_trials(False, (TrialState.COMPLETE, TrialState.PRUNED))
+            sign * rival.intermediate_values[games]
+            for rival in study.get_trials(False, [TrialState.COMPLETE])
             if rival.number < wave_start and games in rival.intermediate_values
         ]
         if not rivals:
             return False
-        lead = trial.intermediate_values[games] - statistics.median(rivals)
-        return self._settings.sign * lead < 0
+        return bool(sign * trial.intermediate_values[games] < np.quantile(rivals, 1 - KEPT_SHARE))

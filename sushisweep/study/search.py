@@ -82,7 +82,8 @@ class Search:
         for start in range(0, trials, parallel):
             wave = range(start, min(start + parallel, trials))
             if all(index in self._ledger.trials for index in wave):
-                self._study.add_trials(frozen(self._sweep, self._ledger.trials[i]) for i in wave)
+                for index in wave:
+                    self._recall(self._ledger.trials[index])
             else:
                 self._play_wave(wave)
 
@@ -131,7 +132,9 @@ class Search:
         for games, signal in trial.signals.items():
             if games not in racer.signals:  # it was played before a break
                 racer.asked.report(signal, games)
-        if trial.pruned:
-            self._study.tell(racer.asked, state=TrialState.PRUNED)
-        else:
-            self._study.tell(racer.asked, getattr(trial.tally, self._sweep.study.objective))
+        self._study.tell(racer.asked, racing.worth(self._sweep.study, trial.tally))
+
+    def _recall(self, trial: Trial) -> None:
+        told = frozen(self._sweep, trial)
+        told.state, told.value = TrialState.COMPLETE, racing.worth(self._sweep.study, trial.tally)
+        self._study.add_trial(told)

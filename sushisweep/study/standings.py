@@ -24,7 +24,10 @@ def finalists(sweep: Sweep, trials: Mapping[int, Trial]) -> list[Trial]:
     chosen = [trials[0]] if sweep.space else []
     places = len(chosen) + sweep.study.finalists
     seen = [(trial.values, sweep.lineups) for trial in chosen]
-    for trial in leaders(sweep, trials):
+    # Where racing left too few, those that came closest get a second chance.
+    pruned = [trial for trial in trials.values() if trial.pruned]
+    pruned.sort(key=lambda one: (one.tally.games, merit(sweep, one.index, one.tally)), reverse=True)
+    for trial in [*leaders(sweep, trials), *pruned]:
         entrant = (trial.values, sweep.lineups_of(trial.index))
         if len(chosen) < places and entrant not in seen:
             chosen.append(trial)

@@ -1,11 +1,13 @@
 """Studies of a space in which nothing matters must not find anything."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from simulated import Simulated, flat, true_win_rate, tuning
 
+from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.tally import Tally
 from sushisweep.formats.sweep_file import load_sweep
@@ -29,6 +31,15 @@ class UnsavedLedger(Ledger):
         self._remember(kind, key, value)
 
 
+@pytest.fixture
+def agents_built_once(monkeypatch):
+    """The studies meet the same nine agents thousands of times."""
+    build = Agent.replace
+    built = functools.cache(lambda agent, changes: build(agent, dict(changes)))
+    monkeypatch.setattr(Agent, "replace", lambda agent, new: built(agent, tuple(new.items())))
+
+
+@pytest.mark.usefixtures("agents_built_once")
 def test_confirmed_intervals_cover_the_truth_and_no_parameter_is_important():
     space = {"k": {"choices": [0.1, 0.7, 2]}, "hand_weight": {"choices": [0, 1, 2]}}
     settings = {"trials": 8, "games": 128, "confirm_games": 128, "curve_games": 64}

@@ -92,7 +92,8 @@ def test_extending_ends_like_a_study_that_was_long_from_the_start(unbroken, tmp_
     first, second = Simulated(), Simulated()
     short = play(tuning(trials=13, confirm_games=300), tmp_path, first)
     play(tuning(curve_games=30), tmp_path, second)
-    assert second.games - 55 * 30 < first.games  # its 13 trials were not played again
+    games = [(one.seed, number) for one in first.played + second.played for number in one.numbers]
+    assert len(set(games)) == len(games)  # none was played again
     record = play(TABLE, tmp_path)
     assert results(record) == results(unbroken[0])
     assert record.trials[:13].equals(short.trials)

@@ -1,5 +1,7 @@
 import collections
+import importlib
 import json
+from pathlib import Path
 
 import pytest
 from simulated import Simulated, hill, play, results, true_win_rate, tuning
@@ -40,7 +42,8 @@ def test_the_start_is_trial_zero_and_a_finalist(tuned):
 
 def test_racing_stops_the_weaker_trials(tuned):
     trials = tuned[0].trials
-    truth = trials.apply(hill, axis=1).groupby(trials.state).mean()
+    raced = trials[4:]
+    truth = raced.apply(hill, axis=1).groupby(raced.state).mean()
     assert truth["pruned"] < truth["complete"] - 1
     assert set(trials.games) <= {64, 128, 256, 512, 1024}
     assert trials.games.sum() < 40 * 1024 / 2
@@ -68,7 +71,8 @@ def test_curves_vary_one_parameter_around_the_best(tuned):
 @pytest.mark.parametrize("signal", ["margin", "objective"])
 def test_a_lower_rank_is_better(tmp_path, signal):
     record = play(tuning(objective="mean_rank", signal=signal, trials=24), tmp_path)
-    truth = record.trials.apply(hill, axis=1).groupby(record.trials.state).mean()
+    raced = record.trials[4:]
+    truth = raced.apply(hill, axis=1).groupby(raced.state).mean()
     assert truth["pruned"] < truth["complete"]
     assert record.summary["difference"]["high"] < 0
     assert record.summary["difference"]["better"]
@@ -172,3 +176,13 @@ def test_the_real_engine_gives_the_same_study_on_any_threads(tmp_path):
     record = read_run(tmp_path / "1")
     assert results(record) == results(read_run(tmp_path / "3"))
     assert record.points.best.sum() == pytest.approx(record.summary["best"]["mean_score"])
+
+
+def test_the_racing_benchmark_keeps_to_its_budgets(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    benchmark = importlib.import_module("racing")
+    method = "racing on the margin, 256 games"
+    third, whole = benchmark.measure(Arena(Simulated()), method, 1, 3000, 100)
+    assert 1000 - 256 < third["games"] <= 1000
+    assert 3000 - 256 < whole["games"] <= 3000
+    assert whole["trials"] > 3000 / 256

@@ -112,7 +112,22 @@ def test_bad_sweeps_are_refused(table, message):
         load_sweep(table)
 
 
-WORDS = st.sampled_from("k low high log step choices name agent plus minus weights games".split())
+WORDS = st.sampled_from(
+    [
+        "k",
+        "low",
+        "high",
+        "log",
+        "step",
+        "choices",
+        "name",
+        "agent",
+        "plus",
+        "minus",
+        "weights",
+        "games",
+    ]
+)
 JUNK = st.recursive(
     st.one_of(st.none(), st.booleans(), st.floats(), st.integers(-2, 5), WORDS),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=3),
