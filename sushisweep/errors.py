@@ -1,8 +1,9 @@
 """The errors that users are meant to read, and help in wording them."""
 
 import difflib
+import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -14,6 +15,7 @@ class InputError(SushisweepError, ValueError):
     """A file, flag or argument cannot be used. The message names the cause and the mend."""
 
 
+@functools.lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which names are compared: `raveK`, `rave-k` and `RAVE_K` are one name."""
     return re.sub(r"[-_\s]", "", name).casefold()
@@ -27,6 +29,9 @@ def shown(value: object) -> str:
 
 def known_name(name: object, names: Iterable[str], what: str) -> str:
     """The one of `names` that `name` spells, or an error that suggests the nearest."""
+    names = names if isinstance(names, Collection) else list(names)
+    if isinstance(name, str) and name in names:
+        return name
     by_fold = {fold(known): known for known in names}
     folded = fold(str(name))
     if isinstance(name, str) and folded in by_fold:
