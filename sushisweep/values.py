@@ -1,12 +1,14 @@
 """Reading single values and tables of keys as people type them."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 from sushisweep.errors import InputError, known_name, shown
 
+_NOT_TEXT = ("Cc", "Cs", "Zl", "Zp")  # control characters, stray surrogates and line breaks
 _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
@@ -41,7 +43,7 @@ def switch(value: object, name: str) -> bool:
 def text(value: object, name: str, longest: int = 200) -> str:
     if not isinstance(value, str) or not value.strip():
         raise InputError(f"{name} must be some text in quotes, not {shown(value)}")
-    if len(value) > longest or not value.isprintable():
+    if len(value) > longest or any(unicodedata.category(c) in _NOT_TEXT for c in value):
         raise InputError(f"{name} must be one line of at most {longest} printable characters")
     return value
 
