@@ -9,7 +9,8 @@ from sushisweep.parameters import PARAMETERS, Value
 
 Plain = bool | int | float | str
 
-OBJECTIVES = ("win_rate", "mean_score", "mean_rank")
+MEASURE_NAMES = {"win_rate": "win rate", "mean_score": "mean score", "mean_rank": "mean rank"}
+OBJECTIVES = tuple(MEASURE_NAMES)
 SAMPLERS = ("tpe", "random", "grid")
 SIGNALS = ("margin", "objective")
 GRID_POINTS = 5  # for a range without a step

@@ -66,13 +66,32 @@ def keyed(table: object, names: Iterable[str], what: str = "key") -> dict[str, A
     typed: dict[str, str] = {}
     for key, value in table.items():
         name = known_name(key, names, what)
-        if name in result and result[name] != value:
+        if name in result and _meaning(result[name]) != _meaning(value):
             raise InputError(
                 f"'{typed[name]}' and '{key}' are the same {what} with different values "
                 f"({shown(result[name])} and {shown(value)}); remove one"
             )
         result[name], typed[name] = value, key
     return result
+
+
+def _meaning(value: object) -> object:
+    """`"200"` is 200, and a word is the same in any letter case."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return float(value)
+    except ValueError:
+        return value.strip().casefold()
+
+
+def finite_or_none(data: Any) -> Any:
+    """JSON has no spelling for the undefined interval of a single game."""
+    if isinstance(data, dict):
+        return {key: finite_or_none(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [finite_or_none(value) for value in data]
+    return None if isinstance(data, float) and not math.isfinite(data) else data
 
 
 def require(table: Mapping[str, Any], *names: str) -> None:

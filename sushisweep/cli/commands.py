@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import sys
 import tomllib
 from collections.abc import Callable
@@ -18,7 +17,7 @@ from sushisweep.errors import InputError, known_name, located, shown
 from sushisweep.formats.tag_budget import tag_rates
 from sushisweep.formats.text import json_lines, source_name
 from sushisweep.parameters import find_parameter
-from sushisweep.values import whole_number
+from sushisweep.values import finite_or_none, whole_number
 
 log = logging.getLogger("sushisweep")
 DISAGREED = 1
@@ -73,16 +72,7 @@ def _typed(text: str) -> object:
 
 
 def _json(data: object) -> str:
-    return json.dumps(_without_nan(data))
-
-
-def _without_nan(data: object) -> object:
-    """JSON has no NaN, which is what one game's interval is."""
-    if isinstance(data, dict):
-        return {key: _without_nan(value) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [_without_nan(value) for value in data]
-    return None if isinstance(data, float) and not math.isfinite(data) else data
+    return json.dumps(finite_or_none(data))
 
 
 def _init(_: _Output, file: str = "sweep.toml", tag_space: str | None = None) -> None:

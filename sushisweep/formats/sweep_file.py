@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from sushisweep import limits, values
 from sushisweep.agent import Agent
 from sushisweep.arena.matchup import Lineup, lineup
-from sushisweep.cards import RULE_SETS
+from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
 from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.formats.agent_file import load_agent
 from sushisweep.formats.sweep_parts import read_contrast, read_published, read_space
@@ -31,10 +31,9 @@ log = logging.getLogger("sushisweep")
 Entry = TypeVar("Entry")
 
 _SEAT_KEYS = ("players", "opponents")
-_KEYS = (
-    *("name", "seed", "rules", *_SEAT_KEYS, "lineups"),
-    *("agent", "space", "study", "experiments", "contrasts"),
-)
+_SETTING_KEYS = ("seed", "rules", *_SEAT_KEYS)
+_KEYS = ("name", *_SETTING_KEYS, "lineups", "agent", "space", "study", "experiments", "contrasts")
+_STUDY_KEYS = tuple(field.name for field in fields(StudySettings))
 _FLAGS = ("seed", "rules", "players", "against", "set", "games")
 _COUNTS = {
     "trials": (1, limits.TRIALS),
@@ -91,11 +90,13 @@ def _read_flags(overrides: Mapping[str, Any]) -> dict[str, Any]:
 def _read_seats(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     seats: dict[str, Any] = {}
     if "players" in table:
-        seats["players"] = values.whole_number(table["players"], "players", 2, 5)
+        seats["players"] = values.whole_number(
+            table["players"], "players", MIN_PLAYERS, MAX_PLAYERS
+        )
     if "opponents" in table:
         given = table["opponents"]
         listed = values.items(
-            given if isinstance(given, list | tuple) else [given], "opponents", 1, 4
+            given if isinstance(given, list | tuple) else [given], "opponents", 1, MAX_PLAYERS - 1
         )
         with located("opponents"):
             seats["opponents"] = [load_agent(opponent, folder) for opponent in listed]
@@ -123,7 +124,11 @@ class _Seating:
 
 
 def _read_sweep(given: Mapping[str, Any], folder: Path, flags: dict[str, Any]) -> Sweep:
+    _refuse_misplaced(given, _STUDY_KEYS, "move it under [study]")
     table = values.keyed(given, _KEYS)
+    for section in ("agent", "space", "study"):
+        with located(f"[{section}]"):
+            _refuse_misplaced(table.get(section), _SETTING_KEYS, "move it above every [table]")
     seating = _Seating(folder, _read_seats(table, folder), flags)
     with located("[agent]"):
         written = load_agent(table.get("agent", "basic"), folder)
@@ -166,6 +171,13 @@ def _read_sweep(given: Mapping[str, Any], folder: Path, flags: dict[str, Any]) -
         experiments=experiments,
         contrasts=contrasts,
     )
+
+
+def _refuse_misplaced(table: object, keys: tuple[str, ...], mend: str) -> None:
+    """In TOML, a line added at the end of a file falls into its last table."""
+    for key in table if isinstance(table, Mapping) else ():
+        if fold(str(key)) in map(fold, keys):
+            raise InputError(f"{shown(key)} is in the wrong place; {mend}")
 
 
 def _each(
@@ -219,7 +231,7 @@ def _has_base(table: Mapping[str, Any]) -> bool:
 def _read_study(
     given: object, flags: dict[str, Any], space: tuple[Dimension, ...], experiments: int
 ) -> StudySettings:
-    table = values.keyed(given, [field.name for field in fields(StudySettings)])
+    table = values.keyed(given, _STUDY_KEYS)
     for key, value in table.items():
         if key in _COUNTS:
             table[key] = values.whole_number(value, key, *_COUNTS[key])

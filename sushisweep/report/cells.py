@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, isna
 
-MEASURE_NAMES = {"win_rate": "win rate", "mean_score": "mean score", "mean_rank": "mean rank"}
+from sushisweep.sweep import MEASURE_NAMES
+
 MISSING = "-"
 _FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f"}
 

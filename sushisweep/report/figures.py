@@ -8,7 +8,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from pandas import DataFrame
 
 from sushisweep.parameters import PARAMETERS
-from sushisweep.report.cells import MEASURE_NAMES, shortened, value_text, value_texts
+from sushisweep.report.cells import shortened, value_text, value_texts
 from sushisweep.report.style import (
     BLUE,
     GREY,
@@ -20,6 +20,7 @@ from sushisweep.report.style import (
     styled,
 )
 from sushisweep.study.record import RunRecord
+from sushisweep.sweep import MEASURE_NAMES
 
 
 @styled()

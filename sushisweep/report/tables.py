@@ -3,7 +3,6 @@
 from pandas import DataFrame
 
 from sushisweep.report.cells import (
-    MEASURE_NAMES,
     MISSING,
     intervals,
     measure_columns,
@@ -14,7 +13,7 @@ from sushisweep.report.cells import (
 from sushisweep.report.markup import Table
 from sushisweep.report.published import with_agreement
 from sushisweep.study.record import RunRecord
-from sushisweep.sweep import Dimension, plain
+from sushisweep.sweep import MEASURE_NAMES, Dimension, plain
 
 _LEADERS = 10
 

@@ -2,11 +2,12 @@
 
 import textwrap
 
-from sushisweep.report.cells import MEASURE_NAMES, shortened, value_texts
+from sushisweep.report.cells import shortened, value_texts
 from sushisweep.report.markup import Table, plain_text
 from sushisweep.report.published import agreement_text
 from sushisweep.report.tables import run_tables
 from sushisweep.study.record import RunRecord
+from sushisweep.sweep import MEASURE_NAMES
 
 _WIDTH = 100
 

@@ -55,6 +55,8 @@ def curve_points(
     given = _around(parameter, plain(agent[parameter.name])) if values is None else values
     listed = items(given if isinstance(given, str) else list(given), "values", 1, limits.CHOICES)
     points = list(dict.fromkeys(plain(parameter.read(value)) for value in listed))
+    for point in points:  # a value may be valid alone, and clash with the agent's others
+        agent.replace({parameter.name: point})
     return sorted(points, key=float) if parameter.is_number else points
 
 

@@ -1,6 +1,5 @@
 """Everything that a run's folder holds, as plain results and tables."""
 
-import math
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,6 +15,7 @@ from sushisweep.study.ledger import Ledger, Trial, damaged
 from sushisweep.study.manifest import FORMAT_VERSION, MANIFEST, Manifest, read_manifest
 from sushisweep.study.standings import leaders
 from sushisweep.sweep import Sweep
+from sushisweep.values import finite_or_none
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         finished=ledger.finished,
         best=best,
         start=sweep.agent,
-        summary=_without_infinities(_summary(manifest, ledger, winner, sides, ranked)),
+        summary=finite_or_none(_summary(manifest, ledger, winner, sides, ranked)),
         trials=tables.trial_table(sweep, ledger),
         playoff=tables.labelled_table(playoff, "trial", "winner"),
         curves=tables.curve_table(_whole(ledger, "curves")),
@@ -168,10 +168,3 @@ def _summary(
             **(tables.measures(sides["best"]) if sides else dict.fromkeys(tables.MEASURES)),
         }
     return summary
-
-
-def _without_infinities(data: Any) -> Any:
-    """JSON has no spelling for the endless interval of a single game."""
-    if isinstance(data, dict):
-        return {key: _without_infinities(value) for key, value in data.items()}
-    return None if isinstance(data, float) and not math.isfinite(data) else data

@@ -8,10 +8,9 @@ from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Tally
 from sushisweep.parameters import PARAMETERS
 from sushisweep.study.ledger import Ledger
-from sushisweep.sweep import Dimension, Sweep, plain
+from sushisweep.sweep import MEASURE_NAMES, Dimension, Sweep, plain
 
 _EDGE = 0.05  # of a range's width
-_WORDS = {"win_rate": "win rate", "mean_score": "mean score", "mean_rank": "mean rank"}
 
 
 def compared(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> dict[str, float | bool]:
@@ -32,8 +31,8 @@ def verdict(sweep: Sweep, best: Agent | None, sides: Mapping[str, Tally], finish
     objective, games = sweep.study.objective, sides["best"].games
     won = sides["best"].estimate(objective)
     result = (
-        f"a {_WORDS[objective]} of {won.value:.3f} (95% interval {won.low:.3f} to {won.high:.3f}) "
-        f"in {games:,} fresh games"
+        f"a {MEASURE_NAMES[objective]} of {won.value:.3f} "
+        f"(95% interval {won.low:.3f} to {won.high:.3f}) in {games:,} fresh games"
     )
     if best == sweep.agent:
         return f"{opening}Nothing beat the starting agent. It had {result}."
@@ -108,6 +107,7 @@ def _curve_beats_best(
     gap = difference(curve[peak], own, study.objective, confidence=1 - 0.05 / len(points))
     if min(study.sign * gap.low, study.sign * gap.high) <= 0:
         return None
-    if not dimension.choices and peak in (dimension.low, dimension.high):
+    limits = PARAMETERS[name].low, PARAMETERS[name].high
+    if not dimension.choices and peak in (dimension.low, dimension.high) and peak not in limits:
         return f"The curve of {name} is clearly better at {peak}, the edge of its range; widen it."
     return f"The curve of {name} is clearly better at {peak}; more trials may do better."

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from simulated import Simulated, hill, play, results, true_win_rate, tuning
 
+import sushisweep
 from sushisweep.agent import preset
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.errors import InputError
@@ -119,6 +120,14 @@ def test_an_optimum_at_the_edge_gets_a_warning(tmp_path):
     assert "k, 0.2, lies at the lower edge" in warning
 
 
+@pytest.mark.parametrize(("low", "mend"), [(0, "more trials may do better"), (0.1, "widen it")])
+def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, mend):
+    table = tuning({"k": {"low": low, "high": 3}}, trials=1, curve_games=1000)
+    record = play(table, tmp_path, Simulated(lambda agent: -10 * agent["k"]))
+    [warning] = record.summary["warnings"]
+    assert warning.endswith(f"{mend}.")
+
+
 def test_a_start_that_wins_is_not_called_an_improvement(tmp_path):
     record = play(tuning({"k": {"low": 50, "high": 100}}, trials=4), tmp_path)
     assert record.best == record.start
@@ -165,6 +174,12 @@ def test_a_curve_checks_every_value_before_any_game():
     with pytest.raises(InputError, match="k must be from"):
         measure_curve(Arena(backend), preset("paper"), "k", [1, -1], LINEUPS, "official", 1, 50)
     assert not backend.played
+
+
+def test_a_refused_curve_leaves_no_folder(tmp_path):
+    with pytest.raises(InputError, match=r"^values: lower_bound .* is above upper_bound"):
+        sushisweep.curve("paper", "lower_bound", [0, 5], out=tmp_path / "curve")
+    assert not (tmp_path / "curve").exists()
 
 
 def test_the_real_engine_gives_the_same_study_on_any_threads(tmp_path):

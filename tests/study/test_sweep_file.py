@@ -40,6 +40,14 @@ def test_a_file_as_people_save_it(tmp_path):
     assert load_sweep(tmp_path / "s.toml") == load_sweep(clean | {"opponents": [{"k": 0.2}]})
 
 
+def test_two_spellings_of_a_key_may_spell_one_value_differently():
+    twice = {"K": 2, "k": "2.0", "Selection": "UCB1_TUNED", "selection": "ucb1_tuned"}
+    once = {"k": 2, "selection": "ucb1_tuned"}
+    assert load_sweep(K | {"agent": twice}) == load_sweep(K | {"agent": once})
+    with pytest.raises(InputError, match="different values"):
+        load_sweep(K | {"agent": {"K": 2, "k": "3"}})
+
+
 def test_flags_beat_the_file_everywhere():
     table = {
         "seed": 5,
@@ -72,6 +80,9 @@ def test_an_experiment_builds_on_the_agent_unless_it_has_a_base():
         ({}, "nothing to run"),
         (K | TWO, "not both"),
         (K | {"sead": 1}, "did you mean 'seed'"),
+        (K | {"games": 9}, "'games' is in the wrong place; move it under [study]"),
+        (K | {"study": {"Players": 2}}, "[study]: 'Players' is in the wrong place"),
+        (K | {"agent": {"rules": "official"}}, "[agent]: 'rules' is in the wrong place"),
         (K | {"seed": -1}, "seed must be from"),
         (K | {"opponents": ["nowhere.toml"]}, "opponents: nowhere.toml: no such file"),
         (K | {"opponents": ["basic", "paper"], "players": 5}, "do not fit"),
