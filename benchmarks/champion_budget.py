@@ -34,7 +34,10 @@ def measure() -> pd.DataFrame:
     with Arena(Threads()) as arena:
         for name, (agent, opponent) in series.items():
             for iterations, games in GAMES.items():
-                budgeted, seed = agent.replace({"iterations": iterations}), derive_seed(1, name, iterations)
+                budgeted, seed = (
+                    agent.replace({"iterations": iterations}),
+                    derive_seed(1, name, iterations),
+                )
                 matchup = Matchup(budgeted, (lineup([opponent], 3),), "official", seed, games)
                 (tally,) = arena.play([matchup])
                 rows.append((name, iterations, games, *tally.estimate()[:3]))

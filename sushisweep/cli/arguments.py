@@ -35,7 +35,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--out": {"metavar": "DIR"},
     "--values": {"metavar": "A,B,C", "help": "default: a spread around the agent's own value"},
     "--margin": {"metavar": "X", "help": "a difference too small to matter (default: 0.01)"},
-    "--max-games": {"metavar": "N", "help": "stop without a verdict here (default: 200000)"},
+    "--max-games": {"metavar": "N", "help": "without --games, stop here (default: 200000)"},
     "--format": {"metavar": "NAME", "help": "toml (default), json or tag"},
     "--tag-class": {"metavar": "NAME", "help": "write every parameter, for your own Java class"},
     "--from": {"metavar": "FILE", "dest": "tag_space", "help": "a TAG search space to convert"},

@@ -38,14 +38,14 @@ def as_text() -> str:
 
 
 def as_markdown() -> str:
-    lines = []
+    lines = ["# Parameters", "", "`sushisweep params` prints this list. Defaults are `basic`'s."]
     for group, members in _groups():
         lines += ["", f"## {group}", "", "| Parameter | Default | Valid | Meaning | In the paper |"]
         lines.append("|---" * 5 + "|")
         for p in members:
             cells = f"`{p.name}`", f"`{json.dumps(p.default)}`", p.valid, p.meaning, p.paper
             lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines[1:])
+    return "\n".join(lines)
 
 
 def _groups() -> Iterator[tuple[str, Iterator[Parameter]]]:

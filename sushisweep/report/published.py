@@ -5,7 +5,7 @@ from typing import Any
 
 from pandas import DataFrame, isna
 
-from sushisweep.arena.tally import wilson
+from sushisweep.arena.intervals import Estimate, weighted_sum, wilson
 
 
 def with_agreement(experiments: DataFrame) -> DataFrame:
@@ -35,9 +35,6 @@ def _judge(row: dict[Any, Any]) -> tuple[float, str | None]:
         # Only a range was published, so give it the benefit of its nearest point.
         theirs = min(max(ours, row["published_win_rate_low"]), row["published_win_rate_high"])
     low, high = (theirs, theirs) if isna(games) else wilson(theirs * games, int(games))[1:3]
-    gap = ours - theirs
-    if gap > math.hypot(ours - row["win_rate_low"], high - theirs):
-        return gap, "above"
-    if -gap > math.hypot(row["win_rate_high"] - ours, theirs - low):
-        return gap, "below"
-    return gap, "agrees"
+    measured = Estimate(ours, row["win_rate_low"], row["win_rate_high"], math.nan)
+    gap = weighted_sum([(1, measured), (-1, Estimate(theirs, low, high, math.nan))])
+    return gap.value, "above" if gap.low > 0 else "below" if gap.high < 0 else "agrees"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scipy.special import chdtrc
 
+from sushisweep.arena.intervals import weighted_sum
 from sushisweep.arena.tally import Tally
 
 # The promise is that at most 5% of studies call an idle parameter important. Half of that leaves
@@ -48,18 +49,8 @@ def _flatness(tallies: list[Tally], measure: str) -> tuple[float, float]:
 
 
 def weighted_win_rate(terms: list[tuple[float, Tally]]) -> tuple[float, float, float]:
-    """A weighted sum of independent win rates, with a 95% interval joined from their own.
-
-    For weights of 1 and -1 this is Newcombe's interval for a difference.
-    """
-    value, below, above = 0.0, 0.0, 0.0
-    for weight, tally in terms:
-        rate = tally.estimate("win_rate")
-        low, high = sorted((weight * rate.low, weight * rate.high))
-        value += weight * rate.value
-        below += (weight * rate.value - low) ** 2
-        above += (high - weight * rate.value) ** 2
-    return value, value - math.sqrt(below), value + math.sqrt(above)
+    """A weighted sum of independent win rates, with its 95% interval."""
+    return weighted_sum((weight, tally.estimate()) for weight, tally in terms)[:3]
 
 
 def cost_ratio(terms: list[tuple[float, Tally]]) -> float:
