@@ -124,11 +124,6 @@ int8s, int16s, int32s = (_conversion(item) for item in (types.int8, types.int16,
 uint16s, uint32s, floats = (_conversion(t) for t in (types.uint16, types.uint32, types.float32))
 
 
-@_primitive(lambda _: types.int64)
-def to_bits(call: _Call, mask: Any) -> Any:
-    return call.bits(mask)
-
-
 @_primitive(lambda _: types.boolean)
 def any_of(call: _Call, mask: Any) -> Any:
     return call.builder.icmp_unsigned("!=", call.bits(mask), INT64(0))

@@ -156,7 +156,7 @@ def start_playout(search: Search) -> None:
     settings = search.player.settings
     copy_game(search.game, search.world, search.rules)
     search.tree.node, search.tree.steps, search.depth = search.tree.root, 0, 0
-    search.new_card = NO_CARD
+    search.new_card, search.valued_at = NO_CARD, LONGEST_GAME
     search.depth_left = where(search.asked != 0, min(settings.max_depth, LONGEST_GAME), 0)
     is_counted = settings.rollout_until == UNTIL_LENGTH
     search.rollout_left = min(settings.rollout_length, LONGEST_GAME) if is_counted else LONGEST_GAME

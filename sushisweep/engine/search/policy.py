@@ -55,7 +55,9 @@ def _best_card(values: Rows, hand: Rows, taken: Lanes) -> tuple[Lanes, Lanes]:
 def policy_pick(search: Search, seat: int, hand: Rows, is_second: int) -> tuple[Lanes, Mask, Mask]:
     """The greedy card, whether a second should follow, and the lanes that act on this advice."""
     game, settings, values = search.game, search.player.settings, search.card_values
-    _value_cards(search, game, seat, hand)
+    if not is_second or search.valued_at != search.depth - 1:  # a pair's cards share their values
+        _value_cards(search, game, seat, hand)
+        search.valued_at = search.depth
     is_guided = settings.rollout_policy == GUIDED_POLICY
     card, _ = _best_card(values, hand, int8s(NO_CARD))
     wants_second = may_use_chopsticks(game, search.rules, seat) & (is_second == 0)

@@ -168,6 +168,7 @@ class Search(Struct):
     rest_of_hand = lanes(np.int8, CARDS)
     supply = lanes(np.int8, CARDS)  # in all hands together
     card_values = lanes(np.float32, CARDS)
+    valued_at = field(np.int32)  # the depth at which those were worked out
     prospect = field(Prospect)
     trial_prospect = field(Prospect)
     new_prospect = field(Prospect)  # of the seat whose choice was added to the tree
