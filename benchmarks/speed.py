@@ -17,8 +17,8 @@ AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi2,+fma"}
 GENERIC = {"NUMBA_CPU_NAME": "generic"}
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
 WORKLOADS = {
-    "basic": ("basic --threads 1 --games 3072", {}),
-    "basic, two threads": ("basic --threads 2 --games 6144", {}),
+    "basic": ("basic --threads 1 --games 4608", {}),
+    "basic, two threads": ("basic --threads 2 --games 9216", {}),
     "basic, AVX2 only": ("basic --threads 1 --games 3072", AVX2),
     "basic, generic": ("basic --threads 1 --games 1536", GENERIC),
     "paper+tuned+rave+bias": (f"paper {EVERYTHING} --threads 1 --games 1536", {}),
@@ -45,14 +45,17 @@ def against_tag() -> None:
     reference = [sys.executable, Path(__file__).with_name("tag_baseline.py")]
     speeds: dict[str, list[float]] = {name: [] for name in ("TAG", *WORKLOADS)}
     for _ in range(ROUNDS):
-        speeds["TAG"].append(float(subprocess.check_output(reference)))
-        for name, workload in WORKLOADS.items():
+        for place, (name, workload) in enumerate(WORKLOADS.items()):
+            if place % 2 == 0:  # the reference is the noisiest, so it gets the most runs
+                speeds["TAG"].append(float(subprocess.check_output(reference)))
             result = match(*workload)
             speeds[name].append(result["games"] / result["seconds"])
     tag = statistics.median(speeds["TAG"])
     for name, runs in speeds.items():
         median, spread = statistics.median(runs), f"{min(runs):.2f} to {max(runs):.2f}"
         print(f"{name:<24}{median:9.2f} games/s {median / tag:6.0f} x TAG  ({spread})")
+    pairs = zip(speeds["basic"], speeds["basic, two threads"], strict=True)
+    print(f"two threads over one: {statistics.median(two / one for one, two in pairs):.2f}")
 
 
 def scaling() -> None:

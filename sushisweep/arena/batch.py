@@ -33,7 +33,7 @@ def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
         for offset in range(lineup.players):
             numbers = range(start + offset, stop, lineup.players)
             while numbers:
-                size = LANES * min(MOST_BLOCKS, max(1, left // (2 * cores * LANES)))
+                size = LANES * min(MOST_BLOCKS, max(1, left // ((2 * cores - 1) * LANES)))
                 taken, numbers = numbers[:size], numbers[size:]
                 left -= len(taken)
                 yield Batch(matchup.agent, lineup, matchup.rules, seed, taken)
