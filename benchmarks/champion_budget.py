@@ -24,7 +24,7 @@ def measure() -> pd.DataFrame:
     informed = champion.replace(
         {"opponent_randomness": 0.1, "opponent_foresight": 1, "adaptation": 0}
     )
-    tuned = load_agent(Path(__file__).parent.parent / "results/full/best.toml")
+    tuned = load_agent(Path(__file__).parent.parent / "sweeps/agents/tuned.toml")
     series = {
         "two tuned agents": (champion, tuned),
         "two policy players": (champion, modelled),

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sushisweep import sources as _sources  # noqa: F401 (it must see the files first)
+
 __version__ = "0.1.0"
 
 # Each name is imported when first used, so that `--help` never waits for NumPy or pandas.

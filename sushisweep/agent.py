@@ -1,13 +1,16 @@
 """An agent: a value for every parameter."""
 
+import copy
+import functools
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
 from typing import Any
 
 from sushisweep.edges import parse_rule
 from sushisweep.errors import InputError, known_name
-from sushisweep.parameters import PARAMETERS, Value
+from sushisweep.parameters import PARAMETERS, Parameter, Value
 from sushisweep.values import keyed
 
 PRESETS = ("random", "basic", "paper", "champion")
@@ -16,24 +19,61 @@ _PRESET_CHANGES: dict[str, dict[str, Value]] = {
     "basic": {},
     "paper": {"k": 0.7, "evaluation": "paper"},
 }
+_DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
+_CHANGES_NAMED = 3
 
 
 class Agent(Mapping[str, Any]):
-    """An immutable mapping from parameter names to values. Those not given are `basic`'s."""
+    """An immutable mapping from parameter names to values. Those not given are `basic`'s.
+
+    Its name shows what has changed since it was named, as in `paper(k=0.5)`.
+    """
 
     def __init__(self, values: Mapping[str, Any] | None = None, name: str = "basic") -> None:
+        self._values: dict[str, Any] = _DEFAULTS
+        self._change(values or {})
         self.name = name
-        self._values: dict[str, Any] = {key: p.default for key, p in PARAMETERS.items()}
-        self._values |= _checked(values or {})
+        self.source = ""  # a longer name, for when another agent has the same
+
+    @property
+    def name(self) -> str:
+        named = _preset_values(self._name) if self._name in PRESETS else self._named_values
+        changes = [f"{key}={_short(value)}" for key, value in self.differences(named).items()]
+        if len(changes) > _CHANGES_NAMED:
+            changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
+        return f"{self._name}({', '.join(changes)})" if changes else self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        # A file's name may hold bytes that are not text.
+        self._name, self._named_values = str(name).encode(errors="replace").decode(), self._values
+
+    def replace(self, changes: Mapping[str, Any]) -> "Agent":
+        """A copy with some parameters changed."""
+        changed = copy.copy(self)
+        changed._change(changes)
+        return changed
+
+    def named(self, name: str, source: str = "") -> "Agent":
+        renamed = copy.copy(self)
+        renamed.name, renamed.source = name, source.encode(errors="replace").decode()
+        return renamed
+
+    def parameter(self, name: object) -> Parameter:
+        return PARAMETERS[known_name(name, PARAMETERS, "parameter")]
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
+        self._values = self._values | _checked(changes)
         if self["lower_bound"] > self["upper_bound"]:
             raise InputError(
                 f"lower_bound ({self['lower_bound']}) is above upper_bound "
                 f"({self['upper_bound']}); swap them"
             )
 
-    def replace(self, changes: Mapping[str, Any]) -> "Agent":
-        """A copy with some parameters changed."""
-        return Agent(self._values | _checked(changes), self.name)
+    @property
+    def identity(self) -> str:
+        """Equal for equal agents, whatever they are called and whatever a later release adds."""
+        return repr(sorted(self.differences(_DEFAULTS).items()))
 
     def differences(self, other: Mapping[str, Any]) -> dict[str, Any]:
         """This agent's values, where `other` has different ones."""
@@ -52,7 +92,7 @@ class Agent(Mapping[str, Any]):
         return hash(tuple(self._values.values()))
 
     def __repr__(self) -> str:
-        return f"Agent({self.differences(Agent())!r}, name={self.name!r})"
+        return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
 
 
 def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,10 +103,39 @@ def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
     return checked
 
 
+def _short(value: Value) -> str:
+    if isinstance(value, tuple):
+        return "; ".join(value)
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+@functools.cache
+def _preset_values(name: str) -> dict[str, Any]:
+    if name in _PRESET_CHANGES:
+        return _DEFAULTS | _PRESET_CHANGES[name]
+    exported = (resources.files("sushisweep") / "data" / f"{name}.toml").read_text("utf-8")
+    return _DEFAULTS | _checked(tomllib.loads(exported))
+
+
 def preset(name: str) -> Agent:
     name = known_name(name, PRESETS, "preset")
-    if name in _PRESET_CHANGES:
-        return Agent(_PRESET_CHANGES[name], name)
-    exported = tomllib.loads((resources.files("sushisweep") / "data" / f"{name}.toml").read_text())
-    exported.pop("base", None)
-    return Agent(exported, name)
+    return Agent(name=name).replace(_preset_values(name))
+
+
+def told_apart(agents: Iterable[Agent]) -> list[Agent]:
+    """The same agents, renamed where different ones share a name. Their order changes no name."""
+    agents = list(agents)
+    known = {(agent.name, agent.identity): agent for agent in agents}
+    sharing = Counter(name for name, _ in known)
+    taken = {name for name, count in sharing.items() if count == 1}
+    renamed = {}
+    for key in sorted(known, key=lambda key: (known[key].source, key)):
+        agent = known[key]
+        if sharing[agent.name] > 1:
+            longer = agent.name.replace(agent._name, agent.source or agent._name, 1)
+            spare = (f"{longer} #{number}" for number in range(2, len(known) + 2))
+            name = next(name for name in (longer, *spare) if name not in taken)
+            taken.add(name)
+            agent = agent.named(name)
+        renamed[key] = agent
+    return [renamed[agent.name, agent.identity] for agent in agents]

@@ -5,17 +5,16 @@ Functions import what they alone need, so that a match never waits for pandas or
 
 from __future__ import annotations
 
-import functools
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from sushisweep import limits
-from sushisweep.agent import Agent
+from sushisweep.activity import chosen_names, inactive_notes
+from sushisweep.agent import Agent, told_apart
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.compare import CAP, MARGIN, Comparison, compare_agents
 from sushisweep.arena.match import MatchResult, play_match
@@ -24,10 +23,9 @@ from sushisweep.cards import RULE_SETS
 from sushisweep.errors import InputError, known_name, located
 from sushisweep.formats import agent_file
 from sushisweep.formats.agent_file import AgentLike
-from sushisweep.formats.files import make_folder, write_new
+from sushisweep.formats.files import write_new
 from sushisweep.formats.text import PathLike
-from sushisweep.parameters import find_parameter
-from sushisweep.values import whole_number
+from sushisweep.values import switch, whole_number
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -43,10 +41,8 @@ Opponents = AgentLike | Sequence[AgentLike]
 
 def load_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
     """An agent from a preset's name, an agent or TAG file, or a mapping, with `changes` made."""
-    loaded = agent_file.load_agent(agent)
-    if changes:
-        loaded = loaded.replace(changes)
-    _note_preferences([loaded])
+    loaded = agent_file.load_agent(agent).replace(changes or {})
+    _note_idle_values(loaded, [loaded.parameter(key).name for key in changes or {}])
     return loaded
 
 
@@ -58,14 +54,14 @@ def match(
     games: int = 1000,
     seed: int = 0,
     rules: str = "official",
+    fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
     progress: bool = False,
 ) -> MatchResult:
     """Measure one win rate. `against` is one opponent for all seats, or one for each."""
-    matchup = Matchup(
-        load_agent(agent), _lineups(against, players), _rules(rules), _seed(seed), _games(games)
-    )
+    (measured,), lineups = _seated([agent], against, players, fixed_order)
+    matchup = Matchup(measured, lineups, _rules(rules), _seed(seed), _games(games))
     with _arena(threads, scheduler) as arena, _counting(arena, progress, matchup.games):
         return play_match(arena, matchup)
 
@@ -81,6 +77,7 @@ def compare(
     max_games: int = CAP,
     seed: int = 0,
     rules: str = "official",
+    fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
     progress: bool = False,
@@ -90,8 +87,8 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    a, b = load_agent(first), load_agent(second)
-    table = _lineups(against, players), _rules(rules), _seed(seed)
+    (a, b), lineups = _seated([first, second], against, players, fixed_order)
+    table = lineups, _rules(rules), _seed(seed)
     games = None if games is None else _games(games)
     max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
     with _arena(threads, scheduler) as arena, _counting(arena, progress, games and 2 * games):
@@ -109,6 +106,7 @@ def curve(
     games: int = 1000,
     seed: int = 0,
     rules: str = "official",
+    fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
     progress: bool = False,
@@ -117,20 +115,22 @@ def curve(
 
     With `out`, the table and its picture are written to that folder.
     """
-    measured, varied, games = load_agent(agent), find_parameter(parameter), _games(games)
-    table = _lineups(against, players), _rules(rules), _seed(seed)
+    (measured,), lineups = _seated([agent], against, players, fixed_order)
+    varied, games = measured.parameter(parameter), _games(games)
+    table = lineups, _rules(rules), _seed(seed)
 
+    from sushisweep.report.write import reserve_curve, write_curve
     from sushisweep.study.curves import curve_points, measure_curve
 
     with located("values"):
         points = curve_points(measured, varied, values)
+    for note in inactive_notes(measured, [varied.name]):
+        log.warning("%s", note)
     with _arena(threads, scheduler) as arena, _counting(arena, progress, games * len(points)):
         if out is not None:
-            _claim_curve_folder(Path(out))
+            reserve_curve(Path(out), varied.name)
         frame = measure_curve(arena, measured, varied.name, points, *table, games)
     if out is not None:
-        from sushisweep.report.write import write_curve
-
         write_curve(frame, Path(out))
     return frame
 
@@ -145,6 +145,7 @@ def run(
     games: int | None = None,
     seed: int | None = None,
     rules: str | None = None,
+    fixed_order: bool | None = None,
     threads: int | None = None,
     scheduler: str | Client | None = None,
     progress: bool = False,
@@ -155,21 +156,23 @@ def run(
     """
     from sushisweep.formats.sweep_file import load_sweep
 
-    seats = {"against": against, "players": players}
+    seats = {"against": against, "players": players, "fixed_order": fixed_order}
     overrides = {"set": changes, "games": games, "seed": seed, "rules": rules, **seats}
     loaded = load_sweep(sweep, overrides)
     if out is None:
         if isinstance(sweep, Mapping):
             raise InputError("a sweep that is not a file needs a folder; pass `out`")
         out = Path("runs", Path(sweep).stem)
-    _note_preferences([loaded.agent, *(experiment.agent for experiment in loaded.experiments)])
-    lineups = chain(loaded.lineups, *(experiment.lineups for experiment in loaded.experiments))
-    _note_preferences(opponent for each in lineups for opponent in each.opponents)
+    for note in loaded.inactive_notes():
+        log.warning("%s", note)
+    for agent in dict.fromkeys(loaded.agents()):
+        _note_ignored_edges(agent)
 
     with _arena(threads, scheduler) as arena:
-        from sushisweep.report.write import write_report
+        from sushisweep.report.write import reserve_report, write_report
         from sushisweep.study.run import run_study
 
+        reserve_report(Path(out), loaded)
         records: list[RunRecord] = []
         run_study(
             loaded, Path(out), arena, progress, lambda done: records.append(write_report(done))
@@ -177,12 +180,25 @@ def run(
     return records[0]
 
 
-def export(source: AgentLike, format: str = "toml", *, tag_class: str | None = None) -> str:
-    """The best agent of a run's folder, or any other agent, as "toml", "json" or "tag" text."""
+def export(
+    source: AgentLike,
+    format: str = "toml",
+    *,
+    tag_class: str | None = None,
+    out: PathLike | None = None,
+    changes: Mapping[str, Any] | None = None,
+) -> str:
+    """The best agent of a run's folder, or any other agent, as "toml", "json" or "tag" text.
+
+    With `out`, the text is also written to that file, which must be new.
+    """
     format = known_name(format, agent_file.FORMATS, "format")
     is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
-    agent = _best_agent(Path(str(source))) if is_run else load_agent(source)
-    return agent_file.agent_text(agent, format, tag_class)
+    agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    text = agent_file.agent_text(agent, format, tag_class)
+    if out is not None:
+        write_new(out, text)
+    return text
 
 
 def init(path: PathLike = "sweep.toml", *, tag_space: PathLike | None = None) -> Path:
@@ -234,10 +250,13 @@ def _games(games: int) -> int:
     return whole_number(games, "games", 1, limits.GAMES)
 
 
-def _lineups(against: Opponents, players: int) -> tuple[Lineup]:
+def _seated(
+    measured: Sequence[AgentLike], against: Opponents, players: int, fixed_order: bool
+) -> tuple[list[Agent], tuple[Lineup]]:
     is_list = isinstance(against, Sequence) and not isinstance(against, str)
     opponents = cast(Sequence[AgentLike], against if is_list else [against])
-    return (lineup([load_agent(opponent) for opponent in opponents], players),)
+    agents, count = told_apart(map(load_agent, [*measured, *opponents])), len(measured)
+    return agents[:count], (lineup(agents[count:], players, switch(fixed_order, "fixed_order")),)
 
 
 def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
@@ -265,12 +284,6 @@ def _counting(arena: Arena, progress: bool, games: int | None) -> Iterator[None]
         yield
 
 
-def _claim_curve_folder(folder: Path) -> None:
-    if os.path.exists(folder / "study.db"):
-        raise InputError(f"{folder}: a study's own curves are here; choose another folder")
-    make_folder(folder)
-
-
 def _best_agent(folder: Path) -> Agent:
     from sushisweep.study.record import read_run
 
@@ -282,19 +295,15 @@ def _best_agent(folder: Path) -> Agent:
     return record.best
 
 
-def _note_preferences(agents: Iterable[Agent]) -> None:
-    notes = (f"{agent.name}: {note}" for agent in agents for note in _preference_notes(agent))
-    for note in dict.fromkeys(notes):
-        log.warning("%s", note)
+def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
+    for note in inactive_notes(agent, [*also_set, *chosen_names(agent)]):
+        log.warning("%s: %s", agent.name, note)
+    _note_ignored_edges(agent)
 
 
-@functools.lru_cache(maxsize=64)
-def _preference_notes(agent: Agent) -> list[str]:
-    if not agent["preferences"]:
-        return []
-    if (level := agent["action_graph"]) != "heuristic":
-        return [f"its preferences are unused at action_graph = '{level}'; they need 'heuristic'."]
+def _note_ignored_edges(agent: Agent) -> None:
+    if agent["preferences"] and agent["action_graph"] == "heuristic":
+        from sushisweep.advice.graph import ignored_edges
 
-    from sushisweep.advice.graph import ignored_edges
-
-    return [f"ignored edge {edge}" for edge in ignored_edges(agent)]
+        for edge in ignored_edges(agent):
+            log.warning("%s: ignored edge %s", agent.name, edge)

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import re
+import reprlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ class SushisweepError(Exception):
 
 
 class InputError(SushisweepError, ValueError):
-    """A file, flag or argument cannot be used. The message names the cause and the mend."""
+    """A file, flag or argument cannot be used. The message names the cause and the fix."""
 
 
 @functools.lru_cache(maxsize=4096)
@@ -23,7 +24,7 @@ def fold(name: str) -> str:
 
 def shown(value: object) -> str:
     """A user's value, cut to a length that suits a message."""
-    text = repr(value)
+    text = repr(value) if isinstance(value, str) else reprlib.repr(value)
     return text if len(text) <= 60 else text[:57] + "..."
 
 
@@ -37,11 +38,11 @@ def known_name(name: object, names: Iterable[str], what: str) -> str:
     if isinstance(name, str) and folded in by_fold:
         return by_fold[folded]
     nearest = difflib.get_close_matches(folded[:60], by_fold, n=1)
-    mends = [f"did you mean '{by_fold[match]}'?" for match in nearest]
+    fixes = [f"did you mean '{by_fold[match]}'?" for match in nearest]
     if len(by_fold) <= 16:
-        mends.append(f"Use one of: {', '.join(by_fold.values())}")
-    mend = " ".join(mends) or "`sushisweep params` lists them all"
-    raise InputError(f"unknown {what} {shown(name)}; {mend[0].lower()}{mend[1:]}")
+        fixes.append(f"Use one of: {', '.join(by_fold.values())}")
+    fix = " ".join(fixes) or "`sushisweep params` lists them all"
+    raise InputError(f"unknown {what} {shown(name)}; {fix[0].lower()}{fix[1:]}")
 
 
 @contextmanager

@@ -11,3 +11,4 @@ LINEUPS = 32
 EXPERIMENTS = 1_000
 PREFERENCES = 200
 FILE_BYTES = 1_000_000  # a sweep or agent file, or one line of games or positions
+NESTING = 32  # tables and lists inside each other

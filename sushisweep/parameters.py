@@ -22,9 +22,10 @@ class Parameter:
     high: float = 100
     choices: tuple[str, ...] = ()
     group: str = ""
+    needs: tuple[str, ...] = ()  # when play reads it; see activity.py
 
     def read(self, value: object) -> Value:
-        """The value in this parameter's own type, or an error that names the mend."""
+        """The value in this parameter's own type, or an error that names the fix."""
         if isinstance(self.default, bool):
             return values.switch(value, self.name)
         if isinstance(self.default, int):
@@ -43,6 +44,18 @@ class Parameter:
         return type(self.default) in (int, float)
 
     @property
+    def schema(self) -> dict[str, object]:
+        """In JSON Schema."""
+        kind = {bool: "boolean", int: "integer", float: "number"}.get(type(self.default))
+        schema: dict[str, object] = {
+            "description": self.meaning,
+            "type": kind or ["string", "array"],
+        }
+        if self.is_number:
+            return schema | {"minimum": self.low, "maximum": self.high}
+        return schema | ({"enum": [*self.choices]} if self.choices else {})
+
+    @property
     def valid(self) -> str:
         if self.is_number:
             return f"{self.low:,} to {self.high:,}"
@@ -55,6 +68,10 @@ def _group(group: str, *members: Parameter) -> list[Parameter]:
     return [replace(member, group=group) for member in members]
 
 
+def _when(need: str, *members: Parameter) -> list[Parameter]:
+    return [replace(member, needs=(need, *member.needs)) for member in members]
+
+
 def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
     return [
         Parameter(f"{cards}_round_{number}", value, f"multiplier on {cards}", "Table I")
@@ -63,57 +80,86 @@ def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
 
 
 P = Parameter
+_SEARCHES = "search != none"
+_SELECTS = "root_policy = ucb or max_depth > 1"
+_PLAYED = "played_weight > 0 or opponent_played_weight > 0"
+_HELD = "hand_weight > 0 or opponent_hand_weight > 0"
 # fmt: off
 _DECLARED = [
     *_group(
         "Search",
         P("search", "mcts", "`none` plays the rollout policy without searching",
           choices=("mcts", "none")),
-        P("iterations", 200, "playouts per decision", "III-B1", 1, limits.ITERATIONS),
-        P("k", 1.0, "exploration constant", "III-A4", high=10_000),
-        P("k_end_factor", 1.0, "K moves linearly to this multiple of itself by the last turn",
-          "V-B"),
-        P("selection", "ucb1", "the tree's selection formula", "eq. 4",
-          choices=("ucb1", "ucb1_tuned")),
-        P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
-        P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
-        P("rollout_length", 10, "single choices, by any seat, in a rollout", high=10_000),
-        P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
-        P("evaluation", "default", "what a playout's last state is worth", "eq. 1",
-          choices=("default", "paper", "score", "leader", "win_only", "win_chance")),
-        P("information_set", False, "guess the hidden cards anew for each playout", "II-D"),
-        P("opponent_model", "adversary",
-          "`adversary`: opponents answer in the tree, against the searcher; "
-          "`selfish`: they pick at the same time, for themselves, by the rollout policy",
-          choices=("adversary", "selfish")),
-        P("root_policy", "ucb", "`halving`: sequential halving at the root, on shared worlds",
-          choices=("ucb", "halving")),
+        *_when(_SEARCHES, P("iterations", 200, "playouts per decision", "III-B1", 1,
+                            limits.ITERATIONS)),
+        *_when(
+            _SELECTS,
+            P("k", 1.0, "exploration constant", "III-A4", high=10_000),
+            *_when("k > 0", P("k_end_factor", 1.0,
+                              "K moves linearly to this multiple of itself by the last turn",
+                              "V-B")),
+            P("selection", "ucb1", "the tree's selection formula", "eq. 4",
+              choices=("ucb1", "ucb1_tuned")),
+            P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
+            *_when("evaluation != win_only",
+                   P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4",
+                     high=10_000)),
+        ),
+        *_when(
+            _SEARCHES,
+            *_when("rollout_until = length",
+                   P("rollout_length", 10, "single choices, by any seat, in a rollout",
+                     high=10_000)),
+            P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
+        ),
+        *_when(f"{_SEARCHES} or rollout_policy = heuristic",
+               P("evaluation", "default", "what a playout's last state is worth", "eq. 1",
+                 choices=("default", "paper", "score", "leader", "win_only", "win_chance"))),
+        *_when(
+            _SEARCHES,
+            P("information_set", False, "guess the hidden cards anew for each playout", "II-D"),
+            P("opponent_model", "adversary",
+              "`adversary`: opponents answer in the tree, against the searcher; "
+              "`selfish`: they pick at the same time, for themselves, by the rollout policy",
+              choices=("adversary", "selfish")),
+            P("root_policy", "ucb", "`halving`: sequential halving at the root, on shared worlds",
+              choices=("ucb", "halving")),
+        ),
     ),
     *_group(
         "Action graph",
-        P("action_graph", "off", "which edges prune the tree's moves",
-          choices=("off", "exact", "dominance", "heuristic")),
-        P("graph_widening", 0, "visits to a node for each pruned choice let back in; off at 0",
-          high=limits.ITERATIONS),
-        P("preferences", (), "your own edges, used at the `heuristic` level"),
+        *_when(_SEARCHES, P("action_graph", "off", "which edges prune the tree's moves",
+                            choices=("off", "exact", "dominance", "heuristic"))),
+        *_when("action_graph != off",
+               P("graph_widening", 0,
+                 "visits to a node for each pruned choice let back in; off at 0",
+                 high=limits.ITERATIONS)),
+        *_when("action_graph = heuristic", P("preferences", (), "your own edges")),
     ),
     *_group(
         "Rollouts",
-        P("rollout_until", "length", "stop after `rollout_length`, or at the round's or game's end",
-          choices=("length", "round", "game")),
+        *_when(_SEARCHES, P("rollout_until", "length",
+                            "stop after `rollout_length`, or at the round's or game's end",
+                            choices=("length", "round", "game"))),
         P("rollout_policy", "random",
           "`heuristic` takes the card that the evaluation likes best; `guided` uses card values",
           "exp. 22", choices=("random", "heuristic", "guided")),
-        P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
-          "exp. 22", high=1),
-        P("opponent_randomness", 0.3, "share of opponents' policy picks made at random",
-          "exp. 22", high=1),
-        P("adaptation", 0.0,
-          "weight of each pick seen from an opponent against that prior share; off at 0",
-          "V-B", high=10),
+        *_when(
+            "rollout_policy != random",
+            P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
+              "exp. 22", high=1),
+            *_when(
+                _SEARCHES,
+                P("opponent_randomness", 0.3, "share of opponents' policy picks made at random",
+                  "exp. 22", high=1),
+                P("adaptation", 0.0,
+                  "weight of each pick seen from an opponent against that prior share; off at 0",
+                  "V-B", high=10),
+            ),
+        ),
     ),
-    *_group(
-        'Card values, in points (rollout_policy = "guided")',
+    *_group("Card values, in points", *_when(
+        "rollout_policy = guided",
         P("value_first_tempura", 2.5, "a tempura that starts a pair, with plenty to come"),
         P("value_first_sashimi", 3.0, "a sashimi that starts a set, with plenty to come"),
         P("value_second_sashimi", 5.0, "the second sashimi of a set, with plenty to come"),
@@ -126,67 +172,99 @@ _DECLARED = [
         P("value_chopsticks_kept", 3.0, "what a second card must beat at the start of a round"),
         P("value_pudding", 2.0, "a pudding"),
         P("value_pudding_settled", 0.5, "factor on that when far ahead or far behind"),
-        P("opponent_foresight", 1.0, "factor on what opponents see beyond immediate points",
-          high=10),
-    ),
-    *_group(
-        'Chance of winning (evaluation = "win_chance")',
+        *_when(_SEARCHES, P("opponent_foresight", 1.0,
+                            "factor on what opponents see beyond immediate points", high=10)),
+    )),
+    *_group("Chance of winning", *_when("evaluation = win_chance", *_when(
+        _SEARCHES,
         P("lead_scale", 5.0, "points of lead that multiply the odds by e, with a round to play",
           low=0.01),
         P("final_lead_scale", 1.0, "the same once the game is over", low=0.01),
         P("pudding_scale", 1.0, "the same for puddings and the odds of having most", low=0.01),
         P("pudding_stake", 6.0, "points expected for most puddings, and against fewest"),
-    ),
-    *_group(
-        'The paper\'s components (evaluation = "paper")',
+    ))),
+    *_group("The paper's components", *_when(
+        "evaluation = paper",
         P("played_weight", 1.0, "weight of the played-cards evaluation", "III-A1 (2)"),
         P("hand_weight", 1.0, "weight of the hand evaluation", "III-A1 (3)"),
-        P("opponent_played_weight", 1.0, "factor on equation 2", "eq. 2"),
-        P("opponent_hand_weight", 1.0, "factor on equation 3", "eq. 3"),
-        P("opponent_score_weight", 0.0, "share of the best opponent's score taken off", "exp. 7"),
-        P("opponent_pudding_weight", 0.0, "points per pudding of lead over the best opponent",
-          "exp. 16"),
-        P("weight_adjustments", True, "weigh maki by rank and chopsticks by hand size", "exp. 4"),
-        P("bounds", True, "clamp the evaluation", "exp. 5"),
-        P("late_pudding", True, "use Table I's pudding row", "exp. 6"),
-        P("round_weighting", True, "use Table I's other rows", "exp. 8"),
-        P("recount_sets", True, "count finished sets and nigiri again on top of the score",
-          "III-A1 (2)"),
-        P("end_value", "outcome", "at the game's end: +1, 0 or -1, or equation 1 on the score",
-          choices=("outcome", "score")),
-    ),
-    *_group(
-        'The paper\'s constants (evaluation = "paper")',
-        P("score_scale", 50.0, "the divisor", "eq. 1", 0.01, 10_000),
-        P("lower_bound", -0.5, "the lowest evaluation", "eq. 1", -100),
-        P("upper_bound", 3.0, "the highest evaluation", "eq. 1", -100),
-        P("single_tempura", 0.5, "share of 5 points for a lone tempura", "III-A1 (2)"),
-        P("single_sashimi", 0.2, "share of 10 points for one sashimi", "III-A1 (2)"),
-        P("double_sashimi", 0.5, "share of 10 points for two sashimi", "III-A1 (2)"),
-        P("maki_first", 1.0, "points per icon in first place", "III-A1 (2)"),
-        P("maki_second", 0.8, "points per icon in second place", "III-A1 (2)"),
-        P("maki_other", 0.5, "points per icon lower down", "III-A1 (2)"),
-        P("pudding_points", 1.0, "points per pudding", "III-A1 (2)"),
-        P("free_wasabi", 2.0, "points per unused wasabi", "III-A1 (2)"),
-        P("hand_tempura", 0.5, "share of the pairs that the hand could finish", "III-A1 (3)"),
-        P("hand_sashimi", 0.5, "share of the sets that the hand could finish", "III-A1 (3)"),
-        P("hand_dumpling", 0.6, "share of what the hand's dumplings would add", "III-A1 (3)"),
-        P("combo_played", 0.7, "share of the hand's best nigiri on a laid wasabi", "III-A1 (3)"),
-        P("combo_hand", 0.6, "the same on a wasabi in the hand", "III-A1 (3)"),
-        P("chopsticks_early", 2.5, "points for chopsticks in a large hand", "III-A1 (3)"),
-        P("chopsticks_late", 1.5, "points for chopsticks in a small hand", "III-A1 (3)"),
-        P("chopsticks_hand_size", 5, "the most cards in a small hand", "III-A1 (3)", high=10),
-        P("opponent_played_base", 0.15, "weight of opponents' cards in round 1", "eq. 2"),
-        P("opponent_played_step", 0.05, "added for each later round", "eq. 2"),
-        P("opponent_hand_base", 0.1, "weight of opponents' known hands", "eq. 3"),
-        P("opponent_hand_step", 0.025, "added for each known hand", "eq. 3"),
-        P("opponent_hand_cap", 0.05, "the most that is added", "eq. 3"),
-        *_table_one("sets", 1.0, 1.0, 1.0),
-        *_table_one("maki", 1.0, 1.0, 1.2),
-        *_table_one("pudding", 0.6, 0.8, 1.5),
-        *_table_one("wasabi", 1.3, 1.0, 0.9),
-        *_table_one("chopsticks", 1.4, 1.0, 0.7),
-    ),
+        *_when(
+            _SEARCHES,
+            P("opponent_played_weight", 1.0, "factor on equation 2", "eq. 2"),
+            P("opponent_hand_weight", 1.0, "factor on equation 3", "eq. 3"),
+            P("opponent_score_weight", 0.0, "share of the best opponent's score taken off",
+              "exp. 7"),
+            P("opponent_pudding_weight", 0.0, "points per pudding of lead over the best opponent",
+              "exp. 16"),
+        ),
+        *_when(f"{_PLAYED} or {_HELD}",
+               P("weight_adjustments", True, "weigh maki by rank and chopsticks by hand size",
+                 "exp. 4")),
+        *_when(_SEARCHES, P("bounds", True, "clamp the evaluation", "exp. 5")),
+        *_when(_PLAYED, P("late_pudding", True, "use Table I's pudding row", "exp. 6")),
+        *_when(f"{_PLAYED} or {_HELD}",
+               P("round_weighting", True, "use Table I's other rows", "exp. 8")),
+        *_when(_PLAYED, P("recount_sets", True,
+                          "count finished sets and nigiri again on top of the score",
+                          "III-A1 (2)")),
+        *_when(_SEARCHES, P("end_value", "outcome",
+                            "at the game's end: +1, 0 or -1, or equation 1 on the score",
+                            choices=("outcome", "score"))),
+    )),
+    *_group("The paper's constants", *_when(
+        "evaluation = paper",
+        *_when(_SEARCHES, P("score_scale", 50.0, "the divisor", "eq. 1", 0.01, 10_000)),
+        *_when(
+            "bounds = true",
+            P("lower_bound", -0.5, "the lowest evaluation", "eq. 1", -100),
+            P("upper_bound", 3.0, "the highest evaluation", "eq. 1", -100),
+        ),
+        *_when(
+            _PLAYED,
+            P("single_tempura", 0.5, "share of 5 points for a lone tempura", "III-A1 (2)"),
+            P("single_sashimi", 0.2, "share of 10 points for one sashimi", "III-A1 (2)"),
+            P("double_sashimi", 0.5, "share of 10 points for two sashimi", "III-A1 (2)"),
+            *_when(
+                "weight_adjustments = true",
+                P("maki_first", 1.0, "points per icon in first place", "III-A1 (2)"),
+                P("maki_second", 0.8, "points per icon in second place", "III-A1 (2)"),
+                P("maki_other", 0.5, "points per icon lower down", "III-A1 (2)"),
+            ),
+            P("pudding_points", 1.0, "points per pudding", "III-A1 (2)"),
+            P("free_wasabi", 2.0, "points per unused wasabi", "III-A1 (2)"),
+        ),
+        *_when(
+            _HELD,
+            P("hand_tempura", 0.5, "share of the pairs that the hand could finish", "III-A1 (3)"),
+            P("hand_sashimi", 0.5, "share of the sets that the hand could finish", "III-A1 (3)"),
+            P("hand_dumpling", 0.6, "share of what the hand's dumplings would add", "III-A1 (3)"),
+            P("combo_played", 0.7, "share of the hand's best nigiri on a laid wasabi",
+              "III-A1 (3)"),
+            P("combo_hand", 0.6, "the same on a wasabi in the hand", "III-A1 (3)"),
+            *_when("weight_adjustments = true",
+                   P("chopsticks_early", 2.5, "points for chopsticks in a large hand",
+                     "III-A1 (3)")),
+            P("chopsticks_late", 1.5, "points for chopsticks in a small hand", "III-A1 (3)"),
+            *_when("weight_adjustments = true",
+                   P("chopsticks_hand_size", 5, "the most cards in a small hand", "III-A1 (3)",
+                     high=10)),
+        ),
+        *_when(
+            "opponent_played_weight > 0",
+            P("opponent_played_base", 0.15, "weight of opponents' cards in round 1", "eq. 2"),
+            P("opponent_played_step", 0.05, "added for each later round", "eq. 2"),
+        ),
+        *_when(
+            "opponent_hand_weight > 0",
+            P("opponent_hand_base", 0.1, "weight of opponents' known hands", "eq. 3"),
+            P("opponent_hand_step", 0.025, "added for each known hand", "eq. 3"),
+            P("opponent_hand_cap", 0.05, "the most that is added", "eq. 3"),
+        ),
+        *_when("round_weighting = true", *_table_one("sets", 1.0, 1.0, 1.0),
+               *_when(_PLAYED, *_table_one("maki", 1.0, 1.0, 1.2))),
+        *_when("late_pudding = true", *_table_one("pudding", 0.6, 0.8, 1.5)),
+        *_when("round_weighting = true", *_table_one("wasabi", 1.3, 1.0, 0.9),
+               *_when(_HELD, *_table_one("chopsticks", 1.4, 1.0, 0.7))),
+    )),
 ]
 # fmt: on
 

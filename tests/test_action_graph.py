@@ -103,13 +103,12 @@ def test_an_edge_is_ignored_only_where_its_cycle_is_in_the_hand():
 
 
 def test_users_are_told_which_edges_are_ignored():
-    def told(*preferences, level="heuristic"):
-        return ignored_edges(Agent({"action_graph": level, "preferences": preferences}))
+    def told(*preferences):
+        return ignored_edges(Agent({"action_graph": "heuristic", "preferences": preferences}))
 
     assert told() == told("pudding > egg") == []
     assert "tempura > pudding: it can close a cycle" in told(*CYCLE)
     assert any(line.startswith("maki3 > maki1:") for line in told("maki1 > maki3"))
-    assert "need action_graph" in told("pudding > egg", level="exact")[0]
 
 
 @examples(100)

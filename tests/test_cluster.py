@@ -86,12 +86,15 @@ def test_equal_matchups_each_get_the_local_result_and_the_client_stays_open(runn
     assert running.client.status == "running"
 
 
-def test_commands_print_what_they_print_locally(running, cli):
+def test_commands_print_what_they_print_locally(running, cli, monkeypatch):
     Path("quick.toml").write_text("iterations = 10")
     for command in ("compare quick.toml random", "match quick.toml"):
         command += " --against random --games 70 --json"
-        here, there = cli(command).json, cli(command, "--scheduler", running.address).json
-        assert all(here[key] == there[key] for key in here if "second" not in key)
+        here = cli(command).json
+        with monkeypatch.context() as patch:
+            patch.setattr(Threads, "start", lambda *_: pytest.fail("played on this machine"))
+            there = cli(command, "--scheduler", running.address).json
+        assert here | {"seconds": 0} == there | {"seconds": 0}
 
 
 def test_a_study_has_the_same_trials_as_a_local_one(running, tmp_path):

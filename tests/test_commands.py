@@ -17,7 +17,7 @@ from sushisweep.parameters import PARAMETERS
 ROOT = Path(__file__).parents[1]
 GAMES = ROOT / "tests" / "data" / "games" / "official.jsonl"
 QUICK = "--against random --set iterations=10 --games 40"
-COMMANDS = "init run report export match compare curve replay advise params bench"
+COMMANDS = "init run report export match compare curve replay advise params schema bench"
 POSITION = {
     "seat": 0,
     "round": 1,
@@ -81,8 +81,25 @@ def test_a_match_depends_on_its_seed_and_not_on_its_threads(cli):
     assert result == played("--threads 3") != played("--seed 1")
     assert result["games"] == 40 and result["wins"] == round(result["win_rate"] * 40)
     assert result["win_rate_low"] < result["win_rate"] < result["win_rate_high"]
-    assert result["iterations"] > 0 and result["draws"] >= 0 and result["opponent_mean_score"] > 0
+    assert 24 * 10 * 40 < result["iterations"] < 28 * 10 * 40
+    assert 25 < result["opponent_mean_score"] < result["mean_score"] - 2
     assert f"{result['win_rate']:.4f}" in cli(f"match paper {QUICK}").out
+
+
+def test_a_shared_first_place_is_counted_as_a_draw(cli):
+    duel = cli("match random --against random --players 2 --games 4000 --json").json
+    assert 0 < duel["draws"] < 100
+    lost = 4000 - duel["wins"] - duel["draws"]
+    assert duel["mean_rank"] == pytest.approx(
+        (duel["wins"] + 1.5 * duel["draws"] + 2 * lost) / 4000
+    )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="closes a stream with a POSIX shell")
+def test_a_closed_standard_output_is_no_error():
+    command = f'"{sys.executable}" -m sushisweep params >&-'
+    closed = subprocess.run(command, shell=True, cwd=ROOT, capture_output=True, text=True)
+    assert (closed.returncode, closed.stderr) == (0, "")
 
 
 def test_a_flag_beats_the_file_and_opponents_take_their_seats(cli, tmp_path):
@@ -208,7 +225,7 @@ def test_advise_draws_each_position(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("level", "note"), [("exact", "preferences are unused"), ("heuristic", "ignored edge")]
+    ("level", "note"), [("exact", "preferences has no effect"), ("heuristic", "ignored edge")]
 )
 def test_unused_preferences_are_reported_once(cli, level, note):
     outcome = cli(

@@ -82,4 +82,4 @@ def test_real_games_find_that_searching_beats_chance():
         result = compare_agents(arena, preset("random"), searcher, LINEUPS, "official", 1)
     assert result.verdict == "second"
     assert result.to_dict()["difference_high"] < 0
-    assert "The second agent, basic, is stronger." in str(result)
+    assert "The second agent, basic(iterations=20), is stronger." in str(result)

@@ -28,7 +28,7 @@ def shaken_constants(seed):
     """Distinct values everywhere, so that no two constants can be mixed up unnoticed."""
     dice, changes = random.Random(seed), {}
     for name, parameter in PARAMETERS.items():
-        if "evaluation =" not in parameter.group:
+        if not any(need.startswith("evaluation =") for need in parameter.needs):
             continue
         if parameter.choices or isinstance(parameter.default, bool):
             changes[name] = dice.choice(parameter.choices or (True, False))

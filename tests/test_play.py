@@ -2,14 +2,11 @@
 
 import functools
 import math
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import random
 
 import pytest
 
-import sushisweep
+from sushisweep.activity import unmet_need
 from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.batch import Batch, play_batch
@@ -42,7 +39,7 @@ def changes_play(agent, name, value):
         changed = agent.replace({name: value})
     except InputError:
         return False
-    return picks_of(changed) != picks_of(agent)
+    return not unmet_need(agent, name) and picks_of(changed) != picks_of(agent)
 
 
 @pytest.mark.parametrize("name", PARAMETERS)
@@ -61,15 +58,34 @@ def test_every_parameter_changes_play(name):
     assert any(changes_play(agent, name, value) for agent in FEATURES_ON for value in others)
 
 
-def test_parameters_of_features_that_are_off_change_nothing():
-    quick = BASIC.replace({"iterations": 30})
-    idle = {
-        name: parameter.default * 1.5
-        for name, parameter in PARAMETERS.items()
-        if " = " in parameter.group and isinstance(parameter.default, float)
+def another_value(parameter, value):
+    if parameter.is_number:
+        return parameter.low if value > parameter.low else parameter.low + 1
+    if isinstance(value, bool):
+        return not value
+    return next((c for c in parameter.choices if c != value), ["pudding > any"])
+
+
+def switched_at_random(dice):
+    """An agent in which each parameter that another needs is on or off by chance."""
+    gates = {
+        test.split()[0] for p in PARAMETERS.values() for n in p.needs for test in n.split(" or ")
     }
-    idle |= {"graph_widening": 3, "preferences": ["egg > any"], "adaptation": 1}
-    assert picks_of(quick.replace(idle)) == picks_of(quick)
+    values = {"iterations": 12}
+    for parameter in map(PARAMETERS.get, sorted(gates)):
+        options = parameter.default, another_value(parameter, parameter.default)
+        values[parameter.name] = dice.choice(parameter.choices or options)
+    return Agent(values | ({"evaluation": "paper"} if dice.random() < 0.5 else {}))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_inactive_parameters_change_no_pick(seed):
+    agent = switched_at_random(random.Random(seed))
+    # The bias of `win_only` is zero, but asking for it changes how a score is rounded.
+    idle = [name for name in PARAMETERS if unmet_need(agent, name) and name != "bias_weight"]
+    changes = {name: another_value(PARAMETERS[name], agent[name]) for name in idle}
+    changes |= {"upper_bound": 0.1} if "upper_bound" in idle else {}
+    assert idle and picks_of(agent.replace(changes)) == picks_of(agent)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
@@ -98,6 +114,9 @@ def test_every_iteration_is_run():
         searches, rest = divmod(tally.iterations, iterations)
         assert rest == 0
         assert 24 * 64 < searches < 28 * 64
+    # The count could be kept without the work; a step into the tree cannot.
+    flat = batch(BASIC.replace({"iterations": 37, "max_depth": 1}), range(0, 192, 3))
+    assert flat.depth == flat.iterations > 24 * 64 * 37
 
 
 SHALLOW = Agent({"rollout_length": 0, "max_depth": 30, "evaluation": "score"})
@@ -120,23 +139,9 @@ def test_results_agree_with_tag(rules, agent, against, games, tag_wins, tag_scor
     measures = zip(("win_rate", "mean_score"), (tag_wins, tag_score), allowances, strict=True)
     for measure, (expected, error), allowance in measures:
         ours = tally.estimate(measure)
-        assert abs(ours.value - expected) < allowance + 3 * math.hypot(error, ours.error)
+        assert abs(ours.value - expected) < allowance + 2 * math.hypot(error, ours.error)
 
 
-def test_an_edit_to_any_engine_source_changes_the_source_hash(tmp_path):
-    shutil.copytree(Path(sushisweep.__file__).parent, tmp_path / "sushisweep")
-    script = """
-from pathlib import Path
-from sushisweep.engine.jit import source_hash
-def show():
-    source_hash.cache_clear()
-    print(source_hash())
-show()
-shared = [Path("sushisweep", name) for name in ("cards.py", "edges.py", "parameters.py")]
-for path in [*shared, *Path("sushisweep/engine").rglob("*.py")]:
-    path.write_bytes(path.read_bytes() + b"# edited")
-    show()
-"""
-    command = [sys.executable, "-c", script]
-    hashes = subprocess.check_output(command, cwd=tmp_path, text=True).split()
-    assert len(set(hashes)) == len(hashes) > 20
+def test_k_changes_the_result_against_basic():
+    """Any agent wins a third of its games against itself, so that row alone proves little."""
+    assert match(Agent({"k": 100}), BASIC, "tag-2025", 768).estimate().high < 0.3

@@ -52,6 +52,9 @@ def test_visits_follow_the_selection_formula(selection, rave_k, bias_weight):
     )
     visits = {c.cards[0]: c.visits for c in advise_position(agent, POSITION).candidates}
     assert visits == pytest.approx(naive_visits(agent), abs=1)  # the engine rounds to 32 bits
+    for off in ({"selection": "ucb1"}, {"rave_k": 0}, {"bias_weight": 0}):
+        if (without := agent.replace(off)) != agent:
+            assert visits != pytest.approx(naive_visits(without), abs=1), off
 
 
 def test_the_adversary_answers_with_the_searchers_worst_case():

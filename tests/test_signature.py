@@ -3,7 +3,8 @@ import os
 import subprocess
 import sys
 
-from sushisweep.arena.signature import signature
+from sushisweep.agent import Agent
+from sushisweep.arena.signature import play_fingerprint, signature
 
 # Change it only when play is meant to change; run folders made before then cannot be resumed.
 PINNED = "1fb615f12db4ab"
@@ -31,3 +32,10 @@ def test_threads_that_start_together_read_no_freed_memory():
         return result["wins"], result["mean_score"]
 
     assert wins("3") == wins("1")
+
+
+def test_a_fingerprint_follows_its_agents_play_and_nothing_else():
+    basic, other = Agent(), Agent({"rave_k": 30})
+    prints = [play_fingerprint(agents, "official") for agents in ([basic], [basic, other])]
+    assert prints[0] != prints[1] == play_fingerprint([other, basic, other], "official")
+    assert play_fingerprint([Agent({"hand_weight": 3})], "official") == prints[0]

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from sushisweep import InputError, SushisweepError, limits
 from sushisweep.formats.agent_file import agent_text, load_agent
 from sushisweep.formats.files import write_atomically
-from sushisweep.formats.text import json_lines, read_table
+from sushisweep.formats.records import json_records
+from sushisweep.formats.text import read_table, read_text
 from sushisweep.parameters import PARAMETERS
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -21,7 +22,7 @@ LINE_ENDS = ["\n", "\r\n", "\r"]
 @pytest.fixture
 def saved(tmp_path):
     def save(content, name="agent.toml"):
-        path = tmp_path / "mes études ?%20{}" / name
+        path = tmp_path / "mes études #%20{}" / name
         write_atomically(path, content)
         return path
 
@@ -61,6 +62,7 @@ def test_an_agent_reads_the_same_however_it_was_saved(saved, text, end, encoding
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         pytest.param('{"k": ' + "[" * 100_000, "nested too deeply", id="deep JSON"),
         pytest.param("k = " + "[" * 100_000, "nested too deeply", id="deep TOML"),
+        pytest.param("k" + ".a" * 300_000 + " = 1", "nested too deeply", id="deep key"),
         pytest.param("#" * (limits.FILE_BYTES + 1), "limit", id="large"),
     ],
 )
@@ -75,7 +77,7 @@ def test_a_bad_agent_file_is_named_with_the_cause(saved, content, cause):
 def test_any_bytes_are_read_or_refused(tmp_path_factory, content):
     path = tmp_path_factory.getbasetemp() / "anything"
     path.write_bytes(content)
-    for read in (load_agent, lambda path: list(json_lines(path))):
+    for read in (load_agent, lambda path: list(json_records(path))):
         try:
             read(path)
         except InputError as error:
@@ -114,24 +116,24 @@ def test_lines_keep_their_numbers_however_they_arrive(records, encoding, end, si
     pipe = io.TextIOWrapper(io.BufferedReader(Trickle(text.encode(encoding), size)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "stdin", pipe)
-        assert list(json_lines(None)) == [(2 * i + 1, record) for i, record in enumerate(records)]
+        assert list(json_records(None)) == [(2 * i + 1, record) for i, record in enumerate(records)]
 
 
 def test_records_may_be_indented_or_listed(saved):
     records = [{"a": [1, "]"]}, {"b": {"c": 2}}]
     indented = "\n".join(json.dumps(record, indent=1) for record in records)
     for text in (indented, json.dumps(records), json.dumps(records, indent=1)):
-        assert [record for _, record in json_lines(saved(text))] == records
+        assert [record for _, record in json_records(saved(text))] == records
 
 
 def test_a_line_cut_short_is_blamed_and_not_the_next(saved):
-    with pytest.raises(InputError, match="line 2, "):
-        list(json_lines(saved('{"a": 1}\n{"a": [1,\n{"a": 3}\n')))
+    with pytest.raises(InputError, match=r"starts on line 2|line 2: "):
+        list(json_records(saved('{"a": 1}\n{"a": [1,\n{"a": 3}\n')))
 
 
 def test_an_endless_line_is_refused(saved):
     with pytest.raises(InputError, match="line 2: longer than"):
-        list(json_lines(saved("{}\n" + "1" * 2 * limits.FILE_BYTES)))
+        list(json_records(saved("{}\n" + "1" * 2 * limits.FILE_BYTES)))
 
 
 def test_a_full_disk_leaves_the_old_file(saved, monkeypatch):
@@ -143,3 +145,45 @@ def test_a_full_disk_leaves_the_old_file(saved, monkeypatch):
     with pytest.raises(SushisweepError, match="No space"):
         write_atomically(path, "new")
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
+
+
+@given(
+    st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff")),
+    st.sampled_from(ENCODINGS),
+)
+def test_any_comment_survives_any_unicode_encoding(tmp_path_factory, comment, encoding):
+    path = tmp_path_factory.getbasetemp() / "commented"
+    path.write_bytes(f"# {comment}\nk = 1".encode(encoding))
+    assert read_text(path) == f"# {comment}\nk = 1"
+
+
+@pytest.mark.parametrize("comment", [b"\xf1\xfc", b"\x93a\x94 5\x80", b"\x81\x8d \xe9"])
+def test_a_short_file_in_a_code_page_opens(saved, comment):
+    text = read_text(saved(b"# " + comment + b"\nk=1"))
+    assert text.endswith("\nk=1")
+    assert b"\x81" in comment or text == f"# {comment.decode('cp1252')}\nk=1"
+
+
+@given(st.lists(st.booleans(), min_size=12, max_size=12), st.booleans())
+def test_a_record_may_break_between_any_tokens_and_keeps_its_line(tmp_path_factory, breaks, listed):
+    tokens = ["{", '"a"', ":", "[", '{"b"', ":", "1", "}", ",", '{"c": "]"}', "]", "}"]
+    record = "".join(token + "\n" * at for token, at in zip(tokens, breaks, strict=True))
+    path = tmp_path_factory.getbasetemp() / "spread"
+    path.write_text(f"[\n{record},\n{record}]" if listed else f"\n{record}\n{record}")
+    expected = {"a": [{"b": 1}, {"c": "]"}]}
+    assert list(json_records(path)) == [(2, expected), (3 + sum(breaks), expected)]
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [('{"a": 1}\n\n{"a":\n\n 1 2}', "line 5, column 4"), ('[{"a": 1},\n{"a": 2}', "brackets")],
+)
+def test_a_bad_stream_is_refused_at_its_place(saved, content, place):
+    with pytest.raises(InputError, match=place):
+        list(json_records(saved(content)))
+
+
+@pytest.mark.parametrize("name", ["\ud800.toml", "a\0b.toml"])
+def test_a_name_that_no_file_can_have_is_missing(name):
+    with pytest.raises(InputError, match="no such file"):
+        load_agent(name)

@@ -124,10 +124,6 @@ def describe_edge(edge: Edge) -> str:
 def ignored_edges(agent: Mapping[str, Any]) -> list[str]:
     """The edges that an agent's `preferences` leave unused in some position, and why."""
     level, preferences = agent["action_graph"], agent["preferences"]
-    if not preferences:
-        return []
-    if level != "heuristic":
-        return [f"{rule}: preferences need action_graph = 'heuristic'" for rule in preferences]
     always_ignored = graph_tables(level, ()).ignored
     described = (
         f"{describe_edge(edge)}: it can close a cycle"

@@ -89,4 +89,4 @@ def _names(cards: Sequence[int]) -> str:
 
 def _expect(what: str, given: object, deduced: object) -> None:
     if given != deduced:
-        raise InputError(f"{what}: {given} is given, but the history leads to {deduced}; mend one")
+        raise InputError(f"{what}: {given} is given, but the history leads to {deduced}; fix one")

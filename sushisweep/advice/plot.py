@@ -13,7 +13,7 @@ from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
 from sushisweep.advice.graph import ActionGraph, Move, position_graph
 from sushisweep.advice.seating import SeatedAgent
 from sushisweep.errors import InputError
-from sushisweep.formats.files import write_atomically
+from sushisweep.formats.files import MARK, write_marked
 from sushisweep.formats.games import card_names
 
 _FORMATS = ("png", "svg", "pdf")
@@ -37,8 +37,9 @@ def plot_graph(agent: Mapping[str, Any], position: object, rules: str, path: str
         f"action_graph = {agent['action_graph']}"
     )
     picture = io.BytesIO()
-    graph_figure(position_graph(agent, seen), title).savefig(picture, format=kind, dpi=130)
-    write_atomically(Path(path), picture.getvalue())
+    figure = graph_figure(position_graph(agent, seen), title)
+    figure.savefig(picture, format=kind, dpi=130, metadata={"Creator": MARK})
+    write_marked(Path(path), picture.getvalue())
 
 
 def graph_figure(graph: ActionGraph, title: str) -> Figure:

@@ -30,8 +30,8 @@ def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
     for place, lineup in enumerate(matchup.lineups):
         start, stop = (-(-(game - place) // count) for game in _ends(matchup))
         seed = derive_seed(matchup.seed, "lineup", place) if place else matchup.seed
-        for offset in range(lineup.players):
-            numbers = range(start + offset, stop, lineup.players)
+        for offset in range(lineup.period):
+            numbers = range(start + offset, stop, lineup.period)
             while numbers:
                 size = LANES * min(MOST_BLOCKS, max(1, left // ((2 * cores - 1) * LANES)))
                 taken, numbers = numbers[:size], numbers[size:]
@@ -51,7 +51,7 @@ def play_batch(batch: Batch, stop: NDArray[np.int8] | None = None) -> Tally:
     began = time.thread_time()
     players, games = batch.lineup.players, len(batch.numbers)
     seat = batch.numbers[0] % players
-    order = (batch.agent, *batch.lineup.opponents)
+    order = (batch.agent, *batch.lineup.order_of(batch.numbers[0]))
     seating = [order[(other - seat) % players] for other in range(players)]
     engine = Engine(batch.rules, players, seating, games, stop)
     numbers = batch.numbers

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from sushisweep import sources
 from sushisweep.arena.batch import Batch, play_batch
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import InputError, SushisweepError, shown
@@ -24,7 +25,7 @@ Result = TypeVar("Result")
 PATIENCE = 15.0  # seconds of silence after which the scheduler counts as lost
 _ROLL_CALL_SECONDS = 1.0
 _ATTEMPTS = 3  # Dask itself gives up on a task once a few workers have died holding it
-_MEND = "Check that it is running, then run the same command again; a study resumes."
+_FIX = "Check that it is running, then run the same command again; a study resumes."
 
 
 class Cluster:
@@ -90,9 +91,7 @@ class Cluster:
         try:  # Dask's own timeout misses a port that accepts the call and then says nothing.
             return _in_background(connect).result(timeout=self._patience + 1)
         except Exception:
-            raise SushisweepError(
-                f"no Dask scheduler answers at {self._address}. {_MEND}"
-            ) from None
+            raise SushisweepError(f"no Dask scheduler answers at {self._address}. {_FIX}") from None
 
     def _submit(self, batch: Batch | None, attempt: int = 1, **placement: Any) -> None:
         if self._client.status != "running":
@@ -137,16 +136,14 @@ class Cluster:
         self._threads, self._next_roll_call = threads, time.monotonic() + _ROLL_CALL_SECONDS
 
     def _lost(self) -> SushisweepError:
-        return SushisweepError(f"lost the Dask scheduler at {self._address}. {_MEND}")
+        return SushisweepError(f"lost the Dask scheduler at {self._address}. {_FIX}")
 
 
 @functools.cache
 def fingerprint() -> str:
     """A hash of all the code between a batch and its tally."""
-    from sushisweep.engine.jit import source_hash
-
-    digest = hashlib.sha256(source_hash().encode())
-    for name in ("agent.py", "arena/batch.py", "arena/tally.py"):
+    digest = hashlib.sha256((sources.HASH_AT_IMPORT + sources.hash_on_disk()).encode())
+    for name in ("agent.py", "arena/batch.py", "arena/matchup.py", "arena/tally.py"):
         digest.update((Path(__file__).parent.parent / name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 

@@ -1,6 +1,9 @@
 """What is to be played: an agent, its opponents, and which games."""
 
+import functools
 import hashlib
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,9 +16,29 @@ from sushisweep.values import whole_number
 
 @dataclass(frozen=True)
 class Lineup:
-    """The other seats, in order after the measured agent's."""
+    """The other seats. With `fixed_order` they follow the measured agent's as listed."""
 
     opponents: tuple[Agent, ...]
+    fixed_order: bool = False
+
+    @functools.cached_property
+    def orders(self) -> list[tuple[Agent, ...]]:
+        """Every different way round the table, whichever way the opponents were listed."""
+        if self.fixed_order or len(set(self.opponents)) == 1:
+            return [self.opponents]
+        listed = sorted(self.opponents, key=lambda agent: agent.identity)
+        return list(dict.fromkeys(itertools.permutations(listed)))
+
+    def order_of(self, game: int) -> tuple[Agent, ...]:
+        """Orders take turns, as seats do, and slip by one so that each meets every seat."""
+        count = len(self.orders)
+        slips = game // math.lcm(self.players, count) % math.gcd(self.players, count)
+        return self.orders[(game + slips) % count]
+
+    @property
+    def period(self) -> int:
+        """The games after which seats and orders repeat."""
+        return self.players * len(self.orders)
 
     @property
     def players(self) -> int:
@@ -27,7 +50,7 @@ class Lineup:
         return f"{len(names)} {names[0]}" if len(set(names)) == 1 else ", ".join(names)
 
 
-def lineup(opponents: Sequence[Agent], players: int) -> Lineup:
+def lineup(opponents: Sequence[Agent], players: int, fixed_order: bool = False) -> Lineup:
     """One opponent fills every other seat."""
     seats = whole_number(players, "players", MIN_PLAYERS, MAX_PLAYERS) - 1
     if len(opponents) not in (1, seats):
@@ -35,7 +58,7 @@ def lineup(opponents: Sequence[Agent], players: int) -> Lineup:
             f"{len(opponents)} opponents do not fit a game of {seats + 1} players; "
             f"name one for all seats or one for each of the {seats}, or change the players"
         )
-    return Lineup(tuple(opponents) * (seats // len(opponents)))
+    return Lineup(tuple(opponents) * (seats // len(opponents)), fixed_order)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
-"""One hash that tells a change in play from a refactoring."""
+"""Hashes that tell a change in play from a refactoring."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
 from sushisweep.agent import Agent
@@ -36,6 +37,16 @@ def signature() -> str:
         opponents = tuple(agents[(index + seat) % len(agents)] for seat in range(1, players))
         rules = list(RULE_SETS)[index % 3]
         games = range(index, index + 16 * players, players)
-        tally = play_batch(Batch(agent, Lineup(opponents), rules, 1, games))
+        tally = play_batch(Batch(agent, Lineup(opponents, True), rules, 1, games))
         traces.append((tally.signature, tally.score, tally.wins, tally.iterations))
+    return f"{derive_seed(0, *traces):014x}"
+
+
+def play_fingerprint(agents: Iterable[Agent], rules: str) -> str:
+    """A hash of every pick in a few games of these agents, whatever features they use."""
+    traces, rival = [], Lineup((Agent({"search": "none"}),) * 2)
+    for agent in sorted(set(agents), key=lambda agent: agent.identity):
+        quick = agent.replace({"iterations": min(agent["iterations"], 40)})
+        tally = play_batch(Batch(quick, rival, rules, 1, range(0, 24, 3)))
+        traces.append((tally.signature, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"

@@ -1,5 +1,6 @@
 """Sums over games. They are whole numbers, so the order of adding never changes a result."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -21,6 +22,13 @@ class Estimate(NamedTuple):
 
 def z_score(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+@functools.lru_cache(maxsize=1024)
+def t_score(confidence: float, freedom: int) -> float:
+    from scipy.special import stdtrit  # slow to import, and only means need it
+
+    return float(stdtrit(freedom, (1 + confidence) / 2))
 
 
 def wilson(wins: float, games: int, confidence: float = 0.95) -> Estimate:
@@ -82,7 +90,7 @@ class Tally:
         mean = _ratio(total, self.games)
         variance = _ratio(max(0.0, squares - total * mean), max(0, self.games - 1))
         error = math.sqrt(_ratio(variance, self.games))
-        reach = z_score(confidence) * error
+        reach = t_score(confidence, self.games - 1) * error
         return Estimate(mean, mean - reach, mean + reach, error)
 
     @property

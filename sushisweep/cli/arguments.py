@@ -28,11 +28,15 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--players": {"metavar": "N", "help": "2 to 5 (default: 3)"},
     "--games": {"metavar": "N", "help": "games to play (default: 1000)"},
+    "--fixed-order": {
+        "action": "store_true",
+        "help": "seat different opponents as listed (default: in every order)",
+    },
     "--seed": {"metavar": "N", "help": "the same seed gives the same results (default: 0)"},
     "--rules": {"metavar": "NAME", "help": "official (default), tag-2026 or tag-2025"},
     "--threads": {"metavar": "N", "help": "default: the usable cores"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
-    "--out": {"metavar": "DIR"},
+    "--out": {"metavar": "PATH"},
     "--values": {"metavar": "A,B,C", "help": "default: a spread around the agent's own value"},
     "--margin": {"metavar": "X", "help": "a difference too small to matter (default: 0.01)"},
     "--max-games": {"metavar": "N", "help": "without --games, stop here (default: 200000)"},
@@ -50,7 +54,8 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--quiet": {"action": "store_true", "help": "show warnings, but no progress or notes"},
 }
 _TAG = "--tag-iterations-per-ms --tag-calls-per-iteration"
-_PLAY = f"--against --set --players --games --seed --rules --threads --scheduler --json {_TAG}"
+_TABLE = "--against --fixed-order --set --players"
+_PLAY = f"{_TABLE} --games --seed --rules --threads --scheduler --json {_TAG}"
 
 # Each command's job, its arguments, and the help that differs from the above.
 _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
@@ -72,8 +77,8 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     "report": ("redraw a run's tables, figures and report; plays no game", "folder --json", {}),
     "export": (
         "print a run's best agent, every parameter spelled out",
-        f"folder --format --tag-class --json {_TAG}",
-        {"folder": f"a run's folder; or {_AGENT}"},
+        f"folder --format --out --tag-class --set --json {_TAG}",
+        {"folder": f"a run's folder; or {_AGENT}", "--out": "write this new file instead"},
     ),
     "match": ("measure one win rate, with its interval", f"agent {_PLAY}", {}),
     "compare": (
@@ -99,6 +104,7 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
         {"--json": "(always on)"},
     ),
     "params": ("list every parameter of an agent", "--json --markdown", {}),
+    "schema": ("print the JSON Schema of sweep files, for editors", "", {}),
     "bench": (
         "measure speed, and print a signature of the games played",
         "--games --seed --threads --json",

@@ -3,7 +3,6 @@
 import json
 import logging
 import sys
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,11 @@ import sushisweep
 from sushisweep import limits
 from sushisweep.cards import RULE_SETS
 from sushisweep.cli import parameter_list
-from sushisweep.errors import InputError, known_name, located, shown
+from sushisweep.errors import InputError, fold, known_name, located, shown
+from sushisweep.formats.records import json_records, source_name
 from sushisweep.formats.tag_budget import tag_rates
-from sushisweep.formats.text import json_lines, source_name
-from sushisweep.parameters import find_parameter
+from sushisweep.formats.text import parse_toml
+from sushisweep.parameters import PARAMETERS, find_parameter
 from sushisweep.values import finite_or_none, whole_number
 
 log = logging.getLogger("sushisweep")
@@ -50,24 +50,27 @@ def dispatch(command: str, options: dict[str, Any]) -> int:
 
 
 def _changes(settings: list[str]) -> dict[str, Any]:
+    """Keys and values are checked with the agent, which may bring parameters of its own."""
     changes: dict[str, Any] = {}
     for setting in settings:
         with located(f"--set {shown(setting)}"):
             key, equals, text = setting.partition("=")
             if not equals:
                 raise InputError("write it as KEY=VALUE, such as k=0.7")
-            parameter = find_parameter(key)
-            value = parameter.read(_typed(text))
-            if changes.setdefault(parameter.name, value) != value:
-                raise InputError(f"{parameter.name} is set twice, to different values; remove one")
+            value = _typed(text)
+            if fold(key) in map(fold, PARAMETERS):
+                parameter = find_parameter(key)
+                key, value = parameter.name, parameter.read(value)
+            if changes.setdefault(key.strip(), value) != value:
+                raise InputError(f"{key} is set twice, to different values; remove one")
     return changes
 
 
 def _typed(text: str) -> object:
     """A value as a file would have it, such as a list, or else the bare word."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        return parse_toml(f"value = {text}")["value"]
+    except InputError:
         return text.strip()
 
 
@@ -94,11 +97,11 @@ def _show_run(output: _Output, record: "sushisweep.RunRecord") -> None:
     output.show(record.summary, summary_text(record))
 
 
-def _export(
-    output: _Output, folder: str, format: str | None = None, tag_class: str | None = None
-) -> None:
-    implied = "tag" if tag_class else "json" if output.as_json else "toml"
-    print(sushisweep.export(folder, format or implied, tag_class=tag_class), end="")
+def _export(output: _Output, folder: str, format: str | None = None, **options: Any) -> None:
+    named = Path(options.get("out", "")).suffix.lower() == ".json"
+    implied = "tag" if "tag_class" in options else "json" if output.as_json or named else "toml"
+    text = sushisweep.export(folder, format or implied, **options)
+    print(f"Wrote {options['out']}.\n" if "out" in options else text, end="")
 
 
 def _match(output: _Output, **options: Any) -> None:
@@ -112,7 +115,7 @@ def _compare(output: _Output, agent: "sushisweep.Agent", **options: Any) -> None
 
 
 def _curve(output: _Output, parameter: str, values: str | None = None, **options: Any) -> None:
-    name = find_parameter(parameter).name
+    name = options["agent"].parameter(parameter).name
     options.setdefault("out", Path("runs", f"curve-{name}"))
     points = None if values is None else [v.strip() for v in values.split(",") if v.strip()]
     frame = sushisweep.curve(parameter=name, values=points, **options, progress=output.has_bar)
@@ -124,7 +127,7 @@ def _curve(output: _Output, parameter: str, values: str | None = None, **options
 
 def _replay(_: _Output, file: str | None = None, rules: str = "official") -> int:
     rules, status = known_name(rules, RULE_SETS, "rules"), 0
-    for line, record in json_lines(file):
+    for line, record in json_records(file):
         place = f"{source_name(file)}: line {line}"
         with located(place):
             game = sushisweep.score_game(record, rules=rules)
@@ -145,7 +148,7 @@ def _advise(
 ) -> None:
     # Checked here, as the first position may be long in coming.
     rules, start = known_name(rules, RULE_SETS, "rules"), whole_number(seed, "seed", 0, limits.SEED)
-    for count, (line, position) in enumerate(json_lines(file), start=1):
+    for count, (line, position) in enumerate(json_records(file), start=1):
         picture = None if plot is None else Path(plot)
         if picture and count > 1:
             picture = picture.with_stem(f"{picture.stem}-{count}")
@@ -157,6 +160,12 @@ def _advise(
 def _params(output: _Output, markdown: bool = False) -> None:
     text = parameter_list.as_markdown() if markdown else parameter_list.as_text()
     output.show(parameter_list.as_records(), text)
+
+
+def _schema(_: _Output) -> None:
+    from sushisweep.sweep import json_schema
+
+    print(json.dumps(json_schema(), indent=1))
 
 
 def _bench(output: _Output, threads: Any = None, games: Any = None, seed: Any = 0) -> None:
@@ -178,5 +187,6 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "replay": _replay,
     "advise": _advise,
     "params": _params,
+    "schema": _schema,
     "bench": _bench,
 }

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from sushisweep.activity import needs_text
 from sushisweep.parameters import PARAMETERS, Parameter
 
 
@@ -21,6 +22,7 @@ def as_records() -> list[dict[str, Any]]:
             "meaning": p.meaning,
             "paper": p.paper,
             "group": p.group,
+            "needs": needs_text(p),
         }
         for p in PARAMETERS.values()
     ]
@@ -32,6 +34,7 @@ def as_text() -> str:
         lines += ["", group]
         for p in members:
             meaning = p.meaning + (f" (paper: {p.paper})" if p.paper else "")
+            meaning += f". Needs {needs_text(p)}" if p.needs else ""
             lines.append(f"  {f'{p.name} = {json.dumps(p.default)}':<34}  {p.valid}")
             lines.append(textwrap.indent(textwrap.fill(meaning, 90), " " * 6))
     return "\n".join(lines[1:])
@@ -40,10 +43,16 @@ def as_text() -> str:
 def as_markdown() -> str:
     lines = ["# Parameters", "", "`sushisweep params` prints this list. Defaults are `basic`'s."]
     for group, members in _groups():
-        lines += ["", f"## {group}", "", "| Parameter | Default | Valid | Meaning | In the paper |"]
-        lines.append("|---" * 5 + "|")
+        lines += [
+            "",
+            f"## {group}",
+            "",
+            "| Parameter | Default | Valid | Meaning | Needs | In the paper |",
+        ]
+        lines.append("|---" * 6 + "|")
         for p in members:
-            cells = f"`{p.name}`", f"`{json.dumps(p.default)}`", p.valid, p.meaning, p.paper
+            cells: tuple[str, ...] = f"`{p.name}`", f"`{json.dumps(p.default)}`", p.valid, p.meaning
+            cells += needs_text(p), p.paper
             lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 

@@ -18,15 +18,18 @@ AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
 FORMATS = ("toml", "json", "tag")
 
 
-def load_agent(source: AgentLike, relative_to: PathLike | None = None) -> Agent:
+def load_agent(
+    source: AgentLike, relative_to: PathLike | None = None, start: Agent | None = None
+) -> Agent:
     """The agent that a preset's name, an agent or TAG player file, or a mapping describes.
 
-    `relative_to` is the folder in which a relative path starts.
+    `relative_to` is the folder in which a relative path starts. A mapping without a `base`
+    changes `start`.
     """
     if isinstance(source, Agent):
         return source
     if isinstance(source, Mapping):
-        return _from_table(source, None, "the agent")
+        return _from_table(source, "the agent", start)
     if not isinstance(source, str | os.PathLike) or not str(source).strip():
         raise InputError(f"an agent is a preset's name or a file's path, not {shown(source)}")
     if isinstance(source, str) and fold(source) in map(fold, PRESETS):
@@ -37,20 +40,28 @@ def load_agent(source: AgentLike, relative_to: PathLike | None = None) -> Agent:
             known_name(str(source), PRESETS, "preset")
     table = read_table(path)
     with located(path):
-        return _from_table(table, path.stem, str(path))
+        agent = _from_table(table, str(path))
+    if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
+        return agent
+    return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
 
 
-def _from_table(table: Mapping[str, Any], name: str | None, origin: str) -> Agent:
+def _from_table(table: Mapping[str, Any], origin: str, start: Agent | None = None) -> Agent:
     if tag_player.is_tag_file(table):
-        agent = tag_player.read_player(table, origin)
-    else:
-        bases = {key: value for key, value in table.items() if fold(str(key)) == "base"}
-        base = known_name(keyed(bases, ["base"]).get("base", "basic"), PRESETS, "base preset")
-        changes = {key: value for key, value in table.items() if key not in bases}
-        if any(fold(str(key)) in ("agent", "space", "study") for key in changes):
-            raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
-        agent = preset(base).replace(changes) if changes else preset(base)
-    return Agent(agent, name=name) if name else agent
+        return tag_player.read_player(table, origin)
+    labels = {key: value for key, value in table.items() if fold(str(key)) in ("base", "name")}
+    changes = {key: value for key, value in table.items() if key not in labels}
+    if any(fold(str(key)) in ("agent", "space", "study", "experiments") for key in changes):
+        raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
+    labels = keyed(labels, ("base", "name"))
+    start = start or preset(known_name(labels.get("base", "basic"), PRESETS, "base preset"))
+    agent = start.replace(changes)
+    return agent.named(str(labels["name"])) if "name" in labels else agent
+
+
+def stored_agent(agent: Agent) -> dict[str, Any]:
+    """The table from which `load_agent` makes the same agent under the same name."""
+    return {"base": "basic", "name": agent.name, **agent}
 
 
 def agent_text(agent: Agent, format: str = "toml", tag_class: str | None = None) -> str:

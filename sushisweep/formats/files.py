@@ -1,11 +1,16 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
+import errno
 import os
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
-from sushisweep.errors import InputError, SushisweepError
+from sushisweep.errors import InputError, SushisweepError, shown
 
+MARK = "Drawn by sushisweep"
 _WRONG_PLACE = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
 
@@ -30,30 +35,50 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
 
 def write_new(path: str | os.PathLike[str], text: str) -> None:
     """Write a file that must not exist yet."""
+    with new_file(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def new_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A file that must not exist yet. It is removed again if writing fails or is interrupted."""
     target = Path(path)
     make_folder(target.parent)
     try:
-        target.touch(exist_ok=False)  # takes the name, or fails, in one step
+        file = target.open("x", encoding="utf-8", errors="backslashreplace", newline="\n")
     except FileExistsError:
         raise InputError(f"{target} already exists; name another file, or remove it") from None
     except OSError as error:
         raise _cannot_write(target, error) from None
     try:
-        write_atomically(target, text)
+        with file:
+            yield file
     except BaseException:
         target.unlink()
         raise
 
 
+def write_marked(path: Path, content: bytes) -> None:
+    """Write a lone picture or page that holds MARK. Only another such file is replaced."""
+    if path.is_file() and MARK.encode() not in path.read_bytes():
+        raise InputError(f"{path} already exists; name another file, or remove it")
+    write_atomically(path, content)
+
+
 def make_folder(path: str | os.PathLike[str]) -> None:
-    """Make an output folder before the work, so that a wrong path costs no games."""
+    """Make an output folder and try it before the work, so that a wrong path costs no games."""
+    probe = Path(path, f".{uuid.uuid4().hex}.partial")
     try:
-        Path(path).mkdir(parents=True, exist_ok=True)
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise _cannot_write(Path(path), error) from None
+    except ValueError:
+        raise InputError(f"{shown(str(path))} cannot be a folder's name; choose another") from None
 
 
 def _cannot_write(path: Path, error: OSError) -> SushisweepError:
-    if isinstance(error, (*_WRONG_PLACE, PermissionError)):
+    if isinstance(error, (*_WRONG_PLACE, PermissionError)) or error.errno == errno.EROFS:
         return InputError(f"{path}: cannot write here ({error.strerror}); choose another path")
-    return SushisweepError(f"{path}: cannot write ({error.strerror}); mend that and run again")
+    return SushisweepError(f"{path}: cannot write ({error.strerror}); fix that and run again")

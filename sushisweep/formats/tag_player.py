@@ -108,14 +108,14 @@ def _known_keys(table: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, An
 
 def _check_harmless(key: str, value: object) -> None:
     if key == "epsilon" and number(value, key, 0, JAVA_INT) > _LARGEST_TIE_BREAK:
-        mend = f"above {_LARGEST_TIE_BREAK} it does more than break ties; use TAG's 1e-6"
+        fix = f"above {_LARGEST_TIE_BREAK} it does more than break ties; use TAG's 1e-6"
     elif key in _ACTION_SPACE and fold(str(value)) != "default":
-        mend = 'only "Default" is modelled'
+        fix = 'only "Default" is modelled'
     elif key == "actionRestriction" and value is not None:
-        mend = "restrictions are Java code; remove it"
+        fix = "restrictions are Java code; remove it"
     else:
         return
-    raise InputError(f"{key} = {shown(value)} cannot be carried over: {mend}")
+    raise InputError(f"{key} = {shown(value)} cannot be carried over: {fix}")
 
 
 def read_value(key: str, value: object) -> Value:

@@ -71,7 +71,7 @@ def sensitivity_figure(record: RunRecord, name: str) -> Figure:
     """All of a study's curves share one scale, so that a flat one looks flat."""
     curves, objective = record.curves, record.sweep.study.objective
     _, low, high = spans(curves, objective)
-    room = 0.05 * (high.max() - low.min())
+    room = 0.05 * (high.max() - low.min())  # NaN where single games give no interval
     limits = (low.min() - room, high.max() + room) if room > 0 else None
     log = any(dimension.log for dimension in record.sweep.space if dimension.name == name)
     best = record.best[name] if record.best else None
@@ -88,7 +88,7 @@ def progress_figure(record: RunRecord) -> Figure:
     axes.plot(complete["trial"], complete[study.objective], "o", color=BLUE, label="played in full")
     leader = study.sign * (study.sign * complete[study.objective]).cummax()
     axes.step(
-        complete["trial"], leader, where="post", color=BLUE, lw=0.7, label="leader (flattered)"
+        complete["trial"], leader, where="post", color=BLUE, lw=0.7, label="leader (overestimated)"
     )
     for agent, colour, dashes in (("best", ORANGE, "-"), ("start", "black", "--")):
         result = record.summary.get(agent) or {}
@@ -131,7 +131,8 @@ def heat_map_figure(record: RunRecord) -> Figure:
     axes.set_xticks(np.arange(len(columns)) + 0.5, [shortened(x, 16) for x in columns], **slant)
     axes.set_yticks(np.arange(len(rows)) + 0.5, [shortened(y, 16) for y in rows])
     axes.set(xlabel=names[0], ylabel=names[1])
-    figure.colorbar(mesh, label=f"{MEASURE_NAMES[study.objective]} (95%: \u00b1{noise / 2:.2g})")
+    doubt = f" (95%: \u00b1{noise / 2:.2g})" if noise else ""
+    figure.colorbar(mesh, label=MEASURE_NAMES[study.objective] + doubt)
     return figure
 
 

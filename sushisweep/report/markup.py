@@ -1,4 +1,4 @@
-"""One table in four notations. Whatever a user has typed stays text in each of them."""
+"""A table as CSV, plain text and Markdown. Whatever a user has typed stays text in each of them."""
 
 import re
 from collections.abc import Sequence
@@ -6,17 +6,6 @@ from dataclasses import dataclass
 
 from pandas import DataFrame
 
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # after \\ these would be options, or a ligature
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-_LATEX_COLUMN_CHARACTERS = 62  # of small type, in one column of a two-column paper
 _FIGURE = re.compile(r"[-+]?[\d,.]+(e[-+]\d+)?( \(.*\)| to [\d.]+)?|-?")
 
 
@@ -78,25 +67,3 @@ def markdown_text(table: Table, caption: str) -> str:
     rule = ["--:" if is_number else "---" for is_number in table.numeric]
     lines = map(line, [list(table.columns), rule, *table.rows])
     return "\n".join([escaped(caption), "", *lines, ""])
-
-
-def latex_text(table: Table, caption: str) -> str:
-    """A float that needs no package."""
-
-    def escaped(text: str) -> str:
-        text = "".join(_LATEX.get(sign, sign) for sign in text)
-        return re.sub(r"(?<![^ (])-(?=\d)", "$-$", re.sub("-(?=-)", "-{}", text))
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
-
-    is_wide = sum(width + 2 for width in table.widths) > _LATEX_COLUMN_CHARACTERS
-    kind = "table*" if is_wide else "table"
-    alignment = "".join("r" if is_number else "l" for is_number in table.numeric)
-    return "\n".join([
-        rf"\begin{{{kind}}}", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{escaped(caption)}}}", rf"\label{{tab:{table.name}}}",
-        rf"\begin{{tabular}}{{{alignment}}}", r"\hline", line(list(table.columns)), r"\hline",
-        *map(line, table.rows),
-        r"\hline", r"\end{tabular}", rf"\end{{{kind}}}", "",
-    ])  # fmt: skip

@@ -12,8 +12,9 @@ from sushisweep.report.cells import (
 )
 from sushisweep.report.markup import Table
 from sushisweep.report.published import with_agreement
+from sushisweep.space import Dimension, plain
 from sushisweep.study.record import RunRecord
-from sushisweep.sweep import MEASURE_NAMES, Dimension, plain
+from sushisweep.sweep import MEASURE_NAMES
 
 _LEADERS = 10
 
@@ -52,7 +53,7 @@ def _agent(record: RunRecord) -> Table | None:
     names = list(dict.fromkeys([*ranges, *record.best.differences(record.start)]))
     if not names:
         return None
-    rows = [(name, plain(record.start[name]), plain(record.best[name])) for name in names]
+    rows = [(name, plain(record.start.get(name, "")), plain(record.best[name])) for name in names]
     frame = DataFrame(rows, columns=["parameter", "start", "best"], dtype=object)
     columns = {heading: value_texts(frame[heading]) for heading in ("parameter", "start", "best")}
     if ranges:
@@ -76,7 +77,7 @@ def _leaders(record: RunRecord) -> Table | None:
     frame = complete.sort_values(study.objective, ascending=study.sign < 0, kind="stable")
     frame = frame.head(_LEADERS)
     columns = {"trial": numbers(frame["trial"], "d")} | measure_columns(frame, study.objective)
-    note = "These games picked the leaders, so they flatter them. Do not quote these figures."
+    note = "These games picked the leaders, so they overestimate them. Do not quote these figures."
     return Table("leaders", "Leading trials", note, frame, columns)
 
 

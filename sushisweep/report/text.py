@@ -2,6 +2,8 @@
 
 import textwrap
 
+from pandas import isna
+
 from sushisweep.report.cells import shortened, value_texts
 from sushisweep.report.markup import Table, plain_text
 from sushisweep.report.published import agreement_text
@@ -64,7 +66,7 @@ def _curves_text(record: RunRecord) -> str:
         lines.append(" " * indent + rates + matters)
     reach = (record.curves[f"{objective}_high"] - record.curves[f"{objective}_low"]).max() / 2
     title = f"Sensitivity: each value, and below it the {MEASURE_NAMES[objective]}"
-    return "\n".join([f"{title} (95%: within {reach:.3f})", *lines])
+    return "\n".join([title if isna(reach) else f"{title} (95%: within {reach:.3f})", *lines])
 
 
 def _titled(table: Table) -> str:

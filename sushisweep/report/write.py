@@ -2,22 +2,25 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
+from sushisweep.errors import InputError
 from sushisweep.formats.agent_file import agent_text
-from sushisweep.formats.files import write_atomically
+from sushisweep.formats.inventory import Inventory
 from sushisweep.formats.text import PathLike
 from sushisweep.report import experiment_figures, figures
-from sushisweep.report.markup import Table, csv_text, latex_text, markdown_text
+from sushisweep.report.markup import Table, csv_text
+from sushisweep.report.outputs import Files, figure_files, file_names, label_stem, table_files
 from sushisweep.report.page import page_text
-from sushisweep.report.style import figure_bytes
 from sushisweep.report.tables import TABLE_NAMES, curve_table, run_tables
+from sushisweep.study.manifest import MANIFEST
 from sushisweep.study.record import RunRecord, read_run
+from sushisweep.sweep import Sweep
 
+_TOP_FILES = ("trials.csv", "curves.csv", "summary.json", "best.toml", "report.html")
 # Each figure, and the table whose rows it needs.
 _FIGURES = {
     "experiments": ("experiments", experiment_figures.experiments_figure),
@@ -29,35 +32,63 @@ _FIGURES = {
 }
 
 
+def reserve_report(folder: Path, sweep: Sweep) -> None:
+    """Before any game: refuse a folder in which the report could not be written."""
+    curves = [f"sensitivity-{dimension.name}" for dimension in sweep.space]
+    _inventory(folder).reserve([*_TOP_FILES, *file_names(TABLE_NAMES, [*_FIGURES, *curves])])
+
+
 def write_report(folder: PathLike) -> RunRecord:
     """Redraw everything that follows from a run's stored results, finished or not."""
     record = read_run(folder)
-    folder, tables = record.folder, run_tables(record)
-    write_atomically(folder / "trials.csv", csv_text(record.trials))
-    write_atomically(folder / "curves.csv", csv_text(record.curves))
-    write_atomically(folder / "summary.json", json.dumps(record.summary, indent=2) + "\n")
+    sweep, tables = record.sweep, run_tables(record)
+    files: Files = {
+        "trials.csv": csv_text(record.trials),
+        "curves.csv": csv_text(record.curves),
+        "summary.json": json.dumps(record.summary, indent=2) + "\n",
+    }
     if record.best is not None:
         caveat = "" if record.finished else "# The best so far, from an unfinished study.\n"
-        write_atomically(folder / "best.toml", caveat + agent_text(record.best))
-    source = record.sweep.name if record.finished else f"{record.sweep.name}, unfinished"
+        files["best.toml"] = caveat + agent_text(record.best)
+    source = sweep.name if record.finished else f"{sweep.name}, unfinished"
+    agents = (agent.identity for agent in sweep.agents())
+    stem = label_stem(record.folder, sweep.name, sweep.seed, sweep.rules, *agents)
     for table in tables.values():
-        _write_table(folder, table, f"{table.title} ({source}). {table.note}")
-    pictures = {
-        name: _write_figure(folder, name, figure) for name, figure in _figures(record, tables)
-    }
-    write_atomically(folder / "report.html", page_text(record, tables, pictures))
-    _remove_outdated(record, set(tables), set(pictures))
+        files |= table_files(table, f"{table.title} ({source}). {table.note}", stem)
+    for name, figure in _figures(record, tables):
+        files |= figure_files(name, figure)
+    files["report.html"] = page_text(record, tables, files)
+    inventory = _inventory(record.folder)
+    inventory.write(files)
+    # An extended study has no curves for a while, and those of its old winner would mislead.
+    inventory.remove_all_but(files)
     return record
 
 
-def write_curve(frame: DataFrame, folder: PathLike) -> Path:
-    """One curve's table and figure, named as in a run's folder. Returns the PNG file's path."""
-    folder, name = Path(folder), f"sensitivity-{frame['parameter'].iloc[0]}"
-    table = curve_table(frame)
-    write_atomically(folder / "curves.csv", csv_text(frame))
-    _write_table(folder, table, f"{table.title}. {table.note}")
-    _write_figure(folder, name, figures.curve_figure(frame))
-    return folder / "figures" / f"{name}.png"
+def _inventory(folder: Path) -> Inventory:
+    inventory = Inventory(folder)
+    if not inventory and (folder / MANIFEST).exists() and (folder / "summary.json").exists():
+        # A report of format 1, or one whose inventory was lost in a copy.
+        record = read_run(folder)
+        tables = run_tables(record)
+        drawn = [name for name, (table, _) in _FIGURES.items() if table in tables]
+        drawn += [f"sensitivity-{name}" for name in record.curves["parameter"]]
+        inventory.adopt([*_TOP_FILES, *file_names(tables, drawn)])
+    return inventory
+
+
+def reserve_curve(folder: Path, parameter: str) -> None:
+    if (folder / MANIFEST).exists():
+        raise InputError(f"{folder}: a study's own curves are here; choose another folder")
+    Inventory(folder).reserve(["curves.csv", *file_names(["curves"], [f"sensitivity-{parameter}"])])
+
+
+def write_curve(frame: DataFrame, folder: Path) -> None:
+    """One curve's table and figure, named as in a run's folder. An earlier curve is kept."""
+    table, numbers = curve_table(frame), csv_text(frame)
+    files = table_files(table, f"{table.title}. {table.note}", label_stem(folder, numbers))
+    files |= figure_files(f"sensitivity-{frame['parameter'].iloc[0]}", figures.curve_figure(frame))
+    Inventory(folder).write({"curves.csv": numbers, **files}, keep_earlier=True)
 
 
 def _figures(record: RunRecord, tables: dict[str, Table]) -> Iterator[tuple[str, Figure]]:
@@ -68,28 +99,3 @@ def _figures(record: RunRecord, tables: dict[str, Table]) -> Iterator[tuple[str,
     for name in dict.fromkeys([*record.importance["parameter"], *measured]):
         if name in measured:
             yield f"sensitivity-{name}", figures.sensitivity_figure(record, name)
-
-
-def _write_table(folder: Path, table: Table, caption: str) -> None:
-    path = folder / "tables" / table.name
-    write_atomically(path.with_suffix(".csv"), csv_text(table.data))
-    write_atomically(path.with_suffix(".md"), markdown_text(table, caption))
-    write_atomically(path.with_suffix(".tex"), latex_text(table, caption))
-
-
-def _write_figure(folder: Path, name: str, figure: Figure) -> bytes:
-    png = figure_bytes(figure, "png")
-    write_atomically(folder / "figures" / f"{name}.png", png)
-    write_atomically(folder / "figures" / f"{name}.pdf", figure_bytes(figure, "pdf"))
-    return png
-
-
-def _remove_outdated(record: RunRecord, tables: set[str], pictures: set[str]) -> None:
-    """An extended study has no curves for a while, and those of its old winner would mislead."""
-    drawable = {*_FIGURES, *(f"sensitivity-{name}" for name in record.sweep.varied)}
-    outdated = [f"figures/{name}.{kind}" for name in drawable - pictures for kind in ("png", "pdf")]
-    for name in set(TABLE_NAMES) - tables:
-        outdated += [f"tables/{name}.{kind}" for kind in ("csv", "md", "tex")]
-    for name in outdated:
-        with suppress(OSError):
-            (record.folder / name).unlink()

@@ -9,9 +9,9 @@ from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
 from sushisweep.errors import InputError
-from sushisweep.parameters import Parameter, find_parameter
+from sushisweep.parameters import Parameter
+from sushisweep.space import Plain, plain
 from sushisweep.study.tables import curve_table
-from sushisweep.sweep import Plain, plain
 from sushisweep.values import items
 
 _FACTORS = (0, 0.25, 0.5, 1, 1.5, 2, 4)
@@ -29,7 +29,7 @@ def measure_curve(
     games: int,
 ) -> DataFrame:
     """Vary one parameter with the rest fixed. Each value plays `games` games of its own."""
-    declared = find_parameter(parameter)
+    declared = agent.parameter(parameter)
     name = declared.name
     points = curve_points(agent, declared, values)
     tallies = arena.play(

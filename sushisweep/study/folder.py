@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sushisweep.arena.signature import signature
+from sushisweep.arena.signature import play_fingerprint, signature
 from sushisweep.errors import InputError, SushisweepError
 from sushisweep.formats.files import make_folder
 from sushisweep.study.ledger import LEDGER, Ledger
@@ -29,8 +29,15 @@ _CHANGES_SHOWN = 6
 
 
 @contextmanager
-def claimed(folder: Path, sweep: Sweep) -> Iterator[Ledger]:
-    """The folder's ledger, for this process alone. The system frees the lock of a killed run."""
+def claimed(folder: Path, sweep: Sweep) -> Iterator[tuple[Sweep, Ledger]]:
+    """The sweep as stored and its ledger, for this process alone."""
+    with locked(folder):
+        yield _resume(folder, sweep) if _holds_a_run(folder) else _start(folder, sweep)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system frees the lock of a killed run."""
     make_folder(folder)
     lock = FileLock(folder / ".lock")
     try:
@@ -43,7 +50,7 @@ def claimed(folder: Path, sweep: Sweep) -> Iterator[Ledger]:
         kind = InputError if isinstance(error, PermissionError) else SushisweepError
         raise kind(f"{folder}: cannot write here ({error.strerror}); choose another") from None
     try:
-        yield _resume(folder, sweep) if _holds_a_run(folder) else _start(folder, sweep)
+        yield
     finally:
         lock.release()
 
@@ -55,22 +62,28 @@ def _holds_a_run(folder: Path) -> bool:
     )
 
 
-def _start(folder: Path, sweep: Sweep) -> Ledger:
+def _start(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     for name in _OUTPUTS:
         if (folder / name).exists():
             raise InputError(
                 f"{folder} has a {name} but no {MANIFEST}, so it is damaged or not a run's own; "
                 "choose another folder with --out"
             )
-    manifest = Manifest(sweep, signature(), package_versions())
+    manifest = Manifest(sweep, signature(), _fingerprint(sweep), package_versions())
     Ledger.create(folder)
     write_manifest(folder, manifest)
-    return Ledger(folder)
+    return sweep, Ledger(folder)
 
 
-def _resume(folder: Path, sweep: Sweep) -> Ledger:
+def _fingerprint(sweep: Sweep) -> str:
+    return play_fingerprint(sweep.agents(), sweep.rules)
+
+
+def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     manifest = read_manifest(folder)
     ledger = Ledger(folder)
+    if sweep.fixed_order is None:
+        sweep = sweep.model_copy(update={"fixed_order": manifest.sweep.fixed_order})
     if changes := refused_changes(manifest.sweep, sweep):
         more = len(changes) - _CHANGES_SHOWN
         listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
@@ -79,19 +92,23 @@ def _resume(folder: Path, sweep: Sweep) -> Ledger:
             "curve_games may change, and only upwards. Undo that, or choose another folder "
             "with --out"
         )
-    if manifest.signature != signature():
-        raise InputError(
-            f"{folder} was played by an engine that plays differently: its signature was "
-            f"{manifest.signature} and is now {signature()}. `report` and `export` still open it. "
-            f"Choose another folder with --out, or go back to the engine that wrote it "
-            f"(sushisweep {manifest.versions.get('sushisweep')})"
-        )
+    hashes = {"signature": (manifest.signature, signature())}
+    fingerprint = _fingerprint(sweep)
+    hashes["agents' fingerprint"] = manifest.fingerprint or fingerprint, fingerprint
+    for what, (then, now) in hashes.items():
+        if then != now:
+            raise InputError(
+                f"{folder} was played by an engine that plays differently: its {what} was {then} "
+                f"and is now {now}. `report` and `export` still open it. Choose another folder "
+                "with --out, or go back to the engine that wrote it "
+                f"(sushisweep {manifest.versions.get('sushisweep')})"
+            )
     if manifest.sweep.study != sweep.study:
         ledger.reopen()
-        write_manifest(folder, replace(manifest, sweep=sweep))
+        write_manifest(folder, replace(manifest, sweep=sweep, fingerprint=fingerprint))
     if ledger.finished:
         log.info("The study in %s is already finished.", folder)
-        return ledger
+        return sweep, ledger
     log.info("Resuming %s, which has %d trials.", folder, len(ledger.trials))
     for name, version in package_versions().items():
         if name in ("optuna", "numpy") and manifest.versions.get(name) != version:
@@ -99,4 +116,4 @@ def _resume(folder: Path, sweep: Sweep) -> Ledger:
                 "The study began with %s %s. With %s, its next trials may be different ones.",
                 *(name, manifest.versions.get(name), version),
             )
-    return ledger
+    return sweep, ledger

@@ -13,10 +13,11 @@ from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
+from sushisweep.space import Dimension, Plain, plain
 from sushisweep.study.inference import importance
 from sushisweep.study.ledger import Ledger, Planned, Trial
 from sushisweep.study.standings import finalists, merit
-from sushisweep.sweep import Dimension, Plain, Sweep, plain
+from sushisweep.sweep import Sweep
 
 CURVE_POINTS = 7
 HEAT_MAP_SIDE = 5
@@ -47,18 +48,20 @@ class FreshGames:
 
     def play(self) -> None:
         winner = self._play_off()
-        best = self.sweep.agent.replace(winner.values)
+        best = self.sweep.agent_of(winner.index, winner.values)
         sides = {"best": best, "start": self.sweep.agent}
         rows = [({"side": side, "trial": winner.index}, agent) for side, agent in sides.items()]
         self._measure("confirmation", rows, self.sweep.study.confirm_games)
         if games := self.sweep.study.curve_games:
             self._measure("curves", self._curve_rows(best), games)
-            self._measure("ablation", self._ablation_rows(best), games)
+            self._measure("ablation", self._ablation_rows(best), games, winner.index)
             self._measure("heat_map", self._heat_map_rows(best), games)
 
     def _play_off(self) -> Trial:
         entrants = finalists(self.sweep, self.ledger.trials)
-        rows = [({"trial": one.index}, self.sweep.agent.replace(one.values)) for one in entrants]
+        rows = [
+            ({"trial": one.index}, self.sweep.agent_of(one.index, one.values)) for one in entrants
+        ]
         self._measure("playoff", rows if len(rows) > 1 else [], self.sweep.study.playoff_games)
         results = {labels["trial"]: tally for labels, tally in self.ledger.measured("playoff")}
         if not results:
@@ -94,13 +97,16 @@ class FreshGames:
         dimension = next(dimension for dimension in self.sweep.space if dimension.name == name)
         return dimension.spread(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
 
-    def _measure(self, table: str, rows: list[_Row], games: int) -> None:
-        """Plan a table, and play whatever part of its games the ledger lacks."""
+    def _measure(self, table: str, rows: list[_Row], games: int, trial: int = 0) -> None:
+        """Plan a table, and play whatever part of its games the ledger lacks.
+
+        Rows that name no trial are played against the opponents of `trial`.
+        """
         plan, matchups = [], {}
         for labels, agent in rows:
-            lineups = self.sweep.lineups_of(labels.get("trial", 0))
+            lineups = self.sweep.lineups_of(labels.get("trial", trial))
             # Changes, not whole agents: a parameter added by a later release must move no key.
-            own_tables = None if lineups == self.sweep.lineups else labels["trial"]
+            own_tables = None if lineups == self.sweep.lineups else labels.get("trial", trial)
             key = json.dumps([table, own_tables, self.sweep.changes(agent)], sort_keys=True)
             seed = derive_seed(self.sweep.seed, "fresh", key)
             matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games)

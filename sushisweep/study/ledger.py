@@ -5,6 +5,7 @@ One SQLite table holds checksummed JSON entries, each written in its own transac
 
 import json
 import sqlite3
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +16,7 @@ from typing import Any
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import InputError, SushisweepError
 from sushisweep.formats.files import write_atomically
-from sushisweep.sweep import Plain
+from sushisweep.space import Plain
 
 LEDGER = "ledger.db"
 _SCHEMA = "CREATE TABLE entries (kind, key, data, checksum, PRIMARY KEY (kind, key))"
@@ -72,9 +73,11 @@ class Ledger:
 
     @staticmethod
     def create(folder: Path) -> None:
-        with closing(sqlite3.connect(":memory:")) as database:
-            database.execute(_SCHEMA)
-            write_atomically(folder / LEDGER, database.serialize())
+        with tempfile.TemporaryDirectory() as scratch:
+            empty = Path(scratch, LEDGER)
+            with closing(sqlite3.connect(empty)) as database:
+                database.execute(_SCHEMA)
+            write_atomically(folder / LEDGER, empty.read_bytes())
 
     def store_trial(self, trial: Trial) -> None:
         data = {"values": trial.values, "signals": trial.signals, "pruned": trial.pruned}
@@ -129,10 +132,9 @@ class Ledger:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        # Readers ask for writing too, so that SQLite can undo the half-write of a killed run.
-        address = f"{self.path.absolute().as_uri()}?mode=rw"
+        # By path, as SQLite refuses the address of a network share.
         try:
-            with closing(sqlite3.connect(address, uri=True, timeout=30)) as database, database:
+            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
                 yield database
         except (sqlite3.Error, UnicodeDecodeError) as error:
             if any(name in getattr(error, "sqlite_errorname", "") for name in _OUTSIDE_FAILURES):

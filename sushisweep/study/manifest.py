@@ -4,21 +4,20 @@ import json
 import platform
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import sushisweep
-from sushisweep.agent import Agent
-from sushisweep.arena.matchup import Lineup
+from sushisweep import __version__
 from sushisweep.errors import InputError, shown
 from sushisweep.formats.files import write_atomically
-from sushisweep.parameters import PARAMETERS
+from sushisweep.formats.sweep_file import load_sweep, sweep_table
 from sushisweep.study.ledger import LEDGER, damaged
-from sushisweep.sweep import Contrast, Dimension, Experiment, Published, StudySettings, Sweep
+from sushisweep.study.migration import migrated
+from sushisweep.sweep import Sweep
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "run.json"
 EXTENDABLE = ("trials", "confirm_games", "curve_games")
 
@@ -26,12 +25,14 @@ EXTENDABLE = ("trials", "confirm_games", "curve_games")
 @dataclass(frozen=True)
 class Manifest:
     sweep: Sweep
-    signature: str
+    signature: str  # of the engine's released features
+    fingerprint: str | None  # of this sweep's own agents; format 1 has none
     versions: dict[str, str]
+    format_version: int = FORMAT_VERSION
 
 
 def package_versions() -> dict[str, str]:
-    versions = {"sushisweep": sushisweep.__version__, "python": platform.python_version()}
+    versions = {"sushisweep": __version__, "python": platform.python_version()}
     return versions | {name: metadata.version(name) for name in ("numba", "numpy", "optuna")}
 
 
@@ -39,8 +40,9 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     data = {
         "format_version": FORMAT_VERSION,
         "signature": manifest.signature,
+        "fingerprint": manifest.fingerprint,
         "versions": manifest.versions,
-        "sweep": _stored(manifest.sweep),
+        "sweep": sweep_table(manifest.sweep),
     }
     write_atomically(folder / MANIFEST, json.dumps(data, indent=1) + "\n")
 
@@ -60,16 +62,19 @@ def read_manifest(folder: Path) -> Manifest:
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
         raise damaged(path, "it is not JSON") from None
     try:
-        if data["format_version"] != FORMAT_VERSION:
+        if data["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ValueError("its format_version is unknown")
-        return Manifest(_restored(data["sweep"]), str(data["signature"]), dict(data["versions"]))
+        # Parameters added since then take their defaults, which leave play as it was.
+        sweep = load_sweep(dict(migrated(data)["sweep"]))
+        hashes = str(data["signature"]), data.get("fingerprint")
+        return Manifest(sweep, *hashes, dict(data["versions"]), data["format_version"])
     except InputError as error:
         raise InputError(
             f"{path}: {error}. If a later release wrote this folder, upgrade sushisweep"
         ) from None
     except KeyError as error:
         raise damaged(path, f"{error} is missing") from None
-    except (ValueError, TypeError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, IndexError) as error:
         raise damaged(path, error) from None
 
 
@@ -94,17 +99,16 @@ def refused_changes(stored: Sweep, given: Sweep) -> list[str]:
 
 def _comparable(sweep: Sweep) -> dict[str, Any]:
     """The sweep under the keys of its file. What an agent is called does not change play."""
-
-    def seats(lineups: tuple[Lineup, ...]) -> list[dict[str, Any]]:
-        return [
-            {"players": one.players, "opponents": [*map(dict, one.opponents)]} for one in lineups
-        ]
-
-    data = _stored(sweep)
-    data.update(agent=dict(sweep.agent), lineups=seats(sweep.lineups))
-    data["space"] = {dimension.name: asdict(dimension) for dimension in sweep.space}
-    for entry, experiment in zip(data["experiments"], sweep.experiments, strict=True):
-        entry.update(agent=dict(experiment.agent), lineups=seats(experiment.lineups))
+    data = sweep_table(sweep)
+    data["fixed_order"] = bool(sweep.fixed_order)
+    del data["agent"]["name"]
+    for trial, entry in enumerate(data["experiments"]):
+        del entry["agent"]["name"]
+        if sweep.lineups_of(trial) == sweep.lineups:
+            entry |= {"players": None, "opponents": []}
+    for entry in (*data["lineups"], *data["experiments"]):
+        for opponent in entry.get("opponents", ()):
+            del opponent["name"]
     return data
 
 
@@ -124,72 +128,3 @@ def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
                 yield from _differences(*pair, f"{place}[{number}]")
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"
-
-
-def _stored(sweep: Sweep) -> dict[str, Any]:
-    def agent(one: Agent) -> dict[str, Any]:
-        return {"name": one.name, "values": dict(one)}
-
-    def lineups(several: tuple[Lineup, ...]) -> list[list[dict[str, Any]]]:
-        return [[agent(opponent) for opponent in one.opponents] for one in several]
-
-    return {
-        "name": sweep.name,
-        "seed": sweep.seed,
-        "rules": sweep.rules,
-        "study": asdict(sweep.study),
-        "space": [asdict(dimension) for dimension in sweep.space],
-        "agent": agent(sweep.agent),
-        "lineups": lineups(sweep.lineups),
-        "experiments": [
-            {
-                "name": experiment.name,
-                "fitted": experiment.fitted,
-                "published": asdict(experiment.published),
-                "agent": agent(experiment.agent),
-                "lineups": lineups(experiment.lineups),
-            }
-            for experiment in sweep.experiments
-        ],
-        "contrasts": [asdict(contrast) for contrast in sweep.contrasts],
-    }
-
-
-def _restored(data: dict[str, Any]) -> Sweep:
-    def agent(one: dict[str, Any]) -> Agent:
-        # Parameters added since then take their defaults, which leave play as it was.
-        return Agent(one["values"], name=one["name"])
-
-    def lineups(several: list[list[dict[str, Any]]]) -> tuple[Lineup, ...]:
-        return tuple(Lineup(tuple(map(agent, opponents))) for opponents in several)
-
-    def with_tuples(table: dict[str, Any]) -> dict[str, Any]:
-        return {key: tuple(item) if isinstance(item, list) else item for key, item in table.items()}
-
-    study = StudySettings(**data["study"])
-    for key, default in asdict(StudySettings()).items():
-        if type(getattr(study, key)) is not type(default):
-            raise ValueError(f"study.{key} has the wrong type")
-    space = tuple(Dimension(**with_tuples(dimension)) for dimension in data["space"])
-    if any(dimension.name not in PARAMETERS for dimension in space):
-        raise ValueError("its space has an unknown parameter")
-    return Sweep(
-        name=data["name"],
-        seed=data["seed"],
-        rules=data["rules"],
-        agent=agent(data["agent"]),
-        lineups=lineups(data["lineups"]),
-        space=space,
-        study=study,
-        experiments=tuple(
-            Experiment(
-                name=entry["name"],
-                agent=agent(entry["agent"]),
-                lineups=lineups(entry["lineups"]),
-                fitted=entry["fitted"],
-                published=Published(**with_tuples(entry["published"])),
-            )
-            for entry in data["experiments"]
-        ),
-        contrasts=tuple(Contrast(**contrast) for contrast in data["contrasts"]),
-    )

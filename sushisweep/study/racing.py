@@ -5,7 +5,7 @@ import optuna
 from optuna.pruners import BasePruner
 from optuna.trial import FrozenTrial, TrialState
 
-from sushisweep.arena.tally import Tally
+from sushisweep.arena.tally import Tally, z_score
 from sushisweep.sweep import StudySettings
 
 SMALLEST_STAGE = 64  # fewer games would leave most of the engine's lanes empty
@@ -37,7 +37,10 @@ def worth(study: StudySettings, tally: Tally) -> float:
     estimate = tally.estimate(study.objective)
     if len(stages(study)) == 1:
         return estimate.value
-    return estimate.low if study.sign > 0 else estimate.high
+    if study.objective == "win_rate":
+        return estimate.low
+    # Not Student's interval: this only ranks trials, and stored studies were ranked by it.
+    return estimate.value - study.sign * z_score(0.95) * estimate.error
 
 
 class HalvingPruner(BasePruner):

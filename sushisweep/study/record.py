@@ -1,5 +1,6 @@
 """Everything that a run's folder holds, as plain results and tables."""
 
+import textwrap
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,13 +13,13 @@ from sushisweep.arena.tally import Tally
 from sushisweep.study import tables, verdict
 from sushisweep.study.inference import Importance, importance
 from sushisweep.study.ledger import Ledger, Trial, damaged
-from sushisweep.study.manifest import FORMAT_VERSION, MANIFEST, Manifest, read_manifest
+from sushisweep.study.manifest import MANIFEST, Manifest, read_manifest
 from sushisweep.study.standings import leaders
 from sushisweep.sweep import Sweep
 from sushisweep.values import finite_or_none
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RunRecord:
     """A study, finished or not. A table without rows still has its columns.
 
@@ -46,7 +47,7 @@ class RunRecord:
     summary: dict[str, Any]
     trials: DataFrame
     """trial, state ("complete" or "pruned"), name (experiments only), a column for each of
-    `sweep.varied`, the measures, seconds. These games chose the winner, so they flatter it."""
+    `sweep.varied`, the measures, seconds. These games chose the winner, so they overestimate it."""
     playoff: DataFrame
     """trial, winner, the measures."""
     curves: DataFrame
@@ -69,6 +70,15 @@ class RunRecord:
     contrasts: DataFrame
     """name, difference, low, high (in win rate), cost_ratio (seconds a game, plus over minus)."""
 
+    def __repr__(self) -> str:
+        tables = [
+            name for name, part in vars(self).items() if isinstance(part, DataFrame) and len(part)
+        ]
+        return (
+            f"RunRecord({self.sweep.name!r} in {str(self.folder)!r}, {self.summary['trials']:,} "
+            f"trials)\n{textwrap.fill(self.summary['verdict'], 90)}\nTables: {', '.join(tables)}"
+        )
+
 
 def read_run(folder: str | PathLike[str]) -> RunRecord:
     """Read a run's folder. It plays no game, and works while the study runs."""
@@ -78,7 +88,11 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
     if not _belong_together(sweep, ledger):
         raise damaged(folder / MANIFEST, "it does not describe the trials beside it")
     winner = _winner(sweep, ledger)
-    best = Agent(sweep.agent.replace(winner.values), name="best") if winner else None
+    best = (
+        sweep.agent_of(winner.index, winner.values).named("best", f"{folder.name}/best")
+        if winner
+        else None
+    )
     sides = {row["side"]: tally for row, tally in _whole(ledger, "confirmation")}
     ranked = importance(_whole(ledger, "curves"), sweep.study.objective)
     decided = winner.index if winner and "confirmation" in ledger.plans else None
@@ -120,6 +134,10 @@ def _whole(ledger: Ledger, table: str) -> list[tuple[dict[str, Any], Tally]]:
     return rows if len(rows) == len(ledger.plans.get(table, ())) else []
 
 
+def _after_the_choice(ledger: Ledger) -> int:
+    return sum(t.games for key, t in ledger.tallies.items() if not key.startswith('["playoff"'))
+
+
 def _winner(sweep: Sweep, ledger: Ledger) -> Trial | None:
     if "confirmation" in ledger.plans:
         return ledger.trials[ledger.plans["confirmation"][0].labels["trial"]]
@@ -134,9 +152,9 @@ def _summary(
     ranked: list[Importance],
 ) -> dict[str, Any]:
     sweep, total = manifest.sweep, ledger.total
-    best = sweep.agent.replace(winner.values) if winner else None
+    best = sweep.agent_of(winner.index, winner.values) if winner else None
     summary = {
-        "format_version": FORMAT_VERSION,
+        "format_version": manifest.format_version,
         "name": sweep.name,
         "kind": "space" if sweep.space else "experiments",
         "finished": ledger.finished,
@@ -154,8 +172,10 @@ def _summary(
         "trials_planned": len(ledger.trials) if ledger.plans else sweep.study.trials,
         "trials_pruned": sum(trial.pruned for trial in ledger.trials.values()),
         "games": total.games,
+        "search_games": total.games - _after_the_choice(ledger),
         "seconds": total.seconds,
         "signature": manifest.signature,
+        "fingerprint": manifest.fingerprint,
         "versions": manifest.versions,
     }
     if winner and best:

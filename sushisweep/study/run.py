@@ -27,7 +27,7 @@ def run_study(
 ) -> None:
     """Play whatever the folder lacks of the sweep. `after` runs under the folder's lock."""
     folder = Path(folder)
-    with claimed(folder, sweep) as ledger:
+    with claimed(folder, sweep) as (sweep, ledger):
         with quiet_optuna():
             mirror = Mirror(folder, sweep, ledger.trials)
             if not ledger.finished:

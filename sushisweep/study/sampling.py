@@ -5,6 +5,7 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any, Literal
 
 import optuna
@@ -18,8 +19,9 @@ from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
 from sushisweep.arena.matchup import derive_seed
+from sushisweep.space import Dimension, Plain, plain
 from sushisweep.study.ledger import Trial
-from sushisweep.sweep import Dimension, Plain, Sweep, plain
+from sushisweep.sweep import Sweep
 
 
 @contextmanager
@@ -54,9 +56,18 @@ def _distribution(dimension: Dimension) -> BaseDistribution:
     if dimension.choices:
         return CategoricalDistribution(dimension.choices)
     if dimension.is_whole:
-        low, high, step = int(dimension.low), int(dimension.high), int(dimension.step or 1)
-        return IntDistribution(low, high, log=dimension.log, step=step)
-    return FloatDistribution(dimension.low, dimension.high, log=dimension.log, step=dimension.step)
+        step = int(dimension.step or 1)
+        return IntDistribution(
+            int(dimension.low), int(dimension.high), log=dimension.log, step=step
+        )
+    # Optuna counts steps in decimals, so a third is left to `Dimension.tidy`.
+    low, high, stride = (
+        Decimal(str(x)) for x in (dimension.low, dimension.high, dimension.step or 0)
+    )
+    is_decimal = stride and (high - low) % stride == 0
+    return FloatDistribution(
+        dimension.low, dimension.high, dimension.log, dimension.step if is_decimal else None
+    )
 
 
 def frozen(sweep: Sweep, trial: Trial) -> FrozenTrial:

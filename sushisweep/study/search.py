@@ -14,6 +14,7 @@ from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
+from sushisweep.space import Plain
 from sushisweep.study import racing
 from sushisweep.study.ledger import Ledger, Trial
 from sushisweep.study.sampling import (
@@ -23,7 +24,7 @@ from sushisweep.study.sampling import (
     fixed_values,
     frozen,
 )
-from sushisweep.sweep import Plain, Sweep
+from sushisweep.sweep import Sweep
 
 
 def trial_count(sweep: Sweep) -> int:

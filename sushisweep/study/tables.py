@@ -9,9 +9,10 @@ from pandas import DataFrame, Series
 from sushisweep.agent import Agent
 from sushisweep.arena.intervals import difference, wilson
 from sushisweep.arena.tally import Tally
+from sushisweep.space import plain
 from sushisweep.study.inference import cost_ratio, weighted_win_rate
 from sushisweep.study.ledger import Ledger
-from sushisweep.sweep import Published, Sweep, plain
+from sushisweep.sweep import Published, Sweep
 
 Points = Iterable[tuple[Mapping[str, Any], Tally]]
 
@@ -51,8 +52,10 @@ def trial_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
     varied, rows = sweep.varied, []
     for index, trial in sorted(ledger.trials.items()):
         row = {"trial": index, "state": trial.state, "seconds": trial.tally.seconds}
-        row |= {name: trial.values.get(name, plain(sweep.agent[name])) for name in varied}
+        row |= trial.values
         if sweep.experiments:
+            agent = sweep.experiments[index].agent
+            row |= {name: plain(agent[name]) for name in varied if name in agent}
             row["name"] = sweep.experiments[index].name
         rows.append(row | measures(trial.tally))
     named = ["name"] if sweep.experiments else []
@@ -91,7 +94,7 @@ def experiment_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
         row = {
             "trial": index,
             "name": experiment.name,
-            "lineups": "; ".join(lineup.name for lineup in experiment.lineups),
+            "lineups": "; ".join(lineup.name for lineup in sweep.lineups_of(index)),
             "fitted": experiment.fitted,
             "seconds": tally.seconds,
             "games_per_second": tally.games / tally.seconds if tally.seconds else math.nan,

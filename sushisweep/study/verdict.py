@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from sushisweep.agent import Agent
 from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Tally
-from sushisweep.parameters import PARAMETERS
+from sushisweep.space import Dimension, plain
 from sushisweep.study.ledger import Ledger
-from sushisweep.sweep import MEASURE_NAMES, Dimension, Sweep, plain
+from sushisweep.sweep import MEASURE_NAMES, Sweep
 
 _EDGE = 0.05  # of a range's width
 
@@ -30,15 +30,13 @@ def verdict(sweep: Sweep, best: Agent | None, sides: Mapping[str, Tally], finish
         return f"{opening}The leading agent has not been confirmed on fresh games."
     objective, games = sweep.study.objective, sides["best"].games
     won = sides["best"].estimate(objective)
-    result = (
-        f"a {MEASURE_NAMES[objective]} of {won.value:.3f} "
-        f"(95% interval {won.low:.3f} to {won.high:.3f}) in {games:,} fresh games"
-    )
+    interval = _interval("95% interval {:.3f} to {:.3f}", won.low, won.high)
+    result = f"a {MEASURE_NAMES[objective]} of {won.value:.3f} {interval} in {games:,} fresh games"
     if best == sweep.agent:
         return f"{opening}Nothing beat the starting agent. It had {result}."
     gap = compared(sweep, best, sides)
     if gap["better"]:
-        finding = "The best agent is really better than the starting agent."
+        finding = "The best agent is significantly better than the starting agent."
     elif gap["low"] > 0 or gap["high"] < 0:
         finding = "The chosen agent is worse than the starting agent; keep the starting agent."
     else:
@@ -46,14 +44,18 @@ def verdict(sweep: Sweep, best: Agent | None, sides: Mapping[str, Tally], finish
     return (
         f"{opening}{finding} It had {result}, against {getattr(sides['start'], objective):.3f} "
         f"for the starting agent: a difference of {gap['value']:+.3f} "
-        f"({gap['low']:+.3f} to {gap['high']:+.3f})."
+        f"{_interval('{:+.3f} to {:+.3f}', gap['low'], gap['high'])}."
     )
 
 
+def _interval(form: str, low: float, high: float) -> str:
+    return "(too few games for an interval)" if math.isnan(low) else f"({form.format(low, high)})"
+
+
 def warnings(sweep: Sweep, ledger: Ledger, best: Agent | None) -> list[str]:
-    found = []
+    found: list[str | None] = [*sweep.inactive_notes()]
     if best is not None:
-        for dimension in sweep.space:
+        for dimension in sweep.active_space:
             found.append(
                 _at_edge(dimension, best) or _curve_beats_best(sweep, ledger, dimension, best)
             )
@@ -64,7 +66,7 @@ def warnings(sweep: Sweep, ledger: Ledger, best: Agent | None) -> list[str]:
     lineups = len(sweep.lineups)
     if min(sweep.study.games, sweep.study.confirm_games) < lineups:
         found.append(f"There are too few games to reach all {lineups} line-ups.")
-    if len({experiment.lineups for experiment in sweep.experiments}) > 1:
+    if len({sweep.lineups_of(trial) for trial in range(len(sweep.experiments))}) > 1:
         found.append(
             "The experiments have different opponents or numbers of players, "
             "so not all of their win rates can be compared."
@@ -73,7 +75,7 @@ def warnings(sweep: Sweep, ledger: Ledger, best: Agent | None) -> list[str]:
 
 
 def _at_edge(dimension: Dimension, best: Agent) -> str | None:
-    parameter = PARAMETERS[dimension.name]
+    parameter = dimension.parameter
     if not parameter.is_number or 0 < len(dimension.choices) < 3:
         return None
     value = float(plain(best[dimension.name]))
@@ -105,9 +107,9 @@ def _curve_beats_best(
         return None
     peak = max(curve, key=lambda value: study.sign * getattr(curve[value], study.objective))
     gap = difference(curve[peak], own, study.objective, confidence=1 - 0.05 / len(points))
-    if min(study.sign * gap.low, study.sign * gap.high) <= 0:
+    if not min(study.sign * gap.low, study.sign * gap.high) > 0:
         return None
-    limits = PARAMETERS[name].low, PARAMETERS[name].high
+    limits = dimension.parameter.low, dimension.parameter.high
     if not dimension.choices and peak in (dimension.low, dimension.high) and peak not in limits:
         return f"The curve of {name} is clearly better at {peak}, the edge of its range; widen it."
     return f"The curve of {name} is clearly better at {peak}; more trials may do better."

@@ -33,6 +33,8 @@ SWEEP = {
     "space": {"k": {"low": 0.1, "high": 2}},
     "study": {"trials": 3, "games": 16, "confirm_games": 16, "curve_games": 0},
 }
+# That release had no such argument, and always seated opponents as listed.
+AS_LISTED = {"fixed_order": True} if "fixed_order" in ss.match.__annotations__ else {}
 TABLES = "trials playoff curves importance heat_map ablation points experiments contrasts"
 # Times, and sentences for people to read, are not promised.
 UNSTABLE = {"seconds", "games_per_second", "iterations_per_second", "cost_ratio", "versions"}
@@ -89,7 +91,10 @@ def library(client):
         yield f"match {name}", [isinstance(result, ss.MatchResult), result.to_dict()]
     yield "match", ss.match(quick, **table).to_dict()
     yield "match on Dask", ss.match(quick, against=quick, games=40, scheduler=client).to_dict()
-    yield "match, mixed", ss.match(quick, against=[quick, "random"], games=60).to_dict()
+    yield (
+        "match, mixed",
+        ss.match(quick, against=[quick, "random"], games=60, **AS_LISTED).to_dict(),
+    )
     fixed = ss.compare(first=quick, second="random", **table)
     yield "compare", [isinstance(fixed, ss.Comparison), fixed.to_dict(), fixed.verdict]
     until = ss.compare(quick, quick, against="random", margin=0.2, max_games=500)

@@ -89,9 +89,10 @@ def tuning(space=None, top=None, **study):
     return {"agent": {"base": "paper"}, "space": space, "study": study, **(top or {})}
 
 
-def play(table, folder, backend=None, signature="simulated", **options):
+def play(table, folder, backend=None, signature="simulated", fingerprint="simulated", **options):
     with (
         mock.patch("sushisweep.study.folder.signature", lambda: signature),
+        mock.patch("sushisweep.study.folder.play_fingerprint", lambda *_: fingerprint),
         Arena(backend or Simulated()) as arena,
     ):
         run_study(load_sweep(table), folder, arena, **options)

@@ -8,6 +8,7 @@ from sushisweep.arena.tally import Tally
 from sushisweep.study.inference import weighted_win_rate
 
 TABLE = {
+    "agent": {"evaluation": "paper"},
     "study": {"games": 4000, "playoff_games": 1000, "confirm_games": 500},
     "experiments": [
         {"name": "plain", "fitted": True, "published": {"win_rate": 0.52, "games": 1000}},
@@ -56,11 +57,16 @@ def test_contrasts_give_an_effect_and_a_cost(record):
     assert 0 < helps.low < (hands + both - plain - low_k) / 2 < helps.high
     assert helps.cost_ratio == pytest.approx(2)
     assert interaction.low < both - hands - low_k + plain < interaction.high
+    plain, low_k, hands, both, _ = record.trials.win_rate
+    assert helps.difference == pytest.approx((hands + both - plain - low_k) / 2)
+    assert interaction.difference == pytest.approx(both - hands - low_k + plain)
 
 
 def test_a_contrast_of_two_is_their_difference():
     a, b = Tally(games=50, wins=49), Tally(games=80, wins=30)
     assert weighted_win_rate([(1, a), (-1, b)]) == pytest.approx(difference(a, b)[:3])
+    # By hand: Wilson's limits are 0.895 to 0.996, and 0.277 to 0.485.
+    assert difference(a, b)[:3] == pytest.approx((0.605, 0.466, 0.704), abs=1e-3)
 
 
 def test_experiments_resume(record, tmp_path):

@@ -1,7 +1,6 @@
 """Studies of a space in which nothing matters must not find anything."""
 
 import functools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -48,7 +47,7 @@ def test_confirmed_intervals_cover_the_truth_and_no_parameter_is_important():
     claimed, confirmed, alarms = [], [], 0
     for seed in range(STUDIES):
         ledger = UnsavedLedger()
-        parts = replace(base, seed=seed), ledger, Arena(Simulated(flat)), lambda: None
+        parts = base.model_copy(update={"seed": seed}), ledger, Arena(Simulated(flat)), lambda: None
         with quiet_optuna():
             Search(*parts).play()
         FreshGames(*parts).play()

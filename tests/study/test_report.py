@@ -13,8 +13,10 @@ from PIL import Image
 from simulated import Simulated, play, tuning
 
 from sushisweep.formats.agent_file import load_agent
+from sushisweep.formats.inventory import Inventory
 from sushisweep.report import experiment_figures, figures
-from sushisweep.report.markup import Table, csv_text, latex_text, markdown_text
+from sushisweep.report.latex import escaped
+from sushisweep.report.markup import Table, csv_text, markdown_text
 from sushisweep.report.style import figure_bytes
 from sushisweep.report.tables import run_tables
 from sushisweep.report.text import summary_text
@@ -167,9 +169,8 @@ def test_published_results_are_judged_beside_ours(experiments):
 def test_an_unfinished_study_says_so_and_shows_nothing_outdated(tmp_path, batches):
     with pytest.raises(KeyboardInterrupt):
         play(tuning(curve_games=64), tmp_path, Simulated(stop_after=batches))
-    (tmp_path / "figures").mkdir()
-    for name in ("sensitivity-k.png", "mine.png"):
-        (tmp_path / "figures" / name).touch()
+    Inventory(tmp_path).write({"figures/sensitivity-k.png": b"of an earlier winner"})
+    (tmp_path / "figures" / "mine.png").touch()
     record = write_report(tmp_path)
     assert "unfinished" in summary_text(record)
     assert "unfinished" in Page(tmp_path).text
@@ -187,8 +188,8 @@ def test_single_games_and_another_objective_are_reported(tmp_path):
 
 
 def test_a_lone_curve_gets_a_table_and_a_picture(study, tmp_path):
-    picture = write_curve(study.curves[study.curves["parameter"] == "k"].head(1), tmp_path)
-    assert picture.read_bytes().startswith(b"\x89PNG")
+    write_curve(study.curves[study.curves["parameter"] == "k"].head(1), tmp_path)
+    assert (tmp_path / "figures" / "sensitivity-k.png").read_bytes().startswith(b"\x89PNG")
     assert list(pd.read_csv(tmp_path / "curves.csv")["value"]) == [0.01]
 
 
@@ -205,6 +206,6 @@ def test_no_typed_text_becomes_a_formula_or_markup(text):
     assert re.sub(r"\\(.)", r"\1", cell) == text
     assert not set(re.sub(r"\\.", "", cell)) & set("<>|*`[]$&")
 
-    cell = latex_text(table, "").splitlines()[-4].removesuffix(r" \\")
+    cell = escaped(text)
     rest = re.sub(r"\\text[a-z]+\{\}|\\[&%$#_{}]|\{[][*`]?\}|\$-\$", "", cell)
     assert not set(rest) & set("\\&%$#_{}~^<>|[*")

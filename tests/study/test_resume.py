@@ -20,7 +20,7 @@ TABLE = tuning(curve_games=100)
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     backend = Simulated()
-    return play(TABLE, tmp_path_factory.mktemp("unbroken") / "é ?%20{x}", backend), backend
+    return play(TABLE, tmp_path_factory.mktemp("unbroken") / "é #%20{x}", backend), backend
 
 
 @pytest.fixture
@@ -132,6 +132,11 @@ def test_another_engine_is_refused_and_the_folder_still_opens(folder):
     assert read_run(folder).finished
 
 
+def test_agents_that_play_differently_are_refused_under_the_same_signature(folder):
+    with pytest.raises(InputError, match="fingerprint was simulated and is now other"):
+        play(TABLE, folder, fingerprint="other")
+
+
 def test_a_folder_in_use_is_refused(folder):
     with pytest.raises(InputError, match="in use by another run"):
         play(TABLE, folder, after=lambda locked: play(TABLE, locked))
@@ -147,8 +152,8 @@ def test_somebody_elses_files_are_not_overwritten(tmp_path):
 
 def test_a_folder_from_before_a_parameter_existed_resumes(unbroken, folder):
     def forget(data):
-        for agent in (data["sweep"]["agent"], *data["sweep"]["lineups"][0]):
-            del agent["values"]["adaptation"]
+        for agent in (data["sweep"]["agent"], *data["sweep"]["lineups"][0]["opponents"]):
+            del agent["adaptation"]
 
     edit_manifest(folder, forget)
     assert results(play(TABLE, folder)) == results(unbroken[0])
@@ -182,7 +187,7 @@ def test_damage_is_named(folder, name, damage):
 
 @pytest.mark.parametrize("name", ["run.json", "summary.json"])
 def test_a_newer_format_is_named(folder, name):
-    (folder / name).write_text('{"format_version": 2}')
+    (folder / name).write_text('{"format_version": 99}')
     with pytest.raises(InputError, match="upgrade sushisweep"):
         read_run(folder)
 

@@ -1,7 +1,5 @@
 import collections
-import importlib
 import json
-from pathlib import Path
 
 import pytest
 from simulated import Simulated, hill, play, results, true_win_rate, tuning
@@ -28,7 +26,7 @@ def test_a_study_climbs_the_hill_and_says_so(tuned):
     record, _ = tuned
     assert true_win_rate(hill, record.best) > true_win_rate(hill, record.start) + 0.15
     assert record.summary["difference"]["better"]
-    assert "is really better" in record.summary["verdict"]
+    assert "is significantly better" in record.summary["verdict"]
     assert record.summary["best"]["games"] == 1000
     assert json.loads(json.dumps(record.summary, allow_nan=False)) == record.summary
 
@@ -120,12 +118,12 @@ def test_an_optimum_at_the_edge_gets_a_warning(tmp_path):
     assert "k, 0.2, lies at the lower edge" in warning
 
 
-@pytest.mark.parametrize(("low", "mend"), [(0, "more trials may do better"), (0.1, "widen it")])
-def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, mend):
+@pytest.mark.parametrize(("low", "fix"), [(0, "more trials may do better"), (0.1, "widen it")])
+def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, fix):
     table = tuning({"k": {"low": low, "high": 3}}, trials=1, curve_games=1000)
     record = play(table, tmp_path, Simulated(lambda agent: -10 * agent["k"]))
     [warning] = record.summary["warnings"]
-    assert warning.endswith(f"{mend}.")
+    assert warning.endswith(f"{fix}.")
 
 
 def test_a_start_that_wins_is_not_called_an_improvement(tmp_path):
@@ -191,13 +189,3 @@ def test_the_real_engine_gives_the_same_study_on_any_threads(tmp_path):
     record = read_run(tmp_path / "1")
     assert results(record) == results(read_run(tmp_path / "3"))
     assert record.points.best.sum() == pytest.approx(record.summary["best"]["mean_score"])
-
-
-def test_the_racing_benchmark_keeps_to_its_budgets(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    benchmark = importlib.import_module("racing")
-    method = "racing on the margin, 256 games"
-    third, whole = benchmark.measure(Arena(Simulated()), method, 1, 3000, 100)
-    assert 1000 - 256 < third["games"] <= 1000
-    assert 3000 - 256 < whole["games"] <= 3000
-    assert whole["trials"] > 3000 / 256

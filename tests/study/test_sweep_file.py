@@ -11,7 +11,8 @@ from sushisweep import limits
 from sushisweep.agent import preset
 from sushisweep.errors import InputError
 from sushisweep.formats.sweep_file import load_sweep, starter_text
-from sushisweep.sweep import Dimension
+from sushisweep.parameters import PARAMETERS
+from sushisweep.space import Dimension
 
 ROOT = Path(__file__).parents[2]
 K = {"space": {"k": {"low": 0.1, "high": 2}}}
@@ -58,7 +59,7 @@ def test_flags_beat_the_file_everywhere():
     sweep = load_sweep(table, flags | {"against": ["random"]})
     assert (sweep.seed, sweep.rules, sweep.study.games) == (0, "tag-2025", 7)
     assert sweep.agent["k"] == sweep.experiments[0].agent["k"] == 0.5
-    assert sweep.experiments[0].lineups[0].opponents == (preset("random"),) * 4
+    assert sweep.lineups_of(0)[0].opponents == (preset("random"),) * 4
     assert load_sweep(table, {"players": 4, "seed": None}).lineups[0].players == 4
 
 
@@ -159,7 +160,7 @@ def test_any_table_is_a_sweep_or_an_input_error(table, key, junk):
 
 @given(st.floats(0.001, 100), st.floats(1e-6, 100), st.floats(0, 1), st.booleans())
 def test_rounding_stays_in_range_and_keeps_it_searchable(low, width, share, log):
-    dimension = Dimension("k", low, low + width, log)
+    dimension = Dimension(PARAMETERS["k"], low, low + width, log)
     value = low + share * width
     assert dimension.holds(dimension.tidy(value))
     assert abs(dimension.tidy(value) - value) <= width / 100

@@ -1,0 +1,43 @@
+"""Older formats of run.json, brought to today's in memory. The folder stays as it is."""
+
+from typing import Any
+
+
+def migrated(data: dict[str, Any]) -> dict[str, Any]:
+    return (
+        data | {"sweep": _sweep_of_format_1(data["sweep"])} if data["format_version"] == 1 else data
+    )
+
+
+def _sweep_of_format_1(sweep: dict[str, Any]) -> dict[str, Any]:
+    def agent(stored: dict[str, Any]) -> dict[str, Any]:
+        return {"base": "basic", "name": stored["name"], **stored["values"]}
+
+    def seats(opponents: list[dict[str, Any]]) -> dict[str, Any]:
+        return {"players": len(opponents) + 1, "opponents": [*map(agent, opponents)]}
+
+    def experiment(stored: dict[str, Any]) -> dict[str, Any]:
+        is_own = stored["lineups"] != sweep["lineups"]
+        return {
+            "name": stored["name"],
+            "fitted": stored["fitted"],
+            "published": _given(stored["published"]),
+            "agent": agent(stored["agent"]),
+            **(seats(stored["lineups"][0]) if is_own else {}),
+        }
+
+    def dimension(stored: dict[str, Any]) -> dict[str, Any]:
+        keys = ("choices",) if stored["choices"] else ("low", "high", "log", "step")
+        return _given({key: stored[key] for key in keys})
+
+    return sweep | {
+        "fixed_order": True,  # that release seated opponents as listed
+        "agent": agent(sweep["agent"]),
+        "lineups": [*map(seats, sweep["lineups"])],
+        "space": {stored["name"]: dimension(stored) for stored in sweep["space"]},
+        "experiments": [*map(experiment, sweep["experiments"])],
+    }
+
+
+def _given(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value is not None}
