@@ -71,6 +71,10 @@ class Agent(Mapping[str, Any]):
             )
 
     @property
+    def budget_text(self) -> str:
+        return "no search" if self["search"] == "none" else f"{self['iterations']:,} iterations"
+
+    @property
     def identity(self) -> str:
         """Equal for equal agents, whatever they are called and whatever a later release adds."""
         return repr(sorted(self.differences(_DEFAULTS).items()))
@@ -117,9 +121,13 @@ def _preset_values(name: str) -> dict[str, Any]:
     return _DEFAULTS | _checked(tomllib.loads(exported))
 
 
-def preset(name: str) -> Agent:
-    name = known_name(name, PRESETS, "preset")
-    return Agent(name=name).replace(_preset_values(name))
+def preset(name: object) -> Agent:
+    return _preset(known_name(name, PRESETS, "preset")).replace({})
+
+
+@functools.cache
+def _preset(name: str) -> Agent:
+    return Agent(_preset_values(name), name)
 
 
 def told_apart(agents: Iterable[Agent]) -> list[Agent]:

@@ -29,6 +29,7 @@ from sushisweep.values import switch, whole_number
 
 if TYPE_CHECKING:
     from distributed import Client
+    from optuna.samplers import BaseSampler
     from pandas import DataFrame
 
     from sushisweep.advice.advise import Advice
@@ -119,6 +120,7 @@ def curve(
     varied, games = measured.parameter(parameter), _games(games)
     table = lineups, _rules(rules), _seed(seed)
 
+    from sushisweep.report.cells import setting_caption
     from sushisweep.report.write import reserve_curve, write_curve
     from sushisweep.study.curves import curve_points, measure_curve
 
@@ -131,7 +133,7 @@ def curve(
             reserve_curve(Path(out), varied.name)
         frame = measure_curve(arena, measured, varied.name, points, *table, games)
     if out is not None:
-        write_curve(frame, Path(out))
+        write_curve(frame, Path(out), setting_caption(measured, lineups, table[1]))
     return frame
 
 
@@ -143,6 +145,8 @@ def run(
     against: Opponents | None = None,
     players: int | None = None,
     games: int | None = None,
+    budget: int | None = None,
+    sampler: BaseSampler | None = None,
     seed: int | None = None,
     rules: str | None = None,
     fixed_order: bool | None = None,
@@ -153,12 +157,17 @@ def run(
     """Run or resume a sweep in the folder `out` (default: runs/STEM), and write its report.
 
     Arguments that are given beat the sweep's own values. `changes` applies to its agent.
+    An Optuna `sampler` proposes the candidates in place of ours.
     """
+    from optuna.samplers import BaseSampler
+
     from sushisweep.formats.sweep_file import load_sweep
 
     seats = {"against": against, "players": players, "fixed_order": fixed_order}
     overrides = {"set": changes, "games": games, "seed": seed, "rules": rules, **seats}
-    loaded = load_sweep(sweep, overrides)
+    loaded = load_sweep(sweep, overrides | {"budget": budget, "sampler": sampler and "own"})
+    if loaded.study.sampler == "own" and not isinstance(sampler, BaseSampler):
+        raise InputError("this sweep needs an Optuna sampler; pass one as `sampler`, from Python")
     if out is None:
         if isinstance(sweep, Mapping):
             raise InputError("a sweep that is not a file needs a folder; pass `out`")
@@ -175,7 +184,12 @@ def run(
         reserve_report(Path(out), loaded)
         records: list[RunRecord] = []
         run_study(
-            loaded, Path(out), arena, progress, lambda done: records.append(write_report(done))
+            loaded,
+            Path(out),
+            arena,
+            progress,
+            lambda done: records.append(write_report(done)),
+            sampler,
         )
     return records[0]
 

@@ -12,3 +12,5 @@ EXPERIMENTS = 1_000
 PREFERENCES = 200
 FILE_BYTES = 1_000_000  # a sweep or agent file, or one line of games or positions
 NESTING = 32  # tables and lists inside each other
+BUDGET = 100_000_000
+CANDIDATES = 250_000  # a budget over the games of one

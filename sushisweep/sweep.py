@@ -83,6 +83,8 @@ _OPPONENTS = Read(
 
 
 class StudySettings(Declared):
+    budget: Annotated[int | None, whole(1, limits.BUDGET)] = None
+    """Games for the search in all. It selects the tuner for noise, and `trials` is not used."""
     trials: Annotated[int, whole(1, limits.TRIALS)] = 60
     """Trials, the start agent included."""
     games: Annotated[int, _GAMES] = 512
@@ -93,7 +95,8 @@ class StudySettings(Declared):
     """Games per point of a curve, heat map or ablation; 0 skips them."""
     parallel: Annotated[int, whole(1, limits.PARALLEL)] = 4
     """Trials in flight."""
-    sampler: Annotated[str, one_of("tpe", "random", "grid")] = "tpe"
+    sampler: Annotated[str, one_of("tpe", "random", "grid", "own")] = "tpe"
+    """Without a budget. `own` stands for an Optuna sampler that is passed from Python."""
     objective: Annotated[str, one_of(*MEASURE_NAMES)] = "win_rate"
     racing: Annotated[bool, SWITCH] = True
     """Stop hopeless trials early."""

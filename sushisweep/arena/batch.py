@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sushisweep.agent import Agent
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
-from sushisweep.arena.tally import OPPONENT_SHARES, SIGNATURE_RANGE, Tally
+from sushisweep.arena.tally import CLOSE, OPPONENT_SHARES, SIGNATURE_RANGE, Tally
 from sushisweep.engine.layout import LANES
 
 MOST_BLOCKS = 8  # enough to gather the rare second searches; more only lengthens the last wait
@@ -26,6 +26,11 @@ class Batch:
 
 def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
     """Batches shrink towards the end, so that all cores finish together."""
+    if matchup.one_seating:
+        (lineup,) = matchup.lineups
+        numbers = range(matchup.first, matchup.games * lineup.period, lineup.period)
+        yield Batch(matchup.agent, lineup, matchup.rules, matchup.seed, numbers)
+        return
     count, left = len(matchup.lineups), matchup.games
     for place, lineup in enumerate(matchup.lineups):
         start, stop = (-(-(game - place) // count) for game in _ends(matchup))
@@ -67,6 +72,7 @@ def play_batch(batch: Batch, stop: NDArray[np.int8] | None = None) -> Tally:
     own, others = scores[seat], np.delete(scores, seat, axis=0)
     ahead, level = by_game(blocks["ahead"]), by_game(blocks["level"])
     margins, half_ranks = own - others.max(axis=0), 2 + 2 * ahead + level
+    close = margins.clip(-CLOSE, CLOSE)
     return Tally(
         games=games,
         wins=int(((ahead == 0) & (level == 0)).sum()),
@@ -75,6 +81,8 @@ def play_batch(batch: Batch, stop: NDArray[np.int8] | None = None) -> Tally:
         score_squares=int(own @ own),
         margin=int(margins.sum()),
         margin_squares=int(margins @ margins),
+        close_margin=int(close.sum()),
+        close_margin_squares=int(close @ close),
         half_ranks=int(half_ranks.sum()),
         half_rank_squares=int(half_ranks @ half_ranks),
         opponent_score_shares=int(others.sum()) * OPPONENT_SHARES // len(others),

@@ -71,6 +71,7 @@ class Matchup:
     seed: int
     games: int
     first: int = 0
+    one_seating: bool = False  # only the games that have the seats of game `first`
 
 
 def derive_seed(seed: int, *labels: object) -> int:

@@ -3,13 +3,14 @@
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from sushisweep.cards import POINT_SOURCES
 
 OPPONENT_SHARES = 12  # divisible by every number of opponents
+CLOSE = 10  # points of margin beyond which a game was simply won or lost
 SIGNATURE_RANGE = 2**48
 
 
@@ -53,6 +54,8 @@ class Tally:
     score_squares: int = 0
     margin: int = 0  # over the best opponent
     margin_squares: int = 0
+    close_margin: int = 0  # each game's held within CLOSE
+    close_margin_squares: int = 0
     half_ranks: int = 0  # shared places take their mean, so ranks are counted in halves
     half_rank_squares: int = 0
     opponent_score_shares: int = 0
@@ -66,27 +69,33 @@ class Tally:
     seconds: float = field(default=0.0, compare=False)  # processor time, summed over threads
 
     def __add__(self, other: "Tally") -> "Tally":
-        sums = {f.name: getattr(self, f.name) + getattr(other, f.name) for f in fields(self)}
+        sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
         pairs = zip(self.point_totals, other.point_totals, strict=True)
         sums["point_totals"] = tuple(a + b for a, b in pairs)
         sums["signature"] %= SIGNATURE_RANGE
         return Tally(**sums)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(vars(self))
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Tally":
         return cls(**{**stored, "point_totals": tuple(stored["point_totals"])})
 
+    def sums(self, measure: str) -> tuple[float, float]:
+        """Of a measure over the games, and of its square."""
+        return {
+            "win_rate": (self.wins, self.wins),
+            "mean_score": (self.score, self.score_squares),
+            "mean_margin": (self.margin, self.margin_squares),
+            "close_margin": (self.close_margin, self.close_margin_squares),
+            "mean_rank": (self.half_ranks / 2, self.half_rank_squares / 4),
+        }[measure]
+
     def estimate(self, measure: str = "win_rate", confidence: float = 0.95) -> Estimate:
         if measure == "win_rate":
             return wilson(self.wins, self.games, confidence)
-        total, squares = {
-            "mean_score": (self.score, self.score_squares),
-            "mean_margin": (self.margin, self.margin_squares),
-            "mean_rank": (self.half_ranks / 2, self.half_rank_squares / 4),
-        }[measure]
+        total, squares = self.sums(measure)
         mean = _ratio(total, self.games)
         variance = _ratio(max(0.0, squares - total * mean), max(0, self.games - 1))
         error = math.sqrt(_ratio(variance, self.games))

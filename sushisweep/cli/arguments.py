@@ -32,6 +32,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "action": "store_true",
         "help": "seat different opponents as listed (default: in every order)",
     },
+    "--budget": {"metavar": "N", "help": "games for the search in all (default: the sweep's)"},
     "--seed": {"metavar": "N", "help": "the same seed gives the same results (default: 0)"},
     "--rules": {"metavar": "NAME", "help": "official (default), tag-2026 or tag-2025"},
     "--threads": {"metavar": "N", "help": "default: the usable cores"},
@@ -66,7 +67,7 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     ),
     "run": (
         "run or resume a sweep, confirm its best agent and write the report",
-        f"sweep --out {_PLAY}",
+        f"sweep --out --budget {_PLAY}",
         {
             "--out": "the run's folder (default: runs/ and the sweep file's stem)",
             "--games": "the most that one trial plays (default: the sweep's)",

@@ -120,6 +120,7 @@ def _curve(output: _Output, parameter: str, values: str | None = None, **options
     points = None if values is None else [v.strip() for v in values.split(",") if v.strip()]
     frame = sushisweep.curve(parameter=name, values=points, **options, progress=output.has_bar)
     columns = ["value", "games", "win_rate", "win_rate_low", "win_rate_high", "mean_score"]
+    columns += ["fitted", "near_best"]
     table = frame[columns].astype({"value": str}).rename(columns={"value": name})
     output.show(frame.to_dict("records"), table.to_string(index=False, float_format="%.4f".__mod__))
     log.info("The table and its picture are in %s.", options["out"])

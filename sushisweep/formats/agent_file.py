@@ -29,7 +29,7 @@ def load_agent(
     if isinstance(source, Agent):
         return source
     if isinstance(source, Mapping):
-        return _from_table(source, "the agent", start)
+        return _from_table(source, "the agent", Path(relative_to or ""), start)
     if not isinstance(source, str | os.PathLike) or not str(source).strip():
         raise InputError(f"an agent is a preset's name or a file's path, not {shown(source)}")
     if isinstance(source, str) and fold(source) in map(fold, PRESETS):
@@ -38,15 +38,19 @@ def load_agent(
     if not os.path.exists(path) and str(source).isalnum():
         with located(f"there is no file {shown(str(source))}"):
             known_name(str(source), PRESETS, "preset")
+    if os.path.isfile(path / "best.toml"):  # a run's folder stands for its winner
+        return load_agent(path / "best.toml").named(path.absolute().name, str(source))
     table = read_table(path)
     with located(path):
-        agent = _from_table(table, str(path))
+        agent = _from_table(table, str(path), path.parent)
     if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
         return agent
     return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
 
 
-def _from_table(table: Mapping[str, Any], origin: str, start: Agent | None = None) -> Agent:
+def _from_table(
+    table: Mapping[str, Any], origin: str, folder: Path, start: Agent | None = None
+) -> Agent:
     if tag_player.is_tag_file(table):
         return tag_player.read_player(table, origin)
     labels = {key: value for key, value in table.items() if fold(str(key)) in ("base", "name")}
@@ -54,9 +58,18 @@ def _from_table(table: Mapping[str, Any], origin: str, start: Agent | None = Non
     if any(fold(str(key)) in ("agent", "space", "study", "experiments") for key in changes):
         raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
     labels = keyed(labels, ("base", "name"))
-    start = start or preset(known_name(labels.get("base", "basic"), PRESETS, "base preset"))
-    agent = start.replace(changes)
+    agent = (start or _base(labels.get("base", "basic"), folder)).replace(changes)
     return agent.named(str(labels["name"])) if "name" in labels else agent
+
+
+def _base(name: object, folder: Path) -> Agent:
+    """A preset, or the winner in a run's folder, which has no base of its own."""
+    winner = Path(folder, str(name), "best.toml")
+    if fold(str(name)) not in map(fold, PRESETS) and os.path.isfile(winner):
+        with located(winner):
+            return Agent(read_table(winner), winner.absolute().parent.name)
+    with located("base is a preset or a run's folder"):
+        return preset(name)
 
 
 def stored_agent(agent: Agent) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from sushisweep.sweep import Seats, StudySettings, Sweep
 log = logging.getLogger("sushisweep")
 
 _TOP_FLAGS = ("seed", "rules", "fixed_order")
-_STUDY_FLAGS = ("games",)
+_STUDY_FLAGS = ("games", "budget", "sampler")
 _TOP_KEYS = (*_TOP_FLAGS, *Seats.model_fields)
 
 
@@ -136,7 +136,17 @@ def _settled_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
     settled = {}
     if "playoff_games" not in study.model_fields_set:
         settled["playoff_games"] = min(2 * study.games, limits.GAMES)
-    if sweep.experiments:
+    if study.budget and sweep.experiments:
+        raise InputError("a budget is for tuning a [space]; experiments play `games` each")
+    if study.budget and study.budget > limits.CANDIDATES * study.games:
+        raise InputError(
+            f"a budget of {study.budget:,} at {study.games} games each passes the limit of "
+            f"{limits.CANDIDATES:,} candidates; raise `games`"
+        )
+    if study.budget:
+        if study.sampler in ("grid", "random"):
+            log.warning("With a budget, sampler = %r is not used.", study.sampler)
+    elif sweep.experiments:
         settled["trials"] = len(sweep.experiments)
     elif study.sampler == "grid" and "trials" not in study.model_fields_set:
         settled["trials"] = 1 + math.prod(len(dimension.grid()) for dimension in sweep.space)

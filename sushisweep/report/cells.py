@@ -1,11 +1,13 @@
 """Numbers and names as a reader sees them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from pandas import DataFrame, isna
 
+from sushisweep.agent import Agent
+from sushisweep.arena.matchup import Lineup
 from sushisweep.sweep import MEASURE_NAMES
 
 MISSING = "-"
@@ -60,3 +62,18 @@ def shortened(text: str, longest: int) -> str:
     """Cut in the middle, because related names tend to differ at their ends."""
     kept = (longest - 3) // 2
     return text if len(text) <= longest else f"{text[:kept]}...{text[-kept:]}"
+
+
+def setting_caption(
+    agent: Agent, lineups: Sequence[Lineup], rules: str, tuned: bool = False
+) -> str:
+    """Who played what, so that a figure or table stands alone in a paper."""
+    tables = "; ".join(f"{lineup.name} ({lineup.players} players)" for lineup in lineups)
+    searchers = [agent, *(opponent for lineup in lineups for opponent in lineup.opponents)]
+    own, *theirs = (one.budget_text for one in searchers)
+    rivals = (
+        ""
+        if set(theirs) <= {own, "no search"}
+        else f" (opponents: {', '.join(dict.fromkeys(theirs))})"
+    )
+    return f"{'Tuned ' * tuned}{agent.name} against {tables}; {rules} rules; {own}{rivals}"

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
-from sushisweep.parameters import PARAMETERS
-from sushisweep.report.cells import shortened, value_text, value_texts
+from sushisweep.report.cells import shortened, value_texts
 from sushisweep.report.style import (
     BLUE,
     GREY,
@@ -20,68 +20,42 @@ from sushisweep.report.style import (
     styled,
 )
 from sushisweep.study.record import RunRecord
-from sushisweep.sweep import MEASURE_NAMES
-
-
-@styled()
-def curve_figure(
-    frame: DataFrame,
-    measure: str = "win_rate",
-    best: Any = None,
-    log: bool | None = None,
-    limits: tuple[float, float] | None = None,
-) -> Figure:
-    """One parameter's curve with its 95% band. Choices that have no order get bars instead."""
-    name, label = frame["parameter"].iloc[0], f"{MEASURE_NAMES[measure]} (95%)"
-    if not PARAMETERS[name].is_number:
-        figure, axes = new_figure(max(2.3, 0.6 + 0.14 * len(frame)))
-        choices = value_texts(frame["value"])
-        name_rows(axes, choices)
-        draw_rows(axes, spans(frame, measure))
-        if best is not None and value_text(best) in choices:
-            axes.axhline(choices.index(value_text(best)), color=ORANGE, ls=":", zorder=0)
-        axes.set(xlabel=label, ylabel=name, xlim=limits)
-        return figure
-    frame = frame.astype({"value": float}).sort_values("value")
-    values, (rate, low, high) = frame["value"].to_numpy(), spans(frame, measure)
-    figure, axes = new_figure()
-    axes.fill_between(values, low, high, color=BLUE, alpha=0.18, linewidth=0)
-    axes.plot(values, rate, "o-", color=BLUE)
-    if len(values) == 1:
-        axes.vlines(values, low, high, color=BLUE)
-    if best is not None:
-        axes.axvline(best, color=ORANGE, linestyle=":", label=f"best agent: {value_text(best)}")
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderpad=0, borderaxespad=0.2)
-    if log is None:  # values that crowd towards zero were spread by ratio
-        log = values[0] > 0 and values[-1] > 15 * values[0] and np.median(values) < values[-1] / 3
-    if log and values[0] > 0:
-        axes.set_xscale("log")
-        ratio = values[-1] / values[0]
-        axes.xaxis.set_major_locator(LogLocator(subs=(1,) if ratio > 300 else (1, 2, 5)))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=type(PARAMETERS[name].default) is int))
-    axes.set(xlabel=name, ylabel=label, ylim=limits)
-    axes.grid(axis="y")
-    return figure
-
-
-def sensitivity_figure(record: RunRecord, name: str) -> Figure:
-    """All of a study's curves share one scale, so that a flat one looks flat."""
-    curves, objective = record.curves, record.sweep.study.objective
-    _, low, high = spans(curves, objective)
-    room = 0.05 * (high.max() - low.min())  # NaN where single games give no interval
-    limits = (low.min() - room, high.max() + room) if room > 0 else None
-    log = any(dimension.log for dimension in record.sweep.space if dimension.name == name)
-    best = record.best[name] if record.best else None
-    return curve_figure(curves[curves["parameter"] == name], objective, best, log, limits)
+from sushisweep.sweep import MEASURE_NAMES, StudySettings
 
 
 @styled()
 def progress_figure(record: RunRecord) -> Figure:
     study, trials = record.sweep.study, record.trials
     figure, axes = new_figure(2.8, title=record.sweep.name)
+    if study.budget:
+        _draw_generations(axes, trials, study.objective)
+    else:
+        _draw_trials(axes, trials, study)
+    for agent, colour, dashes in (("best", ORANGE, "-"), ("start", "black", "--")):
+        result = record.summary.get(agent) or {}
+        value, low, high = (result.get(study.objective + end) for end in ("", "_low", "_high"))
+        if value is not None:
+            axes.axhline(value, color=colour, ls=dashes, lw=0.8, label=f"{agent}, on fresh games")
+        if low is not None and high is not None:
+            axes.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set(
+        xlabel="games spent" if study.budget else "trial", ylabel=MEASURE_NAMES[study.objective]
+    )
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
+
+
+def _draw_generations(axes: Axes, trials: DataFrame, objective: str) -> None:
+    spent = trials.assign(spent=trials["games"].cumsum())
+    dots: dict[str, Any] = {"color": GREY, "markersize": 1, "alpha": 0.4, "rasterized": True}
+    axes.plot(spent["spent"], spent[objective], "o", label="candidates", **dots)
+    means = spent.groupby("generation")[["spent", objective]].mean()
+    axes.plot(means["spent"], means[objective], color=BLUE, label="their mean")
+
+
+def _draw_trials(axes: Axes, trials: DataFrame, study: StudySettings) -> None:
     complete, pruned = (trials[trials["state"] == state] for state in ("complete", "pruned"))
     if len(pruned):
         axes.plot(pruned["trial"], pruned[study.objective], "x", color=GREY, label="stopped early")
@@ -90,17 +64,6 @@ def progress_figure(record: RunRecord) -> Figure:
     axes.step(
         complete["trial"], leader, where="post", color=BLUE, lw=0.7, label="leader (overestimated)"
     )
-    for agent, colour, dashes in (("best", ORANGE, "-"), ("start", "black", "--")):
-        result = record.summary.get(agent) or {}
-        value, low, high = (result.get(study.objective + end) for end in ("", "_low", "_high"))
-        if value is not None:
-            axes.axhline(value, color=colour, ls=dashes, lw=0.8, label=f"{agent}, on fresh games")
-        if low is not None and high is not None:
-            axes.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.set(xlabel="trial", ylabel=MEASURE_NAMES[study.objective])
-    figure.legend(loc="outside lower center", ncols=2)
-    return figure
 
 
 @styled()
@@ -109,7 +72,7 @@ def heat_map_figure(record: RunRecord) -> Figure:
     names = [cells[f"{axis}_parameter"].iloc[0] for axis in "xy"]
     xs, ys = (value_texts(cells[axis]) for axis in "xy")
     columns, rows = (
-        sorted(set(texts), key=float if PARAMETERS[name].is_number else texts.index)
+        sorted(set(texts), key=float if record.start.parameter(name).is_number else texts.index)
         for name, texts in zip(names, (xs, ys), strict=True)
     )
     value, low, high = spans(cells, study.objective)

@@ -28,7 +28,9 @@ def run_tables(record: RunRecord) -> dict[str, Table]:
 def curve_table(frame: DataFrame, objective: str = "win_rate") -> Table:
     columns = {"parameter": list(frame["parameter"]), "value": value_texts(frame["value"])}
     note = "Each point is played on fresh games, with the other parameters fixed."
-    return Table("curves", "Sensitivity", note, frame, columns | measure_columns(frame, objective))
+    columns |= measure_columns(frame, objective)
+    columns["fitted (95%)"] = intervals(frame, "fitted", objective)
+    return Table("curves", "Sensitivity", note, frame, columns)
 
 
 def _result(record: RunRecord) -> Table | None:
@@ -72,7 +74,7 @@ def _range_text(dimension: Dimension) -> str:
 def _leaders(record: RunRecord) -> Table | None:
     study, trials = record.sweep.study, record.trials
     complete = trials[trials["state"] == "complete"]
-    if record.sweep.experiments or complete.empty:
+    if record.sweep.experiments or study.budget or complete.empty:
         return None
     frame = complete.sort_values(study.objective, ascending=study.sign < 0, kind="stable")
     frame = frame.head(_LEADERS)
@@ -113,7 +115,8 @@ def _importance(record: RunRecord) -> Table | None:
     }
     note = (
         f"The effect is the standard deviation of the {MEASURE_NAMES[record.sweep.study.objective]}"
-        " along the curve, less noise; p is corrected for the number of parameters."
+        " along the curve, less noise. A parameter matters if its curve is not flat or its"
+        " ablation is significant; p is corrected for the number of parameters."
     )
     return Table("importance", "Which parameters matter", note, frame, columns)
 
@@ -138,8 +141,10 @@ def _ablation(record: RunRecord) -> Table | None:
         "start": value_texts(frame["start_value"]),
         "best": value_texts(frame["best_value"]),
         f"adds to {MEASURE_NAMES[objective]} (95%)": intervals(frame, "gain", objective, True),
+        "significant": ["yes" if is_so else "no" for is_so in frame["significant"]],
     }
     note = "The best agent less the same agent with one value set back, on fresh games."
+    note += " Significance allows for the number of parameters; the intervals do not."
     return Table("ablation", "What each tuned value adds", note, frame, columns)
 
 

@@ -1,10 +1,13 @@
 """What `run` and `report` print."""
 
+import itertools
 import textwrap
 
-from pandas import isna
+import numpy as np
+from pandas import DataFrame
 
 from sushisweep.report.cells import shortened, value_texts
+from sushisweep.report.curve_figures import curve_order
 from sushisweep.report.markup import Table, plain_text
 from sushisweep.report.published import agreement_text
 from sushisweep.report.tables import run_tables
@@ -37,6 +40,8 @@ def setting_text(record: RunRecord) -> str:
     summary, sweep = record.summary, record.sweep
     count = f"{summary['trials']:,} of {summary['trials_planned']:,}"
     work = f"{count} trials ({summary['trials_pruned']:,} stopped early)"
+    if sweep.study.budget:
+        work = f"{count} candidates in {summary['search_games']:,} games"
     lineups = (sweep.lineups_of(trial) for trial in range(len(sweep.experiments) or 1))
     opponents = dict.fromkeys(lineup.name for listed in lineups for lineup in listed)
     return (
@@ -46,27 +51,41 @@ def setting_text(record: RunRecord) -> str:
 
 
 def verdict_text(record: RunRecord) -> str:
-    return f"{record.summary['verdict']} {agreement_text(record.experiments)}".strip()
+    outlook = (record.summary["convergence"] or {}).get("text") if record.finished else None
+    return " ".join(
+        filter(None, [record.summary["verdict"], agreement_text(record.experiments), outlook])
+    )
 
 
 def _curves_text(record: RunRecord) -> str:
-    """Two lines a curve, the parameter that matters most first."""
-    objective, lines = record.sweep.study.objective, []
-    names = list(dict.fromkeys([*record.importance["parameter"], *record.curves["parameter"]]))
-    indent = max(map(len, names))
-    for name in names:
-        curve = record.curves[record.curves["parameter"] == name]
-        if curve.empty:
-            continue
-        values = [shortened(text, 24) for text in value_texts(curve["value"])]
-        width = max(7, *map(len, values)) + 1
-        rates = "".join(f"{rate:{width}.3f}" for rate in curve[objective])
-        matters = "  matters" if name in record.summary["important"] else ""
-        lines.append(name.ljust(indent) + "".join(value.rjust(width) for value in values))
-        lines.append(" " * indent + rates + matters)
-    reach = (record.curves[f"{objective}_high"] - record.curves[f"{objective}_low"]).max() / 2
-    title = f"Sensitivity: each value, and below it the {MEASURE_NAMES[objective]}"
-    return "\n".join([title if isna(reach) else f"{title} (95%: within {reach:.3f})", *lines])
+    """A line for each curve, the parameter that matters most first."""
+    names, objective = curve_order(record), record.sweep.study.objective
+    curves = [record.curves[record.curves["parameter"] == name] for name in names]
+    columns = {
+        "parameter": names,
+        f"fitted {MEASURE_NAMES[objective]}": [
+            f"{curve['fitted'].min():.3f} to {curve['fitted'].max():.3f}" for curve in curves
+        ],
+        "values near the peak": [*map(_near_best, curves)],
+        "matters": [
+            "yes" if name in record.summary["important"] else "not shown" for name in names
+        ],
+    }
+    note = "Each curve varies one parameter of the best agent, on fresh games."
+    return _titled(Table("curves", "Sensitivity", note, record.curves, columns))
+
+
+def _near_best(curve: DataFrame) -> str:
+    stretches = []
+    rows = zip(value_texts(curve["value"]), curve["near_best"], strict=True)
+    joint = ", " if isinstance(curve["value"].iloc[0], str | bool | np.bool_) else None
+    for is_near, members in itertools.groupby(rows, key=lambda row: row[1]):
+        texts = [text for text, _ in members]
+        if is_near:
+            stretches.append(
+                joint.join(texts) if joint else " to ".join(dict.fromkeys([texts[0], texts[-1]]))
+            )
+    return shortened(", ".join(stretches), 40)
 
 
 def _titled(table: Table) -> str:

@@ -11,10 +11,12 @@ from sushisweep.errors import InputError
 from sushisweep.formats.agent_file import agent_text
 from sushisweep.formats.inventory import Inventory
 from sushisweep.formats.text import PathLike
-from sushisweep.report import experiment_figures, figures
+from sushisweep.report import curve_figures, experiment_figures, figures
+from sushisweep.report.cells import setting_caption
 from sushisweep.report.markup import Table, csv_text
 from sushisweep.report.outputs import Files, figure_files, file_names, label_stem, table_files
 from sushisweep.report.page import page_text
+from sushisweep.report.style import add_caption
 from sushisweep.report.tables import TABLE_NAMES, curve_table, run_tables
 from sushisweep.study.manifest import MANIFEST
 from sushisweep.study.record import RunRecord, read_run
@@ -25,7 +27,8 @@ _TOP_FILES = ("trials.csv", "curves.csv", "summary.json", "best.toml", "report.h
 _FIGURES = {
     "experiments": ("experiments", experiment_figures.experiments_figure),
     "contrasts": ("contrasts", experiment_figures.contrasts_figure),
-    "progress": ("leaders", figures.progress_figure),
+    "progress": ("agent", figures.progress_figure),
+    "sensitivity": ("curves", curve_figures.all_curves_figure),
     "heat-map": ("heat-map", figures.heat_map_figure),
     "ablation": ("ablation", figures.ablation_figure),
     "points": ("points", figures.points_figure),
@@ -51,10 +54,11 @@ def write_report(folder: PathLike) -> RunRecord:
         caveat = "" if record.finished else "# The best so far, from an unfinished study.\n"
         files["best.toml"] = caveat + agent_text(record.best)
     source = sweep.name if record.finished else f"{sweep.name}, unfinished"
+    setting = f"{setting_caption(sweep.agent, sweep.lineups, sweep.rules)}. " if sweep.space else ""
     agents = (agent.identity for agent in sweep.agents())
     stem = label_stem(record.folder, sweep.name, sweep.seed, sweep.rules, *agents)
     for table in tables.values():
-        files |= table_files(table, f"{table.title} ({source}). {table.note}", stem)
+        files |= table_files(table, f"{table.title} ({source}). {setting}{table.note}", stem)
     for name, figure in _figures(record, tables):
         files |= figure_files(name, figure)
     files["report.html"] = page_text(record, tables, files)
@@ -71,7 +75,8 @@ def _inventory(folder: Path) -> Inventory:
         # A report of format 1, or one whose inventory was lost in a copy.
         record = read_run(folder)
         tables = run_tables(record)
-        drawn = [name for name, (table, _) in _FIGURES.items() if table in tables]
+        drawn = [name for name in _drawable(record, tables) if name != "sensitivity"]
+        drawn += ["sensitivity"] * (record.summary["format_version"] > 1)
         drawn += [f"sensitivity-{name}" for name in record.curves["parameter"]]
         inventory.adopt([*_TOP_FILES, *file_names(tables, drawn)])
     return inventory
@@ -83,19 +88,40 @@ def reserve_curve(folder: Path, parameter: str) -> None:
     Inventory(folder).reserve(["curves.csv", *file_names(["curves"], [f"sensitivity-{parameter}"])])
 
 
-def write_curve(frame: DataFrame, folder: Path) -> None:
+def write_curve(frame: DataFrame, folder: Path, setting: str) -> None:
     """One curve's table and figure, named as in a run's folder. An earlier curve is kept."""
     table, numbers = curve_table(frame), csv_text(frame)
-    files = table_files(table, f"{table.title}. {table.note}", label_stem(folder, numbers))
-    files |= figure_files(f"sensitivity-{frame['parameter'].iloc[0]}", figures.curve_figure(frame))
+    files = table_files(
+        table, f"{table.title}. {setting}. {table.note}", label_stem(folder, numbers)
+    )
+    files |= figure_files(
+        f"sensitivity-{frame['parameter'].iloc[0]}", curve_figures.curve_figure(frame, setting)
+    )
     Inventory(folder).write({"curves.csv": numbers, **files}, keep_earlier=True)
 
 
+def _drawable(record: RunRecord, tables: dict[str, Table]) -> list[str]:
+    names = [name for name, (table, _) in _FIGURES.items() if table in tables]
+    return [name for name in names if name != "progress" or record.sweep.space]
+
+
 def _figures(record: RunRecord, tables: dict[str, Table]) -> Iterator[tuple[str, Figure]]:
-    for name, (table, draw) in _FIGURES.items():
-        if table in tables:
-            yield name, draw(record)
-    measured = list(record.curves["parameter"])
-    for name in dict.fromkeys([*record.importance["parameter"], *measured]):
-        if name in measured:
-            yield f"sensitivity-{name}", figures.sensitivity_figure(record, name)
+    sweep, study = record.sweep, record.sweep.study
+    setting = f"Tuning {setting_caption(sweep.agent, sweep.lineups, sweep.rules)}"
+    games = {
+        "heat-map": study.curve_games,
+        "ablation": study.curve_games,
+        "points": study.confirm_games,
+    }
+    for name in _drawable(record, tables):
+        figure = _FIGURES[name][1](record)
+        if sweep.space and name != "sensitivity":
+            count = (
+                f"{games[name]:,} fresh games each"
+                if name in games
+                else f"{record.summary['search_games']:,} games"
+            )
+            add_caption(figure, f"{setting}; {count}.")
+        yield name, figure
+    for name in curve_figures.curve_order(record):
+        yield f"sensitivity-{name}", curve_figures.sensitivity_figure(record, name)

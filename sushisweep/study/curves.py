@@ -14,7 +14,7 @@ from sushisweep.space import Plain, plain
 from sushisweep.study.tables import curve_table
 from sushisweep.values import items
 
-_FACTORS = (0, 0.25, 0.5, 1, 1.5, 2, 4)
+_FACTORS = (0, 0.125, 0.25, 0.375, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4)
 _USUAL_SIZE = {"rave_k": 100, "graph_widening": 16, "rollout_length": 10}  # when it is now 0
 
 
@@ -68,7 +68,7 @@ def _around(parameter: Parameter, own: Plain) -> Sequence[Plain]:
     if isinstance(own, str):
         raise InputError(f"{parameter.name} has no usual values; list some with --values")
     if parameter.high == 1:
-        return own, 0, 0.2, 0.4, 0.6, 0.8, 1
+        return own, *(tenths / 10 for tenths in range(11))
     size = own or _USUAL_SIZE.get(parameter.name, 1)
     spread = [float(f"{size * factor:.4g}") for factor in _FACTORS if factor != 1 or not own]
     inside = [value for value in spread if parameter.low <= value <= parameter.high]

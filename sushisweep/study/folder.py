@@ -88,8 +88,8 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
         more = len(changes) - _CHANGES_SHOWN
         listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
         raise InputError(
-            f"{folder} holds a different sweep: {listed}. Only trials, confirm_games and "
-            "curve_games may change, and only upwards. Undo that, or choose another folder "
+            f"{folder} holds a different sweep: {listed}. Only budget, trials, confirm_games "
+            "and curve_games may change, and only upwards. Undo that, or choose another folder "
             "with --out"
         )
     hashes = {"signature": (manifest.signature, signature())}

@@ -19,19 +19,24 @@ from sushisweep.study.ledger import Ledger, Planned, Trial
 from sushisweep.study.standings import finalists, merit
 from sushisweep.sweep import Sweep
 
-CURVE_POINTS = 7
 HEAT_MAP_SIDE = 5
 _SLICE = 65_536  # the most games of one measurement that a break can lose
 
 _Row = tuple[dict[str, Any], Agent]
 
 
+def _curve_points(sweep: Sweep) -> int:
+    return 17 if sweep.study.budget else 7
+
+
 def expected_games(sweep: Sweep) -> dict[str, int]:
     """About what each table will cost, for the progress bar."""
     study, tuned = sweep.study, len(sweep.space)
-    points = sum(len(dimension.spread(CURVE_POINTS)) for dimension in sweep.space)
+    points = sum(len(dimension.spread(_curve_points(sweep))) for dimension in sweep.space)
     return {
-        "playoff": min(study.finalists + bool(tuned), study.trials) * study.playoff_games,
+        "playoff": 0
+        if study.budget
+        else min(study.finalists + bool(tuned), study.trials) * study.playoff_games,
         "confirmation": 2 * study.confirm_games,
         "curves": (points + bool(tuned)) * study.curve_games,
         "heat_map": (tuned > 1) * HEAT_MAP_SIDE**2 * study.curve_games,
@@ -47,7 +52,7 @@ class FreshGames:
     meanwhile: Callable[[], None]
 
     def play(self) -> None:
-        winner = self._play_off()
+        winner = self.ledger.answer or self._play_off()
         best = self.sweep.agent_of(winner.index, winner.values)
         sides = {"best": best, "start": self.sweep.agent}
         rows = [({"side": side, "trial": winner.index}, agent) for side, agent in sides.items()]
@@ -72,12 +77,20 @@ class FreshGames:
         return [
             ({"parameter": dimension.name, "value": value}, best.replace({dimension.name: value}))
             for dimension in self.sweep.space
-            for value in curve_values(dimension, plain(best[dimension.name]))
+            for value in self._curve_values(dimension, plain(best[dimension.name]))
         ]
+
+    def _curve_values(self, dimension: Dimension, best: Plain) -> list[Plain]:
+        values = list(dict.fromkeys([*dimension.spread(_curve_points(self.sweep)), best]))
+        return values if isinstance(best, str) else sorted(values, key=float)
 
     def _ablation_rows(self, best: Agent) -> list[_Row]:
         start = self.sweep.agent
-        tuned = [name for name in self.sweep.varied if best[name] != start[name]]
+        tuned = [
+            name
+            for name in self.sweep.varied
+            if name in start and start[name] != best.get(name, start[name])
+        ]
         return [({"parameter": name}, best.replace({name: start[name]})) for name in tuned]
 
     def _heat_map_rows(self, best: Agent) -> list[_Row]:
@@ -107,7 +120,10 @@ class FreshGames:
             lineups = self.sweep.lineups_of(labels.get("trial", trial))
             # Changes, not whole agents: a parameter added by a later release must move no key.
             own_tables = None if lineups == self.sweep.lineups else labels.get("trial", trial)
-            key = json.dumps([table, own_tables, self.sweep.changes(agent)], sort_keys=True)
+            parts = [table, own_tables, self.sweep.changes(agent)]
+            if self.sweep.study.budget:  # curves share no point, whose luck would show in them all
+                parts.append(labels.get("parameter"))
+            key = json.dumps(parts, sort_keys=True)
             seed = derive_seed(self.sweep.seed, "fresh", key)
             matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games)
             plan.append(Planned(labels, key, games))
@@ -125,8 +141,3 @@ class FreshGames:
         if played < whole.games:
             games = min(whole.games - played, _SLICE)
             self.arena.submit(key, replace(whole, first=played, games=games))
-
-
-def curve_values(dimension: Dimension, best: Plain) -> list[Plain]:
-    values = list(dict.fromkeys([*dimension.spread(CURVE_POINTS), best]))
-    return values if isinstance(best, str) else sorted(values, key=float)

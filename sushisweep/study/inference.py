@@ -5,13 +5,13 @@ import statistics
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtr
 
 from sushisweep.arena.intervals import weighted_sum
-from sushisweep.arena.tally import Tally
+from sushisweep.arena.tally import Estimate, Tally
 
-# The promise is that at most 5% of studies call an idle parameter important. Half of that leaves
-# room for the chi-squared approximation when a curve has few games.
+# The promise is that at most 5% of studies call an idle parameter important. The curves and the
+# ablation get half of that each.
 FALSE_ALARMS = 0.025
 
 
@@ -22,19 +22,41 @@ class Importance(NamedTuple):
     important: bool
 
 
-def importance(points: Iterable[tuple[Mapping[str, Any], Tally]], measure: str) -> list[Importance]:
-    """Test each curve for being flat, with Holm's correction. The largest effect comes first."""
+def importance(
+    points: Iterable[tuple[Mapping[str, Any], Tally]],
+    measure: str,
+    ablation: Mapping[str, tuple[float, float]] | None = None,
+) -> list[Importance]:
+    """Test each curve for being flat, with Holm's correction. The most important comes first.
+
+    A parameter whose ablation (its gain and p-value) is significant matters, whatever its curve.
+    """
     curves: dict[str, list[Tally]] = {}
     for labels, tally in points:
         curves.setdefault(labels["parameter"], []).append(tally)
     tests = sorted(
         (*_flatness(tallies, measure), name) for name, tallies in curves.items() if len(tallies) > 1
     )
-    ranked, corrected = [], 0.0
-    for place, (p_value, effect, name) in enumerate(tests):
-        corrected = max(corrected, min(1.0, p_value * (len(tests) - place)))
-        ranked.append(Importance(name, effect, corrected, corrected < FALSE_ALARMS))
-    return sorted(ranked, key=lambda entry: -entry.effect)
+    ranked = []
+    for (_, effect, name), p_value in zip(tests, holm([test[0] for test in tests]), strict=True):
+        gain, p_of_gain = (ablation or {}).get(name, (0, 1))
+        if p_of_gain < FALSE_ALARMS:  # the two values alone have this spread
+            effect, p_value = max(effect, abs(gain) / 2), min(p_value, p_of_gain)
+        ranked.append(Importance(name, effect, p_value, p_value < FALSE_ALARMS))
+    return sorted(ranked, key=lambda entry: (not entry.important, -entry.effect))
+
+
+def holm(p_values: list[float]) -> list[float]:
+    corrected, worst = {}, 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        corrected[index] = worst = max(worst, min(1.0, p_values[index] * (len(p_values) - place)))
+    return [corrected[index] for index in range(len(p_values))]
+
+
+def two_sided(gap: Estimate) -> float:
+    """The p-value of no difference, from the end of the 95% interval that is nearer to it."""
+    reach = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
+    return float(2 * ndtr(-1.96 * abs(gap.value) / reach)) if reach > 0 else 1.0
 
 
 def _flatness(tallies: list[Tally], measure: str) -> tuple[float, float]:

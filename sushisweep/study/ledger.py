@@ -19,6 +19,7 @@ from sushisweep.formats.files import write_atomically
 from sushisweep.space import Plain
 
 LEDGER = "ledger.db"
+MODEL = -1  # in place of a trial's number
 _SCHEMA = "CREATE TABLE entries (kind, key, data, checksum, PRIMARY KEY (kind, key))"
 _OUTSIDE_FAILURES = ("FULL", "IOERR", "BUSY", "LOCKED", "READONLY", "CANTOPEN", "PERM", "NOMEM")
 
@@ -34,6 +35,16 @@ class Trial:
     @property
     def state(self) -> str:
         return "pruned" if self.pruned else "complete"
+
+
+@dataclass(frozen=True)
+class Generation:
+    """Candidates that were in flight together. Each is also one of the ledger's trials."""
+
+    candidates: list[dict[str, Plain]]
+    tallies: list[Tally]
+    answer: dict[str, Plain]  # the model's, once it had learnt from these
+    slopes: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,7 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.path = folder / LEDGER
         self.trials: dict[int, Trial] = {}
+        self.generations: dict[int, Generation] = {}
         self.tallies: dict[str, Tally] = {}
         self.plans: dict[str, list[Planned]] = {}
         self.finished = False
@@ -65,7 +77,7 @@ class Ledger:
         with self._transaction() as database:
             if database.execute("PRAGMA integrity_check").fetchone() != ("ok",):
                 raise damaged(self.path, "it fails SQLite's integrity check")
-            entries = database.execute("SELECT * FROM entries").fetchall()
+            entries = database.execute("SELECT * FROM entries ORDER BY rowid").fetchall()
         for kind, key, data, checksum in entries:
             if checksum != _checksum(kind, key, data):
                 raise damaged(self.path, "an entry fails its checksum")
@@ -82,6 +94,10 @@ class Ledger:
     def store_trial(self, trial: Trial) -> None:
         data = {"values": trial.values, "signals": trial.signals, "pruned": trial.pruned}
         self._store("trial", str(trial.index), {**data, "tally": trial.tally.to_dict()})
+
+    def store_generation(self, index: int, generation: Generation) -> None:
+        tallies = [tally.to_dict() for tally in generation.tallies]
+        self._store("generation", str(index), vars(generation) | {"tallies": tallies})
 
     def store_tally(self, key: str, tally: Tally) -> None:
         self._store("tally", key, tally.to_dict())
@@ -107,6 +123,12 @@ class Ledger:
         return [(row.labels, tally) for row, tally in rows if tally.games >= row.games]
 
     @property
+    def answer(self) -> Trial | None:
+        """The model's latest, which is no trial's and has played no game."""
+        last = self.generations.get(len(self.generations) - 1)
+        return Trial(MODEL, last.answer, Tally(), {}) if last else None
+
+    @property
     def total(self) -> Tally:
         trials = [trial.tally for trial in self.trials.values()]
         return sum([*trials, *self.tallies.values()], Tally())
@@ -123,6 +145,11 @@ class Ledger:
             signals = {int(games): signal for games, signal in data["signals"].items()}
             tally = Tally.from_dict(data["tally"])
             self.trials[int(key)] = Trial(int(key), data["values"], tally, signals, data["pruned"])
+        elif kind == "generation":
+            tallies = [*map(Tally.from_dict, data["tallies"])]
+            self.generations[int(key)] = Generation(**data | {"tallies": tallies})
+            for values, tally in zip(data["candidates"], tallies, strict=True):
+                self.trials[len(self.trials)] = Trial(len(self.trials), values, tally, {})
         elif kind == "tally":
             self.tallies[key] = Tally.from_dict(data)
         elif kind == "plan":

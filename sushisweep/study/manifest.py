@@ -19,7 +19,7 @@ from sushisweep.sweep import Sweep
 
 FORMAT_VERSION = 2
 MANIFEST = "run.json"
-EXTENDABLE = ("trials", "confirm_games", "curve_games")
+EXTENDABLE = ("budget", "trials", "confirm_games", "curve_games")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ def refused_changes(stored: Sweep, given: Sweep) -> list[str]:
     """Each difference, in words, that would mix results of two different studies."""
     old, new = _comparable(stored), _comparable(given)
     for key in EXTENDABLE:
-        old["study"][key] = max(old["study"][key], new["study"][key])
+        if key in old["study"] and key in new["study"]:
+            old["study"][key] = max(old["study"][key], new["study"][key])
     return list(_differences(old, new, ""))
 
 

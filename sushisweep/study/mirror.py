@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -11,8 +11,9 @@ from optuna.exceptions import StorageInternalError
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.pool import NullPool
 
+from sushisweep.arena.tally import Tally
 from sushisweep.errors import SushisweepError
-from sushisweep.study.ledger import Trial
+from sushisweep.study.ledger import Ledger, Trial
 from sushisweep.study.sampling import direction, frozen
 from sushisweep.sweep import Sweep
 
@@ -25,8 +26,8 @@ _FAILURES = (OSError, sqlite3.Error, SQLAlchemyError, StorageInternalError)
 class Mirror:
     """Nothing is ever read back from here, so no damage to it can change a result."""
 
-    def __init__(self, folder: Path, sweep: Sweep, trials: Mapping[int, Trial]) -> None:
-        self._path, self._sweep, self._trials = folder / "study.db", sweep, trials
+    def __init__(self, folder: Path, sweep: Sweep, ledger: Ledger) -> None:
+        self._path, self._sweep, self._ledger = folder / "study.db", sweep, ledger
         self._study: optuna.Study | None = None
         self._copied = 0
 
@@ -34,9 +35,16 @@ class Mirror:
         with self._writing():
             if self._study is None:
                 self._study = self._existing() or self._created()
-            while self._copied in self._trials:
-                self._study.add_trial(frozen(self._sweep, self._trials[self._copied]))
+            while trial := self._trial(self._copied):
+                self._study.add_trial(trial)
                 self._copied += 1
+
+    def _trial(self, number: int) -> optuna.trial.FrozenTrial | None:
+        """With a budget it is a generation: its candidates' result, and the answer after it."""
+        if whole := self._ledger.generations.get(number):
+            return frozen(self._sweep, Trial(number, whole.answer, sum(whole.tallies, Tally()), {}))
+        stored = None if self._sweep.study.budget else self._ledger.trials.get(number)
+        return frozen(self._sweep, stored) if stored else None
 
     def _existing(self) -> optuna.Study | None:
         if not self._path.exists():
@@ -46,7 +54,7 @@ class Mirror:
                 is_sound = database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
             study = _load(self._path)
             found = study.get_trials(deepcopy=False)
-            wanted = [frozen(self._sweep, self._trials[index]) for index in range(len(found))]
+            wanted = list(filter(None, map(self._trial, range(len(found)))))
             if is_sound and _essence(found) == _essence(wanted):
                 self._copied = len(found)
                 return study

@@ -45,9 +45,12 @@ class Progress:
         phase = next(reversed(ledger.plans), f"trial {len(ledger.trials)}/{self._trials}")
         self._bar.set_description_str(phase.replace("_", " "), refresh=False)
         confirmed = [one for row, one in ledger.measured("confirmation") if row["side"] == "best"]
-        leading = [trial.tally for trial in leaders(self._sweep, ledger.trials)]
+        if last := ledger.generations.get(len(ledger.generations) - 1):
+            so_far, leading = "latest candidates", [sum(last.tallies, Tally())]
+        else:
+            so_far, leading = "best so far", [t.tally for t in leaders(self._sweep, ledger.trials)]
         for tally in (confirmed or leading)[:1]:
-            label = "best" if confirmed else "best so far"
+            label = "best" if confirmed else so_far
             self._bar.set_postfix_str(f"{label} {getattr(tally, objective):.3f}", refresh=False)
 
     def close(self) -> None:
@@ -62,7 +65,9 @@ class Progress:
         # Until waves have raced, suppose that each later stage costs half as much as the first.
         forecast = min(study.games, stages[0] * (len(stages) + 1) // 2)
         raced = [forecast] * study.parallel + played[study.parallel :]
-        total = sum(played) + (self._trials - len(played)) * sum(raced) // len(raced)
+        total = study.budget or sum(played) + (self._trials - len(played)) * sum(raced) // len(
+            raced
+        )
         total += sum(tally.games for tally in ledger.tallies.values())
         for table, games in fresh.expected_games(self._sweep).items():
             if table not in ledger.plans:

@@ -12,9 +12,11 @@ from sushisweep.agent import Agent
 from sushisweep.arena.tally import Tally
 from sushisweep.study import tables, verdict
 from sushisweep.study.inference import Importance, importance
-from sushisweep.study.ledger import Ledger, Trial, damaged
+from sushisweep.study.ledger import MODEL, Ledger, Trial, damaged
 from sushisweep.study.manifest import MANIFEST, Manifest, read_manifest
 from sushisweep.study.standings import leaders
+from sushisweep.study.tuner.convergence import convergence
+from sushisweep.study.tuner.generations import candidate_games
 from sushisweep.sweep import Sweep
 from sushisweep.values import finite_or_none
 
@@ -30,11 +32,12 @@ class RunRecord:
     `summary` is plain JSON data, with None for what has not been measured yet:
         format_version, name, kind ("space" or "experiments"), finished, seed, rules, objective,
         lineups (names), signature, versions, trials, trials_planned, trials_pruned,
-        games (all that are stored), seconds (of thread time), verdict (sentences),
-        warnings (sentences), important (parameter names), and
+        games (all that are stored), search_games, budget, seconds (of thread time),
+        verdict (sentences),        warnings (sentences), important (parameter names), and
         best: trial, name, changes (from the start agent), confirmed, and the measures
             (None until confirmed; `best` itself is None before the first trial)
         start: the measures, on fresh games
+        convergence: with a budget, more_games_help, late_gain, widen (ends by name) and text
         difference: value, low, high (best less start), and better (true or false)
     """
 
@@ -51,7 +54,9 @@ class RunRecord:
     playoff: DataFrame
     """trial, winner, the measures."""
     curves: DataFrame
-    """parameter, value, the measures. Numbers are in rising order, the best agent's among them."""
+    """parameter, value, the measures; fitted with `_low` and `_high` (a smooth fit of the
+    objective), near_best (the value cannot be told from the fit's peak) and p_best. Numbers are
+    in rising order, the best agent's among them."""
     importance: DataFrame
     """parameter, effect (the curve's standard deviation less noise), p_value (Holm's), important.
     The largest effect comes first."""
@@ -59,7 +64,8 @@ class RunRecord:
     """x_parameter, x, y_parameter, y, the measures."""
     ablation: DataFrame
     """parameter, best_value, start_value, gain, gain_low, gain_high (the best agent less the
-    same agent with that value set back), and the measures of the latter."""
+    same agent with that value set back), p_value (Holm's), significant, and the measures of the
+    latter."""
     points: DataFrame
     """source, best, start: mean points a game in the confirmation."""
     experiments: DataFrame
@@ -94,7 +100,10 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         else None
     )
     sides = {row["side"]: tally for row, tally in _whole(ledger, "confirmation")}
-    ranked = importance(_whole(ledger, "curves"), sweep.study.objective)
+    ablation = tables.ablation_table(sweep, ledger, best, sides.get("best"))
+    gains = {row["parameter"]: (row["gain"], row["p_value"]) for row in ablation.to_dict("records")}
+    ranked = importance(_whole(ledger, "curves"), sweep.study.objective, gains)
+    curves = tables.curve_table(_whole(ledger, "curves"), sweep.study.objective, sweep.space)
     decided = winner.index if winner and "confirmation" in ledger.plans else None
     playoff = [
         (row | {"winner": row["trial"] == decided}, tally)
@@ -106,15 +115,15 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         finished=ledger.finished,
         best=best,
         start=sweep.agent,
-        summary=finite_or_none(_summary(manifest, ledger, winner, sides, ranked)),
+        summary=finite_or_none(_summary(manifest, ledger, winner, sides, ranked, curves)),
         trials=tables.trial_table(sweep, ledger),
         playoff=tables.labelled_table(playoff, "trial", "winner"),
-        curves=tables.curve_table(_whole(ledger, "curves")),
+        curves=curves,
         importance=tables.frame([entry._asdict() for entry in ranked], *Importance._fields),
         heat_map=tables.labelled_table(
             _whole(ledger, "heat_map"), "x_parameter", "x", "y_parameter", "y"
         ),
-        ablation=tables.ablation_table(sweep, ledger, best, sides.get("best")),
+        ablation=ablation,
         points=tables.points_table(sides),
         experiments=tables.experiment_table(sweep, ledger),
         contrasts=tables.contrast_table(sweep, ledger),
@@ -139,9 +148,28 @@ def _after_the_choice(ledger: Ledger) -> int:
 
 
 def _winner(sweep: Sweep, ledger: Ledger) -> Trial | None:
+    if sweep.study.budget:
+        return ledger.answer
     if "confirmation" in ledger.plans:
         return ledger.trials[ledger.plans["confirmation"][0].labels["trial"]]
     return next(iter(leaders(sweep, ledger.trials)), None)
+
+
+def _planned(sweep: Sweep) -> int:
+    return (
+        sweep.study.budget // candidate_games(sweep.study)
+        if sweep.study.budget
+        else sweep.study.trials
+    )
+
+
+def _beaten(curves: DataFrame, best: Agent | None) -> list[str]:
+    """The parameters whose curves are better somewhere else, beyond the luck of so many points."""
+    return [
+        row["parameter"]
+        for row in curves.to_dict("records")
+        if best and row["value"] == best[row["parameter"]] and row["p_best"] < 0.025 / len(curves)
+    ]
 
 
 def _summary(
@@ -150,6 +178,7 @@ def _summary(
     winner: Trial | None,
     sides: dict[str, Tally],
     ranked: list[Importance],
+    curves: DataFrame,
 ) -> dict[str, Any]:
     sweep, total = manifest.sweep, ledger.total
     best = sweep.agent_of(winner.index, winner.values) if winner else None
@@ -160,6 +189,8 @@ def _summary(
         "finished": ledger.finished,
         "verdict": verdict.verdict(sweep, best, sides, ledger.finished),
         "warnings": verdict.warnings(sweep, ledger, best),
+        "convergence": convergence(sweep, ledger, _beaten(curves, best)),
+        "budget": sweep.study.budget,
         "best": None,
         "start": tables.measures(sides["start"]) if sides else None,
         "difference": verdict.compared(sweep, best, sides) if best and sides else None,
@@ -169,7 +200,7 @@ def _summary(
         "objective": sweep.study.objective,
         "lineups": [lineup.name for lineup in sweep.lineups],
         "trials": len(ledger.trials),
-        "trials_planned": len(ledger.trials) if ledger.plans else sweep.study.trials,
+        "trials_planned": len(ledger.trials) if ledger.plans else _planned(sweep),
         "trials_pruned": sum(trial.pruned for trial in ledger.trials.values()),
         "games": total.games,
         "search_games": total.games - _after_the_choice(ledger),
@@ -180,9 +211,10 @@ def _summary(
     }
     if winner and best:
         index = winner.index
+        name = "the model's answer" if index == MODEL else f"trial {index}"
         summary["best"] = {
-            "trial": index,
-            "name": sweep.experiments[index].name if sweep.experiments else f"trial {index}",
+            "trial": None if index == MODEL else index,
+            "name": sweep.experiments[index].name if sweep.experiments else name,
             "changes": sweep.changes(best),
             "confirmed": bool(sides),
             **(tables.measures(sides["best"]) if sides else dict.fromkeys(tables.MEASURES)),

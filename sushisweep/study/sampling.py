@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -19,6 +20,7 @@ from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
 from sushisweep.arena.matchup import derive_seed
+from sushisweep.arena.tally import Tally
 from sushisweep.space import Dimension, Plain, plain
 from sushisweep.study.ledger import Trial
 from sushisweep.sweep import Sweep
@@ -151,3 +153,40 @@ class ResumableSampler(BaseSampler):
         param_distribution: BaseDistribution,
     ) -> Any:
         raise AssertionError(f"{param_name} was not sampled with the rest of the space")
+
+
+def tidied(sweep: Sweep, values: dict[str, Any]) -> dict[str, Plain]:
+    return {
+        one.name: values[one.name] if one.choices else one.tidy(values[one.name])
+        for one in _by_name(sweep)
+    }
+
+
+class OwnSampler:
+    """Candidates from a user's sampler. A seeded one repeats them when asked again."""
+
+    def __init__(self, sweep: Sweep, sampler: BaseSampler) -> None:
+        self._sweep, self._space = sweep, distributions(sweep)
+        self._study = optuna.create_study(direction=direction(sweep), sampler=sampler)
+        self._asked: deque[tuple[optuna.Trial, dict[str, Plain]]] = deque()
+
+    def ask(
+        self, count: int, stored: list[dict[str, Plain]] | None = None
+    ) -> list[dict[str, Plain]]:
+        """After a break, the stored candidates stand, whatever the sampler says now."""
+        asked = [self._study.ask(self._space) for _ in range(count)]
+        candidates = stored or [tidied(self._sweep, trial.params) for trial in asked]
+        self._asked.extend(zip(asked, candidates, strict=True))
+        return candidates
+
+    def tell(self, tallies: list[Tally]) -> None:
+        for tally in tallies:
+            (asked, played), value = (
+                self._asked.popleft(),
+                getattr(tally, self._sweep.study.objective),
+            )
+            if tidied(self._sweep, asked.params) == played:
+                self._study.tell(asked, value)
+            else:
+                self._study.tell(asked, state=TrialState.FAIL)
+                self._study.add_trial(frozen(self._sweep, Trial(0, played, tally, {})))

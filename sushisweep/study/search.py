@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import optuna
+from optuna.samplers import BaseSampler
 from optuna.trial import TrialState
 
 from sushisweep.agent import Agent
@@ -23,12 +24,16 @@ from sushisweep.study.sampling import (
     distributions,
     fixed_values,
     frozen,
+    tidied,
 )
+from sushisweep.study.tuner.generations import candidate_games
 from sushisweep.sweep import Sweep
 
 
 def trial_count(sweep: Sweep) -> int:
     """A grid can run out before `trials` does."""
+    if sweep.study.budget:
+        return sweep.study.budget // candidate_games(sweep.study)
     is_grid = sweep.space and sweep.study.sampler == "grid"
     return len(fixed_values(sweep)) if is_grid else sweep.study.trials
 
@@ -67,14 +72,19 @@ class Search:
     """
 
     def __init__(
-        self, sweep: Sweep, ledger: Ledger, arena: Arena, meanwhile: Callable[[], None]
+        self,
+        sweep: Sweep,
+        ledger: Ledger,
+        arena: Arena,
+        meanwhile: Callable[[], None],
+        sampler: BaseSampler | None = None,
     ) -> None:
         self._sweep, self._ledger, self._arena, self._meanwhile = sweep, ledger, arena, meanwhile
         self._stages = racing.stages(sweep.study)
         self._fixed = fixed_values(sweep)
         self._study = optuna.create_study(
             direction=direction(sweep),
-            sampler=ResumableSampler(sweep),
+            sampler=sampler or ResumableSampler(sweep),
             pruner=racing.HalvingPruner(sweep.study),
         )
 
@@ -109,7 +119,7 @@ class Search:
         if known is not None:
             self._study.enqueue_trial({name: known[name] for name in space})
         asked = self._study.ask(space)
-        values = known or asked.params
+        values = known or tidied(self._sweep, asked.params)
         return _Racer(asked, values, self._sweep.agent.replace(values))
 
     def _submit_stage(self, index: int, racer: _Racer) -> None:

@@ -1,5 +1,6 @@
 """The ledger's tallies as tables. RunRecord documents their columns."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -9,8 +10,9 @@ from pandas import DataFrame, Series
 from sushisweep.agent import Agent
 from sushisweep.arena.intervals import difference, wilson
 from sushisweep.arena.tally import Tally
-from sushisweep.space import plain
-from sushisweep.study.inference import cost_ratio, weighted_win_rate
+from sushisweep.space import Dimension, plain
+from sushisweep.study.fitting import FITTED, fit_curve
+from sushisweep.study.inference import FALSE_ALARMS, cost_ratio, holm, two_sided, weighted_win_rate
 from sushisweep.study.ledger import Ledger
 from sushisweep.sweep import Published, Sweep
 
@@ -44,8 +46,19 @@ def labelled_table(points: Points, *labels: str) -> DataFrame:
     return frame([{**row, **measures(tally)} for row, tally in points], *labels, *MEASURES)
 
 
-def curve_table(points: Points) -> DataFrame:
-    return labelled_table(points, "parameter", "value")
+def curve_table(
+    points: Points, measure: str = "win_rate", space: Sequence[Dimension] = ()
+) -> DataFrame:
+    """The fit is of `measure`."""
+    rows = []
+    for name, curve in itertools.groupby(points, key=lambda point: point[0]["parameter"]):
+        labels, tallies = zip(*curve, strict=True)
+        dimension = next((one for one in space if one.name == name), None)
+        fits = fit_curve([row["value"] for row in labels], tallies, measure, dimension)
+        rows += [row | measures(t) | fit for row, t, fit in zip(labels, tallies, fits, strict=True)]
+    return frame(rows, "parameter", "value", *MEASURES, *FITTED, "p").rename(
+        columns={"p": "p_best"}
+    )
 
 
 def trial_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
@@ -59,21 +72,27 @@ def trial_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
             row["name"] = sweep.experiments[index].name
         rows.append(row | measures(trial.tally))
     named = ["name"] if sweep.experiments else []
-    return frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds")
+    table = frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds")
+    if sweep.study.budget:
+        sizes = [len(generation.tallies) for generation in ledger.generations.values()]
+        table["generation"] = [index for index, size in enumerate(sizes) for _ in range(size)]
+    return table
 
 
 def ablation_table(
     sweep: Sweep, ledger: Ledger, best: Agent | None, confirmed: Tally | None
 ) -> DataFrame:
-    rows = []
+    rows: list[dict[str, Any]] = []
     for labels, tally in ledger.measured("ablation"):
         if best is not None and confirmed is not None:
             name = labels["parameter"]
             gain = difference(confirmed, tally, sweep.study.objective)
             row = {"best_value": plain(best[name]), "start_value": plain(sweep.agent[name])}
             row |= {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high}
-            rows.append(labels | row | measures(tally))
-    gains = ("gain", "gain_low", "gain_high")
+            rows.append(labels | row | measures(tally) | {"p_value": two_sided(gain)})
+    for row, p_value in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
+        row |= {"p_value": p_value, "significant": p_value < FALSE_ALARMS}
+    gains = ("gain", "gain_low", "gain_high", "p_value", "significant")
     return frame(rows, "parameter", "best_value", "start_value", *gains, *MEASURES)
 
 

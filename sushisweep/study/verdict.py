@@ -54,12 +54,12 @@ def _interval(form: str, low: float, high: float) -> str:
 
 def warnings(sweep: Sweep, ledger: Ledger, best: Agent | None) -> list[str]:
     found: list[str | None] = [*sweep.inactive_notes()]
-    if best is not None:
+    if best is not None and not sweep.study.budget:  # with one, `convergence` says this
         for dimension in sweep.active_space:
             found.append(
                 _at_edge(dimension, best) or _curve_beats_best(sweep, ledger, dimension, best)
             )
-    if sweep.space and sweep.study.sampler == "grid":
+    if sweep.space and not sweep.study.budget and sweep.study.sampler == "grid":
         points = math.prod(len(dimension.grid()) for dimension in sweep.space)
         if sweep.study.trials < points:
             found.append(f"Only a part of the grid's {points:,} points is played; raise `trials`.")

@@ -154,8 +154,8 @@ def test_progress_goes_to_standard_error(tmp_path, capsys):
     ("parameter", "given", "expected"),
     [
         ("K", ["1.1", 0.5, 0.5], [0.5, 1.1]),
-        ("k", None, [0, 0.175, 0.35, 0.7, 1.05, 1.4, 2.8]),
-        ("iterations", None, [50, 100, 200, 300, 400, 800]),
+        ("k", None, [0, 0.0875, 0.175, 0.2625, 0.35, 0.525, 0.7, 0.875, 1.05, 1.4, 1.75, 2.1, 2.8]),
+        ("iterations", None, [25, 50, 75, 100, 150, 200, 250, 300, 400, 500, 600, 800]),
         ("selection", None, ["ucb1", "ucb1_tuned"]),
         ("bounds", None, [False, True]),
     ],

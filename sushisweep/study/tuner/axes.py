@@ -1,0 +1,143 @@
+"""Where the search stands on one parameter, how it samples there, and how it moves on.
+
+Effects are in units of one candidate's noise. An axis gives the regression a few terms, and gets
+their fitted coefficients back.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri, softmax
+
+from sushisweep.space import Dimension, Plain
+
+Numbers = NDArray[np.float64]
+
+EXPLORING_COST = 0.06  # what an axis may lose on average by sampling away from its centre
+WIDEST = 0.18  # of the samples' spread, and of the prior's, as shares of the range
+_NARROWEST = 0.002
+_RAREST = 0.03  # times an even share, for a choice that seems poor
+_QUANTILES = ndtri((np.arange(15) + 0.5) / 15)
+
+
+class Range:
+    """Numbers, as positions from 0 to 1. Samples follow a normal curve cut off at the ends."""
+
+    def __init__(self, dimension: Dimension, start: Plain) -> None:
+        self.dimension = dimension
+        self._ladder = sorted(dimension.choices, key=float)  # numbers that were listed one by one
+        self.start = self.centre = self.place(start)
+        self.spread = WIDEST
+        self._start_value = start if dimension.holds(start) else self.value(self.start)
+        self.has_moved = False
+
+    def place(self, value: Plain) -> float:
+        if self._ladder:
+            ranks = (np.arange(len(self._ladder)) + 0.5) / len(self._ladder)
+            return float(np.interp(float(value), np.array(self._ladder, float), ranks))
+        ends = self.dimension.low, self.dimension.high
+        return self.dimension.position(min(max(float(value), ends[0]), ends[1]))
+
+    def value(self, place: float) -> Plain:
+        if self._ladder:
+            return self._ladder[min(int(place * len(self._ladder)), len(self._ladder) - 1)]
+        return self.dimension.at(place)
+
+    @property
+    def answer(self) -> Plain:
+        return self.value(self.centre) if self.has_moved else self._start_value
+
+    def sample(self, shares: Numbers) -> list[Plain]:
+        low, high = ndtr((np.array([0, 1]) - self.centre) / self.spread)
+        places = self.centre + self.spread * ndtri(low + (high - low) * shares)
+        # Coarser than a value's last digit, so that no processor's rounding can show.
+        return [self.value(place) for place in places.clip(0, 1).round(4).tolist()]
+
+    def terms(self, places: Numbers) -> Numbers:
+        """A cubic around the centre, which levels off where far-away samples would rule it."""
+        t = 3 * np.tanh((places - self.centre) / self.spread / 3)
+        return np.stack([t, 0.5 * t * t, 0.13 * (t * t - 3) * t], axis=1)
+
+    def offset(self, places: Numbers) -> Numbers:
+        """The one term that interacts with other axes; 0 at the centre."""
+        return self.terms(places)[:, 0]
+
+    def move(self, effects: Numbers, temperature: float) -> None:
+        """To the mean of the places nearby, each weighted by its fitted worth and the prior."""
+        reach = 3 * self.spread
+        places = np.linspace(max(0, self.centre - reach), min(1, self.centre + reach), 61)
+        prior = ((places - PULL * 0.5 - (1 - PULL) * self.start) / PRIOR) ** 2 + (
+            (places - self.centre) / self.spread
+        ) ** 2
+        centre = softmax(self.terms(places) @ effects / temperature - prior / 2) @ places
+        around = self.terms((centre + self.spread * _QUANTILES).clip(0, 1)) @ effects
+        cost = max(around[len(around) // 2] - around.mean(), 1e-9)
+        spread = self.spread * min(max(EXPLORING_COST / cost, 0.3), 3) ** 0.25
+        self.centre, self.has_moved = float(centre), True
+        self.spread = float(min(max(spread, _NARROWEST, 0.6 * self._gap()), WIDEST))
+
+    def _gap(self) -> float:
+        """Between neighbouring values, which the samples must still reach."""
+        if self._ladder:
+            return 1 / len(self._ladder)
+        if step := self.dimension.step or self.dimension.is_whole:
+            value = self.dimension.at(self.centre)
+            return self.dimension.position(value + step) - self.dimension.position(value)
+        return 0
+
+
+PULL = 0.3
+PRIOR = 0.3
+
+
+class Choice:
+    """Options without an order. Each is sampled less often the worse it seems."""
+
+    def __init__(self, dimension: Dimension, start: Plain) -> None:
+        self.dimension, self._options = dimension, dimension.choices
+        self.start = self.centre = self.place(start)
+        self.spread = WIDEST
+        self._shares = np.full(len(self._options), 1 / len(self._options))
+
+    def place(self, value: Plain) -> float:
+        return self._options.index(value) if value in self._options else 0
+
+    @property
+    def answer(self) -> Plain:
+        return self._options[int(self.centre)]
+
+    def sample(self, shares: Numbers) -> list[Plain]:
+        return [
+            self._options[index] for index in np.searchsorted(self._shares.cumsum()[:-1], shares)
+        ]
+
+    def terms(self, places: Numbers) -> Numbers:
+        return np.asarray(1.4 * (places[:, None] == np.arange(len(self._options))), float)
+
+    def offset(self, places: Numbers) -> Numbers:
+        return np.asarray(1.4 * (places != self.centre), float)
+
+    def move(self, effects: Numbers, temperature: float) -> None:
+        places: Any = np.arange(len(self._options))
+        worth = self.terms(places) @ effects
+        self.centre = best = int(
+            np.argmax((worth + temperature / 2 * (places == self.start)).round(9))
+        )
+        shares = (EXPLORING_COST / (worth.max() - worth + 1e-9)).clip(_RAREST, 1) / len(places)
+        shares[best] += 1 - shares.sum()
+        self._shares = shares
+
+
+Axis = Range | Choice
+
+
+def axes_of(space: Sequence[Dimension], start: dict[str, Plain]) -> list[Axis]:
+    """By name: the order of the lines in [space] must not change the candidates."""
+    return [
+        (Range if one.parameter.is_number and len(one.choices) not in (1, 2) else Choice)(
+            one, start[one.name]
+        )
+        for one in sorted(space, key=lambda one: one.name)
+    ]
