@@ -13,8 +13,7 @@ import sys
 import tempfile
 import time
 
-from sushisweep.agent import preset
-from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import lineup
 from sushisweep.bench import workloads
 from sushisweep.engine.session import run_job
@@ -40,14 +39,14 @@ def main(workload: str = "basic") -> None:
     with tempfile.TemporaryDirectory() as cache:
         os.environ["SUSHISWEEP_CACHE"] = cache  # cached code has lost its kernels' names
         kernels = kernel_addresses()
-    batch = Batch(agent, lineup([preset("basic")], players), "official", 1, range(0, 1536, players))
+    batch = Batch(agent, lineup([agent], players), "official", 1, range(768))
     with tempfile.TemporaryDirectory() as folder:
         data = f"{folder}/perf.data"
         record = ["perf", "record", "-q", "-e", "cpu-clock", "-o", data, "-p", str(os.getpid())]
         with subprocess.Popen(record) as perf:
             time.sleep(1)
-            for _ in range(6):
-                play_batch(batch)
+            for _ in range(4):
+                batch.play()
             perf.send_signal(signal.SIGINT)
         samples = subprocess.check_output(["perf", "script", "-F", "ip", "-i", data]).split()
     shares: collections.Counter[str] = collections.Counter()
@@ -55,7 +54,7 @@ def main(workload: str = "basic") -> None:
         place = int(sample, 16)
         start, name = kernels[bisect.bisect(kernels, (place, "~")) - 1]
         shares[name if 0 <= place - start < 100_000 else "outside the kernels"] += 1
-    for name, count in shares.most_common(16):
+    for name, count in shares.most_common(20):
         print(f"{count / len(samples):6.1%}  {name}")
 
 

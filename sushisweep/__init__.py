@@ -20,9 +20,15 @@ _HOMES = {
     "advise": "api",
     "compare": "api",
     "curve": "api",
+    "evaluate": "api",
     "export": "api",
     "init": "api",
+    "ladder": "field_api",
     "load_agent": "api",
+    "show": "field_api",
+    "tournament": "field_api",
+    "Ladder": "field.budget_ladder",
+    "Tournament": "field.results",
     "match": "api",
     "read_run": "study.record",
     "run": "api",
@@ -31,9 +37,32 @@ _HOMES = {
     "write_report": "report.write",
 }
 __all__ = [
-    "Advice", "Agent", "Comparison", "InputError", "MatchResult", "Replay", "RunRecord",
-    "SushisweepError", "advise", "compare", "curve", "export", "init", "load_agent", "match",
-    "read_run", "run", "score_game", "tag_rates", "write_report",
+    "Advice",
+    "Agent",
+    "Comparison",
+    "InputError",
+    "Ladder",
+    "MatchResult",
+    "Replay",
+    "RunRecord",
+    "SushisweepError",
+    "Tournament",
+    "advise",
+    "compare",
+    "curve",
+    "evaluate",
+    "export",
+    "init",
+    "ladder",
+    "load_agent",
+    "match",
+    "read_run",
+    "run",
+    "score_game",
+    "show",
+    "tag_rates",
+    "tournament",
+    "write_report",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -43,6 +72,7 @@ if TYPE_CHECKING:
         advise,
         compare,
         curve,
+        evaluate,
         export,
         init,
         load_agent,
@@ -53,6 +83,9 @@ if TYPE_CHECKING:
     from sushisweep.arena.compare import Comparison
     from sushisweep.arena.match import MatchResult
     from sushisweep.errors import InputError, SushisweepError
+    from sushisweep.field.budget_ladder import Ladder
+    from sushisweep.field.results import Tournament
+    from sushisweep.field_api import ladder, show, tournament
     from sushisweep.formats.tag_budget import tag_rates
     from sushisweep.replay import Replay
     from sushisweep.report.write import write_report

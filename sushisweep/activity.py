@@ -13,10 +13,18 @@ from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.parameters import PARAMETERS, Parameter
 
 Options = Mapping[str, Sequence[Any]]  # values that a parameter takes in place of the agent's own
+_FACTS = {
+    ("has_file", "true"): "a heuristic file",
+    ("has_file", "false"): "no heuristic file",
+    ("has_card_value", "false"): "no card_value in a heuristic file",
+    ("reads_base_value", "true"): "one that reads base_value",
+}
 
 
 def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str | None:
     """What the parameter lacks, whichever of the options are taken. None if it can be active."""
+
+    facts = {**agent.built_in, **agent.facts}
 
     @functools.cache
     def lack_of(name: str) -> str | None:
@@ -25,13 +33,13 @@ def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str |
     def lack_in(need: str) -> str | None:
         deeper = None
         for other, sign, wanted in _tests(need):
-            values = (options or {}).get(other) or [agent[other]]
+            values = (options or {}).get(other) or [facts[other]]
             passes = any(_passes(value, sign, wanted) for value in values)
-            if passes and (deeper := lack_of(other)) is None:
+            if passes and (other in agent.facts or (deeper := lack_of(other)) is None):
                 return None
         return deeper or _worded(need)
 
-    return lack_of(name)
+    return "a line that reads it" if name in agent.unread_keywords else lack_of(name)
 
 
 def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None = None) -> list[str]:
@@ -50,7 +58,9 @@ def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None =
 def chosen_names(agent: Agent) -> list[str]:
     """The parameters whose values somebody set, as no preset has them."""
     presets = [preset(name) for name in PRESETS]
-    return [name for name in PARAMETERS if all(agent[name] != one[name] for one in presets)]
+    chosen = [name for name in PARAMETERS if all(agent[name] != one[name] for one in presets)]
+    # Beside another budget, `iterations` holds an estimate.
+    return [name for name in chosen if name not in ("iterations", "heuristic_source")]
 
 
 def needs_text(parameter: Parameter) -> str:
@@ -65,11 +75,12 @@ def _tests(need: str) -> list[list[str]]:
 def _passes(value: Any, sign: str, wanted: str) -> bool:
     if sign == ">":
         return float(value) > float(wanted)
-    return (str(value).lower() == wanted) == (sign == "=")
+    return (value == 0 if wanted == "0" else str(value).lower() == wanted) == (sign == "=")
 
 
 def _worded(need: str) -> str:
     return " or ".join(
-        f"{name} {sign} {json.dumps(wanted) if PARAMETERS[name].choices else wanted}"
+        _FACTS.get((name, wanted))
+        or f"{name} {sign} {json.dumps(wanted) if PARAMETERS[name].choices else wanted}"
         for name, sign, wanted in _tests(need)
     )

@@ -6,21 +6,37 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import resources
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from sushisweep import budgets
 from sushisweep.edges import parse_rule
-from sushisweep.errors import InputError, known_name
+from sushisweep.errors import InputError, fold, known_name, shown
 from sushisweep.parameters import PARAMETERS, Parameter, Value
 from sushisweep.values import keyed
 
-PRESETS = ("random", "basic", "paper", "champion")
+if TYPE_CHECKING:
+    from sushisweep.engine.game.state import Game
+    from sushisweep.engine.program import Code
+    from sushisweep.heuristics.file import HeuristicFile
+
+PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea")
 _PRESET_CHANGES: dict[str, dict[str, Value]] = {
     "random": {"search": "none"},
     "basic": {},
     "paper": {"k": 0.7, "evaluation": "paper"},
-}
+    "tag_mcts": {
+        "search": "tag_mcts", "information_set": True, "tree_policy": "ucb_tuned",
+        "evaluation": "leader", "rollout_length": 30, "max_depth": 1000,
+    },
+    "rhea": {
+        "search": "rhea", "iterations": 10, "evaluation": "pure_score", "elite_count": 1,
+        "tournament_size": 5,
+    },
+}  # fmt: skip
 _DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
 _CHANGES_NAMED = 3
+_FILE_KEYS = ("heuristic", "heuristicsource")
 
 
 class Agent(Mapping[str, Any]):
@@ -30,7 +46,8 @@ class Agent(Mapping[str, Any]):
     """
 
     def __init__(self, values: Mapping[str, Any] | None = None, name: str = "basic") -> None:
-        self._values: dict[str, Any] = _DEFAULTS
+        self.built_in: dict[str, Any] = _DEFAULTS
+        self._values = _DEFAULTS  # with the keywords of its heuristic file
         self._change(values or {})
         self.name = name
         self.source = ""  # a longer name, for when another agent has the same
@@ -38,7 +55,7 @@ class Agent(Mapping[str, Any]):
     @property
     def name(self) -> str:
         named = _preset_values(self._name) if self._name in PRESETS else self._named_values
-        changes = [f"{key}={_short(value)}" for key, value in self.differences(named).items()]
+        changes = [f"{key}={_short(value)}" for key, value in self._changes_from(named).items()]
         if len(changes) > _CHANGES_NAMED:
             changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
         return f"{self._name}({', '.join(changes)})" if changes else self._name
@@ -60,10 +77,78 @@ class Agent(Mapping[str, Any]):
         return renamed
 
     def parameter(self, name: object) -> Parameter:
-        return PARAMETERS[known_name(name, PARAMETERS, "parameter")]
+        known = self._parameters()
+        return known[known_name(name, known, "parameter")]
+
+    def _parameters(self) -> dict[str, Parameter]:
+        keywords = self.file.keywords if self.file else {}
+        shadowed = {*map(fold, keywords)}
+        return {key: p for key, p in PARAMETERS.items() if fold(key) not in shadowed} | keywords
+
+    @property
+    def file(self) -> "HeuristicFile | None":
+        if not self.built_in["heuristic_source"]:
+            return None
+        from sushisweep.heuristics.file import heuristic_file
+
+        return heuristic_file(self.built_in["heuristic"], self.built_in["heuristic_source"])
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {name: self[name] for name in (self.file.keywords if self.file else ())}
+
+    @property
+    def unread_keywords(self) -> set[str]:
+        return self.file.unread if self.file else set()
+
+    @property
+    def facts(self) -> dict[str, bool]:
+        """What parameters' needs may ask about its heuristic file."""
+        file = self.file
+        return {
+            "has_file": bool(file),
+            "has_card_value": bool(file and file.has_card_value),
+            "reads_base_value": bool(file and file.reads_base_value),
+        }
+
+    def code(self, players: int) -> "Code | None":
+        return self.file.code(players, self.keywords) if self.file else None
+
+    def fault(self, number: int, players: int, game: "Game", lane: int) -> Exception:
+        assert self.file is not None
+        return self.file.fault(number, players, self.keywords, game, lane)
+
+    def _changes_from(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        """For a name: a file stands for its text and its defaults, and a budget for the others."""
+        defaults = {name: parameter.default for name, parameter in self._parameters().items()}
+        changes = self.differences({**defaults, **earlier})
+        changes.pop("heuristic_source", None)
+        if changes.keys() & budgets.KEYS:
+            deciding = next(key for key in reversed(budgets.KEYS) if self[key])
+            changes = {key: value for key, value in changes.items() if key not in budgets.KEYS}
+            changes[deciding] = self[deciding]
+        return changes
 
     def _change(self, changes: Mapping[str, Any]) -> None:
-        self._values = self._values | _checked(changes)
+        if not isinstance(changes, Mapping):
+            raise InputError(f"expected a table of keys and values, not {shown(changes)}")
+        of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
+        keywords = self.keywords
+        if of_file:
+            earlier = self.built_in["heuristic_source"]
+            self.built_in = self.built_in | _with_source(_checked(of_file, PARAMETERS))
+            if self.built_in["heuristic_source"] != earlier:
+                declared = self.file.keywords if self.file else {}
+                keywords = {name: parameter.default for name, parameter in declared.items()}
+        rest = {key: value for key, value in changes.items() if key not in of_file}
+        known = self._parameters() if keywords else PARAMETERS
+        checked = _checked(rest, known)
+        if checked.keys() & budgets.KEYS:  # a new budget takes the place of the old one
+            checked = {"budget_calls": 0, "budget_ms": 0.0} | checked
+        keywords |= {key: checked.pop(key) for key in keywords if key in checked}
+        self.built_in = self.built_in | checked
+        self._values = {key: self.built_in[key] for key in known if key not in keywords} | keywords
+        budgets.check_budget(self.built_in)
         if self["lower_bound"] > self["upper_bound"]:
             raise InputError(
                 f"lower_bound ({self['lower_bound']}) is above upper_bound "
@@ -72,7 +157,7 @@ class Agent(Mapping[str, Any]):
 
     @property
     def budget_text(self) -> str:
-        return "no search" if self["search"] == "none" else f"{self['iterations']:,} iterations"
+        return budgets.budget_text(self.built_in)
 
     @property
     def identity(self) -> str:
@@ -95,13 +180,27 @@ class Agent(Mapping[str, Any]):
     def __hash__(self) -> int:
         return hash(tuple(self._values.values()))
 
+    def __eq__(self, other: object) -> bool:
+        return self._values == (other._values if isinstance(other, Agent) else other)
+
     def __repr__(self) -> str:
         return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
 
 
-def _checked(values: Mapping[str, Any]) -> dict[str, Any]:
-    named = keyed(values, PARAMETERS, "parameter")
-    checked: dict[str, Any] = {key: PARAMETERS[key].read(value) for key, value in named.items()}
+def _with_source(given: dict[str, Any]) -> dict[str, Any]:
+    """An agent holds its heuristic's text, and of the path only the name."""
+    from sushisweep.formats.text import read_text
+
+    path, source = given.get("heuristic", "heuristic.py"), given.get("heuristic_source")
+    if not source and given.get("heuristic"):
+        source = read_text(Path(path).expanduser()) or "\n"
+    name = Path(path).name.encode(errors="replace").decode() or "heuristic.py"
+    return {"heuristic": name if source else "", "heuristic_source": source or ""}
+
+
+def _checked(values: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
+    named = keyed(values, known, "parameter")
+    checked: dict[str, Any] = {key: known[key].read(value) for key, value in named.items()}
     for rule in checked.get("preferences", ()):
         parse_rule(rule)
     return checked
@@ -118,7 +217,7 @@ def _preset_values(name: str) -> dict[str, Any]:
     if name in _PRESET_CHANGES:
         return _DEFAULTS | _PRESET_CHANGES[name]
     exported = (resources.files("sushisweep") / "data" / f"{name}.toml").read_text("utf-8")
-    return _DEFAULTS | _checked(tomllib.loads(exported))
+    return _DEFAULTS | _checked(tomllib.loads(exported), PARAMETERS)
 
 
 def preset(name: object) -> Agent:

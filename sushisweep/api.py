@@ -42,7 +42,7 @@ Opponents = AgentLike | Sequence[AgentLike]
 
 def load_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
     """An agent from a preset's name, an agent or TAG file, or a mapping, with `changes` made."""
-    loaded = agent_file.load_agent(agent).replace(changes or {})
+    loaded = agent_file.load_agent(agent, changes=changes)
     _note_idle_values(loaded, [loaded.parameter(key).name for key in changes or {}])
     return loaded
 
@@ -61,7 +61,7 @@ def match(
     progress: bool = False,
 ) -> MatchResult:
     """Measure one win rate. `against` is one opponent for all seats, or one for each."""
-    (measured,), lineups = _seated([agent], against, players, fixed_order)
+    (measured,), lineups = _seated([agent], against, players, fixed_order, rules)
     matchup = Matchup(measured, lineups, _rules(rules), _seed(seed), _games(games))
     with _arena(threads, scheduler) as arena, _counting(arena, progress, matchup.games):
         return play_match(arena, matchup)
@@ -88,7 +88,7 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    (a, b), lineups = _seated([first, second], against, players, fixed_order)
+    (a, b), lineups = _seated([first, second], against, players, fixed_order, rules)
     table = lineups, _rules(rules), _seed(seed)
     games = None if games is None else _games(games)
     max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
@@ -116,7 +116,7 @@ def curve(
 
     With `out`, the table and its picture are written to that folder.
     """
-    (measured,), lineups = _seated([agent], against, players, fixed_order)
+    (measured,), lineups = _seated([agent], against, players, fixed_order, rules)
     varied, games = measured.parameter(parameter), _games(games)
     table = lineups, _rules(rules), _seed(seed)
 
@@ -176,6 +176,10 @@ def run(
         log.warning("%s", note)
     for agent in dict.fromkeys(loaded.agents()):
         _note_ignored_edges(agent)
+    for trial, agent in enumerate([one.agent for one in loaded.experiments] or [loaded.agent]):
+        for seats in loaded.lineups_of(trial):
+            _try_heuristics([agent], seats.players, loaded.rules, "k" in loaded.varied)
+            _try_heuristics(seats.opponents, seats.players, loaded.rules)
 
     with _arena(threads, scheduler) as arena:
         from sushisweep.report.write import reserve_report, write_report
@@ -215,13 +219,32 @@ def export(
     return text
 
 
-def init(path: PathLike = "sweep.toml", *, tag_space: PathLike | None = None) -> Path:
-    """Write the starter sweep, or the one that a TAG search space describes. Never overwrites."""
-    from sushisweep.formats.sweep_file import starter_text
-    from sushisweep.formats.tag_space import sweep_text
+def init(
+    path: PathLike = "sweep.toml", *, tag_space: PathLike | None = None, heuristic: bool = False
+) -> Path:
+    """Write the starter sweep, or the one that a TAG search space describes. Never overwrites.
 
-    write_new(path, starter_text() if tag_space is None else sweep_text(tag_space))
+    With `heuristic`, write a starter heuristic file too, and a sweep that tunes it.
+    """
+    from sushisweep.formats import starters
+
+    if heuristic and tag_space is not None:
+        raise InputError("start from a heuristic or from a TAG search space, not both")
+    if heuristic:
+        return starters.write_heuristic_starter(Path(path))
+    write_new(
+        path, starters.starter_text() if tag_space is None else starters.sweep_text(tag_space)
+    )
     return Path(path)
+
+
+def evaluate(
+    agent: AgentLike, position: Mapping[str, Any], *, seed: int = 0, rules: str = "official"
+) -> float:
+    """The agent's evaluation of one position, for its seat. `seed` guesses the unseen hands."""
+    from sushisweep.advice.seating import SeatedAgent
+
+    return SeatedAgent(load_agent(agent), position, _rules(rules), _seed(seed)).evaluate()
 
 
 def score_game(record: Mapping[str, Any], *, rules: str = "official") -> Replay:
@@ -265,12 +288,25 @@ def _games(games: int) -> int:
 
 
 def _seated(
-    measured: Sequence[AgentLike], against: Opponents, players: int, fixed_order: bool
+    measured: Sequence[AgentLike], against: Opponents, players: int, fixed_order: bool, rules: str
 ) -> tuple[list[Agent], tuple[Lineup]]:
     is_list = isinstance(against, Sequence) and not isinstance(against, str)
     opponents = cast(Sequence[AgentLike], against if is_list else [against])
     agents, count = told_apart(map(load_agent, [*measured, *opponents])), len(measured)
-    return agents[:count], (lineup(agents[count:], players, switch(fixed_order, "fixed_order")),)
+    seats = lineup(agents[count:], players, switch(fixed_order, "fixed_order"))
+    _try_heuristics(agents, seats.players, _rules(rules))
+    return agents[:count], (seats,)
+
+
+def _try_heuristics(
+    agents: Iterable[Agent], players: int, rules: str, tunes_k: bool = False
+) -> None:
+    """Before any game: find a file's mistakes for this table, and warn of a scale that K does not suit."""
+    for agent in dict.fromkeys(agent for agent in agents if agent.file):
+        from sushisweep.heuristics.spread import spread_note
+
+        if note := spread_note(agent, players, rules, tunes_k):
+            log.warning("%s", note)
 
 
 def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
@@ -312,6 +348,12 @@ def _best_agent(folder: Path) -> Agent:
 def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
     for note in inactive_notes(agent, [*also_set, *chosen_names(agent)]):
         log.warning("%s: %s", agent.name, note)
+    is_guided = agent["rollout_policy"] != "random" or agent["bias_weight"] > 0
+    if agent.facts["has_card_value"] and not is_guided:
+        log.warning(
+            '%s: card_value is unused; it needs rollout_policy = "guided" or bias_weight > 0.',
+            agent.name,
+        )
     _note_ignored_edges(agent)
 
 

@@ -22,6 +22,8 @@ def workloads() -> dict[str, tuple[Agent, int]]:
         "basic": (basic, 3),
         "paper+tuned+rave+bias": (preset("paper").replace(everything), 3),
         "champion": (preset("champion"), 3),
+        "tag_mcts": (preset("tag_mcts"), 3),
+        "rhea": (preset("rhea"), 3),
         **{f"basic, {players} players": (basic, players) for players in (2, 4, 5)},
     }
 

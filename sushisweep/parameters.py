@@ -4,10 +4,11 @@ Files, `--set`, `params`, table columns, export and the kernels' `Settings` reco
 from this list. A new parameter's default must leave play as it was: stored agents lack it.
 """
 
+import os
 from dataclasses import dataclass, replace
 
 from sushisweep import limits, values
-from sushisweep.errors import known_name
+from sushisweep.errors import InputError, known_name, shown
 
 Value = bool | int | float | str | tuple[str, ...]
 
@@ -23,6 +24,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     group: str = ""
     needs: tuple[str, ...] = ()  # when play reads it; see activity.py
+    yields: bool = False  # to a heuristic file's keyword of its name; true of any added from now on
 
     def read(self, value: object) -> Value:
         """The value in this parameter's own type, or an error that names the fix."""
@@ -32,12 +34,20 @@ class Parameter:
             return values.whole_number(value, self.name, int(self.low), int(self.high))
         if isinstance(self.default, float):
             return values.number(value, self.name, self.low, self.high)
+        if self.is_text:
+            if not isinstance(value, str | os.PathLike):
+                raise InputError(f"{self.name} must be some text in quotes, not {shown(value)}")
+            return str(value)
         if isinstance(self.default, str):
             return known_name(value, self.choices, self.name)
         if isinstance(value, str):
             value = [part for part in value.split(";") if part.strip()]
         lines = values.items(value, self.name, 0, limits.PREFERENCES)
         return tuple(values.text(line, f"each of {self.name}").strip() for line in lines)
+
+    @property
+    def is_text(self) -> bool:
+        return isinstance(self.default, str) and not self.choices
 
     @property
     def is_number(self) -> bool:
@@ -61,7 +71,7 @@ class Parameter:
             return f"{self.low:,} to {self.high:,}"
         if isinstance(self.default, bool):
             return "true, false"
-        return ", ".join(self.choices) or "a list of edges"
+        return ", ".join(self.choices) or ("text" if self.is_text else "a list of edges")
 
 
 def _group(group: str, *members: Parameter) -> list[Parameter]:
@@ -80,7 +90,10 @@ def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
 
 
 P = Parameter
-_SEARCHES = "search != none"
+# Besides parameters, a need may name has_file, has_card_value and reads_base_value: see `Agent.facts`.
+_BASIC, _FULL, _RHEA = "search = mcts", "search = tag_mcts", "search = rhea"
+_TREE = f"{_BASIC} or {_FULL}"
+_SEARCHES = f"{_TREE} or {_RHEA}"
 _SELECTS = "root_policy = ucb or max_depth > 1"
 _PLAYED = "played_weight > 0 or opponent_played_weight > 0"
 _HELD = "hand_weight > 0 or opponent_hand_weight > 0"
@@ -88,36 +101,64 @@ _HELD = "hand_weight > 0 or opponent_hand_weight > 0"
 _DECLARED = [
     *_group(
         "Search",
-        P("search", "mcts", "`none` plays the rollout policy without searching",
-          choices=("mcts", "none")),
-        *_when(_SEARCHES, P("iterations", 200, "playouts per decision", "III-B1", 1,
-                            limits.ITERATIONS)),
+        P("search", "mcts",
+          "`mcts` is Basic MCTS with the options below, `tag_mcts` TAG's full MCTS; `none` plays "
+          "the rollout policy without searching, and `first` is TAG's FirstActionPlayer",
+          choices=("mcts", "none", "tag_mcts", "rhea", "first")),
         *_when(
+            _SEARCHES,
+            *_when("budget_calls = 0", *_when("budget_ms = 0", P(
+                "iterations", 200, "playouts per decision; for RHEA, generations", "III-B1", 1,
+                limits.ITERATIONS))),
+            P("budget_calls", 0, "forward-model calls per decision, in place of `iterations`",
+              high=10_000_000),
+            P("budget_ms", 0.0, "milliseconds of TAG's time, in place of `iterations`",
+              high=1_000_000),
+            *_when("budget_ms > 0",
+                   P("tag_speed", 1.0, "how fast TAG runs on your machine, against the cost model's",
+                     low=0.001, high=1000)),
+        ),
+        *_when(_TREE, *_when(
+            "search = mcts or tree_policy != ucb",
+            *_when(f"{_SELECTS} or {_FULL}", P("k", 1.0, "exploration constant", "III-A4", high=10_000)),
+        )),
+        *_when(_BASIC, *_when(
             _SELECTS,
-            P("k", 1.0, "exploration constant", "III-A4", high=10_000),
             *_when("k > 0", P("k_end_factor", 1.0,
                               "K moves linearly to this multiple of itself by the last turn",
                               "V-B")),
             P("selection", "ucb1", "the tree's selection formula", "eq. 4",
               choices=("ucb1", "ucb1_tuned")),
             P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
-            *_when("evaluation != win_only",
+            *_when("evaluation != win_only or has_file = true",
                    P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4",
                      high=10_000)),
-        ),
+        )),
         *_when(
-            _SEARCHES,
-            *_when("rollout_until = length",
+            _TREE,
+            *_when(f"rollout_until = length or {_FULL}",
                    P("rollout_length", 10, "single choices, by any seat, in a rollout",
                      high=10_000)),
             P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
         ),
-        *_when(f"{_SEARCHES} or rollout_policy = heuristic",
-               P("evaluation", "default", "what a playout's last state is worth", "eq. 1",
-                 choices=("default", "paper", "score", "leader", "win_only", "win_chance"))),
         *_when(
-            _SEARCHES,
-            P("information_set", False, "guess the hidden cards anew for each playout", "II-D"),
+            f"{_SEARCHES} or rollout_policy = heuristic",
+            *_when("has_file = false or reads_base_value = true", P(
+                "evaluation", "default", "what a playout's last state is worth", "eq. 1",
+                choices=("default", "paper", "score", "leader", "win_only", "win_chance",
+                         "pure_score", "win_plus", "ordinal"))),
+        ),
+        *_when("evaluation = win_plus", *_when(_SEARCHES, P(
+            "win_plus_scale", 1.0, "divides the score / 50 of `win_plus`", low=0.001, high=10_000))),
+        *_when(
+            f"{_SEARCHES} or rollout_policy != random",
+            P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),
+            P("heuristic_source", "", "that file's text, which an export holds in its place"),
+        ),
+        *_when(_TREE, P("information_set", False, "guess the hidden cards anew for each playout",
+                        "II-D")),
+        *_when(
+            _BASIC,
             P("opponent_model", "adversary",
               "`adversary`: opponents answer in the tree, against the searcher; "
               "`selfish`: they pick at the same time, for themselves, by the rollout policy",
@@ -126,10 +167,47 @@ _DECLARED = [
               choices=("ucb", "halving")),
         ),
     ),
+    *_group("TAG's full MCTS", *_when(
+        _FULL,
+        P("tree_policy", "ucb", "the selection formula; `ucb` ignores K, as it does in TAG",
+          choices=("ucb", "ucb_tuned", "alpha_go")),
+        P("normalise_rewards", True, "scale values to the range seen so far in the search"),
+        P("final_choice", "simple", "play the best mean value, or with `robust` the most visited",
+          choices=("simple", "robust")),
+        P("opponent_tree", "one_tree",
+          "all seats' picks in one tree; only the searcher's; or a tree for each seat",
+          choices=("one_tree", "self_only", "multi_tree")),
+        *_when("opponent_tree != self_only",
+               P("paranoid", False, "opponents get minus the searcher's value")),
+        P("rollout_per_player", False, "multiply `rollout_length` by the players"),
+        P("rollout_unit", "pick", "what `rollout_length` counts; a turn is one seat's",
+          choices=("pick", "turn", "round")),
+        P("rollout_termination", "exact", "what a rollout of full length still waits for",
+          choices=("exact", "end_turn", "end_round", "end_action", "start_action")),
+    )),
+    *_group("RHEA", *_when(
+        _RHEA,
+        P("horizon", 10, "own picks in a plan", low=1, high=1000),
+        P("discount", 0.9, "factor on each later pick's gain", high=1),
+        P("population_size", 10, "plans that survive a generation", low=1, high=limits.POPULATION),
+        P("elite_count", 2, "of those, the best that survive unchanged", high=limits.POPULATION),
+        P("child_count", 10, "plans bred in a generation", high=limits.POPULATION),
+        P("mutation_count", 1, "picks changed in each plan", low=1),
+        *_when(
+            "child_count > 0",
+            P("parent_selection", "tournament", "the best of a few, or by rank",
+              choices=("tournament", "rank")),
+            *_when("parent_selection = tournament",
+                   P("tournament_size", 4, "plans drawn for each parent", low=1)),
+            P("crossover", "uniform", "which picks a child takes from its second parent",
+              choices=("uniform", "one_point", "two_point", "none")),
+        ),
+        P("shift_left", False, "keep the population for the next decision"),
+    )),
     *_group(
         "Action graph",
-        *_when(_SEARCHES, P("action_graph", "off", "which edges prune the tree's moves",
-                            choices=("off", "exact", "dominance", "heuristic"))),
+        *_when(_BASIC, P("action_graph", "off", "which edges prune the tree's moves",
+                         choices=("off", "exact", "dominance", "heuristic"))),
         *_when("action_graph != off",
                P("graph_widening", 0,
                  "visits to a node for each pruned choice let back in; off at 0",
@@ -138,12 +216,13 @@ _DECLARED = [
     ),
     *_group(
         "Rollouts",
-        *_when(_SEARCHES, P("rollout_until", "length",
-                            "stop after `rollout_length`, or at the round's or game's end",
-                            choices=("length", "round", "game"))),
-        P("rollout_policy", "random",
-          "`heuristic` takes the card that the evaluation likes best; `guided` uses card values",
-          "exp. 22", choices=("random", "heuristic", "guided")),
+        *_when(_BASIC, P("rollout_until", "length",
+                         "stop after `rollout_length`, or at the round's or game's end",
+                         choices=("length", "round", "game"))),
+        *_when(f"{_TREE} or search = none", P(
+            "rollout_policy", "random",
+            "`heuristic` takes the card that the evaluation likes best; `guided` uses card values",
+            "exp. 22", choices=("random", "heuristic", "guided"))),
         *_when(
             "rollout_policy != random",
             P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
@@ -158,8 +237,8 @@ _DECLARED = [
             ),
         ),
     ),
-    *_group("Card values, in points", *_when(
-        "rollout_policy = guided",
+    *_group("Card values, in points", *_when("rollout_policy = guided", *_when(
+        "has_card_value = false",
         P("value_first_tempura", 2.5, "a tempura that starts a pair, with plenty to come"),
         P("value_first_sashimi", 3.0, "a sashimi that starts a set, with plenty to come"),
         P("value_second_sashimi", 5.0, "the second sashimi of a set, with plenty to come"),
@@ -174,7 +253,7 @@ _DECLARED = [
         P("value_pudding_settled", 0.5, "factor on that when far ahead or far behind"),
         *_when(_SEARCHES, P("opponent_foresight", 1.0,
                             "factor on what opponents see beyond immediate points", high=10)),
-    )),
+    ))),
     *_group("Chance of winning", *_when("evaluation = win_chance", *_when(
         _SEARCHES,
         P("lead_scale", 5.0, "points of lead that multiply the odds by e, with a round to play",

@@ -26,13 +26,13 @@ class Referee:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.players = int(engine.search["rules"]["players"])
-        self.game = engine.blocks[0]["game"]
-        self.seats = self.game["seats"][: self.players]
+        self.players, self.block = engine.players, engine.blocks[0]
+        self.game = self.block.game
+        self.seats = self.game.seats.all
 
     def _held_by(self, seat: int) -> NDArray[np.int8]:
-        hands: NDArray[np.int8] = self.game["hands"]
-        return hands[(seat + int(self.game["turn"])) % self.players, :, LANE]
+        hands: NDArray[np.int8] = self.game.hands
+        return hands[(seat + int(self.game.turn)) % self.players, :, LANE]
 
     def hand(self, seat: int) -> Cards:
         return list_cards(self._held_by(seat).tolist())
@@ -45,8 +45,8 @@ class Referee:
         """Put every seat's cards face down."""
         for seat, cards in enumerate(turn):
             self._check(seat, cards)
-            self.seats["first"][seat, LANE] = cards[0]
-            self.seats["second"][seat, LANE] = cards[1] if len(cards) > 1 else NO_CARD
+            self.seats.first[seat, LANE] = cards[0]
+            self.seats.second[seat, LANE] = cards[1] if len(cards) > 1 else NO_CARD
 
     def _check(self, seat: int, cards: Cards) -> None:
         held = self._held_by(seat)
@@ -57,7 +57,7 @@ class Referee:
                     f"{laid}, but has {'only one' if held[card] else 'no'} {CARD_NAMES[card]} "
                     f"in hand; choose from: {', '.join(card_names(self.hand(seat)))}"
                 )
-        if len(cards) > 1 and not self.seats["table"]["chopsticks"][seat, LANE]:
+        if len(cards) > 1 and not self.seats.table.chopsticks[seat, LANE]:
             raise InputError(f"{laid}, but has no chopsticks on the table; list one card")
 
     def reveal(self) -> None:
@@ -69,12 +69,7 @@ class Referee:
     @property
     def scores(self) -> list[int]:
         """The points of the rounds that have ended."""
-        return [int(points) for points in self.seats["banked"][:, LANE]]
+        return [int(points) for points in self.seats.banked[: self.players, LANE]]
 
     def winners(self) -> list[int]:
-        return [seat for seat in range(self.players) if self._seats_ahead(seat) == 0]
-
-    def _seats_ahead(self, seat: int) -> int:
-        self.engine.session["measured_seat"] = seat
-        self.engine.run(Job.PLACE)
-        return int(self.engine.blocks[0]["ahead"][LANE])
+        return [seat for seat in range(self.players) if not self.block.sitters[seat].ahead[LANE]]

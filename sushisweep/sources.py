@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_SHARED = ("cards.py", "edges.py", "limits.py", "parameters.py")
+_SHARED = ("budgets.py", "cards.py", "edges.py", "limits.py", "parameters.py")
 
 
 def hash_on_disk() -> str:

@@ -97,7 +97,7 @@ class Dimension:
 
 def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:
     space = []
-    for name, given in values.keyed(table, agent, "parameter").items():
+    for name, given in values.keyed(table, list(agent), "parameter").items():
         with located(name):
             dimension = _read_dimension(agent.parameter(name), given)
             for value in dimension.extremes:
@@ -116,6 +116,8 @@ def _read_dimension(parameter: Parameter, given: object) -> Dimension:
         raise InputError(f"a bare list could be a range or choices; {_FORMS}")
     if not isinstance(given, Mapping):
         raise InputError(f"to tune it, {_FORMS}; to fix it, move it to [agent]")
+    if parameter.is_text:
+        raise InputError("files have their own keywords; compare them as [[experiments]]")
     table = values.keyed(given, ("low", "high", "log", "step", "choices"))
     if "choices" not in table:
         if parameter.is_number:

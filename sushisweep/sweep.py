@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, model_validator
 
 from sushisweep import limits, values
 from sushisweep.activity import chosen_names, inactive_notes, unmet_need
-from sushisweep.agent import PRESETS, Agent, preset
+from sushisweep.agent import PRESETS, Agent
 from sushisweep.arena.matchup import Lineup, lineup
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
 from sushisweep.declared import SWITCH, TEXT, Declared, Read, one_of, whole
@@ -24,9 +24,10 @@ _AGENT = {"x-agent": True}  # pydantic refuses a $ref that it did not make; see 
 
 
 def _agent(given: Any, info: ValidationInfo) -> Agent:
-    """A sweep is read with a context: its folder, and once it is known its own agent."""
+    """A sweep is read with a context: its folder, the flags' changes, and later its own agent."""
     assert info.context is not None
-    info.context["agent"] = agent = load_agent(given, info.context["folder"])
+    agent = load_agent(given, info.context["folder"], None, info.context["changes"])
+    info.context["agent"] = agent
     return agent
 
 
@@ -34,7 +35,12 @@ def _experiments_agent(given: Any, info: ValidationInfo) -> Agent:
     assert info.context is not None
     is_table = isinstance(given, Mapping) and not isinstance(given, Agent)
     on_top = is_table and not any(fold(str(key)) == "base" for key in given)
-    return load_agent(given, info.context["folder"], info.context["agent"] if on_top else None)
+    return load_agent(
+        given,
+        info.context["folder"],
+        info.context["agent"] if on_top else None,
+        info.context["changes"],
+    )
 
 
 def _opponents(given: Any, info: ValidationInfo) -> tuple[Agent, ...]:
@@ -193,7 +199,7 @@ class Sweep(Seats):
     tables: tuple[Seats, ...] = Field((), alias="lineups", max_length=limits.LINEUPS)
     """Every measurement spreads its games evenly over these."""
     agent: Annotated[Agent, Read(_agent, _AGENT, stored_agent)] = Field(
-        default_factory=lambda: preset("basic")
+        default_factory=dict, validate_default=True
     )
     """Where the search starts, and what its winner is compared with."""
     space: Annotated[tuple[Dimension, ...], _SPACE] = ()

@@ -61,7 +61,7 @@ def keyed(table: object, names: Iterable[str], what: str = "key") -> dict[str, A
     """A table with its keys in their proper spelling. Two spellings must agree."""
     if not isinstance(table, Mapping):
         raise InputError(f"expected a table of keys and values, not {shown(table)}")
-    names = list(names)
+    names = names if isinstance(names, Mapping) else list(names)
     result: dict[str, Any] = {}
     typed: dict[str, str] = {}
     for key, value in table.items():

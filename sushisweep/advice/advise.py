@@ -1,14 +1,14 @@
 """An agent's move for one position, with the statistics behind it."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from sushisweep import limits, values
 from sushisweep.advice.graph import describe_edge, position_graph
 from sushisweep.advice.seating import SeatedAgent
+from sushisweep.agent import Agent
 from sushisweep.cards import CARDS
-from sushisweep.engine.search.workspace import CHOICES, SLOTS
+from sushisweep.engine.search.tree import CHOICES, SLOTS
 from sushisweep.formats.games import Cards, card_names
 from sushisweep.referee import LANE
 
@@ -36,7 +36,7 @@ class Advice:
 
 
 def advise_position(
-    agent: Mapping[str, Any], position: object, rules: str = "official", seed: int = 0
+    agent: Agent, position: object, rules: str = "official", seed: int = 0
 ) -> Advice:
     """Run the search that the agent would run in a match. An impossible position is refused."""
     seated = SeatedAgent(agent, position, rules, values.whole_number(seed, "seed", 0, limits.SEED))
@@ -62,20 +62,21 @@ def advise_position(
 
 def _candidates(seated: SeatedAgent, chosen: Cards) -> list[Candidate]:
     """The root's choices in the search that has just picked the last card of `chosen`."""
-    search, pages, earlier = seated.engine.search, seated.engine.trees.pages, chosen[:-1]
-    root = int(search["tree"]["root"][LANE])
-    if not root:  # a forced pick, or an agent that does not search
-        return [Candidate(card_names(chosen), bool(search["wants_second"][LANE]), 0, None)]
+    search, pages, earlier = seated.engine.search, seated.engine.memory.pages, chosen[:-1]
+    root = int(search.tree.root[LANE])
+    if not root:  # a forced pick, or an agent that grows no tree
+        return [Candidate(card_names(chosen), bool(search.answer.wants_second[LANE]), 0, None)]
     hand = list(seated.position.hand)
     for card in earlier:
         hand.remove(card)
-    options = range(CARDS) if search["by_kind"] else hand
-    offered = [choice for choice in range(CHOICES) if int(pages[root]["offered"]) >> choice & 1]
+    options = range(CARDS) if search.player.plan.by_kind else hand
+    members = search.tree.offered[LANE] if search.player.plan.is_tag else pages[root].offered
+    offered = [choice for choice in range(CHOICES) if int(members) >> choice & 1]
     statistics: dict[int, tuple[int, float | None]] = dict.fromkeys(offered, (0, None))
-    for child in range(pages[root]["children"]):
+    for child in range(pages[root].children):
         page, slot = pages[root + child // SLOTS], child % SLOTS
-        visits, total = int(page["visits"][slot]), float(page["total"][slot])
-        statistics[int(page["choice"][slot])] = visits, round(total / visits, 6)
+        visits, total = int(page.visits[slot]), float(page.total[slot])
+        statistics[int(page.choice[slot])] = visits, round(total / visits, 6)
     candidates = []
     for choice, (visits, value) in statistics.items():
         wants_second, index = divmod(choice, len(options))

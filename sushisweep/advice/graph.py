@@ -59,8 +59,7 @@ class ActionGraph:
 
 
 def position_graph(agent: Mapping[str, Any], position: Position) -> ActionGraph:
-    # An agent that does not search has no tree to prune.
-    level = "off" if agent["search"] == "none" else agent["action_graph"]
+    level = agent["action_graph"] if agent["search"] == "mcts" else "off"
     facts = known_facts(position)
     edges = [edge for edge in edges_of(level, agent["preferences"]) if edge.holds(facts)]
     return build_graph(position.hand, CHOPSTICKS in position.tables[position.seat], edges)

@@ -4,7 +4,6 @@ import io
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,6 +11,7 @@ from matplotlib.patches import FancyArrowPatch, Patch, Rectangle
 
 from sushisweep.advice.graph import ActionGraph, Move, position_graph
 from sushisweep.advice.seating import SeatedAgent
+from sushisweep.agent import Agent
 from sushisweep.errors import InputError
 from sushisweep.formats.files import MARK, write_marked
 from sushisweep.formats.games import card_names
@@ -26,7 +26,7 @@ _PRUNED = {"facecolor": "white", "edgecolor": "#8a8f98"}
 _COMPONENT = {"facecolor": "#eef1f4", "edgecolor": "#d3d8de"}
 
 
-def plot_graph(agent: Mapping[str, Any], position: object, rules: str, path: str | Path) -> None:
+def plot_graph(agent: Agent, position: object, rules: str, path: str | Path) -> None:
     """Draw the graph into a file whose suffix names the format."""
     kind = Path(path).suffix.lower().lstrip(".")
     if kind not in _FORMATS:

@@ -2,11 +2,10 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from sushisweep.advice.history import relive
+from sushisweep.agent import Agent
 from sushisweep.cards import NO_CARD, RULE_SETS
 from sushisweep.engine.session import Engine, Job
 from sushisweep.errors import known_name
@@ -19,32 +18,46 @@ log = logging.getLogger("sushisweep")
 class SeatedAgent:
     """An agent in front of one position, ready to be asked for its picks."""
 
-    def __init__(self, agent: Mapping[str, Any], record: object, rules: str, seed: int) -> None:
+    def __init__(self, agent: Agent, record: object, rules: str, seed: int) -> None:
         position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
         self._seed = seed
-        self.engine = Engine(position.rules, position.players, [agent] * position.players)
-        search, referee = self.engine.search, Referee(self.engine)
-        search["seat"], search["player"] = position.seat, self.engine.session["players"][0]
-        search["asked"][LANE] = 1
+        self.engine = Engine(position.rules, position.players, [agent])
+        question, referee = self.engine.search.question, Referee(self.engine)
+        question.seat, question.seats, question.asked[LANE] = position.seat, 1 << position.seat, 1
         if position.history:
             self.position = relive(position, referee)
         else:
             self.position = self._guess_forgotten_hands(position)
             _lay_tables(position, referee)
         referee.give_hands(self.position.hands)
-        referee.seats["first"] = referee.seats["second"] = NO_CARD
-        search["known"]["game"] = referee.game
+        referee.seats.first = referee.seats.second = NO_CARD
+        question.known.game = referee.game
+        question.known.habits = referee.block.sitters[position.seat].habits
         # Idle lanes deal too, so they get the same cards to deal from.
-        search["known"]["unseen"] = count_cards(self.position.unseen_cards())[:, None]
+        question.known.unseen = count_cards(self.position.unseen_cards())[:, None]
 
     def ask(self, first: int = NO_CARD) -> tuple[int, bool]:
         """A card, and whether a second will follow. Pass the first to be told the second."""
-        search, position = self.engine.search, self.position
-        search["is_second_pick"] = first != NO_CARD
-        search["known"]["game"]["seats"]["first"][position.seat, LANE] = first
-        search["seeds"][LANE] = self._roll(position, "pick", first)
+        question, answer = self.engine.search.question, self.engine.search.answer
+        question.is_second_pick = first != NO_CARD
+        question.known.game.seats[self.position.seat].first[LANE] = first
+        question.seeds[LANE] = self._roll(self.position, "pick", first)
         self.engine.run(Job.DECIDE)
-        return int(search["card"][LANE]), bool(search["wants_second"][LANE])
+        return int(answer.card[LANE]), bool(answer.wants_second[LANE])
+
+    def evaluate(self) -> float:
+        """The agent's evaluation of the position. Unseen hands are guessed, as in a search."""
+        search, position = self.engine.search, self.position
+        search.playout.game = search.question.known.game
+        pile = list(position.unseen_cards())
+        for holder in range(position.players):
+            if not position.hands[holder]:
+                rolls = [self._roll(position, holder, drawn) for drawn in range(len(position.hand))]
+                held = search.playout.game.hands[(holder + position.turn) % position.players]
+                held[:, LANE] = count_cards(pile.pop(roll % len(pile)) for roll in rolls)
+        search.evaluator.appraisal.viewer, search.evaluator.watched[LANE] = position.seat, 1
+        self.engine.run(Job.EVALUATE, position.seat)
+        return float(search.tree.payout[position.seat, LANE])
 
     def _roll(self, position: Position, *labels: object) -> int:
         """32 bits that follow the position too: one seed must not repeat its luck in every game."""
@@ -69,9 +82,9 @@ class SeatedAgent:
 
 def _lay_tables(position: Position, referee: Referee) -> None:
     """Lay the cards one by one, so that the rules decide which nigiri sit on wasabi."""
-    referee.game["round"] = referee.game["lane_round"] = position.round
-    referee.seats["banked"][:, LANE] = position.scores
-    referee.seats["table"]["puddings"][:, LANE] = position.puddings
+    referee.game.round = referee.game.lane_round = position.round
+    referee.seats.banked[: position.players, LANE] = position.scores
+    referee.seats.table.puddings[: position.players, LANE] = position.puddings
     for cards in zip(*position.tables, strict=True):
         turn = tuple((card,) for card in cards)
         referee.give_hands(turn)

@@ -9,14 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sushisweep import limits
-from sushisweep.arena.batch import Batch, play_batch, split
+from sushisweep.arena.batch import split
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
 from sushisweep.values import whole_number
 
 _QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
+
+
+class Batch(Protocol):
+    def play(self, stop: NDArray[np.int8] | None = None) -> Tally: ...
 
 
 class Backend(Protocol):
@@ -58,7 +63,7 @@ class Threads:
         run_job.load()
 
     def start(self, batch: Batch) -> None:
-        future = self._pool.submit(play_batch, batch, self._stop)
+        future = self._pool.submit(batch.play, self._stop)
         future.add_done_callback(lambda done: self._finished.put((batch, done)))
 
     def wait(self) -> tuple[Batch, Tally]:
@@ -107,10 +112,14 @@ class Arena:
 
     def submit(self, key: Any, matchup: Matchup) -> None:
         self.prepare()
+        self.submit_batches(key, matchup.games, split(matchup, max(1, self.backend.cores)))
+
+    def submit_batches(self, key: Any, games: int, batches: Iterator[Batch]) -> None:
+        self.prepare()
         self.pending += 1
-        if matchup.games == 0:
+        if games == 0:
             self._empty.append(key)
-        self._waiting.append(_Order(key, matchup.games, split(matchup, max(1, self.backend.cores))))
+        self._waiting.append(_Order(key, games, batches))
         self._feed()
 
     def next_finished(self) -> tuple[Any, Tally]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from sushisweep import sources
-from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.arena import Batch
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import InputError, SushisweepError, shown
 
@@ -115,6 +115,8 @@ class Cluster:
             if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
                 log.warning("Several workers died holding the same games; see the workers' logs.")
                 self._submit(batch, attempt + 1)
+            elif isinstance(error, InputError):  # a mistake in a heuristic file
+                raise error
             elif error is not None:
                 raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
             elif isinstance(refusal := future.result(), str):
@@ -143,8 +145,10 @@ class Cluster:
 def fingerprint() -> str:
     """A hash of all the code between a batch and its tally."""
     digest = hashlib.sha256((sources.HASH_AT_IMPORT + sources.hash_on_disk()).encode())
-    for name in ("agent.py", "arena/batch.py", "arena/matchup.py", "arena/tally.py"):
-        digest.update((Path(__file__).parent.parent / name).read_bytes().replace(b"\r\n", b"\n"))
+    package = Path(__file__).parent.parent
+    parts = ("agent.py", "arena/*.py", "heuristics/*.py", "tournament/schedule.py")
+    for path in (path for part in parts for path in sorted(package.glob(part), key=Path.as_posix)):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 
@@ -154,7 +158,7 @@ def play_pickled(pickled: bytes) -> Tally | None:
 
     run_job.load()
     batch = pickle.loads(pickled)
-    return None if batch is None else play_batch(batch)
+    return None if batch is None else cast(Batch, batch).play()
 
 
 def _portable_task() -> Callable[[bytes, str], Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sushisweep.agent import Agent
-from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
@@ -25,6 +25,7 @@ _PROBES: list[dict[str, Any]] = [
      "adaptation": 0.3, "action_graph": "exact", "max_depth": 1},
 ]
 # fmt: on
+_SMALL_BUDGETS = {"iterations": 40, "budget_calls": 600, "budget_ms": 4}
 
 
 @functools.cache
@@ -37,7 +38,7 @@ def signature() -> str:
         opponents = tuple(agents[(index + seat) % len(agents)] for seat in range(1, players))
         rules = list(RULE_SETS)[index % 3]
         games = range(index, index + 16 * players, players)
-        tally = play_batch(Batch(agent, Lineup(opponents, True), rules, 1, games))
+        tally = Batch(agent, Lineup(opponents, True), rules, 1, games).play()
         traces.append((tally.signature, tally.score, tally.wins, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"
 
@@ -46,7 +47,7 @@ def play_fingerprint(agents: Iterable[Agent], rules: str) -> str:
     """A hash of every pick in a few games of these agents, whatever features they use."""
     traces, rival = [], Lineup((Agent({"search": "none"}),) * 2)
     for agent in sorted(set(agents), key=lambda agent: agent.identity):
-        quick = agent.replace({"iterations": min(agent["iterations"], 40)})
-        tally = play_batch(Batch(quick, rival, rules, 1, range(0, 24, 3)))
+        quick = agent.replace({key: min(agent[key], most) for key, most in _SMALL_BUDGETS.items()})
+        tally = Batch(quick, rival, rules, 1, range(0, 24, 3)).play()
         traces.append((tally.signature, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"

@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -60,6 +61,7 @@ class Tally:
     half_rank_squares: int = 0
     opponent_score_shares: int = 0
     point_totals: tuple[int, ...] = (0,) * len(POINT_SOURCES)
+    style: tuple[int, ...] = ()  # see `played.style_of`; empty unless the games were watched
     iterations: int = 0  # of all seats
     own_iterations: int = 0
     depth: int = 0
@@ -67,20 +69,25 @@ class Tally:
     branches: int = 0
     signature: int = 0  # a hash of every pick in every game
     seconds: float = field(default=0.0, compare=False)  # processor time, summed over threads
+    played: tuple[Any, ...] = field(default=(), compare=False)  # each batch's Played, if kept
 
     def __add__(self, other: "Tally") -> "Tally":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
-        pairs = zip(self.point_totals, other.point_totals, strict=True)
-        sums["point_totals"] = tuple(a + b for a, b in pairs)
+        for name in ("point_totals", "style"):
+            pairs = zip_longest(getattr(self, name), getattr(other, name), fillvalue=0)
+            sums[name] = tuple(a + b for a, b in pairs)
         sums["signature"] %= SIGNATURE_RANGE
         return Tally(**sums)
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value for name, value in vars(self).items() if name != "played"}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Tally":
-        return cls(**{**stored, "point_totals": tuple(stored["point_totals"])})
+        parts: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()
+        }
+        return cls(**parts)
 
     def sums(self, measure: str) -> tuple[float, float]:
         """Of a measure over the games, and of its square."""

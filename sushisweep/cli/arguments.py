@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from sushisweep import __version__
 from sushisweep.errors import InputError, known_name
 
-_AGENT = "a preset (random, basic, paper, champion), an agent file or a TAG player file"
+_AGENT = "a preset (basic, paper, champion...), an agent file, a TAG player file or a run's folder"
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "agent": {"metavar": "AGENT", "help": _AGENT},
     "second": {"metavar": "AGENT", "help": "the agent to compare it with"},
@@ -45,16 +45,31 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--tag-class": {"metavar": "NAME", "help": "write every parameter, for your own Java class"},
     "--from": {"metavar": "FILE", "dest": "tag_space", "help": "a TAG search space to convert"},
     "--plot": {"metavar": "FILE", "help": "draw the action graph; later positions get -2, -3..."},
-    "--tag-iterations-per-ms": {"metavar": "X", "help": "for TAG's time budgets (default: 11)"},
+    "--tag-iterations-per-ms": {
+        "metavar": "X",
+        "help": "turn TAG's time budgets into iterations at this flat rate",
+    },
     "--tag-calls-per-iteration": {
         "metavar": "X",
-        "help": "for TAG's forward-model budgets (default: the rollout length + 3.5)",
+        "help": "the same for its budgets of forward-model calls",
+    },
+    "--tag-speed": {
+        "metavar": "X",
+        "help": "TAG's speed on your machine, for time budgets (default: 1)",
+    },
+    "--heuristic": {
+        "action": "store_true",
+        "help": "write a heuristic file, and a sweep that tunes it",
+    },
+    "--keep-going": {
+        "action": "store_true",
+        "help": "answer a bad line with an error, and read on",
     },
     "--markdown": {"action": "store_true", "help": "print Markdown"},
     "--json": {"action": "store_true", "help": "print JSON"},
     "--quiet": {"action": "store_true", "help": "show warnings, but no progress or notes"},
 }
-_TAG = "--tag-iterations-per-ms --tag-calls-per-iteration"
+_TAG = "--tag-speed --tag-iterations-per-ms --tag-calls-per-iteration"
 _TABLE = "--against --fixed-order --set --players"
 _PLAY = f"{_TABLE} --games --seed --rules --threads --scheduler --json {_TAG}"
 
@@ -62,7 +77,7 @@ _PLAY = f"{_TABLE} --games --seed --rules --threads --scheduler --json {_TAG}"
 _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     "init": (
         "write a commented starter sweep",
-        f"file --from {_TAG}",
+        f"file --from --heuristic {_TAG}",
         {"file": "default: sweep.toml; it is never overwritten"},
     ),
     "run": (
@@ -101,8 +116,13 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     "replay": ("score recorded games", "file --rules --json", {"--json": "(always on)"}),
     "advise": (
         "choose a move for each position",
-        f"agent file --set --seed --rules --plot --json {_TAG}",
+        f"agent file --set --seed --rules --plot --keep-going --json {_TAG}",
         {"--json": "(always on)"},
+    ),
+    "evaluate": (
+        "print the agent's evaluation of each position",
+        f"agent file --set --seed --rules --keep-going --json {_TAG}",
+        {"--json": "(always on)", "--seed": "for guessing unseen hands (default: 0)"},
     ),
     "params": ("list every parameter of an agent", "--json --markdown", {}),
     "schema": ("print the JSON Schema of sweep files, for editors", "", {}),

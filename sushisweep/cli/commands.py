@@ -1,5 +1,6 @@
 """What each command does with its arguments. Most options pass to the library as they are."""
 
+import itertools
 import json
 import logging
 import sys
@@ -13,7 +14,7 @@ from sushisweep import limits
 from sushisweep.cards import RULE_SETS
 from sushisweep.cli import parameter_list
 from sushisweep.errors import InputError, fold, known_name, located, shown
-from sushisweep.formats.records import json_records, source_name
+from sushisweep.formats.records import json_lines, json_records, source_name
 from sushisweep.formats.tag_budget import tag_rates
 from sushisweep.formats.text import parse_toml
 from sushisweep.parameters import PARAMETERS, find_parameter
@@ -41,6 +42,7 @@ def dispatch(command: str, options: dict[str, Any]) -> int:
     with tag_rates(
         iterations_per_ms=options.pop("tag_iterations_per_ms", None),
         calls_per_iteration=options.pop("tag_calls_per_iteration", None),
+        speed=options.pop("tag_speed", None),
     ):
         if "set" in options:
             options["changes"] = _changes(options.pop("set"))
@@ -78,9 +80,10 @@ def _json(data: object) -> str:
     return json.dumps(finite_or_none(data))
 
 
-def _init(_: _Output, file: str = "sweep.toml", tag_space: str | None = None) -> None:
-    path = sushisweep.init(file, tag_space=tag_space)
-    print(f"Wrote {path}. Edit it if you like, then give it to `sushisweep run`.")
+def _init(_: _Output, file: str = "sweep.toml", **options: Any) -> None:
+    path = sushisweep.init(file, **options)
+    beside = " and the heuristic file that it tunes" if "heuristic" in options else ""
+    print(f"Wrote {path}{beside}. Edit what you like, then: sushisweep run {path}")
 
 
 def _run(output: _Output, **options: Any) -> None:
@@ -139,23 +142,45 @@ def _replay(_: _Output, file: str | None = None, rules: str = "official") -> int
     return status
 
 
-def _advise(
-    _: _Output,
-    agent: "sushisweep.Agent",
+def _advise(_: _Output, agent: "sushisweep.Agent", plot: str | None = None, **options: Any) -> None:
+    counts = itertools.count(1)
+
+    def advice(position: Any, **table: Any) -> dict[str, Any]:
+        picture, count = None if plot is None else Path(plot), next(counts)
+        if picture and count > 1:
+            picture = picture.with_stem(f"{picture.stem}-{count}")
+        return sushisweep.advise(agent, position, plot=picture, **table).to_dict()
+
+    _answer_positions(advice, **options)
+
+
+def _evaluate(_: _Output, agent: "sushisweep.Agent", **options: Any) -> None:
+    def value(position: Any, **table: Any) -> dict[str, Any]:
+        return {"value": sushisweep.evaluate(agent, position, **table)}
+
+    _answer_positions(value, **options)
+
+
+def _answer_positions(
+    answer: Callable[..., dict[str, Any]],
     file: str | None = None,
     rules: str = "official",
     seed: str = "0",
-    plot: str | None = None,
+    keep_going: bool = False,
 ) -> None:
     # Checked here, as the first position may be long in coming.
     rules, start = known_name(rules, RULE_SETS, "rules"), whole_number(seed, "seed", 0, limits.SEED)
-    for count, (line, position) in enumerate(json_records(file), start=1):
-        picture = None if plot is None else Path(plot)
-        if picture and count > 1:
-            picture = picture.with_stem(f"{picture.stem}-{count}")
-        with located(f"{source_name(file)}: line {line}"):
-            advice = sushisweep.advise(agent, position, seed=start, rules=rules, plot=picture)
-        print(_json(advice.to_dict()), flush=True)
+    for line, position in (json_lines if keep_going else json_records)(file):
+        try:
+            if isinstance(position, InputError):
+                raise position
+            with located(f"{source_name(file)}: line {line}"):
+                reply = answer(position, seed=start, rules=rules)
+        except InputError as error:
+            if not keep_going:
+                raise
+            reply = {"error": str(error)}
+        print(_json(reply), flush=True)
 
 
 def _params(output: _Output, markdown: bool = False) -> None:
@@ -187,6 +212,7 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "curve": _curve,
     "replay": _replay,
     "advise": _advise,
+    "evaluate": _evaluate,
     "params": _params,
     "schema": _schema,
     "bench": _bench,

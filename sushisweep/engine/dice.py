@@ -8,7 +8,7 @@ import numpy as np
 
 from sushisweep.engine.kernels import inline
 from sushisweep.engine.layout import Struct, lanes
-from sushisweep.engine.vectors import Lanes, int8s, uint16s, uint32s
+from sushisweep.engine.vectors import Lanes, high_product, int8s, uint16s, uint32s
 
 ROLL_BITS = 16  # with 8, a pick among ten cards would be biased by 4%
 ROLL_RANGE = 1 << ROLL_BITS
@@ -57,4 +57,10 @@ def roll(dice: Dice, occasion: int) -> Lanes:
 @inline
 def below(rolled: Lanes, count: Lanes) -> Lanes:
     """Turn a roll into a number from 0 to count - 1."""
-    return int8s(uint16s((uint32s(rolled) * uint32s(uint16s(count))) >> ROLL_BITS))
+    return int8s(high_product(rolled, uint16s(count)))
+
+
+@inline
+def roll_one(seed: int, label: int, count: int) -> int:
+    """A number from 0 to count - 1, for one lane."""
+    return (scramble(seed, label) >> 31) * count >> 32

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sushisweep.cards import CARDS
 from sushisweep.edges import FACTS, Edge, edges_of
-from sushisweep.engine.layout import Struct, allocate, field
+from sushisweep.engine.layout import Many, Struct, allocate, field
 
 KIND_SETS = 1 << CARDS
 FACT_SETS = 1 << len(FACTS)
@@ -32,12 +32,12 @@ class Context(Struct):
 
 @dataclass(frozen=True)
 class GraphTables:
-    contexts: NDArray[Any]
-    situations: NDArray[Any]
+    contexts: Many[Context]
+    situations: Many[Situation]
     ignored: tuple[Edge, ...]  # the edges that close a cycle in at least one situation
 
 
-def _break_card_cycles(edges: tuple[Edge, ...], situations: NDArray[Any]) -> set[Edge]:
+def _break_card_cycles(edges: tuple[Edge, ...], records: NDArray[Any]) -> set[Edge]:
     """Add edges in order to all sets of kinds at once, except where one would close a cycle."""
     kinds = np.arange(KIND_SETS, dtype=np.uint16)
     beats = np.zeros((CARDS, KIND_SETS), np.uint16)
@@ -52,12 +52,13 @@ def _break_card_cycles(edges: tuple[Edge, ...], situations: NDArray[Any]) -> set
         reaches |= (kept & (reaches & better != 0)) * reaches[edge.worse]
         if closes_cycle.any():
             ignored.add(edge)
-    situations["beats"] = beats.T
-    situations["sources"] = kinds & ~np.bitwise_or.reduce(beats)
+    situations = Situation(records)
+    situations.beats = beats.T
+    situations.sources = kinds & ~np.bitwise_or.reduce(beats)
     return ignored
 
 
-def _break_order_cycles(edges: list[Edge], context: Any) -> set[Edge]:
+def _break_order_cycles(edges: list[Edge], context: Context) -> set[Edge]:
     """An order edge can only close a cycle with its own reverse."""
     comes_before, ignored = [0] * CARDS, set()
     for edge in edges:
@@ -65,7 +66,7 @@ def _break_order_cycles(edges: list[Edge], context: Any) -> set[Edge]:
             ignored.add(edge)
         else:
             comes_before[edge.better] |= 1 << edge.worse
-    context["comes_before"] = comes_before
+    context.comes_before = comes_before
     return ignored
 
 
@@ -79,8 +80,8 @@ def graph_tables(level: str, preferences: tuple[str, ...]) -> GraphTables:
         active = [edge for edge in edges if edge.holds(facts)]
         ignored |= _break_order_cycles([e for e in active if e.is_order], contexts[facts])
         card_edges = tuple(edge for edge in active if not edge.is_order)
-        contexts[facts]["situations"] = starts.setdefault(card_edges, len(starts) * KIND_SETS)
+        contexts[facts].situations = starts.setdefault(card_edges, len(starts) * KIND_SETS)
     situations = allocate(Situation, len(starts) * KIND_SETS)
     for card_edges, start in starts.items():
-        ignored |= _break_card_cycles(card_edges, situations[start : start + KIND_SETS])
+        ignored |= _break_card_cycles(card_edges, situations.records[start : start + KIND_SETS])
     return GraphTables(contexts, situations, tuple(edge for edge in edges if edge in ignored))

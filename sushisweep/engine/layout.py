@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,17 +26,76 @@ class Pointer:
 
 
 class Struct:
-    """Subclasses list their fields. Kernels get a reference, and read fields by name."""
+    """Subclasses list their fields. Kernels and Python alike reach them as attributes."""
+
+    _fields: ClassVar[dict[str, Layout]]
+
+    def __init_subclass__(cls) -> None:
+        cls._fields = {name: field for name, field in vars(cls).items() if not name.startswith("_")}
+        for name, layout in cls._fields.items():
+            setattr(cls, name, _Member(name, layout))
+
+    def __init__(self, record: Any) -> None:
+        self._record = record
 
     @classmethod
     def fields(cls) -> dict[str, Layout]:
-        return {name: field for name, field in vars(cls).items() if not name.startswith("_")}
+        return cls._fields
 
 
 Layout = Array | Pointer | type[Struct] | type[np.generic]
+S = TypeVar("S", bound=Struct)
 
 
-def field(item: Layout, *shape: int) -> Any:
+class Many(Generic[S]):
+    """Structs in a row."""
+
+    def __init__(self, struct: type[S], records: NDArray[Any]) -> None:
+        self._struct, self.records = struct, records
+
+    @property
+    def all(self) -> S:
+        """One struct whose fields have a leading axis, for all of these."""
+        return self._struct(self.records)
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getitem__(self, index: int) -> S:
+        return self._struct(self.records[index])
+
+    def __setitem__(self, index: int, item: S) -> None:
+        self.records[index] = item._record
+
+
+@dataclass(frozen=True)
+class _Member:
+    """A field as Python sees it: a number, a NumPy view, a struct or Many. Nothing is copied."""
+
+    name: str
+    layout: Layout
+
+    def __get__(self, owner: Struct, _: object) -> Any:
+        value = owner._record[self.name]
+        item = self.layout.item if isinstance(self.layout, Array) else self.layout
+        if isinstance(item, type) and issubclass(item, Struct):
+            return item(value) if item is self.layout else Many(item, value)
+        return value
+
+    def __set__(self, owner: Struct, value: Any) -> None:
+        value = value.records if isinstance(value, Many) else value
+        if isinstance(self.layout, Pointer):
+            value = address(value)
+        owner._record[self.name] = value._record if isinstance(value, Struct) else value
+
+
+@overload
+def field(item: type[S], /) -> S: ...
+@overload
+def field(item: type[S], length: int, /) -> Many[S]: ...
+@overload
+def field(item: type[np.generic], /, *shape: int) -> Any: ...
+def field(item: Layout, /, *shape: int) -> Any:
     """A number, a struct, or an array of them."""
     for length in reversed(shape):
         item = Array(item, length)
@@ -48,7 +107,12 @@ def lanes(item: type[np.generic], *shape: int) -> Any:
     return field(item, *shape, LANES)
 
 
+@overload
+def pointer(item: type[S]) -> Many[S]: ...
+@overload
+def pointer(item: type[np.generic]) -> Any: ...
 def pointer(item: Layout) -> Any:
+    """Whoever sets it keeps the memory alive while a kernel uses it."""
     return Pointer(item)
 
 
@@ -85,15 +149,14 @@ def _alignment(dtype: np.dtype[Any]) -> int:
     return min(CACHE_LINE, dtype.itemsize & -dtype.itemsize)
 
 
-def allocate(layout: Layout, count: int = 1) -> NDArray[Any]:
-    """Zeroed items that start on a cache line. Pages that are never touched cost no memory."""
-    dtype = dtype_of(layout)
+def allocate(struct: type[S], count: int = 1) -> Many[S]:
+    """Zeroed structs that start on a cache line. Pages that are never touched cost no memory."""
+    dtype = dtype_of(struct)
     size = count * dtype.itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -address(raw) % CACHE_LINE
-    return raw[start : start + size].view(dtype)
+    return Many(struct, raw[start : start + size].view(dtype))
 
 
 def address(array: NDArray[Any]) -> int:
-    """Where an array starts. The caller keeps it alive while a kernel uses it."""
     return int(array.ctypes.data)

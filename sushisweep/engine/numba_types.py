@@ -16,7 +16,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model
 
-from sushisweep.engine.layout import LANES, Array, Layout, Pointer, Struct, dtype_of
+from sushisweep.engine.layout import LANES, Array, Layout, Pointer, S, Struct, dtype_of
 
 BYTE = ir.IntType(8)
 BYTE_POINTER = BYTE.as_pointer()
@@ -254,7 +254,7 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def reference_to(struct: type[Struct]) -> Callable[[int], Any]:
+def reference_to(struct: type[S]) -> Callable[[int], S]:
     """A kernel function that turns an address from Python into a reference."""
 
     def define(_: Any, number: Any) -> Any:

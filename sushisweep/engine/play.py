@@ -1,8 +1,16 @@
-"""Playing blocks of real games to the end. Every lane of every block has the same seating."""
+"""Playing blocks of real games to the end. Each game has its own seating of the session's agents."""
 
 import numpy as np
 
-from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD, POINT_SOURCES, ROUNDS
+from sushisweep.cards import (
+    CARDS,
+    HAND_PLUS_PLAYERS,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    NO_CARD,
+    POINT_SOURCES,
+    ROUNDS,
+)
 from sushisweep.engine.dice import scramble
 from sushisweep.engine.game.rules import draw, end_round, reveal
 from sushisweep.engine.game.scoring import (
@@ -13,18 +21,40 @@ from sushisweep.engine.game.scoring import (
     sashimi_points,
     tempura_points,
 )
-from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
+from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Habits, observe
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import LANES, Struct, field, lanes, pointer
+from sushisweep.engine.occasions import DEAL, PICK, occasion
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.occasions import DEAL, PICK, occasion
-from sushisweep.engine.search.policy import watch_picks
-from sushisweep.engine.search.settings import RANDOM_POLICY, Player
-from sushisweep.engine.search.workspace import Effort, Search
-from sushisweep.engine.vectors import each, int16s, uint32s
+from sushisweep.engine.search.options.policy import watch_picks
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.settings import Player
+from sushisweep.engine.values.worth import load_program
+from sushisweep.engine.vectors import any_of, each, int8s, int16s, uint32s, where
 
+TURNS = HAND_PLUS_PLAYERS - MIN_PLAYERS  # at most, in a round
 _TRACE_MULTIPLIER = 0x01000193  # FNV's prime
+
+
+class Sitter(Struct):
+    """Who has a seat in each game, and what came of it."""
+
+    agent = lanes(np.int16)  # among the session's players
+    due = lanes(np.int8)  # 1 where it has a choice to make
+    habits = field(Habits)  # of the others, as it judges them
+    ahead = lanes(np.int8)
+    level = lanes(np.int8)
+    iterations = lanes(np.int64)
+    depth = lanes(np.int64)
+    nodes = lanes(np.int64)
+    branches = lanes(np.int64)
+    # Its game, by round.
+    dealt = lanes(np.int8, ROUNDS, CARDS)
+    offered = lanes(np.int16, ROUNDS, TURNS)  # the kinds in its hand, one bit each
+    picks = lanes(np.int8, ROUNDS, TURNS, 2)
+    points = lanes(np.int8, ROUNDS, len(POINT_SOURCES))
+    tables = field(Table, ROUNDS)
 
 
 class Block(Struct):
@@ -33,27 +63,22 @@ class Block(Struct):
     live = lanes(np.int8)  # 1 in the lanes that hold a game
     number = lanes(np.int64)  # of the game in its match
     seed = lanes(np.int64)
-    due = lanes(np.int8)  # 1 where the mover has a choice to make
     position = lanes(np.int8)
-    habits = field(Habits, MAX_PLAYERS)  # by observer
-    # The measured seat's results.
-    points = lanes(np.int16, len(POINT_SOURCES))
-    ahead = lanes(np.int8)
-    level = lanes(np.int8)
     trace = lanes(np.uint32)  # a hash of every pick by every seat
+    sitters = field(Sitter, MAX_PLAYERS)
 
 
 class Session(Struct):
-    search = field(Search)
     blocks = pointer(Block)
     block_count = field(np.int32)
+    players = pointer(Player)
+    player_count = field(np.int32)
+    acting = field(np.int32)  # the player that the search holds
     search_lanes = field(np.int32)
     seed = field(np.int64)
-    measured_seat = field(np.int32)
     stop = pointer(np.int8)  # another thread sets it to end the games early
-    players = field(Player, MAX_PLAYERS)
-    efforts = field(Effort, MAX_PLAYERS)
     origins = lanes(np.int32)  # block * LANES + lane, for each lane of the search
+    search = field(Search)
 
 
 @kernel
@@ -67,101 +92,133 @@ def _deal(block: Block, rules: Rules) -> None:
             label = occasion(DEAL, game.round, drawn, seat, 0)
             for lane in range(LANES):
                 block.position[lane] = scramble(block.seed[lane], label) % left
-            draw(block.pile, block.position, game.hands[seat])
+            draw(block.pile, block.position, game.hands[seat], int8s(0) == 0)
             left -= 1
+        block.sitters[seat].dealt[game.round] = game.hands[seat]
+
+
+@inline
+def _is_stopped(session: Session) -> bool:
+    return session.stop[0] != 0 or session.search.evaluator.fault.number != 0
 
 
 @kernel
 def _answer(session: Session, asked: int) -> None:
-    search = session.search
+    question, answer = session.search.question, session.search.answer
+    question.seats = 0
     for slot in range(LANES):
-        search.asked[slot] = slot < asked
-    decide(search)
+        question.asked[slot] = slot < asked
+        question.seat[slot] = question.seat[min(slot, asked - 1)]
+        question.seats |= 1 << question.seat[slot]
+    decide(session.search)
     for slot in range(asked):
         block, lane = session.blocks[session.origins[slot] // LANES], session.origins[slot] % LANES
-        picks = block.game.seats[search.seat]
-        (picks.second if search.is_second_pick else picks.first)[lane] = search.card[slot]
-        block.due[lane] = search.wants_second[slot]
+        picks, sitter = block.game.seats[question.seat[slot]], block.sitters[question.seat[slot]]
+        (picks.second if question.is_second_pick else picks.first)[lane] = answer.card[slot]
+        sitter.due[lane] = answer.wants_second[slot]
+        sitter.iterations[lane] += answer.effort.iterations[slot]
+        sitter.depth[lane] += answer.effort.depth[slot]
+        sitter.nodes[lane] += answer.effort.nodes[slot]
+        sitter.branches[lane] += answer.effort.branches[slot]
 
 
 @kernel
-def _ask(session: Session, seat: int, is_second: int) -> None:
-    """Gather the due lanes of all blocks into full searches; few need a second card."""
-    search, asked = session.search, 0
-    search.is_second_pick = is_second
-    for index in range(session.block_count):
-        block = session.blocks[index]
-        game = block.game
-        label = occasion(PICK, game.round, game.turn, seat, is_second)
-        for lane in each(block.due != 0):
-            observe(
-                search.known, asked, seat, game, block.pile, block.habits[seat], lane, search.rules
-            )
-            search.seeds[asked] = scramble(block.seed[lane], label)
-            session.origins[asked] = index * LANES + lane
-            asked += 1
-            if asked == session.search_lanes:
-                if session.stop[0]:
-                    return
-                _answer(session, asked)
-                asked = 0
-    if asked:
+def _ask(session: Session, is_second: int) -> None:
+    """Gather the acting player's decisions, from all seats and blocks, into full searches."""
+    question, rules, asked = session.search.question, session.search.rules, 0
+    question.is_second_pick = is_second
+    for seat in range(rules.players):
+        for index in range(session.block_count):
+            block = session.blocks[index]
+            game, sitter = block.game, block.sitters[seat]
+            label = occasion(PICK, game.round, game.turn, seat, is_second)
+            for lane in each((sitter.due != 0) & (sitter.agent == session.acting)):
+                observe(question.known, asked, seat, game, block.pile, sitter.habits, lane, rules)
+                question.seat[asked], question.seeds[asked] = (
+                    seat,
+                    scramble(block.seed[lane], label),
+                )
+                session.origins[asked] = index * LANES + lane
+                question.sitter[asked] = session.origins[asked] * rules.players + seat
+                asked += 1
+                if asked == session.search_lanes:
+                    if _is_stopped(session):
+                        return
+                    _answer(session, asked)
+                    asked = 0
+    if asked and not _is_stopped(session):
         _answer(session, asked)
 
 
+@kernel
+def watch(session: Session, block: Block, seat: int) -> None:
+    """Let the acting player learn from the picks that lie face down, where it has this seat."""
+    search, sitter = session.search, block.sitters[seat]
+    player, evaluator = search.player, search.evaluator
+    evaluator.watched = seated = (block.live != 0) & (sitter.agent == session.acting)
+    if player.settings.adaptation > 0 and player.plan.uses_policy and any_of(seated):
+        load_program(evaluator, player, block.game, search.rules)
+        watch_picks(sitter.habits, search.policy, evaluator, player, block.game, search.rules, seat)
+
+
 @inline
-def _take_seat(session: Session, seat: int) -> None:
-    session.search.seat, session.search.player = seat, session.players[seat]
+def _act(session: Session, player: int) -> None:
+    session.acting, session.search.player = player, session.players[player]
 
 
 @kernel
-def _pick(session: Session, seat: int) -> None:
-    _take_seat(session, seat)
-    session.search.effort = session.efforts[seat]
+def _note_turn(block: Block, rules: Rules) -> None:
+    game = block.game
+    for seat in range(rules.players):
+        down, sitter, kinds = game.seats[seat], block.sitters[seat], int16s(0)
+        for card in range(CARDS):
+            kinds |= where(hand_of(game, rules, seat)[card] > 0, int16s(1 << card), 0)
+        sitter.offered[game.round][game.turn] = kinds
+        sitter.picks[game.round][game.turn][0] = down.first
+        sitter.picks[game.round][game.turn][1] = down.second
+        block.trace = (block.trace ^ uint32s(down.first)) * _TRACE_MULTIPLIER
+        block.trace = (block.trace ^ uint32s(down.second)) * _TRACE_MULTIPLIER
+
+
+@kernel
+def finish_round(block: Block, rules: Rules) -> None:
+    game = block.game
+    for seat in range(rules.players):
+        table, points = game.seats[seat].table, block.sitters[seat].points[game.round]
+        block.sitters[seat].tables[game.round] = table
+        points[0], points[1] = tempura_points(table.tempura), sashimi_points(table.sashimi)
+        points[2], points[3] = dumpling_points(table.dumplings, rules), table.nigiri
+        points[4] = maki_points(game, rules, seat)
+        if game.round == ROUNDS - 1:
+            points[5] = pudding_points(game, rules, seat)
+    end_round(game, rules, block.live != 0)
+    for seat in range(rules.players):
+        block.sitters[seat].ahead, block.sitters[seat].level = placing(game, rules, seat)
+
+
+@inline
+def _make_picks(session: Session) -> None:
+    players = session.search.rules.players
     for index in range(session.block_count):
         block = session.blocks[index]
-        block.due = block.live
-        block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
-    for is_second in range(2):
-        _ask(session, seat, is_second)
-    session.efforts[seat] = session.search.effort
-
-
-@kernel
-def _count_points(block: Block, rules: Rules, seat: int) -> None:
-    game, points = block.game, block.points
-    table = game.seats[seat].table
-    points[0] += int16s(tempura_points(table.tempura))
-    points[1] += int16s(sashimi_points(table.sashimi))
-    points[2] += int16s(dumpling_points(table.dumplings, rules))
-    points[3] += int16s(table.nigiri)
-    points[4] += int16s(maki_points(game, rules, seat))
-    points[5] = int16s(pudding_points(game, rules, seat))  # the last round's value stands
-
-
-@kernel
-def _finish_turn(session: Session, block: Block) -> None:
-    game, rules = block.game, session.search.rules
-    for seat in range(rules.players):
-        settings, picks = session.players[seat].settings, game.seats[seat]
-        if settings.adaptation > 0 and settings.rollout_policy != RANDOM_POLICY:
-            _take_seat(session, seat)
-            watch_picks(session.search, game, block.habits[seat])
-        block.trace = (block.trace ^ uint32s(picks.first)) * _TRACE_MULTIPLIER
-        block.trace = (block.trace ^ uint32s(picks.second)) * _TRACE_MULTIPLIER
-    reveal(game, rules, block.live != 0)
-    if hand_size(game, rules) == 0:
-        _count_points(block, rules, session.measured_seat)
-        end_round(game, rules, block.live != 0)
-        if game.round < ROUNDS:
-            _deal(block, rules)
-        else:
-            block.ahead, block.level = placing(game, rules, session.measured_seat)
+        for seat in range(players):
+            block.sitters[seat].due = block.live
+            block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
+    for player in range(session.player_count):
+        _act(session, player)
+        for is_second in range(2):
+            _ask(session, is_second)
+    for player in range(session.player_count):
+        if session.players[player].settings.adaptation > 0 and not _is_stopped(session):
+            _act(session, player)
+            for index in range(session.block_count):
+                for seat in range(players):
+                    watch(session, session.blocks[index], seat)
 
 
 @kernel
 def play_games(session: Session) -> None:
-    """Play zeroed blocks whose `live` and `number` are set."""
+    """Play zeroed blocks whose `live`, `number` and agents are set."""
     rules = session.search.rules
     for index in range(session.block_count):
         block = session.blocks[index]
@@ -169,11 +226,16 @@ def play_games(session: Session) -> None:
             block.seed[lane] = scramble(session.seed, block.number[lane])
         for card in range(CARDS):
             block.pile[card] = rules.deck[card]
-        _deal(block, rules)
-    for _ in range(ROUNDS * turns_per_round(rules)):
-        for seat in range(rules.players):
-            _pick(session, seat)
-            if session.stop[0]:
-                return
+    for _ in range(ROUNDS):
         for index in range(session.block_count):
-            _finish_turn(session, session.blocks[index])
+            _deal(session.blocks[index], rules)
+        for _ in range(turns_per_round(rules)):
+            _make_picks(session)
+            if _is_stopped(session):
+                return
+            for index in range(session.block_count):
+                block = session.blocks[index]
+                _note_turn(block, rules)
+                reveal(block.game, rules, block.live != 0)
+                if hand_size(block.game, rules) == 0:
+                    finish_round(block, rules)

@@ -1,42 +1,40 @@
 """The door between Python and the kernels."""
 
-import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.engine.game.rules import end_round, reveal
-from sushisweep.engine.game.scoring import placing
-from sushisweep.engine.game.state import write_rules
+from sushisweep.engine.game.rules import reveal
+from sushisweep.engine.game.state import Game, write_rules
 from sushisweep.engine.jit import Entry
 from sushisweep.engine.layout import LANES, address, allocate
+from sushisweep.engine.memory import memory_for
 from sushisweep.engine.numba_types import reference_to
-from sushisweep.engine.play import Block, Session, play_games
+from sushisweep.engine.play import Block, Session, Sitter, finish_round, play_games, watch
+from sushisweep.engine.player import write_player
+from sushisweep.engine.program import Code
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.evaluation import evaluate
-from sushisweep.engine.search.policy import watch_picks
-from sushisweep.engine.search.settings import write_player
-from sushisweep.engine.search.workspace import TreeMemory
+from sushisweep.engine.search.evolution import Remembered
+from sushisweep.engine.settings import Player
+from sushisweep.engine.values.worth import evaluate, load_program
 
 _session_at = reference_to(Session)
-_per_thread = threading.local()
 
 
 class Job(IntEnum):
     PLAY = 0
     DECIDE = 1  # the search's own question
-    EVALUATE = 2  # the search's game, into its scratch row
+    EVALUATE = 2  # the playout's game for a seat, into the tree's payouts
     WATCH = 3  # the rest act on the first block
     REVEAL = 4
     END_ROUND = 5
-    PLACE = 6
 
 
 @Entry
-def run_job(job: int, session_address: int) -> None:
+def run_job(job: int, session_address: int, seat: int) -> None:
     """One entry for all jobs: each entry would compile its own copy of the search."""
     session = _session_at(session_address)
     search, block = session.search, session.blocks[0]
@@ -45,51 +43,88 @@ def run_job(job: int, session_address: int) -> None:
     elif job == Job.DECIDE:
         decide(search)
     elif job == Job.EVALUATE:
-        search.scratch = evaluate(search)
+        evaluator, game = search.evaluator, search.playout.game
+        load_program(evaluator, search.player, game, search.rules)
+        search.tree.payout[seat] = evaluate(evaluator, search.player, game, search.rules, seat)
     elif job == Job.WATCH:
-        watch_picks(search, block.game, search.known.habits)
+        watch(session, block, seat)
     elif job == Job.REVEAL:
         reveal(block.game, search.rules, block.live != 0)
     elif job == Job.END_ROUND:
-        end_round(block.game, search.rules, block.live != 0)
-    elif job == Job.PLACE:
-        block.ahead, block.level = placing(block.game, search.rules, session.measured_seat)
+        finish_round(block, search.rules)
 
 
-def _tree_memory(iterations: int) -> TreeMemory:
-    """Each thread keeps its last trees' memory, since fresh pages cost the system time."""
-    memory: TreeMemory | None = getattr(_per_thread, "memory", None)
-    if memory is None or memory.iterations != iterations:
-        _per_thread.memory = memory = None
-        _per_thread.memory = memory = TreeMemory(iterations)
-    return memory
+class Playable(Protocol):
+    """What the engine needs of an agent."""
+
+    built_in: dict[str, Any]
+
+    def code(self, players: int) -> Code | None: ...
+
+    def fault(self, number: int, players: int, game: Game, lane: int) -> Exception: ...
 
 
 class Engine:
-    """The memory for some games under one seating. Use it on the thread that made it."""
+    """The memory for some games between some agents. Use it on the thread that made it.
+
+    The first agent is ready to act, and has every seat until `seat_agents` says otherwise.
+    """
 
     def __init__(
         self,
         rules: str,
         players: int,
-        seating: Sequence[Mapping[str, Any]] = (),
+        agents: Sequence[Playable] = (),
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
     ) -> None:
-        self._memory = allocate(Session)
+        self.players, self.games = players, games
+        self._agents = agents
+        self._sessions = allocate(Session)
         self._stop = np.zeros(1, np.int8) if stop is None else stop
-        self.trees = _tree_memory(max((agent["iterations"] for agent in seating), default=1))
+        self._players = allocate(Player, max(1, len(agents)))
+        self.memory = memory_for((agent.built_in for agent in agents), players)
         self.blocks = allocate(Block, -(-games // LANES))
-        self.blocks["live"].flat[:games] = 1
-        self.session = self._memory[0]
-        self.search = self.session["search"]
-        self.session["blocks"], self.session["block_count"] = address(self.blocks), len(self.blocks)
-        self.session["search_lanes"], self.session["stop"] = self.trees.lanes, address(self._stop)
-        self.trees.attach(self.search["tree"])
-        write_rules(self.search["rules"], rules, players)
-        self._tables = [
-            write_player(self.session["players"][seat], agent) for seat, agent in enumerate(seating)
-        ]
+        self.session = session = self._sessions[0]
+        self.search = session.search
+        session.blocks, session.block_count = self.blocks, len(self.blocks)
+        session.players, session.player_count = self._players, len(agents)
+        session.search_lanes, session.stop = self.memory.lanes, self._stop
+        self.memory.attach(self.search)
+        write_rules(self.search.rules, rules, players)
+        self._all_blocks = self.blocks.all
+        self._all_blocks.live.flat[:games] = 1
+        self._kept: list[object] = [self._write(index, agent) for index, agent in enumerate(agents)]
+        self.search.player = self._players[0]
+        if any(agent.built_in["shift_left"] for agent in agents):
+            self._remembered = allocate(Remembered, games * players)
+            self.search.evolution.remembered = self._remembered
 
-    def run(self, job: Job) -> None:
-        run_job(int(job), address(self._memory))
+    def _write(self, index: int, agent: Playable) -> object:
+        code = agent.code(self.players)
+        return code, write_player(self._players[index], agent.built_in, code, self.players)
+
+    def seat_agents(
+        self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]
+    ) -> None:
+        """`seating` has a row for each game: which of the agents has each seat."""
+        self.session.seed, self._all_blocks.number.flat[: self.games] = seed, numbers
+        for seat in range(self.players):
+            Sitter(self._all_blocks.sitters.records[:, seat]).agent.flat[: self.games] = seating[
+                :, seat
+            ]
+
+    def run(self, job: Job, seat: int = 0) -> None:
+        run_job(int(job), address(self._sessions.records), seat)
+        if (fault := self.search.evaluator.fault).number:
+            agent = self._agents[self.session.acting]
+            raise agent.fault(int(fault.number), self.players, fault.game, int(fault.lane))
+
+    def by_game(self, read: Callable[[Block], Any]) -> NDArray[Any]:
+        """A field of the blocks, with a row for each game."""
+        rows = np.moveaxis(read(self._all_blocks), -1, 1)
+        return rows.reshape(-1, *rows.shape[2:])[: self.games]
+
+    def by_seat(self, read: Callable[[Sitter], Any]) -> NDArray[Any]:
+        """A field of the sitters, by game and then by seat."""
+        return self.by_game(lambda blocks: read(Sitter(blocks.sitters.records[:, : self.players])))

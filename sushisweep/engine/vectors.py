@@ -93,9 +93,42 @@ def _extreme(symbol: str) -> Any:
 minimum, maximum = _extreme("<"), _extreme(">")
 
 
+def _one_if(symbol: str) -> Any:
+    def emit(call: _Call, left: Any, right: Any) -> Any:
+        flags = call.builder.fcmp_ordered(symbol, call.vector(left), call.vector(right))
+        return call.builder.uitofp(flags, call.context.get_value_type(call.result))
+
+    return _primitive(common_vector)(emit)
+
+
+# These four work on floats alone, and so are spared narrowing a comparison to a mask and back.
+one_if_less, one_if_at_most, one_if_equal = map(_one_if, ("<", "<=", "=="))
+
+
+@_primitive(common_vector)
+def unless_zero(call: _Call, test: Any, yes: Any, no: Any) -> Any:
+    value = call.vector(test)
+    flags = call.builder.fcmp_ordered("!=", value, value.type(None))
+    return call.builder.select(flags, call.vector(yes), call.vector(no))
+
+
 @_primitive(_vector)
 def sqrt(call: _Call, value: Any) -> Any:
     return call.llvm(f"llvm.sqrt.v{call.result.width}f32", call.vector(value))
+
+
+@_primitive(_vector)
+def floor(call: _Call, value: Any) -> Any:
+    return call.llvm(f"llvm.floor.v{call.result.width}f32", call.vector(value))
+
+
+@_primitive(lambda rolled, _: _vector(rolled))
+def high_product(call: _Call, left: Any, right: Any) -> Any:
+    """The upper half of the product of unsigned 16-bit lanes, which processors have as one step."""
+    builder, wide = call.builder, ir.VectorType(INT32, call.result.width)
+    a, b = (builder.zext(call.vector(one, call.result), wide) for one in (left, right))
+    upper = builder.lshr(builder.mul(a, b), splat(builder, INT32(16), call.result.width))
+    return builder.trunc(upper, call.context.get_value_type(call.result))
 
 
 def _conversion(item: Any) -> Any:
@@ -105,6 +138,8 @@ def _conversion(item: Any) -> Any:
             return call.vector(argument, call.result)
         value, builder = call.vector(argument), call.builder
         target = call.context.get_value_type(call.result)
+        if source.item == types.float32:  # towards zero
+            return builder.fptosi(value, target)
         if item == types.float32:
             return (builder.sitofp if source.item.signed else builder.uitofp)(value, target)
         if item.bitwidth == source.item.bitwidth:
@@ -122,6 +157,7 @@ def _conversion(item: Any) -> Any:
 # Each converts a vector, copies a row out of memory, or spreads a number over all lanes.
 int8s, int16s, int32s = (_conversion(item) for item in (types.int8, types.int16, types.int32))
 uint16s, uint32s, floats = (_conversion(t) for t in (types.uint16, types.uint32, types.float32))
+int64s = _conversion(types.int64)
 
 
 @_primitive(lambda _: types.boolean)

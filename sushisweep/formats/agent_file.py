@@ -11,52 +11,80 @@ import tomli_w
 from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.formats import tag_export, tag_player
+from sushisweep.formats.tag_budget import ambient_speed
 from sushisweep.formats.text import PathLike, read_table
 from sushisweep.values import keyed
 
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
-FORMATS = ("toml", "json", "tag")
+FORMATS = ("toml", "json", "tag", "java")
 
 
 def load_agent(
-    source: AgentLike, relative_to: PathLike | None = None, start: Agent | None = None
+    source: AgentLike,
+    relative_to: PathLike | None = None,
+    start: Agent | None = None,
+    changes: Mapping[str, Any] | None = None,
 ) -> Agent:
     """The agent that a preset's name, an agent or TAG player file, or a mapping describes.
 
-    `relative_to` is the folder in which a relative path starts. A mapping without a `base`
-    changes `start`.
+    `relative_to` is the folder in which a relative path starts. A mapping without a `base` builds
+    on `start`. `changes` come last, but a heuristic file among them may fill a gap in the source.
     """
+    if not isinstance(changes or {}, Mapping):
+        raise InputError(f"expected a table of keys and values, not {shown(changes)}")
+    supplied = {key: v for key, v in (changes or {}).items() if fold(str(key)) == "heuristic"}
+    agent = _unchanged(source, Path(relative_to or ""), start, supplied).replace(changes or {})
+    return agent.replace(ambient_speed(agent))
+
+
+def _unchanged(
+    source: AgentLike, folder: Path, start: Agent | None, supplied: dict[str, Any]
+) -> Agent:
     if isinstance(source, Agent):
         return source
     if isinstance(source, Mapping):
-        return _from_table(source, "the agent", Path(relative_to or ""), start)
+        return _from_table(source, "the agent", folder, supplied, start)
     if not isinstance(source, str | os.PathLike) or not str(source).strip():
         raise InputError(f"an agent is a preset's name or a file's path, not {shown(source)}")
     if isinstance(source, str) and fold(source) in map(fold, PRESETS):
-        return preset(known_name(source, PRESETS, "preset"))
-    path = Path(relative_to or "", os.path.expanduser(source))
-    if not os.path.exists(path) and str(source).isalnum():
+        return preset(source)
+    path = folder / os.path.expanduser(source)
+    if not os.path.exists(path) and str(source).replace("_", "").isalnum():
         with located(f"there is no file {shown(str(source))}"):
             known_name(str(source), PRESETS, "preset")
     if os.path.isfile(path / "best.toml"):  # a run's folder stands for its winner
         return load_agent(path / "best.toml").named(path.absolute().name, str(source))
+    if path.suffix.lower() == ".py":
+        raise InputError(
+            f"{path} is a heuristic; give it to an agent, as in `basic --set heuristic={source}`"
+        )
     table = read_table(path)
     with located(path):
-        agent = _from_table(table, str(path), path.parent)
+        agent = _from_table(table, str(path), path.parent, supplied)
     if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
         return agent
     return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
 
 
 def _from_table(
-    table: Mapping[str, Any], origin: str, folder: Path, start: Agent | None = None
+    table: Mapping[str, Any],
+    origin: str,
+    folder: Path,
+    supplied: dict[str, Any],
+    start: Agent | None = None,
 ) -> Agent:
-    if tag_player.is_tag_file(table):
-        return tag_player.read_player(table, origin)
+    by_fold = {fold(str(key)): key for key in table}
+    # A heuristic's keyword may be spelled like one of TAG's keys.
+    if tag_player.is_tag_file(table) and ("class" in by_fold or "heuristic" not in by_fold):
+        return tag_player.read_player(table, origin, bool(supplied))
+    if by_fold.keys() & {"agent", "space", "study", "experiments"}:
+        raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
     labels = {key: value for key, value in table.items() if fold(str(key)) in ("base", "name")}
     changes = {key: value for key, value in table.items() if key not in labels}
-    if any(fold(str(key)) in ("agent", "space", "study", "experiments") for key in changes):
-        raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
+    if isinstance(path := changes.get(by_fold.get("heuristic", "")), str | os.PathLike) and path:
+        changes[by_fold["heuristic"]] = folder / os.path.expanduser(path)
+    elif "heuristic" not in by_fold:
+        changes |= supplied
     labels = keyed(labels, ("base", "name"))
     agent = (start or _base(labels.get("base", "basic"), folder)).replace(changes)
     return agent.named(str(labels["name"])) if "name" in labels else agent
@@ -79,11 +107,13 @@ def stored_agent(agent: Agent) -> dict[str, Any]:
 
 def agent_text(agent: Agent, format: str = "toml", tag_class: str | None = None) -> str:
     """An agent file with every parameter spelled out, or a TAG player file."""
-    format = known_name(format, FORMATS, "format")
     if format == "tag":
         return json.dumps(tag_export.player_table(agent, tag_class), indent=2) + "\n"
     if tag_class is not None:
         raise InputError("a TAG class is only for TAG's format; add --format tag")
     if format == "json":
         return json.dumps(dict(agent), indent=2) + "\n"
-    return tomli_w.dumps(dict(agent))
+    source_last = sorted(
+        agent.items(), key=lambda pair: pair[0] == "heuristic_source" and bool(pair[1])
+    )
+    return tomli_w.dumps(dict(source_last), multiline_strings=True)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from sushisweep import values
 from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS, ROUNDS, RULE_SETS, dealt_size
-from sushisweep.errors import InputError, known_name, located
+from sushisweep.errors import InputError, fold, known_name, located
 
 Cards = tuple[int, ...]
 Turn = tuple[Cards, ...]  # what each seat laid, in order
 
 MOST_POINTS = 1_000
+_TAGS_NAMES = {f"{card}nigiri": card for card in ("egg", "salmon", "squid")}
 _CARD_OF = {name: card for card, name in enumerate(CARD_NAMES)}
 
 
@@ -37,6 +38,7 @@ def read_cards(names: object, what: str, fewest: int, most: int) -> Cards:
 
 def _read_card(name: object) -> int:
     is_plain = isinstance(name, str) and name in _CARD_OF  # loose spelling is slow to match
+    name = _TAGS_NAMES.get(fold(name), name) if isinstance(name, str) and not is_plain else name
     return _CARD_OF[str(name) if is_plain else known_name(name, CARD_NAMES, "card")]
 
 

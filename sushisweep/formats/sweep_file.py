@@ -4,7 +4,6 @@ import logging
 import math
 import os
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from sushisweep.agent import Agent, preset, told_apart
 from sushisweep.arena.matchup import lineup
 from sushisweep.errors import InputError, fold, located, shown
 from sushisweep.formats.text import read_table
-from sushisweep.space import read_space
 from sushisweep.sweep import Seats, StudySettings, Sweep
 
 log = logging.getLogger("sushisweep")
@@ -21,11 +19,6 @@ log = logging.getLogger("sushisweep")
 _TOP_FLAGS = ("seed", "rules", "fixed_order")
 _STUDY_FLAGS = ("games", "budget", "sampler")
 _TOP_KEYS = (*_TOP_FLAGS, *Seats.model_fields)
-
-
-def starter_text() -> str:
-    """The commented sweep that `init` writes."""
-    return (files("sushisweep") / "data" / "starter.toml").read_text(encoding="utf-8")
 
 
 def load_sweep(
@@ -46,23 +39,24 @@ def load_sweep(
     top = {key: flags[key] for key in _TOP_KEYS if key in flags}
     study = {key: flags[key] for key in _STUDY_FLAGS if key in flags}
     StudySettings.read(study)
-    flagged = _declared({**top, "study": study, "experiments": [{"name": "flags"}]}, Path())
+    flagged = _declared({**top, "study": study, "experiments": [{"name": "flags"}]}, Path(), {})
+    changes = flags.get("set", {})
     if isinstance(source, Mapping):
-        return _settled(_declared(source, Path()), flagged, flags.get("set", {}))
+        return _settled(_declared(source, Path(), changes), flagged, changes)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a sweep is a file's path or a mapping, not {shown(source)}")
     table = read_table(source)
     with located(source):
-        return _settled(_declared(table, Path(source).parent), flagged, flags.get("set", {}))
+        return _settled(_declared(table, Path(source).parent, changes), flagged, changes)
 
 
-def _declared(table: Mapping[str, Any], folder: Path) -> Sweep:
+def _declared(table: Mapping[str, Any], folder: Path, changes: Mapping[str, Any]) -> Sweep:
     _refuse_misplaced(table, tuple(StudySettings.model_fields), "move it under [study]")
     for key, section in table.items():
         if fold(str(key)) in ("agent", "space", "study"):
             with located(f"[{key}]"):
                 _refuse_misplaced(section, _TOP_KEYS, "move it above every [table]")
-    return Sweep.read(table, {"folder": folder, "agent": preset("basic")})
+    return Sweep.read(table, {"folder": folder, "changes": changes, "agent": preset("basic")})
 
 
 def _refuse_misplaced(table: object, keys: tuple[str, ...], fix: str) -> None:
@@ -74,13 +68,7 @@ def _refuse_misplaced(table: object, keys: tuple[str, ...], fix: str) -> None:
 
 def _settled(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
     """With the flags applied and every seat filled. Settling it again changes nothing."""
-    with located("--set"):
-        agent = sweep.agent.replace(changes)
-        read_space({one.name: one.as_table() for one in sweep.space}, agent)
-        experiments = [
-            one.model_copy(update={"agent": one.agent.replace(changes)})
-            for one in sweep.experiments
-        ]
+    experiments = list(sweep.experiments)
     for dimension in sweep.space:
         if fold(dimension.name) in map(fold, changes):
             log.warning("%s is in [space], so setting it changes only the start.", dimension.name)
@@ -112,7 +100,7 @@ def _settled(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
     with located("[study]"):
         study = _settled_study(sweep, flags.study)
     settled = {key: getattr(flags, key) for key in flags.model_fields_set & {*_TOP_FLAGS}}
-    settled |= {"players": None, "opponents": (), "agent": agent, "study": study}
+    settled |= {"players": None, "opponents": (), "study": study}
     settled |= {"tables": tuple(seated[: len(tables)]), "contrasts": tuple(contrasts)}
     return sweep.model_copy(update=settled | {"experiments": tuple(seated[len(tables) :])})
 

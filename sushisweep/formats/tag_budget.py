@@ -1,29 +1,31 @@
-"""Turning TAG's budgets, in milliseconds or forward-model calls, into iterations."""
+"""TAG's budgets as ours, and the rates at which a user may convert them to iterations instead."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 from sushisweep import limits
 from sushisweep.errors import InputError, fold, known_name, shown
+from sushisweep.parameters import PARAMETERS
 from sushisweep.values import number, whole_number
 
 log = logging.getLogger("sushisweep")
 
-ITERATIONS_PER_MS = 11.0
+ITERATIONS_PER_MS = 11.0  # of `basic`, at `tag_speed = 1`
 TREE_CALLS = 3.5  # TAG counts a call for each level of the tree, and one for each rollout step
 PLACEHOLDER = -999  # TAG's tuner replaces this budget with one from its command line
-PLACEHOLDER_ITERATIONS = 200
 JAVA_INT = 2**31 - 1
-_KINDS = ("BUDGET_ITERATIONS", "BUDGET_TIME", "BUDGET_FM_CALLS")
+_KINDS = ("BUDGET_ITERATIONS", "BUDGET_TIME", "BUDGET_FM_CALLS", "BUDGET_COPY_CALLS")
 
 
 @dataclass(frozen=True)
 class _Rates:
-    iterations_per_ms: float = ITERATIONS_PER_MS
+    iterations_per_ms: float | None = None
     calls_per_iteration: float | None = None
+    speed: float | None = None
 
 
 # Ambient, because TAG files are reached through agents, opponents and sweeps alike.
@@ -32,9 +34,15 @@ _rates: ContextVar[_Rates] = ContextVar("tag_rates")
 
 @contextmanager
 def tag_rates(
-    *, iterations_per_ms: float | None = None, calls_per_iteration: float | None = None
+    *,
+    iterations_per_ms: float | None = None,
+    calls_per_iteration: float | None = None,
+    speed: float | None = None,
 ) -> Iterator[None]:
-    """Inside this block, convert the budgets of TAG files at these rates."""
+    """Inside this block, turn the budgets of TAG files into iterations at these flat rates.
+
+    `speed` instead becomes the `tag_speed` of each agent with a time budget that has none.
+    """
     outer = _rates.get(_Rates())
     rates = _Rates(
         outer.iterations_per_ms
@@ -43,6 +51,7 @@ def tag_rates(
         outer.calls_per_iteration
         if calls_per_iteration is None
         else number(calls_per_iteration, "TAG's calls per iteration", 1, 100_000),
+        outer.speed if speed is None else float(str(PARAMETERS["tag_speed"].read(speed))),
     )
     token = _rates.set(rates)
     try:
@@ -51,56 +60,82 @@ def tag_rates(
         _rates.reset(token)
 
 
-@dataclass(frozen=True)
-class Budget:
-    """A budget's kind, and the other settings on which its worth depends."""
+def ambient_speed(agent: Mapping[str, Any]) -> dict[str, float]:
+    speed = _rates.get(_Rates()).speed
+    return {"tag_speed": speed} if speed and agent["budget_ms"] and agent["tag_speed"] == 1 else {}
 
-    kind: str
-    break_ms: int
-    rollout_length: int
-    max_depth: int
 
-    def iterations(self, amount: object, origin: str) -> int:
-        """The iterations that `amount` buys. Any conversion is reported."""
-        if number(amount, "budget", -JAVA_INT, JAVA_INT) == PLACEHOLDER:
-            log.warning(
-                "%s: a budget of %d is TAG's placeholder; using %d iterations.",
-                *(origin, PLACEHOLDER, PLACEHOLDER_ITERATIONS),
-            )
-            return PLACEHOLDER_ITERATIONS
-        if self.kind == "BUDGET_ITERATIONS":
-            return whole_number(amount, "budget", 1, limits.ITERATIONS)
-        exact, spent, rate = self._convert(whole_number(amount, "budget", 1, JAVA_INT))
-        iterations = max(1, round(exact))
-        if iterations > limits.ITERATIONS:
-            raise InputError(
-                f"a budget of {spent} is {iterations:,} iterations at {rate}; "
-                f"lower it to {limits.ITERATIONS:,} iterations or fewer"
-            )
+def budget_values(
+    kind: str, amount: object, break_ms: int, agent: Mapping[str, Any], origin: str
+) -> dict[str, Any]:
+    """Our parameters for a budget. Beside calls or milliseconds, `iterations` is an estimate."""
+    is_rhea, rates = agent["search"] == "rhea", _rates.get(_Rates())
+    if number(amount, "budget", -JAVA_INT, JAVA_INT) == PLACEHOLDER:
+        count, unit = (10, "generations") if is_rhea else (200, "iterations")
         log.warning(
-            "%s: a budget of %s becomes %d iterations, at %s.", origin, spent, iterations, rate
+            "%s: a budget of %d is TAG's placeholder; using %d %s.",
+            origin,
+            PLACEHOLDER,
+            count,
+            unit,
         )
-        return iterations
-
-    def _convert(self, amount: int) -> tuple[float, str, str]:
-        rates = _rates.get(_Rates())
-        if self.kind == "BUDGET_TIME":
-            spent = f"{amount} ms" + (f" less {self.break_ms} of breakMS" if self.break_ms else "")
-            rate = (
-                f"{rates.iterations_per_ms:g} iterations per ms (--tag-iterations-per-ms sets it)"
-            )
-            return (amount - self.break_ms) * rates.iterations_per_ms, spent, rate
-        calls = rates.calls_per_iteration or self.rollout_length + min(self.max_depth, TREE_CALLS)
-        rate = f"{calls:g} calls per iteration (--tag-calls-per-iteration sets it)"
-        return amount / calls, f"{amount} forward-model calls", rate
-
-
-def budget_kind(value: object) -> str:
-    name = fold(str(value)).removeprefix("budget")
-    if "copy" in name:
+        return {"iterations": count}
+    if kind in ("BUDGET_ITERATIONS", "BUDGET_COPY_CALLS"):  # full MCTS copies once an iteration
+        return {"iterations": whole_number(amount, "budget", 1, limits.ITERATIONS)}
+    count = whole_number(amount, "budget", 1, JAVA_INT)
+    if kind == "BUDGET_TIME":
+        spent = f"{count} ms" + (f" less {break_ms} of breakMS" if break_ms else "")
+        live, flat = {"budget_ms": max(count - break_ms, 0.001)}, rates.iterations_per_ms
+        exact = (count - break_ms) * (flat or ITERATIONS_PER_MS)
+        rate = f"{flat or 0:g} iterations per ms"
+        how = "is paid by the cost model of TAG's time; --tag-speed scales that to your machine"
+    else:
+        spent, live, flat = (
+            f"{count} forward-model calls",
+            {"budget_calls": count},
+            rates.calls_per_iteration,
+        )
+        exact = count / (
+            flat or min(agent["rollout_length"], 40) + min(agent["max_depth"], TREE_CALLS)
+        )
+        rate, how = f"{flat or 0:g} calls per iteration", "is counted as the search runs"
+    if flat and is_rhea and kind == "BUDGET_TIME":  # its generations are not those iterations
+        live["tag_speed"] = flat / ITERATIONS_PER_MS
+    if not flat or is_rhea:
+        log.warning("%s: a budget of %s %s.", origin, spent, how)
+        return (
+            live
+            if is_rhea
+            else {"iterations": min(max(1, round(exact)), limits.ITERATIONS), **live}
+        )
+    iterations = max(1, round(exact))
+    if iterations > limits.ITERATIONS:
         raise InputError(
-            f"budgetType {shown(value)} cannot be carried over, as TAG's Basic MCTS never stops "
-            f"under it; use one of: {', '.join(_KINDS)}"
+            f"a budget of {spent} is {iterations:,} iterations at {rate}; "
+            f"lower it to {limits.ITERATIONS:,} iterations or fewer"
+        )
+    log.warning("%s: a budget of %s becomes %d iterations, at %s.", origin, spent, iterations, rate)
+    return {"iterations": iterations}
+
+
+def as_in_format_1(agent: Mapping[str, Any]) -> dict[str, int]:
+    """The iterations that release f6f5292 made of the budget, which its runs go on with."""
+    calls = agent["rollout_length"] + min(agent["max_depth"], TREE_CALLS)
+    exact = agent["budget_ms"] * ITERATIONS_PER_MS or agent["budget_calls"] / calls
+    return {"iterations": min(max(1, round(exact)), limits.ITERATIONS)} if exact else {}
+
+
+def budget_kind(value: object, search: str) -> str:
+    name = fold(str(value)).removeprefix("budget")
+    if "copy" in name and (search, name) != ("tag_mcts", "copycalls"):
+        why = (
+            "TAG's Basic MCTS never stops under it"
+            if search == "mcts"
+            else "copies are not counted here"
+        )
+        raise InputError(
+            f"budgetType {shown(value)} cannot be carried over, as {why}; "
+            f"use one of: {', '.join(_KINDS[:3])}"
         )
     short_names = {fold(kind).removeprefix("budget"): kind for kind in _KINDS}
     return short_names.get(name) or known_name(value, _KINDS, "budgetType")

@@ -3,71 +3,90 @@
 import re
 from typing import Any
 
+from sushisweep import budgets
+from sushisweep.activity import unmet_need
 from sushisweep.agent import Agent
 from sushisweep.errors import InputError, shown
-from sushisweep.formats.tag_player import BASIC_MCTS, HEURISTICS, PARAMETER_OF_KEY, RANDOM_PLAYER
+from sushisweep.formats.tag_classes import (
+    BASIC_MCTS,
+    CLASSES,
+    FIRST_ACTION,
+    HEURISTICS,
+    RANDOM_PLAYER,
+    PlayerClass,
+)
 from sushisweep.parameters import PARAMETERS
 
-_IN_TAG = {"iterations", *PARAMETER_OF_KEY.values()}
-# While these have their defaults and the evaluation is TAG's, no other parameter is read.
-_FEATURE_SWITCHES = {
-    *(name for name, parameter in PARAMETERS.items() if parameter.group == "Search"),
-    *("action_graph", "rollout_until", "rollout_policy"),
-} - _IN_TAG
-_JAVA_CLASS = re.compile(r"(?!\d)[\w$]+(\.(?!\d)[\w$]+)*")
+JAVA_NAME = re.compile(r"(?!\d)[\w$]+(\.(?!\d)[\w$]+)*")
+_BESIDE_KEYS = ("search", *budgets.KEYS, "tag_speed", "win_plus_scale", "heuristic_source")
 
 
 def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
     """The JSON for stock TAG, or with `own_class` every parameter, for that Java class."""
-    if own_class is not None and own_class not in (BASIC_MCTS, RANDOM_PLAYER):
-        if not _JAVA_CLASS.fullmatch(own_class):
+    if own_class is not None and own_class not in (*CLASSES, RANDOM_PLAYER):
+        if not JAVA_NAME.fullmatch(own_class):
             raise InputError(
                 f"{shown(own_class)} is not a Java class name; write it like myagent.MyParams"
             )
-        return _stock_keys(agent, own_class) | _other_keys(agent)
-    if agent["search"] == "none" and agent["rollout_policy"] == "random":
-        return {"class": RANDOM_PLAYER}
-    if lacking := _lacking(agent):
+        return stock_table(agent, BASIC_MCTS) | {"class": own_class} | _other_keys(agent)
+    if lacking := lacking_in_tag(agent):
         raise InputError(
-            f"stock TAG lacks {', '.join(f'{name} = {agent[name]!r}' for name in lacking)}. "
-            "Add --tag-class NAME to write every parameter for your own Java class, or tune "
-            "only k, rollout_length, max_depth and TAG's evaluations from the base 'basic'"
+            f"stock TAG lacks {', '.join(f'{name} = {agent[name]!r}' for name in lacking)}. Write a "
+            "Java player with --format java --out DIR, or add --tag-class NAME to write every "
+            "parameter for a class of your own"
         )
-    return _stock_keys(agent, BASIC_MCTS)
+    if java_class := stock_class(agent):
+        return stock_table(agent, java_class)
+    return {"class": FIRST_ACTION if agent["search"] == "first" else RANDOM_PLAYER}
 
 
-def _lacking(agent: Agent) -> list[str]:
-    changed = [name for name, parameter in PARAMETERS.items() if agent[name] != parameter.default]
-    lacking = [name for name in changed if name not in _IN_TAG]
-    if agent["evaluation"] not in HEURISTICS:
-        return ["evaluation", *lacking]
-    return lacking if _FEATURE_SWITCHES.intersection(lacking) else []
+def stock_class(agent: Agent) -> str | None:
+    return next((name for name, kind in CLASSES.items() if kind.search == agent["search"]), None)
 
 
-def _stock_keys(agent: Agent, java_class: str) -> dict[str, Any]:
+def lacking_in_tag(agent: Agent) -> list[str]:
+    """The parameters that shape its play, and that TAG's own class for its search has not."""
+    kind = CLASSES.get(stock_class(agent) or "", PlayerClass("", {}))
+    in_tag = {*_BESIDE_KEYS, *(key.parameter for key in kind.keys.values())}
+    in_tag -= set() if agent["evaluation"] in HEURISTICS else {"evaluation"}
+    changed = [
+        name for name, parameter in PARAMETERS.items() if agent.built_in[name] != parameter.default
+    ]
+    return [name for name in changed if name not in in_tag and not unmet_need(agent, name)]
+
+
+def stock_table(agent: Agent, java_class: str) -> dict[str, Any]:
     # TAG drops a whole number that is written as 10.0 for its default, so types must be kept.
-    table: dict[str, Any] = {
-        "class": java_class,
-        "K": agent["k"],
-        "rolloutLength": agent["rollout_length"],
-        "maxTreeDepth": agent["max_depth"],
-        "budgetType": "BUDGET_ITERATIONS",
-        "budget": agent["iterations"],
-    }
-    if heuristic := HEURISTICS.get(str(agent["evaluation"])):
-        table["heuristic"] = {"class": heuristic}
+    table: dict[str, Any] = {"class": java_class}
+    for name, key in CLASSES[java_class].keys.items():
+        value = agent[key.parameter]
+        table[name] = next((word for word, ours in key.words.items() if ours == value), value)
+    del table["heuristic"]
+    table |= budget_keys(agent)
+    if heuristic := HEURISTICS.get(agent["evaluation"]):
+        scale = {"args": [agent["win_plus_scale"]]} if agent["evaluation"] == "win_plus" else {}
+        table["heuristic"] = {"class": heuristic, **scale}
     return table
+
+
+def budget_keys(agent: Agent) -> dict[str, Any]:
+    if agent["budget_ms"]:
+        return {"budgetType": "BUDGET_TIME", "budget": max(1, round(agent["budget_ms"]))}
+    if agent["budget_calls"]:
+        return {"budgetType": "BUDGET_FM_CALLS", "budget": agent["budget_calls"]}
+    return {"budgetType": "BUDGET_ITERATIONS", "budget": agent["iterations"]}
 
 
 def _other_keys(agent: Agent) -> dict[str, Any]:
     # To TAG a list is a range to tune, so preferences become one string.
+    written = {"k", "rollout_length", "max_depth", "heuristic", "heuristic_source", *budgets.KEYS}
     return {
-        _camel_case(name): "; ".join(value) if isinstance(value, tuple) else value
+        camel_case(name): "; ".join(value) if isinstance(value, tuple) else value
         for name, value in agent.items()
-        if name == "evaluation" or name not in _IN_TAG
+        if name not in written
     }
 
 
-def _camel_case(name: str) -> str:
+def camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word.capitalize() for word in rest)

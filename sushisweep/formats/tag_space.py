@@ -7,16 +7,18 @@ from collections.abc import Mapping
 from typing import Any
 
 from sushisweep import limits
+from sushisweep.agent import Agent
+from sushisweep.budgets import KEYS
 from sushisweep.errors import InputError, located
 from sushisweep.formats import tag_player
+from sushisweep.formats.tag_classes import CLASSES, PlayerClass
 from sushisweep.formats.text import PathLike, read_table
-from sushisweep.parameters import Value
 from sushisweep.values import items
 
 log = logging.getLogger("sushisweep")
 
 _LARGEST_GRID = 100
-_TPE_TRIALS = 60
+_BUDGET = 30_000
 _SWEEP = """\
 # Made from a TAG search space. `sushisweep export DIR --format tag` gives the result back to TAG.
 seed = 1
@@ -32,38 +34,39 @@ base = "basic"
 {space}
 
 [study]
-sampler = "{sampler}"
-trials = {trials}
-games = 512  # the most that one trial plays
+{study}
 confirm_games = 4096
 curve_games = 1024
-parallel = 4
 """
 
 
 def sweep_text(path: PathLike) -> str:
     table = read_table(path)
     with located(path):
-        if tag_player.player_class(table) != tag_player.BASIC_MCTS:
-            raise InputError(f"a random player has nothing to tune; use {tag_player.BASIC_MCTS}")
-        start, choices = _start_and_choices(tag_player.basic_settings(table), str(path))
+        if (name := tag_player.player_class(table)) not in CLASSES:
+            raise InputError(f"{name} has nothing to tune; use one of: {', '.join(CLASSES)}")
+        kind = CLASSES[name]
+        start, choices = _start_and_choices(
+            kind, tag_player.settings_of(table, kind, str(path)), str(path)
+        )
         space = {name: values for name, values in choices.items() if len(values) > 1}
         if not space:
             raise InputError('there is nothing to tune; list the values to try: "K": [0.5, 1, 2]')
     combinations = math.prod(map(len, space.values()))
-    is_grid = combinations <= _LARGEST_GRID
+    study = f"budget = {_BUDGET}  # games for the search"
+    if combinations <= _LARGEST_GRID:  # the agent above is a trial too
+        study = f'sampler = "grid"\ntrials = {combinations + 1}\ngames = 512  # the most that one trial plays'
     # These numbers, words and lists are written the same in JSON and TOML.
     return _SWEEP.format(
         agent="\n".join(f"{name} = {json.dumps(value)}" for name, value in start.items()),
         space="\n".join(f"{n} = {{ choices = {json.dumps(v)} }}" for n, v in space.items()),
-        sampler="grid" if is_grid else "tpe",
-        trials=combinations + 1 if is_grid else _TPE_TRIALS,  # the agent above is a trial too
+        study=study,
     )
 
 
 def _start_and_choices(
-    settings: Mapping[str, Any], origin: str
-) -> tuple[dict[str, Value], dict[str, list[Value]]]:
+    kind: PlayerClass, settings: Mapping[str, Any], origin: str
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     listed = {
         key: items(value, key, 1, limits.CHOICES) if isinstance(value, list) else [value]
         for key, value in settings.items()
@@ -71,26 +74,39 @@ def _start_and_choices(
     for key in ("budgetType", "breakMS"):
         if len(listed[key]) > 1:
             raise InputError(f"a list for '{key}' cannot be carried over; give it one value")
-    choices = {
-        name: list(dict.fromkeys(tag_player.read_value(key, value) for value in listed[key]))
-        for key, name in tag_player.PARAMETER_OF_KEY.items()
-    }
-    # The study starts from TAG's defaults, so that its verdict says what tuning gained.
-    first = {
-        key: values[0] if len(values) == 1 else tag_player.DEFAULTS[key]
-        for key, values in listed.items()
-    }
-    start = {n: tag_player.read_value(k, first[k]) for k, n in tag_player.PARAMETER_OF_KEY.items()}
-    budget = tag_player.budget_of(first)
-    iterations = (budget.iterations(amount, origin) for amount in listed["budget"])
-    choices["iterations"] = list(dict.fromkeys(iterations))
-    start["iterations"] = choices["iterations"][0]
-    varies_cost = len(choices["rollout_length"]) > 1 or len(choices["max_depth"]) > 1
-    if budget.kind != "BUDGET_ITERATIONS" and varies_cost:
-        log.warning(
-            "%s: every trial gets the same iterations here, while under %s TAG gives fewer to "
-            "longer rollouts and deeper trees.",
-            origin,
-            budget.kind,
-        )
-    return start, choices
+    start: dict[str, Any] = {"search": kind.search}
+    choices: dict[str, list[Any]] = {}
+    for key, values in listed.items():
+        modelled = _modelled(kind, key, values, settings, origin)
+        # The study starts from TAG's defaults, so that its verdict says what tuning gained.
+        if len(modelled) > 1 and key in kind.keys:
+            start |= tag_player.read_setting(kind, key, kind.keys[key].default, settings)
+        else:
+            start |= modelled[0]
+        for name, value in (pair for one in modelled for pair in one.items()):
+            choices[name] = list(dict.fromkeys([*choices.get(name, ()), value]))
+    fixed = {key: values[0] for key, values in listed.items()}
+    budgets = [
+        tag_player.budget_of(fixed | {"budget": amount}, Agent(start), origin)
+        for amount in listed["budget"]
+    ]
+    deciding = next(key for key in reversed(KEYS) if key in budgets[0])
+    choices[deciding] = list(dict.fromkeys(one[deciding] for one in budgets if deciding in one))
+    start |= {name: values[0] for name, values in choices.items() if name not in start}
+    return start | {key: budgets[0][key] for key in budgets[0].keys() - {*KEYS}}, choices
+
+
+def _modelled(
+    kind: PlayerClass, key: str, values: list[Any], settings: Mapping[str, Any], origin: str
+) -> list[dict[str, Any]]:
+    kept, refusals = [], []
+    for value in values:
+        try:
+            kept.append(tag_player.read_setting(kind, key, value, settings))
+        except tag_player.NotModelled as refusal:
+            refusals.append(refusal)
+    if not kept:
+        raise refusals[0]
+    for left_out in refusals:
+        log.warning("%s: one choice is left out of the sweep. %s.", origin, left_out)
+    return kept

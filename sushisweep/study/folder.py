@@ -20,6 +20,7 @@ from sushisweep.study.manifest import (
     refused_changes,
     write_manifest,
 )
+from sushisweep.study.migration import with_flat_budgets
 from sushisweep.sweep import Sweep
 
 log = logging.getLogger("sushisweep")
@@ -84,6 +85,8 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     ledger = Ledger(folder)
     if sweep.fixed_order is None:
         sweep = sweep.model_copy(update={"fixed_order": manifest.sweep.fixed_order})
+    if not refused_changes(manifest.sweep, flat := with_flat_budgets(sweep)):
+        sweep = flat
     if changes := refused_changes(manifest.sweep, sweep):
         more = len(changes) - _CHANGES_SHOWN
         listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")

@@ -1,5 +1,6 @@
 """run.json: which sweep a folder holds, and which engine played it."""
 
+import itertools
 import json
 import platform
 from collections.abc import Iterator
@@ -95,7 +96,8 @@ def refused_changes(stored: Sweep, given: Sweep) -> list[str]:
     for key in EXTENDABLE:
         if key in old["study"] and key in new["study"]:
             old["study"][key] = max(old["study"][key], new["study"][key])
-    return list(_differences(old, new, ""))
+    changes = dict.fromkeys(_differences(old, new, ""))
+    return sorted(changes, key=lambda change: not change.startswith("line"))
 
 
 def _comparable(sweep: Sweep) -> dict[str, Any]:
@@ -127,5 +129,9 @@ def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
         else:
             for number, pair in enumerate(zip(old, new, strict=True), start=1):
                 yield from _differences(*pair, f"{place}[{number}]")
+    elif old != new and place.endswith("heuristic_source") and old and new:
+        pairs = enumerate(itertools.zip_longest(old.split("\n"), new.split("\n")), start=1)
+        number, (then, now) = next((number, pair) for number, pair in pairs if pair[0] != pair[1])
+        yield f"line {number} of {place.removesuffix('_source')} was {shown(then)} and is now {shown(now)}"
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"

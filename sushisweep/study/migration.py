@@ -2,6 +2,21 @@
 
 from typing import Any
 
+from sushisweep.formats.sweep_file import load_sweep, sweep_table
+from sushisweep.formats.tag_budget import as_in_format_1
+from sushisweep.sweep import Sweep
+
+
+def with_flat_budgets(sweep: Sweep) -> Sweep:
+    """As format 1 read its TAG files: with every budget turned into iterations."""
+    table = sweep_table(sweep)
+    entries = [table, *table["lineups"], *table["experiments"]]
+    opponents = [one for entry in entries for one in entry.get("opponents", ())]
+    for agent in [*(entry["agent"] for entry in entries if "agent" in entry), *opponents]:
+        if flat := as_in_format_1(agent):
+            agent |= flat | {"budget_ms": 0, "budget_calls": 0, "tag_speed": 1}
+    return load_sweep(table)
+
 
 def migrated(data: dict[str, Any]) -> dict[str, Any]:
     return (

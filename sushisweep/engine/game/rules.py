@@ -27,7 +27,17 @@ def card_at(cards: Rows, position: Lanes) -> Lanes:
     card, passed = int8s(0), int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind]
-        card = where(passed <= position, kind + 1, card)
+        card += passed <= position
+    return card
+
+
+@inline
+def card_after(cards: Rows, taken: Lanes, position: Lanes) -> Lanes:
+    """`card_at`, with one card taken out first."""
+    card, passed = int8s(0), int8s(0)
+    for kind in range(CARDS - 1):
+        passed += cards[kind] - (taken == kind)
+        card += passed <= position
     return card
 
 
@@ -38,8 +48,8 @@ def copy_without(target: Rows, cards: Rows, card: Lanes) -> None:
 
 
 @kernel
-def draw(pile: Rows, position: Lanes, hand: Rows) -> None:
-    card = card_at(pile, position)
+def draw(pile: Rows, position: Lanes, hand: Rows, drawing: Mask) -> None:
+    card = where(drawing, card_at(pile, position), NO_CARD)
     for kind in range(CARDS):
         pile[kind] -= card == kind
         hand[kind] += card == kind

@@ -98,3 +98,16 @@ def outcome(game: Game, rules: Rules, seat: int) -> tuple[Mask, Mask]:
     """Where a seat has won alone, and where it has lost."""
     ahead, level = placing(game, rules, seat)
     return (ahead == 0) & (level == 0), ahead > 0
+
+
+@kernel
+def seats_ahead(game: Game, rules: Rules, seat: int) -> Lanes:
+    """As `placing`, by the score so far."""
+    own, ahead = game.seats[seat], int8s(0)
+    score = score_of(own, rules)
+    for other in range(rules.players):
+        lead = score_of(game.seats[other], rules) - score
+        ahead += (lead > 0) | (
+            (lead == 0) & (game.seats[other].table.puddings > own.table.puddings)
+        )
+    return ahead

@@ -1,13 +1,11 @@
 """A block of games in memory. Hands and tables are counts of cards, with one lane per game."""
 
-from typing import Any
-
 import numpy as np
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, RULE_SETS
 from sushisweep.engine.kernels import inline
 from sushisweep.engine.layout import Struct, field, lanes
-from sushisweep.engine.vectors import Rows
+from sushisweep.engine.vectors import Lanes, Rows, where
 
 DUMPLING_STEPS = 6
 
@@ -49,10 +47,9 @@ class Game(Struct):
     hands = lanes(np.int8, MAX_PLAYERS, CARDS)  # by the seat first dealt; they never move
 
 
-def write_rules(record: Any, name: str, players: int) -> None:
-    record["players"] = players
-    record["deck"] = RULE_SETS[name].deck
-    record["dumpling_steps"] = RULE_SETS[name].dumpling_steps
+def write_rules(rules: Rules, name: str, players: int) -> None:
+    rules.players = players
+    rules.deck, rules.dumpling_steps = RULE_SETS[name].deck, RULE_SETS[name].dumpling_steps
 
 
 @inline
@@ -75,6 +72,20 @@ def hand_of(game: Game, rules: Rules, seat: int) -> Rows:
 def passes_until_seen(rules: Rules, viewer: int, holder: int) -> int:
     """From this turn of a round on, `viewer` has held the hand that `holder` holds."""
     return viewer - holder + (rules.players if viewer < holder else 0)
+
+
+@inline
+def passes_until_each_sees(rules: Rules, viewers: Lanes, holder: int) -> Lanes:
+    return viewers - holder + where(viewers < holder, rules.players, 0)
+
+
+@inline
+def last_hand(game: Game, rules: Rules, seat: int) -> Lanes:
+    """Which of `game.hands` a seat holds as of the last turn that each lane revealed."""
+    held = game.lane_turn + seat
+    for _ in range(MAX_PLAYERS):
+        held = where(held >= rules.players, held - rules.players, held)
+    return held
 
 
 @inline

@@ -4,7 +4,9 @@ Effects are in units of one candidate's noise. An axis gives the regression a fe
 their fitted coefficients back.
 """
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,10 +18,28 @@ from sushisweep.space import Dimension, Plain
 Numbers = NDArray[np.float64]
 
 EXPLORING_COST = 0.06  # what an axis may lose on average by sampling away from its centre
-WIDEST = 0.18  # of the samples' spread, and of the prior's, as shares of the range
+WIDEST = 0.16  # of the samples' spread, as a share of the range
 _NARROWEST = 0.002
+_TOWARDS_MIDDLE = 0.3  # of the prior's centre, from the start: a range says something too
 _RAREST = 0.03  # times an even share, for a choice that seems poor
 _QUANTILES = ndtri((np.arange(15) + 0.5) / 15)
+
+
+@dataclass(frozen=True)
+class Caution:
+    """Few results keep the search near the start and its samples wide; many set it free."""
+
+    temperature: float  # the gain that makes a place e times as likely
+    prior: float  # how far from the start the best value is expected, as a share of the range
+    widest: float
+
+    @classmethod
+    def after(cls, results: float) -> "Caution":
+        return cls(
+            temperature=max(24 / results, 0.015),
+            prior=min(0.3 * math.sqrt(1 + results / 200), 1),
+            widest=max(WIDEST * (1 + results / 300) ** -0.25, 0.1),
+        )
 
 
 class Range:
@@ -29,9 +49,7 @@ class Range:
         self.dimension = dimension
         self._ladder = sorted(dimension.choices, key=float)  # numbers that were listed one by one
         self.start = self.centre = self.place(start)
-        self.spread = WIDEST
-        self._start_value = start if dimension.holds(start) else self.value(self.start)
-        self.has_moved = False
+        self.spread = max(WIDEST, 0.6 * self._gap())
 
     def place(self, value: Plain) -> float:
         if self._ladder:
@@ -47,7 +65,7 @@ class Range:
 
     @property
     def answer(self) -> Plain:
-        return self.value(self.centre) if self.has_moved else self._start_value
+        return self.value(round(self.centre, 4))
 
     def sample(self, shares: Numbers) -> list[Plain]:
         low, high = ndtr((np.array([0, 1]) - self.centre) / self.spread)
@@ -64,19 +82,20 @@ class Range:
         """The one term that interacts with other axes; 0 at the centre."""
         return self.terms(places)[:, 0]
 
-    def move(self, effects: Numbers, temperature: float) -> None:
+    def move(self, effects: Numbers, caution: Caution) -> None:
         """To the mean of the places nearby, each weighted by its fitted worth and the prior."""
         reach = 3 * self.spread
         places = np.linspace(max(0, self.centre - reach), min(1, self.centre + reach), 61)
-        prior = ((places - PULL * 0.5 - (1 - PULL) * self.start) / PRIOR) ** 2 + (
+        expected = self.start + _TOWARDS_MIDDLE * (0.5 - self.start)
+        prior = ((places - expected) / caution.prior) ** 2 + (
             (places - self.centre) / self.spread
         ) ** 2
-        centre = softmax(self.terms(places) @ effects / temperature - prior / 2) @ places
+        centre = softmax(self.terms(places) @ effects / caution.temperature - prior / 2) @ places
         around = self.terms((centre + self.spread * _QUANTILES).clip(0, 1)) @ effects
         cost = max(around[len(around) // 2] - around.mean(), 1e-9)
         spread = self.spread * min(max(EXPLORING_COST / cost, 0.3), 3) ** 0.25
-        self.centre, self.has_moved = float(centre), True
-        self.spread = float(min(max(spread, _NARROWEST, 0.6 * self._gap()), WIDEST))
+        self.centre = float(centre)
+        self.spread = float(max(min(spread, caution.widest), _NARROWEST, 0.6 * self._gap()))
 
     def _gap(self) -> float:
         """Between neighbouring values, which the samples must still reach."""
@@ -86,10 +105,6 @@ class Range:
             value = self.dimension.at(self.centre)
             return self.dimension.position(value + step) - self.dimension.position(value)
         return 0
-
-
-PULL = 0.3
-PRIOR = 0.3
 
 
 class Choice:
@@ -119,11 +134,11 @@ class Choice:
     def offset(self, places: Numbers) -> Numbers:
         return np.asarray(1.4 * (places != self.centre), float)
 
-    def move(self, effects: Numbers, temperature: float) -> None:
+    def move(self, effects: Numbers, caution: Caution) -> None:
         places: Any = np.arange(len(self._options))
         worth = self.terms(places) @ effects
         self.centre = best = int(
-            np.argmax((worth + temperature / 2 * (places == self.start)).round(9))
+            np.argmax((worth + caution.temperature / 2 * (places == self.start)).round(9))
         )
         shares = (EXPLORING_COST / (worth.max() - worth + 1e-9)).clip(_RAREST, 1) / len(places)
         shares[best] += 1 - shares.sum()

@@ -12,13 +12,12 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from sushisweep.space import Dimension, Plain
-from sushisweep.study.tuner.axes import WIDEST, Numbers, Range, axes_of
+from sushisweep.study.tuner.axes import WIDEST, Caution, Numbers, Range, axes_of
 
 FORGETTING = 1.5  # a result's weight is its place in the study so far, to this power
 INTERACTING = 8  # parameters
-USUAL_EFFECT = 0.1
-TEMPERATURE = 0.2  # after 200 results; it falls as their error does
-INTERACTION_SHARE = 0.3
+USUAL_EFFECT = 0.25  # of a parameter within its samples' spread, until its own is known
+INTERACTION_SHARE = 0.3  # of two parameters' variances, for their product
 DRIFT = 0.5  # the spread of what generations differ by, beyond the model
 
 
@@ -79,12 +78,12 @@ class Model:
             _centred(np.column_stack([terms, scaled]), weights, sizes) * np.sqrt(weights)[:, None]
         )
         effects, errors = self._fit(rows.T @ rows, recency.sum(), owners, other_variances)
-        temperature = TEMPERATURE * np.sqrt(200 / weights.sum())
+        caution = Caution.after(weights.sum())
         for index, axis in enumerate(self.axes):
             own = np.flatnonzero(owners == index)
             if isinstance(axis, Range):
                 self.slopes[axis.dimension.name] = round(effects[own[0]] / errors[own[0]], 2)
-            axis.move(effects[own], temperature)
+            axis.move(effects[own], caution)
 
     def _terms(self) -> tuple[Numbers, Numbers, list[float]]:
         """All terms; the axis of each of the first; and the prior variances of the rest."""

@@ -1,5 +1,7 @@
 """What each card is worth to a seat, in points: the cheap guess behind guided rollouts."""
 
+from typing import Any
+
 import numpy as np
 
 from sushisweep.cards import (
@@ -25,20 +27,21 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.vectors import Lanes, floats, int8s, maximum, minimum, where
+from sushisweep.engine.settings import Settings
+from sushisweep.engine.vectors import Lanes, Rows, floats, int8s, maximum, minimum, where
 
 _MAKI_REACH = 3  # a gap in icons beyond which a race looks settled
 _PUDDING_REACH = 1
 
 
 @kernel
-def count_supply(search: Search, game: Game) -> None:
+def count_supply(supply: Rows, game: Game, rules: Rules) -> None:
+    """The copies of each card in all hands together."""
     for card in range(CARDS):
-        supply = int8s(0)
-        for hand in range(search.rules.players):
-            supply += game.hands[hand][card]
-        search.supply[card] = supply
+        copies = int8s(0)
+        for hand in range(rules.players):
+            copies += game.hands[hand][card]
+        supply[card] = copies
 
 
 @inline
@@ -57,12 +60,11 @@ def _plenty(others: Lanes, needed: int, later_picks: int, players: int) -> Lanes
 
 
 @kernel
-def guided_values(search: Search, game: Game, seat: int) -> None:
+def guided_values(
+    values: Rows, supply: Rows, game: Game, rules: Rules, s: Settings, seat: int, sight: Any
+) -> None:
     """Immediate points, plus hopes that shrink with the supply and the turns left."""
-    rules, s = search.rules, search.player.settings
-    table, supply, values = game.seats[seat].table, search.supply, search.card_values
-    later, players = hand_size(game, rules) - 1, rules.players
-    sight = np.float32(1) if seat == search.seat else s.opponent_foresight
+    table, later, players = game.seats[seat].table, hand_size(game, rules) - 1, rules.players
 
     hope = _plenty(supply[TEMPURA] - 1, 1, later, players) * (s.value_first_tempura * sight)
     values[TEMPURA] = where(table.tempura % TEMPURA_SET == 1, TEMPURA_POINTS, hope)

@@ -1,5 +1,7 @@
 """The paper's heuristic (section III-A), in points. docs/paper.md gives each reading chosen."""
 
+import numpy as np
+
 from sushisweep.cards import (
     CARDS,
     CHOPSTICKS,
@@ -22,11 +24,22 @@ from sushisweep.engine.game.scoring import (
     table_points,
     tempura_points,
 )
-from sushisweep.engine.game.state import Game, Rules, turns_per_round
+from sushisweep.engine.game.state import Game, Rules, Table, last_hand, turns_per_round
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.search.settings import Settings
-from sushisweep.engine.search.workspace import Prospect
+from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.settings import Settings
 from sushisweep.engine.vectors import Lanes, any_of, floats, int8s, maximum, minimum, where
+
+
+class Prospect(Struct):
+    """What the paper's heuristic reads of one seat."""
+
+    table = field(Table)
+    hand = lanes(np.int8, CARDS)
+    hand_size = lanes(np.int8)
+    round = lanes(np.int8)
+    best_rival_maki = lanes(np.int8)
+    next_rival_maki = lanes(np.int8)
 
 
 @kernel
@@ -35,9 +48,7 @@ def size_up(prospect: Prospect, game: Game, rules: Rules, seat: int) -> None:
     prospect.table = game.seats[seat].table
     prospect.round = game.lane_round
     prospect.hand_size = turns_per_round(rules) - game.lane_turn
-    held = game.lane_turn + seat
-    for _ in range(5):
-        held = where(held >= rules.players, held - rules.players, held)
+    held = last_hand(game, rules, seat)
     best, following = int8s(0), int8s(0)
     for other in range(rules.players):
         holds = held == other

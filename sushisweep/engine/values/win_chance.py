@@ -4,9 +4,9 @@ import numpy as np
 
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.scoring import score_of
-from sushisweep.engine.game.state import turns_per_round
+from sushisweep.engine.game.state import Game, Rules, turns_per_round
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.settings import Settings
 from sushisweep.engine.vectors import Lanes, floats, maximum, minimum, sqrt, where
 
 _SQUARINGS = 5
@@ -23,9 +23,10 @@ def _exp(x: Lanes) -> Lanes:
 
 
 @kernel
-def _outlook(search: Search, seat: int, rounds_left: Lanes) -> Lanes:
+def _outlook(
+    game: Game, rules: Rules, settings: Settings, seat: int, judge: int, rounds_left: Lanes
+) -> Lanes:
     """A seat's score with the pudding points that it can expect."""
-    game, rules, settings = search.game, search.rules, search.player.settings
     own = game.seats[seat].table.puddings
     steepness = 1.0 / (settings.pudding_scale * sqrt(maximum(rounds_left, 0.1)))
     against_most, against_fewest = floats(1.0), floats(1.0)
@@ -37,22 +38,22 @@ def _outlook(search: Search, seat: int, rounds_left: Lanes) -> Lanes:
     expected = 1.0 / against_most
     if rules.players > 2:
         expected -= 1.0 / against_fewest
-    rival = game.seats[search.seat].table.puddings
+    rival = game.seats[judge].table.puddings
     tie_break = floats(maximum(minimum(own - rival, 1), -1)) * _TIE_BREAK
     puddings = where(rounds_left > 0.0, expected * settings.pudding_stake, tie_break)
     return floats(score_of(game.seats[seat], rules)) + puddings
 
 
 @kernel
-def win_chance(search: Search) -> Lanes:
-    game, rules, settings = search.game, search.rules, search.player.settings
+def win_chance(game: Game, rules: Rules, settings: Settings, seat: int) -> Lanes:
     rounds_left = floats(ROUNDS - game.lane_round)
     rounds_left -= floats(game.lane_turn) / np.float32(turns_per_round(rules))
     scale = settings.lead_scale * sqrt(rounds_left)
     steepness = 1.0 / maximum(scale, settings.final_lead_scale)
-    own = _outlook(search, search.seat, rounds_left)
+    own = _outlook(game, rules, settings, seat, seat, rounds_left)
     against = floats(1.0)
     for other in range(rules.players):
-        if other != search.seat:
-            against += _exp((_outlook(search, other, rounds_left) - own) * steepness)
+        if other != seat:
+            outlook = _outlook(game, rules, settings, other, seat, rounds_left)
+            against += _exp((outlook - own) * steepness)
     return 1.0 / against

@@ -3,14 +3,18 @@
 Vertices are whole moves. A single card and a pair never share an edge, so they sort apart.
 """
 
+import numpy as np
+
 from sushisweep.cards import CARDS, NO_CARD, ROUNDS, SASHIMI, TEMPURA, WASABI
 from sushisweep.edges import FACT_BITS
 from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
-from sushisweep.engine.game.state import hand_of, hand_size, passes_until_seen
+from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size, passes_until_seen
 from sushisweep.engine.graph_tables import Context, Situation
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.search.workspace import Offer, Search
+from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.search.tree import Tree
+from sushisweep.engine.settings import Player
 from sushisweep.engine.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
 
 FREE_WASABI, SPARE_WASABI = FACT_BITS["free_wasabi"], FACT_BITS["spare_wasabi"]
@@ -19,15 +23,26 @@ TEMPURA_DEAD, SASHIMI_DEAD = FACT_BITS["tempura_dead"], FACT_BITS["sashimi_dead"
 LAST_PICKS, LAST_ROUND = FACT_BITS["last_picks"], FACT_BITS["last_round"]
 
 
+class Offer(Struct):
+    """What the action graph reads of the mover's position."""
+
+    kinds = lanes(np.int16)  # in the hand, one bit each
+    doubles = lanes(np.int16)
+    facts = lanes(np.int16)
+    first = lanes(np.int8)  # the card already picked, or NO_CARD
+    pairs_allowed = lanes(np.int8)
+    waiting = field(np.int32, CARDS)  # for each first card, the second cards not yet sorted
+    blocked = field(np.int32, CARDS)
+
+
 @inline
 def _flag(holds: Mask, bit: int) -> Lanes:
     return where(holds, int16s(bit), 0)
 
 
 @inline
-def _may_be_in_hands(search: Search, seat: int, card: int) -> Lanes:
+def _may_be_in_hands(game: Game, rules: Rules, seat: int, card: int) -> Lanes:
     """The most copies that can be in circulation, for all that the seat knows."""
-    game, rules = search.game, search.rules
     copies = int8s(0)
     for holder in range(rules.players):
         is_known = passes_until_seen(rules, seat, holder) <= game.turn
@@ -36,8 +51,7 @@ def _may_be_in_hands(search: Search, seat: int, card: int) -> Lanes:
 
 
 @kernel
-def describe_position(search: Search, seat: int, first: Lanes) -> None:
-    game, rules, offer = search.game, search.rules, search.offer
+def describe_position(offer: Offer, game: Game, rules: Rules, seat: int, first: Lanes) -> None:
     hand, table, size = hand_of(game, rules, seat), game.seats[seat].table, hand_size(game, rules)
     kinds, doubles = int16s(0), int16s(0)
     for card in range(CARDS):
@@ -47,12 +61,12 @@ def describe_position(search: Search, seat: int, first: Lanes) -> None:
     offer.pairs_allowed = may_use_chopsticks(game, rules, seat)
 
     picks_left = table.chopsticks + size
-    tempura = minimum(_may_be_in_hands(search, seat, TEMPURA), picks_left)
-    sashimi = minimum(_may_be_in_hands(search, seat, SASHIMI), picks_left)
+    tempura = minimum(_may_be_in_hands(game, rules, seat, TEMPURA), picks_left)
+    sashimi = minimum(_may_be_in_hands(game, rules, seat, SASHIMI), picks_left)
     offer.facts = (
         _flag(table.wasabi > 0, FREE_WASABI)
         | _flag(table.wasabi > 1, SPARE_WASABI)
-        | _flag(_may_be_in_hands(search, seat, WASABI) > 0, WASABI_MAY_COME)
+        | _flag(_may_be_in_hands(game, rules, seat, WASABI) > 0, WASABI_MAY_COME)
         | _flag(table.tempura % TEMPURA_SET + tempura < TEMPURA_SET, TEMPURA_DEAD)
         | _flag(table.sashimi % SASHIMI_SET + sashimi < SASHIMI_SET, SASHIMI_DEAD)
         | (HAND_RETURNS if size > rules.players else 0)
@@ -88,9 +102,8 @@ def _take_source_pairs(offer: Offer, context: Context, situation: Situation, fir
 
 
 @kernel
-def offered_choices(search: Search, lane: int, admitted: int) -> int:
+def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> int:
     """The choices that start a source move, and `admitted` more in topological order."""
-    offer, player = search.offer, search.player
     kinds, first = offer.kinds[lane], offer.first[lane]
     context = player.contexts[offer.facts[lane]]
     situation = player.situations[context.situations + kinds]
@@ -124,14 +137,16 @@ def offered_choices(search: Search, lane: int, admitted: int) -> int:
 
 
 @kernel
-def offer_kinds(search: Search, here: Mask) -> None:
+def offer_kinds(tree: Tree, offer: Offer, player: Player, here: Mask) -> None:
     """Set `tree.offered`. A node keeps its answer for as long as that cannot change."""
-    tree, widening = search.tree, search.player.settings.graph_widening
+    widening, offers_vary = player.settings.graph_widening, player.plan.offers_vary
     for lane in each(here):
         index = tree.node[lane]
         node = tree.pages[index]
         visits = node.node_visits if index else 0
         is_due = widening > 0 and visits % widening == 0
-        if index == 0 or is_due or (search.offers_vary and search.depth > 0):
-            node.offered = offered_choices(search, lane, visits // widening if widening else 0)
+        if index == 0 or is_due or (offers_vary and tree.edge[lane]):
+            node.offered = _offered_choices(
+                offer, player, lane, visits // widening if widening else 0
+            )
         tree.offered[lane] = node.offered

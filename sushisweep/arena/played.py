@@ -1,0 +1,114 @@
+"""Games that the engine has played, as arrays with a row for each game and then for each seat."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sushisweep.agent import Agent
+from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD, ROUNDS, WASABI, dealt_size
+
+Counts = NDArray[np.int64]
+
+SETS = ("tempura", "sashimi", "wasabi")
+STYLE_SIZE = 2 * ROUNDS * CARDS + 2 * len(SETS)
+
+
+@dataclass(frozen=True)
+class Played:
+    numbers: Counts
+    seating: Counts  # which agent has each seat
+    points: Counts  # by round and source
+    ahead: Counts  # the opponents that finished before the seat
+    level: Counts  # and those level with it
+    effort: Counts  # iterations, depth, nodes and branches
+    trace: Counts  # a hash of every pick
+    seconds: float  # of processor time
+    # These are None unless the games were watched.
+    dealt: Any = None  # copies of each card, by round
+    picks: Any = None  # by round and turn, a card and then a second or NO_CARD
+    style: Any = None  # see `style_of`
+
+    @property
+    def scores(self) -> Counts:
+        return np.asarray(self.points.sum(axis=(2, 3)))
+
+    @property
+    def won(self) -> NDArray[np.bool_]:
+        return np.asarray((self.ahead == 0) & (self.level == 0))
+
+    def record(self, game: int) -> dict[str, Any]:
+        """In the format of recorded games."""
+        totals, rounds = self.points[game].sum(axis=2).cumsum(axis=1).T.tolist(), []
+        for index in range(ROUNDS):
+            hands = self.dealt[game, :, index].tolist()
+            turns = self.picks[game, :, index].swapaxes(0, 1).tolist()
+            rounds.append({
+                "hands": [[name for name, n in zip(CARD_NAMES, hand, strict=True) for _ in range(n)] for hand in hands],
+                "turns": [[[CARD_NAMES[card] for card in laid if card != NO_CARD] for laid in turn] for turn in turns],
+                "scores": totals[index],
+            })  # fmt: skip
+        winners = np.flatnonzero(self.ahead[game] == 0).tolist()
+        return {"players": len(totals[0]), "rounds": rounds, "winners": winners}
+
+
+def play_games(
+    agents: Sequence[Agent],
+    seating: Counts,
+    numbers: Counts,
+    rules: str,
+    seed: int,
+    watched: bool = False,
+    stop: NDArray[np.int8] | None = None,
+) -> Played:
+    """If `stop[0]` is set meanwhile, the result means nothing."""
+    from sushisweep.engine.session import Engine, Job, run_job
+
+    run_job.load()
+    began, players = time.thread_time(), seating.shape[1]
+    engine = Engine(rules, players, agents, len(numbers), stop)
+    engine.seat_agents(seed, numbers, seating)
+    engine.run(Job.PLAY)
+    by_seat = engine.by_seat
+    effort = by_seat(lambda one: np.stack([one.iterations, one.depth, one.nodes, one.branches], -2))
+    details = {}
+    if watched:
+        turns = slice(dealt_size(players))
+        picks = by_seat(lambda one: one.picks)[:, :, :, turns]
+        offered = by_seat(lambda one: one.offered)[:, :, :, turns]
+        tables = by_seat(
+            lambda one: np.stack(
+                [one.tables.all.tempura, one.tables.all.sashimi, one.tables.all.wasabi], -2
+            )
+        )
+        details = {"dealt": by_seat(lambda one: one.dealt), "picks": picks}
+        details["style"] = style_of(offered, picks, tables)
+    return Played(
+        numbers=numbers,
+        seating=seating,
+        points=by_seat(lambda one: one.points).astype(np.int64),
+        ahead=by_seat(lambda one: one.ahead).astype(np.int64),
+        level=by_seat(lambda one: one.level).astype(np.int64),
+        effort=effort,
+        trace=engine.by_game(lambda block: block.trace).astype(np.int64),
+        seconds=time.thread_time() - began,
+        **details,
+    )
+
+
+def style_of(offered: NDArray[Any], picks: NDArray[Any], tables: NDArray[Any]) -> Counts:
+    """Turns offered and taken, by round and card; then SETS begun, and left unfinished.
+
+    A round's last turn offers no choice, and is left out.
+    """
+    cards = np.arange(CARDS)
+    was_offered = (offered[..., :-1, None] >> cards & 1).sum(axis=3)
+    was_taken = (picks[..., :-1, :, None] == cards).any(axis=4).sum(axis=3)
+    tempura, sashimi, free_wasabi = np.moveaxis(tables.astype(np.int64), -1, 0)
+    begun = [-(-tempura // 2), -(-sashimi // 3), (picks == WASABI).sum(axis=(3, 4))]
+    unfinished = [tempura % 2, sashimi % 3 > 0, free_wasabi]
+    by_card = [counts.reshape(*counts.shape[:2], -1) for counts in (was_offered, was_taken)]
+    return np.concatenate([*by_card, np.stack([*begun, *unfinished], -1).sum(axis=2)], axis=-1)

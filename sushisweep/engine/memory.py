@@ -1,0 +1,69 @@
+"""The large memory of searches, which each thread keeps, since fresh pages cost the system time."""
+
+import functools
+import math
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sushisweep import limits
+from sushisweep.budgets import allowance, stored_genes
+from sushisweep.engine.layout import LANES, allocate, dtype_of
+from sushisweep.engine.search.evolution import Population, State
+from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
+from sushisweep.engine.search.workspace import Search
+
+MOST_BYTES = 700_000_000
+_per_thread = threading.local()
+
+
+class Needs(NamedTuple):
+    """Of one lane."""
+
+    pages: int
+    states: int
+
+
+@functools.cache
+def _root_logs() -> NDArray[np.float32]:
+    # The C library's logarithm, not NumPy's, whose last bit depends on the processor.
+    roots = [math.sqrt(math.log(visits + 1)) for visits in range(limits.ITERATIONS + 2)]
+    return np.array(roots, np.float32)
+
+
+class Memory:
+    """Large budgets search fewer lanes at a time, which bounds it."""
+
+    def __init__(self, needs: Needs) -> None:
+        tree_bytes = needs.pages * (dtype_of(Page).itemsize + dtype_of(Extras).itemsize)
+        lane_bytes = tree_bytes + needs.states * dtype_of(State).itemsize
+        self.needs, self.lanes = needs, max(1, min(LANES, MOST_BYTES // lane_bytes))
+        self.pages = allocate(Page, 1 + self.lanes * needs.pages)
+        self._extras = allocate(Extras, len(self.pages))
+        self._states = allocate(State, LANES + self.lanes * needs.states)
+        self._populations = allocate(Population, LANES if needs.states else 1)
+        self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
+
+    def attach(self, search: Search) -> None:
+        tree, evolution = search.tree, search.evolution
+        tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, self._root_logs
+        tree.slot_tags.flat = range(CHOICES)
+        evolution.states, evolution.populations = self._states, self._populations
+
+
+def memory_for(agents: Iterable[Mapping[str, Any]], players: int) -> Memory:
+    pages, states = MAX_PAGES, 0
+    for agent in agents:
+        if agent["search"] == "rhea":
+            states = max(states, stored_genes(agent))
+        else:
+            trees = players if agent["opponent_tree"] == "multi_tree" else 1
+            pages = max(pages, (allowance(agent).most_iterations + 1) * MAX_PAGES * trees)
+    memory: Memory | None = getattr(_per_thread, "memory", None)
+    if memory is None or memory.needs != (pages, states):
+        _per_thread.memory = memory = None
+        _per_thread.memory = memory = Memory(Needs(pages, states))
+    return memory

@@ -1,0 +1,176 @@
+"""How a seat picks outside the tree, when it does not pick at random."""
+
+import numpy as np
+
+from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.engine.dice import ROLL_RANGE, Dice, roll
+from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
+from sushisweep.engine.game.view import Habits
+from sushisweep.engine.kernels import inline, kernel
+from sushisweep.engine.layout import Struct, lanes
+from sushisweep.engine.occasions import IMPULSE, occasion
+from sushisweep.engine.search.picks import Draft
+from sushisweep.engine.search.question import Question
+from sushisweep.engine.settings import GUIDED_POLICY, Player, Settings
+from sushisweep.engine.values.card_values import count_supply, guided_values, time_left
+from sushisweep.engine.values.evaluation import own_worth, worth_after
+from sushisweep.engine.values.interpreter import Evaluator, run
+from sushisweep.engine.values.paper import size_up
+from sushisweep.engine.values.worth import evaluate, evaluate_after, has_card_value, has_file
+from sushisweep.engine.vectors import (
+    Lanes,
+    Mask,
+    Rows,
+    any_of,
+    floats,
+    int8s,
+    int32s,
+    maximum,
+    minimum,
+    where,
+)
+
+_WORTHLESS = -1e9
+
+
+class Policy(Struct):
+    randomness = lanes(np.float32, MAX_PLAYERS)  # each seat's share of random picks
+    supply = lanes(np.int8, CARDS)
+    values = lanes(np.float32, MAX_PLAYERS, CARDS)  # to each seat, at the start of this turn
+    own_values = lanes(np.float32, CARDS)
+
+
+@inline
+def _is_guided(player: Player) -> bool:
+    return player.settings.rollout_policy == GUIDED_POLICY and not has_card_value(player)
+
+
+@inline
+def start_turn(policy: Policy, player: Player, game: Game, rules: Rules) -> None:
+    if _is_guided(player):
+        count_supply(policy.supply, game, rules)
+
+
+@kernel
+def _value_cards(
+    policy: Policy, evaluator: Evaluator, player: Player, game: Game, rules: Rules, seat: int
+) -> None:
+    settings, values, work = player.settings, policy.values[seat], evaluator.appraisal
+    if _is_guided(player):
+        # The searcher sees further than it takes its opponents to.
+        is_own = work.viewer == seat
+        sight = settings.opponent_foresight if any_of(~is_own) else np.float32(1)
+        guided_values(values, policy.supply, game, rules, settings, seat, sight)
+        if any_of(is_own) and any_of(~is_own):
+            guided_values(
+                policy.own_values, policy.supply, game, rules, settings, seat, np.float32(1)
+            )
+            for card in range(CARDS):
+                values[card] = where(is_own, policy.own_values[card], values[card])
+    elif has_card_value(player):
+        run(evaluator, player.program.card_value[seat], player, game, rules)
+        policy.values[seat] = evaluator.results
+    elif has_file(player):
+        before = evaluate(evaluator, player, game, rules, seat)
+        for card in range(CARDS):
+            values[card] = (
+                evaluate_after(evaluator, player, game, rules, seat, int8s(card)) - before
+            )
+    else:
+        size_up(work.prospect, game, rules, seat)
+        before = own_worth(work.prospect, rules, settings)
+        for card in range(CARDS):
+            if any_of(work.prospect.hand[card] > 0):
+                values[card] = (
+                    worth_after(work, work.prospect, rules, settings, int8s(card)) - before
+                )
+
+
+@kernel
+def _best_card(values: Rows, hand: Rows, taken: Lanes) -> tuple[Lanes, Lanes]:
+    best, best_value = int8s(NO_CARD), floats(_WORTHLESS)
+    for card in range(CARDS):
+        is_better = (hand[card] - (taken == card) > 0) & (values[card] > best_value)
+        best, best_value = where(is_better, card, best), where(is_better, values[card], best_value)
+    return best, best_value
+
+
+@inline
+def _is_greedy(policy: Policy, dice: Dice, game: Game, seat: int, is_second: int) -> Mask:
+    impulse = roll(dice, occasion(IMPULSE, game.round, game.turn, seat, is_second))
+    return floats(int32s(impulse)) >= policy.randomness[seat] * ROLL_RANGE
+
+
+@kernel
+def draft_first(
+    draft: Draft, policy: Policy, evaluator: Evaluator, player: Player, dice: Dice, game: Game,
+    rules: Rules, seat: int,
+) -> None:  # fmt: skip
+    """The best card, and a second to follow if that is worth the chopsticks."""
+    _value_cards(policy, evaluator, player, game, rules, seat)
+    values, hand = policy.values[seat], hand_of(game, rules, seat)
+    card, _ = _best_card(values, hand, int8s(NO_CARD))
+    pairs = draft.may_pair != 0
+    if any_of(pairs):
+        bar = (
+            player.settings.value_chopsticks_kept * time_left(game, rules)
+            if _is_guided(player)
+            else 0.0
+        )
+        pairs &= _best_card(values, hand, card)[1] > bar
+    is_greedy = _is_greedy(policy, dice, game, seat, 0)
+    draft.picks[0].card = where(is_greedy, card, NO_CARD)
+    draft.wants_second = where(is_greedy, int8s(pairs), draft.wants_second)
+
+
+@kernel
+def draft_second(
+    draft: Draft, policy: Policy, dice: Dice, game: Game, rules: Rules, seat: int
+) -> None:
+    """Once the first card is down. A pair's cards share their values."""
+    card, _ = _best_card(
+        policy.values[seat], hand_of(game, rules, seat), int8s(game.seats[seat].first)
+    )
+    is_greedy = _is_greedy(policy, dice, game, seat, 1) & (draft.second_from_tree == 0)
+    draft.picks[1].card = where(is_greedy, card, draft.picks[1].card)
+
+
+@kernel
+def estimate_randomness(
+    policy: Policy, question: Question, settings: Settings, players: int
+) -> None:
+    """Each opponent's share of random picks: the prior, moved by the picks seen in this game."""
+    habits = question.known.habits
+    for seat in range(players):
+        greedy = habits.greedy[seat] * settings.adaptation + (1 - settings.opponent_randomness)
+        greedy /= habits.judged[seat] * settings.adaptation + 1.0
+        share = minimum(maximum(1.0 - greedy, 0.0), 1.0)
+        policy.randomness[seat] = where(question.seat == seat, settings.own_randomness, share)
+
+
+@kernel
+def watch_picks(
+    habits: Habits, policy: Policy, evaluator: Evaluator, player: Player, game: Game, rules: Rules,
+    viewer: int,
+) -> None:  # fmt: skip
+    """Compare the picks being revealed with the policy's, in the lanes that the evaluator watches.
+
+    Only once every hand is public.
+    """
+    size = np.float32(hand_size(game, rules))
+    if game.turn < rules.players - 1:
+        return
+    evaluator.appraisal.viewer = viewer
+    start_turn(policy, player, game, rules)
+    for seat in range(rules.players):
+        if seat != viewer:
+            hand, picks = hand_of(game, rules, seat), game.seats[seat]
+            _value_cards(policy, evaluator, player, game, rules, seat)
+            expected, _ = _best_card(policy.values[seat], hand, int8s(NO_CARD))
+            copies = int8s(0)
+            for card in range(CARDS):
+                copies += where(expected == card, hand[card], 0)
+            luck = floats(copies) / size
+            is_single = (picks.second == NO_CARD) & (evaluator.watched != 0)
+            habits.greedy[seat] += where(is_single, floats(picks.first == expected) - luck, 0.0)
+            habits.judged[seat] += where(is_single, 1.0 - luck, 0.0)

@@ -1,0 +1,58 @@
+"""Where a playout stands: who picks next, and what is left of its depth and its rollout."""
+
+import numpy as np
+
+from sushisweep.cards import MAX_PLAYERS, NO_CARD
+from sushisweep.engine.dice import Dice
+from sushisweep.engine.game.state import Game, Rules, copy_game
+from sushisweep.engine.kernels import inline
+from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.search.picks import Draft
+from sushisweep.engine.search.question import Question
+from sushisweep.engine.search.tree import LONGEST_GAME
+from sushisweep.engine.settings import Player
+from sushisweep.engine.vectors import Mask, where
+
+
+class Playout(Struct):
+    game = field(Game)
+    dice = field(Dice)
+    drafts = field(Draft, MAX_PLAYERS)
+    mover = lanes(np.int8)
+    movers = field(np.int32)  # the set of those seats, one bit each
+    is_at_root = field(np.int32)
+    depth_left = lanes(np.int8)  # 0 once a lane has left the tree
+    rollout_left = lanes(np.int8)
+    picks = lanes(np.int8)  # simulated so far, by any seat
+    tree_picks = lanes(np.int8)
+    leaf = lanes(np.int8)  # 2 * seat + is_second of a leaf added this turn, or NO_CARD
+    leaf_card = lanes(np.int8)
+
+
+@inline
+def start_playout(
+    playout: Playout, start: Game, question: Question, player: Player, rules: Rules, running: Mask
+) -> None:
+    copy_game(playout.game, start, rules)
+    playout.mover, playout.movers, playout.is_at_root = question.seat, question.seats, True
+    playout.depth_left = where(running, min(player.settings.max_depth, LONGEST_GAME), 0)
+    playout.rollout_left = player.plan.rollout_picks
+    playout.picks, playout.tree_picks, playout.leaf = 0, 0, NO_CARD
+
+
+@inline
+def pass_on(playout: Playout, players: int) -> None:
+    playout.mover = where(playout.mover == players - 1, 0, playout.mover + 1)
+    playout.movers = (playout.movers << 1 | playout.movers >> (players - 1)) & ((1 << players) - 1)
+
+
+@inline
+def has_picks_left(playout: Playout, needed: int) -> Mask:
+    return (playout.depth_left > 0) | (playout.rollout_left >= needed)
+
+
+@inline
+def count_pick(playout: Playout, picking: Mask, grown: Mask) -> None:
+    in_tree = picking & (playout.depth_left > 0)
+    playout.rollout_left -= picking & ~in_tree
+    playout.depth_left = where(grown, 0, playout.depth_left - in_tree)

@@ -1,0 +1,1 @@
+"""What a state or a card is worth to a seat: the built-in evaluations, and heuristic files."""

@@ -1,0 +1,167 @@
+"""TAG's player classes: each one's keys and defaults, and the parameters that they become."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+BASIC_MCTS = "players.basicMCTS.BasicMCTSParams"
+FULL_MCTS = "players.mcts.MCTSParams"
+RHEA = "players.rhea.RHEAParams"
+RANDOM_PLAYER = "players.simple.RandomPlayer"
+FIRST_ACTION = "players.simple.FirstActionPlayer"
+HEURISTICS = {
+    "default": "players.heuristics.GameDefaultHeuristic",
+    "score": "players.heuristics.ScoreHeuristic",
+    "leader": "players.heuristics.LeaderHeuristic",
+    "win_only": "players.heuristics.WinOnlyHeuristic",
+    "pure_score": "players.heuristics.PureScoreHeuristic",
+    "win_plus": "players.heuristics.WinPlusHeuristic",
+    "ordinal": "players.heuristics.OrdinalPosition",
+}
+
+
+@dataclass(frozen=True)
+class Key:
+    parameter: str
+    default: Any  # TAG's
+    words: dict[str, Any] = field(default_factory=dict)  # our value for each of TAG's that we model
+
+
+@dataclass(frozen=True)
+class PlayerClass:
+    search: str
+    keys: dict[str, Key]
+    idle: tuple[str, ...] = ()  # keys that change nothing in TAG's play of this game
+    only: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # keys modelled at these values
+
+
+def _words(tags: str, ours: str) -> dict[str, str]:
+    return dict(zip(tags.split(), ours.split(), strict=True))
+
+
+CLASSES = {
+    BASIC_MCTS: PlayerClass(
+        "mcts",
+        {
+            "K": Key("k", math.sqrt(2)),
+            "rolloutLength": Key("rollout_length", 10),
+            "maxTreeDepth": Key("max_depth", 100),
+            "heuristic": Key("evaluation", HEURISTICS["default"]),
+        },
+    ),
+    FULL_MCTS: PlayerClass(
+        "tag_mcts",
+        {
+            "K": Key("k", 1.0),
+            "rolloutLength": Key("rollout_length", 1000),
+            "maxTreeDepth": Key("max_depth", 1000),
+            "heuristic": Key("evaluation", HEURISTICS["default"]),
+            "information": Key(
+                "information_set", "Information_Set", {"Information_Set": True, "Open_Loop": False}
+            ),
+            "treePolicy": Key(
+                "tree_policy", "UCB", _words("UCB UCB_Tuned AlphaGo", "ucb ucb_tuned alpha_go")
+            ),
+            "normaliseRewards": Key("normalise_rewards", True),
+            "selectionPolicy": Key(
+                "final_choice", "SIMPLE", _words("SIMPLE ROBUST", "simple robust")
+            ),
+            "opponentTreePolicy": Key(
+                "opponent_tree",
+                "OneTree",
+                _words("OneTree SelfOnly MultiTree", "one_tree self_only multi_tree"),
+            ),
+            "paranoid": Key("paranoid", False),
+            "rolloutLengthPerPlayer": Key("rollout_per_player", False),
+            "rolloutIncrementType": Key(
+                "rollout_unit", "TICK", _words("TICK TURN ROUND", "pick turn round")
+            ),
+            "rolloutTermination": Key(
+                "rollout_termination",
+                "EXACT",
+                _words(
+                    "EXACT END_TURN END_ROUND END_ACTION START_ACTION",
+                    "exact end_turn end_round end_action start_action",
+                ),
+            ),
+        },
+        idle=(
+            "MAST",
+            "MASTGamma",
+            "MASTBoltzmann",
+            "MASTDefaultValue",
+            "MASTActionKey",
+            "exp3Boltzmann",
+            "exploreEpsilon",
+            "progressiveBias",
+            "progressiveWideningConstant",
+            "progressiveWideningExponent",
+            "pUCTTemperature",
+            "initialiseVisits",
+            "omaVisits",
+            "actionHeuristicRecalculation",
+            "useActionHeuristicForMoveOrdering",
+            "maintainMasterState",
+            "discardStateAfterEachIteration",
+            "MCGSStateKey",
+            "MCGSExpandAfterClash",
+            "rolloutClass",
+            "oppModelClass",
+            "rolloutPolicyParams",
+            "opponentModelParams",
+            "perfectInformationPolicy",
+        ),
+        only={
+            "rolloutType": ("RANDOM", "DEFAULT"),
+            "oppModelType": ("DEFAULT", "RANDOM"),
+            "opponentModel": (None, {"class": RANDOM_PLAYER}),
+            "actionHeuristic": (None,),
+            "useMASTAsActionHeuristic": (False,),
+            "reuseTree": (False,),
+            "numDeterminizations": (1,),
+            "FPU": (1_000_000,),
+            "instantiationClass": ("players.mcts.MCTSPlayer",),
+            # These two act only under the `backupPolicy` in BACKUP_KEYS.
+            "backupLambda": (1,),
+            "maxBackupThreshold": (1_000_000,),
+            "backupPolicy": ("MonteCarlo", "Lambda", "MaxLambda", "MaxMC"),
+        },
+    ),
+    RHEA: PlayerClass(
+        "rhea",
+        {
+            "horizon": Key("horizon", 10),
+            "discountFactor": Key("discount", 0.9),
+            "populationSize": Key("population_size", 10),
+            "eliteCount": Key("elite_count", 2),
+            "childCount": Key("child_count", 10),
+            "mutationCount": Key("mutation_count", 1),
+            "selectionType": Key(
+                "parent_selection", "TOURNAMENT", _words("TOURNAMENT RANK", "tournament rank")
+            ),
+            "tournamentSize": Key("tournament_size", 4),
+            "crossoverType": Key(
+                "crossover",
+                "UNIFORM",
+                _words("UNIFORM ONE_POINT TWO_POINT NONE", "uniform one_point two_point none"),
+            ),
+            "shiftLeft": Key("shift_left", False),
+            "heuristic": Key("evaluation", HEURISTICS["pure_score"]),
+        },
+        only={"useMAST": (False,)},
+    ),
+}
+BACKUP_KEYS = {"backupLambda": ("Lambda", "MaxLambda"), "maxBackupThreshold": ("MaxMC",)}
+# A player's own class takes no settings from the file.
+BARE_PLAYERS = {
+    "players.basicMCTS.BasicMCTSPlayer": BASIC_MCTS,
+    "players.mcts.MCTSPlayer": FULL_MCTS,
+}
+_ONE_STEP = "one pick reveals no card, so one-step look-ahead finds all picks equal"
+_HILL_CLIMBER = "RMHC's plan ends when an opponent is to pick, so no mutant beats the first plan"
+RANDOM_IN_EFFECT = {
+    "players.simple.OSLAPlayer": _ONE_STEP,
+    "players.simple.OSLAHeuristic": _ONE_STEP,
+    "players.rmhc.RMHCParams": _HILL_CLIMBER,
+    "players.rmhc.RMHCPlayer": _HILL_CLIMBER,
+}

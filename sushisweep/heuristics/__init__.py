@@ -1,0 +1,1 @@
+"""Users' heuristic files: read with `ast`, never executed, and translated for the engine."""
