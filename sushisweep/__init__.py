@@ -24,7 +24,7 @@ _HOMES = {
     "export": "api",
     "init": "api",
     "ladder": "field_api",
-    "load_agent": "api",
+    "load_agent": "preparation",
     "show": "field_api",
     "tournament": "field_api",
     "Ladder": "field.budget_ladder",
@@ -75,7 +75,6 @@ if TYPE_CHECKING:
         evaluate,
         export,
         init,
-        load_agent,
         match,
         run,
         score_game,
@@ -87,6 +86,7 @@ if TYPE_CHECKING:
     from sushisweep.field.results import Tournament
     from sushisweep.field_api import ladder, show, tournament
     from sushisweep.formats.tag_budget import tag_rates
+    from sushisweep.preparation import load_agent
     from sushisweep.replay import Replay
     from sushisweep.report.write import write_report
     from sushisweep.study.record import RunRecord, read_run

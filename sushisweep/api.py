@@ -7,25 +7,35 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from sushisweep import limits
-from sushisweep.activity import chosen_names, inactive_notes
-from sushisweep.agent import Agent, told_apart
-from sushisweep.arena.arena import Arena, Threads
+from sushisweep.activity import inactive_notes
+from sushisweep.agent import Agent
 from sushisweep.arena.compare import CAP, MARGIN, Comparison, compare_agents
 from sushisweep.arena.match import MatchResult, play_match
-from sushisweep.arena.matchup import Lineup, Matchup, lineup
-from sushisweep.cards import RULE_SETS
+from sushisweep.arena.matchup import Matchup
 from sushisweep.errors import InputError, known_name, located
 from sushisweep.formats import agent_file
 from sushisweep.formats.agent_file import AgentLike
 from sushisweep.formats.files import write_new
+from sushisweep.formats.game_log import game_log
 from sushisweep.formats.text import PathLike
-from sushisweep.values import switch, whole_number
+from sushisweep.preparation import (
+    Opponents,
+    checked_games,
+    checked_rules,
+    checked_seed,
+    counting,
+    load_agent,
+    note_ignored_edges,
+    open_arena,
+    seated,
+    try_heuristics,
+)
+from sushisweep.values import whole_number
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -37,14 +47,6 @@ if TYPE_CHECKING:
     from sushisweep.study.record import RunRecord
 
 log = logging.getLogger("sushisweep")
-Opponents = AgentLike | Sequence[AgentLike]
-
-
-def load_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
-    """An agent from a preset's name, an agent or TAG file, or a mapping, with `changes` made."""
-    loaded = agent_file.load_agent(agent, changes=changes)
-    _note_idle_values(loaded, [loaded.parameter(key).name for key in changes or {}])
-    return loaded
 
 
 def match(
@@ -59,12 +61,23 @@ def match(
     threads: int | None = None,
     scheduler: str | Client | None = None,
     progress: bool = False,
+    games_out: PathLike | None = None,
+    record: PathLike | None = None,
 ) -> MatchResult:
-    """Measure one win rate. `against` is one opponent for all seats, or one for each."""
-    (measured,), lineups = _seated([agent], against, players, fixed_order, rules)
-    matchup = Matchup(measured, lineups, _rules(rules), _seed(seed), _games(games))
-    with _arena(threads, scheduler) as arena, _counting(arena, progress, matchup.games):
-        return play_match(arena, matchup)
+    """Measure one win rate. `against` is one opponent for all seats, or one for each.
+
+    `games_out` names a new CSV file for a row per game, and `record` a new file for the games.
+    """
+    (measured,), lineups = seated([agent], against, players, fixed_order, rules)
+    matchup = Matchup(
+        measured, lineups, checked_rules(rules), checked_seed(seed), checked_games(games)
+    )
+    with (
+        game_log(matchup.rules, games_out, record) as written,
+        open_arena(threads, scheduler) as arena,
+        counting(arena, progress, matchup.games),
+    ):
+        return play_match(arena, matchup, written)
 
 
 def compare(
@@ -88,11 +101,11 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    (a, b), lineups = _seated([first, second], against, players, fixed_order, rules)
-    table = lineups, _rules(rules), _seed(seed)
-    games = None if games is None else _games(games)
+    (a, b), lineups = seated([first, second], against, players, fixed_order, rules)
+    table = lineups, checked_rules(rules), checked_seed(seed)
+    games = None if games is None else checked_games(games)
     max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
-    with _arena(threads, scheduler) as arena, _counting(arena, progress, games and 2 * games):
+    with open_arena(threads, scheduler) as arena, counting(arena, progress, games and 2 * games):
         return compare_agents(arena, a, b, *table, games, margin, max_games)
 
 
@@ -116,9 +129,9 @@ def curve(
 
     With `out`, the table and its picture are written to that folder.
     """
-    (measured,), lineups = _seated([agent], against, players, fixed_order, rules)
-    varied, games = measured.parameter(parameter), _games(games)
-    table = lineups, _rules(rules), _seed(seed)
+    (measured,), lineups = seated([agent], against, players, fixed_order, rules)
+    varied, games = measured.parameter(parameter), checked_games(games)
+    table = lineups, checked_rules(rules), checked_seed(seed)
 
     from sushisweep.report.cells import setting_caption
     from sushisweep.report.write import reserve_curve, write_curve
@@ -128,7 +141,7 @@ def curve(
         points = curve_points(measured, varied, values)
     for note in inactive_notes(measured, [varied.name]):
         log.warning("%s", note)
-    with _arena(threads, scheduler) as arena, _counting(arena, progress, games * len(points)):
+    with open_arena(threads, scheduler) as arena, counting(arena, progress, games * len(points)):
         if out is not None:
             reserve_curve(Path(out), varied.name)
         frame = measure_curve(arena, measured, varied.name, points, *table, games)
@@ -175,13 +188,13 @@ def run(
     for note in loaded.inactive_notes():
         log.warning("%s", note)
     for agent in dict.fromkeys(loaded.agents()):
-        _note_ignored_edges(agent)
+        note_ignored_edges(agent)
     for trial, agent in enumerate([one.agent for one in loaded.experiments] or [loaded.agent]):
-        for seats in loaded.lineups_of(trial):
-            _try_heuristics([agent], seats.players, loaded.rules, "k" in loaded.varied)
-            _try_heuristics(seats.opponents, seats.players, loaded.rules)
+        for table in loaded.lineups_of(trial):
+            try_heuristics([agent], table.players, loaded.rules, "k" in loaded.varied)
+            try_heuristics(table.opponents, table.players, loaded.rules)
 
-    with _arena(threads, scheduler) as arena:
+    with open_arena(threads, scheduler) as arena:
         from sushisweep.report.write import reserve_report, write_report
         from sushisweep.study.run import run_study
 
@@ -244,14 +257,16 @@ def evaluate(
     """The agent's evaluation of one position, for its seat. `seed` guesses the unseen hands."""
     from sushisweep.advice.seating import SeatedAgent
 
-    return SeatedAgent(load_agent(agent), position, _rules(rules), _seed(seed)).evaluate()
+    return SeatedAgent(
+        load_agent(agent), position, checked_rules(rules), checked_seed(seed)
+    ).evaluate()
 
 
-def score_game(record: Mapping[str, Any], *, rules: str = "official") -> Replay:
-    """Replay one recorded game, for its scores and winners."""
+def score_game(record: Mapping[str, Any], *, rules: str | None = None) -> Replay:
+    """Replay one recorded game, by default under the rules that it names, or else the official."""
     from sushisweep.replay import replay_game
 
-    return replay_game(record, _rules(rules))
+    return replay_game(record, None if rules is None else checked_rules(rules))
 
 
 def advise(
@@ -263,7 +278,7 @@ def advise(
     plot: PathLike | None = None,
 ) -> Advice:
     """Choose a move for one position. With `plot`, also draw its action graph to that file."""
-    adviser, rules, seed = load_agent(agent), _rules(rules), _seed(seed)
+    adviser, rules, seed = load_agent(agent), checked_rules(rules), checked_seed(seed)
 
     from sushisweep.advice.advise import advise_position
 
@@ -275,65 +290,6 @@ def advise(
     return advice
 
 
-def _rules(name: str) -> str:
-    return known_name(name, RULE_SETS, "rules")
-
-
-def _seed(seed: int) -> int:
-    return whole_number(seed, "seed", 0, limits.SEED)
-
-
-def _games(games: int) -> int:
-    return whole_number(games, "games", 1, limits.GAMES)
-
-
-def _seated(
-    measured: Sequence[AgentLike], against: Opponents, players: int, fixed_order: bool, rules: str
-) -> tuple[list[Agent], tuple[Lineup]]:
-    is_list = isinstance(against, Sequence) and not isinstance(against, str)
-    opponents = cast(Sequence[AgentLike], against if is_list else [against])
-    agents, count = told_apart(map(load_agent, [*measured, *opponents])), len(measured)
-    seats = lineup(agents[count:], players, switch(fixed_order, "fixed_order"))
-    _try_heuristics(agents, seats.players, _rules(rules))
-    return agents[:count], (seats,)
-
-
-def _try_heuristics(
-    agents: Iterable[Agent], players: int, rules: str, tunes_k: bool = False
-) -> None:
-    """Before any game: find a file's mistakes for this table, and warn of a scale that K does not suit."""
-    for agent in dict.fromkeys(agent for agent in agents if agent.file):
-        from sushisweep.heuristics.spread import spread_note
-
-        if note := spread_note(agent, players, rules, tunes_k):
-            log.warning("%s", note)
-
-
-def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
-    if scheduler is None:
-        return Arena(Threads(threads))
-    if threads is not None:
-        log.warning("threads is ignored on a cluster: each worker has its own number.")
-
-    from sushisweep.arena.cluster import Cluster
-
-    return Arena(Cluster(scheduler))
-
-
-@contextmanager
-def _counting(arena: Arena, progress: bool, games: int | None) -> Iterator[None]:
-    """Show a bar for play that lasts over a second."""
-    if not progress:
-        yield
-        return
-
-    from tqdm import tqdm
-
-    with tqdm(total=games, unit=" games", delay=1, leave=False) as bar:
-        arena.on_games = bar.update
-        yield
-
-
 def _best_agent(folder: Path) -> Agent:
     from sushisweep.study.record import read_run
 
@@ -343,23 +299,3 @@ def _best_agent(folder: Path) -> Agent:
     if not record.finished:
         log.warning("%s: this study is unfinished, so this is only its best agent so far.", folder)
     return record.best
-
-
-def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
-    for note in inactive_notes(agent, [*also_set, *chosen_names(agent)]):
-        log.warning("%s: %s", agent.name, note)
-    is_guided = agent["rollout_policy"] != "random" or agent["bias_weight"] > 0
-    if agent.facts["has_card_value"] and not is_guided:
-        log.warning(
-            '%s: card_value is unused; it needs rollout_policy = "guided" or bias_weight > 0.',
-            agent.name,
-        )
-    _note_ignored_edges(agent)
-
-
-def _note_ignored_edges(agent: Agent) -> None:
-    if agent["preferences"] and agent["action_graph"] == "heuristic":
-        from sushisweep.advice.graph import ignored_edges
-
-        for edge in ignored_edges(agent):
-            log.warning("%s: ignored edge %s", agent.name, edge)

@@ -23,3 +23,7 @@ HEURISTIC_DEPTH = 100  # expressions and blocks inside each other
 HEURISTIC_LOOP = 2_000
 HEURISTIC_STEPS = 200_000  # statements and expressions, with loops and calls unrolled for all seats
 HEURISTIC_OPERATIONS = 30_000  # that remain of those
+ENTRANTS = 100  # of a tournament or a ladder
+RUNGS = 50
+GAMES_READ = 20_000  # by `show`
+GAMES_SHOWN = 300

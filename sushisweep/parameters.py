@@ -90,7 +90,7 @@ def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
 
 
 P = Parameter
-# Besides parameters, a need may name has_file, has_card_value and reads_base_value: see `Agent.facts`.
+# Besides parameters, a need may name one of `Agent.facts`.
 _BASIC, _FULL, _RHEA = "search = mcts", "search = tag_mcts", "search = rhea"
 _TREE = f"{_BASIC} or {_FULL}"
 _SEARCHES = f"{_TREE} or {_RHEA}"
@@ -115,12 +115,14 @@ _DECLARED = [
             P("budget_ms", 0.0, "milliseconds of TAG's time, in place of `iterations`",
               high=1_000_000),
             *_when("budget_ms > 0",
-                   P("tag_speed", 1.0, "how fast TAG runs on your machine, against the cost model's",
+                   P("tag_speed", 1.0,
+                     "how fast TAG runs on your machine, against the cost model's",
                      low=0.001, high=1000)),
         ),
         *_when(_TREE, *_when(
             "search = mcts or tree_policy != ucb",
-            *_when(f"{_SELECTS} or {_FULL}", P("k", 1.0, "exploration constant", "III-A4", high=10_000)),
+            *_when(f"{_SELECTS} or {_FULL}",
+                   P("k", 1.0, "exploration constant", "III-A4", high=10_000)),
         )),
         *_when(_BASIC, *_when(
             _SELECTS,
@@ -149,7 +151,8 @@ _DECLARED = [
                          "pure_score", "win_plus", "ordinal"))),
         ),
         *_when("evaluation = win_plus", *_when(_SEARCHES, P(
-            "win_plus_scale", 1.0, "divides the score / 50 of `win_plus`", low=0.001, high=10_000))),
+            "win_plus_scale", 1.0, "divides the score / 50 of `win_plus`",
+            low=0.001, high=10_000))),
         *_when(
             f"{_SEARCHES} or rollout_policy != random",
             P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),

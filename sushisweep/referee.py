@@ -66,6 +66,16 @@ class Referee:
     def end_round(self) -> None:
         self.engine.run(Job.END_ROUND)
 
+    def points_if_ended(self) -> list[list[int]]:
+        """This round's points by seat and source, if it ended now."""
+        records, index = self.engine.blocks.records, int(self.game.round)
+        before = records.copy()
+        self.end_round()
+        sitters = self.block.sitters
+        points = [sitters[seat].points[index, :, LANE].tolist() for seat in range(self.players)]
+        records[:] = before
+        return points
+
     @property
     def scores(self) -> list[int]:
         """The points of the rounds that have ended."""

@@ -1,5 +1,6 @@
 """Scoring a recorded game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,10 +21,15 @@ class Replay:
         return {"scores": self.scores, "winners": self.winners}
 
 
-def replay_game(record: object, rules: str = "official") -> Replay:
+def replay_game(record: object, rules: str | None = None) -> Replay:
+    return replay_read(read_game(record), rules)
+
+
+def replay_read(
+    game: RecordedGame, rules: str | None, after_turn: Callable[[Referee], None] | None = None
+) -> Replay:
     """Play a record's moves. An illegal one raises InputError, naming its round and turn."""
-    rules = known_name(rules, RULE_SETS, "rule set")
-    game = read_game(record)
+    rules = known_name(rules or game.rules or "official", RULE_SETS, "rule set")
     referee = Referee(Engine(rules, game.players))
     scores = []
     for number, recorded in enumerate(game.rounds, start=1):
@@ -32,6 +38,8 @@ def replay_game(record: object, rules: str = "official") -> Replay:
             with located(f"round {number}, turn {turn}"):
                 referee.pick(laid)
             referee.reveal()
+            if after_turn:
+                after_turn(referee)
         referee.end_round()
         scores.append(referee.scores)
     check_deck((card for dealt in game.rounds for hand in dealt.hands for card in hand), rules)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from engine_bridge import counts, write_game
 from naive_game import NaiveGame
+from sushisweep.engine.search.occasions import DEAL, PICK, occasion
 
 from sushisweep.advice.seating import SeatedAgent
 from sushisweep.agent import PRESETS, preset
@@ -16,7 +17,6 @@ from sushisweep.engine.game.view import observe
 from sushisweep.engine.layout import address
 from sushisweep.engine.numba_types import reference_to
 from sushisweep.engine.play import Block, Session
-from sushisweep.engine.search.occasions import DEAL, PICK, occasion
 from sushisweep.engine.session import Engine, Job
 
 AGENTS = {name: preset(name).replace({"iterations": 30}) for name in PRESETS}

@@ -17,7 +17,7 @@ from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
 from sushisweep.values import whole_number
 
-_QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
+QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
 
 
 class Batch(Protocol):
@@ -145,7 +145,7 @@ class Arena:
         return [results[index] for index in range(len(matchups))]
 
     def _feed(self) -> None:
-        room = _QUEUED_PER_CORE * max(1, self.backend.cores)
+        room = QUEUED_PER_CORE * max(1, self.backend.cores)
         while self._waiting and len(self._running) < room:
             batch = next(self._waiting[0].batches, None)
             if batch is None:

@@ -75,8 +75,12 @@ def tally_of(played: Played, is_own: NDArray[np.bool_], keep: bool = False) -> T
     )
 
 
-def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
+def batch_size(games_left: int, cores: int) -> int:
     """Batches shrink towards the end, so that all cores finish together."""
+    return LANES * min(MOST_BLOCKS, max(1, games_left // ((2 * cores - 1) * LANES)))
+
+
+def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
     count, left = len(matchup.lineups), matchup.games
     for place, lineup in enumerate(matchup.lineups):
         ends = matchup.first, matchup.first + matchup.games
@@ -86,8 +90,7 @@ def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
         if matchup.one_seating:
             numbers = range(start, matchup.games * lineup.period, lineup.period)
         while numbers:
-            blocks = MOST_BLOCKS if matchup.one_seating else left // ((2 * cores - 1) * LANES)
-            size = LANES * min(MOST_BLOCKS, max(1, blocks))
+            size = MOST_BLOCKS * LANES if matchup.one_seating else batch_size(left, cores)
             taken, numbers = numbers[:size], numbers[size:]
             left -= len(taken)
             yield Batch(matchup.agent, lineup, matchup.rules, seed, taken, matchup.watch)

@@ -1,11 +1,15 @@
 """One agent's win rate, with its interval."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sushisweep.arena.arena import Arena
+from sushisweep.arena.batch import split
 from sushisweep.arena.matchup import Matchup
+from sushisweep.arena.stream import in_order
+from sushisweep.arena.tally import Tally
+from sushisweep.formats.game_log import GameLog
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,24 @@ class MatchResult:
         )
 
 
-def play_match(arena: Arena, matchup: Matchup) -> MatchResult:
+def _logged(arena: Arena, matchup: Matchup, log: GameLog) -> Tally:
+    (lineup,), total = matchup.lineups, Tally()
+    batches = split(replace(matchup, watch="games"), max(1, arena.backend.cores))
+    for tally in in_order(arena, ((len(batch.numbers), batch) for batch in batches)):
+        (played,), names = tally.played, []
+        own = (played.numbers % lineup.players).tolist()
+        for game, seat in zip(played.numbers.tolist(), own, strict=True):
+            from_own = [agent.name for agent in (matchup.agent, *lineup.order_of(game))]
+            names.append(from_own[-seat:] + from_own[:-seat])
+        log.write(played, names, own)
+        total += replace(tally, played=())
+    return total
+
+
+def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> MatchResult:
     arena.prepare()
     began = time.perf_counter()
-    (tally,) = arena.play([matchup])
+    tally = _logged(arena, matchup, log) if log else arena.play([matchup])[0]
     seconds = time.perf_counter() - began
     win_rate, score = tally.estimate("win_rate"), tally.estimate("mean_score")
     return MatchResult(

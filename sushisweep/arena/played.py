@@ -47,12 +47,20 @@ class Played:
             hands = self.dealt[game, :, index].tolist()
             turns = self.picks[game, :, index].swapaxes(0, 1).tolist()
             rounds.append({
-                "hands": [[name for name, n in zip(CARD_NAMES, hand, strict=True) for _ in range(n)] for hand in hands],
-                "turns": [[[CARD_NAMES[card] for card in laid if card != NO_CARD] for laid in turn] for turn in turns],
+                "hands": [*map(_names_by_count, hands)],
+                "turns": [[*map(_names, turn)] for turn in turns],
                 "scores": totals[index],
             })  # fmt: skip
         winners = np.flatnonzero(self.ahead[game] == 0).tolist()
         return {"players": len(totals[0]), "rounds": rounds, "winners": winners}
+
+
+def _names(cards: list[int]) -> list[str]:
+    return [CARD_NAMES[card] for card in cards if card != NO_CARD]
+
+
+def _names_by_count(copies: list[int]) -> list[str]:
+    return [name for name, count in zip(CARD_NAMES, copies, strict=True) for _ in range(count)]
 
 
 def play_games(
@@ -99,7 +107,7 @@ def play_games(
     )
 
 
-def style_of(offered: NDArray[Any], picks: NDArray[Any], tables: NDArray[Any]) -> Counts:
+def style_of(offered: NDArray[Any], picks: NDArray[Any], tables: NDArray[Any]) -> NDArray[np.int8]:
     """Turns offered and taken, by round and card; then SETS begun, and left unfinished.
 
     A round's last turn offers no choice, and is left out.
@@ -111,4 +119,5 @@ def style_of(offered: NDArray[Any], picks: NDArray[Any], tables: NDArray[Any]) -
     begun = [-(-tempura // 2), -(-sashimi // 3), (picks == WASABI).sum(axis=(3, 4))]
     unfinished = [tempura % 2, sashimi % 3 > 0, free_wasabi]
     by_card = [counts.reshape(*counts.shape[:2], -1) for counts in (was_offered, was_taken)]
-    return np.concatenate([*by_card, np.stack([*begun, *unfinished], -1).sum(axis=2)], axis=-1)
+    sets = np.stack([*begun, *unfinished], -1).sum(axis=2)
+    return np.concatenate([*by_card, sets], axis=-1).astype(np.int8)

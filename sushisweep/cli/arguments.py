@@ -11,6 +11,8 @@ from sushisweep.errors import InputError, known_name
 _AGENT = "a preset (basic, paper, champion...), an agent file, a TAG player file or a run's folder"
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "agent": {"metavar": "AGENT", "help": _AGENT},
+    "agents": {"metavar": "AGENT", "nargs": "+", "help": "agents, or folders of agent files"},
+    "games_file": {"metavar": "FILE", "help": "recorded games, as `match --record` writes them"},
     "second": {"metavar": "AGENT", "help": "the agent to compare it with"},
     "parameter": {"metavar": "PARAM", "help": "the parameter to vary; `params` lists them"},
     "sweep": {"metavar": "SWEEP", "help": "a sweep file"},
@@ -41,7 +43,26 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--values": {"metavar": "A,B,C", "help": "default: a spread around the agent's own value"},
     "--margin": {"metavar": "X", "help": "a difference too small to matter (default: 0.01)"},
     "--max-games": {"metavar": "N", "help": "without --games, stop here (default: 200000)"},
-    "--format": {"metavar": "NAME", "help": "toml (default), json or tag"},
+    "--format": {"metavar": "NAME", "help": "toml (default), json, tag or java"},
+    "--package": {"metavar": "NAME", "help": "the Java package (default: players.sushisweep)"},
+    "--class-name": {
+        "metavar": "NAME",
+        "help": "how the Java classes' names start (default: Tuned)",
+    },
+    "--games-out": {"metavar": "FILE", "help": "write each game's result to this new CSV file"},
+    "--record": {"metavar": "FILE", "help": "write the games to this new file, for `show`"},
+    "--iterations": {"metavar": "A,B,C", "help": "the rungs (default: 25,50,100,200,400,800)"},
+    "--mode": {
+        "metavar": "NAME",
+        "help": "round_robin (default), self_play, one_vs_all, pairs or fixed",
+    },
+    "--skip": {"metavar": "NAME", "action": "append", "help": "leave out this agent file"},
+    "--stand-in": {
+        "metavar": "NAME=AGENT",
+        "action": "append",
+        "help": "let AGENT play for this agent file",
+    },
+    "--agent": {"metavar": "NAME", "dest": "whose", "help": "list this agent's games"},
     "--tag-class": {"metavar": "NAME", "help": "write every parameter, for your own Java class"},
     "--from": {"metavar": "FILE", "dest": "tag_space", "help": "a TAG search space to convert"},
     "--plot": {"metavar": "FILE", "help": "draw the action graph; later positions get -2, -3..."},
@@ -69,6 +90,7 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--json": {"action": "store_true", "help": "print JSON"},
     "--quiet": {"action": "store_true", "help": "show warnings, but no progress or notes"},
 }
+_RECORDED_RULES = "default: those that a game names, or else official"
 _TAG = "--tag-speed --tag-iterations-per-ms --tag-calls-per-iteration"
 _TABLE = "--against --fixed-order --set --players"
 _PLAY = f"{_TABLE} --games --seed --rules --threads --scheduler --json {_TAG}"
@@ -93,10 +115,13 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     "report": ("redraw a run's tables, figures and report; plays no game", "folder --json", {}),
     "export": (
         "print a run's best agent, every parameter spelled out",
-        f"folder --format --out --tag-class --set --json {_TAG}",
-        {"folder": f"a run's folder; or {_AGENT}", "--out": "write this new file instead"},
+        f"folder --format --out --tag-class --package --class-name --set --json {_TAG}",
+        {
+            "folder": f"a run's folder; or {_AGENT}",
+            "--out": "write this new file instead; for java, a folder",
+        },
     ),
-    "match": ("measure one win rate, with its interval", f"agent {_PLAY}", {}),
+    "match": ("measure one win rate, with its interval", f"agent {_PLAY} --games-out --record", {}),
     "compare": (
         "say which of two agents is stronger against the same opponents",
         f"agent second --margin --max-games {_PLAY}",
@@ -113,7 +138,36 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
             "--games": "games for each value (default: 1000)",
         },
     ),
-    "replay": ("score recorded games", "file --rules --json", {"--json": "(always on)"}),
+    "tournament": (
+        "play a round robin, and rate its agents",
+        "agents --out --players --games --mode --skip --stand-in --games-out --record "
+        f"--seed --rules --threads --scheduler --json {_TAG}",
+        {
+            "agents": "agents, folders of agent files, or TAG's tournament file",
+            "--out": "a folder in which it resumes, and writes its tables, figures and page",
+            "--players": "a number, a list or a range, such as 2-5 (default: 3)",
+            "--games": "the least that each agent plays (default: 1000)",
+        },
+    ),
+    "ladder": (
+        "measure win rates at several budgets, for a table and a picture",
+        f"agents --iterations --out {_PLAY}",
+        {
+            "--out": "where they go (default: runs/ladder)",
+            "--games": "games for each rung (default: 1000)",
+            "--set": "change a parameter of every measured agent; may be repeated",
+        },
+    ),
+    "show": (
+        "write a page that steps through recorded games",
+        "games_file --out --agent --rules",
+        {"--out": "the page (default: FILE's name, with .html)", "--rules": _RECORDED_RULES},
+    ),
+    "replay": (
+        "score recorded games",
+        "file --rules --json",
+        {"--json": "(always on)", "--rules": _RECORDED_RULES},
+    ),
     "advise": (
         "choose a move for each position",
         f"agent file --set --seed --rules --plot --keep-going --json {_TAG}",

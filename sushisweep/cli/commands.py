@@ -4,7 +4,7 @@ import itertools
 import json
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -91,7 +91,15 @@ def _run(output: _Output, **options: Any) -> None:
 
 
 def _report(output: _Output, folder: str) -> None:
-    _show_run(output, sushisweep.write_report(folder))
+    from sushisweep.field.folder import holds_a_tournament, read_tournament
+    from sushisweep.report.field_files import write_tournament
+
+    if not holds_a_tournament(Path(folder)):
+        _show_run(output, sushisweep.write_report(folder))
+        return
+    result = read_tournament(Path(folder))
+    write_tournament(result, Path(folder))
+    output.show(result.to_dict(), result)
 
 
 def _show_run(output: _Output, record: "sushisweep.RunRecord") -> None:
@@ -120,7 +128,7 @@ def _compare(output: _Output, agent: "sushisweep.Agent", **options: Any) -> None
 def _curve(output: _Output, parameter: str, values: str | None = None, **options: Any) -> None:
     name = options["agent"].parameter(parameter).name
     options.setdefault("out", Path("runs", f"curve-{name}"))
-    points = None if values is None else [v.strip() for v in values.split(",") if v.strip()]
+    points = None if values is None else _comma_list(values)
     frame = sushisweep.curve(parameter=name, values=points, **options, progress=output.has_bar)
     columns = ["value", "games", "win_rate", "win_rate_low", "win_rate_high", "mean_score"]
     columns += ["fitted", "near_best"]
@@ -129,8 +137,38 @@ def _curve(output: _Output, parameter: str, values: str | None = None, **options
     log.info("The table and its picture are in %s.", options["out"])
 
 
-def _replay(_: _Output, file: str | None = None, rules: str = "official") -> int:
-    rules, status = known_name(rules, RULE_SETS, "rules"), 0
+def _tournament(output: _Output, stand_in: Sequence[str] = (), **options: Any) -> None:
+    pairs = [entry.partition("=") for entry in stand_in]
+    if not all(agent for _, _, agent in pairs):
+        raise InputError("write --stand-in as NAME=AGENT, such as MyPlayer=paper")
+    stand_ins = {name: agent for name, _, agent in pairs}
+    result = sushisweep.tournament(**options, stand_in=stand_ins, progress=output.has_bar)
+    output.show(result.to_dict(), result)
+    if "out" in options:
+        log.info("The report is %s.", Path(options["out"], "report.html"))
+
+
+def _ladder(output: _Output, agents: list[Any], changes: Any = None, **options: Any) -> None:
+    options.setdefault("out", Path("runs", "ladder"))
+    if "iterations" in options:
+        options["iterations"] = _comma_list(options["iterations"])
+    agents = [sushisweep.load_agent(agent, changes) for agent in agents] if changes else agents
+    result = sushisweep.ladder(agents, **options, progress=output.has_bar)
+    output.show(result.to_dict(), result)
+    log.info("The tables and the picture are in %s.", options["out"])
+
+
+def _comma_list(text: str) -> list[str]:
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
+
+
+def _show(_: _Output, games_file: str, whose: str | None = None, **options: Any) -> None:
+    options.setdefault("out", f"{Path(games_file).stem}.html")
+    print(f"Wrote {sushisweep.show(games_file, agent=whose, **options)}.")
+
+
+def _replay(_: _Output, file: str | None = None, rules: str | None = None) -> int:
+    rules, status = rules and known_name(rules, RULE_SETS, "rules"), 0
     for line, record in json_records(file):
         place = f"{source_name(file)}: line {line}"
         with located(place):
@@ -210,6 +248,9 @@ _COMMANDS: dict[str, Callable[..., int | None]] = {
     "match": _match,
     "compare": _compare,
     "curve": _curve,
+    "tournament": _tournament,
+    "ladder": _ladder,
+    "show": _show,
     "replay": _replay,
     "advise": _advise,
     "evaluate": _evaluate,

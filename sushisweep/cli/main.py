@@ -52,7 +52,8 @@ def run_command(words: Sequence[str]) -> int:
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
-        again = "; the same command resumes the study" if words[0] == "run" else ""
+        kept = {"run": "study"} | ({"tournament": "tournament"} if "--out" in words else {})
+        again = f"; the same command resumes the {kept[words[0]]}" if words[0] in kept else ""
         return _fail(f"interrupted{again}", INTERRUPTED)
     except BrokenPipeError:
         raise

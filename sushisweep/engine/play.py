@@ -1,4 +1,4 @@
-"""Playing blocks of real games to the end. Each game has its own seating of the session's agents."""
+"""Playing blocks of real games to the end. Each game has its own seating of the agents."""
 
 import numpy as np
 

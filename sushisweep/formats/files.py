@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from sushisweep.errors import InputError, SushisweepError, shown
+from sushisweep.errors import InputError, SushisweepError, located, shown
 
 MARK = "Drawn by sushisweep"
 _WRONG_PLACE = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
@@ -17,7 +17,7 @@ _WRONG_PLACE = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirec
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace the file in one step, making its folder if need be. Text is stored as UTF-8."""
     target = Path(path)
-    partial = target.parent / f".{target.name[:50]}.{os.getpid()}.partial"
+    partial = _partial(target)
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -41,27 +41,39 @@ def write_new(path: str | os.PathLike[str], text: str) -> None:
 
 @contextmanager
 def new_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A file that must not exist yet. It is removed again if writing fails or is interrupted."""
+    """A file that must not exist yet. It gets its name once it is whole."""
     target = Path(path)
     make_folder(target.parent)
+    refuse_existing(target)
+    partial = _partial(target)
     try:
-        file = target.open("x", encoding="utf-8", errors="backslashreplace", newline="\n")
-    except FileExistsError:
-        raise InputError(f"{target} already exists; name another file, or remove it") from None
-    except OSError as error:
-        raise _cannot_write(target, error) from None
-    try:
-        with file:
+        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             yield file
     except BaseException:
-        target.unlink()
+        partial.unlink(missing_ok=True)
         raise
+    with located(f"the result is kept as {partial}"):
+        refuse_existing(target)
+    try:
+        partial.rename(target)
+    except OSError as error:
+        partial.unlink()
+        raise _cannot_write(target, error) from None
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists; name another file, or remove it")
+
+
+def _partial(target: Path) -> Path:
+    return target.parent / f".{target.name[:50]}.{uuid.uuid4().hex[:8]}.partial"
 
 
 def write_marked(path: Path, content: bytes) -> None:
     """Write a lone picture or page that holds MARK. Only another such file is replaced."""
     if path.is_file() and MARK.encode() not in path.read_bytes():
-        raise InputError(f"{path} already exists; name another file, or remove it")
+        refuse_existing(path)
     write_atomically(path, content)
 
 

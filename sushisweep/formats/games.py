@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sushisweep import values
+from sushisweep import limits, values
 from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS, ROUNDS, RULE_SETS, dealt_size
 from sushisweep.errors import InputError, fold, known_name, located
 
@@ -28,6 +28,10 @@ class RecordedGame:
     players: int
     rounds: tuple[RecordedRound, ...]
     winners: list[int] | None
+    rules: str | None
+    names: list[str] | None  # by seat
+    seat: int | None  # of the measured agent
+    number: int | None
 
 
 def read_cards(names: object, what: str, fewest: int, most: int) -> Cards:
@@ -69,7 +73,7 @@ def check_deck(cards: Iterable[int], rules: str) -> None:
 
 def read_game(record: object) -> RecordedGame:
     """Check a record's shape. Whether its moves are legal shows only when it is replayed."""
-    game = values.keyed(record, ("players", "rounds", "winners"))
+    game = values.keyed(record, ("players", "rounds", "winners", "rules", "names", "seat", "game"))
     values.require(game, "rounds")
     players = game.get("players")
     if players is not None:
@@ -83,7 +87,16 @@ def read_game(record: object) -> RecordedGame:
     if winners is not None:
         seats = values.items(winners, "winners", 0, players)
         winners = sorted(values.whole_number(seat, "a winner", 0, players - 1) for seat in seats)
-    return RecordedGame(players, tuple(rounds), winners)
+    rules, names, seat, label = map(game.get, ("rules", "names", "seat", "game"))
+    return RecordedGame(
+        players,
+        tuple(rounds),
+        winners,
+        None if rules is None else known_name(rules, RULE_SETS, "rules"),
+        None if names is None else [*map(str, values.items(names, "names", players, players))],
+        None if seat is None else values.whole_number(seat, "seat", 0, players - 1),
+        None if label is None else values.whole_number(label, "game", 0, limits.SEED),
+    )
 
 
 def _read_round(entry: object, players: int | None) -> RecordedRound:

@@ -31,7 +31,8 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
         return stock_table(agent, BASIC_MCTS) | {"class": own_class} | _other_keys(agent)
     if lacking := lacking_in_tag(agent):
         raise InputError(
-            f"stock TAG lacks {', '.join(f'{name} = {agent[name]!r}' for name in lacking)}. Write a "
+            "stock TAG lacks "
+            f"{', '.join(f'{name} = {agent[name]!r}' for name in lacking)}. Write a "
             "Java player with --format java --out DIR, or add --tag-class NAME to write every "
             "parameter for a class of your own"
         )

@@ -51,7 +51,8 @@ def read_player(table: Mapping[str, Any], origin: str, has_own_heuristic: bool =
         if given := [key for key in table if fold(str(key)) not in map(fold, (*_LABELS, "args"))]:
             if name not in BARE_PLAYERS:
                 raise InputError(
-                    f"{', '.join(map(shown, given[:20]))} cannot be carried over: TAG's class has no such key"
+                    f"{', '.join(map(shown, given[:20]))} cannot be carried over: TAG's class "
+                    "has no such key"
                 )
             log.warning(
                 "%s: TAG gives a player's class no settings, so %s do nothing; name %s instead.",
@@ -101,7 +102,8 @@ def player_class(table: Mapping[str, Any]) -> str:
     if not named:
         if any(fold(str(key)) in TOURNAMENT_KEYS for key in table):
             raise InputError(
-                "this describes a TAG tournament, not a player; play it with `sushisweep tournament`"
+                "this describes a TAG tournament, not a player; play it with "
+                "`sushisweep tournament`"
             )
         raise InputError(f'\'class\' is missing; add "class": "{BASIC_MCTS}"')
     name, known = str(named["class"]).strip(), [*CLASSES, RANDOM_PLAYER, FIRST_ACTION]
@@ -111,7 +113,8 @@ def player_class(table: Mapping[str, Any]) -> str:
     is_lookalike = name.rpartition(".")[2] in (one.rpartition(".")[2] for one in known)
     reason = "it is not TAG's own class" if is_lookalike else "its search is not modelled here"
     raise InputError(
-        f"class {_whole_name(name)} cannot be carried over: {reason}. These load: {', '.join(known)}"
+        f"class {_whole_name(name)} cannot be carried over: {reason}. These load: "
+        f"{', '.join(known)}"
     )
 
 

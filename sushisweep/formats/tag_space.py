@@ -55,7 +55,7 @@ def sweep_text(path: PathLike) -> str:
     combinations = math.prod(map(len, space.values()))
     study = f"budget = {_BUDGET}  # games for the search"
     if combinations <= _LARGEST_GRID:  # the agent above is a trial too
-        study = f'sampler = "grid"\ntrials = {combinations + 1}\ngames = 512  # the most that one trial plays'
+        study = f'sampler = "grid"\ntrials = {combinations + 1}\ngames = 512'
     # These numbers, words and lists are written the same in JSON and TOML.
     return _SWEEP.format(
         agent="\n".join(f"{name} = {json.dumps(value)}" for name, value in start.items()),

@@ -133,3 +133,9 @@ def _shallow(value: Any, room: int = limits.NESTING) -> Any:
         for inner in value.values() if isinstance(value, dict) else value:
             _shallow(inner, room - 1)
     return value
+
+
+def defused(cell: object) -> object:
+    """A CSV cell that no spreadsheet takes for a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell

@@ -43,7 +43,8 @@ class _Assembler:
         self._taken += count
         if self._taken > REGISTERS:
             raise InputError(
-                f"line 1: this passes the limit of {REGISTERS:,} numbers held at once; shorten its tables"
+                f"line 1: this passes the limit of {REGISTERS:,} numbers held at once; "
+                "shorten its tables"
             )
         return self._taken - count
 

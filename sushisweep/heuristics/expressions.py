@@ -1,4 +1,4 @@
-"""Unrolling expressions. Both sides of a branch are worked out, and faults count only where live."""
+"""Unrolling expressions. Both sides of a branch are worked out; faults count only where live."""
 
 import ast
 import functools

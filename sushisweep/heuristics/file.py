@@ -189,7 +189,8 @@ class HeuristicFile:
                 name: int(copies) for name, copies in zip(CARD_NAMES, hand, strict=True) if copies
             }
             seats.append(
-                f"  seat {index}{' (me)' * (index == seat)}: {one.banked[lane]} points from earlier "
+                f"  seat {index}{' (me)' * (index == seat)}: {one.banked[lane]} "
+                "points from earlier "
                 f"rounds\n    table {json.dumps(table)}\n    hand {json.dumps(held)}"
             )
         number = int(game.lane_round[lane]) + 1
@@ -224,7 +225,8 @@ def _add_keyword(
     twin = next((one for one in keywords.values() if fold(one.name) == fold(name)), parameter)
     if (twin.name, twin.default) != (name, parameter.default):
         raise InputError(
-            f"`{twin.name}` is already a keyword; give this one the same spelling and default, or another name"
+            f"`{twin.name}` is already a keyword; give this one the same spelling and "
+            "default, or another name"
         )
     keywords.setdefault(name, parameter)
 

@@ -155,7 +155,8 @@ class Functions:
         longest = max(reach / step for reach in span(v.subtract(stop, start)))
         if not longest <= limits.HEURISTIC_LOOP:
             raise Unbounded(
-                f"this range may pass the limit of {limits.HEURISTIC_LOOP:,} steps; cap its end with `min`"
+                f"this range may pass the limit of {limits.HEURISTIC_LOOP:,} steps; cap its "
+                "end with `min`"
             )
         places = [v.add(start, index * step) for index in range(math.ceil(longest))]
         entries = [(v.less(at, stop) if step > 0 else v.less(stop, at), at) for at in places]

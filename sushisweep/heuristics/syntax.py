@@ -152,7 +152,8 @@ def _take(module: Module, statement: ast.stmt) -> None:
         case _:
             raise mistake(
                 statement,
-                "the top level takes constants, functions and `import math`; move this into a function",
+                "the top level takes constants, functions and `import math`; move this "
+                "into a function",
             )
 
 

@@ -108,7 +108,8 @@ class Values(Graph):
             )
         if {kind_of(yes), kind_of(no)} != {"number"}:
             raise InputError(
-                f"this is a {kind_of(yes)} in one case and a different {kind_of(no)} in another; make them alike"
+                f"this is a {kind_of(yes)} in one case and a different {kind_of(no)} in "
+                "another; make them alike"
             )
         return self.select(truth, self.number(yes), self.number(no))
 
@@ -117,7 +118,8 @@ class Values(Graph):
             return self.equal(a.number, b.number)
         if {kind_of(a), kind_of(b)} != {"number"}:
             raise InputError(
-                f"a {kind_of(a)} cannot be compared with a {kind_of(b)}; compare numbers, seats or cards"
+                f"a {kind_of(a)} cannot be compared with a {kind_of(b)}; compare numbers, "
+                "seats or cards"
             )
         return self.equal(self.number(a), self.number(b))
 

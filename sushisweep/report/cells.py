@@ -11,7 +11,7 @@ from sushisweep.arena.matchup import Lineup
 from sushisweep.sweep import MEASURE_NAMES
 
 MISSING = "-"
-_FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f"}
+_FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f", "rating": ".0f"}
 
 
 def value_text(value: Any) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from pandas import DataFrame
 
+from sushisweep.formats.text import defused
+
 _FIGURE = re.compile(r"[-+]?[\d,.]+(e[-+]\d+)?( \(.*\)| to [\d.]+)?|-?")
 
 
@@ -32,10 +34,6 @@ class Table:
 
 
 def csv_text(frame: DataFrame) -> str:
-    def defused(cell: object) -> object:
-        is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{cell}" if is_formula else cell
-
     # Object cells keep whole numbers whole beside fractions.
     rows = [[defused(cell) for cell in row] for row in frame.astype(object).to_numpy()]
     safe = DataFrame(rows, columns=frame.columns, dtype=object)

@@ -82,6 +82,18 @@ def draw_rows(axes: Axes, span: list[NDArray[np.float64]], shift: float = 0, **m
     axes.plot(value, rows, linestyle="none", **marker)
 
 
+def draw_shares(axes: Axes, shares: NDArray[np.float64], colours: str, size: float = 7) -> None:
+    """A grid of shares from 0 to 1, each also written as a percentage. A size of 0 writes none."""
+    palette = matplotlib.colormaps[colours]
+    axes.imshow(shares, cmap=palette, vmin=0, vmax=1, aspect="auto")
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    for (row, column), share in np.ndenumerate(shares):
+        if size and not np.isnan(share):
+            ink = "white" if sum(palette(share)[:3]) < 1.45 else "black"
+            axes.text(column, row, f"{100 * share:.0f}", size=size, c=ink, ha="center", va="center")
+
+
 @styled()
 def figure_bytes(figure: Figure, format: str) -> bytes:
     """The same figure gives the same bytes, so a redrawn report changes no committed file."""

@@ -1,5 +1,7 @@
 """The tables of a run. The terminal, the page and the files all show these same ones."""
 
+from collections.abc import Callable
+
 from pandas import DataFrame
 
 from sushisweep.report.cells import (
@@ -11,6 +13,7 @@ from sushisweep.report.cells import (
     value_texts,
 )
 from sushisweep.report.markup import Table
+from sushisweep.report.picks import picks_table, unfinished_table
 from sushisweep.report.published import with_agreement
 from sushisweep.space import Dimension, plain
 from sushisweep.study.record import RunRecord
@@ -222,10 +225,12 @@ def _contrasts(record: RunRecord) -> Table | None:
     return Table("contrasts", "Contrasts", note, frame, columns)
 
 
-_TABLES = {
+_TABLES: dict[str, Callable[[RunRecord], Table | None]] = {
     "experiments": _experiments, "contrasts": _contrasts, "search": _search,
     "result": _result, "agent": _agent, "leaders": _leaders, "playoff": _playoff,
     "importance": _importance, "curves": _curves, "heat-map": _heat_map,
     "ablation": _ablation, "points": _points,
+    "picks": lambda record: picks_table(record.picks),
+    "unfinished": lambda record: unfinished_table(record.unfinished),
 }  # fmt: skip
 TABLE_NAMES = tuple(_TABLES)

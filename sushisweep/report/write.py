@@ -15,9 +15,11 @@ from sushisweep.report import curve_figures, experiment_figures, figures
 from sushisweep.report.cells import setting_caption
 from sushisweep.report.markup import Table, csv_text
 from sushisweep.report.outputs import Files, figure_files, file_names, label_stem, table_files
-from sushisweep.report.page import page_text
+from sushisweep.report.picks import picks_figure
 from sushisweep.report.style import add_caption
 from sushisweep.report.tables import TABLE_NAMES, curve_table, run_tables
+from sushisweep.report.templates import embedded_pictures, rendered
+from sushisweep.report.text import setting_text, verdict_text
 from sushisweep.study.manifest import MANIFEST
 from sushisweep.study.record import RunRecord, read_run
 from sushisweep.sweep import Sweep
@@ -32,6 +34,7 @@ _FIGURES = {
     "heat-map": ("heat-map", figures.heat_map_figure),
     "ablation": ("ablation", figures.ablation_figure),
     "points": ("points", figures.points_figure),
+    "picks": ("picks", lambda record: picks_figure(record.picks)),
 }
 
 
@@ -61,7 +64,16 @@ def write_report(folder: PathLike) -> RunRecord:
         files |= table_files(table, f"{table.title} ({source}). {setting}{table.note}", stem)
     for name, figure in _figures(record, tables):
         files |= figure_files(name, figure)
-    files["report.html"] = page_text(record, tables, files)
+    files["report.html"] = rendered(
+        "run.html",
+        title=sweep.name,
+        record=record,
+        setting=setting_text(record),
+        verdict=verdict_text(record),
+        tables=tables,
+        pictures=embedded_pictures(files),
+        best_file=agent_text(record.best) if record.best else "",
+    )
     inventory = _inventory(record.folder)
     inventory.write(files)
     # An extended study has no curves for a while, and those of its old winner would mislead.
@@ -112,6 +124,7 @@ def _figures(record: RunRecord, tables: dict[str, Table]) -> Iterator[tuple[str,
         "heat-map": study.curve_games,
         "ablation": study.curve_games,
         "points": study.confirm_games,
+        "picks": study.confirm_games,
     }
     for name in _drawable(record, tables):
         figure = _FIGURES[name][1](record)

@@ -14,6 +14,7 @@ from sushisweep.formats.files import make_folder
 from sushisweep.study.ledger import LEDGER, Ledger
 from sushisweep.study.manifest import (
     MANIFEST,
+    TOURNAMENT,
     Manifest,
     package_versions,
     read_manifest,
@@ -58,9 +59,9 @@ def locked(folder: Path) -> Iterator[None]:
 
 def _holds_a_run(folder: Path) -> bool:
     # An empty ledger alone is what a run leaves when it is killed in its first moment.
-    return (folder / MANIFEST).exists() or (
-        (folder / LEDGER).exists() and bool(Ledger(folder).trials)
-    )
+    if (folder / MANIFEST).exists() or not (folder / LEDGER).exists():
+        return (folder / MANIFEST).exists()
+    return (folder / TOURNAMENT).exists() or bool(Ledger(folder).trials)
 
 
 def _start(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
@@ -88,24 +89,15 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     if not refused_changes(manifest.sweep, flat := with_flat_budgets(sweep)):
         sweep = flat
     if changes := refused_changes(manifest.sweep, sweep):
-        more = len(changes) - _CHANGES_SHOWN
-        listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
         raise InputError(
-            f"{folder} holds a different sweep: {listed}. Only budget, trials, confirm_games "
-            "and curve_games may change, and only upwards. Undo that, or choose another folder "
-            "with --out"
+            f"{folder} holds a different sweep: {some_of(changes)}. Only budget, trials, "
+            "confirm_games and curve_games may change, and only upwards. Undo that, or "
+            "choose another folder with --out"
         )
-    hashes = {"signature": (manifest.signature, signature())}
     fingerprint = _fingerprint(sweep)
-    hashes["agents' fingerprint"] = manifest.fingerprint or fingerprint, fingerprint
-    for what, (then, now) in hashes.items():
-        if then != now:
-            raise InputError(
-                f"{folder} was played by an engine that plays differently: its {what} was {then} "
-                f"and is now {now}. `report` and `export` still open it. Choose another folder "
-                "with --out, or go back to the engine that wrote it "
-                f"(sushisweep {manifest.versions.get('sushisweep')})"
-            )
+    refuse_other_engine(
+        folder, manifest.signature, manifest.fingerprint, fingerprint, manifest.versions
+    )
     if manifest.sweep.study != sweep.study:
         ledger.reopen()
         write_manifest(folder, replace(manifest, sweep=sweep, fingerprint=fingerprint))
@@ -120,3 +112,25 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
                 *(name, manifest.versions.get(name), version),
             )
     return sweep, ledger
+
+
+def some_of(changes: list[str]) -> str:
+    more = len(changes) - _CHANGES_SHOWN
+    return "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
+
+
+def refuse_other_engine(
+    folder: Path, signed: str, stored: str | None, fingerprint: str, versions: dict[str, str]
+) -> None:
+    hashes = {
+        "signature": (signed, signature()),
+        "agents' fingerprint": (stored or fingerprint, fingerprint),
+    }
+    for what, (then, now) in hashes.items():
+        if then != now:
+            raise InputError(
+                f"{folder} was played by an engine that plays differently: its {what} was {then} "
+                f"and is now {now}. `report` and `export` still open it. Choose another folder "
+                "with --out, or go back to the engine that wrote it "
+                f"(sushisweep {versions.get('sushisweep')})"
+            )

@@ -125,7 +125,10 @@ class FreshGames:
                 parts.append(labels.get("parameter"))
             key = json.dumps(parts, sort_keys=True)
             seed = derive_seed(self.sweep.seed, "fresh", key)
-            matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games)
+            earlier = self.ledger.tallies.get(key)  # format 1 did not watch its games
+            is_watched = table == "confirmation" and (earlier is None or bool(earlier.style))
+            watch = "style" if is_watched else ""
+            matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games, watch=watch)
             plan.append(Planned(labels, key, games))
         self.ledger.store_plan(table, plan)
         for key, matchup in matchups.items():

@@ -71,6 +71,7 @@ class Ledger:
         self.generations: dict[int, Generation] = {}
         self.tallies: dict[str, Tally] = {}
         self.plans: dict[str, list[Planned]] = {}
+        self.parts: dict[str, dict[str, Any]] = {}  # of a tournament
         self.finished = False
         if not self.path.is_file():
             raise damaged(self.path, "it is missing")
@@ -101,6 +102,9 @@ class Ledger:
 
     def store_tally(self, key: str, tally: Tally) -> None:
         self._store("tally", key, tally.to_dict())
+
+    def store_part(self, key: str, outcomes: dict[str, Any]) -> None:
+        self._store("part", key, outcomes)
 
     def store_plan(self, table: str, rows: list[Planned]) -> None:
         """Readers follow the stored plan, so later releases are free to plan differently."""
@@ -152,6 +156,8 @@ class Ledger:
                 self.trials[len(self.trials)] = Trial(len(self.trials), values, tally, {})
         elif kind == "tally":
             self.tallies[key] = Tally.from_dict(data)
+        elif kind == "part":
+            self.parts[key] = data
         elif kind == "plan":
             self.plans[key] = [Planned(**row) for row in data]
         elif kind == "finished":

@@ -19,7 +19,7 @@ from sushisweep.study.migration import migrated
 from sushisweep.sweep import Sweep
 
 FORMAT_VERSION = 2
-MANIFEST = "run.json"
+MANIFEST, TOURNAMENT = "run.json", "tournament.json"
 EXTENDABLE = ("budget", "trials", "confirm_games", "curve_games")
 
 
@@ -52,7 +52,9 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     # A later format may keep no run.json, but it will state its version in the summary.
     for stating in (path, folder / "summary.json"):
-        _refuse_newer_format(stating)
+        refuse_newer_format(stating)
+    if not path.exists() and (folder / TOURNAMENT).exists() and (folder / LEDGER).exists():
+        raise InputError(f"{folder} holds a tournament, not a study; `report` opens it")
     try:
         if not path.exists() and not (folder / LEDGER).exists():
             what = "holds no run" if folder.is_dir() else "is not a folder"
@@ -79,7 +81,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise damaged(path, error) from None
 
 
-def _refuse_newer_format(path: Path) -> None:
+def refuse_newer_format(path: Path) -> None:
     version = FORMAT_VERSION
     with suppress(OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError):
         version = int(json.loads(path.read_bytes())["format_version"])
@@ -96,7 +98,7 @@ def refused_changes(stored: Sweep, given: Sweep) -> list[str]:
     for key in EXTENDABLE:
         if key in old["study"] and key in new["study"]:
             old["study"][key] = max(old["study"][key], new["study"][key])
-    changes = dict.fromkeys(_differences(old, new, ""))
+    changes = dict.fromkeys(differences(old, new, ""))
     return sorted(changes, key=lambda change: not change.startswith("line"))
 
 
@@ -115,12 +117,12 @@ def _comparable(sweep: Sweep) -> dict[str, Any]:
     return data
 
 
-def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
+def differences(old: Any, new: Any, place: str) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
             inner = f"{place}.{key}".lstrip(".")
             if key in old and key in new:
-                yield from _differences(old[key], new[key], inner)
+                yield from differences(old[key], new[key], inner)
             else:
                 yield f"{inner} was {'removed' if key in old else 'added'}"
     elif isinstance(old, list) and isinstance(new, list):
@@ -128,10 +130,11 @@ def _differences(old: Any, new: Any, place: str) -> Iterator[str]:
             yield f"the number of {place} was {len(old)} and is now {len(new)}"
         else:
             for number, pair in enumerate(zip(old, new, strict=True), start=1):
-                yield from _differences(*pair, f"{place}[{number}]")
+                yield from differences(*pair, f"{place}[{number}]")
     elif old != new and place.endswith("heuristic_source") and old and new:
         pairs = enumerate(itertools.zip_longest(old.split("\n"), new.split("\n")), start=1)
         number, (then, now) = next((number, pair) for number, pair in pairs if pair[0] != pair[1])
-        yield f"line {number} of {place.removesuffix('_source')} was {shown(then)} and is now {shown(now)}"
+        line = f"line {number} of {place.removesuffix('_source')}"
+        yield f"{line} was {shown(then)} and is now {shown(now)}"
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"

@@ -14,6 +14,7 @@ from sushisweep.study import tables, verdict
 from sushisweep.study.inference import Importance, importance
 from sushisweep.study.ledger import MODEL, Ledger, Trial, damaged
 from sushisweep.study.manifest import MANIFEST, Manifest, read_manifest
+from sushisweep.study.pick_style import pick_rates, unfinished_sets
 from sushisweep.study.standings import leaders
 from sushisweep.study.tuner.convergence import convergence
 from sushisweep.study.tuner.generations import candidate_games
@@ -33,7 +34,7 @@ class RunRecord:
         format_version, name, kind ("space" or "experiments"), finished, seed, rules, objective,
         lineups (names), signature, versions, trials, trials_planned, trials_pruned,
         games (all that are stored), search_games, budget, seconds (of thread time),
-        verdict (sentences),        warnings (sentences), important (parameter names), and
+        verdict and warnings (sentences), important (parameter names), and
         best: trial, name, changes (from the start agent), confirmed, and the measures
             (None until confirmed; `best` itself is None before the first trial)
         start: the measures, on fresh games
@@ -75,6 +76,10 @@ class RunRecord:
     a published win rate with its games has Wilson's interval there."""
     contrasts: DataFrame
     """name, difference, low, high (in win rate), cost_ratio (seconds a game, plus over minus)."""
+    picks: DataFrame
+    """name ("best" or "start"), round, card, offered, taken, rate: turns in the confirmation."""
+    unfinished: DataFrame
+    """name, set, begun and unfinished (both a game), share."""
 
     def __repr__(self) -> str:
         tables = [
@@ -109,6 +114,7 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         (row | {"winner": row["trial"] == decided}, tally)
         for row, tally in ledger.measured("playoff")
     ]
+    styles = {side: (tally.games, tally.style) for side, tally in sides.items() if tally.style}
     return RunRecord(
         folder=folder,
         sweep=sweep,
@@ -127,6 +133,8 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         points=tables.points_table(sides),
         experiments=tables.experiment_table(sweep, ledger),
         contrasts=tables.contrast_table(sweep, ledger),
+        picks=pick_rates(styles),
+        unfinished=unfinished_sets(styles),
     )
 
 

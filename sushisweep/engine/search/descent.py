@@ -25,7 +25,7 @@ def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
 
 @kernel
 def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
-    """Set `tree.offered`, and the pages that a new node would need. Returns where pairs are legal."""
+    """Set `tree.offered`, and the pages that a new node needs. Returns where pairs are legal."""
     playout, tree, plan = search.playout, search.tree, search.player.plan
     size, may_pair = (
         hand_size(playout.game, search.rules) - is_second,

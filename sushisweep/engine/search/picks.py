@@ -1,4 +1,4 @@
-"""One turn's picks in the making. The dice draft every seat's; a policy or the tree may overrule."""
+"""One turn's picks. The dice draft every seat's; a policy or the tree may overrule."""
 
 import numpy as np
 

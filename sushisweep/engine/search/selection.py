@@ -96,7 +96,7 @@ def _score_children(
 
 @kernel
 def select(tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask) -> None:
-    """Move to the best child. Three short loops, as the processor overlaps few rounds of a long one."""
+    """Move to the best child. Three short loops: a processor overlaps few rounds of a long one."""
     if player.plan.is_plain:
         count = _score_children(tree, player, rave, rewards, choosing, _PLAIN)
     elif player.plan.is_tag:

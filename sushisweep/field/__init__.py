@@ -1,0 +1,1 @@
+"""Several agents at once: tournaments and budget ladders."""

@@ -1,0 +1,129 @@
+"""From a tournament's arguments to its agents. None is left out unless the user says so."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sushisweep import limits
+from sushisweep.agent import PRESETS, Agent, told_apart
+from sushisweep.errors import InputError, fold, located, shown
+from sushisweep.formats.agent_file import AgentLike
+from sushisweep.formats.tag_tournament import (
+    TagTournament,
+    is_tournament,
+    read_tournament_file,
+    with_budget,
+)
+from sushisweep.formats.text import read_table
+from sushisweep.preparation import load_agent
+
+
+def sources_of(arguments: Iterable[AgentLike]) -> tuple[list[AgentLike], TagTournament | None]:
+    """Folders and a TAG tournament file give way to the agent files that they stand for."""
+    sources: list[AgentLike] = []
+    tournament = None
+    for argument in arguments:
+        path, table = _path_of(argument), {}
+        if path and os.path.isfile(path):
+            with suppress(InputError):  # it is named later, with the other unreadable files
+                table = read_table(path)
+        if path and is_tournament(table):
+            if tournament:
+                raise InputError(f"{path} is a second tournament file; name only one")
+            with located(path):
+                tournament = read_tournament_file(table, path)
+            files, focus = _files_of(tournament.directory), tournament.focus
+            if focus:
+                files = [focus, *(file for file in files if not file.samefile(focus))]
+            sources = [*files, *sources]
+        else:
+            sources += _files_of(path) if path and os.path.isdir(path) else [argument]
+    if len(sources) > limits.ENTRANTS:
+        raise InputError(f"{len(sources):,} agents are too many; the limit is {limits.ENTRANTS}")
+    return sources, tournament
+
+
+def _path_of(argument: AgentLike) -> Path | None:
+    is_preset = isinstance(argument, str) and fold(argument) in map(fold, PRESETS)
+    if is_preset or not isinstance(argument, str | os.PathLike) or not str(argument).strip():
+        return None
+    return Path(os.path.expanduser(argument))
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.is_dir() or (path / "best.toml").is_file():
+        return [path]
+    inside = sorted(one for one in path.iterdir() if not one.name.startswith("."))
+    files = [
+        one
+        for one in inside
+        if one.suffix.lower() in (".toml", ".json") or os.path.isfile(one / "best.toml")
+    ]
+    if not files:
+        raise InputError(f"{path} holds no .toml or .json file; name a folder of agent files")
+    return files
+
+
+def load_entrants(
+    sources: Sequence[AgentLike],
+    skip: Iterable[str] = (),
+    stand_in: Mapping[str, AgentLike] | None = None,
+    tag_budget: int = 0,
+) -> tuple[list[Agent], list[str]]:
+    """The agents under names of their own, and a note for each one skipped or replaced."""
+    orders = dict.fromkeys(skip) | dict(stand_in or {})
+    agents, notes, faults, used = [], [], [], set()
+    for source in sources:
+        path = _path_of(source)
+        spellings = {fold(one) for one in ([str(path), path.name, path.stem] if path else [])}
+        spellings.add(fold(source.name if isinstance(source, Agent) else str(source)))
+        named = [name for name in orders if fold(str(name)) in spellings]
+        used.update(named)
+        label = path.stem if path else source.name if isinstance(source, Agent) else str(source)
+        if not named:
+            try:
+                agents.append(_loaded(source, path, tag_budget))
+            except InputError as error:
+                faults.append(str(error))
+        elif (substitute := orders[named[-1]]) is None:
+            notes.append(f"{label} was skipped.")
+        else:
+            agent = load_agent(substitute)
+            agents.append(agent.named(f"{label} (as {agent.name})"))
+            notes.append(f"{label} did not play itself: {agent.name} stood in for it.")
+    if unused := [name for name in orders if name not in used]:
+        raise InputError(f"{shown(unused[0])} is not in this tournament; name a file or its stem")
+    if faults:
+        raise InputError(
+            f"{len(faults)} of {len(sources)} agents cannot be loaded:\n"
+            + "".join(f"- {fault}\n" for fault in faults)
+            + "Fix each, leave it out with `--skip NAME`, or replace it with "
+            "`--stand-in NAME=AGENT`; NAME is the file's stem"
+        )
+    return _numbered(told_apart(agents)), sorted(notes)
+
+
+def _loaded(source: AgentLike, path: Path | None, tag_budget: int) -> Agent:
+    if not (path and tag_budget > 0 and path.is_file()):
+        return load_agent(source)
+    table = read_table(path)
+    if (changed := with_budget(table, tag_budget)) is table:
+        return load_agent(source)
+    with located(path):
+        return load_agent(changed).named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
+
+
+def _numbered(agents: list[Agent]) -> list[Agent]:
+    """An agent that enters twice is two entrants."""
+    taken, entered, numbered = {agent.name for agent in agents}, Counter[str](), []
+    for agent in agents:
+        entered[agent.name] += 1
+        if entered[agent.name] > 1:
+            spare = (f"{agent.name} #{number}" for number in range(2, 2 * len(agents) + 2))
+            numbered.append(agent.named(next(name for name in spare if name not in taken)))
+            taken.add(numbered[-1].name)
+        else:
+            numbered.append(agent)
+    return numbered

@@ -1,0 +1,72 @@
+"""What a tournament is to play, and that as plain data for its folder."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sushisweep.agent import Agent
+from sushisweep.arena.matchup import derive_seed
+from sushisweep.arena.played import Counts
+from sushisweep.field.schedule import cycle, cycles_needed
+from sushisweep.formats.agent_file import load_agent, stored_agent
+
+_PART = 1_536  # the most games that a break can lose
+
+
+class Part(NamedTuple):
+    """Games that are stored together."""
+
+    first: int
+    seating: Counts
+
+    @property
+    def players(self) -> int:
+        return int(self.seating.shape[1])
+
+    @property
+    def key(self) -> str:
+        """An extended tournament keeps the parts that it would play the same way."""
+        return f"{self.players}/{self.first}/{derive_seed(0, self.seating.tolist()):x}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    entrants: tuple[Agent, ...]  # by name, unless the mode gives their order a meaning
+    players: tuple[int, ...]
+    mode: str
+    games: int  # the least that each plays, at each number of players
+    seed: int
+    rules: str
+    notes: tuple[str, ...] = ()  # on those that were skipped or stood in for
+
+    @property
+    def names(self) -> list[str]:
+        return [agent.name for agent in self.entrants]
+
+    @functools.cached_property
+    def _cycles(self) -> list[tuple[Counts, int]]:
+        cycles = [cycle(self.mode, len(self.entrants), count, self.games) for count in self.players]
+        return [(tables, len(tables) * cycles_needed(tables, self.games)) for tables in cycles]
+
+    @property
+    def total_games(self) -> int:
+        return sum(games for _, games in self._cycles)
+
+    def parts(self) -> Iterator[Part]:
+        for tables, games in self._cycles:
+            for first in range(0, games, _PART):
+                yield Part(first, tables[np.arange(first, min(games, first + _PART)) % len(tables)])
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {"players": list(self.players), "notes": list(self.notes)}
+        rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules")}
+        return rest | plain | {"entrants": [*map(stored_agent, self.entrants)]}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Plan":
+        lists: dict[str, Any] = {name: tuple(data[name]) for name in ("players", "notes")}
+        lists["entrants"] = tuple(map(load_agent, data["entrants"]))
+        return cls(**data | lists)
