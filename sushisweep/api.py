@@ -218,14 +218,25 @@ def export(
     tag_class: str | None = None,
     out: PathLike | None = None,
     changes: Mapping[str, Any] | None = None,
+    package: str | None = None,
+    class_name: str | None = None,
 ) -> str:
     """The best agent of a run's folder, or any other agent, as "toml", "json" or "tag" text.
 
-    With `out`, the text is also written to that file, which must be new.
+    With `out`, the text is also written to that file, which must be new. "java" writes sources
+    to the folder `out`, and returns the lines that say where to put them.
     """
     format = known_name(format, agent_file.FORMATS, "format")
     is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
     agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    if format == "java":
+        from sushisweep.java.export import write_java
+
+        if out is None or tag_class is not None:
+            raise InputError("Java sources need a folder, as `--out DIR`, and take no --tag-class")
+        return write_java(agent, Path(out), package, class_name)
+    if package is not None or class_name is not None:
+        raise InputError("a package and a class name are only for Java; add --format java")
     text = agent_file.agent_text(agent, format, tag_class)
     if out is not None:
         write_new(out, text)

@@ -224,20 +224,32 @@ _DECLARED = [
                          choices=("length", "round", "game"))),
         *_when(f"{_TREE} or search = none", P(
             "rollout_policy", "random",
-            "`heuristic` takes the card that the evaluation likes best; `guided` uses card values",
-            "exp. 22", choices=("random", "heuristic", "guided"))),
+            "`heuristic` takes the card that the evaluation likes best; `guided` uses card values; "
+            "`learned` picks as recorded agents did",
+            "exp. 22", choices=("random", "heuristic", "guided", "learned"))),
         *_when(
-            "rollout_policy != random",
+            "rollout_policy = heuristic or rollout_policy = guided",
             P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
               "exp. 22", high=1),
             *_when(
                 _SEARCHES,
                 P("opponent_randomness", 0.3, "share of opponents' policy picks made at random",
                   "exp. 22", high=1),
-                P("adaptation", 0.0,
-                  "weight of each pick seen from an opponent against that prior share; off at 0",
-                  "V-B", high=10),
             ),
+        ),
+        *_when("rollout_policy != random", *_when(_SEARCHES, P(
+            "adaptation", 0.0,
+            "weight of each pick seen from an opponent against the prior; off at 0; "
+            "with `learned`, 1 or more is Bayes' rule", "V-B", high=10))),
+        *_when(
+            "rollout_policy = learned",
+            P("own_temperature", 1.0, "noise in the searcher's picks; 0 takes its favourite card",
+              high=2),
+            P("own_pair_bar", 0.0, "how much more its second card must be worth, in log odds",
+              low=-3, high=3),
+            *_when(_SEARCHES, P("opponent_temperature", 1.0, "noise in opponents' picks", high=2)),
+            *_when("root_policy = halving",
+                   P("root_prior", 0.0, "a choice's head start, in playouts won per log odds")),
         ),
     ),
     *_group("Card values, in points", *_when("rollout_policy = guided", *_when(

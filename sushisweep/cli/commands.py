@@ -112,7 +112,8 @@ def _export(output: _Output, folder: str, format: str | None = None, **options: 
     named = Path(options.get("out", "")).suffix.lower() == ".json"
     implied = "tag" if "tag_class" in options else "json" if output.as_json or named else "toml"
     text = sushisweep.export(folder, format or implied, **options)
-    print(f"Wrote {options['out']}.\n" if "out" in options else text, end="")
+    advice = f"\n{text}" if fold(format or "") == "java" else ""
+    print(f"Wrote {options['out']}.\n{advice}" if "out" in options else text, end="")
 
 
 def _match(output: _Output, **options: Any) -> None:

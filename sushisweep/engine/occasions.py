@@ -1,6 +1,6 @@
 """Numbers for the occasions on which a playout rolls its dice. No two uses share one."""
 
-from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS
+from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.kernels import inline
 
 _PURPOSES = 4
@@ -11,3 +11,9 @@ PICK, IMPULSE, DEAL, TIE = range(_PURPOSES)
 def occasion(purpose: int, round_index: int, turn: int, seat: int, is_second: int) -> int:
     place = (round_index * HAND_PLUS_PLAYERS + turn) * MAX_PLAYERS + seat
     return (place * 2 + is_second) * _PURPOSES + purpose
+
+
+@inline
+def further_roll(first: int, repeat: int) -> int:
+    """For an occasion that needs several rolls."""
+    return first + repeat * occasion(0, ROUNDS, 0, 0, 0)

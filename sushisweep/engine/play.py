@@ -28,6 +28,7 @@ from sushisweep.engine.layout import LANES, Struct, field, lanes, pointer
 from sushisweep.engine.occasions import DEAL, PICK, occasion
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.options.policy import watch_picks
+from sushisweep.engine.search.options.reading import read_picks
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.settings import Player
 from sushisweep.engine.values.worth import load_program
@@ -156,7 +157,11 @@ def watch(session: Session, block: Block, seat: int) -> None:
     search, sitter = session.search, block.sitters[seat]
     player, evaluator = search.player, search.evaluator
     evaluator.watched = seated = (block.live != 0) & (sitter.agent == session.acting)
-    if player.settings.adaptation > 0 and player.plan.uses_policy and any_of(seated):
+    if player.settings.adaptation == 0 or not any_of(seated):
+        return
+    if player.plan.uses_tastes and hand_size(block.game, search.rules) > 1:
+        read_picks(sitter.habits, search.reading, player, block.game, search.rules, seat, seated)
+    if player.plan.uses_policy:
         load_program(evaluator, player, block.game, search.rules)
         watch_picks(sitter.habits, search.policy, evaluator, player, block.game, search.rules, seat)
 

@@ -8,6 +8,7 @@ from sushisweep.engine.graph_tables import GraphTables, graph_tables
 from sushisweep.engine.program import Code
 from sushisweep.engine.search.tree import LONGEST_GAME
 from sushisweep.engine.settings import NUMBERS, Plan, Player
+from sushisweep.engine.tastes import learned_tastes, noise_table
 from sushisweep.parameters import choice_code
 
 
@@ -22,6 +23,10 @@ def write_player(
     _write_plan(player.plan, agent, players)
     tables = graph_tables(agent["action_graph"], agent["preferences"])
     player.contexts, player.situations = tables.contexts, tables.situations
+    if player.plan.uses_tastes:
+        player.tastes = learned_tastes()
+        player.own_noise = noise_table(agent["own_temperature"])
+        player.rival_noise = noise_table(agent["opponent_temperature"])
     if code:
         program = player.program
         program.instructions = code.instructions
@@ -37,7 +42,8 @@ def write_player(
 def _write_plan(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
     search, length = agent["search"], agent["rollout_length"]
     plan.searches = search not in ("none", "first")
-    plan.uses_policy = agent["rollout_policy"] != "random" and search not in ("rhea", "first")
+    policy = "random" if search in ("rhea", "first") else agent["rollout_policy"]
+    plan.uses_policy, plan.uses_tastes = policy in ("heuristic", "guided"), policy == "learned"
     plan.reads_hands = agent["evaluation"] == "paper"
     plan.allowance, plan.iteration_cost, plan.pick_cost, plan.most_iterations = allowance(agent)
     if search == "mcts":

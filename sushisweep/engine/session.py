@@ -19,6 +19,7 @@ from sushisweep.engine.program import Code
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.evolution import Remembered
 from sushisweep.engine.settings import Player
+from sushisweep.engine.values.traits import describe_cards, survey_table
 from sushisweep.engine.values.worth import evaluate, load_program
 
 _session_at = reference_to(Session)
@@ -31,6 +32,7 @@ class Job(IntEnum):
     WATCH = 3  # the rest act on the first block
     REVEAL = 4
     END_ROUND = 5
+    DESCRIBE = 6  # a seat's cards, as the learned pick model sees them
 
 
 @Entry
@@ -52,6 +54,9 @@ def run_job(job: int, session_address: int, seat: int) -> None:
         reveal(block.game, search.rules, block.live != 0)
     elif job == Job.END_ROUND:
         finish_round(block, search.rules)
+    elif job == Job.DESCRIBE:
+        survey_table(search.reading.traits, block.game, search.rules)
+        describe_cards(search.reading.traits, block.game, search.rules, seat)
 
 
 class Playable(Protocol):

@@ -7,6 +7,7 @@ import numpy as np
 from sushisweep.engine.graph_tables import Context, Situation
 from sushisweep.engine.layout import Struct, field, pointer
 from sushisweep.engine.program import Program
+from sushisweep.engine.tastes import LEVELS, Taste
 from sushisweep.parameters import PARAMETERS, choice_code
 
 NUMBERS = {
@@ -57,6 +58,7 @@ class Plan(Struct):
     uses_bias = field(np.int32)
     uses_squares = field(np.int32)
     uses_policy = field(np.int32)
+    uses_tastes = field(np.int32)
     is_plain = field(np.int32)  # UCB1 and nothing else
     is_tag = field(np.int32)  # TAG's full MCTS
     counts_as_tag = field(np.int32)  # its other trees, and its other ends of a rollout
@@ -78,3 +80,6 @@ class Player(Struct):
     program = field(Program)
     contexts = pointer(Context)
     situations = pointer(Situation)
+    tastes = pointer(Taste)
+    own_noise = field(np.int8, LEVELS)
+    rival_noise = field(np.int8, LEVELS)

@@ -56,10 +56,10 @@ class _Call:
             return value if kind.width == INT64.width else self.builder.zext(value, INT64)
         return self.context.cast(self.builder, value, kind, types.int64)
 
-    def llvm(self, name: str, value: Any) -> Any:
-        shape = ir.FunctionType(value.type, [value.type])
+    def llvm(self, name: str, *values: Any) -> Any:
+        shape = ir.FunctionType(values[0].type, [value.type for value in values])
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
-        return self.builder.call(function, [value])
+        return self.builder.call(function, values)
 
 
 def _vector(kind: Any) -> VectorType:
@@ -224,6 +224,32 @@ def gather(call: _Call, rows: Any, indices: Any, lane: Any) -> Any:
         value = builder.load(builder.gep(column, [builder.mul(index, INT64(LANES))]))
         result = builder.insert_element(result, value, INT32(slot))
     return result
+
+
+@_primitive(lambda _, places: _vector(places))
+def look_up(call: _Call, table: Any, places: Any) -> Any:
+    """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
+    builder, row, width = call.builder, call.vector(table), call.result.width
+    has_avx2 = "+avx2" in call.context.codegen().magic_tuple()[2].split(",")
+    size, whole = row.type.count * (1 + has_avx2), call.vector(places)
+
+    def part(one: Any, other: Any, lanes: range) -> Any:
+        return builder.shuffle_vector(one, other, ir.VectorType(INT32, len(lanes))(list(lanes)))
+
+    found = []
+    for start in range(0, width, size):
+        some = part(whole, whole, range(start, start + size))
+        if has_avx2:
+            found.append(call.llvm("llvm.x86.avx2.pshuf.b", part(row, row, range(size)), some))
+            continue
+        found.append(row)
+        for lane in map(INT32, range(size)):
+            entry = builder.extract_element(row, builder.extract_element(some, lane))
+            found[-1] = builder.insert_element(found[-1], entry, lane)
+    while len(found) > 1:
+        size *= 2
+        found = [part(found[at], found[at + 1], range(size)) for at in range(0, len(found), 2)]
+    return found[0]
 
 
 class _Members(types.SimpleIteratorType):

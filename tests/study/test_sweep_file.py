@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from sushisweep import limits
 from sushisweep.agent import preset
 from sushisweep.errors import InputError
-from sushisweep.formats.sweep_file import load_sweep, starter_text
+from sushisweep.formats.starters import starter_text
+from sushisweep.formats.sweep_file import load_sweep
 from sushisweep.parameters import PARAMETERS
 from sushisweep.space import Dimension
 

@@ -6,6 +6,7 @@ from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, passes_until_seen
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.tastes import TASTES
 from sushisweep.engine.vectors import Rows
 
 
@@ -14,6 +15,8 @@ class Habits(Struct):
 
     greedy = lanes(np.float32, MAX_PLAYERS)  # picks that the policy predicted, less luck
     judged = lanes(np.float32, MAX_PLAYERS)  # picks seen, less luck
+    belief = lanes(np.float32, MAX_PLAYERS, TASTES)  # that it has each taste, less the prior
+    pending = lanes(np.float32, MAX_PLAYERS, TASTES)  # the same, with hands that are still unseen
 
 
 class View(Struct):
@@ -51,6 +54,8 @@ def observe(
         target.first[slot] = source.first[lane] if holder == viewer else NO_CARD
         view.habits.greedy[holder][slot] = habits.greedy[holder][lane]
         view.habits.judged[holder][slot] = habits.judged[holder][lane]
+        for taste in range(TASTES):
+            view.habits.belief[holder][taste][slot] = habits.belief[holder][taste][lane]
         is_known = passes_until_seen(rules, viewer, holder) <= game.turn
         seen_hand, hand = hand_of(seen, rules, holder), hand_of(game, rules, holder)
         for card in range(CARDS):

@@ -7,6 +7,7 @@ from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.mcts import search_tree
 from sushisweep.engine.search.options.policy import estimate_randomness
+from sushisweep.engine.search.options.reading import draw_tastes
 from sushisweep.engine.search.options.world import guess_world
 from sushisweep.engine.search.playout import draft_picks, put_picks_down
 from sushisweep.engine.search.progress import start_playout
@@ -46,6 +47,8 @@ def decide(search: Search) -> None:
     estimate_randomness(search.policy, question, player.settings, rules.players)
     set_key(search.playout.dice, question.seeds, -1)
     guess_world(search.world, question, rules, search.playout.dice)
+    if player.plan.uses_tastes:
+        draw_tastes(search.reading, question, search.playout.dice, rules.players)
     if not player.plan.searches or hand_size(seen, rules) - question.is_second_pick == 1:
         _pick_without_search(search)
         return

@@ -14,6 +14,7 @@ from sushisweep.engine.search.options.halving import (
     start_halving,
 )
 from sushisweep.engine.search.options.rave import credit_picks, reset_rave
+from sushisweep.engine.search.options.reading import draw_tastes, favour_at_root
 from sushisweep.engine.search.options.tag_counting import clear_trees, take_tree
 from sushisweep.engine.search.options.tag_policy import final_choices, reset_rewards, widen_rewards
 from sushisweep.engine.search.options.world import guess_world
@@ -73,6 +74,8 @@ def _prepare(search: Search) -> None:
     if plan.halves:
         _offer_at_root(search)
         start_halving(search.schedule, search.tree, plan, search.answer, search.question.asked != 0)
+        if plan.uses_tastes:
+            favour_at_root(search.reading, search.schedule, search.question, settings.root_prior)
 
 
 @inline
@@ -83,6 +86,8 @@ def _choose_world(search: Search, iteration: int, running: Mask) -> None:
         schedule_playout(search.schedule, running)
         worlds = int32s(search.schedule.world)
     set_key(search.playout.dice, search.question.seeds, worlds)
+    if plan.uses_tastes:
+        draw_tastes(search.reading, search.question, search.playout.dice, search.rules.players)
     if plan.guesses_anew:
         guess_world(search.world, search.question, search.rules, search.playout.dice)
 

@@ -8,6 +8,7 @@ from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.options.bias import note_leaves
 from sushisweep.engine.search.options.policy import draft_first, draft_second, start_turn
 from sushisweep.engine.search.options.rave import label_leaves, note_picks
+from sushisweep.engine.search.options.reading import draft_by_taste, draft_second_by_taste
 from sushisweep.engine.search.options.tag_counting import (
     begin_pick,
     count_round,
@@ -25,6 +26,7 @@ from sushisweep.engine.search.progress import (
 )
 from sushisweep.engine.search.tree import LONGEST_GAME
 from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.values.traits import survey_table
 from sushisweep.engine.vectors import Mask, any_of, each, int8s, where
 
 
@@ -34,6 +36,9 @@ def draft_picks(search: Search, seats: int, playing: Mask) -> None:
     playout, player, rules, question = search.playout, search.player, search.rules, search.question
     game, dice = playout.game, playout.dice
     uses_policy = player.plan.uses_policy and hand_size(game, rules) > 1
+    uses_tastes = player.plan.uses_tastes and hand_size(game, rules) > 1
+    if uses_tastes:
+        survey_table(search.reading.traits, game, rules)
     if uses_policy:
         search.evaluator.watched = playing
         start_turn(search.policy, player, game, rules)
@@ -42,8 +47,10 @@ def draft_picks(search: Search, seats: int, playing: Mask) -> None:
         draft_at_random(draft, dice, game, rules, seat)
         if uses_policy:
             draft_first(draft, search.policy, search.evaluator, player, dice, game, rules, seat)
+        is_own = question.seat == seat
+        if uses_tastes:
+            draft_by_taste(draft, search.reading, player, dice, game, rules, seat, is_own)
         if playout.is_at_root and question.is_second_pick:
-            is_own = question.seat == seat
             draft.picks[0].card = where(is_own, game.seats[seat].first, draft.picks[0].card)
             draft.wants_second |= is_own
 
@@ -57,6 +64,8 @@ def put_picks_down(search: Search, seats: int) -> None:
         if any_of(draft.wants_second != 0):
             if search.player.plan.uses_policy:
                 draft_second(draft, search.policy, playout.dice, game, rules, seat)
+            if search.player.plan.uses_tastes:
+                draft_second_by_taste(draft, search.reading, game, rules, seat)
             put_second_down(draft, game, rules, seat)
 
 

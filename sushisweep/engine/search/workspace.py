@@ -8,6 +8,7 @@ from sushisweep.engine.search.options.bias import Bias
 from sushisweep.engine.search.options.halving import Schedule
 from sushisweep.engine.search.options.policy import Policy
 from sushisweep.engine.search.options.rave import Rave
+from sushisweep.engine.search.options.reading import Reading
 from sushisweep.engine.search.options.tag_counting import TagCount
 from sushisweep.engine.search.options.tag_policy import Rewards
 from sushisweep.engine.search.options.world import World
@@ -32,6 +33,7 @@ class Search(Struct):
     offer = field(Offer)
     schedule = field(Schedule)
     policy = field(Policy)
+    reading = field(Reading)
     rewards = field(Rewards)
     tag_count = field(TagCount)
     evolution = field(Evolution)

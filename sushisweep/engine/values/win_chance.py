@@ -14,7 +14,7 @@ _TIE_BREAK = 0.25  # points per pudding at the end: enough to order equal scores
 
 
 @inline
-def _exp(x: Lanes) -> Lanes:
+def steady_exp(x: Lanes) -> Lanes:
     """(1 + x / 32) ** 32, mirrored below 0. Unlike a library's, it is the same everywhere."""
     power = 1.0 + minimum(maximum(x, -x), 40.0) / (1 << _SQUARINGS)
     for _ in range(_SQUARINGS):
@@ -32,7 +32,7 @@ def _outlook(
     against_most, against_fewest = floats(1.0), floats(1.0)
     for other in range(rules.players):
         if other != seat:
-            odds = _exp(floats(game.seats[other].table.puddings - own) * steepness)
+            odds = steady_exp(floats(game.seats[other].table.puddings - own) * steepness)
             against_most += odds
             against_fewest += 1.0 / odds
     expected = 1.0 / against_most
@@ -55,5 +55,5 @@ def win_chance(game: Game, rules: Rules, settings: Settings, seat: int) -> Lanes
     for other in range(rules.players):
         if other != seat:
             outlook = _outlook(game, rules, settings, other, seat, rounds_left)
-            against += _exp((outlook - own) * steepness)
+            against += steady_exp((outlook - own) * steepness)
     return 1.0 / against

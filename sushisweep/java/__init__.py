@@ -1,0 +1,1 @@
+"""An agent as Java sources for TAG."""

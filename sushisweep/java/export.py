@@ -1,0 +1,215 @@
+"""Which Java an agent needs, and its folder of sources."""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from sushisweep.agent import Agent
+from sushisweep.errors import InputError, shown
+from sushisweep.formats import tag_export
+from sushisweep.formats.agent_file import agent_text
+from sushisweep.formats.files import make_folder, refuse_existing, write_new
+from sushisweep.heuristics.syntax import arguments_of, read_module
+from sushisweep.java.kinds import GAME, NUMBER, SEAT, TEXT, TRUTH, Code
+from sushisweep.java.methods import Translation, comment
+from sushisweep.java.names import KEYWORDS
+from sushisweep.parameters import PARAMETERS
+
+PACKAGE, STEM = "players.sushisweep", "Tuned"
+_VALUING = ("Chance of winning", "The paper's components", "The paper's constants")
+_OF_EVALUATION = [
+    *(name for name, parameter in PARAMETERS.items() if parameter.group in _VALUING),
+    "win_plus_scale",
+]
+_OF_SEARCH = {  # with TAG's spelling
+    "k": "K", "k_end_factor": "kEndFactor", "selection": "selection", "rave_k": "raveK",
+    "bias_weight": "biasWeight", "rollout_length": "rolloutLength", "max_depth": "maxTreeDepth",
+    "rollout_until": "rolloutUntil", "own_randomness": "ownRandomness",
+    "opponent_randomness": "opponentRandomness",
+}  # fmt: skip
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("sushisweep.java"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters |= {"comment": comment, "java": json.dumps}
+
+
+class Setting(NamedTuple):
+    """One of TAG's parameters, and the field that holds it."""
+
+    key: str
+    field: str
+    value: Any
+    meaning: str = ""
+
+    @property
+    def type(self) -> str:
+        return {bool: "boolean", int: "int", float: "double", str: "String"}[type(self.value)]
+
+
+@dataclass
+class Sources:
+    agent: Agent
+    package: str
+    stem: str
+
+    def __post_init__(self) -> None:
+        self.files: dict[str, str] = {}
+
+    def add(self, template: str, name: str, **values: Any) -> str:
+        """Returns the class's whole name."""
+        text = _TEMPLATES.get_template(f"{template}.java.j2").render(
+            package=self.package, stem=self.stem, name=name, agent=self.agent.name, **values
+        )
+        # As escapes, so that the compiler's encoding does not matter.
+        escaped = re.sub(r"[^\x00-\x7f]", lambda found: json.dumps(found[0])[1:-1], text)
+        self.files[f"{self.package.replace('.', '/')}/{name}.java"] = escaped
+        return f"{self.package}.{name}"
+
+    def heuristic(self) -> dict[str, Any]:
+        """The table that names the agent's heuristic in a player file."""
+        self.add("Py", "Py")
+        self.add("SushiView", "SushiView")
+        file, name = self.agent.file, f"{self.stem}Heuristic"
+        if not file:
+            return self._built_in(name)
+        base = self._built_in(f"{self.stem}Base") if file.reads_base_value else None
+        translation = Translation(file.module, file.source)
+        settings = [
+            Setting(key, translation.field_name(key), value)
+            for key, value in self.agent.keywords.items()
+        ]
+        keywords = {
+            one.key: Code(f"(double) this.{one.field}", NUMBER)
+            if one.type == "int"
+            else Code(f"this.{one.field}", TRUTH if one.type == "boolean" else NUMBER)
+            for one in settings
+        }
+        calls = {}
+        for entry, given in _ARGUMENTS.items():
+            if function := file.module.functions.get(entry):
+                later = [one.arg for one in arguments_of(function)[len(given) :]]
+                named = {key: keywords[key] for key in later if key in keywords}
+                calls[entry] = translation.call(function, given, named).to(NUMBER).text
+        about = [f"Translated from {file.name}.", *file.module.docstring.splitlines()]
+        table = self._heuristic_class(name, translation, settings, calls, about, bool(base))
+        return table | ({"base": base} if base else {})
+
+    def _built_in(self, name: str) -> dict[str, Any]:
+        values = {key: self.agent.built_in[key] for key in _OF_EVALUATION}
+        source = _TEMPLATES.get_template("evaluations.py.j2").render(settings=values)
+        module, kind = read_module(source), self.agent.built_in["evaluation"]
+        translation = Translation(module, source, values)
+        worth = {"paper": "paper_worth", "win_only": "no_worth"}.get(kind, "scaled_worth")
+        worth = "table_worth" if kind in ("score", "leader", "pure_score") else worth
+        calls = {
+            entry: translation.call(module.functions[function], _ARGUMENTS["evaluate"], {}).text
+            for entry, function in (("evaluate", f"{kind}_value"), ("worth", worth))
+        }
+        settings = [
+            Setting(key, translation.settings_used[key], value, PARAMETERS[key].meaning)
+            for key, value in values.items()
+            if key in translation.settings_used
+        ]
+        about = [f"The evaluation `{kind}` of sushisweep, with TAG's points for dumplings."]
+        return self._heuristic_class(name, translation, settings, calls, about, False)
+
+    def _heuristic_class(
+        self,
+        name: str,
+        translation: Translation,
+        settings: list[Setting],
+        calls: dict[str, str],
+        about: list[str],
+        has_base: bool,
+    ) -> dict[str, Any]:
+        whole = self.add(
+            "Heuristic", name, settings=settings, calls=calls, about=about, has_base=has_base,
+            constants=translation.constants, methods=translation.methods,
+        )  # fmt: skip
+        return {"class": whole} | {one.key: one.value for one in settings}
+
+    def own_search(self) -> dict[str, Any]:
+        agent = self.agent.built_in
+        settings = [
+            Setting(key, key, agent[name], PARAMETERS[name].meaning)
+            for name, key in _OF_SEARCH.items()
+        ]
+        is_greedy = agent["rollout_policy"] != "random"
+        meaning = "rollouts take the card with the largest rise in value"
+        settings.append(Setting("greedyRollouts", "greedyRollouts", is_greedy, meaning))
+        self.add("Search", f"{self.stem}Search")
+        return self._player("Player", settings) | {"heuristic": self.heuristic()}
+
+    def bridge(self) -> dict[str, Any]:
+        self.add("Adviser", f"{self.stem}Adviser", lines=agent_text(self.agent).split("\n"))
+        self.add("SushiView", "SushiView")
+        python = Setting("python", "python", sys.executable, "a Python that has sushisweep")
+        return self._player("Bridge", [python])
+
+    def _player(self, template: str, settings: list[Setting]) -> dict[str, Any]:
+        budget = tag_export.budget_keys(self.agent)
+        self.add(template, f"{self.stem}Player")
+        whole = self.add(
+            "Params", f"{self.stem}Params", settings=settings, budget=budget,
+            has_heuristic=template == "Player",
+        )  # fmt: skip
+        return {"class": whole, **budget} | {one.key: one.value for one in settings}
+
+
+_ARGUMENTS = {"evaluate": [Code("game", GAME), Code("me", SEAT)]}
+_ARGUMENTS["card_value"] = [*_ARGUMENTS["evaluate"], Code("card", TEXT)]
+
+
+def beyond_java(agent: Agent) -> list[str]:
+    """The parameters that shape its play, and that neither stock TAG nor our Java search has."""
+    lacking = _lacking_in_tag(agent)
+    if agent["search"] != "mcts":
+        return lacking
+    policy = agent["rollout_policy"]
+    is_greedy = policy == "heuristic" or (policy == "guided" and agent.facts["has_card_value"])
+    return [name for name in lacking if name not in (*_OF_SEARCH, *["rollout_policy"] * is_greedy)]
+
+
+def _lacking_in_tag(agent: Agent) -> list[str]:
+    in_class = ("evaluation", "heuristic", *_OF_EVALUATION)
+    return [name for name in tag_export.lacking_in_tag(agent) if name not in in_class]
+
+
+def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None) -> str:
+    """Write the sources, player.json and README.md, all of them new. Returns the README."""
+    package, stem = package or PACKAGE, (stem or STEM).removesuffix("Player") or STEM
+    for name, parts, example in ((package, package.split("."), PACKAGE), (stem, [stem], STEM)):
+        if not all(re.fullmatch(r"[A-Za-z]\w{0,99}", one, re.ASCII) for one in parts):
+            raise InputError(f"{shown(name)} is not a Java name; write it like {example}")
+    if reserved := KEYWORDS.intersection(package.split(".")) | {package.split(".")[0]} & {"java"}:
+        raise InputError(f"Java keeps the word {shown(min(reserved))}; choose another package")
+    sources, beyond = Sources(agent, package, stem), beyond_java(agent)
+    if beyond:
+        kind, table = "bridge", sources.bridge()
+    elif _lacking_in_tag(agent):
+        kind, table = "search", sources.own_search()
+    elif stock := tag_export.stock_class(agent):
+        kind, table = "stock", tag_export.stock_table(agent, stock)
+        table["heuristic"] = sources.heuristic()
+    else:
+        kind, table = "none", tag_export.player_table(agent)
+    readme = _TEMPLATES.get_template("README.md.j2").render(
+        agent=agent.name, kind=kind, beyond=beyond, top=package.split(".")[0], stem=stem,
+        player=table["class"],
+    )  # fmt: skip
+    files = sources.files | {"player.json": json.dumps(table, indent=2) + "\n", "README.md": readme}
+    make_folder(folder)
+    for name in files:
+        refuse_existing(folder / name)
+    for name, text in files.items():
+        write_new(folder / name, text)
+    return readme
