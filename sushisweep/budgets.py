@@ -41,6 +41,10 @@ def allowance(agent: Mapping[str, Any]) -> Allowance:
     )
 
 
+def voters_of(agent: Mapping[str, Any]) -> int:
+    return int(agent["voters"]) if agent["search"] in ("mcts", "tag_mcts") else 1
+
+
 def check_budget(agent: Mapping[str, Any]) -> None:
     if agent["budget_ms"] and agent["budget_calls"]:
         raise InputError("budget_ms and budget_calls are both set; set one of them to 0")

@@ -8,7 +8,7 @@ from sushisweep.advice.graph import describe_edge, position_graph
 from sushisweep.advice.seating import SeatedAgent
 from sushisweep.agent import Agent
 from sushisweep.cards import CARDS
-from sushisweep.engine.search.tree import CHOICES, SLOTS
+from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, SLOTS
 from sushisweep.formats.games import Cards, card_names
 from sushisweep.referee import LANE
 
@@ -72,14 +72,16 @@ def _candidates(seated: SeatedAgent, chosen: Cards) -> list[Candidate]:
     options = range(CARDS) if search.player.plan.by_kind else hand
     members = search.tree.offered[LANE] if search.player.plan.is_tag else pages[root].offered
     offered = [choice for choice in range(CHOICES) if int(members) >> choice & 1]
-    statistics: dict[int, tuple[int, float | None]] = dict.fromkeys(offered, (0, None))
-    for child in range(pages[root].children):
-        page, slot = pages[root + child // SLOTS], child % SLOTS
-        visits, total = int(page.visits[slot]), float(page.total[slot])
-        statistics[int(page.choice[slot])] = visits, round(total / visits, 6)
+    sums = {choice: [0, 0.0] for choice in offered}
+    for root in search.tree.root[: seated.voters].tolist():
+        for child in range(pages[root].children):
+            page, slot = pages[root + child // SLOTS], child % SLOTS
+            entry = sums.setdefault(int(page.link[slot]) % LINK_RANGE, [0, 0.0])
+            entry[:] = entry[0] + int(page.visits[slot]), entry[1] + float(page.total[slot])
     candidates = []
-    for choice, (visits, value) in statistics.items():
+    for choice, (visits, total) in sums.items():
+        value = round(total / visits, 6) if visits else None
         wants_second, index = divmod(choice, len(options))
         cards = card_names((*earlier, options[index]))
-        candidates.append(Candidate(cards, bool(wants_second), visits, value))
+        candidates.append(Candidate(cards, bool(wants_second), int(visits), value))
     return sorted(candidates, key=lambda candidate: -candidate.visits)

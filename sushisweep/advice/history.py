@@ -22,9 +22,7 @@ def relive(position: Position, referee: Referee) -> Position:
             with located(f"history of round {index + 1}, turn {turn + 1}"):
                 _expect("the hand", _names(past.hand), _names(referee.hand(position.seat)))
                 referee.pick(past.laid)
-            referee.engine.run(
-                Job.WATCH, position.seat
-            )  # ignores the turns with a hand still unseen
+            referee.engine.run(Job.WATCH, position.seat)  # it waits until all hands are seen
             referee.reveal()
         if index < position.round:
             referee.end_round()

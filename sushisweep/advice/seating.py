@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from sushisweep.advice.history import relive
 from sushisweep.agent import Agent
+from sushisweep.budgets import voters_of
 from sushisweep.cards import NO_CARD, RULE_SETS
+from sushisweep.engine.layout import Many, Struct
 from sushisweep.engine.session import Engine, Job
 from sushisweep.errors import known_name
 from sushisweep.formats.positions import Position, read_position
@@ -23,7 +25,9 @@ class SeatedAgent:
         self._seed = seed
         self.engine = Engine(position.rules, position.players, [agent])
         question, referee = self.engine.search.question, Referee(self.engine)
-        question.seat, question.seats, question.asked[LANE] = position.seat, 1 << position.seat, 1
+        self.voters = voters_of(agent.built_in)
+        question.seat, question.seats = position.seat, 1 << position.seat
+        question.asked[: self.voters] = 1
         if position.history:
             self.position = relive(position, referee)
         else:
@@ -33,6 +37,9 @@ class SeatedAgent:
         referee.seats.first = referee.seats.second = NO_CARD
         question.known.game = referee.game
         question.known.habits = referee.block.sitters[position.seat].habits
+        if self.voters > 1:
+            _spread(question.known.game)
+            _spread(question.known.habits)
         # Idle lanes deal too, so they get the same cards to deal from.
         question.known.unseen = count_cards(self.position.unseen_cards())[:, None]
 
@@ -40,8 +47,10 @@ class SeatedAgent:
         """A card, and whether a second will follow. Pass the first to be told the second."""
         question, answer = self.engine.search.question, self.engine.search.answer
         question.is_second_pick = first != NO_CARD
-        question.known.game.seats[self.position.seat].first[LANE] = first
+        question.known.game.seats[self.position.seat].first = first
         question.seeds[LANE] = self._roll(self.position, "pick", first)
+        for voter in range(1, self.voters):
+            question.seeds[voter] = self._roll(self.position, "pick", first, voter)
         self.engine.run(Job.DECIDE)
         return int(answer.card[LANE]), bool(answer.wants_second[LANE])
 
@@ -78,6 +87,16 @@ class SeatedAgent:
                 hands[holder] = tuple(sorted(pile.pop(roll % len(pile)) for roll in rolls))
                 position = replace(position, hands=tuple(hands))
         return position
+
+
+def _spread(struct: Struct) -> None:
+    """Copy the lane in use to all the others."""
+    for name in struct.fields():
+        part = getattr(struct, name)
+        if isinstance(part, Struct | Many):
+            _spread(part.all if isinstance(part, Many) else part)
+        elif part.ndim:
+            part[...] = part[..., LANE, None]
 
 
 def _lay_tables(position: Position, referee: Referee) -> None:

@@ -28,6 +28,7 @@ class Context(Struct):
 
     situations = field(np.int32)  # where its KIND_SETS situations start
     comes_before = field(np.uint16, CARDS)  # b is in [a] when a+b makes b+a needless
+    comes_after = field(np.uint16, CARDS)  # and then a is in [b]
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ def _break_order_cycles(edges: list[Edge], context: Context) -> set[Edge]:
         else:
             comes_before[edge.better] |= 1 << edge.worse
     context.comes_before = comes_before
+    context.comes_after = [
+        sum((comes_before[a] >> b & 1) << a for a in range(CARDS)) for b in range(CARDS)
+    ]
     return ignored
 
 

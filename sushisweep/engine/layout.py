@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 LANES = 64
+GROUP = 8  # lanes of floats in one AVX2 register
 CACHE_LINE = 64
 
 

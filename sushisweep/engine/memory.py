@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep import limits
-from sushisweep.budgets import allowance, stored_genes
+from sushisweep.budgets import allowance, stored_genes, voters_of
 from sushisweep.engine.layout import LANES, allocate, dtype_of
 from sushisweep.engine.search.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
@@ -50,7 +50,9 @@ class Memory:
     def attach(self, search: Search) -> None:
         tree, evolution = search.tree, search.evolution
         tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, self._root_logs
-        tree.slot_tags.flat = range(CHOICES)
+        tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
+        tree.links = self.pages.all.link
+        tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
         evolution.states, evolution.populations = self._states, self._populations
 
 
@@ -61,7 +63,8 @@ def memory_for(agents: Iterable[Mapping[str, Any]], players: int) -> Memory:
             states = max(states, stored_genes(agent))
         else:
             trees = players if agent["opponent_tree"] == "multi_tree" else 1
-            pages = max(pages, (allowance(agent).most_iterations + 1) * MAX_PAGES * trees)
+            nodes = allowance(agent).most_iterations + 2 * voters_of(agent)
+            pages = max(pages, nodes * MAX_PAGES * trees)
     memory: Memory | None = getattr(_per_thread, "memory", None)
     if memory is None or memory.needs != (pages, states):
         _per_thread.memory = memory = None

@@ -127,22 +127,23 @@ def _answer(session: Session, asked: int) -> None:
 def _ask(session: Session, is_second: int) -> None:
     """Gather the acting player's decisions, from all seats and blocks, into full searches."""
     question, rules, asked = session.search.question, session.search.rules, 0
-    question.is_second_pick = is_second
+    question.is_second_pick, voters = is_second, session.search.player.plan.voters
     for seat in range(rules.players):
         for index in range(session.block_count):
             block = session.blocks[index]
             game, sitter = block.game, block.sitters[seat]
             label = occasion(PICK, game.round, game.turn, seat, is_second)
             for lane in each((sitter.due != 0) & (sitter.agent == session.acting)):
-                observe(question.known, asked, seat, game, block.pile, sitter.habits, lane, rules)
-                question.seat[asked], question.seeds[asked] = (
-                    seat,
-                    scramble(block.seed[lane], label),
-                )
-                session.origins[asked] = index * LANES + lane
-                question.sitter[asked] = session.origins[asked] * rules.players + seat
-                asked += 1
-                if asked == session.search_lanes:
+                seed = scramble(block.seed[lane], label)
+                for _ in range(voters):
+                    observe(
+                        question.known, asked, seat, game, block.pile, sitter.habits, lane, rules
+                    )
+                    question.seat[asked], question.seeds[asked] = seat, seed
+                    session.origins[asked] = index * LANES + lane
+                    question.sitter[asked] = session.origins[asked] * rules.players + seat
+                    asked, seed = asked + 1, scramble(seed, 0)
+                if asked + voters > session.search_lanes:
                     if _is_stopped(session):
                         return
                     _answer(session, asked)

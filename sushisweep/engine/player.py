@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sushisweep.budgets import allowance
+from sushisweep.budgets import allowance, voters_of
 from sushisweep.engine.graph_tables import GraphTables, graph_tables
 from sushisweep.engine.program import Code
 from sushisweep.engine.search.tree import LONGEST_GAME
@@ -46,6 +46,9 @@ def _write_plan(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
     plan.uses_policy, plan.uses_tastes = policy in ("heuristic", "guided"), policy == "learned"
     plan.reads_hands = agent["evaluation"] == "paper"
     plan.allowance, plan.iteration_cost, plan.pick_cost, plan.most_iterations = allowance(agent)
+    plan.voters = voters = voters_of(agent)
+    plan.allowance = -(-plan.allowance // voters)
+    plan.most_iterations = -(-plan.most_iterations // voters)
     if search == "mcts":
         plan.guesses_anew, plan.is_paranoid = agent["information_set"], True
         plan.own_picks_only = agent["opponent_model"] == "selfish"

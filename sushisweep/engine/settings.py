@@ -72,6 +72,7 @@ class Plan(Struct):
     iteration_cost = field(np.int64)
     pick_cost = field(np.int64)
     most_iterations = field(np.int32)
+    voters = field(np.int32)  # lanes for each decision, each with that allowance
 
 
 class Player(Struct):

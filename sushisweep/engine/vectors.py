@@ -8,8 +8,15 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from sushisweep.engine.layout import LANES
-from sushisweep.engine.numba_types import VectorType, as_vector, splat, to_flags, vector_of
+from sushisweep.engine.layout import GROUP, LANES, Array
+from sushisweep.engine.numba_types import (
+    ReferenceType,
+    VectorType,
+    as_vector,
+    splat,
+    to_flags,
+    vector_of,
+)
 from sushisweep.engine.operators import common_vector, compare
 
 Lanes: TypeAlias = Any  # a number for each lane
@@ -201,6 +208,12 @@ def row_maxima(call: _Call, rows: Any) -> Any:
         )
         values = builder.select(builder.fcmp_ordered(">", evens, odds), evens, odds)
     return values
+
+
+@_primitive(lambda row: ReferenceType(Array(Array(row.layout.item, GROUP), LANES // GROUP)))
+def in_groups(call: _Call, row: Any) -> Any:
+    """A row in memory as groups of lanes, for a loop whose many values must stay in registers."""
+    return row[0]
 
 
 @_primitive(lambda _: types.none)

@@ -29,32 +29,10 @@ ENTRIES = {"evaluate": ("game", "me"), "card_value": ("game", "me", "card")}
 # Names that a keyword would share with something else in a file or a table.
 _TAKEN = {
     *(fold(name) for name, parameter in PARAMETERS.items() if not parameter.yields),
-    *[
-        "base",
-        "name",
-        "class",
-        "agent",
-        "space",
-        "study",
-        "experiments",
-        "seed",
-        "rules",
-        "players",
-        "opponents",
-        "fixedorder",
-        "trial",
-        "state",
-        "games",
-        "wins",
-        "draws",
-        "seconds",
-        "generation",
-        "winrate",
-        "meanscore",
-        "meanmargin",
-        "meanrank",
-    ],
-}
+    "base", "name", "class", "agent", "space", "study", "experiments", "seed", "rules", "players",
+    "opponents", "fixedorder", "trial", "state", "games", "wins", "draws", "seconds", "generation",
+    "winrate", "meanscore", "meanmargin", "meanrank",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

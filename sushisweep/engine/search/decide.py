@@ -8,6 +8,7 @@ from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.search.mcts import search_tree
 from sushisweep.engine.search.options.policy import estimate_randomness
 from sushisweep.engine.search.options.reading import draw_tastes
+from sushisweep.engine.search.options.voting import vote
 from sushisweep.engine.search.options.world import guess_world
 from sushisweep.engine.search.playout import draft_picks, put_picks_down
 from sushisweep.engine.search.progress import start_playout
@@ -61,3 +62,5 @@ def decide(search: Search) -> None:
             first = int8s(seen.seats[seat].first) if question.is_second_pick else int8s(NO_CARD)
             card = card_after(hand_of(seen, rules, seat), first, chosen)
             answer.card = where(question.seat == seat, card, answer.card)
+    if player.plan.voters > 1:
+        vote(answer, question, player.plan.voters)

@@ -3,19 +3,21 @@
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.kernels import inline, kernel
+from sushisweep.engine.layout import LANES
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.options.tag_policy import count_visits_without_pairs
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.selection import select
 from sushisweep.engine.search.tree import SLOTS, Tree, expand, open_nodes
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.vectors import Lanes, Mask, any_of, each, int8s, int32s, where
+from sushisweep.engine.vectors import Lanes, Mask, any_of, each, int8s, int32s, uint16s, where
 
 
 @inline
 def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
     """Give the tree each lane's mover and its roll. Returns where it may ask for a second card."""
     may_pair, tree.mover = int8s(0), playout.mover
+    tree.payee = uint16s(playout.mover) * LANES + tree.lane_numbers
     for seat in each(playout.movers):
         draft, moving = playout.drafts[seat], playout.mover == seat
         may_pair = where(moving, draft.may_pair, may_pair)

@@ -63,7 +63,7 @@ def put_picks_down(search: Search, seats: int) -> None:
         put_first_down(draft, game, rules, seat)
         if any_of(draft.wants_second != 0):
             if search.player.plan.uses_policy:
-                draft_second(draft, search.policy, playout.dice, game, rules, seat)
+                draft_second(draft, search.policy, playout.dice, game, seat)
             if search.player.plan.uses_tastes:
                 draft_second_by_taste(draft, search.reading, game, rules, seat)
             put_second_down(draft, game, rules, seat)

@@ -3,9 +3,19 @@
 import numpy as np
 
 from sushisweep.engine.kernels import inline, kernel
+from sushisweep.engine.layout import GROUP
 from sushisweep.engine.search.options.rave import Rave, blend_in_rave
 from sushisweep.engine.search.options.tag_policy import Rewards, tag_scores
-from sushisweep.engine.search.tree import EMPTY, GROUP, SLOTS, Tree, follow, locate
+from sushisweep.engine.search.tree import (
+    EMPTY,
+    LINK_RANGE,
+    PAGE_WORDS,
+    SLOTS,
+    Page,
+    Tree,
+    choices_of,
+    follow,
+)
 from sushisweep.engine.settings import Player
 from sushisweep.engine.vectors import (
     Lanes,
@@ -13,7 +23,6 @@ from sushisweep.engine.vectors import (
     bits_of,
     each,
     from_bits,
-    int32s,
     maximum,
     minimum,
     prefetch,
@@ -22,16 +31,14 @@ from sushisweep.engine.vectors import (
     where,
 )
 
-_PLAIN, _PAPER, _TAG = range(3)
 _LARGEST_VARIANCE = 0.25
 _SLOT_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
 _NOT_ZERO = 1e-30  # a marked 0 is subnormal, and some libraries make the processor drop those
 
 
 @inline
-def _ucb1(tree: Tree, first: int, index: int) -> Lanes:
+def _ucb1(page: Page, exploration: float) -> Lanes:
     """For a page of children, arranged to need one root and one division."""
-    page, exploration = tree.pages[index], tree.k * tree.root_logs[tree.pages[first].node_visits]
     return (page.total + exploration * sqrt(page.visits)) / page.visits
 
 
@@ -58,36 +65,56 @@ def _equation_4(tree: Tree, player: Player, rave: Rave, first: int, index: int, 
 
 
 @inline
-def _marked_scores(
-    tree: Tree, player: Player, rave: Rave, rewards: Rewards, page: int, lane: int, formula: int
-) -> Lanes:
+def _marked(scores: Lanes, slot_tags: Lanes) -> Lanes:
     """Scores whose last bits name their slots, so that the largest one names the best child."""
-    first = tree.node[lane]
-    if formula == _PLAIN:
-        scores = _ucb1(tree, first, first + page)
-    else:
-        if formula == _PAPER:
-            scores = _equation_4(tree, player, rave, first, first + page, lane)
-        else:
-            scores = tag_scores(tree, player, rewards, first, first + page, lane)
-        children = tree.pages[first + page]
-        is_offered = (tree.offered[lane] >> int32s(children.choice)) & 1 == 1
-        scores = where(is_offered & (children.total > EMPTY), scores, EMPTY)
-    return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ tree.slot_tags[page])
+    return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ slot_tags)
 
 
 @inline
-def _score_children(
-    tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask, formula: int
+def _score_plainly(tree: Tree, choosing: Mask) -> int:
+    """Put the largest score of each slot into a row of `tree.scores`, and count the rows."""
+    pages, root_logs, k, scores, count = tree.pages, tree.root_logs, tree.k, tree.scores[0], 0
+    for lane in each(choosing):
+        first = tree.node[lane]
+        node, page = pages[first], 1
+        visits, children = node.node_visits, node.children
+        exploration, node.node_visits = k * root_logs[visits], visits + 1
+        top = _marked(_ucb1(node, exploration), tree.slot_tags[0])
+        while children > page * SLOTS:
+            more = _marked(_ucb1(pages[first + page], exploration), tree.slot_tags[page])
+            top, page = maximum(top, more), page + 1
+        scores[count] = top
+        count += 1
+    return count
+
+
+@inline
+def _offered_scores(
+    tree: Tree, player: Player, rave: Rave, rewards: Rewards, page: int, lane: int, is_tag: bool
+) -> Lanes:
+    first = tree.node[lane]
+    if is_tag:
+        scores = tag_scores(tree, player, rewards, first, first + page, lane)
+    else:
+        scores = _equation_4(tree, player, rave, first, first + page, lane)
+    children = tree.pages[first + page]
+    is_offered = (tree.offered[lane] >> choices_of(children)) & 1 == 1
+    scores = where(is_offered & (children.total > EMPTY), scores, EMPTY)
+    return _marked(scores, tree.slot_tags[page])
+
+
+@inline
+def _score_offered(
+    tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask, is_tag: bool
 ) -> int:
+    """As `_score_plainly`, for the other formulas."""
     pages, scores, count = tree.pages, tree.scores[0], 0
     for lane in each(choosing):
-        node = pages[tree.node[lane]]
-        top = _marked_scores(tree, player, rave, rewards, 0, lane, formula)
-        page = 1
+        node, page = pages[tree.node[lane]], 1
+        top = _offered_scores(tree, player, rave, rewards, 0, lane, is_tag)
         while node.children > page * SLOTS:
-            top = maximum(top, _marked_scores(tree, player, rave, rewards, page, lane, formula))
-            page += 1
+            more = _offered_scores(tree, player, rave, rewards, page, lane, is_tag)
+            top, page = maximum(top, more), page + 1
         node.node_visits += 1
         scores[count] = top
         count += 1
@@ -98,22 +125,21 @@ def _score_children(
 def select(tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask) -> None:
     """Move to the best child. Three short loops: a processor overlaps few rounds of a long one."""
     if player.plan.is_plain:
-        count = _score_children(tree, player, rave, rewards, choosing, _PLAIN)
+        count = _score_plainly(tree, choosing)
     elif player.plan.is_tag:
-        count = _score_children(tree, player, rave, rewards, choosing, _TAG)
+        count = _score_offered(tree, player, rave, rewards, choosing, True)
     else:
-        count = _score_children(tree, player, rave, rewards, choosing, _PAPER)
+        count = _score_offered(tree, player, rave, rewards, choosing, False)
     for group in range((count + GROUP - 1) // GROUP):
-        tree.best[group] = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
-    pages, best, count, step = tree.pages, tree.best[0], 0, tree.steps
+        child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
+        tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
+    pages, links, best, count, step = tree.pages, tree.links, tree.best[0], 0, tree.steps
     for lane in each(choosing):
-        edge = tree.node[lane] * SLOTS + best[count]
-        index, slot = locate(edge)
-        child = pages[index].child[slot]
+        edge = tree.node[lane] * PAGE_WORDS + best[count]
+        child, choice = links[edge] // LINK_RANGE, links[edge] % LINK_RANGE
         prefetch(pages[child].visits)
-        prefetch(pages[child].child)
-        tree.node[lane] = child
-        tree.choice[lane] = pages[index].choice[slot]
+        prefetch(pages[child].link)
+        tree.node[lane], tree.choice[lane] = child, choice
         follow(tree, lane, edge, step + count)
         count += 1
     tree.steps = step + count

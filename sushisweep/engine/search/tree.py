@@ -9,19 +9,23 @@ import numpy as np
 from sushisweep.cards import CARDS, MAX_PLAYERS
 from sushisweep.engine.dice import ROLL_BITS
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import LANES, Struct, field, lanes, pointer
+from sushisweep.engine.layout import GROUP, LANES, Struct, field, lanes, pointer
 from sushisweep.engine.search.question import Effort
 from sushisweep.engine.settings import Plan
-from sushisweep.engine.vectors import Mask, count_of, each, prefetch
+from sushisweep.engine.vectors import Lanes, Mask, count_of, each, int32s, prefetch
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
 # or CARDS, says that a second card will follow.
 CHOICES = 2 * CARDS
 SLOTS = 8
 MAX_PAGES = CHOICES // SLOTS
-GROUP = 8  # lanes whose best children are found together
 LONGEST_GAME = 127  # more single choices than any game has
 EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
+
+# A link is child * LINK_RANGE + choice, the child being its first page, or 0 while it has none.
+LINK_RANGE = 32
+# An edge is page * PAGE_WORDS + slot, so that it indexes the pages' memory with no arithmetic.
+PAGE_WORDS = 32
 
 _PAGES_AHEAD = 16
 _HALF = CHOICES // 2
@@ -37,8 +41,7 @@ class Page(Struct):
 
     visits = field(np.float32, SLOTS)
     total = field(np.float32, SLOTS)  # of the mover's values
-    child = field(np.int32, SLOTS)  # its first page; 0 until a playout goes through it
-    choice = field(np.uint8, SLOTS)
+    link = field(np.uint32, SLOTS)  # see LINK_RANGE
     card = field(np.uint8, SLOTS)  # only for RAVE
     # These describe the whole node, on its first page.
     node_visits = field(np.int32)
@@ -55,13 +58,16 @@ class Extras(Struct):
 
 
 class Step(Struct):
-    edge = field(np.int32)  # page * SLOTS + slot
-    payee = field(np.int32)  # the mover's seat * LANES + lane
+    edge = field(np.uint32)
+    payee = field(np.uint32)  # the mover's seat * LANES + lane
 
 
 class Tree(Struct):
     pages = pointer(Page)
     extras = pointer(Extras)
+    visits = pointer(np.float32)  # these three are the pages' fields, by edge
+    totals = pointer(np.float32)
+    links = pointer(np.uint32)
     root_logs = pointer(np.float32)  # sqrt(ln(n + 1))
     used = field(np.int32)
     steps = field(np.int32)
@@ -71,6 +77,8 @@ class Tree(Struct):
     edge = lanes(np.int32)  # and how it got there; 0 at a root
     # What the mover may choose from there, and what it chose.
     mover = lanes(np.int8)
+    payee = lanes(np.uint16)
+    lane_numbers = lanes(np.uint16)
     offered = lanes(np.int32)
     untried = lanes(np.int32)
     pages_needed = lanes(np.int8)
@@ -97,7 +105,18 @@ def random_member(members: int, rolled: int) -> int:
 @inline
 def locate(edge: int) -> tuple[int, int]:
     """The page and slot of an edge."""
-    return edge // SLOTS, edge % SLOTS
+    return edge // PAGE_WORDS, edge % PAGE_WORDS
+
+
+@inline
+def edge_to(node: int, child: int) -> int:
+    """The edge to a node's child of that number."""
+    return (node + child // SLOTS) * PAGE_WORDS + child % SLOTS
+
+
+@inline
+def choices_of(page: Page) -> Lanes:
+    return int32s(page.link % LINK_RANGE)
 
 
 @inline
@@ -108,12 +127,12 @@ def clear(tree: Tree) -> None:
 @kernel
 def open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
     """Give pages to the nodes that playouts go through for the first time; leaves need none."""
-    pages, extras, used = tree.pages, tree.extras, tree.used
+    pages, extras, links, used = tree.pages, tree.extras, tree.links, tree.used
     has_extras, is_tag = not plan.is_plain, plan.is_tag
     for lane in each(fresh):
         node, edge, offered = pages[used], tree.edge[lane], tree.offered[lane]
         prefetch(pages[used + _PAGES_AHEAD].visits)
-        prefetch(pages[used + _PAGES_AHEAD].child)
+        prefetch(pages[used + _PAGES_AHEAD].link)
         node.node_visits, node.children, node.tried = edge != 0, 0, 0
         node.offered = offered
         if is_tag:
@@ -121,15 +140,14 @@ def open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
         effort.branches[lane] += count_of(offered)
         tree.node[lane] = used
         if edge:
-            index, slot = locate(edge)
-            pages[index].child[slot] = used
+            links[edge] += used * LINK_RANGE
         else:
             tree.root[lane] = used
         end = used + tree.pages_needed[lane]
         while used < end:
             pages[used].visits, pages[used].total = 1.0, EMPTY
             if has_extras:
-                pages[used].choice, pages[used].card = 0, 0
+                pages[used].link, pages[used].card = 0, 0
                 extras[used].squares, extras[used].bias = 0.0, 0.0
             used += 1
     tree.used = used
@@ -140,7 +158,7 @@ def open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
 def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
     tree.edge[lane] = edge
     tree.trail[step].edge = edge
-    tree.trail[step].payee = tree.mover[lane] * LANES + lane
+    tree.trail[step].payee = tree.payee[lane]
 
 
 @kernel
@@ -150,6 +168,7 @@ def expand(tree: Tree, here: Mask) -> Mask:
     Children take slots in the order tried, so ties fall as they do in TAG: at random.
     """
     pages, step = tree.pages, tree.steps
+    visits, totals, links = tree.visits, tree.totals, tree.links
     for lane in each(here):
         tree.untried[lane] = pages[tree.node[lane]].tried
     tree.untried = tree.offered & ~tree.untried
@@ -157,14 +176,11 @@ def expand(tree: Tree, here: Mask) -> Mask:
     for lane in each(growing):
         node = pages[tree.node[lane]]
         choice = random_member(tree.untried[lane], tree.rolled[lane])
-        edge = tree.node[lane] * SLOTS + node.children
+        edge = edge_to(tree.node[lane], node.children)
         node.node_visits += 1
         node.children += 1
         node.tried |= 1 << choice
-        index, slot = locate(edge)
-        page = pages[index]
-        page.visits[slot], page.total[slot] = 0.0, 0.0
-        page.child[slot], page.choice[slot] = 0, choice
+        visits[edge], totals[edge], links[edge] = 0.0, 0.0, choice
         tree.choice[lane] = choice
         follow(tree, lane, edge, step)
         step += 1
@@ -175,11 +191,12 @@ def expand(tree: Tree, here: Mask) -> Mask:
 @kernel
 def back_up(tree: Tree, plan: Plan) -> None:
     """Add to every edge that the playout took its value to the seat that moved there."""
-    pages, extras, payouts = tree.pages, tree.extras, tree.payout[0]  # a payee indexes all rows
+    visits, totals, extras = tree.visits, tree.totals, tree.extras
+    payouts = tree.payout[0]  # a payee indexes all rows
     for step in range(tree.steps):
-        index, slot = locate(tree.trail[step].edge)
-        pages[index].visits[slot] += np.float32(1)
-        pages[index].total[slot] += payouts[tree.trail[step].payee]
+        edge, payout = tree.trail[step].edge, payouts[tree.trail[step].payee]
+        visits[edge] += np.float32(1)
+        totals[edge] += payout
     if plan.uses_squares:
         for step in range(tree.steps):
             index, slot = locate(tree.trail[step].edge)
@@ -192,9 +209,9 @@ def most_visited(tree: Tree, lane: int) -> int:
     """The set of the root's choices that share the most visits."""
     root, most, leaders = tree.root[lane], np.float32(0), 0
     for child in range(tree.pages[root].children):
-        index, slot = locate(root * SLOTS + child)
-        visits = tree.pages[index].visits[slot]
+        edge = edge_to(root, child)
+        visits = tree.visits[edge]
         if visits > most:
             most, leaders = visits, 0
-        leaders |= (visits == most) << tree.pages[index].choice[slot]
+        leaders |= (visits == most) << tree.links[edge] % LINK_RANGE
     return leaders

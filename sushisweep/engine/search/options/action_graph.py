@@ -101,6 +101,11 @@ def _take_source_pairs(offer: Offer, context: Context, situation: Situation, fir
     return choices
 
 
+@inline
+def _seconds_to(offer: Offer, first: int, lane: int) -> int:
+    return offer.kinds[lane] & ~(1 << first & ~offer.doubles[lane])
+
+
 @kernel
 def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> int:
     """The choices that start a source move, and `admitted` more in topological order."""
@@ -111,12 +116,18 @@ def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> 
     if not has_pairs and admitted == 0:
         return situation.sources
 
+    if admitted == 0 and first == NO_CARD and situation.sources == kinds:  # only order prunes
+        offered = kinds
+        for card in each(kinds):
+            seconds = _seconds_to(offer, card, lane) & ~context.comes_after[card]
+            offered |= (seconds != 0) << (CARDS + card)
+        return offered
+
     singles = kinds if first == NO_CARD else 0
     legal = singles
     if has_pairs:
         for card in range(CARDS):
-            seconds = kinds & ~(1 << card & ~offer.doubles[lane])
-            offer.waiting[card] = seconds if kinds >> card & 1 else 0
+            offer.waiting[card] = _seconds_to(offer, card, lane) if kinds >> card & 1 else 0
         legal = kinds | kinds << CARDS if first == NO_CARD else offer.waiting[first]
     offered = 0
     while offered == 0 or (admitted > 0 and offered != legal):

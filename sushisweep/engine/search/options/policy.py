@@ -7,7 +7,7 @@ from sushisweep.engine.dice import ROLL_RANGE, Dice, roll
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Habits
 from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import Struct, lanes
+from sushisweep.engine.layout import GROUP, LANES, Struct, field, lanes
 from sushisweep.engine.occasions import IMPULSE, occasion
 from sushisweep.engine.search.picks import Draft
 from sushisweep.engine.search.question import Question
@@ -18,25 +18,38 @@ from sushisweep.engine.values.interpreter import Evaluator, run
 from sushisweep.engine.values.paper import size_up
 from sushisweep.engine.values.worth import evaluate, evaluate_after, has_card_value, has_file
 from sushisweep.engine.vectors import (
-    Lanes,
     Mask,
     Rows,
     any_of,
     floats,
+    in_groups,
     int8s,
     int32s,
     maximum,
     minimum,
+    one_if_less,
+    unless_zero,
     where,
 )
 
 _WORTHLESS = -1e9
 
 
+class Favourites(Struct):
+    """Of one seat's hand, at the start of this turn."""
+
+    best = lanes(np.int8)
+    copies = lanes(np.int8)  # of that card
+    second = lanes(np.int8)  # the best card once one of those is gone
+    best_value = lanes(np.float32)
+    second_value = lanes(np.float32)
+
+
 class Policy(Struct):
     randomness = lanes(np.float32, MAX_PLAYERS)  # each seat's share of random picks
     supply = lanes(np.int8, CARDS)
-    values = lanes(np.float32, MAX_PLAYERS, CARDS)  # to each seat, at the start of this turn
+    favourites = field(Favourites, MAX_PLAYERS)
+    values = lanes(np.float32, CARDS)
     own_values = lanes(np.float32, CARDS)
 
 
@@ -52,10 +65,36 @@ def start_turn(policy: Policy, player: Player, game: Game, rules: Rules) -> None
 
 
 @kernel
-def _value_cards(
+def _rank_cards(favourites: Favourites, values: Rows, hand: Rows) -> None:
+    """In floats throughout, since narrowing each comparison to a mask would cost more."""
+    for group in range(LANES // GROUP):
+        zero = floats(in_groups(hand[0])[group] * 0)
+        top = following = worthless = zero + _WORTHLESS
+        best = runner_up = zero + NO_CARD
+        for card in range(CARDS):
+            copies, this = floats(in_groups(hand[card])[group]), zero + card
+            value = unless_zero(copies, in_groups(values[card])[group], worthless)
+            beats_best, beats_next = one_if_less(top, value), one_if_less(following, value)
+            runner_up = unless_zero(beats_best, best, unless_zero(beats_next, this, runner_up))
+            following = maximum(minimum(value, top), following)
+            best, top = unless_zero(beats_best, this, best), maximum(value, top)
+        in_groups(favourites.best)[group] = int8s(best)
+        in_groups(favourites.second)[group] = int8s(runner_up)
+        in_groups(favourites.best_value)[group] = top
+        in_groups(favourites.second_value)[group] = following
+    held = int8s(0)
+    for card in range(CARDS):
+        held += where(favourites.best == card, hand[card], 0)
+    favourites.copies = held
+    favourites.second = where(held > 1, favourites.best, favourites.second)
+    favourites.second_value = where(held > 1, favourites.best_value, favourites.second_value)
+
+
+@kernel
+def _find_favourites(
     policy: Policy, evaluator: Evaluator, player: Player, game: Game, rules: Rules, seat: int
 ) -> None:
-    settings, values, work = player.settings, policy.values[seat], evaluator.appraisal
+    settings, values, work = player.settings, policy.values, evaluator.appraisal
     if _is_guided(player):
         # The searcher sees further than it takes its opponents to.
         is_own = work.viewer == seat
@@ -69,7 +108,7 @@ def _value_cards(
                 values[card] = where(is_own, policy.own_values[card], values[card])
     elif has_card_value(player):
         run(evaluator, player.program.card_value[seat], player, game, rules)
-        policy.values[seat] = evaluator.results
+        policy.values = evaluator.results
     elif has_file(player):
         before = evaluate(evaluator, player, game, rules, seat)
         for card in range(CARDS):
@@ -84,15 +123,7 @@ def _value_cards(
                 values[card] = (
                     worth_after(work, work.prospect, rules, settings, int8s(card)) - before
                 )
-
-
-@kernel
-def _best_card(values: Rows, hand: Rows, taken: Lanes) -> tuple[Lanes, Lanes]:
-    best, best_value = int8s(NO_CARD), floats(_WORTHLESS)
-    for card in range(CARDS):
-        is_better = (hand[card] - (taken == card) > 0) & (values[card] > best_value)
-        best, best_value = where(is_better, card, best), where(is_better, values[card], best_value)
-    return best, best_value
+    _rank_cards(policy.favourites[seat], values, hand_of(game, rules, seat))
 
 
 @inline
@@ -107,9 +138,8 @@ def draft_first(
     rules: Rules, seat: int,
 ) -> None:  # fmt: skip
     """The best card, and a second to follow if that is worth the chopsticks."""
-    _value_cards(policy, evaluator, player, game, rules, seat)
-    values, hand = policy.values[seat], hand_of(game, rules, seat)
-    card, _ = _best_card(values, hand, int8s(NO_CARD))
+    _find_favourites(policy, evaluator, player, game, rules, seat)
+    favourites = policy.favourites[seat]
     pairs = draft.may_pair != 0
     if any_of(pairs):
         bar = (
@@ -117,20 +147,17 @@ def draft_first(
             if _is_guided(player)
             else 0.0
         )
-        pairs &= _best_card(values, hand, card)[1] > bar
+        pairs &= favourites.second_value > bar
     is_greedy = _is_greedy(policy, dice, game, seat, 0)
-    draft.picks[0].card = where(is_greedy, card, NO_CARD)
+    draft.picks[0].card = where(is_greedy, favourites.best, NO_CARD)
     draft.wants_second = where(is_greedy, int8s(pairs), draft.wants_second)
 
 
 @kernel
-def draft_second(
-    draft: Draft, policy: Policy, dice: Dice, game: Game, rules: Rules, seat: int
-) -> None:
+def draft_second(draft: Draft, policy: Policy, dice: Dice, game: Game, seat: int) -> None:
     """Once the first card is down. A pair's cards share their values."""
-    card, _ = _best_card(
-        policy.values[seat], hand_of(game, rules, seat), int8s(game.seats[seat].first)
-    )
+    favourites = policy.favourites[seat]
+    card = where(game.seats[seat].first == favourites.best, favourites.second, favourites.best)
     is_greedy = _is_greedy(policy, dice, game, seat, 1) & (draft.second_from_tree == 0)
     draft.picks[1].card = where(is_greedy, card, draft.picks[1].card)
 
@@ -164,13 +191,9 @@ def watch_picks(
     start_turn(policy, player, game, rules)
     for seat in range(rules.players):
         if seat != viewer:
-            hand, picks = hand_of(game, rules, seat), game.seats[seat]
-            _value_cards(policy, evaluator, player, game, rules, seat)
-            expected, _ = _best_card(policy.values[seat], hand, int8s(NO_CARD))
-            copies = int8s(0)
-            for card in range(CARDS):
-                copies += where(expected == card, hand[card], 0)
-            luck = floats(copies) / size
+            favourites, picks = policy.favourites[seat], game.seats[seat]
+            _find_favourites(policy, evaluator, player, game, rules, seat)
+            expected, luck = favourites.best, floats(favourites.copies) / size
             is_single = (picks.second == NO_CARD) & (evaluator.watched != 0)
             habits.greedy[seat] += where(is_single, floats(picks.first == expected) - luck, 0.0)
             habits.judged[seat] += where(is_single, 1.0 - luck, 0.0)

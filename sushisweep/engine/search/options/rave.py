@@ -7,7 +7,7 @@ from sushisweep.engine.game.state import Game
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import Struct, lanes
 from sushisweep.engine.search.tree import Page, Tree, locate
-from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, each, gather, where
+from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, each, floats, gather, where
 
 
 class Rave(Struct):
@@ -47,11 +47,10 @@ def note_picks(rave: Rave, game: Game, players: int, playing: Mask) -> None:
 def credit_picks(rave: Rave, tree: Tree, players: int) -> None:
     for seat in range(players):
         for card in range(CARDS):
-            played = rave.played[seat][card] != 0
-            if any_of(played):
-                rave.played[seat][card] = 0
-                rave.count[seat][card] += played
-                rave.total[seat][card] += where(played, tree.payout[seat], 0.0)
+            if any_of(rave.played[seat][card] != 0):
+                once, rave.played[seat][card] = floats(rave.played[seat][card]), 0
+                rave.count[seat][card] += once
+                rave.total[seat][card] += once * tree.payout[seat]
                 rave.mean[seat][card] = rave.total[seat][card] / rave.count[seat][card]
 
 

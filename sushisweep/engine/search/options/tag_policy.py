@@ -4,14 +4,13 @@ import numpy as np
 
 from sushisweep.engine.kernels import inline, kernel
 from sushisweep.engine.layout import Struct, field, lanes
-from sushisweep.engine.search.tree import EMPTY, SLOTS, Tree, locate, most_visited
+from sushisweep.engine.search.tree import EMPTY, LINK_RANGE, Tree, choices_of, edge_to, most_visited
 from sushisweep.engine.settings import ALPHA_GO, ROBUST, Player, Settings
 from sushisweep.engine.vectors import (
     Lanes,
     Mask,
     count_of,
     each,
-    int32s,
     maximum,
     minimum,
     sqrt,
@@ -57,7 +56,7 @@ def tag_scores(
     tree: Tree, player: Player, rewards: Rewards, first: int, index: int, lane: int
 ) -> Lanes:
     settings, node, page = player.settings, tree.pages[first], tree.pages[index]
-    is_pair = int32s(page.choice) >= rewards.singles
+    is_pair = choices_of(page) >= rewards.singles
     visits, pair_visits = node.node_visits, max(node.node_visits - node.offered, 1)
     per_visit = 1.0 / page.visits
     value = mean = where(page.total > EMPTY, page.total, 0.0) * per_visit
@@ -90,9 +89,9 @@ def final_choices(tree: Tree, settings: Settings, lane: int, offered: int) -> in
     leaders = offered & ~tree.pages[root].tried
     best = np.float32(0) if leaders else np.float32(-np.inf)
     for child in range(tree.pages[root].children):
-        index, slot = locate(root * SLOTS + child)
-        mean = tree.pages[index].total[slot] / tree.pages[index].visits[slot]
+        edge = edge_to(root, child)
+        mean = tree.totals[edge] / tree.visits[edge]
         if mean > best:
             best, leaders = mean, 0
-        leaders |= (mean == best) << tree.pages[index].choice[slot]
+        leaders |= (mean == best) << tree.links[edge] % LINK_RANGE
     return leaders or offered
