@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sushisweep.engine.program import Code
     from sushisweep.heuristics.file import HeuristicFile
 
-PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea")
+PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea", "grandmaster")
 _PRESET_CHANGES: dict[str, dict[str, Value]] = {
     "random": {"search": "none"},
     "basic": {},

@@ -141,7 +141,7 @@ _DECLARED = [
             *_when(f"rollout_until = length or {_FULL}",
                    P("rollout_length", 10, "single choices, by any seat, in a rollout",
                      high=10_000)),
-            P("voters", 1, "searches that share a decision's budget and vote; they speed up `advise`",
+            P("voters", 1, "searches that share a decision's budget and vote; a faster `advise`",
               low=1, high=64),
             P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
         ),

@@ -115,6 +115,14 @@ def evaluate(p, game, seat):
             return (score - max(scores)) * (1.5 if result else 1)
         case "win_only":
             return (1 + result) / 2
+        case "pure_score":
+            return score
+        case "win_plus":
+            hope = min(max(score / 50 / p["win_plus_scale"], 0.05), 0.95)
+            return (1 + result) / 2 if game.over else hope
+        case "ordinal":
+            standings = list(zip(game.scores, game.puddings, strict=True))
+            return sum(other <= standings[seat] for other in standings) - 1
         case "win_chance":
             return win_chance(p, game, seat)
     raise NotImplementedError(f"write a twin of {p['evaluation']}")

@@ -141,15 +141,15 @@ def test_the_tables_break_cycles_as_the_graph_does(preferences, some_hands, data
         facts = data.draw(st.integers(0, 2 ** len(FACTS) - 1))
         active = [edge for edge in edges_of("heuristic", tuple(preferences)) if edge.holds(facts)]
         graph, kinds = build_graph(hand, False, active), sum(1 << card for card in set(hand))
-        situation = tables.situations[tables.contexts[facts]["situations"] + kinds]
-        assert situation["sources"] == sum(1 << card for (card,) in graph.layers()[0]) > 0
+        situation = tables.situations[tables.contexts[facts].situations + kinds]
+        assert situation.sources == sum(1 << card for (card,) in graph.layers()[0]) > 0
         assert set(graph.ignored) <= set(tables.ignored)
 
 
 def offered(seated, first=NO_CARD):
     """The root's choices after a search; a number from CARDS up asks for a second card."""
     seated.ask(first)
-    bits = int(seated.engine.trees.pages[seated.engine.search["tree"]["root"][0]]["offered"])
+    bits = int(seated.engine.memory.pages[seated.engine.search.tree.root[0]].offered)
     return {choice for choice in range(2 * CARDS) if bits >> choice & 1}
 
 
@@ -171,7 +171,7 @@ def test_the_kernel_offers_the_choices_that_start_a_source(level, preferences, g
     seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
     sources = position_graph(agent, seated.position).layers()[0]
     assert offered(seated) == set(map(opening, sources))
-    assert seated.engine.search["offer"]["facts"][0] == known_facts(seated.position)
+    assert seated.engine.search.offer.facts[0] == known_facts(seated.position)
     pairs = [move for move in sources if len(move) == 2 and len(game.hands[0]) > 2]
     for first in {move[0] for move in pairs}:
         assert offered(seated, first) == {move[1] for move in pairs if move[0] == first}

@@ -42,7 +42,7 @@ def test_advice_is_a_legal_move_with_every_playout_shown(name, game, level, wide
     assert tuple(advice.cards) in legal
     assert set(map(tuple, advice.pruned)) <= set(legal) - {tuple(advice.cards)}
     for picked, candidates in enumerate((advice.candidates, advice.second_candidates)):
-        is_searched = name != "random" and len(game.hands[seat]) - picked > 1
+        is_searched = name not in ("random", "rhea") and len(game.hands[seat]) - picked > 1
         expected = iterations if is_searched and picked < len(advice.cards) else 0
         assert sum(candidate.visits for candidate in candidates) == expected
     assert advice.cards[:1] in [candidate.cards for candidate in advice.candidates]
@@ -107,7 +107,7 @@ def test_history_moves_an_adaptive_model_off_its_prior():
     for history in (False, True):
         seated = SeatedAgent(ADAPTIVE, game.position(0, history), "official", 0)
         seated.ask()
-        shares.append(seated.engine.search["randomness"][1:3, 0].tolist())
+        shares.append(seated.engine.search.policy.randomness[1:3, 0].tolist())
     assert shares[0] == pytest.approx([ADAPTIVE["opponent_randomness"]] * 2)
     assert min(shares[1]) > 0.6  # these opponents did pick at random
 
@@ -176,3 +176,21 @@ def test_the_plot_marks_sources_and_components(tmp_path):
     assert (tmp_path / "graph.PNG").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(InputError, match=r"\.png"):
         plot_graph(agent, POSITION, "official", tmp_path / "graph.txt")
+
+
+def test_grandmaster_finds_out_who_picks_at_random():
+    game = NaiveGame("official", 3, 1).played(20)
+    seated = SeatedAgent(preset("grandmaster"), game.position(0, True), "official", 0)
+    beliefs = seated.engine.search.question.known.habits.belief[1:3, :, 0] + 1 / 6
+    assert beliefs.sum(axis=1) == pytest.approx([1, 1], abs=1e-4)
+    assert beliefs[:, 0].min() > 0.9
+
+
+def test_voters_share_the_budget_and_the_commonest_move_wins():
+    position = NaiveGame("official", 3, 2).played(3).position(0, True)
+    seated = SeatedAgent(PAPER.replace({"voters": 32, "iterations": 640}), position, "official", 0)
+    card, _ = seated.ask()
+    search, hand = seated.engine.search, seated.position.hand
+    votes = [hand[choice % len(hand)] for choice in search.tree.choice[:32]]
+    assert len(set(votes)) > 1 and votes.count(card) == max(map(votes.count, votes))
+    assert search.answer.effort.iterations.tolist() == [20] * 32 + [0] * 32

@@ -17,7 +17,8 @@ from sushisweep.parameters import PARAMETERS
 ROOT = Path(__file__).parents[1]
 GAMES = ROOT / "tests" / "data" / "games" / "official.jsonl"
 QUICK = "--against random --set iterations=10 --games 40"
-COMMANDS = "init run report export match compare curve replay advise params schema bench"
+COMMANDS = "init run report export match compare curve tournament ladder show replay advise"
+COMMANDS += " evaluate params schema bench"
 POSITION = {
     "seat": 0,
     "round": 1,

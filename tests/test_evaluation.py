@@ -1,49 +1,28 @@
 """Every evaluation against its naive twin."""
 
-import random
-
 import naive_evaluation
 import pytest
-from engine_bridge import examples, player_counts, rule_sets, seeds, write_game
+from engine_bridge import (
+    engine_values,
+    examples,
+    games_at_many_turns,
+    player_counts,
+    rule_sets,
+    seeds,
+    shaken_constants,
+)
 from hypothesis import given
 from naive_game import NaiveGame
 
 from sushisweep.agent import Agent, preset
-from sushisweep.engine.session import Engine, Job
 from sushisweep.parameters import PARAMETERS
-
-
-def engine_values(agent, games, seat):
-    """The games may stand at different turns, as lanes do at the end of a playout."""
-    engine = Engine(games[0].rules, games[0].players, [agent])
-    search = engine.search
-    search["player"], search["seat"] = engine.session["players"][0], seat
-    for lane, game in enumerate(games):
-        write_game(search["game"], lane, game)
-    engine.run(Job.EVALUATE)
-    return search["scratch"][: len(games)].tolist()
-
-
-def shaken_constants(seed):
-    """Distinct values everywhere, so that no two constants can be mixed up unnoticed."""
-    dice, changes = random.Random(seed), {}
-    for name, parameter in PARAMETERS.items():
-        if not any(need.startswith("evaluation =") for need in parameter.needs):
-            continue
-        if parameter.choices or isinstance(parameter.default, bool):
-            changes[name] = dice.choice(parameter.choices or (True, False))
-        else:
-            shaken = (parameter.default or 0.5) * dice.uniform(0.3, 1.7)
-            changes[name] = type(parameter.default)(shaken)
-    return changes
 
 
 @pytest.mark.parametrize("evaluation", PARAMETERS["evaluation"].choices)
 @examples(25)
 @given(rules=rule_sets, players=player_counts, seed=seeds)
 def test_evaluation_agrees_with_its_twin(evaluation, rules, players, seed):
-    turns = [*random.Random(seed).sample(range(21), 4), 3 * (12 - players) - 1, 30]
-    games = [NaiveGame(rules, players, seed + turn).played(turn) for turn in turns]
+    games = games_at_many_turns(rules, players, seed)
     seat = seed % players
     for changes in ({}, shaken_constants(seed)):
         agent = Agent(changes | {"evaluation": evaluation})

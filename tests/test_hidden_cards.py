@@ -1,13 +1,13 @@
 """An agent's move depends on nothing but what its seat has seen."""
 
 import copy
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 from engine_bridge import counts, write_game
 from naive_game import NaiveGame
-from sushisweep.engine.search.occasions import DEAL, PICK, occasion
 
 from sushisweep.advice.seating import SeatedAgent
 from sushisweep.agent import PRESETS, preset
@@ -16,44 +16,49 @@ from sushisweep.engine.dice import scramble
 from sushisweep.engine.game.view import observe
 from sushisweep.engine.layout import address
 from sushisweep.engine.numba_types import reference_to
+from sushisweep.engine.occasions import DEAL, PICK, occasion
 from sushisweep.engine.play import Block, Session
 from sushisweep.engine.session import Engine, Job
 
+EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
 AGENTS = {name: preset(name).replace({"iterations": 30}) for name in PRESETS}
 AGENTS["everything"] = AGENTS["paper"].replace(
     {"selection": "ucb1_tuned", "rave_k": 50, "bias_weight": 1, "action_graph": "heuristic"}
     | {"rollout_policy": "heuristic", "adaptation": 2, "graph_widening": 8}
 )
+AGENTS["multi-tree"] = AGENTS["tag_mcts"].replace({"opponent_tree": "multi_tree"})
+AGENTS["file"] = AGENTS["basic"].replace({"heuristic": EXAMPLES / "paper.py", "bias_weight": 1})
 LANES = 12
 session_at, block_at = reference_to(Session), reference_to(Block)
 
 
 @numba.njit
-def show_block(session_address, block_address):
+def show_block(session_address, block_address, seat):
     """What a match does before it asks a seat."""
     search, block = session_at(session_address).search, block_at(block_address)
-    habits = block.habits[search.seat]
+    known, habits = search.question.known, block.sitters[seat].habits
     for lane in range(LANES):
-        observe(search.known, lane, search.seat, block.game, block.pile, habits, lane, search.rules)
+        observe(known, lane, seat, block.game, block.pile, habits, lane, search.rules)
 
 
 def decisions(agent, games, seat, picks):
     """Each lane's move, and the sums at its root, which would show the smallest leak."""
     engine = Engine("official", games[0].players, [agent], LANES)
     search, block = engine.search, engine.blocks[0]
-    search["player"], search["seat"] = engine.session["players"][0], seat
-    search["asked"][:LANES], search["seeds"][:LANES] = 1, range(LANES)
+    question, answer = search.question, search.answer
+    question.seat, question.seats = seat, 1 << seat
+    question.asked[:LANES], question.seeds[:LANES] = 1, range(LANES)
     for lane, game in enumerate(games):
-        write_game(block["game"], lane, game)
-        block["pile"][:, lane] = counts(game.pile)
+        write_game(block.game, lane, game)
+        block.pile[:, lane] = counts(game.pile)
         for other, move in enumerate(picks(game)):
             cards = [*map(CARD_NAMES.index, move if other != seat else ()), NO_CARD, NO_CARD]
-            seats = block["game"]["seats"]
-            seats["first"][other, lane], seats["second"][other, lane] = cards[:2]
-    show_block(address(engine._memory), address(engine.blocks))
+            down = block.game.seats[other]
+            down.first[lane], down.second[lane] = cards[:2]
+    show_block(address(engine._sessions.records), address(engine.blocks.records), seat)
     engine.run(Job.DECIDE)
-    roots = [engine.trees.pages[root]["total"].tolist() for root in search["tree"]["root"] if root]
-    return search["card"][:LANES].tolist(), search["wants_second"][:LANES].tolist(), roots
+    roots = [engine.memory.pages[root].total.tolist() for root in search.tree.root if root]
+    return answer.card[:LANES].tolist(), answer.wants_second[:LANES].tolist(), roots
 
 
 def redealt(game, holders):
@@ -110,11 +115,11 @@ class MatchSeat(SeatedAgent):
 
 @pytest.mark.parametrize(("name", "players"), [(n, 2 + (i + 1) % 4) for i, n in enumerate(AGENTS)])
 def test_advice_from_each_seats_view_repeats_a_match_pick_for_pick(name, players):
-    engine = Engine("official", players, [AGENTS[name]] * players)
-    engine.session["seed"] = 7
+    engine = Engine("official", players, [AGENTS[name]])
+    engine.session.seed = 7
     engine.run(Job.PLAY)
     block = engine.blocks[0]
-    game, trace = MatchDeal(players, int(block["seed"][0])), 0
+    game, trace = MatchDeal(players, int(block.seed[0])), 0
     while not game.over:
         moves = []
         for seat in range(players):
@@ -125,6 +130,16 @@ def test_advice_from_each_seats_view_repeats_a_match_pick_for_pick(name, players
             for card in picks:
                 trace = (trace ^ card) * 0x01000193 % 2**32
         game.play(moves)
-    assert trace == block["trace"][0]
-    assert game.banked == block["game"]["seats"]["banked"][:players, 0].tolist()
-    assert block["points"][:, 0].sum() == game.banked[0]
+    assert trace == block.trace[0]
+    assert game.banked == block.game.seats.all.banked[:players, 0].tolist()
+    assert block.sitters[0].points[..., 0].sum() == game.banked[0]
+
+
+@pytest.mark.parametrize("players", [3, 4, 5])
+def test_picks_from_unseen_hands_teach_a_search_nothing(players):
+    """What a pick shows about a seat's taste depends on its hand, so it must wait for that."""
+    agent = AGENTS["grandmaster"]
+    for turns in range(1, players):
+        position = NaiveGame("official", players, 1).played(turns).position(0, history=True)
+        beliefs = SeatedAgent(agent, position, "official", 0).engine.search.question.known.habits
+        assert beliefs.belief[..., 0].any() == (turns == players - 1)

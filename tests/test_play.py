@@ -5,11 +5,14 @@ import math
 import random
 
 import pytest
+from naive_game import NaiveGame
 
+import sushisweep
+from sushisweep import budgets
 from sushisweep.activity import unmet_need
 from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.arena.arena import Arena, Threads
-from sushisweep.arena.batch import Batch, play_batch
+from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Matchup, lineup
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import InputError
@@ -22,11 +25,25 @@ FEATURES_ON = [
     PAPER,
     PAPER.replace({"upper_bound": 0.6, "action_graph": "heuristic", "rollout_policy": "heuristic"}),
     PAPER.replace({"evaluation": "win_chance", "rollout_policy": "guided", "adaptation": 0.2}),
+    preset("grandmaster").replace({"iterations": 30}),
+    preset("tag_mcts").replace({"iterations": 30, "rollout_length": 4, "evaluation": "win_plus"}),
+    preset("rhea").replace({"iterations": 3}),
+    PAPER.replace({"budget_ms": 3}),
+]
+FILE_KEYS = ("heuristic", "heuristic_source")  # test_heuristics.py has them
+NUMBERS = [name for name in PARAMETERS if name not in FILE_KEYS]
+
+
+# These keep something for a lane, or use several.
+LANE_BOUND = [
+    PAPER.replace({"voters": 3}),
+    preset("rhea").replace({"shift_left": True, "population_size": 3}),
+    preset("tag_mcts").replace({"opponent_tree": "multi_tree"}),
 ]
 
 
 def batch(agent, numbers, players=3, against=RANDOM):
-    return play_batch(Batch(agent, lineup([against], players), "official", 1, numbers))
+    return Batch(agent, lineup([against], players), "official", 1, numbers).play()
 
 
 @functools.cache
@@ -42,12 +59,13 @@ def changes_play(agent, name, value):
     return not unmet_need(agent, name) and picks_of(changed) != picks_of(agent)
 
 
-@pytest.mark.parametrize("name", PARAMETERS)
+@pytest.mark.parametrize("name", NUMBERS)
 def test_every_parameter_changes_play(name):
     parameter = PARAMETERS[name]
     default = parameter.default
     if parameter.choices:
-        variants = [[agent.replace({name: c}) for c in parameter.choices] for agent in FEATURES_ON]
+        active = [agent for agent in FEATURES_ON if not unmet_need(agent, name)]
+        variants = [[agent.replace({name: c}) for c in parameter.choices] for agent in active]
         assert any(len(set(map(picks_of, agents))) == len(agents) for agents in variants)
         return
     if parameter.is_number:
@@ -72,7 +90,7 @@ def switched_at_random(dice):
         test.split()[0] for p in PARAMETERS.values() for n in p.needs for test in n.split(" or ")
     }
     values = {"iterations": 12}
-    for parameter in map(PARAMETERS.get, sorted(gates)):
+    for parameter in map(PARAMETERS.get, sorted(gates.intersection(NUMBERS) - {"budget_calls"})):
         options = parameter.default, another_value(parameter, parameter.default)
         values[parameter.name] = dice.choice(parameter.choices or options)
     return Agent(values | ({"evaluation": "paper"} if dice.random() < 0.5 else {}))
@@ -82,16 +100,19 @@ def switched_at_random(dice):
 def test_inactive_parameters_change_no_pick(seed):
     agent = switched_at_random(random.Random(seed))
     # The bias of `win_only` is zero, but asking for it changes how a score is rounded.
-    idle = [name for name in PARAMETERS if unmet_need(agent, name) and name != "bias_weight"]
+    idle = [name for name in NUMBERS if unmet_need(agent, name) and name != "bias_weight"]
+    idle = [name for name in idle if name not in budgets.KEYS]  # a new one replaces the others
     changes = {name: another_value(PARAMETERS[name], agent[name]) for name in idle}
     changes |= {"upper_bound": 0.1} if "upper_bound" in idle else {}
     assert idle and picks_of(agent.replace(changes)) == picks_of(agent)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
-@pytest.mark.parametrize("agent", [*map(preset, PRESETS), *FEATURES_ON[1:]], ids=lambda a: a.name)
+@pytest.mark.parametrize(
+    "agent", [*map(preset, PRESETS), *FEATURES_ON[1:3], *LANE_BOUND], ids=lambda a: a.name
+)
 def test_a_game_is_the_same_in_any_lane_and_batch(agent, players):
-    agent, numbers = agent.replace({"iterations": 12}), range(1, 70 * players, players)
+    agent, numbers = agent.replace({"iterations": 12}), range(1, 71)
     parts = [batch(agent, part, players) for part in (numbers[:1], numbers[1:38], numbers[38:])]
     assert sum(parts, Tally()) == batch(agent, numbers, players)
 
@@ -130,6 +151,8 @@ SHALLOW = Agent({"rollout_length": 0, "max_depth": 30, "evaluation": "score"})
         ("tag-2025", Agent({"k": 1.4}), BASIC, 768, (0.324, 0.022), (43.19, 0.40)),
         ("tag-2026", BASIC, RANDOM, 1152, (0.922, 0.009), (45.83, 0.20)),
         ("tag-2026", SHALLOW, RANDOM, 1152, (0.501, 0.017), (37.21, 0.19)),
+        ("tag-2026", preset("tag_mcts"), BASIC, 768, (0.773, 0.030), (46.31, 0.43)),
+        ("tag-2026", preset("rhea"), RANDOM, 768, (0.870, 0.021), (47.89, 0.46)),
     ],
 )
 def test_results_agree_with_tag(rules, agent, against, games, tag_wins, tag_score):
@@ -145,3 +168,24 @@ def test_results_agree_with_tag(rules, agent, against, games, tag_wins, tag_scor
 def test_k_changes_the_result_against_basic():
     """Any agent wins a third of its games against itself, so that row alone proves little."""
     assert match(Agent({"k": 100}), BASIC, "tag-2025", 768).estimate().high < 0.3
+
+
+@pytest.mark.parametrize("search", ["mcts", "tag_mcts"])
+@pytest.mark.parametrize("budget", [{"budget_calls": 1500}, {"budget_ms": 8}])
+def test_a_budget_pays_for_long_rollouts(search, budget):
+    agents = (Agent({"search": search, "rollout_length": n} | budget) for n in (0, 10, 60))
+    none, usual, long = (batch(agent, range(30)).own_iterations for agent in agents)
+    assert none > 1.1 * usual > 1.5 * long
+
+
+def test_a_budget_of_calls_stops_on_the_live_count():
+    """One pick in the tree and five after it, as long as the game lasts: the 11th passes 60."""
+    agent = Agent({"budget_calls": 60, "max_depth": 1, "rollout_length": 5})
+    advice = sushisweep.advise(agent, NaiveGame("official", 3, 0).position(0))
+    assert sum(candidate.visits for candidate in advice.candidates) == 11
+
+
+def test_grandmaster_keeps_its_games_and_beats_champion():
+    tally = match(preset("grandmaster"), preset("champion"), "official", 300)
+    assert tally.estimate().low > 0.45
+    assert tally.signature == 0

@@ -47,37 +47,34 @@ def test_lanes_follow_the_twin_turn_by_turn(rules, players, seed, kinds):
     deck = dict.fromkeys(kinds - {"pudding"} or {"egg"}, 108) | {"pudding": 10}
     games = {lane: NaiveGame(rules, players, seed + lane, deck) for lane in (0, 31, 63)}
     engine = Engine(rules, players, games=64)
-    block, expected = engine.blocks[0], Engine(rules, players).blocks[0]["game"]
-    actual, lanes = block["game"], list(games)
+    block, expected = engine.blocks[0], Engine(rules, players).blocks[0].game
+    actual, lanes = block.game, list(games)
     while not games[0].over:
         for lane, game in games.items():
             if game.turn == 0:
-                actual["hands"][:players, :, lane] = [counts(hand) for hand in game.hands]
+                actual.hands[:players, :, lane] = [counts(hand) for hand in game.hands]
             moves = game.random_moves()
             for seat, move in enumerate(moves):
-                picks = [*map(CARD_NAMES.index, move), NO_CARD]
-                actual["seats"]["first"][seat, lane], actual["seats"]["second"][seat, lane] = picks[
-                    :2
-                ]
+                picks, down = [*map(CARD_NAMES.index, move), NO_CARD], actual.seats[seat]
+                down.first[lane], down.second[lane] = picks[:2]
             game.play(moves)
             write_game(expected, lane, game)
         engine.run(Job.REVEAL)
         if games[0].turn == 0:
             engine.run(Job.END_ROUND)
         else:
-            assert np.array_equal(actual["hands"][..., lanes], expected["hands"][..., lanes])
+            assert np.array_equal(actual.hands[..., lanes], expected.hands[..., lanes])
         assert np.array_equal(summary(actual)[..., lanes], summary(expected)[..., lanes])
     for seat in range(players):
-        engine.session["measured_seat"] = seat
-        engine.run(Job.PLACE)
+        sitter = block.sitters[seat]
         for lane, game in games.items():
-            assert (block["ahead"][lane] == 0) == (seat in game.winners)
-            assert seat not in game.winners or block["level"][lane] == len(game.winners) - 1
+            assert (sitter.ahead[lane] == 0) == (seat in game.winners)
+            assert seat not in game.winners or sitter.level[lane] == len(game.winners) - 1
 
 
 def summary(game):
-    tables = game["seats"]["table"]
-    return np.array([game["seats"]["banked"], *(tables[name] for name in tables.dtype.names)])
+    seats = game.seats.all
+    return np.array([seats.banked, *(getattr(seats.table, name) for name in seats.table.fields())])
 
 
 def test_a_wrong_score_or_winner_is_reported():

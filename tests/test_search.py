@@ -1,17 +1,67 @@
-"""The selection formulas against a naive bandit, and legal play under any settings."""
+"""The search against its naive twin and a naive bandit, and legal play under any settings."""
 
 import math
 import random
 
+import numpy as np
 import pytest
 from engine_bridge import examples, player_counts, rule_sets, seeds
 from hypothesis import given
-from naive_game import table_points
+from naive_game import NaiveGame, table_points
+from naive_search import NaiveSearch
 
 from sushisweep.advice.advise import advise_position
+from sushisweep.advice.seating import SeatedAgent
 from sushisweep.agent import Agent
-from sushisweep.engine.session import Engine, Job
+from sushisweep.arena.played import play_games
+from sushisweep.engine.search.tree import LINK_RANGE, SLOTS
 from sushisweep.parameters import PARAMETERS
+from sushisweep.replay import replay_game
+
+TAG = {"search": "tag_mcts", "evaluation": "leader", "information_set": True}
+OPTIONS = {
+    "plain": {},
+    "falling k": {"k_end_factor": 0.1},
+    "shallow": {"max_depth": 2, "rollout_length": 2},
+    "to the round's end": {"rollout_until": "round"},
+    "tuned": {"selection": "ucb1_tuned"},
+    "rave": {"rave_k": 40},
+    "bias": {"bias_weight": 2},
+    "action graph": {"action_graph": "heuristic"},
+    "guessing hands": {"information_set": True},
+    "selfish": {"opponent_model": "selfish"},
+    "halving": {"root_policy": "halving", "information_set": True},
+    "tag": TAG,
+    "tag, open loop": TAG | {"information_set": False, "paranoid": True},
+    "tag, tuned": TAG | {"tree_policy": "ucb_tuned"},
+    "tag, raw rewards": TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "k": 4},
+    "tag, alpha go": TAG | {"tree_policy": "alpha_go"},
+}
+
+
+def engine_visits(agent, game, seat):
+    seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
+    seated.ask()
+    search, pages = seated.engine.search, seated.engine.memory.pages
+    root, visits = search.tree.root[0], {}
+    for child in range(pages[root].children):
+        page, slot = pages[root + child // SLOTS], child % SLOTS
+        visits[page.link[slot] % LINK_RANGE] = page.visits[slot]
+    return visits, int(search.question.seeds[0])
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_the_twin_makes_the_same_visits(option):
+    plain, differs = Agent({"iterations": 90, "k": 0.1}), False
+    agent = plain.replace(OPTIONS[option])
+    for players, turns in ((2, 1), (3, 5), (3, 24), (4, 10), (5, 11)):
+        game = NaiveGame("official", players, turns).played(turns)
+        seat = max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
+        visits, seed = engine_visits(agent, game, seat)
+        assert visits == NaiveSearch(agent, game, seat, seed).visits(), (players, turns)
+        differs |= visits != engine_visits(plain, game, seat)[0]
+    assert differs == (option != "plain")
+
 
 # The other hand is all salmon, so two turns lay the root's card and then a salmon. Each root
 # choice therefore has one fixed value, and the search is a bandit that can be followed by hand.
@@ -80,6 +130,8 @@ def extreme_agent(dice):
         (values["lower_bound"], values["upper_bound"])
     )
     small = {"iterations": dice.choice([1, 2, 9, 30]), "graph_widening": dice.choice([0, 1, 4])}
+    small |= {"budget_calls": dice.choice([0, 1, 300]), "budget_ms": 0}
+    small |= {name: min(values[name], 12) for name in ("population_size", "child_count", "horizon")}
     return Agent(values | small)
 
 
@@ -87,10 +139,7 @@ def extreme_agent(dice):
 @given(rule_sets, player_counts, seeds)
 def test_any_valid_agents_finish_their_games_with_legal_picks(rules, players, seed):
     dice = random.Random(seed)
-    engine = Engine(rules, players, [extreme_agent(dice) for _ in range(players)], games=8)
-    engine.blocks["number"].flat[:8], engine.session["seed"] = range(8), seed
-    engine.run(Job.PLAY)
-    block = engine.blocks[0]
-    # A card taken from a hand that lacked it would leave a count below zero for good.
-    assert not block["game"]["hands"][..., :8].any()
-    assert (block["pile"][:, :8].sum(axis=0) == 108 - 3 * players * (12 - players)).all()
+    agents, seating = [extreme_agent(dice) for _ in range(players)], np.indices((8, players)).sum(0)
+    played = play_games(agents, seating % players, np.arange(8), rules, seed, watched=True)
+    for game in range(8):
+        assert replay_game(played.record(game), rules).disagreement is None

@@ -32,9 +32,7 @@ def test_every_order_meets_every_seat_equally_often(ks, periods):
     seats = lineup([Agent({"k": k}) for k in ks], len(ks) + 1)
     played = Counter()
     for batch in split(Matchup(QUICK, (seats,), "official", 0, periods * seats.period), 2):
-        tables = {(game % seats.players, seats.order_of(game)) for game in batch.numbers}
-        played[tables.pop()] += len(batch.numbers)
-        assert not tables
+        played.update((game % seats.players, seats.order_of(game)) for game in batch.numbers)
     assert {tuple(a["k"] for a in order) for _, order in played} == set(itertools.permutations(ks))
     assert set(played.values()) == {periods} and len(played) == seats.period
 

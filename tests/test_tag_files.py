@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import sushisweep
 from sushisweep import Agent, InputError, export, load_agent
 from sushisweep.formats.sweep_file import load_sweep
-from sushisweep.formats.tag_player import BASIC_MCTS, HEURISTICS
+from sushisweep.formats.tag_classes import BASIC_MCTS, FULL_MCTS, HEURISTICS
 from sushisweep.parameters import PARAMETERS
 
 TYPED = Path(__file__).parent / "data" / "tag"
@@ -25,8 +25,8 @@ def player(**keys):
     ("name", "changes", "note"),
     [
         ("whole-number-k", {"k": 2, "iterations": 150, "rollout_length": 20, "max_depth": 5}, ""),
-        ("defaults-only", {"k": math.sqrt(2), "iterations": 296}, "4000 forward-model calls"),
-        ("loose-budget", {"iterations": 1100}, "100 ms becomes 1100 iterations, at 11"),
+        ("defaults-only", {"k": math.sqrt(2), "budget_calls": 4000}, "4000 forward-model calls"),
+        ("loose-budget", {"budget_ms": 100}, "100 ms is paid by the cost model"),
     ],
 )
 def test_players_as_people_type_them(cli, name, changes, note):
@@ -42,17 +42,18 @@ def test_players_as_people_type_them(cli, name, changes, note):
         (TYPED / "own-heuristic.json", "TeamHeuristic"),
         (TYPED / "tournament.json", "tournament"),
         (TYPED / "search-space.json", "init --from"),
-        ({"class": "players.mcts.MCTSParams", "treePolicy": "UCB"}, "MCTSParams.*'champion'"),
+        ({"class": FULL_MCTS, "treePolicy": "EXP3"}, "treePolicy = 'EXP3' cannot"),
+        ({"class": FULL_MCTS, "opponentTreePolicy": "OMA"}, "opponentTreePolicy"),
+        ({"class": FULL_MCTS, "reuseTree": True}, "reuseTree"),
         ({"class": "players.simple.RandomPlayer", "K": 1}, "'K' cannot"),
         ({"budgetType": "BUDGET_TIME"}, "'class' is missing"),
-        (player(raveK=3, MAST="Both"), "'raveK', 'MAST' cannot"),
         (player(heuristic={"class": "mine.ScoreHeuristic"}), "mine.ScoreHeuristic"),
         (player(heuristic={"class": HEURISTICS["score"], "weight": 2}), "'weight' cannot"),
         (player(epsilon=0.2), "epsilon"),
         (player(actionSpaceStructure="Deep"), "actionSpaceStructure"),
         (player(actionRestriction={"class": "a.B"}), "actionRestriction"),
         (player(budgetType="BUDGET_COPY_CALLS"), "never stops"),
-        (player(budgetType="BUDGET_TIME", budget=60_000), "660,000 iterations"),
+        (player(budgetType="BUDGET_TIME", budget=60_000), "60000 ms is about .* iterations"),
         (player(budget=0), "budget must be"),
         (player(K=1, k=2), "same key"),
     ],
@@ -69,7 +70,8 @@ def test_the_user_sets_the_rates(cli):
     hurried = player(budgetType="BUDGET_TIME", budget=40, breakMS=10)
     with sushisweep.tag_rates(iterations_per_ms=1):
         assert load_agent(hurried)["iterations"] == 30
-    assert load_agent(hurried)["iterations"] == 330
+    with sushisweep.tag_rates(speed=2):
+        assert [load_agent(hurried)[key] for key in ("budget_ms", "tag_speed")] == [30, 2]
 
 
 @settings(max_examples=25)
@@ -110,7 +112,8 @@ def goes_to_tag(changes):
 @given(st.sampled_from(list(HEURISTICS)), st.booleans())
 def test_whatever_export_leaves_out_has_no_effect_on_play(evaluation, searches):
     start = {"iterations": 25, "evaluation": evaluation, "search": "mcts" if searches else "none"}
-    others = {name: another_value(p) for name, p in PARAMETERS.items() if name not in start}
+    kept = {*start, "budget_ms", "heuristic", "heuristic_source"}
+    others = {name: another_value(p) for name, p in PARAMETERS.items() if name not in kept}
     agent = start | {key: v for key, v in others.items() if goes_to_tag(start | {key: v})}
     assert "played_weight" in agent
     ours, theirs = (
@@ -129,7 +132,7 @@ def test_what_tag_lacks_is_named_or_written_for_an_own_class(cli, tmp_path):
     table = cli("export a.toml --format tag --tag-class team.Params").json
     assert (table["class"], table["K"], table["raveK"]) == ("team.Params", 0.7, 30)
     assert table["preferences"] == "egg > squid"
-    assert len(table) == len(PARAMETERS) + len(["class", "budgetType"])
+    assert len(table) == len(PARAMETERS) - 2  # the budget and the heuristic file take fewer keys
 
 
 def test_a_search_space_becomes_a_sweep(cli):
@@ -151,7 +154,7 @@ def test_budgets_and_heuristics_can_be_lists(cli, tmp_path):
     assert cli("init --from space.json").status == 0
     sweep = load_sweep("sweep.toml")
     choices = {dimension.name: dimension.choices for dimension in sweep.space}
-    assert choices == {"evaluation": ("score", "win_only"), "iterations": (11, 110)}
+    assert choices == {"evaluation": ("score", "win_only"), "budget_ms": (1, 10)}
     assert sweep.agent["k"] == 3
 
 
@@ -166,3 +169,35 @@ def test_every_corner_of_the_stock_sweep_goes_to_tag():
     for dimension in sweep.space:
         for value in dimension.spread(2):
             assert goes_to_tag(sweep.agent.replace({dimension.name: value}))
+
+
+@pytest.mark.parametrize("name", ["tag_mcts", "rhea"])
+def test_tags_other_agents_go_to_tag_and_back(name):
+    agent = load_agent(name, {"budget_ms": 40})
+    assert load_agent(json.loads(export(agent, "tag"))) == agent
+
+
+@pytest.mark.parametrize("name", ["players.simple.OSLAPlayer", "players.rmhc.RMHCParams"])
+def test_a_player_that_is_random_in_this_game_says_why(name, caplog):
+    assert load_agent({"class": name}) == load_agent("random")
+    assert "loads as `random`" in caplog.text
+
+
+def test_what_tag_would_ignore_is_noted(caplog):
+    assert load_agent(player(k=0.5, rolloutLength=20.0, raveK=3))["rollout_length"] == 20
+    assert all(word in caplog.text for word in ("'k'", "rolloutLength = 20.0", "'raveK'"))
+
+
+def test_a_space_leaves_out_a_choice_that_is_not_modelled(cli, tmp_path):
+    space = {"class": FULL_MCTS, "treePolicy": ["UCB", "EXP3", "AlphaGo"], "K": [0.1, 1]}
+    (tmp_path / "space.json").write_text(json.dumps(space))
+    assert "EXP3" in cli("init --from space.json").err
+    choices = {dimension.name: dimension.choices for dimension in load_sweep("sweep.toml").space}
+    assert choices["tree_policy"] == ("ucb", "alpha_go")
+
+
+def test_an_own_java_heuristic_loads_once_a_file_stands_for_it(cli):
+    lead = Path(__file__).parents[1] / "docs" / "examples" / "lead.py"
+    assert "docs/heuristics.md" in cli("export", TYPED / "own-heuristic.json").err
+    supplied = cli("export --json", TYPED / "own-heuristic.json", "--set", f"heuristic={lead}")
+    assert supplied.json["maki"] == 0.6

@@ -7,7 +7,7 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.expressions import Expressions, Variables
 from sushisweep.heuristics.graph import Node, Number
 from sushisweep.heuristics.syntax import Module, arguments_of, defaults_of
-from sushisweep.heuristics.values import Value
+from sushisweep.heuristics.values import Thing, Value
 
 LARGEST_RESULT = 1e12  # sums of them must stay far from the search's own sentinels
 
@@ -133,7 +133,10 @@ class Unroller(Expressions):
             one, other = first.variables.get(name), second.variables.get(name)
             assigned = v.select(is_first, one[0] if one else 0, other[0] if other else 0)
             values = [side[1] for side in (one, other) if side]
-            self.variables[name] = assigned, v.merge(is_first, values[0], values[-1])
+            try:
+                self.variables[name] = assigned, v.merge(is_first, values[0], values[-1])
+            except InputError:  # a reused name is no mistake unless it is read like this
+                self.variables[name] = assigned, Thing("mix of two kinds of value")
 
     def _loop(self, node: ast.For) -> None:
         frame, entered, returns = self._frames[-1], self.live, len(self._frames[-1].returns)

@@ -81,7 +81,6 @@ class Sources:
         file, name = self.agent.file, f"{self.stem}Heuristic"
         if not file:
             return self._built_in(name)
-        base = self._built_in(f"{self.stem}Base") if file.reads_base_value else None
         translation = Translation(file.module, file.source)
         settings = [
             Setting(key, translation.field_name(key), value)
@@ -99,6 +98,8 @@ class Sources:
                 later = [one.arg for one in arguments_of(function)[len(given) :]]
                 named = {key: keywords[key] for key in later if key in keywords}
                 calls[entry] = translation.call(function, given, named).to(NUMBER).text
+        reads_base = any(".base_value()" in method for method in translation.methods)
+        base = self._built_in(f"{self.stem}Base") if reads_base else None
         about = [f"Translated from {file.name}.", *file.module.docstring.splitlines()]
         table = self._heuristic_class(name, translation, settings, calls, about, bool(base))
         return table | ({"base": base} if base else {})

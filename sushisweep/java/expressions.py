@@ -56,10 +56,15 @@ class Scope:
     changing: set[str] = field(default_factory=set)  # of those, the ones that no lambda may capture
     taken: set[str] = field(default_factory=set)
     copies: dict[str, Code] = field(default_factory=dict)  # final ones, due before this statement
+    in_lambdas: set[str] = field(
+        default_factory=set
+    )  # of this statement, which may not declare them
     lambdas: int = 0
 
     def fresh(self, name: str) -> str:
-        self.taken.add(name := free_name(name, self.taken))
+        self.taken.add(
+            name := free_name(name, self.taken if self.lambdas else self.taken | self.in_lambdas)
+        )
         return name
 
 
@@ -172,6 +177,7 @@ class Expressions:
         outer = dict(scope.variables), set(scope.changing), set(scope.taken)
         scope.lambdas += 1
         yield
+        scope.in_lambdas |= scope.taken - outer[2]
         scope.variables, scope.changing, scope.taken = outer
         scope.taken.update(scope.copies)
         scope.lambdas -= 1

@@ -146,6 +146,7 @@ class Translation(Expressions):
         for statement in statements:
             last = statement.lineno if hasattr(statement, "body") else statement.end_lineno or 0
             lines += [comment(comments.pop(line)) for line in list(comments) if line <= last]
+            self.scope.in_lambdas = set()
             lines += self._statement(statement)
             if _always_leaves([statement]):  # Java refuses what cannot be reached
                 break

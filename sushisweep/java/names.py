@@ -1,6 +1,7 @@
 """A heuristic's names in Java, which has words of its own, block scopes and final captures."""
 
 import ast
+import itertools
 from collections.abc import Collection, Iterable
 
 KEYWORDS = frozenset(
@@ -19,9 +20,9 @@ _IN_USE = frozenset(
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    while name in KEYWORDS or name in _IN_USE or name in taken:
-        name += "_"
-    return name
+    name += "_" * (name in KEYWORDS or name in _IN_USE)
+    numbered = (f"{name}{number}" for number in itertools.count(2))
+    return next(one for one in itertools.chain([name], numbered) if one not in taken)
 
 
 class Lifetimes:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from sushisweep.arena.arena import Arena
-from sushisweep.arena.tally import Tally
+from sushisweep.arena.tally import CLOSE, Tally
 from sushisweep.formats.sweep_file import load_sweep
 from sushisweep.study.record import read_run
 from sushisweep.study.run import run_study
@@ -61,6 +61,7 @@ class Simulated:
         luck = ndtri(_uniform(batch.seed, batch.numbers))
         margins = np.rint(self.strength(batch.agent) + SPREAD * luck).astype(int)
         scores, half_ranks = 40 + margins // 2, 2 + 2 * (margins < 0) + (margins == 0)
+        close = margins.clip(-CLOSE, CLOSE)
         return batch, Tally(
             games=len(margins),
             wins=int((margins > 0).sum()),
@@ -69,6 +70,8 @@ class Simulated:
             score_squares=int(scores @ scores),
             margin=int(margins.sum()),
             margin_squares=int(margins @ margins),
+            close_margin=int(close.sum()),
+            close_margin_squares=int(close @ close),
             half_ranks=int(half_ranks.sum()),
             half_rank_squares=int(half_ranks @ half_ranks),
             seconds=len(margins) * batch.agent["iterations"] / 1e5,

@@ -24,7 +24,7 @@ class UnsavedLedger(Ledger):
     """Spares these studies thousands of waits for the disk."""
 
     def __init__(self):
-        self.trials, self.tallies, self.plans = {}, {}, {}
+        self.trials, self.tallies, self.plans, self.generations = {}, {}, {}, {}
 
     def _store(self, kind, key, value):
         self._remember(kind, key, value)

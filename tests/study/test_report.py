@@ -14,7 +14,7 @@ from simulated import Simulated, play, tuning
 
 from sushisweep.formats.agent_file import load_agent
 from sushisweep.formats.inventory import Inventory
-from sushisweep.report import experiment_figures, figures
+from sushisweep.report import curve_figures, experiment_figures, figures
 from sushisweep.report.latex import escaped
 from sushisweep.report.markup import Table, csv_text, markdown_text
 from sushisweep.report.style import figure_bytes
@@ -90,7 +90,7 @@ def test_every_figure_fits_a_column_and_is_on_the_offline_page(study):
             assert picture.width == 3.4 * 300
         assert b"/Type3" not in (study.folder / "figures" / f"{name}.pdf").read_bytes()
     page = Page(study.folder)
-    assert page.tags.count("img") == len(names)
+    assert page.tags.count("img") == len(names) + len(["sensitivity"])
     assert all(link.startswith("data:") for link in page.links)
     assert study.summary["verdict"] in page.text
 
@@ -98,17 +98,19 @@ def test_every_figure_fits_a_column_and_is_on_the_offline_page(study):
 def test_the_printed_summary_quotes_the_confirmed_result(study):
     best, text = study.summary["best"], summary_text(study)
     assert "{win_rate:.3f} ({win_rate_low:.3f}, {win_rate_high:.3f})".format(**best) in text
-    assert all(f"{rate:.3f}" in text for rate in study.curves["win_rate"])
+    assert all(name in text for name in study.importance["parameter"])
     assert "unfinished" not in text
 
 
 def test_a_curve_is_drawn_from_its_rows_with_its_band(study):
     rows = study.curves[study.curves["parameter"] == "k"]
-    [axes] = figures.sensitivity_figure(study, "k").axes
-    assert list(axes.lines[0].get_ydata()) == list(rows["win_rate"])
-    band = set(axes.collections[0].get_paths()[0].vertices[:, 1])
-    assert band == {*rows["win_rate_low"], *rows["win_rate_high"]}
-    assert (axes.get_xscale(), axes.lines[1].get_xdata()[0]) == ("log", study.best["k"])
+    [axes] = curve_figures.sensitivity_figure(study, "k").axes
+    lines = [list(line.get_ydata()) for line in axes.lines]
+    assert list(rows["win_rate"]) in lines and list(rows["fitted"]) in lines
+    bands = [set(one.get_paths()[0].vertices[:, 1]) for one in axes.collections]
+    assert {*rows["fitted_low"], *rows["fitted_high"]} in bands
+    assert axes.get_xscale() == "log"
+    assert [study.best["k"]] * 2 in [list(line.get_xdata()) for line in axes.lines]
 
 
 def test_each_cell_of_the_heat_map_is_under_its_labels(study):
@@ -165,7 +167,7 @@ def test_published_results_are_judged_beside_ours(experiments):
     assert len(legend.texts) == 4
 
 
-@pytest.mark.parametrize("batches", [0, 60])
+@pytest.mark.parametrize("batches", [0, 30])
 def test_an_unfinished_study_says_so_and_shows_nothing_outdated(tmp_path, batches):
     with pytest.raises(KeyboardInterrupt):
         play(tuning(curve_games=64), tmp_path, Simulated(stop_after=batches))
@@ -188,7 +190,7 @@ def test_single_games_and_another_objective_are_reported(tmp_path):
 
 
 def test_a_lone_curve_gets_a_table_and_a_picture(study, tmp_path):
-    write_curve(study.curves[study.curves["parameter"] == "k"].head(1), tmp_path)
+    write_curve(study.curves[study.curves["parameter"] == "k"].head(1), tmp_path, "A caption")
     assert (tmp_path / "figures" / "sensitivity-k.png").read_bytes().startswith(b"\x89PNG")
     assert list(pd.read_csv(tmp_path / "curves.csv")["value"]) == [0.01]
 

@@ -1,0 +1,5 @@
+package core;
+
+public abstract class AbstractGameState {
+    public abstract AbstractGameState copy();
+}

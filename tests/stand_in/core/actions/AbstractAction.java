@@ -1,0 +1,5 @@
+package core.actions;
+
+public abstract class AbstractAction {
+    public abstract AbstractAction copy();
+}

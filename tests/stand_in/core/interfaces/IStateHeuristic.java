@@ -1,0 +1,5 @@
+package core.interfaces;
+
+public interface IStateHeuristic {
+    double evaluateState(core.AbstractGameState state, int player);
+}

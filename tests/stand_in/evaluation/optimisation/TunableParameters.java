@@ -1,0 +1,29 @@
+package evaluation.optimisation;
+
+import java.util.HashMap;
+import java.util.Map;
+
+public abstract class TunableParameters<T> {
+    private final Map<String, Object> values = new HashMap<>();
+
+    public abstract void _reset();
+    public abstract T instantiate();
+    protected abstract TunableParameters<T> _copy();
+    protected abstract boolean _equals(Object other);
+    public void addTunableParameter(String name, Object value) { values.put(name, value); }
+    public Object getParameterValue(String name) { return values.get(name); }
+    public long getRandomSeed() { return 1; }
+
+    public void setParameterValue(String name, Object value) {
+        if (values.put(name, value).getClass() != value.getClass()) {
+            throw new IllegalArgumentException(name + " has another type");
+        }
+        _reset();
+    }
+
+    public TunableParameters<T> copy() {
+        TunableParameters<T> copy = _copy();
+        values.forEach(copy::setParameterValue);
+        return copy;
+    }
+}

@@ -1,0 +1,166 @@
+package games.sushigo;
+
+import static games.sushigo.cards.SGCard.SGCardType.*;
+
+import core.AbstractGameState;
+import core.CoreConstants.GameResult;
+import core.actions.AbstractAction;
+import core.components.Deck;
+import games.sushigo.actions.ChooseCard;
+import games.sushigo.cards.SGCard;
+import games.sushigo.cards.SGCard.SGCardType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+public class SGGameState extends AbstractGameState {
+    public final List<Deck<SGCard>> hands = new ArrayList<>(), tables = new ArrayList<>();
+    public final List<SGCard> pile = new ArrayList<>();
+    public final int[] banked;
+    public int round, mover;
+    private final List<List<ChooseCard>> picks = new ArrayList<>();
+    private final int players;
+
+    public SGGameState(int players) {
+        this.players = players;
+        banked = new int[players];
+        for (int seat = 0; seat < players; seat++) {
+            hands.add(new Deck<>(List.of()));
+            tables.add(new Deck<>(List.of()));
+            picks.add(new ArrayList<>());
+        }
+    }
+
+    public int getNPlayers() { return players; }
+    public int getCurrentPlayer() { return mover; }
+    public int getRoundCounter() { return round; }
+    public boolean isNotTerminal() { return round < 3; }
+    public List<Deck<SGCard>> getPlayerHands() { return hands; }
+    public List<Deck<SGCard>> getPlayedCards() { return tables; }
+    public List<List<ChooseCard>> getCardChoices() { return picks; }
+
+    public boolean isHandKnown(int viewer, int holder) {
+        return Math.floorMod(viewer - holder, players) <= 12 - players - hands.get(0).getSize();
+    }
+
+    public double getGameScore(int seat) {
+        int dumplings = count(seat, Dumpling), few = Math.min(dumplings, 5), wasabi = 0;
+        int points = count(seat, Tempura) / 2 * 5 + count(seat, Sashimi) / 3 * 10;
+        for (int place = tables.get(seat).getSize() - 1; place >= 0; place--) {
+            SGCardType type = tables.get(seat).get(place).type;
+            int face = 1 + List.of(EggNigiri, SalmonNigiri, SquidNigiri).indexOf(type);
+            points += face * (wasabi > 0 ? 3 : 1);
+            wasabi += type == Wasabi ? 1 : face > 0 && wasabi > 0 ? -1 : 0;
+        }
+        return banked[seat] + points + few * (few + 1) / 2 + 5 * (dumplings - few);
+    }
+
+    public GameResult[] getPlayerResults() {
+        int[] standings = IntStream.range(0, players).map(s -> 16 * banked[s] + count(s, Pudding)).toArray();
+        int best = Arrays.stream(standings).max().getAsInt();
+        GameResult first = sharers(standings, best) > 1 ? GameResult.DRAW_GAME : GameResult.WIN_GAME;
+        return Arrays.stream(standings).mapToObj(s -> s < best ? GameResult.LOSE_GAME : first).toArray(GameResult[]::new);
+    }
+
+    @Override
+    public SGGameState copy() {
+        SGGameState copy = new SGGameState(players);
+        for (int seat = 0; seat < players; seat++) {
+            copy.hands.set(seat, new Deck<>(hands.get(seat).getComponents()));
+            copy.tables.set(seat, new Deck<>(tables.get(seat).getComponents()));
+            copy.picks.get(seat).addAll(picks.get(seat));
+            copy.banked[seat] = banked[seat];
+        }
+        copy.pile.addAll(pile);
+        copy.round = round;
+        copy.mover = mover;
+        return copy;
+    }
+
+    /** For the mover, without the others' picks. Unseen hands stay as they are. */
+    public SGGameState view() {
+        SGGameState view = copy();
+        IntStream.range(0, players).filter(seat -> seat != mover).forEach(seat -> view.picks.get(seat).clear());
+        return view;
+    }
+
+    public List<AbstractAction> legalPicks() {
+        List<AbstractAction> legal = new ArrayList<>();
+        int size = hands.get(mover).getSize(), first = picks.get(mover).isEmpty() ? -1 : picks.get(mover).get(0).cardIdx;
+        for (int place = 0; place < size; place++) {
+            if (place != first) {
+                legal.add(new ChooseCard(mover, place, false));
+            }
+            if (first < 0 && size > 1 && count(mover, Chopsticks) > 0) {
+                legal.add(new ChooseCard(mover, place, true));
+            }
+        }
+        return legal;
+    }
+
+    public void pick(ChooseCard pick) {
+        picks.get(mover).add(pick);
+        if (pick.useChopsticks) {
+            return;
+        }
+        for (int step = 1; step < players; step++) {
+            if (picks.get((mover + step) % players).isEmpty()) {
+                mover = (mover + step) % players;
+                return;
+            }
+        }
+        for (int seat = 0; seat < players; seat++) {
+            List<SGCard> hand = hands.get(seat).getComponents(), table = tables.get(seat).getComponents();
+            for (ChooseCard one : picks.get(seat)) {
+                table.add(0, hand.remove(one.cardIdx));
+                if (one.useChopsticks) {
+                    hand.add(0, table.stream().filter(card -> card.type == Chopsticks).findFirst().get());
+                    table.remove(hand.get(0));
+                }
+            }
+            picks.get(seat).clear();
+        }
+        hands.add(hands.remove(0));
+        if (hands.get(0).getSize() == 0) {
+            endRound();
+        }
+    }
+
+    public void deal() {
+        for (int card = 0; card < players * (12 - players); card++) {
+            hands.get(card % players).getComponents().add(pile.remove(0));
+        }
+        mover = 0;
+    }
+
+    private void endRound() {
+        int[] maki = IntStream.range(0, players).map(seat -> count(seat, Maki)).toArray();
+        int[] puddings = IntStream.range(0, players).map(seat -> count(seat, Pudding)).toArray();
+        round++;
+        for (int seat = 0; seat < players; seat++) {
+            int icons = maki[seat], own = puddings[seat];
+            int ahead = (int) Arrays.stream(maki).filter(other -> other > icons).count();
+            int share = sharers(puddings, own) < players && round == 3 ? 6 / sharers(puddings, own) : 0;
+            banked[seat] = (int) getGameScore(seat) + (icons > 0 && ahead < 2 ? (6 >> ahead) / sharers(maki, icons) : 0);
+            banked[seat] += Arrays.stream(puddings).allMatch(other -> other <= own) ? share : 0;
+            banked[seat] -= players > 2 && Arrays.stream(puddings).allMatch(other -> other >= own) ? share : 0;
+            tables.get(seat).getComponents().removeIf(card -> card.type != Pudding);
+        }
+        if (isNotTerminal()) {
+            deal();
+        }
+    }
+
+    private int count(int seat, SGCardType type) {
+        int count = 0;
+        for (SGCard card : tables.get(seat).getComponents()) {
+            count += card.type == type ? card.count : 0;
+        }
+        return count;
+    }
+
+    private static int sharers(int[] amounts, int amount) {
+        return (int) Arrays.stream(amounts).filter(other -> other == amount).count();
+    }
+}

@@ -1,0 +1,5 @@
+package players;
+
+public enum PlayerConstants {
+    BUDGET_TIME, BUDGET_ITERATIONS, BUDGET_FM_CALLS, BUDGET_FMANDCOPY_CALLS, BUDGET_COPY_CALLS
+}
