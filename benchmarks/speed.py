@@ -1,6 +1,6 @@
-"""Speed as a multiple of TAG's, and how it scales. Run it on an idle Linux machine.
+"""Speed beside another checkout and as a multiple of TAG's, and how it scales.
 
-Usage: python benchmarks/speed.py [--million]
+Run it on an idle Linux machine: python benchmarks/speed.py [CHECKOUT-OF-A-RELEASE]
 """
 
 import json
@@ -12,76 +12,104 @@ import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 5
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi2,+fma"}
-GENERIC = {"NUMBA_CPU_NAME": "generic"}
+ROOT = Path(__file__).resolve().parents[1]
+ROUNDS = 3
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
+PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'docs' / 'examples' / 'paper.py'}"
+# The agent has every seat. The last five are newer than release f6f5292.
 WORKLOADS = {
-    "basic": ("basic --threads 1 --games 4608", {}),
-    "basic, two threads": ("basic --threads 2 --games 9216", {}),
-    "basic, AVX2 only": ("basic --threads 1 --games 3072", AVX2),
-    "basic, generic": ("basic --threads 1 --games 1536", GENERIC),
-    "paper+tuned+rave+bias": (f"paper {EVERYTHING} --threads 1 --games 1536", {}),
-    "champion": ("champion --threads 1 --games 1536", {}),
+    "basic": ("basic", 2304),
+    "basic, 64 games": ("basic", 64),
+    "paper+tuned+rave+bias": (f"paper {EVERYTHING}", 768),
+    "2,000 iterations": ("basic --set iterations=2000", 192),
+    "20,000 iterations": ("basic --set iterations=20000", 22),
+    "champion": ("champion", 384),
+    "grandmaster": ("grandmaster", 384),
+    "tag_mcts": ("tag_mcts", 768),
+    "rhea": ("rhea", 384),
+    "paper": ("paper", 1152),
+    "paper.py": (f"basic {PAPER_FILE}", 1152),
 }
+RELEASED = list(WORKLOADS)[:6]
+ADVISE = """
+import json, sys, time, sushisweep
+position = json.load(open("docs/examples/position.jsonl"))
+agent = sushisweep.load_agent("champion", {"iterations": 20000} | json.loads(sys.argv[1]))
+sushisweep.advise(agent, position)
+began = time.perf_counter()
+for seed in range(8):
+    sushisweep.advise(agent, position, seed=seed)
+print(8 / (time.perf_counter() - began))
+"""
+TOURNAMENT = """
+import time, sushisweep
+agents = [{"k": 0.8 + place / 20} for place in range(8)]
+sushisweep.tournament(agents[:2], games=1)
+began = time.perf_counter()
+games = sushisweep.tournament(agents, games=2000, threads=1).summary["games"]
+print(games / (time.perf_counter() - began))
+"""
 
 
-def match(arguments: str, environment: dict[str, str] | None = None) -> dict[str, float]:
-    """The command's own report, with its whole wall time and peak memory."""
-    command = [sys.executable, "-m", "sushisweep", "match", *arguments.split(), "--json"]
+def python(*words: object, checkout: Path = ROOT, **environment: str) -> dict[str, float]:
+    """What it prints, with its whole wall time and its peak memory."""
     began = time.perf_counter()
     child = subprocess.Popen(
-        command,
-        env=os.environ | (environment or {}),
+        [sys.executable, *map(str, words)],
+        cwd=checkout,
+        env=os.environ | {"PYTHONPATH": str(checkout)} | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
-    result = json.loads(child.stdout.read())
-    usage = os.wait4(child.pid, 0)[2]
-    return result | {"wall": time.perf_counter() - began, "megabytes": usage.ru_maxrss / 1000}
+    printed, usage = json.loads(child.stdout.read()), os.wait4(child.pid, 0)[2]
+    spent = {"wall": time.perf_counter() - began, "megabytes": usage.ru_maxrss / 1000}
+    if isinstance(printed, dict):
+        return printed | spent | {"rate": printed["games"] / printed["seconds"]}
+    return spent | {"rate": printed}
 
 
-def against_tag() -> None:
-    reference = [sys.executable, Path(__file__).with_name("tag_baseline.py")]
-    speeds: dict[str, list[float]] = {name: [] for name in ("TAG", *WORKLOADS)}
+def match(agent: str, games: int, threads: int = 1, **options) -> dict[str, float]:
+    """The agent against two of itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, (base, *changes) = Path(folder, "agent.json"), agent.replace("--set", "").split()
+        file.write_text(json.dumps({"base": base} | dict(one.split("=") for one in changes)))
+        words = "match", file, "--against", file, "--games", games, "--threads", threads, "--json"
+        return python("-m", "sushisweep", *words, **options)
+
+
+def one_round(release: Path | None):
+    """Each workload's name, whose code it is, and its run."""
+    yield "TAG, estimated", "now", python("benchmarks/tag_baseline.py")
+    for name, workload in WORKLOADS.items():
+        yield name, "now", match(*workload)
+        if release and name in RELEASED:
+            yield name, "release", match(*workload, checkout=release)
+    yield "basic, two threads", "now", match("basic", 4608, 2)
+    yield "tournament of eight", "now", python("-c", TOURNAMENT)
+    for name, changes in (("advise", {}), ("advise, 64 voters", {"voters": 64})):
+        yield name, "now", python("-c", ADVISE, json.dumps(changes))
+        if release:
+            yield name, "release", python("-c", ADVISE, "{}", checkout=release)
+
+
+def main(release: str = "") -> None:
+    runs: dict[str, dict[str, list]] = {}
     for _ in range(ROUNDS):
-        for place, (name, workload) in enumerate(WORKLOADS.items()):
-            if place % 2 == 0:  # the reference is the noisiest, so it gets the most runs
-                speeds["TAG"].append(float(subprocess.check_output(reference)))
-            result = match(*workload)
-            speeds[name].append(result["games"] / result["seconds"])
-    tag = statistics.median(speeds["TAG"])
-    for name, runs in speeds.items():
-        median, spread = statistics.median(runs), f"{min(runs):.2f} to {max(runs):.2f}"
-        print(f"{name:<24}{median:9.2f} games/s {median / tag:6.0f} x TAG  ({spread})")
-    pairs = zip(speeds["basic"], speeds["basic, two threads"], strict=True)
-    print(f"two threads over one: {statistics.median(two / one for one, two in pairs):.2f}")
-
-
-def scaling() -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        for start in ("first run", "cached"):
-            wall = match("basic --games 64", {"SUSHISWEEP_CACHE": cache})["wall"]
-            print(f"match basic --games 64, {start}: {wall:.2f} s in all")
-    runs = [
-        "basic --games 3000",
-        "basic --games 30000",
-        "basic --against random --games 1536",
-        "basic --against random --games 1536 --set iterations=2000",
-        "basic --against random --games 24 --players 2 --threads 1 --set iterations=100000",
-        *(f"basic --games 3072 --players {players}" for players in (2, 4, 5)),
-    ]
-    if "--million" in sys.argv:
-        runs.append("basic --against random --games 1000000 --set iterations=20")
-    for arguments in runs:
-        result = match(arguments)
-        rate = result["iterations"] / result["seconds"] / 1e6
-        print(
-            f"{result['seconds']:7.2f} s {result['megabytes']:5.0f} MB "
-            f"{rate:5.1f}M iterations/s  {arguments}"
+        for name, side, run in one_round(Path(release).resolve() if release else None):
+            runs.setdefault(name, {}).setdefault(side, []).append(run)
+    print("workload,per_second,megabytes,release_per_second,release_megabytes")
+    for name, sides in runs.items():
+        medians = (
+            f"{statistics.median(run[key] for run in sides[side]):.2f}" if side in sides else ""
+            for side in ("now", "release")
+            for key in ("rate", "megabytes")
         )
+        print(f'"{name}"', *medians, sep=",")
+    with tempfile.TemporaryDirectory() as cache:
+        for start in ("first run", "later run"):
+            wall = match("basic", 64, 2, SUSHISWEEP_CACHE=cache)["wall"]
+            print(f"match --games 64, {start}: {wall:.2f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    against_tag()
-    scaling()
+    main(*sys.argv[1:])

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# Runs a sweep in runs/NAME, and keeps its small outputs in results/NAME.
-# Usage: results/keep.sh NAME SWEEP [OPTIONS OF RUN]
+# Runs a command in runs/NAME, and keeps in results/NAME its tables and the figures that a page shows.
+# Usage: results/keep.sh NAME COMMAND [ARGUMENTS]
 set -euo pipefail
 name=$1
 shift
-python -m sushisweep run "$@" --out "runs/$name"
-mkdir -p "results/$name/tables" "results/$name/figures"
-cp "runs/$name"/{trials.csv,curves.csv,summary.json,best.toml} "results/$name"
+python -m sushisweep "$@" --out "runs/$name"
+mkdir -p "results/$name/tables"
 cp "runs/$name"/tables/*.{csv,md} "results/$name/tables"
-cp "runs/$name"/figures/*.png "results/$name/figures"
+for figure in "runs/$name"/figures/*.png; do
+  kept="results/${figure#runs/}"
+  if grep -rqF "$kept" README.md docs; then install -D -m 644 "$figure" "$kept"; fi
+done

@@ -65,9 +65,11 @@ def start_turn(policy: Policy, player: Player, game: Game, rules: Rules) -> None
 
 
 @kernel
-def _rank_cards(favourites: Favourites, values: Rows, hand: Rows) -> None:
+def _rank_cards(favourites: Favourites, values: Rows, hand: Rows, watched: Rows) -> None:
     """In floats throughout, since narrowing each comparison to a mask would cost more."""
     for group in range(LANES // GROUP):
+        if not any_of(in_groups(watched)[group] != 0):
+            continue
         zero = floats(in_groups(hand[0])[group] * 0)
         top = following = worthless = zero + _WORTHLESS
         best = runner_up = zero + NO_CARD
@@ -123,7 +125,7 @@ def _find_favourites(
                 values[card] = (
                     worth_after(work, work.prospect, rules, settings, int8s(card)) - before
                 )
-    _rank_cards(policy.favourites[seat], values, hand_of(game, rules, seat))
+    _rank_cards(policy.favourites[seat], values, hand_of(game, rules, seat), evaluator.watched)
 
 
 @inline
