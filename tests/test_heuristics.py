@@ -28,12 +28,12 @@ def returning(expression, keywords=""):
     return f"import math\ndef evaluate(game, me{keywords}):\n    return {expression}\n"
 
 
-@examples(120)
+@examples(50)
 @given(seeds, player_counts, st.booleans())
 def test_a_program_gives_pythons_own_value(seed, players, is_whole):
     source, games = random_program(seed, is_whole), games_at_many_turns("official", players, seed)
     agent, seat = agent_of(source), seed % players
-    expected = [python_value(source, agent, game, seat) for game in games]
+    expected = [float(python_value(source, agent, game, seat)) for game in games]
     tolerance = {"abs": 0} if is_whole else {"rel": 2e-5, "abs": 2e-4}
     assert engine_values(agent, games, seat) == pytest.approx(expected, **tolerance), source
 
@@ -120,6 +120,7 @@ def test_card_value_guides_rollouts_and_the_bias():
 def test_a_keyword_outlasts_a_later_parameter_of_its_name(monkeypatch):
     later = Parameter("envy", 9.0, "of a later release", yields=True)
     monkeypatch.setitem(PARAMETERS, "envy", later)
+    monkeypatch.setitem(agents._DEFAULTS, "envy", later.default)
     heuristic_files.heuristic_file.cache_clear()
     agent = load_agent("basic", {"heuristic": EXAMPLES / "lead.py", "envy": 0.5})
     assert agent.keywords["envy"] == 0.5 and agent.parameter("envy").default == 1

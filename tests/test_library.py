@@ -27,7 +27,7 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], names)
-    assert names["study"].finished and len(names["study"].trials) == 4
+    assert names["study"].finished and len(names["study"].trials) == 8
     assert sushisweep.load_agent("tuned.toml") == names["study"].best
 
 

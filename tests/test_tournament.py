@@ -70,7 +70,7 @@ def test_the_order_of_arguments_and_the_threads_change_nothing():
     assert one.summary == other.summary
     assert list(one.agents["name"]) == ["strong", "weak", "random"]
     assert one.by_players["games"].min() >= 200
-    assert one.summary["verdict"].startswith("Each agent")
+    assert one.summary["verdict"] == "These neighbours cannot be told apart: weak and random."
 
 
 def test_equal_agents_are_two_entrants_that_cannot_be_told_apart():

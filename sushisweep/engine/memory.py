@@ -45,6 +45,7 @@ class Memory:
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
         self._populations = allocate(Population, LANES if needs.states else 1)
+        self._rave_shares = np.zeros(limits.ITERATIONS + 2, np.float32)
         self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
     def attach(self, search: Search) -> None:
@@ -53,6 +54,7 @@ class Memory:
         tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
         tree.links = self.pages.all.link
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
+        search.rave.shares = self._rave_shares
         evolution.states, evolution.populations = self._states, self._populations
 
 

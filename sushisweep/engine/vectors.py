@@ -68,6 +68,21 @@ class _Call:
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
         return self.builder.call(function, values)
 
+    @property
+    def has_avx2(self) -> bool:
+        return "+avx2" in self.context.codegen().magic_tuple()[2].split(",")
+
+    def part(self, one: Any, other: Any, lanes: range) -> Any:
+        """These lanes of two vectors laid end to end."""
+        return self.builder.shuffle_vector(one, other, ir.VectorType(INT32, len(lanes))([*lanes]))
+
+    def one_by_one(self, row: Any, places: Any) -> Any:
+        builder, found = self.builder, self.context.get_value_type(self.result)(None)
+        for lane in map(INT32, range(self.result.width)):
+            entry = builder.extract_element(row, builder.extract_element(places, lane))
+            found = builder.insert_element(found, entry, lane)
+        return found
+
 
 def _vector(kind: Any) -> VectorType:
     vector = vector_of(kind)
@@ -202,10 +217,7 @@ def row_maxima(call: _Call, rows: Any) -> Any:
     values = builder.load(builder.bitcast(rows[0], whole.as_pointer()), align=4)
     while size > call.result.width:
         size //= 2
-        evens, odds = (
-            builder.shuffle_vector(values, values, ir.VectorType(INT32, size)(list(places)))
-            for places in (range(0, 2 * size, 2), range(1, 2 * size, 2))
-        )
+        evens, odds = (call.part(values, values, range(start, 2 * size, 2)) for start in (0, 1))
         values = builder.select(builder.fcmp_ordered(">", evens, odds), evens, odds)
     return values
 
@@ -226,43 +238,34 @@ def prefetch(call: _Call, reference: Any) -> Any:
     return call.context.get_dummy_value()
 
 
-@_primitive(lambda rows, indices, _: VectorType(types.float32, _vector(indices).width))
-def gather(call: _Call, rows: Any, indices: Any, lane: Any) -> Any:
-    """rows[index][lane] for each index in a short row."""
-    builder, width = call.builder, call.result.width
-    column = builder.gep(builder.bitcast(rows[0], ir.FloatType().as_pointer()), [lane[0]])
-    result = splat(builder, ir.FloatType()(0), width)
-    for slot in range(width):
-        index = builder.zext(builder.load(builder.gep(indices[0], [INT64(slot)])), INT64)
-        value = builder.load(builder.gep(column, [builder.mul(index, INT64(LANES))]))
-        result = builder.insert_element(result, value, INT32(slot))
-    return result
+@_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
+def take(call: _Call, table: Any, places: Any) -> Any:
+    """table[place] for eight places, from a short row of floats."""
+    builder, row, at = call.builder, call.vector(table), call.vector(places)
+    if not call.has_avx2:
+        return call.one_by_one(row, at)
+    half = call.result.width
+    low, high = (
+        call.llvm("llvm.x86.avx2.permps", call.part(row, row, range(start, start + half)), at)
+        for start in (0, half)
+    )
+    is_low = builder.icmp_signed("<", at, splat(builder, INT32(half), half))
+    return builder.select(is_low, low, high)
 
 
 @_primitive(lambda _, places: _vector(places))
 def look_up(call: _Call, table: Any, places: Any) -> Any:
     """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
-    builder, row, width = call.builder, call.vector(table), call.result.width
-    has_avx2 = "+avx2" in call.context.codegen().magic_tuple()[2].split(",")
-    size, whole = row.type.count * (1 + has_avx2), call.vector(places)
-
-    def part(one: Any, other: Any, lanes: range) -> Any:
-        return builder.shuffle_vector(one, other, ir.VectorType(INT32, len(lanes))(list(lanes)))
-
-    found = []
-    for start in range(0, width, size):
-        some = part(whole, whole, range(start, start + size))
-        if has_avx2:
-            found.append(call.llvm("llvm.x86.avx2.pshuf.b", part(row, row, range(size)), some))
-            continue
-        found.append(row)
-        for lane in map(INT32, range(size)):
-            entry = builder.extract_element(row, builder.extract_element(some, lane))
-            found[-1] = builder.insert_element(found[-1], entry, lane)
-    while len(found) > 1:
-        size *= 2
-        found = [part(found[at], found[at + 1], range(size)) for at in range(0, len(found), 2)]
-    return found[0]
+    row, at = call.vector(table), call.vector(places)
+    if not call.has_avx2:
+        return call.one_by_one(row, at)
+    size = 2 * row.type.count
+    twice = call.part(row, row, range(size))
+    found = [
+        call.llvm("llvm.x86.avx2.pshuf.b", twice, call.part(at, at, range(start, start + size)))
+        for start in range(0, call.result.width, size)
+    ]
+    return call.part(*found, range(call.result.width))
 
 
 class _Members(types.SimpleIteratorType):

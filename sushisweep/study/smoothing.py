@@ -19,6 +19,7 @@ Numbers = NDArray[np.float64]
 _TERM_COST = 1.6  # in log-likelihood, for each coefficient
 _HIGHEST_DEGREE = 5
 _PLACES = 24  # at most, for a kink, step or spike
+_PEAK_WIDTHS = (0.1, 0.15, 0.22)  # to either side, as shares of the range
 
 
 class Fit(NamedTuple):
@@ -64,7 +65,7 @@ def _shapes(x: Numbers) -> Iterator[tuple[Numbers, int]]:
     places = x[np.unique(np.linspace(0, len(x) - 1, _PLACES).round().astype(int))]
     steps, spikes = [x >= place for place in places[1:]], [x == place for place in places[1:-1]]
     kinks = [abs(x - place) for place in places[1:-1]]
-    tents = [np.maximum(0, 0.2 - abs(x - place)) for place in places[1:-1]]
+    tents = [np.maximum(0, width - kink) for kink in kinks for width in _PEAK_WIDTHS]
     for features, sizes in ((steps, (1, 2, 3)), (spikes, (1, 3)), (kinks, (2, 3)), (tents, (1, 3))):
         for size in sizes:
             for feature in features if size + 1 < len(x) else ():

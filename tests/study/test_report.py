@@ -5,6 +5,7 @@ import re
 from html.parser import HTMLParser
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -106,9 +107,10 @@ def test_a_curve_is_drawn_from_its_rows_with_its_band(study):
     rows = study.curves[study.curves["parameter"] == "k"]
     [axes] = curve_figures.sensitivity_figure(study, "k").axes
     lines = [list(line.get_ydata()) for line in axes.lines]
-    assert list(rows["win_rate"]) in lines and list(rows["fitted"]) in lines
-    bands = [set(one.get_paths()[0].vertices[:, 1]) for one in axes.collections]
-    assert {*rows["fitted_low"], *rows["fitted_high"]} in bands
+    assert list(rows["win_rate"]) in lines
+    assert any({*rows["fitted"].round(6)} <= {*np.round(line, 6)} for line in lines)
+    bands = [set(one.get_paths()[0].vertices[:, 1].round(6)) for one in axes.collections]
+    assert any({*rows["fitted_low"].round(6), *rows["fitted_high"].round(6)} <= b for b in bands)
     assert axes.get_xscale() == "log"
     assert [study.best["k"]] * 2 in [list(line.get_xdata()) for line in axes.lines]
 

@@ -91,10 +91,12 @@ def test_nothing_is_claimed_where_nothing_matters(tmp_path):
 
 
 def test_the_summary_says_which_range_to_widen(tmp_path):
-    space = {"k": K, "hand_weight": {"low": 0.5, "high": 1.2}}
-    assert play(budgeted(20_000, space), tmp_path).summary["convergence"]["widen"] == {
-        "hand_weight": "high"
-    }
+    def rising(agent):
+        return 4 * agent["hand_weight"] - math.log(agent["k"] / 0.3) ** 2
+
+    space = {"k": K, "hand_weight": {"low": 0, "high": 1.5}}
+    summary = play(budgeted(20_000, space), tmp_path, Simulated(rising)).summary
+    assert summary["convergence"]["widen"] == {"hand_weight": "high"}
 
 
 def test_a_users_own_sampler_proposes_the_candidates(tmp_path):

@@ -7,7 +7,7 @@ from sushisweep.engine.layout import LANES
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.options.tag_policy import count_visits_without_pairs
 from sushisweep.engine.search.progress import Playout
-from sushisweep.engine.search.selection import select
+from sushisweep.engine.search.selection import select, select_only_offer
 from sushisweep.engine.search.tree import SLOTS, Tree, expand, open_nodes
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.vectors import Lanes, Mask, any_of, each, int8s, int32s, uint16s, where
@@ -16,7 +16,7 @@ from sushisweep.engine.vectors import Lanes, Mask, any_of, each, int8s, int32s, 
 @inline
 def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
     """Give the tree each lane's mover and its roll. Returns where it may ask for a second card."""
-    may_pair, tree.mover = int8s(0), playout.mover
+    may_pair = int8s(0)
     tree.payee = uint16s(playout.mover) * LANES + tree.lane_numbers
     for seat in each(playout.movers):
         draft, moving = playout.drafts[seat], playout.mover == seat
@@ -79,18 +79,20 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     """The tree makes the mover's pick in these lanes. Returns those that added a leaf."""
     playout, tree, player, plan = search.playout, search.tree, search.player, search.player.plan
     singles = CARDS if plan.by_kind else hand_size(playout.game, search.rules) - is_second
-    may_pair = offer_choices(search, is_second, here)
-    fresh = here & (tree.node == 0)
+    fresh, is_scheduled = here & (tree.node == 0), plan.halves and playout.is_at_root
+    may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
     if any_of(fresh):
         open_nodes(tree, plan, search.answer.effort, fresh)
-    if plan.halves and playout.is_at_root:
+    if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
     if plan.is_tag:
         search.rewards.singles = singles
         if plan.offers_vary and not is_second:
             count_visits_without_pairs(tree, here & ~may_pair)
     grown = expand(tree, here)
-    if any_of(here & ~grown):
+    if is_scheduled:
+        select_only_offer(tree, here & ~grown)
+    elif any_of(here & ~grown):
         select(tree, player, search.rave, search.rewards, here & ~grown)
     _overrule_drafts(playout, tree, plan.by_kind, singles, is_second, here)
     playout.leaf = where(grown, playout.mover * 2 + is_second, playout.leaf)

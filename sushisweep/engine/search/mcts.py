@@ -65,7 +65,7 @@ def _prepare(search: Search) -> None:
     search.tree.k = settings.k * (1 + (settings.k_end_factor - 1) * progress)
     clear(search.tree)
     if plan.uses_rave:
-        reset_rave(search.rave, search.rules.players)
+        reset_rave(search.rave, search.player, search.rules.players)
     if plan.uses_bias:
         search.bias.card = NO_CARD
     if plan.is_tag:

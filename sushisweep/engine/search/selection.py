@@ -20,9 +20,11 @@ from sushisweep.engine.settings import Player
 from sushisweep.engine.vectors import (
     Lanes,
     Mask,
+    any_of,
     bits_of,
     each,
     from_bits,
+    lowest,
     maximum,
     minimum,
     prefetch,
@@ -55,9 +57,7 @@ def _equation_4(tree: Tree, player: Player, rave: Rave, first: int, index: int, 
         variance = maximum(extras.squares * per_visit - known_mean * known_mean, 0.0)
         spread *= sqrt(minimum(variance + np.sqrt(2.0) * spread, _LARGEST_VARIANCE))
     if plan.uses_rave:
-        value = blend_in_rave(
-            rave, player.settings.rave_k, mean, page, parent_visits, tree.mover[lane], lane
-        )
+        value = blend_in_rave(rave, mean, page, parent_visits, tree.payee[lane])
     score = value + tree.k * spread
     if plan.uses_bias:
         score += player.settings.bias_weight * extras.bias / (page.visits + 1.0)
@@ -133,6 +133,31 @@ def select(tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: M
     for group in range((count + GROUP - 1) // GROUP):
         child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
         tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
+    _step_down(tree, choosing)
+
+
+@kernel
+def select_only_offer(tree: Tree, choosing: Mask) -> None:
+    """Move to the child of the one choice on offer, which needs no scores."""
+    pages, best, count = tree.pages, tree.best[0], 0
+    for lane in each(choosing):
+        first, choice, page = tree.node[lane], lowest(tree.offered[lane]), 0
+        while not any_of(_has_choice(pages[first + page], choice)):
+            page += 1
+        pages[first].node_visits += 1
+        best[count] = page * PAGE_WORDS + lowest(_has_choice(pages[first + page], choice))
+        count += 1
+    _step_down(tree, choosing)
+
+
+@inline
+def _has_choice(page: Page, choice: int) -> Mask:
+    return (choices_of(page) == choice) & (page.total > EMPTY)
+
+
+@inline
+def _step_down(tree: Tree, choosing: Mask) -> None:
+    """Along the edges in `tree.best`."""
     pages, links, best, count, step = tree.pages, tree.links, tree.best[0], 0, tree.steps
     for lane in each(choosing):
         edge = tree.node[lane] * PAGE_WORDS + best[count]

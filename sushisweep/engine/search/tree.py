@@ -76,8 +76,7 @@ class Tree(Struct):
     node = lanes(np.int32)  # where each lane's playout stands; 0 if that node has no pages yet
     edge = lanes(np.int32)  # and how it got there; 0 at a root
     # What the mover may choose from there, and what it chose.
-    mover = lanes(np.int8)
-    payee = lanes(np.uint16)
+    payee = lanes(np.uint16)  # as in a Step
     lane_numbers = lanes(np.uint16)
     offered = lanes(np.int32)
     untried = lanes(np.int32)

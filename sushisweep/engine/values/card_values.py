@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from sushisweep.cards import (
-    CARDS,
     CHOPSTICKS,
     DUMPLING,
     EGG,
@@ -27,6 +26,7 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, hand_size, turns_per_round
 from sushisweep.engine.kernels import inline, kernel
+from sushisweep.engine.layout import Struct, lanes
 from sushisweep.engine.settings import Settings
 from sushisweep.engine.vectors import Lanes, Rows, floats, int8s, maximum, minimum, where
 
@@ -34,14 +34,35 @@ _MAKI_REACH = 3  # a gap in icons beyond which a race looks settled
 _PUDDING_REACH = 1
 
 
+class Supply(Struct):
+    """From 0 to 1: how likely the hands in circulation are to bring a seat what it hopes for."""
+
+    tempura = lanes(np.float32)  # one more, beside the card in view
+    sashimi = lanes(np.float32)
+    two_sashimi = lanes(np.float32)
+    dumpling = lanes(np.float32)
+    good_nigiri = lanes(np.float32)
+    squid = lanes(np.float32)
+
+
+@inline
+def _copies(game: Game, rules: Rules, card: int) -> Lanes:
+    copies = int8s(0)
+    for hand in range(rules.players):
+        copies += game.hands[hand][card]
+    return copies
+
+
 @kernel
-def count_supply(supply: Rows, game: Game, rules: Rules) -> None:
-    """The copies of each card in all hands together."""
-    for card in range(CARDS):
-        copies = int8s(0)
-        for hand in range(rules.players):
-            copies += game.hands[hand][card]
-        supply[card] = copies
+def count_supply(supply: Supply, game: Game, rules: Rules) -> None:
+    later, players = hand_size(game, rules) - 1, rules.players
+    sashimi, squid = _copies(game, rules, SASHIMI), _copies(game, rules, SQUID)
+    supply.tempura = _plenty(_copies(game, rules, TEMPURA) - 1, 1, later, players)
+    supply.sashimi = _plenty(sashimi - 1, 1, later, players)
+    supply.two_sashimi = _plenty(sashimi - 1, 2, later, players)
+    supply.dumpling = _plenty(_copies(game, rules, DUMPLING) - 1, 1, later, players)
+    supply.good_nigiri = _plenty(squid * 2 + _copies(game, rules, SALMON), 1, later, players)
+    supply.squid = _plenty(squid, 1, later, players)
 
 
 @inline
@@ -61,29 +82,29 @@ def _plenty(others: Lanes, needed: int, later_picks: int, players: int) -> Lanes
 
 @kernel
 def guided_values(
-    values: Rows, supply: Rows, game: Game, rules: Rules, s: Settings, seat: int, sight: Any
+    values: Rows, supply: Supply, game: Game, rules: Rules, s: Settings, seat: int, sight: Any
 ) -> None:
     """Immediate points, plus hopes that shrink with the supply and the turns left."""
-    table, later, players = game.seats[seat].table, hand_size(game, rules) - 1, rules.players
+    table, players = game.seats[seat].table, rules.players
 
-    hope = _plenty(supply[TEMPURA] - 1, 1, later, players) * (s.value_first_tempura * sight)
+    hope = supply.tempura * (s.value_first_tempura * sight)
     values[TEMPURA] = where(table.tempura % TEMPURA_SET == 1, TEMPURA_POINTS, hope)
 
     sashimi = table.sashimi % SASHIMI_SET
-    first = _plenty(supply[SASHIMI] - 1, 2, later, players) * s.value_first_sashimi
-    second = _plenty(supply[SASHIMI] - 1, 1, later, players) * s.value_second_sashimi
+    first = supply.two_sashimi * s.value_first_sashimi
+    second = supply.sashimi * s.value_second_sashimi
     values[SASHIMI] = where(
         sashimi == 2, SASHIMI_POINTS, where(sashimi == 1, second, first) * sight
     )
 
     step = dumpling_points(table.dumplings + 1, rules) - dumpling_points(table.dumplings, rules)
-    hope = _plenty(supply[DUMPLING] - 1, 1, later, players) * (s.value_dumpling * sight)
+    hope = supply.dumpling * (s.value_dumpling * sight)
     values[DUMPLING] = floats(step) + hope
 
     has_wasabi = table.wasabi > 0
-    hope = _plenty(supply[SQUID] * 2 + supply[SALMON], 1, later, players) * sight
+    hope = supply.good_nigiri * sight
     values[WASABI] = where(has_wasabi, 0.5, 1.0) * hope * s.value_wasabi
-    waiting = _plenty(supply[SQUID], 1, later, players) * (s.value_wasabi_kept * sight)
+    waiting = supply.squid * (s.value_wasabi_kept * sight)
     for points in range(1, 4):
         tripled = points * WASABI_FACTOR - waiting * (3 - points)
         values[EGG + points - 1] = where(has_wasabi, tripled, points)

@@ -17,7 +17,8 @@ from sushisweep.space import Dimension, Plain
 
 Numbers = NDArray[np.float64]
 
-EXPLORING_COST = 0.06  # what an axis may lose on average by sampling away from its centre
+# What sampling away from the centre may lose on average: for each axis, and shared between all.
+_EXPLORING_COST, _SHARED_EXPLORING_COST = 0.06, 0.6
 WIDEST = 0.16  # of the samples' spread, as a share of the range
 _NARROWEST = 0.002
 _TOWARDS_MIDDLE = 0.3  # of the prior's centre, from the start: a range says something too
@@ -32,13 +33,15 @@ class Caution:
     temperature: float  # the gain that makes a place e times as likely
     prior: float  # how far from the start the best value is expected, as a share of the range
     widest: float
+    exploring_cost: float
 
     @classmethod
-    def after(cls, results: float) -> "Caution":
+    def after(cls, results: float, axes: int) -> "Caution":
         return cls(
             temperature=max(24 / results, 0.015),
             prior=min(0.3 * math.sqrt(1 + results / 200), 1),
             widest=max(WIDEST * (1 + results / 300) ** -0.25, 0.1),
+            exploring_cost=_EXPLORING_COST + _SHARED_EXPLORING_COST / axes,
         )
 
 
@@ -82,6 +85,12 @@ class Range:
         """The one term that interacts with other axes; 0 at the centre."""
         return self.terms(places)[:, 0]
 
+    def slope(self, effects: Numbers, covariance: Numbers) -> float:
+        """The fitted rise across the samples, in standard errors."""
+        low, high = self.terms((self.centre + self.spread * _QUANTILES[[0, -1]]).clip(0, 1))
+        rise = high - low
+        return round(float(rise @ effects / math.sqrt(rise @ covariance @ rise)), 2)
+
     def move(self, effects: Numbers, caution: Caution) -> None:
         """To the mean of the places nearby, each weighted by its fitted worth and the prior."""
         reach = 3 * self.spread
@@ -93,7 +102,7 @@ class Range:
         centre = softmax(self.terms(places) @ effects / caution.temperature - prior / 2) @ places
         around = self.terms((centre + self.spread * _QUANTILES).clip(0, 1)) @ effects
         cost = max(around[len(around) // 2] - around.mean(), 1e-9)
-        spread = self.spread * min(max(EXPLORING_COST / cost, 0.3), 3) ** 0.25
+        spread = self.spread * min(max(caution.exploring_cost / cost, 0.3), 3) ** 0.25
         self.centre = float(centre)
         self.spread = float(max(min(spread, caution.widest), _NARROWEST, 0.6 * self._gap()))
 
@@ -140,7 +149,8 @@ class Choice:
         self.centre = best = int(
             np.argmax((worth + caution.temperature / 2 * (places == self.start)).round(9))
         )
-        shares = (EXPLORING_COST / (worth.max() - worth + 1e-9)).clip(_RAREST, 1) / len(places)
+        losses = worth.max() - worth + 1e-9
+        shares = (caution.exploring_cost / losses).clip(_RAREST, 1) / len(places)
         shares[best] += 1 - shares.sum()
         self._shares = shares
 

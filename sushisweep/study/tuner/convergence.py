@@ -32,7 +32,7 @@ def convergence(sweep: Sweep, ledger: Ledger, beaten: list[str]) -> dict[str, An
     if sum(tally.games for tally in tallies) < least:
         reasons.append(f"a space of this size needs {least:,} games or more")
     last = ledger.generations[len(ledger.generations) - 1]
-    bar = z_score(1 - 0.05 / len(sweep.space))
+    bar = z_score(1 - 2 * 0.05 / len(sweep.space))  # one-sided: the answer names the end
     widen = {
         one.name: end
         for one in sweep.active_space

@@ -30,7 +30,7 @@ class Model:
         self._tables: list[Numbers] = []
         self._results: list[Numbers] = []
         self._games: list[Numbers] = []
-        self.slopes: dict[str, float] = {}  # at the centre, in standard errors
+        self.slopes: dict[str, float] = {}  # across the samples, in standard errors
 
     @property
     def answer(self) -> dict[str, Plain]:
@@ -77,12 +77,12 @@ class Model:
         rows = (
             _centred(np.column_stack([terms, scaled]), weights, sizes) * np.sqrt(weights)[:, None]
         )
-        effects, errors = self._fit(rows.T @ rows, recency.sum(), owners, other_variances)
-        caution = Caution.after(weights.sum())
+        effects, covariance = self._fit(rows.T @ rows, recency.sum(), owners, other_variances)
+        caution = Caution.after(weights.sum(), len(self.axes))
         for index, axis in enumerate(self.axes):
             own = np.flatnonzero(owners == index)
             if isinstance(axis, Range):
-                self.slopes[axis.dimension.name] = round(effects[own[0]] / errors[own[0]], 2)
+                self.slopes[axis.dimension.name] = axis.slope(effects[own], covariance[own][:, own])
             axis.move(effects[own], caution)
 
     def _terms(self) -> tuple[Numbers, Numbers, list[float]]:
@@ -115,7 +115,7 @@ class Model:
             self._variances = squares / (np.bincount(owner, learnt[:owned]) + 0.5)
             misfit = total - 2 * effects @ cross + effects @ gram @ effects
             self._noise = max(1, (misfit + 5) / (max(count - learnt.sum(), 0) + 5))
-        return effects, np.sqrt(covariance.diagonal())
+        return effects, covariance
 
 
 def _centred(rows: Numbers, weights: Numbers, sizes: Numbers) -> Numbers:

@@ -106,7 +106,7 @@ def _seconds_to(offer: Offer, first: int, lane: int) -> int:
     return offer.kinds[lane] & ~(1 << first & ~offer.doubles[lane])
 
 
-@kernel
+@inline
 def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> int:
     """The choices that start a source move, and `admitted` more in topological order."""
     kinds, first = offer.kinds[lane], offer.first[lane]

@@ -12,7 +12,7 @@ from sushisweep.engine.occasions import IMPULSE, occasion
 from sushisweep.engine.search.picks import Draft
 from sushisweep.engine.search.question import Question
 from sushisweep.engine.settings import GUIDED_POLICY, Player, Settings
-from sushisweep.engine.values.card_values import count_supply, guided_values, time_left
+from sushisweep.engine.values.card_values import Supply, count_supply, guided_values, time_left
 from sushisweep.engine.values.evaluation import own_worth, worth_after
 from sushisweep.engine.values.interpreter import Evaluator, run
 from sushisweep.engine.values.paper import size_up
@@ -47,7 +47,7 @@ class Favourites(Struct):
 
 class Policy(Struct):
     randomness = lanes(np.float32, MAX_PLAYERS)  # each seat's share of random picks
-    supply = lanes(np.int8, CARDS)
+    supply = field(Supply)
     favourites = field(Favourites, MAX_PLAYERS)
     values = lanes(np.float32, CARDS)
     own_values = lanes(np.float32, CARDS)
