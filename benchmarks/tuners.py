@@ -1,7 +1,7 @@
 """The tuner beside TPE, random search and plain CMA-ES: win rate against games spent.
 
 Usage: python benchmarks/tuners.py results/tuners
-It takes about 20 minutes on two cores, and resumes. Every answer is measured on fresh games.
+It takes about 10 minutes on two cores, and resumes. Every answer is measured on fresh games.
 """
 
 import logging
@@ -24,7 +24,7 @@ from sushisweep.study.record import read_run
 from sushisweep.study.run import run_study
 
 SWEEPS = Path(__file__).parents[1] / "sweeps"
-SEEDS, FRESH_GAMES, TRIAL_GAMES = (1, 2, 3, 4), 3072, 256
+SEEDS, FRESH_GAMES, TRIAL_GAMES = (1, 2, 3, 4), 10_000, 256
 NARROW = {
     "k": {"low": 0.01, "high": 3.0, "log": True},
     "rave_k": {"low": 0, "high": 500},
@@ -115,7 +115,7 @@ def figure_of(summary: pd.DataFrame):
     axes.minorticks_off()
     axes.grid(axis="y")
     axes.legend()
-    caption = "53 parameters of paper against 2 basic; official rules; 200 iterations. "
+    caption = "53 parameters of paper against 2 basic; official rules; 25 iterations. "
     return add_caption(figure, caption + f"Means of {len(SEEDS)} seeds, with one standard error.")
 
 
@@ -130,7 +130,8 @@ def main(out: str) -> None:
         with Arena(Threads()) as arena:
             found = list(answers(*case, arena))
         for budget, spent, answer in found:
-            fresh = sushisweep.match(answer, games=FRESH_GAMES, seed=derive_seed(0, *case, budget))
+            against, seed = table_of(case[0], 0)["opponents"], derive_seed(0, *case, budget)
+            fresh = sushisweep.match(answer, against=against, games=FRESH_GAMES, seed=seed)
             labels = {"space": case[0], "tuner": case[1], "budget": budget, "seed": case[3]}
             rows.append(labels | {"search_games": spent, "win_rate": round(fresh.win_rate, 4)})
         pd.DataFrame(rows).to_csv(file, index=False)

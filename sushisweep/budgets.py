@@ -12,7 +12,7 @@ from sushisweep.errors import InputError
 
 KEYS = ("iterations", "budget_calls", "budget_ms")
 # In nanoseconds: of an iteration (for RHEA, of replaying one plan), and of each pick.
-TAG_COSTS = {"mcts": (60_000, 2_300), "tag_mcts": (60_000, 2_300), "rhea": (25_000, 11_000)}
+TAG_COSTS = {"mcts": (75_600, 1_200), "tag_mcts": (60_600, 1_270), "rhea": (600, 15_300)}
 
 
 class Allowance(NamedTuple):

@@ -13,6 +13,7 @@ from random_programs import python_value, random_program
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
+from sushisweep import agent as agents
 from sushisweep.heuristics import file as heuristic_files
 from sushisweep.parameters import PARAMETERS, Parameter
 

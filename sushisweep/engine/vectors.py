@@ -261,11 +261,11 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
         return call.one_by_one(row, at)
     size = 2 * row.type.count
     twice = call.part(row, row, range(size))
-    found = [
+    low, high = (
         call.llvm("llvm.x86.avx2.pshuf.b", twice, call.part(at, at, range(start, start + size)))
-        for start in range(0, call.result.width, size)
-    ]
-    return call.part(*found, range(call.result.width))
+        for start in (0, size)
+    )
+    return call.part(low, high, range(LANES))
 
 
 class _Members(types.SimpleIteratorType):

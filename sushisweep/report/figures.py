@@ -43,7 +43,7 @@ def progress_figure(record: RunRecord) -> Figure:
     axes.set(
         xlabel="games spent" if study.budget else "trial", ylabel=MEASURE_NAMES[study.objective]
     )
-    figure.legend(loc="outside lower center", ncols=2)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     return figure
 
 

@@ -119,7 +119,8 @@ def _importance(record: RunRecord) -> Table | None:
     note = (
         f"The effect is the standard deviation of the {MEASURE_NAMES[record.sweep.study.objective]}"
         " along the curve, less noise. A parameter matters if its curve is not flat or its"
-        " ablation is significant; p is corrected for the number of parameters."
+        " ablation is significant. As these are two tests, p must be below 0.025, after correction"
+        " for the number of parameters."
     )
     return Table("importance", "Which parameters matter", note, frame, columns)
 

@@ -17,6 +17,7 @@ from statsmodels.regression.linear_model import WLS
 Numbers = NDArray[np.float64]
 
 _TERM_COST = 1.6  # in log-likelihood, for each coefficient
+_NOTCH_COST = 4  # a narrow dip between good values is far less likely than a narrow peak
 _HIGHEST_DEGREE = 5
 _PLACES = 24  # at most, for a kink, step or spike
 _PEAK_WIDTHS = (0.1, 0.15, 0.22)  # to either side, as shares of the range
@@ -33,11 +34,12 @@ class Fit(NamedTuple):
 def smooth(at: tuple[float, ...], seen: tuple[float, ...], errors: tuple[float, ...]) -> Fit:
     """`at` rises from 0 to 1. The errors are standard errors, and above 0."""
     precision, means, covariances, evidence = np.array(errors) ** -2, [], [], []
-    for terms, rivals in _shapes(np.array(at)):
+    for terms, rivals, has_peak in _shapes(np.array(at)):
         fitted = WLS(np.array(seen), terms, precision, hasconst=True).fit()
         means.append(terms @ fitted.params)
         covariances.append(terms @ fitted.normalized_cov_params @ terms.T)
-        evidence.append(-fitted.ssr / 2 - _TERM_COST * terms.shape[1] - np.log(rivals))
+        cost = _TERM_COST * terms.shape[1] + _NOTCH_COST * (has_peak and fitted.params[-1] < 0)
+        evidence.append(-fitted.ssr / 2 - cost - np.log(rivals))
     shares, mean, covariance = softmax(evidence), np.array(means), np.array(covariances)
     variance = covariance.diagonal(axis1=1, axis2=2)
     value = shares @ mean
@@ -56,12 +58,12 @@ def separate(seen: Numbers, errors: Numbers) -> Fit:
     return Fit(seen, seen - 1.96 * errors, seen + 1.96 * errors, as_high)
 
 
-def _shapes(x: Numbers) -> Iterator[tuple[Numbers, int]]:
-    """Each regression's terms, and how many of its kind share one prior chance."""
+def _shapes(x: Numbers) -> Iterator[tuple[Numbers, int, bool]]:
+    """Each regression's terms, how many share its prior chance, and whether it ends in a peak."""
     powers = np.polynomial.legendre.legvander(2 * x - 1, _HIGHEST_DEGREE).astype(float)
     for size in range(1, min(_HIGHEST_DEGREE + 1, len(x) - 1) + 1):
-        yield powers[:, :size], 1
-    yield np.eye(len(x)), 1
+        yield powers[:, :size], 1, False
+    yield np.eye(len(x)), 1, False
     places = x[np.unique(np.linspace(0, len(x) - 1, _PLACES).round().astype(int))]
     steps, spikes = [x >= place for place in places[1:]], [x == place for place in places[1:-1]]
     kinks = [abs(x - place) for place in places[1:-1]]
@@ -69,7 +71,8 @@ def _shapes(x: Numbers) -> Iterator[tuple[Numbers, int]]:
     for features, sizes in ((steps, (1, 2, 3)), (spikes, (1, 3)), (kinks, (2, 3)), (tents, (1, 3))):
         for size in sizes:
             for feature in features if size + 1 < len(x) else ():
-                yield np.column_stack([powers[:, :size], feature]), len(features)
+                has_peak = features is spikes or features is tents
+                yield np.column_stack([powers[:, :size], feature]), len(features), has_peak
 
 
 def _quantile(shares: Numbers, mean: Numbers, error: Numbers, share: float) -> Numbers:

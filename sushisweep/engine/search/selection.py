@@ -145,8 +145,8 @@ def select_only_offer(tree: Tree, choosing: Mask) -> None:
         while not any_of(_has_choice(pages[first + page], choice)):
             page += 1
         pages[first].node_visits += 1
-        best[count] = page * PAGE_WORDS + lowest(_has_choice(pages[first + page], choice))
-        count += 1
+        slot = lowest(_has_choice(pages[first + page], choice))
+        best[count], count = page * PAGE_WORDS + slot, count + 1
     _step_down(tree, choosing)
 
 

@@ -1,4 +1,4 @@
-"""The paper's heuristic (section III-A), in points. docs/findings/paper.md gives each reading chosen."""
+"""The paper's heuristic (section III-A), in points, as read in docs/findings/paper.md."""
 
 import numpy as np
 
