@@ -9,6 +9,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from sushisweep import budgets
 from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.parameters import PARAMETERS, Parameter
 
@@ -25,6 +26,8 @@ def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str |
     """What the parameter lacks, whichever of the options are taken. None if it can be active."""
 
     facts = {**agent.built_in, **agent.facts}
+    if (options or {}).keys() & budgets.KEYS:  # a new budget takes the place of the old one
+        facts |= {"budget_calls": 0, "budget_ms": 0}
 
     @functools.cache
     def lack_of(name: str) -> str | None:
@@ -56,9 +59,11 @@ def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None =
 
 
 def chosen_names(agent: Agent) -> list[str]:
-    """The parameters whose values somebody set, as no preset has them."""
-    presets = [preset(name) for name in PRESETS]
-    chosen = [name for name in PARAMETERS if all(agent[name] != one[name] for one in presets)]
+    """The parameters whose values somebody set, as the nearest preset has others."""
+    changes = min((agent.differences(preset(name)) for name in PRESETS), key=len)
+    chosen = [
+        name for name, one in PARAMETERS.items() if changes.get(name, one.default) != one.default
+    ]
     # Beside another budget, `iterations` holds an estimate.
     return [name for name in chosen if name not in ("iterations", "heuristic_source")]
 

@@ -54,8 +54,8 @@ class Agent(Mapping[str, Any]):
 
     @property
     def name(self) -> str:
-        named = _preset_values(self._name) if self._name in PRESETS else self._named_values
-        changes = [f"{key}={_short(value)}" for key, value in self._changes_from(named).items()]
+        changed = self._changes_from(self._named_values)
+        changes = [f"{key}={_short(value)}" for key, value in changed.items()]
         if len(changes) > _CHANGES_NAMED:
             changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
         return f"{self._name}({', '.join(changes)})" if changes else self._name
@@ -63,7 +63,8 @@ class Agent(Mapping[str, Any]):
     @name.setter
     def name(self, name: str) -> None:
         # A file's name may hold bytes that are not text.
-        self._name, self._named_values = str(name).encode(errors="replace").decode(), self._values
+        self._name = str(name).encode(errors="replace").decode()
+        self._named_values = _preset_values(name) if name in PRESETS else self._values
 
     def replace(self, changes: Mapping[str, Any]) -> "Agent":
         """A copy with some parameters changed."""
@@ -74,6 +75,7 @@ class Agent(Mapping[str, Any]):
     def named(self, name: str, source: str = "") -> "Agent":
         renamed = copy.copy(self)
         renamed.name, renamed.source = name, source.encode(errors="replace").decode()
+        renamed._named_values = self._values  # a file may be called like a preset
         return renamed
 
     def parameter(self, name: object) -> Parameter:
@@ -118,6 +120,9 @@ class Agent(Mapping[str, Any]):
         assert self.file is not None
         return self.file.fault(number, players, self.keywords, game, lane)
 
+    def _tuned_keywords(self) -> dict[str, Any]:
+        return {key: v for key, v in self.keywords.items() if v != self.parameter(key).default}
+
     def _changes_from(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
         """For a name: a file stands for its text and its defaults, and a budget for the others."""
         defaults = {name: parameter.default for name, parameter in self._parameters().items()}
@@ -135,15 +140,20 @@ class Agent(Mapping[str, Any]):
         of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
         keywords = self.keywords
         if of_file:
-            earlier = self.built_in["heuristic_source"]
+            earlier, tuned = self.file, self._tuned_keywords()
             self.built_in = self.built_in | _with_source(_checked(of_file, PARAMETERS))
-            if self.built_in["heuristic_source"] != earlier:
-                declared = self.file.keywords if self.file else {}
-                keywords = {name: parameter.default for name, parameter in declared.items()}
+            declared = self.file.keywords if self.file else {}
+            keywords = {name: parameter.default for name, parameter in declared.items()}
+            if (
+                earlier
+                and self.file
+                and (earlier.name == self.file.name or earlier.source == self.file.source)
+            ):  # an edit, or a move
+                keywords |= _checked({k: tuned[k] for k in tuned if k in declared}, declared)
         rest = {key: value for key, value in changes.items() if key not in of_file}
         known = self._parameters() if keywords else PARAMETERS
         checked = _checked(rest, known)
-        if checked.keys() & budgets.KEYS:  # a new budget takes the place of the old one
+        if any(map(checked.get, budgets.KEYS)):  # a new budget takes the place of the old one
             checked = {"budget_calls": 0, "budget_ms": 0.0} | checked
         keywords |= {key: checked.pop(key) for key in keywords if key in checked}
         self.built_in = self.built_in | checked

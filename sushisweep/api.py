@@ -30,7 +30,7 @@ from sushisweep.preparation import (
     checked_seed,
     counting,
     load_agent,
-    note_ignored_edges,
+    note_unused_parts,
     open_arena,
     seated,
     try_heuristics,
@@ -139,7 +139,7 @@ def curve(
 
     with located("values"):
         points = curve_points(measured, varied, values)
-    for note in inactive_notes(measured, [varied.name]):
+    for note in inactive_notes(measured, [varied.name], {varied.name: points}):
         log.warning("%s", note)
     with open_arena(threads, scheduler) as arena, counting(arena, progress, games * len(points)):
         if out is not None:
@@ -188,7 +188,9 @@ def run(
     for note in loaded.inactive_notes():
         log.warning("%s", note)
     for agent in dict.fromkeys(loaded.agents()):
-        note_ignored_edges(agent)
+        note_unused_parts(agent, loaded.varied)
+    if len(loaded.space) > 2 and not loaded.study.budget and loaded.study.sampler != "grid":
+        log.info("With a `budget` in place of `trials`, a study does far better for its games.")
     for trial, agent in enumerate([one.agent for one in loaded.experiments] or [loaded.agent]):
         for table in loaded.lineups_of(trial):
             try_heuristics([agent], table.players, loaded.rules, "k" in loaded.varied)
@@ -228,7 +230,7 @@ def export(
     """
     format = known_name(format, agent_file.FORMATS, "format")
     is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
-    agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    agent = load_agent(_best_agent(Path(str(source)), format) if is_run else source, changes)
     if format == "java":
         from sushisweep.java.export import write_java
 
@@ -244,21 +246,29 @@ def export(
 
 
 def init(
-    path: PathLike = "sweep.toml", *, tag_space: PathLike | None = None, heuristic: bool = False
+    path: PathLike = "sweep.toml",
+    *,
+    tag_space: PathLike | None = None,
+    heuristic: bool = False,
+    changes: Mapping[str, Any] | None = None,
 ) -> Path:
     """Write the starter sweep, or the one that a TAG search space describes. Never overwrites.
 
-    With `heuristic`, write a starter heuristic file too, and a sweep that tunes it.
+    With `heuristic`, write a starter heuristic file too, and a sweep that tunes it. `changes` are
+    for a search space's agent, such as a heuristic file in place of its Java class.
     """
     from sushisweep.formats import starters
 
     if heuristic and tag_space is not None:
         raise InputError("start from a heuristic or from a TAG search space, not both")
+    if changes and tag_space is None:
+        raise InputError("--set is for a TAG search space; add --from, or edit the starter")
     if heuristic:
         return starters.write_heuristic_starter(Path(path))
-    write_new(
-        path, starters.starter_text() if tag_space is None else starters.sweep_text(tag_space)
-    )
+    if tag_space is None:
+        write_new(path, starters.starter_text())
+    else:
+        write_new(path, starters.sweep_text(tag_space, changes or {}, Path(path).parent))
     return Path(path)
 
 
@@ -301,7 +311,7 @@ def advise(
     return advice
 
 
-def _best_agent(folder: Path) -> Agent:
+def _best_agent(folder: Path, format: str) -> Agent:
     from sushisweep.study.record import read_run
 
     record = read_run(folder)
@@ -309,4 +319,6 @@ def _best_agent(folder: Path) -> Agent:
         raise InputError(f"{folder}: this study is unfinished and has no trial yet; run it again")
     if not record.finished:
         log.warning("%s: this study is unfinished, so this is only its best agent so far.", folder)
+    if format == "java" and record.sweep.rules != "tag-2026":
+        log.warning("%s was tuned under %s rules; TAG plays tag-2026.", folder, record.sweep.rules)
     return record.best

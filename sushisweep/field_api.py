@@ -176,7 +176,7 @@ def _mode(name: str) -> str:
 
 
 def _ordered(entrants: list[Agent], mode: str) -> tuple[Agent, ...]:
-    kept = {"fixed": len(entrants), "pairs": len(entrants), "one_vs_all": 1}.get(mode, 0)
+    kept = {"fixed": len(entrants), "one_vs_all": 1}.get(mode, 0)
     return (*entrants[:kept], *sorted(entrants[kept:], key=lambda agent: agent.name))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
@@ -95,16 +95,20 @@ def counting(arena: Arena, progress: bool, games: int | None) -> Iterator[None]:
 def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
     for note in inactive_notes(agent, [*also_set, *chosen_names(agent)]):
         log.warning("%s: %s", agent.name, note)
+    note_unused_parts(agent)
+
+
+def note_unused_parts(agent: Agent, tuned: Collection[str] = ()) -> None:
     is_guided = agent["rollout_policy"] != "random" or agent["bias_weight"] > 0
-    if agent.facts["has_card_value"] and not is_guided:
+    if (
+        agent.facts["has_card_value"]
+        and not is_guided
+        and {"rollout_policy", "bias_weight"}.isdisjoint(tuned)
+    ):
         log.warning(
             '%s: card_value is unused; it needs rollout_policy = "guided" or bias_weight > 0.',
             agent.name,
         )
-    note_ignored_edges(agent)
-
-
-def note_ignored_edges(agent: Agent) -> None:
     if agent["preferences"] and agent["action_graph"] == "heuristic":
         from sushisweep.advice.graph import ignored_edges
 

@@ -194,3 +194,8 @@ def test_voters_share_the_budget_and_the_commonest_move_wins():
     votes = [hand[choice % len(hand)] for choice in search.tree.choice[:32]]
     assert len(set(votes)) > 1 and votes.count(card) == max(map(votes.count, votes))
     assert search.answer.effort.iterations.tolist() == [20] * 32 + [0] * 32
+
+
+@pytest.mark.parametrize("line", ["[]", ",", "[1,2]", "{}", "{} x"])
+def test_keep_going_gives_one_reply_for_a_line(cli, line):
+    assert "error" in cli("advise random --keep-going", stdin=f"{line}\n".encode()).json

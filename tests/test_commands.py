@@ -267,3 +267,15 @@ def test_params_lists_every_parameter_in_each_form(cli):
 def test_bench_plays_the_games_asked_for(cli):
     result = cli("bench --games 4 --threads 1 --json").json
     assert result["signature"] and {row["games"] for row in result["workloads"]} == {4}
+
+
+@pytest.mark.parametrize(
+    ("text", "idle"),
+    [
+        ('tree_policy = "ucb_tuned"', "tree_policy"),
+        ('base = "tag_mcts"\nroot_policy = "halving"', "root_policy"),
+    ],
+)
+def test_an_idle_value_is_noted_even_if_some_preset_has_it(cli, text, idle):
+    Path("agent.toml").write_text(text)
+    assert f"{idle} has no effect" in cli("export agent.toml").err

@@ -14,6 +14,7 @@ from random_programs import python_value, random_program
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
 from sushisweep import agent as agents
+from sushisweep.formats.sweep_file import load_sweep
 from sushisweep.heuristics import file as heuristic_files
 from sushisweep.parameters import PARAMETERS, Parameter
 
@@ -148,3 +149,46 @@ def test_from_the_starter_to_an_agent_that_needs_no_file(cli, tmp_path):
     assert cli("report run").status == 0
     position = json.dumps(NaiveGame("official", 3, 0).played(5).position(0)).encode()
     assert cli("evaluate moved.toml", stdin=position).json["value"] != 0
+
+
+def test_a_file_for_four_players_is_tuned_and_stored_at_such_tables(tmp_path):
+    agent = agent_of(returning("me.rivals[2].score / 50"), iterations=3)
+    assert sushisweep.tournament([agent, "random"], players=4, games=4, out=tmp_path).agents.size
+
+
+def test_a_file_beside_a_stored_source_is_not_passed_over_in_silence(cli):
+    Path("mine.py").write_text(returning("1"))
+    assert cli("export basic --set heuristic=mine.py --out agent.toml").status == 0
+    assert not cli("export agent.toml").err
+    Path("mine.py").write_text(returning("2"))
+    assert "remove heuristic_source" in cli("export agent.toml").err
+
+
+def test_a_keyword_may_not_take_a_columns_name():
+    with pytest.raises(InputError, match="win_rate_low"):
+        agent_of(returning("win_rate_low", ", win_rate_low=1"))
+
+
+def test_a_search_space_takes_a_file_for_its_java_heuristic(cli):
+    space = {"class": "players.mcts.MCTSParams", "rolloutLength": [5, 10]}
+    Path("space.json").write_text(json.dumps(space | {"heuristic": {"class": "my.Own"}}))
+    Path("mine.py").write_text(returning("1"))
+    Path("inner").mkdir()
+    assert cli("init inner/sweep.toml --from space.json").status == 2
+    assert cli("init inner/sweep.toml --from space.json --set heuristic=mine.py").status == 0
+    assert load_sweep("inner/sweep.toml").agent["heuristic_source"] == returning("1")
+
+
+@pytest.mark.parametrize("use", ["RANK.get(card, 1)", "card in RANK", "card == 'sqiud'"])
+def test_a_misspelt_card_is_refused_wherever_it_would_never_match(use):
+    ranking = f"RANK = {{'sqiud': 3}}\ndef card_value(game, me, card):\n    return {use}\n"
+    with pytest.raises(InputError, match="line 6: there is no card `sqiud`; did you mean `squid`"):
+        agent_of(returning("0") + ranking)
+
+
+def test_an_edited_file_keeps_its_tuned_weights(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(returning("envy + hope", ", envy=1, hope=1"))
+    tuned = load_agent("basic", {"heuristic": file, "envy": 0.3})
+    file.write_text(returning("envy - hope", ", envy=1, hope=2"))
+    assert tuned.replace({"heuristic": file}).keywords == {"envy": 0.3, "hope": 2}

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -177,7 +178,7 @@ def test_players_that_cannot_be_modelled_are_named_together(cli, tag_folder):
         ("exhaustive", {"ab", "ba", "am", "ma", "bm", "mb"}),
         ("exhaustiveSP", {"ab", "ba", "am", "ma", "bm", "mb", "aa", "bb", "mm"}),
         ("onevsall", {"ab", "ba", "am", "ma"}),
-        ("sequential", {"abb", "bab", "bba", "amm", "mam", "mma", "bmm", "mbm", "mmb"}),
+        ("sequential", {"baa", "aba", "aab", "maa", "ama", "aam", "mbb", "bmb", "bbm"}),
         ("fixed", {"abm"}),
     ],
 )
@@ -203,3 +204,26 @@ def test_the_budget_needed_is_read_between_rungs_and_never_beyond():
     found = matches(["slow", "fast"], [10, 100, 1000], wins, 10_000)
     assert found["needs"].tolist() == [31.6, 316.2, math.inf, 0, 31.6, 316.2]
     assert 26 < found["needs_low"][0] < 31 < 32 < found["needs_high"][0] < 38
+
+
+def test_in_pairs_the_later_name_plays_alone(tmp_path):
+    rows = tmp_path / "games.csv"
+    one, other = (
+        sushisweep.tournament(field, mode="pairs", games=6, games_out=out)
+        for field, out in ((FIELD[:2], rows), (FIELD[1::-1], None))
+    )
+    assert one.summary == other.summary
+    assert rows.read_text().count("random") == 2 * rows.read_text().count("weak")
+
+
+def test_a_file_named_like_a_preset_keeps_its_stem(cli):
+    Path("rhea.toml").write_text("iterations = 2")
+    agents = cli("tournament rhea.toml random --games 3 --json").json["agents"]
+    assert {agent["name"] for agent in agents} == {"rhea", "random"}
+
+
+def test_a_ladder_changes_every_agent_of_a_folder(cli):
+    Path("mine").mkdir()
+    Path("mine/one.toml").write_text("k = 2")
+    rows = cli("ladder mine --set max_depth=1 --iterations 2 --games 3 --json").json
+    assert rows[0]["name"] == "one(max_depth=1)"

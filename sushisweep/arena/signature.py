@@ -43,11 +43,11 @@ def signature() -> str:
     return f"{derive_seed(0, *traces):014x}"
 
 
-def play_fingerprint(agents: Iterable[Agent], rules: str) -> str:
+def play_fingerprint(agents: Iterable[Agent], rules: str, players: int = 3) -> str:
     """A hash of every pick in a few games of these agents, whatever features they use."""
-    traces, rival = [], Lineup((Agent({"search": "none"}),) * 2)
+    traces, rival = [], Lineup((Agent({"search": "none"}),) * (players - 1))
     for agent in sorted(set(agents), key=lambda agent: agent.identity):
         quick = agent.replace({key: min(agent[key], most) for key, most in _SMALL_BUDGETS.items()})
-        tally = Batch(quick, rival, rules, 1, range(0, 24, 3)).play()
+        tally = Batch(quick, rival, rules, 1, range(8)).play()
         traces.append((tally.signature, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"

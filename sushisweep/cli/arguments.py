@@ -99,8 +99,11 @@ _PLAY = f"{_TABLE} --games --seed --rules --threads --scheduler --json {_TAG}"
 _COMMANDS: dict[str, tuple[str, str, dict[str, str]]] = {
     "init": (
         "write a commented starter sweep",
-        f"file --from --heuristic {_TAG}",
-        {"file": "default: sweep.toml; it is never overwritten"},
+        f"file --from --heuristic --set {_TAG}",
+        {
+            "file": "default: sweep.toml; it is never overwritten",
+            "--set": "with --from: fix a parameter, such as heuristic=FILE.py; may be repeated",
+        },
     ),
     "run": (
         "run or resume a sweep, confirm its best agent and write the report",

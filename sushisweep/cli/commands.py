@@ -134,7 +134,7 @@ def _curve(output: _Output, parameter: str, values: str | None = None, **options
     columns = ["value", "games", "win_rate", "win_rate_low", "win_rate_high", "mean_score"]
     columns += ["fitted", "near_best"]
     table = frame[columns].astype({"value": str}).rename(columns={"value": name})
-    output.show(frame.to_dict("records"), table.to_string(index=False, float_format="%.4f".__mod__))
+    output.show(frame.to_dict("records"), table.to_string(index=False, float_format="%.3f".__mod__))
     log.info("The table and its picture are in %s.", options["out"])
 
 
@@ -150,10 +150,13 @@ def _tournament(output: _Output, stand_in: Sequence[str] = (), **options: Any) -
 
 
 def _ladder(output: _Output, agents: list[Any], changes: Any = None, **options: Any) -> None:
+    from sushisweep.field.entrants import sources_of
+
     options.setdefault("out", Path("runs", "ladder"))
     if "iterations" in options:
         options["iterations"] = _comma_list(options["iterations"])
-    agents = [sushisweep.load_agent(agent, changes) for agent in agents] if changes else agents
+    if changes:
+        agents = [sushisweep.load_agent(agent, changes) for agent in sources_of(agents)[0]]
     result = sushisweep.ladder(agents, **options, progress=output.has_bar)
     output.show(result.to_dict(), result)
     log.info("The tables and the picture are in %s.", options["out"])

@@ -113,10 +113,12 @@ def ladder_tables(ladder: Ladder) -> list[Table]:
         return needs if low == high else f"{needs} ({low}, {high})"
 
     columns = {
-        "to match": list(frame["rival"]),
-        "at": numbers(frame["rival_iterations"]),
         "agent": list(frame["name"]),
-        "needs (95%)": list(map(cell, frame["needs"], frame["needs_low"], frame["needs_high"])),
+        "iterations needed (95%)": list(
+            map(cell, frame["needs"], frame["needs_low"], frame["needs_high"])
+        ),
+        "to match": list(frame["rival"]),
+        "at its iterations": numbers(frame["rival_iterations"]),
     }
-    note = "Read between the rungs, and never beyond them."
+    note = "Read between the rungs. Beyond the lowest or the highest, only <= or > is known."
     return tables + [Table("matches", "Iterations needed", note, frame, columns)] * (len(frame) > 0)

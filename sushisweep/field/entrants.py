@@ -10,6 +10,7 @@ from sushisweep import limits
 from sushisweep.agent import PRESETS, Agent, told_apart
 from sushisweep.errors import InputError, fold, located, shown
 from sushisweep.formats.agent_file import AgentLike
+from sushisweep.formats.tag_player import read_player
 from sushisweep.formats.tag_tournament import (
     TagTournament,
     is_tournament,
@@ -112,7 +113,8 @@ def _loaded(source: AgentLike, path: Path | None, tag_budget: int) -> Agent:
     if (changed := with_budget(table, tag_budget)) is table:
         return load_agent(source)
     with located(path):
-        return load_agent(changed).named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
+        agent = read_player(changed, str(path))
+    return load_agent(agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}"))
 
 
 def _numbered(agents: list[Agent]) -> list[Agent]:

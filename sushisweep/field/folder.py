@@ -37,7 +37,7 @@ def claimed(folder: Path, plan: Plan) -> Iterator[Ledger]:
     with locked(folder):
         if (folder / MANIFEST).exists():
             raise InputError(f"{folder} holds a study; choose another folder with --out")
-        fingerprint = play_fingerprint(plan.entrants, plan.rules)
+        fingerprint = play_fingerprint(plan.entrants, plan.rules, max(plan.players))
         values = FORMAT_VERSION, signature(), fingerprint, package_versions()
         stamp: dict[str, Any] = dict(zip(_STAMP, values, strict=True))
         if (folder / TOURNAMENT).exists():

@@ -26,7 +26,7 @@ def cycle(mode: str, agents: int, players: int, games: int) -> Counts:
         return np.arange(players)[None, :] % agents
     if mode == "pairs":
         pairs = itertools.combinations(range(agents), 2)
-        return _in_each_seat(np.array([[one] + [other] * (players - 1) for one, other in pairs]))
+        return _in_each_seat(np.array([[later] + [one] * (players - 1) for one, later in pairs]))
     if mode == "one_vs_all":
         rest = 1 + _round_robin(agents - 1, players - 1, games // players + 1)
         return _in_each_seat(np.insert(rest, 0, 0, axis=1))

@@ -1,6 +1,7 @@
 """Agents from presets, files and mappings, and back to text."""
 
 import json
+import logging
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,8 +13,10 @@ from sushisweep.agent import PRESETS, Agent, preset
 from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.formats import tag_export, tag_player
 from sushisweep.formats.tag_budget import ambient_speed
-from sushisweep.formats.text import PathLike, read_table
+from sushisweep.formats.text import PathLike, read_table, read_text
 from sushisweep.values import keyed
+
+log = logging.getLogger("sushisweep")
 
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
 FORMATS = ("toml", "json", "tag", "java")
@@ -34,7 +37,8 @@ def load_agent(
         raise InputError(f"expected a table of keys and values, not {shown(changes)}")
     supplied = {key: v for key, v in (changes or {}).items() if fold(str(key)) == "heuristic"}
     agent = _unchanged(source, Path(relative_to or ""), start, supplied).replace(changes or {})
-    return agent.replace(ambient_speed(agent))
+    is_stored = isinstance(source, Mapping) and "tag_speed" in source
+    return agent if is_stored else agent.replace(ambient_speed(agent))
 
 
 def _unchanged(
@@ -61,9 +65,20 @@ def _unchanged(
     table = read_table(path)
     with located(path):
         agent = _from_table(table, str(path), path.parent, supplied)
+    _note_unread_file(table, path)
     if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
         return agent
     return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
+
+
+def _note_unread_file(table: Mapping[str, Any], path: Path) -> None:
+    stored, named = table.get("heuristic_source"), path.parent / str(table.get("heuristic"))
+    if stored and os.path.isfile(named) and read_text(named) != stored:
+        log.warning(
+            "%s holds its own heuristic, which differs from %s. To play that file instead, "
+            "remove heuristic_source.",
+            *(path, named),
+        )
 
 
 def _from_table(

@@ -63,7 +63,7 @@ def new_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
 
 def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
-        raise InputError(f"{path} already exists; name another file, or remove it")
+        raise InputError(f"{path} already exists; choose another name, or remove it")
 
 
 def _partial(target: Path) -> Path:

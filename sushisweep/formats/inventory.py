@@ -80,9 +80,9 @@ class Inventory:
                 )
         self._save()
 
-    def remove_all_but(self, names: Iterable[str]) -> None:
-        """Remove our other files, unless they were edited."""
-        for name in self._written.keys() - set(names):
+    def remove(self, names: Iterable[str]) -> None:
+        """Remove those that are ours, unless they were edited."""
+        for name in self._written.keys() & names:
             path = self.folder / name
             with suppress(OSError):
                 if path.exists() and _checksum(path.read_bytes()) in self._written[name]:

@@ -47,15 +47,21 @@ def json_lines(path: PathLike | None) -> Iterator[tuple[int, Any]]:
     with located(source_name(path)), opened(path) as file:
         lines = (line for text in _whole_lines(file) for line in io.StringIO(text))
         for number, line in enumerate(lines, start=1):
+            if not line.strip().strip(MARKS):
+                continue
             try:
-                yield from _records(iter([line]), number)
+                records = list(_records(iter([line]), number))
+                if len(records) != 1:
+                    raise InputError(f"line {number}: expected one record, not {len(records)}")
             except InputError as error:
                 yield number, error
+            else:
+                yield records[0]
 
 
 def _whole_lines(file: io.BufferedReader) -> Iterator[str]:
     """What has arrived and no more: a program at the other end may await an answer."""
-    chunk = file.read(4)
+    chunk = file.readline(4)
     characters = codecs.getincrementaldecoder(json.detect_encoding(chunk))(errors="replace")
     decoder, rest = io.IncrementalNewlineDecoder(characters, translate=True), ""
     while chunk:

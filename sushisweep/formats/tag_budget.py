@@ -68,7 +68,7 @@ def ambient_speed(agent: Mapping[str, Any]) -> dict[str, float]:
 def budget_values(
     kind: str, amount: object, break_ms: int, agent: Mapping[str, Any], origin: str
 ) -> dict[str, Any]:
-    """Our parameters for a budget. Beside calls or milliseconds, `iterations` is an estimate."""
+    """Our parameters for a budget. Beside a live one, `iterations` is what format 1 played."""
     is_rhea, rates = agent["search"] == "rhea", _rates.get(_Rates())
     if number(amount, "budget", -JAVA_INT, JAVA_INT) == PLACEHOLDER:
         count, unit = (10, "generations") if is_rhea else (200, "iterations")
@@ -95,9 +95,7 @@ def budget_values(
             {"budget_calls": count},
             rates.calls_per_iteration,
         )
-        exact = count / (
-            flat or min(agent["rollout_length"], 40) + min(agent["max_depth"], TREE_CALLS)
-        )
+        exact = count / (flat or agent["rollout_length"] + min(agent["max_depth"], TREE_CALLS))
         rate, how = f"{flat or 0:g} calls per iteration", "is counted as the search runs"
     if flat and is_rhea and kind == "BUDGET_TIME":  # its generations are not those iterations
         live["tag_speed"] = flat / ITERATIONS_PER_MS
@@ -116,13 +114,6 @@ def budget_values(
         )
     log.warning("%s: a budget of %s becomes %d iterations, at %s.", origin, spent, iterations, rate)
     return {"iterations": iterations}
-
-
-def as_in_format_1(agent: Mapping[str, Any]) -> dict[str, int]:
-    """The iterations that release f6f5292 made of the budget, which its runs go on with."""
-    calls = agent["rollout_length"] + min(agent["max_depth"], TREE_CALLS)
-    exact = agent["budget_ms"] * ITERATIONS_PER_MS or agent["budget_calls"] / calls
-    return {"iterations": min(max(1, round(exact)), limits.ITERATIONS)} if exact else {}
 
 
 def budget_kind(value: object, search: str) -> str:

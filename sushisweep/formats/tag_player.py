@@ -111,7 +111,7 @@ def player_class(table: Mapping[str, Any]) -> str:
         if name.casefold() == one.casefold():
             return one
     is_lookalike = name.rpartition(".")[2] in (one.rpartition(".")[2] for one in known)
-    reason = "it is not TAG's own class" if is_lookalike else "its search is not modelled here"
+    reason = "it is not TAG's own class" if is_lookalike else "it is not modelled here"
     raise InputError(
         f"class {_whole_name(name)} cannot be carried over: {reason}. These load: "
         f"{', '.join(known)}"
@@ -150,7 +150,8 @@ def _slip(name: str, typed: str, value: object, default: object, kind: PlayerCla
     words = kind.keys[name].words if name in kind.keys else {}
     if typed != name:
         return f"TAG itself would ignore {shown(typed)}, as it knows only '{name}'"
-    if type(default) is int and isinstance(value, float):
+    values = value if isinstance(value, list) else [value]
+    if type(default) is int and any(isinstance(one, float) for one in values):
         return f"TAG itself would ignore {name} = {value}, as it must be written without a point"
     is_quoted = isinstance(value, str) and isinstance(default, int | float)
     is_misspelt = isinstance(value, str) and (
@@ -223,7 +224,8 @@ def _evaluation(heuristic: object) -> dict[str, Any]:
     raise NotModelled(
         f"heuristic {_whole_name(name)} is Java code, and cannot be carried over. Write it as a "
         "heuristic file (see docs/heuristics.md, or `sushisweep init --heuristic`) and add "
-        f"`--set heuristic=FILE.py`; or use one of: {', '.join(HEURISTICS.values())}"
+        "`--set heuristic=FILE.py`, with `export` if you need an agent file of it. Or use one of: "
+        f"{', '.join(HEURISTICS.values())}"
     )
 
 

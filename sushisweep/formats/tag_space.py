@@ -3,13 +3,17 @@
 import json
 import logging
 import math
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from sushisweep import limits
 from sushisweep.agent import Agent
 from sushisweep.budgets import KEYS
-from sushisweep.errors import InputError, located
+from sushisweep.errors import InputError, fold, located
 from sushisweep.formats import tag_player
 from sushisweep.formats.tag_classes import CLASSES, PlayerClass
 from sushisweep.formats.text import PathLike, read_table
@@ -40,8 +44,14 @@ curve_games = 1024
 """
 
 
-def sweep_text(path: PathLike) -> str:
-    table = read_table(path)
+def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
+    """`folder` is the sweep's own, where the path of a heuristic file must start."""
+    table, changed = read_table(path), Agent(changes)
+    fixed = {changed.parameter(key).name: changed[changed.parameter(key).name] for key in changes}
+    if changed.file:
+        file = next(value for key, value in changes.items() if fold(key) == "heuristic")
+        fixed["heuristic"] = Path(os.path.relpath(os.path.expanduser(file), folder)).as_posix()
+        table = {key: value for key, value in table.items() if fold(key) != "heuristic"}
     with located(path):
         if (name := tag_player.player_class(table)) not in CLASSES:
             raise InputError(f"{name} has nothing to tune; use one of: {', '.join(CLASSES)}")
@@ -49,16 +59,17 @@ def sweep_text(path: PathLike) -> str:
         start, choices = _start_and_choices(
             kind, tag_player.settings_of(table, kind, str(path)), str(path)
         )
-        space = {name: values for name, values in choices.items() if len(values) > 1}
+        start |= fixed
+        space = {n: values for n, values in choices.items() if len(values) > 1 and n not in fixed}
         if not space:
             raise InputError('there is nothing to tune; list the values to try: "K": [0.5, 1, 2]')
     combinations = math.prod(map(len, space.values()))
     study = f"budget = {_BUDGET}  # games for the search"
     if combinations <= _LARGEST_GRID:  # the agent above is a trial too
         study = f'sampler = "grid"\ntrials = {combinations + 1}\ngames = 512'
-    # These numbers, words and lists are written the same in JSON and TOML.
+    # These numbers and words are written the same in JSON and TOML.
     return _SWEEP.format(
-        agent="\n".join(f"{name} = {json.dumps(value)}" for name, value in start.items()),
+        agent=tomli_w.dumps(start).rstrip(),
         space="\n".join(f"{n} = {{ choices = {json.dumps(v)} }}" for n, v in space.items()),
         study=study,
     )

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from sushisweep import limits
-from sushisweep.cards import CARD_NAMES
 from sushisweep.errors import InputError
 from sushisweep.heuristics import maths
 from sushisweep.heuristics.functions import Functions
@@ -33,7 +32,6 @@ class Expressions:
         self.variables: Variables = {}
         self.live: Number = True  # the games that have come this way
         self.checks: dict[Number, tuple[int, str]] = {}  # a fault's line and cause, by its truth
-        self.card: Thing | None = None  # the argument of `card_value`
         self.line, self._steps = 1, 0
         self._functions = Functions(self.v, self.check)
 
@@ -191,17 +189,8 @@ class Expressions:
         for op, operand in zip(node.ops, node.comparators, strict=True):
             with self.only(holds):
                 right = self.value(operand)
-            for typed, other in ((operand, left), (node.left, right)):
-                self._check_card_names(typed, other)
             holds, left = self.v.both(holds, self._compare(op, left, right)), right
         return holds
-
-    def _check_card_names(self, typed: ast.expr, other: Value) -> None:
-        """A misspelt card would just never match."""
-        is_card = isinstance(other, Thing) and other.kind == "text" and other is self.card
-        for part in getattr(typed, "elts", [typed]) if is_card else ():
-            if isinstance(part, ast.Constant) and part.value not in CARD_NAMES:
-                raise unknown(part, "there is no card", str(part.value), CARD_NAMES)
 
     def _compare(self, op: ast.cmpop, left: Value, right: Value) -> Number:
         v = self.v

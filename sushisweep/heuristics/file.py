@@ -31,7 +31,8 @@ _TAKEN = {
     *(fold(name) for name, parameter in PARAMETERS.items() if not parameter.yields),
     "base", "name", "class", "agent", "space", "study", "experiments", "seed", "rules", "players",
     "opponents", "fixedorder", "trial", "state", "games", "wins", "draws", "seconds", "generation",
-    "winrate", "meanscore", "meanmargin", "meanrank",
+    *(measure + end for measure in ("winrate", "meanscore", "meanmargin", "meanrank")
+      for end in ("", "low", "high")),
 }  # fmt: skip
 
 
@@ -130,13 +131,11 @@ class HeuristicFile:
                 outputs: list[Output] = []
                 unroller.checks, leading = {}, [Thing("game"), Thing("seat", seat)]
                 for number, card in enumerate(CARD_NAMES if entry == "card_value" else [""]):
-                    unroller.card = v.text(card) if card else None
+                    v.card = v.text(card) if card else None
                     # Only a card in the hand is ever asked about.
                     held = v.is_true(v.field(Thing("hand", seat), card)) if card else True
                     with unroller.only(held), unroller.at(function):
-                        value = unroller.call(
-                            function, [*leading, *filter(None, [unroller.card])], named
-                        )
+                        value = unroller.call(function, [*leading, *filter(None, [v.card])], named)
                     outputs.append((Op.RESULT, v.number(value), number))
                 checks: list[Output] = []
                 for truth, (line, cause) in unroller.checks.items():

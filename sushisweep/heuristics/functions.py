@@ -11,7 +11,7 @@ from sushisweep import limits
 from sushisweep.errors import InputError
 from sushisweep.heuristics import maths
 from sushisweep.heuristics.graph import Node, Number, span
-from sushisweep.heuristics.syntax import FIELDS
+from sushisweep.heuristics.syntax import FIELDS, not_among
 from sushisweep.heuristics.values import Items, Lookup, Thing, Value, Values, kind_of, listed
 
 Key = Callable[[Number, Value], Value]  # of where an item is there, and the item
@@ -165,6 +165,11 @@ class Functions:
     def getattr_(self, owner: Value, name: Value) -> Value:
         if not isinstance(owner, Thing) or owner.kind not in ("hand", "table"):
             raise InputError(f"getattr works on a hand or a table, and not on a {kind_of(owner)}")
+        if (spelt := self.v.spelling(name)) in FIELDS[owner.kind]:
+            return self.v.field(owner, spelt)
+        if spelt is not None:
+            self.check(True, not_among(f"a {owner.kind} has no", spelt, FIELDS[owner.kind]))
+            return 0
         fields = tuple((self.v.text(one), self.v.field(owner, one)) for one in FIELDS[owner.kind])
         return self.v.look_up(self.check, Lookup(fields), name)
 

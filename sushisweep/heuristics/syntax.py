@@ -55,7 +55,11 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.BitXor: "`^`; write `**` for a power",
     ast.Invert: "`~`; write `not`",
 }
-_NOT_BUILT_IN = {"print": "check values with `sushisweep evaluate`", "pow": "write `**`"}
+_NOT_BUILT_IN = {
+    "print": "check values with `sushisweep evaluate`",
+    "pow": "write `**`",
+    "startswith": 'write `card in ("maki1", "maki2", "maki3")`',
+}
 
 
 def mistake(node: ast.AST, text: str) -> InputError:
@@ -63,10 +67,14 @@ def mistake(node: ast.AST, text: str) -> InputError:
 
 
 def unknown(node: ast.AST, what: str, name: str, known: Iterable[str]) -> InputError:
+    return mistake(node, not_among(what, name, known))
+
+
+def not_among(what: str, name: str, known: Iterable[str]) -> str:
     known = sorted(known)
     nearest = difflib.get_close_matches(name, known, n=1)
     fix = f"did you mean `{nearest[0]}`?" if nearest else f"use one of: {', '.join(known)}"
-    return mistake(node, f"{what} `{name}`; {_NOT_BUILT_IN.get(name, fix)}")
+    return f"{what} `{name}`; {_NOT_BUILT_IN.get(name, fix)}"
 
 
 @dataclass
@@ -193,7 +201,8 @@ def _check(nodes: Iterable[ast.AST], outer: set[str], module: Module) -> None:
                 )
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 raise mistake(
-                    node, "only a variable can be assigned; build a new list with a comprehension"
+                    node,
+                    "only a variable can be assigned; add to one, or use a comprehension",
                 )
             case ast.Attribute(value=ast.Name(id=owner), attr=name) if (
                 module.imported.get(owner) == "math"

@@ -7,9 +7,9 @@ from typing import Any
 from sushisweep.cards import CARD_NAMES, ROUNDS, dealt_size
 from sushisweep.engine.program import Op
 from sushisweep.errors import InputError
-from sushisweep.heuristics.graph import Graph, Node, Number, span
+from sushisweep.heuristics.graph import Graph, Node, Number
 from sushisweep.heuristics.maths import Check
-from sushisweep.heuristics.syntax import FIELDS
+from sushisweep.heuristics.syntax import FIELDS, not_among
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,18 @@ class Values(Graph):
     def __init__(self, players: int) -> None:
         super().__init__()
         self.players, self.texts = players, list(CARD_NAMES)
+        self.card: Thing | None = None  # the argument of `card_value`
 
     def text(self, text: str) -> Thing:
         if text not in self.texts:
             self.texts.append(text)
         return Thing("text", self.texts.index(text))
+
+    def spelling(self, value: Value) -> str | None:
+        """Of a text that is the same in every game."""
+        if isinstance(value, Thing) and value.kind == "text" and not isinstance(value.number, Node):
+            return self.texts[int(value.number)]
+        return None
 
     def number(self, value: Value) -> Number:
         if isinstance(value, Thing | Items | Lookup):
@@ -115,6 +122,10 @@ class Values(Graph):
 
     def same(self, a: Value, b: Value) -> Number:
         if isinstance(a, Thing) and isinstance(b, Thing) and a.kind == b.kind:
+            for one, other in ((a, b), (b, a)):
+                name = self.spelling(other)
+                if one is self.card and name not in (None, *CARD_NAMES):  # it would never match
+                    raise InputError(not_among("there is no card", str(name), CARD_NAMES))
             return self.equal(a.number, b.number)
         if {kind_of(a), kind_of(b)} != {"number"}:
             raise InputError(
@@ -127,7 +138,10 @@ class Values(Graph):
         if isinstance(value, Lookup):
             return listed(key for key, _ in value.entries).entries
         if not isinstance(value, Items):
-            raise InputError(f"this needs a list such as `me.rivals`, and not a {kind_of(value)}")
+            raise InputError(
+                f"a {kind_of(value)} has no items to count or loop over; "
+                "use a list, such as `game.seats` or `me.rivals`"
+            )
         return value.entries
 
     def whole_list(self, value: Value) -> list[Any]:
@@ -152,15 +166,17 @@ class Values(Graph):
         cases = [(self.same(key, known), value) for known, value in reversed(table.entries)]
         if otherwise is None:
             found = self.any_of((truth for truth, _ in cases))
-            is_named = (
-                isinstance(key, Thing) and key.kind == "text" and not isinstance(key.number, Node)
+            name = self.spelling(key)
+            missing = f"the key '{name}' is" if name else "the key is"
+            keys = ", ".join(
+                self.spelling(one) or f"{one:g}"
+                for one, _ in table.entries[:12]
+                if self.spelling(one) or isinstance(one, int | float)
             )
-            name = (
-                f" '{self.texts[int(span(key.number)[0])]}'"
-                if is_named and isinstance(key, Thing)
-                else ""
+            check(
+                self.opposite(found),
+                f"{missing} not in the dictionary, which has {keys or 'others'}",
             )
-            check(self.opposite(found), f"the key{name} is not in the dictionary")
         return self.first_of(cases, otherwise)
 
     def index(self, check: Check, container: Value, key: Value) -> Value:

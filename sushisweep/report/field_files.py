@@ -29,7 +29,7 @@ def write_tournament(result: Tournament, folder: Path) -> None:
     setting = (
         f"{summary['mode'].replace('_', ' ').capitalize()}; {summary['games']:,} games of "
         f"{', '.join(map(str, summary['players']))} players; {summary['rules']} rules; "
-        f"seed {summary['seed']}; 95% intervals."
+        f"seed {summary['seed']}."
     )
     setting = " ".join([setting, *summary["warnings"]])
     files: Files = {
@@ -48,9 +48,10 @@ def write_tournament(result: Tournament, folder: Path) -> None:
         names = list(result.agents["name"])
         figures["by-players"] = field_figures.by_players_figure(result.by_players, names)
     for name, figure in figures.items():
+        bars = " Bars are 95% intervals." * (name in ("ranking", "by-players"))
         is_linked = name == "ranking" and not result.agents["above_next"].all()
         key = " Dotted lines join neighbours that cannot be told apart." * is_linked
-        files |= figure_files(name, add_caption(figure, setting + key))
+        files |= figure_files(name, add_caption(figure, setting + bars + key))
     files["report.html"] = rendered(
         "tournament.html",
         title=f"Tournament of {len(result.agents)} agents",

@@ -40,8 +40,12 @@ _FIGURES = {
 
 def reserve_report(folder: Path, sweep: Sweep) -> None:
     """Before any game: refuse a folder in which the report could not be written."""
+    _inventory(folder).reserve(_possible_files(sweep))
+
+
+def _possible_files(sweep: Sweep) -> list[str]:
     curves = [f"sensitivity-{dimension.name}" for dimension in sweep.space]
-    _inventory(folder).reserve([*_TOP_FILES, *file_names(TABLE_NAMES, [*_FIGURES, *curves])])
+    return [*_TOP_FILES, *file_names(TABLE_NAMES, [*_FIGURES, *curves])]
 
 
 def write_report(folder: PathLike) -> RunRecord:
@@ -77,7 +81,7 @@ def write_report(folder: PathLike) -> RunRecord:
     inventory = _inventory(record.folder)
     inventory.write(files)
     # An extended study has no curves for a while, and those of its old winner would mislead.
-    inventory.remove_all_but(files)
+    inventory.remove(_possible_files(sweep) - files.keys())
     return record
 
 

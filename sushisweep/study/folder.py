@@ -78,7 +78,9 @@ def _start(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
 
 
 def _fingerprint(sweep: Sweep) -> str:
-    return play_fingerprint(sweep.agents(), sweep.rules)
+    tables = (*sweep.tables, *sweep.experiments)
+    players = 1 + max(len(seats.opponents) for seats in tables)
+    return play_fingerprint(sweep.agents(), sweep.rules, players)
 
 
 def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
@@ -86,7 +88,8 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     ledger = Ledger(folder)
     if sweep.fixed_order is None:
         sweep = sweep.model_copy(update={"fixed_order": manifest.sweep.fixed_order})
-    if not refused_changes(manifest.sweep, flat := with_flat_budgets(sweep)):
+    if manifest.flat_budgets and refused_changes(sweep, flat := with_flat_budgets(sweep)):
+        log.warning("This study keeps the iterations that its budgets were first converted to.")
         sweep = flat
     if changes := refused_changes(manifest.sweep, sweep):
         raise InputError(

@@ -30,6 +30,7 @@ class Manifest:
     fingerprint: str | None  # of this sweep's own agents; format 1 has none
     versions: dict[str, str]
     format_version: int = FORMAT_VERSION
+    flat_budgets: bool = False  # it began in format 1, which turned TAG's budgets into iterations
 
 
 def package_versions() -> dict[str, str]:
@@ -43,6 +44,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         "signature": manifest.signature,
         "fingerprint": manifest.fingerprint,
         "versions": manifest.versions,
+        "flat_budgets": manifest.flat_budgets,
         "sweep": sweep_table(manifest.sweep),
     }
     write_atomically(folder / MANIFEST, json.dumps(data, indent=1) + "\n")
@@ -68,9 +70,12 @@ def read_manifest(folder: Path) -> Manifest:
         if data["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise ValueError("its format_version is unknown")
         # Parameters added since then take their defaults, which leave play as it was.
-        sweep = load_sweep(dict(migrated(data)["sweep"]))
+        data = migrated(data)
+        sweep, versions = load_sweep(dict(data["sweep"])), dict(data["versions"])
         hashes = str(data["signature"]), data.get("fingerprint")
-        return Manifest(sweep, *hashes, dict(data["versions"]), data["format_version"])
+        return Manifest(
+            sweep, *hashes, versions, data["format_version"], bool(data.get("flat_budgets"))
+        )
     except InputError as error:
         raise InputError(
             f"{path}: {error}. If a later release wrote this folder, upgrade sushisweep"
@@ -135,6 +140,9 @@ def differences(old: Any, new: Any, place: str) -> Iterator[str]:
         pairs = enumerate(itertools.zip_longest(old.split("\n"), new.split("\n")), start=1)
         number, (then, now) = next((number, pair) for number, pair in pairs if pair[0] != pair[1])
         line = f"line {number} of {place.removesuffix('_source')}"
+        alike = itertools.takewhile(bool, map(str.__eq__, then or "", now or ""))
+        start = max(0, sum(alike) - 30)
+        then, now = (text and "..." * bool(start) + text[start:] for text in (then, now))
         yield f"{line} was {shown(then)} and is now {shown(now)}"
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"

@@ -3,7 +3,6 @@
 from typing import Any
 
 from sushisweep.formats.sweep_file import load_sweep, sweep_table
-from sushisweep.formats.tag_budget import as_in_format_1
 from sushisweep.sweep import Sweep
 
 
@@ -13,15 +12,14 @@ def with_flat_budgets(sweep: Sweep) -> Sweep:
     entries = [table, *table["lineups"], *table["experiments"]]
     opponents = [one for entry in entries for one in entry.get("opponents", ())]
     for agent in [*(entry["agent"] for entry in entries if "agent" in entry), *opponents]:
-        if flat := as_in_format_1(agent):
-            agent |= flat | {"budget_ms": 0, "budget_calls": 0, "tag_speed": 1}
+        agent |= {"budget_ms": 0, "budget_calls": 0, "tag_speed": 1}
     return load_sweep(table)
 
 
 def migrated(data: dict[str, Any]) -> dict[str, Any]:
-    return (
-        data | {"sweep": _sweep_of_format_1(data["sweep"])} if data["format_version"] == 1 else data
-    )
+    if data["format_version"] > 1:
+        return data
+    return data | {"sweep": _sweep_of_format_1(data["sweep"]), "flat_budgets": True}
 
 
 def _sweep_of_format_1(sweep: dict[str, Any]) -> dict[str, Any]:

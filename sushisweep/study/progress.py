@@ -42,7 +42,8 @@ class Progress:
             return
         ledger, objective = self._ledger, self._sweep.study.objective
         self._bar.total = max(self._games_to_play(), self._bar.n)
-        phase = next(reversed(ledger.plans), f"trial {len(ledger.trials)}/{self._trials}")
+        begun = (table for table in reversed(ledger.plans) if ledger.plans[table])
+        phase = next(begun, f"trial {len(ledger.trials)}/{self._trials}")
         self._bar.set_description_str(phase.replace("_", " "), refresh=False)
         confirmed = [one for row, one in ledger.measured("confirmation") if row["side"] == "best"]
         if last := ledger.generations.get(len(ledger.generations) - 1):

@@ -1,6 +1,6 @@
 """A smooth curve through noisy points, with a band that allows for peaks and steps.
 
-Many small regressions are fitted: polynomials, and low ones with a kink, a step or a spike at each
+Many small regressions are fitted: polynomials, and low ones with a kink, a step or a peak at each
 place. Each counts by how well it explains the points for its size. The band is that of the whole
 mixture, so it is narrow where the points agree on a simple shape and wide where they may not.
 """
@@ -19,8 +19,8 @@ Numbers = NDArray[np.float64]
 _TERM_COST = 1.6  # in log-likelihood, for each coefficient
 _NOTCH_COST = 4  # a narrow dip between good values is far less likely than a narrow peak
 _HIGHEST_DEGREE = 5
-_PLACES = 24  # at most, for a kink, step or spike
-_PEAK_WIDTHS = (0.1, 0.15, 0.22)  # to either side, as shares of the range
+_PLACES = 24  # at most, for a kink, step or peak
+_PEAK_WIDTHS = (0.06, 0.1, 0.15, 0.22)  # to either side, as shares of the range
 
 
 class Fit(NamedTuple):
@@ -58,21 +58,22 @@ def separate(seen: Numbers, errors: Numbers) -> Fit:
     return Fit(seen, seen - 1.96 * errors, seen + 1.96 * errors, as_high)
 
 
-def _shapes(x: Numbers) -> Iterator[tuple[Numbers, int, bool]]:
+def _shapes(x: Numbers) -> Iterator[tuple[Numbers, float, bool]]:
     """Each regression's terms, how many share its prior chance, and whether it ends in a peak."""
     powers = np.polynomial.legendre.legvander(2 * x - 1, _HIGHEST_DEGREE).astype(float)
     for size in range(1, min(_HIGHEST_DEGREE + 1, len(x) - 1) + 1):
         yield powers[:, :size], 1, False
     yield np.eye(len(x)), 1, False
     places = x[np.unique(np.linspace(0, len(x) - 1, _PLACES).round().astype(int))]
-    steps, spikes = [x >= place for place in places[1:]], [x == place for place in places[1:-1]]
+    for gap, place in zip(np.diff(places), places[1:], strict=True):
+        for size in range(1, min(4, len(x) - 1)):  # a step is likelier where the gap is wide
+            yield np.column_stack([powers[:, :size], x >= place]), 1 / max(gap, 1e-9), False
     kinks = [abs(x - place) for place in places[1:-1]]
     tents = [np.maximum(0, width - kink) for kink in kinks for width in _PEAK_WIDTHS]
-    for features, sizes in ((steps, (1, 2, 3)), (spikes, (1, 3)), (kinks, (2, 3)), (tents, (1, 3))):
+    for features, sizes in ((kinks, (2, 3)), (tents, (1, 3))):
         for size in sizes:
             for feature in features if size + 1 < len(x) else ():
-                has_peak = features is spikes or features is tents
-                yield np.column_stack([powers[:, :size], feature]), len(features), has_peak
+                yield np.column_stack([powers[:, :size], feature]), len(features), features is tents
 
 
 def _quantile(shares: Numbers, mean: Numbers, error: Numbers, share: float) -> Numbers:

@@ -94,3 +94,9 @@ def test_a_plot_replaces_only_a_plot(cli, kind):
     position = Path(__file__).parents[2] / "docs" / "examples" / "position.jsonl"
     assert [cli(f"advise random --plot a.{kind}", position).status for _ in "12"] == [0, 0]
     assert cli("advise random --plot", keep(f"b.{kind}"), position).status == 2
+
+
+def test_a_run_leaves_a_ladder_in_its_folder(cli):
+    assert cli("ladder basic --iterations 2,4 --games 4 --against random --out both").status == 0
+    assert cli("run sweep.json --out both").status == 0
+    assert Path("both/ladder.csv").exists() and Path("both/figures/ladder.png").exists()
