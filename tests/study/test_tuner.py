@@ -1,6 +1,7 @@
 """The tuner for a budget, and its curves, on games whose true win rate is known."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import optuna
@@ -123,3 +124,21 @@ def test_a_curves_band_is_narrow_and_covers_the_truth(truth):
             covered.append(fit["fitted_low"] <= rate <= fit["fitted_high"])
             widths.append((fit["fitted_high"] - fit["fitted_low"]) / (raw.high - raw.low))
     assert np.mean(covered) > 0.89 and np.mean(widths) < 0.65
+
+
+class Gambling(Simulated):
+    """With `end_value = "score"` wins are by far more points, and fewer."""
+
+    def wait(self):
+        batch, tally = super().wait()
+        bonus = 6 * tally.wins * (batch.agent["end_value"] == "score")
+        squares = tally.close_margin_squares + 4 * bonus
+        return batch, replace(
+            tally, close_margin=tally.close_margin + bonus, close_margin_squares=squares
+        )
+
+
+def test_a_wider_margin_does_not_outweigh_lost_games(tmp_path):
+    backend = Gambling(lambda agent: 4 - 2 * (agent["end_value"] == "score"))
+    space = {"k": K, "end_value": {"choices": ["outcome", "score"]}}
+    assert play(budgeted(40_000, space), tmp_path, backend).best["end_value"] == "outcome"

@@ -18,11 +18,11 @@ from sushisweep.space import Dimension, Plain
 Numbers = NDArray[np.float64]
 
 # What sampling away from the centre may lose on average: for each axis, and shared between all.
-_EXPLORING_COST, _SHARED_EXPLORING_COST = 0.06, 0.6
+_EXPLORING_COST, _SHARED_EXPLORING_COST = 0.04, 0.6
 WIDEST = 0.16  # of the samples' spread, as a share of the range
 _NARROWEST = 0.002
 _TOWARDS_MIDDLE = 0.3  # of the prior's centre, from the start: a range says something too
-_RAREST = 0.03  # times an even share, for a choice that seems poor
+_RAREST = 0.15  # times an even share, for a choice that seems poor
 _QUANTILES = ndtri((np.arange(15) + 0.5) / 15)
 
 

@@ -75,7 +75,7 @@ class Tuner:
         self._own = OwnSampler(sweep, sampler) if sampler else None
         self._flying: deque[_InFlight] = deque()
         self._candidates = self._spent = self._games_seen = 0
-        self._squares = 0.0
+        self._squares = np.zeros(2)  # of the signal and the objective
 
     def play(self) -> None:
         # The model's matrices are small, and more threads would only take cores from the games.
@@ -127,15 +127,15 @@ class Tuner:
             (owner, number), tally = self._arena.next_finished()
             owner.tallies[number] = tally
         study, numbers = self._sweep.study, sorted(flight.tallies)
-        tallies, results = [flight.tallies[number] for number in numbers], []
-        for tally in tallies:
-            total, squares = tally.sums(signal(study))
-            results.append(study.sign * total / tally.games)
-            self._squares += squares - total * total / tally.games
-            self._games_seen += tally.games - 1
-        deviation = math.sqrt((self._squares + 1) / (self._games_seen + 1))
+        tallies, measures = [flight.tallies[n] for n in numbers], (signal(study), study.objective)
+        games = np.array([[tally.games] for tally in tallies], float)
+        totals, squares = np.array([[t.sums(one) for t in tallies] for one in measures], float).T
+        self._squares += (squares - totals**2 / games).sum(axis=0)
+        self._games_seen += int((games - 1).sum())
+        deviations = np.sqrt((self._squares + 1) / (self._games_seen + 1)).tolist()
+        results = (study.sign * totals / games).tolist()
         tables = [self._tables[Lineup.order_of(*self._seating(number))] for number in numbers]
-        self._model.learn(flight.candidates, tables, results, [t.games for t in tallies], deviation)
+        self._model.learn(flight.candidates, tables, results, games.ravel(), deviations)
         if self._own:
             self._own.tell(tallies)
         if flight.index not in self._ledger.generations:

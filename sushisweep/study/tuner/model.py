@@ -3,29 +3,34 @@
 It has a few terms for each parameter, products of the strongest parameters, and a level for each
 line-up. How large each parameter's effects may be is learnt too, so the idle ones add no noise.
 Early generations count for less, as the search has since moved away from them.
+
+The results are a signal, such as the margin, with less noise than the objective. Yet a parameter
+may widen the margin and lose games, so a second, warier regression fits what the signal misses.
 """
 
 import itertools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from sushisweep.space import Dimension, Plain
 from sushisweep.study.tuner.axes import WIDEST, Caution, Numbers, Range, axes_of
+from sushisweep.study.tuner.regression import Regression
 
 FORGETTING = 1.5  # a result's weight is its place in the study so far, to this power
 INTERACTING = 8  # parameters
 USUAL_EFFECT = 0.25  # of a parameter within its samples' spread, until its own is known
-INTERACTION_SHARE = 0.3  # of two parameters' variances, for their product
+USUAL_SURPRISE = 0.05  # the same for its effect on the objective, beyond what the signal tells
+AGREEMENT = 0.85  # the correlation of one game's signal and objective
+_SURPRISE_NOISE = (AGREEMENT**-2 - 1) ** 0.5
 DRIFT = 0.5  # the spread of what generations differ by, beyond the model
 
 
 class Model:
     def __init__(self, space: Sequence[Dimension], start: dict[str, Plain], lineups: int) -> None:
         self.axes, self._lineups = axes_of(space, start), lineups
-        self._variances = np.full(len(self.axes), (2 * USUAL_EFFECT) ** 2)
-        self._noise = 1.0
+        self._signal = Regression(len(self.axes), USUAL_EFFECT)
+        self._surprise = Regression(len(self.axes), USUAL_SURPRISE)
         self._places: list[Numbers] = []  # these four by generation
         self._tables: list[Numbers] = []
         self._results: list[Numbers] = []
@@ -48,11 +53,11 @@ class Model:
         self,
         candidates: Sequence[Mapping[str, Plain]],
         lineups: Sequence[int],
-        results: Sequence[float],
-        games: Sequence[int],
-        deviation: float,
+        results: Sequence[Sequence[float]],
+        games: Numbers,
+        deviations: Sequence[float],
     ) -> None:
-        """Add a generation's mean results, refit, and move. `deviation` is that of one game."""
+        """Add a generation's mean signals and objectives, and move. `deviations` are one game's."""
         self._places.append(
             np.array(
                 [
@@ -64,7 +69,7 @@ class Model:
         )
         self._tables.append(np.eye(self._lineups)[list(lineups)])
         self._results.append(np.array(results))
-        self._games.append(np.array(games, float))
+        self._games.append(games)
         played = np.concatenate(self._games)
         sizes = np.array([len(one) for one in self._results])
         recency = np.repeat(
@@ -72,50 +77,38 @@ class Model:
         )
         weights = recency * played / 64
 
-        terms, owners, other_variances = self._terms()
-        scaled = np.concatenate(self._results) * 8 / deviation
-        rows = (
-            _centred(np.column_stack([terms, scaled]), weights, sizes) * np.sqrt(weights)[:, None]
-        )
-        effects, covariance = self._fit(rows.T @ rows, recency.sum(), owners, other_variances)
+        terms, owners, pairs = self._terms()
+        signal, objective = (np.concatenate(self._results) * 8 / deviations).T
+        surprise = (objective / AGREEMENT - signal) / _SURPRISE_NOISE
+        rows = _centred(np.column_stack([terms, signal, surprise]), weights, sizes)
+        products = rows.T @ (rows * weights[:, None])
+
+        def fitted(regression: Regression, column: int) -> tuple[Numbers, Numbers]:
+            sums = products[:-2, :-2], products[:-2, column], products[column, column]
+            return regression.fit(*sums, recency.sum(), owners, pairs)
+
+        effects, covariance = fitted(self._signal, -2)
+        if not np.array_equal(signal, objective):
+            effects += _SURPRISE_NOISE * fitted(self._surprise, -1)[0]
         caution = Caution.after(weights.sum(), len(self.axes))
         for index, axis in enumerate(self.axes):
-            own = np.flatnonzero(owners == index)
+            own = np.flatnonzero(np.equal(owners, index))
             if isinstance(axis, Range):
                 self.slopes[axis.dimension.name] = axis.slope(effects[own], covariance[own][:, own])
             axis.move(effects[own], caution)
 
-    def _terms(self) -> tuple[Numbers, Numbers, list[float]]:
-        """All terms; the axis of each of the first; and the prior variances of the rest."""
+    def _terms(self) -> tuple[Numbers, list[int], list[list[int]]]:
+        """All terms; the axis of each of the first; and the axes of each product."""
         places = np.concatenate(self._places).T
         own = [axis.terms(column) for axis, column in zip(self.axes, places, strict=True)]
         owners = np.repeat(np.arange(len(own)), [terms.shape[1] for terms in own])
-        strength = self._variances * [(WIDEST / axis.spread) ** 2 for axis in self.axes]
+        strength = self._signal.variances * [(WIDEST / axis.spread) ** 2 for axis in self.axes]
         strongest = np.argsort(-strength.round(9), kind="stable")[:INTERACTING]
         offsets = {index: self.axes[index].offset(places[index]) for index in strongest}
-        pairs = list(itertools.combinations(strongest, 2)) if len(self._places) > 1 else []
+        pairs = [*map(list, itertools.combinations(strongest, 2))] if len(self._places) > 1 else []
         products = [offsets[a] * offsets[b] for a, b in pairs]
-        variances = [INTERACTION_SHARE * np.sqrt(self._variances[[a, b]].prod()) for a, b in pairs]
         terms = np.column_stack([*own, *products, np.concatenate(self._tables)])
-        return terms, owners.astype(float), variances + [1e3] * self._lineups
-
-    def _fit(
-        self, products: Numbers, count: float, owners: Numbers, other_variances: list[float]
-    ) -> tuple[Numbers, Numbers]:
-        """Bayesian ridge regression, with MacKay's updates of the variances and the noise."""
-        gram, cross, total = products[:-1, :-1], products[:-1, -1], products[-1, -1]
-        owned, owner = len(owners), owners.astype(int)
-        for _ in range(2):
-            prior = np.concatenate([self._variances[owner], other_variances])
-            factor = cho_factor(gram / self._noise + np.diag(1 / prior), check_finite=False)
-            covariance = cho_solve(factor, np.eye(len(prior)), check_finite=False)
-            effects = covariance @ cross / self._noise
-            learnt = 1 - covariance.diagonal() / prior  # how far each term is set by the data
-            squares = np.bincount(owner, effects[:owned] ** 2) + USUAL_EFFECT**2 / 2
-            self._variances = squares / (np.bincount(owner, learnt[:owned]) + 0.5)
-            misfit = total - 2 * effects @ cross + effects @ gram @ effects
-            self._noise = max(1, (misfit + 5) / (max(count - learnt.sum(), 0) + 5))
-        return effects, covariance
+        return terms, owners.tolist(), pairs
 
 
 def _centred(rows: Numbers, weights: Numbers, sizes: Numbers) -> Numbers:
