@@ -1,7 +1,7 @@
 """Fits the learned pick model to recorded games, and writes sushisweep/data/tastes.json.
 
 The first five tastes imitate presets. The searcher's own starts as champion's, and then imitates
-a search that uses it, several times over. About 15 minutes on two cores.
+a search that uses it, several times over. About 5 minutes on two cores.
 
 The released tables are part of `grandmaster`. A fit on another processor may round differently.
 """

@@ -5,7 +5,7 @@ ROOT = Path(__file__).parent.parent
 
 
 def test_every_link_in_the_manual_leads_to_a_file():
-    pages = [ROOT / "README.md", ROOT / "results/README.md", *ROOT.glob("docs/*.md")]
+    pages = [ROOT / "README.md", ROOT / "results/README.md", *ROOT.glob("docs/**/*.md")]
     links = [
         page.parent / target
         for page in pages
