@@ -20,8 +20,13 @@ def test_play_has_not_changed():
 
 
 def test_plain_vectors_play_the_same_games():
-    code = "from sushisweep.arena.signature import signature; print(signature())"
-    assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == PINNED
+    code = """
+from sushisweep.agent import preset
+from sushisweep.arena.signature import play_fingerprint, signature
+print(signature(), play_fingerprint(map(preset, ("tag_mcts", "rhea", "grandmaster")), "official"))
+"""
+    plain = python("-c", code, NUMBA_CPU_NAME="generic")
+    assert plain.startswith(PINNED) and plain == python("-c", code)
 
 
 def test_threads_that_start_together_read_no_freed_memory():

@@ -48,7 +48,7 @@ def write_tournament(result: Tournament, folder: Path) -> None:
         names = list(result.agents["name"])
         figures["by-players"] = field_figures.by_players_figure(result.by_players, names)
     for name, figure in figures.items():
-        bars = " Bars are 95% intervals." * (name in ("ranking", "by-players"))
+        bars = " Intervals are 95%." * (name in ("ranking", "by-players"))
         is_linked = name == "ranking" and not result.agents["above_next"].all()
         key = " Dotted lines join neighbours that cannot be told apart." * is_linked
         files |= figure_files(name, add_caption(figure, setting + bars + key))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sushisweep.agent import Agent
 from sushisweep.formats.sweep_file import load_sweep, sweep_table
 from sushisweep.sweep import Sweep
 
@@ -24,7 +25,8 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
 
 def _sweep_of_format_1(sweep: dict[str, Any]) -> dict[str, Any]:
     def agent(stored: dict[str, Any]) -> dict[str, Any]:
-        return {"base": "basic", "name": stored["name"], **stored["values"]}
+        name = Agent(stored["values"], stored["name"]).name  # it left changed presets their names
+        return {"base": "basic", "name": name, **stored["values"]}
 
     def seats(opponents: list[dict[str, Any]]) -> dict[str, Any]:
         return {"players": len(opponents) + 1, "opponents": [*map(agent, opponents)]}
