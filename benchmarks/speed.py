@@ -5,7 +5,6 @@ Run it on an idle Linux machine: python benchmarks/speed.py [CHECKOUT-OF-A-RELEA
 
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,8 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-ROUNDS = 3
+ROUNDS = 4
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi2,+fma"}
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
 PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'docs' / 'examples' / 'paper.py'}"
 # The agent has every seat. The last five are newer than release f6f5292.
@@ -84,6 +84,9 @@ def one_round(release: Path | None):
         yield name, "now", match(*workload)
         if release and name in RELEASED:
             yield name, "release", match(*workload, checkout=release)
+    for side, checkout in {"now": ROOT, "release": release}.items():
+        if checkout:
+            yield "basic, AVX2 only", side, match("basic", 1152, checkout=checkout, **AVX2)
     yield "basic, two threads", "now", match("basic", 4608, 2)
     yield "tournament of eight", "now", python("-c", TOURNAMENT)
     for name, changes in (("advise", {}), ("advise, 64 voters", {"voters": 64})):
@@ -99,12 +102,12 @@ def main(release: str = "") -> None:
             runs.setdefault(name, {}).setdefault(side, []).append(run)
     print("workload,per_second,megabytes,release_per_second,release_megabytes")
     for name, sides in runs.items():
-        medians = (
-            f"{statistics.median(run[key] for run in sides[side]):.2f}" if side in sides else ""
+        best = (  # a shared machine only ever slows a run down
+            f"{max(run[key] for run in sides[side]):.2f}" if side in sides else ""
             for side in ("now", "release")
             for key in ("rate", "megabytes")
         )
-        print(f'"{name}"', *medians, sep=",")
+        print(f'"{name}"', *best, sep=",")
     with tempfile.TemporaryDirectory() as cache:
         for start in ("first run", "later run"):
             wall = match("basic", 64, 2, SUSHISWEEP_CACHE=cache)["wall"]
