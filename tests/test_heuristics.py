@@ -124,7 +124,7 @@ def test_a_keyword_outlasts_a_later_parameter_of_its_name(monkeypatch):
     monkeypatch.setitem(PARAMETERS, "envy", later)
     monkeypatch.setitem(agents._DEFAULTS, "envy", later.default)
     heuristic_files.heuristic_file.cache_clear()
-    agent = load_agent("basic", {"heuristic": EXAMPLES / "lead.py", "envy": 0.5})
+    agent = Agent({"heuristic": EXAMPLES / "lead.py", "envy": 0.5})
     assert agent.keywords["envy"] == 0.5 and agent.parameter("envy").default == 1
 
 

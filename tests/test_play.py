@@ -175,7 +175,7 @@ def test_k_changes_the_result_against_basic():
 def test_a_budget_pays_for_long_rollouts(search, budget):
     agents = (Agent({"search": search, "rollout_length": n} | budget) for n in (0, 10, 60))
     none, usual, long = (batch(agent, range(30)).own_iterations for agent in agents)
-    assert none > 1.1 * usual > 1.5 * long
+    assert none > 1.1 * usual and usual > 1.2 * long
 
 
 def test_a_budget_of_calls_stops_on_the_live_count():

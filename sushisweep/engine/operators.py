@@ -81,7 +81,9 @@ def _arithmetic(signed: str | None, unsigned: str | None, floating: str | None) 
     def emit(builder: Any, item: Any, left: Any, right: Any) -> Any:
         whole = signed if getattr(item, "signed", False) else unsigned
         instruction = floating if isinstance(item, types.Float) else whole
-        if instruction is None:
+        # Processors keep masks in different forms, so their sums would differ.
+        is_sum_of_masks = item == types.boolean and instruction not in ("and_", "or_", "xor")
+        if instruction is None or is_sum_of_masks:
             raise TypeError(f"this operator does not apply to lanes of {item}")
         return getattr(builder, instruction)(left, right)
 

@@ -122,7 +122,7 @@ def _draw_curve(
     fitted = spans(frame, "fitted")
     is_near = frame["near_best"].to_numpy(bool)
     along = np.log(x) if log and not is_choice else x
-    if is_choice or len(x) < 4 or np.isnan(fitted).any() or (np.diff(along) <= 0).any():
+    if is_choice or len(x) < 4 or np.isnan(fitted).any() or (np.diff(along) < 1e-30).any():
         axes.vlines(x, fitted[1], fitted[2], color=BLUE, alpha=0.3, linewidth=5)
         axes.plot(x, fitted[0], "_", color=BLUE, markersize=7)
     else:

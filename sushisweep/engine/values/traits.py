@@ -74,7 +74,8 @@ def _note_partners(partners: Rows, hand: Rows) -> None:
         partners[card] = hand[MAKI2] + hand[MAKI3]
     partners[EGG] = partners[WASABI] = hand[SALMON] + hand[SQUID] * 2
     partners[SALMON], partners[SQUID] = hand[SQUID], hand[WASABI]
-    partners[CHOPSTICKS] = (hand[TEMPURA] > 1) + (hand[SASHIMI] > 1) * 2 + hand[SQUID]
+    has_one_pair = (hand[TEMPURA] > 1) ^ (hand[SASHIMI] > 1)
+    partners[CHOPSTICKS] = hand[SQUID] + has_one_pair
 
 
 @kernel
