@@ -9,7 +9,7 @@ import pytest
 import sushisweep
 from sushisweep import load_agent
 
-RELEASE = Path(__file__).parent / "release"
+RELEASE = Path(__file__).parent / "release" / "1"
 STUDY = {"trials": 2, "games": 6, "confirm_games": 6, "curve_games": 0}
 
 

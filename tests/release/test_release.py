@@ -1,6 +1,6 @@
 """What release f6f5292 promised: its programs keep working, and its folders open and resume.
 
-That release wrote `runs/` from `sweeps/`, and both JSON files. Its pictures are left out for their
+That release wrote `1/runs/` from `1/sweeps/`, and both JSON files. Its pictures are left out for their
 size. Only the correction of a wrong result may change a value in them.
 """
 
@@ -15,7 +15,7 @@ import sushisweep
 
 HERE = Path(__file__).parent
 PROGRAM = json.loads((HERE / "program.json").read_text(encoding="utf-8"))
-RUNS = json.loads((HERE / "runs.json").read_text(encoding="utf-8"))
+RUNS = json.loads((HERE / "1" / "runs.json").read_text(encoding="utf-8"))
 
 
 def assert_kept(now, then, place=""):
@@ -46,8 +46,8 @@ def test_the_releases_program_finds_the_same(findings, name):
 
 @pytest.mark.parametrize("name", ["study", "experiments", "killed"])
 def test_a_stored_run_opens_and_ends_like_an_unbroken_one(name, tmp_path):
-    folder = shutil.copytree(HERE / "runs" / name, tmp_path / name)
+    folder = shutil.copytree(HERE / "1" / "runs" / name, tmp_path / name)
     assert_kept(program.described(sushisweep.read_run(folder)), RUNS[name]["stored"])
-    resumed = sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder)
+    resumed = sushisweep.run(HERE / "1" / "sweeps" / f"{name}.toml", folder)
     assert_kept(program.described(resumed), RUNS[name]["unbroken"])
     assert sushisweep.load_agent(folder / "best.toml") == resumed.best

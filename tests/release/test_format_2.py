@@ -1,0 +1,53 @@
+"""Folders that release 663b127 wrote, in `2/runs/` from `2/sweeps/`, less their pictures."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import sushisweep
+
+HERE = Path(__file__).parent / "2"
+# Corrected since: a tournament's figures by seat, and an ablation that set back the wrong budget.
+CORRECTED = {
+    "tournament": ["win_rate", "win_rate_low", "win_rate_high", "draws"],
+    "experiments": ["iterations"],
+}
+
+
+@pytest.fixture(autouse=True)
+def copied(cli):
+    shutil.copytree(HERE, ".", dirs_exist_ok=True)
+
+
+def assert_holds(now, then, name=""):
+    stored = pd.read_csv(then).drop(columns=CORRECTED.get(name, []), errors="ignore")
+    pd.testing.assert_frame_equal(pd.read_csv(now)[stored.columns], stored, obj=str(then))
+
+
+@pytest.mark.parametrize("name", ["study", "experiments", "tournament"])
+def test_a_report_redraws_every_stored_table(cli, name):
+    stored = sorted(path.relative_to(HERE) for path in (HERE / "runs" / name).rglob("*.csv"))
+    for path in stored:
+        path.unlink()
+    assert cli(f"report runs/{name}").status == 0 and len(stored) > 5
+    for path in stored:
+        assert_holds(path, HERE / path, name)
+
+
+@pytest.mark.parametrize("name", ["study", "experiments"])
+def test_a_stored_winner_is_the_same_agent(name):
+    assert sushisweep.load_agent(f"runs/{name}/best.toml") == sushisweep.read_run(f"runs/{name}").best
+
+
+def test_a_killed_study_keeps_its_games_and_ends_like_an_unbroken_one(cli):
+    assert cli("report runs/killed --json").json["finished"] is False
+    assert_holds("runs/killed/trials.csv", HERE / "killed-trials.csv")
+    resumed, unbroken = (cli(f"run sweeps/killed.toml --json --out runs/{n}") for n in ("killed", "b"))
+    assert "Resuming" in resumed.err and resumed.json["best"] == unbroken.json["best"]
+
+
+def test_a_tournament_is_extended(cli):
+    command = "tournament random sweeps/weak.toml --players 2,4 --games 90 --json"
+    assert cli(f"{command} --out runs/tournament").json["agents"] == cli(command).json["agents"]
