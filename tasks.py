@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / os.environ.get("VENV", ".venv")
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "constraints.txt"
+INTEL_MAC = "Darwin", "x86_64"
+WITHOUT_WHEELS = [INTEL_MAC, ("Windows", "ARM64")]
 # The extras that each task needs, and the modules that it runs.
 TASKS = {
     "install": ("", []),
@@ -23,7 +25,7 @@ TASKS = {
 
 def pins_have_wheels(version, system, machine):
     """Elsewhere pip chooses the versions, within the bounds of pyproject.toml."""
-    return version < (3, 15) and (system, machine) != ("Darwin", "x86_64")
+    return version < (3, 15) and (system, machine) not in WITHOUT_WHEELS
 
 
 def run(*words):
@@ -55,6 +57,8 @@ def pin():
 def main(task="", *more):
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("sushisweep needs Python 3.11 or newer.")
+    if sys.version_info >= (3, 14) and (platform.system(), platform.machine()) == INTEL_MAC:
+        sys.exit("On an Intel Mac, Numba needs Python 3.11 to 3.13.")
     if task not in TASKS:
         sys.exit(__doc__)
     extras, commands = TASKS[task]

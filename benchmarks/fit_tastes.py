@@ -2,8 +2,6 @@
 
 The first five tastes imitate presets. The searcher's own starts as champion's, and then imitates
 a search that uses it, several times over. About 5 minutes on two cores.
-
-The released tables are part of `grandmaster`. A new fit differs (docs/findings/agents.md).
 """
 
 import argparse

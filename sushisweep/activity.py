@@ -64,7 +64,6 @@ def chosen_names(agent: Agent) -> list[str]:
     chosen = [
         name for name, one in PARAMETERS.items() if changes.get(name, one.default) != one.default
     ]
-    # Beside another budget, `iterations` holds an estimate.
     return [name for name in chosen if name not in ("iterations", "heuristic_source")]
 
 

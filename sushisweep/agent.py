@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import logging
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from sushisweep.engine.game.state import Game
     from sushisweep.engine.program import Code
     from sushisweep.heuristics.file import HeuristicFile
+
+log = logging.getLogger("sushisweep")
 
 PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea", "grandmaster")
 _PRESET_CHANGES: dict[str, dict[str, Value]] = {
@@ -51,11 +54,11 @@ class Agent(Mapping[str, Any]):
         self._change(values or {})
         self.name = name
         self.source = ""  # a longer name, for when another agent has the same
+        self.rules: str | None = None  # under which a study tuned it
 
     @property
     def name(self) -> str:
-        changed = self._changes_from(self._named_values)
-        changes = [f"{key}={_short(value)}" for key, value in changed.items()]
+        changes = [f"{key}={_short(value)}" for key, value in self.changes.items()]
         if len(changes) > _CHANGES_NAMED:
             changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
         return f"{self._name}({', '.join(changes)})" if changes else self._name
@@ -71,6 +74,27 @@ class Agent(Mapping[str, Any]):
         changed = copy.copy(self)
         changed._change(changes)
         return changed
+
+    def set_back(self, name: str, start: "Agent") -> "Agent":
+        """With one parameter as `start` plays it. A budget, or a file with its keywords, is one."""
+        if name in budgets.KEYS:
+            return self.replace(start.budget)
+        if fold(name) not in _FILE_KEYS:
+            return self.replace({name: start[name]})
+        file = {key: start[key] for key in ("heuristic", "heuristic_source")}
+        return Agent(self.built_in | file | start.keywords, self._name)
+
+    def without_change_of(self, name: str) -> "Agent":
+        """The same agent, under a name that leaves this parameter out."""
+        renamed = copy.copy(self)
+        keys = budgets.KEYS if name in budgets.KEYS else [name]
+        renamed._named_values = self._named_values | {key: self[key] for key in keys}
+        return renamed
+
+    def tuned_under(self, rules: str | None) -> "Agent":
+        tuned = copy.copy(self)
+        tuned.rules = rules
+        return tuned
 
     def named(self, name: str, source: str = "") -> "Agent":
         renamed = copy.copy(self)
@@ -116,47 +140,40 @@ class Agent(Mapping[str, Any]):
     def code(self, players: int) -> "Code | None":
         return self.file.code(players, self.keywords) if self.file else None
 
+    def allowance(self, players: int) -> budgets.Allowance:
+        sizes = self.file.sizes(players, self.keywords) if self.file else budgets.Sizes()
+        return budgets.allowance(self.built_in, sizes, players)
+
     def fault(self, number: int, players: int, game: "Game", lane: int) -> Exception:
         assert self.file is not None
-        return self.file.fault(number, players, self.keywords, game, lane)
+        return self.file.fault(self.name, number, players, self.keywords, game, lane)
 
-    def _tuned_keywords(self) -> dict[str, Any]:
-        return {key: v for key, v in self.keywords.items() if v != self.parameter(key).default}
-
-    def _changes_from(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        """For a name: a file stands for its text and its defaults, and a budget for the others."""
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Since it was named. A file stands for its text, and a budget for the others."""
         defaults = {name: parameter.default for name, parameter in self._parameters().items()}
-        changes = self.differences({**defaults, **earlier})
+        changes = self.differences({**defaults, **self._named_values})
         changes.pop("heuristic_source", None)
         if changes.keys() & budgets.KEYS:
-            deciding = next(key for key in reversed(budgets.KEYS) if self[key])
-            changes = {key: value for key, value in changes.items() if key not in budgets.KEYS}
-            changes[deciding] = self[deciding]
+            return {key: v for key, v in changes.items() if key not in budgets.KEYS} | self.budget
         return changes
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         if not isinstance(changes, Mapping):
             raise InputError(f"expected a table of keys and values, not {shown(changes)}")
         of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
+        rest = {key: value for key, value in changes.items() if key not in of_file}
         keywords = self.keywords
         if of_file:
-            earlier, tuned = self.file, self._tuned_keywords()
+            earlier = self.file
             self.built_in = self.built_in | _with_source(_checked(of_file, PARAMETERS))
-            declared = self.file.keywords if self.file else {}
-            keywords = {name: parameter.default for name, parameter in declared.items()}
-            if (
-                earlier
-                and self.file
-                and (earlier.name == self.file.name or earlier.source == self.file.source)
-            ):  # an edit, or a move
-                keywords |= _checked({k: tuned[k] for k in tuned if k in declared}, declared)
-        rest = {key: value for key, value in changes.items() if key not in of_file}
+            keywords = _carried_over(keywords, earlier, self.file, {*map(fold, map(str, rest))})
+        if rest.get("iterations") == 0 and any((self.built_in | rest)[k] for k in budgets.KEYS[1:]):
+            del rest["iterations"]  # as an agent with another budget has it
         known = self._parameters() if keywords else PARAMETERS
         checked = _checked(rest, known)
-        if any(map(checked.get, budgets.KEYS)):  # a new budget takes the place of the old one
-            checked = {"budget_calls": 0, "budget_ms": 0.0} | checked
         keywords |= {key: checked.pop(key) for key in keywords if key in checked}
-        self.built_in = self.built_in | checked
+        self.built_in = self.built_in | checked | budgets.one_budget(self.built_in, checked)
         self._values = {key: self.built_in[key] for key in known if key not in keywords} | keywords
         budgets.check_budget(self.built_in)
         if self["lower_bound"] > self["upper_bound"]:
@@ -164,6 +181,16 @@ class Agent(Mapping[str, Any]):
                 f"lower_bound ({self['lower_bound']}) is above upper_bound "
                 f"({self['upper_bound']}); swap them"
             )
+
+    @property
+    def budget(self) -> dict[str, Any]:
+        key = budgets.budget_key(self)
+        return {key: self[key]}
+
+    @property
+    def spelled_out(self) -> dict[str, Any]:
+        """Every parameter, but only its own budget."""
+        return {key: v for key, v in self.items() if key not in budgets.KEYS or v}
 
     @property
     def budget_text(self) -> str:
@@ -195,6 +222,32 @@ class Agent(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
+
+
+def _carried_over(
+    values: Mapping[str, Any],
+    earlier: "HeuristicFile | None",
+    file: "HeuristicFile | None",
+    overruled: set[str],
+) -> dict[str, Any]:
+    """A new file's keywords. Those that were tuned keep their values, or are named as unused."""
+    declared = file.keywords if file else {}
+    keywords = {name: parameter.default for name, parameter in declared.items()}
+    by_fold = {fold(name): name for name in declared}
+    for old, value in values.items():
+        assert earlier is not None
+        name, is_tuned = by_fold.get(fold(old)), value != earlier.keywords[old].default
+        if fold(old) in overruled:
+            continue
+        if name and is_tuned:
+            keywords[name] = declared[name].read(value)
+        elif is_tuned or (name and keywords[name] != value):
+            why = "is no keyword of" if is_tuned else "was not tuned, and has a new default in"
+            log.warning(
+                "%s = %s is not used: it %s %s.",
+                *(old, _short(value), why, file.name if file else "a built-in evaluation"),
+            )
+    return keywords
 
 
 def _with_source(given: dict[str, Any]) -> dict[str, Any]:

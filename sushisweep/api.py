@@ -11,13 +11,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sushisweep import limits
+from sushisweep import budgets, limits
 from sushisweep.activity import inactive_notes
 from sushisweep.agent import Agent
 from sushisweep.arena.compare import CAP, MARGIN, Comparison, compare_agents
 from sushisweep.arena.match import MatchResult, play_match
 from sushisweep.arena.matchup import Matchup
-from sushisweep.errors import InputError, known_name, located
+from sushisweep.errors import Fault, InputError, known_name, located
 from sushisweep.formats import agent_file
 from sushisweep.formats.agent_file import AgentLike
 from sushisweep.formats.files import write_new
@@ -32,8 +32,10 @@ from sushisweep.preparation import (
     load_agent,
     note_unused_parts,
     open_arena,
+    rules_for,
     seated,
     try_heuristics,
+    varying,
 )
 from sushisweep.values import whole_number
 
@@ -56,7 +58,7 @@ def match(
     players: int = 3,
     games: int = 1000,
     seed: int = 0,
-    rules: str = "official",
+    rules: str | None = None,
     fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
@@ -68,10 +70,8 @@ def match(
 
     `games_out` names a new CSV file for a row per game, and `record` a new file for the games.
     """
-    (measured,), lineups = seated([agent], against, players, fixed_order, rules)
-    matchup = Matchup(
-        measured, lineups, checked_rules(rules), checked_seed(seed), checked_games(games)
-    )
+    (measured,), lineups, rules = seated([agent], against, players, fixed_order, rules)
+    matchup = Matchup(measured, lineups, rules, checked_seed(seed), checked_games(games))
     with (
         game_log(matchup.rules, games_out, record) as written,
         open_arena(threads, scheduler) as arena,
@@ -90,7 +90,7 @@ def compare(
     margin: float = MARGIN,
     max_games: int = CAP,
     seed: int = 0,
-    rules: str = "official",
+    rules: str | None = None,
     fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
@@ -101,8 +101,8 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    (a, b), lineups = seated([first, second], against, players, fixed_order, rules)
-    table = lineups, checked_rules(rules), checked_seed(seed)
+    (a, b), lineups, rules = seated([first, second], against, players, fixed_order, rules)
+    table = lineups, rules, checked_seed(seed)
     games = None if games is None else checked_games(games)
     max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
     with open_arena(threads, scheduler) as arena, counting(arena, progress, games and 2 * games):
@@ -119,7 +119,7 @@ def curve(
     players: int = 3,
     games: int = 1000,
     seed: int = 0,
-    rules: str = "official",
+    rules: str | None = None,
     fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
@@ -129,10 +129,12 @@ def curve(
 
     With `out`, the table and its picture are written to that folder.
     """
-    (measured,), lineups = seated([agent], against, players, fixed_order, rules)
+    (measured,), lineups, rules = seated([agent], against, players, fixed_order, rules)
     varied, games = measured.parameter(parameter), checked_games(games)
-    table = lineups, checked_rules(rules), checked_seed(seed)
+    table = lineups, rules, checked_seed(seed)
 
+    if varied.name in budgets.KEYS:
+        measured = varying(measured, varied.name, "the curve")
     from sushisweep.report.cells import setting_caption
     from sushisweep.report.write import reserve_curve, write_curve
     from sushisweep.study.curves import curve_points, measure_curve
@@ -146,7 +148,13 @@ def curve(
             reserve_curve(Path(out), varied.name)
         frame = measure_curve(arena, measured, varied.name, points, *table, games)
     if out is not None:
-        write_curve(frame, Path(out), setting_caption(measured, lineups, table[1]))
+        write_curve(
+            frame,
+            Path(out),
+            setting_caption(
+                measured.without_change_of(varied.name), lineups, rules, varied=[varied.name]
+            ),
+        )
     return frame
 
 
@@ -187,8 +195,7 @@ def run(
         out = Path("runs", Path(sweep).stem)
     for note in loaded.inactive_notes():
         log.warning("%s", note)
-    for agent in dict.fromkeys(loaded.agents()):
-        note_unused_parts(agent, loaded.varied)
+    note_unused_parts(loaded.agents(), loaded.varied)
     if len(loaded.space) > 2 and not loaded.study.budget and loaded.study.sampler != "grid":
         log.info("With a `budget` in place of `trials`, a study does far better for its games.")
     for trial, agent in enumerate([one.agent for one in loaded.experiments] or [loaded.agent]):
@@ -202,14 +209,19 @@ def run(
 
         reserve_report(Path(out), loaded)
         records: list[RunRecord] = []
-        run_study(
-            loaded,
-            Path(out),
-            arena,
-            progress,
-            lambda done: records.append(write_report(done)),
-            sampler,
-        )
+        try:
+            run_study(
+                loaded,
+                Path(out),
+                arena,
+                progress,
+                lambda done: records.append(write_report(done)),
+                sampler,
+            )
+        except Fault as fault:
+            if not Path(out, "run.json").exists():
+                raise
+            raise Fault(f"{fault}\nThe study has stopped; its games are kept in {out}.") from None
     return records[0]
 
 
@@ -230,7 +242,9 @@ def export(
     """
     format = known_name(format, agent_file.FORMATS, "format")
     is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
-    agent = load_agent(_best_agent(Path(str(source)), format) if is_run else source, changes)
+    agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    if format in ("java", "tag") and agent.rules not in (None, "tag-2026"):
+        log.warning("%s was tuned under %s rules; TAG plays tag-2026.", source, agent.rules)
     if format == "java":
         from sushisweep.java.export import write_java
 
@@ -273,14 +287,13 @@ def init(
 
 
 def evaluate(
-    agent: AgentLike, position: Mapping[str, Any], *, seed: int = 0, rules: str = "official"
+    agent: AgentLike, position: Mapping[str, Any], *, seed: int = 0, rules: str | None = None
 ) -> float:
     """The agent's evaluation of one position, for its seat. `seed` guesses the unseen hands."""
     from sushisweep.advice.seating import SeatedAgent
 
-    return SeatedAgent(
-        load_agent(agent), position, checked_rules(rules), checked_seed(seed)
-    ).evaluate()
+    loaded = load_agent(agent)
+    return SeatedAgent(loaded, position, rules_for(rules, [loaded]), checked_seed(seed)).evaluate()
 
 
 def score_game(record: Mapping[str, Any], *, rules: str | None = None) -> Replay:
@@ -295,11 +308,12 @@ def advise(
     position: Mapping[str, Any],
     *,
     seed: int = 0,
-    rules: str = "official",
+    rules: str | None = None,
     plot: PathLike | None = None,
 ) -> Advice:
     """Choose a move for one position. With `plot`, also draw its action graph to that file."""
-    adviser, rules, seed = load_agent(agent), checked_rules(rules), checked_seed(seed)
+    adviser = load_agent(agent)
+    rules, seed = rules_for(rules, [adviser]), checked_seed(seed)
 
     from sushisweep.advice.advise import advise_position
 
@@ -311,7 +325,7 @@ def advise(
     return advice
 
 
-def _best_agent(folder: Path, format: str) -> Agent:
+def _best_agent(folder: Path) -> Agent:
     from sushisweep.study.record import read_run
 
     record = read_run(folder)
@@ -319,6 +333,9 @@ def _best_agent(folder: Path, format: str) -> Agent:
         raise InputError(f"{folder}: this study is unfinished and has no trial yet; run it again")
     if not record.finished:
         log.warning("%s: this study is unfinished, so this is only its best agent so far.", folder)
-    if format == "java" and record.sweep.rules != "tag-2026":
-        log.warning("%s was tuned under %s rules; TAG plays tag-2026.", folder, record.sweep.rules)
+    if agent_file.differs_from(folder / "best.toml", record.best):
+        log.warning(
+            "%s is not the study's best agent, and is not used. To export that file, name it.",
+            folder / "best.toml",
+        )
     return record.best

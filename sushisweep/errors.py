@@ -16,6 +16,10 @@ class InputError(SushisweepError, ValueError):
     """A file, flag or argument cannot be used. The message names the cause and the fix."""
 
 
+class Fault(InputError):
+    """A heuristic file went wrong in play."""
+
+
 @functools.lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which names are compared: `raveK`, `rave-k` and `RAVE_K` are one name."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,8 +26,10 @@ from sushisweep.preparation import (
     checked_seed,
     counting,
     open_arena,
+    rules_for,
     seated,
     try_heuristics,
+    varying,
 )
 from sushisweep.values import items, whole_number
 
@@ -49,7 +50,7 @@ def tournament(
     games: int | None = None,
     mode: str | None = None,
     seed: int | None = None,
-    rules: str = "official",
+    rules: str | None = None,
     skip: str | Iterable[str] = (),
     stand_in: Mapping[str, AgentLike] | None = None,
     games_out: PathLike | None = None,
@@ -70,16 +71,16 @@ def tournament(
         raise InputError("a tournament needs two agents or more; `match` measures one")
     mode = _mode(mode or (file.mode if file else MODES[0]))
     counts = player_counts((file.players if file else 3) if players is None else players)
-    if games is None and file:  # it counts all games, and we count each agent's
-        games = math.ceil(file.matchups * min(1, min(counts) / len(entrants)))
+    as_tag = games is None and file is not None
     plan = Plan(
         _ordered(entrants, mode),
         counts,
         mode,
-        checked_games(1000 if games is None else games),
+        checked_games((file.matchups if file else 1000) if games is None else games),
         checked_seed(((file and file.seed) or 0) if seed is None else seed),
-        checked_rules(rules),
+        rules_for(rules, entrants),
         tuple(notes),
+        as_tag,
     )
     if plan.total_games > limits.GAMES:
         raise InputError(
@@ -120,7 +121,7 @@ def ladder(
     players: int = 3,
     games: int = 1000,
     seed: int = 0,
-    rules: str = "official",
+    rules: str | None = None,
     fixed_order: bool = False,
     threads: int | None = None,
     scheduler: str | Client | None = None,
@@ -133,8 +134,9 @@ def ladder(
     rungs = items(list(iterations), "iterations", 1, limits.RUNGS)
     budgets = sorted({whole_number(rung, "iterations", 1, limits.ITERATIONS) for rung in rungs})
     entrants, _ = load_entrants(items(sources_of(_listed(agents))[0], "agents", 1, limits.ENTRANTS))
-    measured, lineups = seated(entrants, against, players, fixed_order, rules)
-    rules, seed, games = checked_rules(rules), checked_seed(seed), checked_games(games)
+    entrants = [varying(agent, "iterations", "the ladder's --iterations") for agent in entrants]
+    measured, lineups, rules = seated(entrants, against, players, fixed_order, rules)
+    seed, games = checked_seed(seed), checked_games(games)
     for agent in measured:
         agent.replace({"iterations": budgets[-1]})  # RHEA has a limit of its own
         if agent["search"] in ("none", "first", "rhea"):

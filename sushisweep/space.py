@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sushisweep import limits, values
+from sushisweep import budgets, limits, values
 from sushisweep.agent import Agent
 from sushisweep.errors import InputError, located
 from sushisweep.parameters import PARAMETERS, Parameter, Value
@@ -103,6 +103,8 @@ def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:
             for value in dimension.extremes:
                 agent.replace({name: value})
         space.append(dimension)
+    if len(kinds := [one.name for one in space if one.name in budgets.KEYS]) > 1:
+        raise InputError(f"an agent has one budget, so tune only one of {' and '.join(kinds)}")
     # The bounds constrain each other, so their ranges must agree as well as their ends.
     worst = {"lower_bound": max, "upper_bound": min}
     agent.replace(

@@ -32,16 +32,18 @@ def test_switching_one_budget_off_keeps_the_other():
     assert load_agent({"budget_ms": 5}, {"budget_calls": 0})["budget_ms"] == 5
 
 
-def test_a_curve_of_iterations_overrules_a_time_budget_without_a_warning(cli):
-    outcome = cli("curve basic iterations --set budget_ms=1 --values 2,4 --games 3")
-    assert outcome.status == 0 and "no effect" not in outcome.err
+def test_a_curve_of_iterations_names_the_time_budget_that_it_replaces(cli):
+    Path("timed.toml").write_text("budget_ms = 1")
+    outcome = cli("curve timed.toml iterations --values 2,4 --games 3")
+    assert outcome.status == 0 and "budget_ms = 1 is not used" in outcome.err
+    assert "1 ms" not in Path("runs/curve-iterations/tables/curves.md").read_text()
 
 
 def test_a_new_kind_of_budget_is_refused_on_resuming(cli):
     write_sweep(iterations=11)
     assert cli("run sweep.json").status == 0
-    write_sweep(iterations=11, budget_ms=1)
-    assert "agent.budget_ms was 0" in cli("run sweep.json").err
+    write_sweep(budget_ms=1)
+    assert "agent.budget_ms was added" in cli("run sweep.json").err
 
 
 def test_another_speed_is_named_on_resuming(cli):

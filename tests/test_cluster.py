@@ -126,6 +126,37 @@ def test_a_killed_worker_and_a_late_one_cost_only_time(fresh, local, caplog):
     assert len(workers) == 2
 
 
+def other_code(folder, startup):
+    """A PYTHONPATH on which Python runs these lines first."""
+    (folder / "startup").mkdir()
+    (folder / "startup" / "sitecustomize.py").write_text(startup)
+    return os.pathsep.join(map(str, [folder / "startup", PACKAGE.parent]))
+
+
+def test_a_worker_that_is_replaced_while_it_compiles_is_not_waited_for(fresh, local):
+    dying = "import os, sushisweep.arena.cluster as c\nc.play_pickled = lambda _: os._exit(1)"
+    doomed = fresh.worker("doomed", other_code(fresh.folder, dying))
+    with distributed.Client(fresh.address, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=120)
+    threading.Thread(target=lambda: (doomed.wait(), time.sleep(1), fresh.worker("new"))).start()
+    with Arena(Cluster(fresh.address)) as arena:
+        assert arena.play([SMALL]) == [local["small"]]
+
+
+def test_another_version_of_dask_is_named(fresh, monkeypatch):
+    older = "import distributed.versions as v\nv._version_cached = lambda _: '2020.1.0'"
+    fresh.worker("old", other_code(fresh.folder, older))
+    ours = distributed.__version__
+    with (
+        pytest.raises(SushisweepError, match=f"worker old has Dask 2020.1.0.* has Dask {ours}"),
+        Arena(Cluster(fresh.address)) as arena,
+    ):
+        arena.play([MATCHUP])
+    monkeypatch.setattr("distributed.versions._version_cached", lambda _: "2030.1.0")
+    with pytest.raises(SushisweepError, match=f"scheduler .* has Dask {ours}.* has Dask 2030"):
+        Cluster(fresh.address)
+
+
 @pytest.mark.parametrize("is_late", [False, True])
 def test_a_worker_with_other_code_is_refused_by_name(fresh, is_late):
     copy = fresh.folder / "other" / "sushisweep"

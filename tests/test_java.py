@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 from engine_bridge import engine_values, games_at_many_turns, shaken_constants
-from naive_game import DECK
+from naive_game import DECKS
 from random_programs import python_value, random_program
 
 import sushisweep
 from sushisweep import Agent, load_agent
+from sushisweep.cards import RULE_SETS
 from sushisweep.parameters import PARAMETERS
 
 STAND_IN = Path(__file__).parent / "stand_in"
@@ -82,8 +83,8 @@ class Java:
         command, text = ["java", "-cp", self.folder, "Harness"], "\n".join(map(str, words))
         return subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
 
-    def values(self, cases):
-        words = []
+    def values(self, cases, rules="tag-2026"):
+        words = dumplings(rules)
         for agent, game in cases:
             words += [
                 "evaluate",
@@ -99,11 +100,17 @@ class Java:
         assert not answer.stderr
         return [*map(float, answer.stdout.split())]
 
-    def play(self, name, players, games, **changes):
-        deck = list(Counter(DECK).elements())
+    def play(self, name, players, games, rules="tag-2026", **changes):
+        deck = list(Counter(DECKS[rules]).elements())
         table = self.tables[PLAYERS[name]] | changes
-        answer = self.ask(["play", *words_of(table), players, games, len(deck), *deck])
+        answer = self.ask(
+            [*dumplings(rules), "play", *words_of(table), players, games, len(deck), *deck]
+        )
         return [*map(int, answer.stdout.split())] or answer.stderr
+
+
+def dumplings(rules):
+    return ["dumplings", *RULE_SETS[rules].dumpling_steps[:5]]
 
 
 def words_of(table):
@@ -119,13 +126,11 @@ def java(tmp_path_factory):
 
 
 @needs_java
-@pytest.mark.parametrize("players", [2, 3, 5])
-def test_an_exported_heuristic_gives_the_engines_values(java, players):
-    games = games_at_many_turns("tag-2026", players, 1) + games_at_many_turns(
-        "tag-2026", players, 2
-    )
+@pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
+def test_an_exported_heuristic_gives_the_engines_values(java, players, rules):
+    games = games_at_many_turns(rules, players, 1) + games_at_many_turns(rules, players, 2)
     expected = [value for agent in HEURISTICS for value in engine_values(agent, games, 1)]
-    values = java.values((agent, game) for agent in HEURISTICS for game in games)
+    values = java.values(((agent, game) for agent in HEURISTICS for game in games), rules)
     assert values == pytest.approx(expected, rel=2e-5, abs=2e-6)
 
 
@@ -155,9 +160,9 @@ def test_the_player_obeys_the_budget_in_its_file(java):
 
 
 @needs_java
-@pytest.mark.parametrize("players", [2, 3, 5])
-def test_the_bridge_keeps_a_history_that_advise_accepts(java, players):
-    assert java.play("bridge", players, 10)[0] >= 7
+@pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
+def test_the_bridge_keeps_a_history_that_advise_accepts(java, players, rules):
+    assert java.play("bridge", players, 10, rules)[0] >= 7
 
 
 @needs_java

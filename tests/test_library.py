@@ -1,5 +1,6 @@
 """The public API, which is promised: its names, and the manual's example."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -17,6 +18,25 @@ def test_every_public_name_loads_and_is_in_the_manual(name):
     assert not list(Path(sushisweep.__file__).parent.glob(f"{name}*"))
     assert getattr(sushisweep, name).__name__ == name
     assert f"`{name}" in MANUAL
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"), re.findall(r"^\| `(\w+)\((.*?)\)` \|", MANUAL, re.M)
+)
+def test_the_manual_has_each_signature_right(name, arguments):
+    real, is_named = inspect.signature(getattr(sushisweep, name)).parameters, False
+    for place, (key, _, default) in enumerate(
+        one.partition("=") for one in re.split(r", (?![^(]*\))", arguments)
+    ):
+        is_named |= key == "*"
+        if key not in ("*", "..."):
+            assert (
+                real[key].kind == real[key].KEYWORD_ONLY if is_named else list(real)[place] == key
+            )
+            assert is_named or real[key].kind == real[key].POSITIONAL_OR_KEYWORD
+            assert "..." in default or real[key].default == (
+                eval(default) if default else real[key].empty
+            )
 
 
 def test_other_names_are_missing():

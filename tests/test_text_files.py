@@ -88,7 +88,7 @@ def test_any_bytes_are_read_or_refused(tmp_path_factory, content):
 def test_an_exported_agent_is_complete_and_loads_unchanged(saved, format):
     agent = load_agent({"base": "paper", "k": 0.1 + 0.2, "preferences": ["egg > squid"]})
     path = saved(agent_text(agent, format), f"best.{format}")
-    assert list(read_table(path)) == list(PARAMETERS)
+    assert list(read_table(path)) == [name for name in PARAMETERS if not name.startswith("budget_")]
     assert load_agent(path) == agent
 
 

@@ -78,7 +78,7 @@ def test_equal_agents_are_two_entrants_that_cannot_be_told_apart():
     result = sushisweep.tournament(["random", "random"], games=400)
     assert "cannot be told apart: random" in result.summary["verdict"]
     assert result.agents["wins"].sum() + result.agents["draws"].max() >= 400
-    assert result.agents["win_rate"].tolist() == pytest.approx([0.5, 0.5], abs=0.06)
+    assert result.agents["win_rate"].tolist() == pytest.approx([0.33, 0.33], abs=0.04)
 
 
 def test_the_tables_follow_from_the_games_written(tmp_path):

@@ -13,7 +13,7 @@ from sushisweep.advice.graph import ActionGraph, Move, position_graph
 from sushisweep.advice.seating import SeatedAgent
 from sushisweep.agent import Agent
 from sushisweep.errors import InputError
-from sushisweep.formats.files import MARK, write_marked
+from sushisweep.formats.files import write_sealed
 from sushisweep.formats.games import card_names
 
 _FORMATS = ("png", "svg", "pdf")
@@ -38,8 +38,8 @@ def plot_graph(agent: Agent, position: object, rules: str, path: str | Path) -> 
     )
     picture = io.BytesIO()
     figure = graph_figure(position_graph(agent, seen), title)
-    figure.savefig(picture, format=kind, dpi=130, metadata={"Creator": MARK})
-    write_marked(Path(path), picture.getvalue())
+    figure.savefig(picture, format=kind, dpi=130)
+    write_sealed(Path(path), picture.getvalue())
 
 
 def graph_figure(graph: ActionGraph, title: str) -> Figure:

@@ -37,6 +37,7 @@ class Cluster:
         except ImportError:
             raise SushisweepError("a cluster needs Dask: pip install 'sushisweep[dask]'") from None
         self._dask: Any = distributed
+        self._client: Any
         self._patience = patience
         self._owns_client = isinstance(scheduler, str)
         if self._owns_client:
@@ -44,6 +45,8 @@ class Cluster:
             self._client = self._connect()
         elif isinstance(scheduler, distributed.Client) and not scheduler.asynchronous:
             self._address, self._client = getattr(scheduler.scheduler, "address", ""), scheduler
+            versions = self._answer_to(lambda: self._client.sync(self._client.scheduler.versions))
+            _check_versions(f"the scheduler at {self._address}", versions)
         else:
             raise InputError(
                 f"scheduler must be an address or a synchronous Dask client, not {shown(scheduler)}"
@@ -53,6 +56,7 @@ class Cluster:
         self._threads: dict[str, int] | None = None  # by worker's address
         self._next_roll_call = 0.0
         self._running: dict[Future[Any], tuple[Batch | None, int]] = {}
+        self._compiling: dict[Future[Any], str] = {}  # with the worker that is meant
         self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
 
     @property
@@ -62,17 +66,18 @@ class Cluster:
     def prepare(self) -> None:
         """Check and compile on the workers that are here now. Later ones do so as they play."""
         self._roll_call()
-        workers = list(self._threads or ())
-        for worker in workers:
-            self._submit(None, workers=[worker], allow_other_workers=True)
-        for _ in workers:
+        for worker in self._threads or ():
+            self._compiling[self._submit(None, workers=[worker], allow_other_workers=True)] = worker
+        while self._compiling:
             self._next_result()
 
     def start(self, batch: Batch) -> None:
         self._submit(batch)
 
     def wait(self) -> tuple[Batch, Tally]:
-        return cast(tuple[Batch, Tally], self._next_result())
+        while (result := self._next_result()) is None:
+            pass
+        return result
 
     def close(self) -> None:
         def release() -> None:
@@ -85,57 +90,81 @@ class Cluster:
 
     def _connect(self) -> Any:
         logging.getLogger("distributed.client").addFilter(_is_news)
-        connect = functools.partial(
-            self._dask.Client, self._address, timeout=self._patience, set_as_default=False
-        )
+
+        async def versions() -> Any:  # a client cannot even connect to some other versions
+            security = self._dask.Security().get_connection_args("client")
+            async with self._dask.rpc(self._address, connection_args=security) as scheduler:
+                return await scheduler.versions()
+
+        def connect() -> Any:
+            _check_versions(f"the scheduler at {self._address}", asyncio.run(versions()))
+            return self._dask.Client(self._address, timeout=self._patience, set_as_default=False)
+
         try:  # Dask's own timeout misses a port that accepts the call and then says nothing.
             return _in_background(connect).result(timeout=self._patience + 1)
+        except SushisweepError:
+            raise
         except Exception:
             raise SushisweepError(f"no Dask scheduler answers at {self._address}. {_FIX}") from None
 
-    def _submit(self, batch: Batch | None, attempt: int = 1, **placement: Any) -> None:
+    def _submit(self, batch: Batch | None, attempt: int = 1, **placement: Any) -> Future[Any]:
         if self._client.status != "running":
             raise self._lost()
         future = self._executor.submit(self._task, pickle.dumps(batch), fingerprint(), **placement)
         self._running[future] = batch, attempt
         future.add_done_callback(self._finished.put)
+        return cast(Future[Any], future)
 
-    def _next_result(self) -> tuple[Batch | None, Tally | None]:
-        while True:
-            if time.monotonic() >= self._next_roll_call:
-                self._roll_call()
-            try:
-                future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
-            except queue.Empty:
-                continue
-            batch, attempt = self._running.pop(future)
-            if future.cancelled():
-                raise self._lost()
-            error = future.exception()
-            if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
-                log.warning("Several workers died holding the same games; see the workers' logs.")
-                self._submit(batch, attempt + 1)
-            elif isinstance(error, InputError):  # a mistake in a heuristic file
-                raise error
-            elif error is not None:
-                raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
-            elif isinstance(refusal := future.result(), str):
-                raise SushisweepError(
-                    f"{refusal}; install this version of sushisweep there and restart the worker, "
-                    "or stop it"
-                )
-            else:
-                return batch, future.result()
+    def _next_result(self) -> tuple[Batch, Tally] | None:
+        """A finished batch, unless a moment passes without one."""
+        if time.monotonic() >= self._next_roll_call:
+            self._roll_call()
+        try:
+            future = self._finished.get(timeout=_ROLL_CALL_SECONDS)
+        except queue.Empty:
+            return None
+        if future not in self._running:  # its worker has gone
+            return None
+        batch, attempt = self._running.pop(future)
+        self._compiling.pop(future, None)
+        if future.cancelled():
+            raise self._lost()
+        error = future.exception()
+        if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
+            log.warning("Several workers died holding the same games; see the workers' logs.")
+            self._submit(batch, attempt + 1)
+            return None
+        if isinstance(error, InputError):  # a mistake in a heuristic file
+            raise error
+        if error is not None:
+            raise SushisweepError(f"games failed on the cluster at {self._address}: {error!r}")
+        if isinstance(refusal := future.result(), str):
+            raise SushisweepError(
+                f"{refusal}; install this version of sushisweep there and restart the worker, "
+                "or stop it"
+            )
+        return None if batch is None else (batch, future.result())
 
     def _roll_call(self) -> None:
         """Notice a lost scheduler, and workers that have come or gone."""
-        try:
-            threads = _in_background(self._client.nthreads).result(timeout=self._patience)
-        except Exception:  # Dask reports a closed connection with several unrelated types
-            raise self._lost() from None
+        threads = self._answer_to(self._client.nthreads)
+        if threads.keys() - (self._threads or {}).keys():
+            asking = functools.partial(self._client.run_on_scheduler, _portable_census())
+            for worker, versions in self._answer_to(asking).items():
+                _check_versions(f"worker {worker}", versions)
+        for future, worker in list(self._compiling.items()):
+            if worker not in threads:
+                del self._compiling[future], self._running[future]
+                future.cancel()
         if not threads and self._threads != {}:
             log.warning("The scheduler at %s has no workers. Waiting for one.", self._address)
         self._threads, self._next_roll_call = threads, time.monotonic() + _ROLL_CALL_SECONDS
+
+    def _answer_to(self, call: Callable[[], Result]) -> Result:
+        try:
+            return _in_background(call).result(timeout=self._patience)
+        except Exception:  # Dask reports a closed connection with several unrelated types
+            raise self._lost() from None
 
     def _lost(self) -> SushisweepError:
         return SushisweepError(f"lost the Dask scheduler at {self._address}. {_FIX}")
@@ -183,6 +212,26 @@ def _portable_task() -> Callable[[bytes, str], Any]:
         return f"worker {name} has different engine code ({found}, not {expected})"
 
     return sushisweep_games
+
+
+def _portable_census() -> Callable[[Any], dict[str, Any]]:
+    """For the scheduler to run. Asking the workers themselves would wait for one that is gone."""
+    return lambda dask_scheduler: {
+        str(worker.name): worker.versions for worker in dask_scheduler.workers.values()
+    }
+
+
+def _check_versions(who: str, versions: dict[str, Any]) -> None:
+    """Dask only warns of a mismatch, and then loses tasks or workers."""
+    from distributed.versions import get_versions
+
+    def described(packages: dict[str, str]) -> str:
+        python = ".".join(packages["python"].split(".")[:2])
+        return f"Dask {packages['distributed']} on Python {python}"
+
+    theirs, ours = described(versions["packages"]), described(get_versions()["packages"])
+    if theirs != ours:
+        raise SushisweepError(f"{who} has {theirs}, but this has {ours}; install the same on both")
 
 
 def _checked_address(address: str) -> str:

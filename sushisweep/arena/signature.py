@@ -47,7 +47,9 @@ def play_fingerprint(agents: Iterable[Agent], rules: str, players: int = 3) -> s
     """A hash of every pick in a few games of these agents, whatever features they use."""
     traces, rival = [], Lineup((Agent({"search": "none"}),) * (players - 1))
     for agent in sorted(set(agents), key=lambda agent: agent.identity):
-        quick = agent.replace({key: min(agent[key], most) for key, most in _SMALL_BUDGETS.items()})
-        tally = Batch(quick, rival, rules, 1, range(8)).play()
+        quick = agent.replace(
+            {key: min(size, _SMALL_BUDGETS[key]) for key, size in agent.budget.items()}
+        )
+        tally = Batch(quick.named(agent.name), rival, rules, 1, range(8)).play()
         traces.append((tally.signature, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"

@@ -36,7 +36,10 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     },
     "--budget": {"metavar": "N", "help": "games for the search in all (default: the sweep's)"},
     "--seed": {"metavar": "N", "help": "the same seed gives the same results (default: 0)"},
-    "--rules": {"metavar": "NAME", "help": "official (default), tag-2026 or tag-2025"},
+    "--rules": {
+        "metavar": "NAME",
+        "help": "official, tag-2026 or tag-2025 (default: a run's own, or else official)",
+    },
     "--threads": {"metavar": "N", "help": "default: the usable cores"},
     "--scheduler": {"metavar": "ADDRESS", "help": "play on this Dask cluster"},
     "--out": {"metavar": "PATH"},

@@ -206,12 +206,15 @@ def _evaluate(_: _Output, agent: "sushisweep.Agent", **options: Any) -> None:
 def _answer_positions(
     answer: Callable[..., dict[str, Any]],
     file: str | None = None,
-    rules: str = "official",
+    rules: str | None = None,
     seed: str = "0",
     keep_going: bool = False,
 ) -> None:
     # Checked here, as the first position may be long in coming.
-    rules, start = known_name(rules, RULE_SETS, "rules"), whole_number(seed, "seed", 0, limits.SEED)
+    rules, start = (
+        rules and known_name(rules, RULE_SETS, "rules"),
+        whole_number(seed, "seed", 0, limits.SEED),
+    )
     for line, position in (json_lines if keep_going else json_records)(file):
         try:
             if isinstance(position, InputError):

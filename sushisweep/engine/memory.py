@@ -45,7 +45,7 @@ class Memory:
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
         self._populations = allocate(Population, LANES if needs.states else 1)
-        self._rave_shares = np.zeros(limits.ITERATIONS + 2, np.float32)
+        self._rave_shares = np.zeros(limits.ITERATIONS + 3, np.float32)
         self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
     def attach(self, search: Search) -> None:

@@ -211,6 +211,8 @@ def _make_picks(session: Session) -> None:
             block.sitters[seat].due = block.live
             block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
     for player in range(session.player_count):
+        if _is_stopped(session):  # a fault is blamed on the acting player
+            return
         _act(session, player)
         for is_second in range(2):
             _ask(session, is_second)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sushisweep.budgets import allowance, voters_of
+from sushisweep.budgets import Allowance, voters_of
 from sushisweep.engine.graph_tables import GraphTables, graph_tables
 from sushisweep.engine.program import Code
 from sushisweep.engine.search.tree import LONGEST_GAME
@@ -13,14 +13,17 @@ from sushisweep.parameters import choice_code
 
 
 def write_player(
-    player: Player, agent: Mapping[str, Any], code: Code | None, players: int
+    player: Player, agent: Mapping[str, Any], code: Code | None, allowance: Allowance, players: int
 ) -> GraphTables:
     """The caller keeps the result, and the code, alive while kernels use the player."""
     player.settings = tuple(
         choice_code(name, agent[name]) if parameter.choices else agent[name]
         for name, parameter in NUMBERS.items()
     )
-    _write_plan(player.plan, agent, players)
+    plan = player.plan
+    _write_plan(plan, agent, players)
+    plan.allowance, plan.iteration_cost, plan.pick_cost = allowance[:3]
+    plan.rollout_pick_cost, plan.most_iterations = allowance[3:]
     tables = graph_tables(agent["action_graph"], agent["preferences"])
     player.contexts, player.situations = tables.contexts, tables.situations
     if player.plan.uses_tastes:
@@ -45,10 +48,7 @@ def _write_plan(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
     policy = "random" if search in ("rhea", "first") else agent["rollout_policy"]
     plan.uses_policy, plan.uses_tastes = policy in ("heuristic", "guided"), policy == "learned"
     plan.reads_hands = agent["evaluation"] == "paper"
-    plan.allowance, plan.iteration_cost, plan.pick_cost, plan.most_iterations = allowance(agent)
-    plan.voters = voters = voters_of(agent)
-    plan.allowance = -(-plan.allowance // voters)
-    plan.most_iterations = -(-plan.most_iterations // voters)
+    plan.voters = voters_of(agent)
     if search == "mcts":
         plan.guesses_anew, plan.is_paranoid = agent["information_set"], True
         plan.own_picks_only = agent["opponent_model"] == "selfish"

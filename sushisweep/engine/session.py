@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from sushisweep.budgets import Allowance
 from sushisweep.engine.game.rules import reveal
 from sushisweep.engine.game.state import Game, write_rules
 from sushisweep.engine.jit import Entry
@@ -66,6 +67,8 @@ class Playable(Protocol):
 
     def code(self, players: int) -> Code | None: ...
 
+    def allowance(self, players: int) -> Allowance: ...
+
     def fault(self, number: int, players: int, game: Game, lane: int) -> Exception: ...
 
 
@@ -107,7 +110,9 @@ class Engine:
 
     def _write(self, index: int, agent: Playable) -> object:
         code = agent.code(self.players)
-        return code, write_player(self._players[index], agent.built_in, code, self.players)
+        return code, write_player(
+            self._players[index], agent.built_in, code, agent.allowance(self.players), self.players
+        )
 
     def seat_agents(
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]

@@ -71,8 +71,9 @@ class Plan(Struct):
     allowance = field(np.int64)
     iteration_cost = field(np.int64)
     pick_cost = field(np.int64)
+    rollout_pick_cost = field(np.int64)
     most_iterations = field(np.int32)
-    voters = field(np.int32)  # lanes for each decision, each with that allowance
+    voters = field(np.int32)  # lanes for each decision, which share all that
 
 
 class Player(Struct):

@@ -1,5 +1,6 @@
 """From a tournament's arguments to its agents. None is left out unless the user says so."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from sushisweep import limits
 from sushisweep.agent import PRESETS, Agent, told_apart
 from sushisweep.errors import InputError, fold, located, shown
-from sushisweep.formats.agent_file import AgentLike
+from sushisweep.formats.agent_file import AgentLike, agent_files, stands_for_winner
 from sushisweep.formats.tag_player import read_player
 from sushisweep.formats.tag_tournament import (
     TagTournament,
@@ -19,6 +20,8 @@ from sushisweep.formats.tag_tournament import (
 )
 from sushisweep.formats.text import read_table
 from sushisweep.preparation import load_agent
+
+log = logging.getLogger("sushisweep")
 
 
 def sources_of(arguments: Iterable[AgentLike]) -> tuple[list[AgentLike], TagTournament | None]:
@@ -35,10 +38,10 @@ def sources_of(arguments: Iterable[AgentLike]) -> tuple[list[AgentLike], TagTour
                 raise InputError(f"{path} is a second tournament file; name only one")
             with located(path):
                 tournament = read_tournament_file(table, path)
-            files, focus = _files_of(tournament.directory), tournament.focus
-            if focus:
-                files = [focus, *(file for file in files if not file.samefile(focus))]
-            sources = [*files, *sources]
+            listed = [one for entrant in tournament.entrants for one in _files_of(entrant)]
+            if (focus := tournament.focus) is not None:
+                listed = [focus, *(one for one in listed if not _is_same_file(one, focus))]
+            sources = [*listed, *sources]
         else:
             sources += _files_of(path) if path and os.path.isdir(path) else [argument]
     if len(sources) > limits.ENTRANTS:
@@ -53,18 +56,22 @@ def _path_of(argument: AgentLike) -> Path | None:
     return Path(os.path.expanduser(argument))
 
 
-def _files_of(path: Path) -> list[Path]:
-    if not path.is_dir() or (path / "best.toml").is_file():
+def _is_same_file(one: Path | Agent, other: Path | Agent) -> bool:
+    return isinstance(one, Path) and isinstance(other, Path) and one.samefile(other)
+
+
+def _files_of(path: Path | Agent) -> list[Path | Agent]:
+    if isinstance(path, Agent) or not path.is_dir() or stands_for_winner(path):
         return [path]
-    inside = sorted(one for one in path.iterdir() if not one.name.startswith("."))
-    files = [
-        one
-        for one in inside
-        if one.suffix.lower() in (".toml", ".json") or os.path.isfile(one / "best.toml")
-    ]
+    files: list[Path | Agent] = [*agent_files(path)]
+    for inner in sorted(one for one in path.iterdir() if one.is_dir() and one.name[0] != "."):
+        if stands_for_winner(inner):
+            files.append(inner)
+        elif agent_files(inner):
+            log.warning("%s is no run's folder, so its files are left out; name it too.", inner)
     if not files:
         raise InputError(f"{path} holds no .toml or .json file; name a folder of agent files")
-    return files
+    return sorted(files, key=str)
 
 
 def load_entrants(
@@ -113,7 +120,7 @@ def _loaded(source: AgentLike, path: Path | None, tag_budget: int) -> Agent:
     if (changed := with_budget(table, tag_budget)) is table:
         return load_agent(source)
     with located(path):
-        agent = read_player(changed, str(path))
+        agent = read_player(changed, str(path), path.parent)
     return load_agent(agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}"))
 
 

@@ -23,6 +23,7 @@ from sushisweep.study.manifest import (
     package_versions,
     refuse_newer_format,
 )
+from sushisweep.study.migration import with_one_budget
 
 log = logging.getLogger("sushisweep")
 _STAMP = ("format_version", "signature", "fingerprint", "versions")
@@ -73,6 +74,7 @@ def _read(folder: Path) -> tuple[Plan, dict[str, Any]]:
     refuse_newer_format(path)
     try:
         data = json.loads(path.read_bytes())
+        with_one_budget(data["tournament"]["entrants"])
         return Plan.from_dict(data["tournament"]), {key: data[key] for key in _STAMP}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError(
@@ -82,7 +84,8 @@ def _read(folder: Path) -> tuple[Plan, dict[str, Any]]:
 
 def _refuse_changes(folder: Path, stored: Plan, given: Plan) -> None:
     old, new = (json.loads(json.dumps(plan.to_dict())) | {"notes": []} for plan in (stored, given))
-    old["games"] = max(stored.games, given.games)
+    if given.total_games >= stored.total_games:
+        old |= {"games": given.games, "as_tag": given.as_tag}
     if changes := list(differences(old, new, "")):
         raise InputError(
             f"{folder} holds a different tournament: {some_of(changes)}. Only games may change, "

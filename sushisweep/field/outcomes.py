@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sushisweep.arena.played import STYLE_SIZE, Counts, Played
+from sushisweep.arena.tally import Estimate, wilson
 
 Finish = tuple[tuple[int, int], ...]  # for each seat, sorted: the seats ahead of it, and its agent
 SUMS = ("games", "wins", "draws", "seats", "shares", "share_squares")
@@ -35,6 +36,20 @@ class Outcomes:
             self.sums[agent] += [*sums, *played.style[own].sum(axis=0)]
         games = zip(played.ahead.tolist(), seating.tolist(), strict=True)
         self.finishes.update(tuple(sorted(zip(*game, strict=True))) for game in games)
+
+    def by_seat(self, agent: int) -> tuple[int, Estimate]:
+        """Its seats that shared first place, and the share of its seats that won alone."""
+        rows = []
+        for finish, games in self.finishes.items():
+            firsts = [one for ahead, one in finish if ahead == 0]
+            own_firsts, seats = firsts.count(agent), sum(one == agent for _, one in finish)
+            rows.append((games, seats, firsts == [agent], own_firsts * (len(firsts) > 1)))
+        games, seats, wins, draws = np.array(sorted(rows), np.int64).T
+        rate = (games @ wins) / (games @ seats)
+        # Seats of one game are not independent. Wilson's interval gets the games that they equal.
+        variance = games @ (wins - rate * seats) ** 2 / (games @ seats) ** 2
+        worth = round(rate * (1 - rate) / variance if variance > 1e-20 else games @ (seats > 0))
+        return int(games @ draws), wilson(rate * worth, worth)
 
     def add(self, other: "Outcomes") -> None:
         self.sums += other.sums

@@ -1,6 +1,7 @@
 """What a tournament is to play, and that as plain data for its folder."""
 
 import functools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -41,6 +42,7 @@ class Plan:
     seed: int
     rules: str
     notes: tuple[str, ...] = ()  # on those that were skipped or stood in for
+    as_tag: bool = False  # `games` are TAG's `matchups`: in all, or in `pairs` for each pair
 
     @property
     def names(self) -> list[str]:
@@ -48,8 +50,17 @@ class Plan:
 
     @functools.cached_property
     def _cycles(self) -> list[tuple[Counts, int]]:
-        cycles = [cycle(self.mode, len(self.entrants), count, self.games) for count in self.players]
-        return [(tables, len(tables) * cycles_needed(tables, self.games)) for tables in cycles]
+        return [*map(self._cycle, self.players)]
+
+    def _cycle(self, players: int) -> tuple[Counts, int]:
+        """Its tables, and the games in as many whole cycles of them as are needed."""
+        agents = len(self.entrants)
+        if not self.as_tag:
+            tables = cycle(self.mode, agents, players, self.games)
+            return tables, len(tables) * cycles_needed(tables, self.games)
+        games = self.games * (math.comb(agents, 2) if self.mode == "pairs" else 1)
+        tables = cycle(self.mode, agents, players, math.ceil(games * min(1, players / agents)))
+        return tables, len(tables) * math.ceil(games / len(tables))
 
     @property
     def total_games(self) -> int:
@@ -62,7 +73,7 @@ class Plan:
 
     def to_dict(self) -> dict[str, Any]:
         plain = {"players": list(self.players), "notes": list(self.notes)}
-        rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules")}
+        rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules", "as_tag")}
         return rest | plain | {"entrants": [*map(stored_agent, self.entrants)]}
 
     @classmethod

@@ -23,8 +23,8 @@ class Tournament:
     """Intervals are 95%, and agents come best first. Several numbers of players are pooled."""
 
     agents: DataFrame
-    """name, games, wins, draws; win_rate, mean_score and rating, each with `_low` and `_high`;
-    and above_next, whether it is significantly stronger than the next one."""
+    """name, games, seats, wins, draws; win_rate (by seat), mean_score and rating, each with
+    `_low` and `_high`; and above_next, whether it is significantly stronger than the next."""
     by_players: DataFrame
     """players, and the same columns."""
     head_to_head: DataFrame
@@ -57,7 +57,7 @@ def ranking_columns(frame: DataFrame) -> dict[str, list[str]]:
 def ranking_table(frame: DataFrame) -> Table:
     note = (
         "Ratings are Plackett-Luce strengths on the Elo scale, with a mean of 1500. "
-        "A win is sole first place, by any of the agent's seats."
+        "The win rate is the share of an agent's seats that came first alone."
     )
     return Table("ranking", "Ranking", note, frame, ranking_columns(frame))
 
@@ -106,15 +106,16 @@ def _ranking(names: list[str], outcomes: Outcomes, meetings: Meetings) -> DataFr
     fit, z = fit_ratings(meetings, len(names)), z_score(0.95)
     order, rows = np.argsort(-fit.value, kind="stable").tolist(), []
     for agent, below in itertools.zip_longest(order, order[1:]):
-        games, wins, draws, _, shares, squares = outcomes.sums[agent, : len(SUMS)].tolist()
+        games, wins, _, seats, shares, squares = outcomes.sums[agent, : len(SUMS)].tolist()
+        draws, win_rate = outcomes.by_seat(agent)
         score = Tally(games=games, score=shares, score_squares=squares).estimate("mean_score")
         rating, reach = float(fit.value[agent]), round(z * fit.error(agent), 6)
         estimates = {
-            "win_rate": wilson(wins, games)[:3],
+            "win_rate": [*map(float, win_rate[:3])],
             "mean_score": [end / SCORE_SHARES for end in score[:3]],
             "rating": (rating, rating - reach, rating + reach),
         }
-        row = {"name": names[agent], "games": games, "wins": wins, "draws": draws}
+        row = {"name": names[agent], "games": games, "seats": seats, "wins": wins, "draws": draws}
         for name, ends in estimates.items():
             row |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
         is_above = below is None or rating - fit.value[below] > z * fit.error(agent, below)

@@ -3,22 +3,26 @@
 import json
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from sushisweep.agent import PRESETS, Agent, preset
+from sushisweep.cards import RULE_SETS
 from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.formats import tag_export, tag_player
 from sushisweep.formats.tag_budget import ambient_speed
+from sushisweep.formats.tag_classes import BASIC_MCTS
 from sushisweep.formats.text import PathLike, read_table, read_text
 from sushisweep.values import keyed
 
 log = logging.getLogger("sushisweep")
 
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
+WINNER = "best.toml"
 FORMATS = ("toml", "json", "tag", "java")
 
 
@@ -56,8 +60,10 @@ def _unchanged(
     if not os.path.exists(path) and str(source).replace("_", "").isalnum():
         with located(f"there is no file {shown(str(source))}"):
             known_name(str(source), PRESETS, "preset")
-    if os.path.isfile(path / "best.toml"):  # a run's folder stands for its winner
-        return load_agent(path / "best.toml").named(path.absolute().name, str(source))
+    if stands_for_winner(path):
+        return load_agent(path / WINNER).named(path.absolute().name, str(source))
+    if os.path.isfile(path / WINNER):
+        raise InputError(f"{path} holds several agents, and no run; name one of its files")
     if path.suffix.lower() == ".py":
         raise InputError(
             f"{path} is a heuristic; give it to an agent, as in `basic --set heuristic={source}`"
@@ -66,9 +72,49 @@ def _unchanged(
     with located(path):
         agent = _from_table(table, str(path), path.parent, supplied)
     _note_unread_file(table, path)
+    agent = agent.tuned_under(_rules_of_run(path.parent) if path.name == WINNER else agent.rules)
     if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
         return agent
     return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
+
+
+def agent_files(folder: Path) -> list[Path]:
+    inside = sorted(one for one in folder.iterdir() if not one.name.startswith("."))
+    return [one for one in inside if one.suffix.lower() in (".toml", ".json") and one.is_file()]
+
+
+def stands_for_winner(folder: Path) -> bool:
+    """It is a run's folder, or holds nothing else of one but its winner."""
+    if not os.path.isfile(folder / WINNER):
+        return False
+    others = {one.name for one in agent_files(folder)} - {WINNER, "summary.json"}
+    return "run.json" in others or not others
+
+
+def differs_from(path: Path, agent: Agent) -> bool:
+    with suppress(InputError):
+        return path.exists() and Agent(read_table(path)) != agent
+    return True
+
+
+def _rules_of_run(folder: Path) -> str | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return str(json.loads((folder / "summary.json").read_bytes())["rules"])
+    return None
+
+
+def implied_rules(*groups: Sequence[Agent]) -> str:
+    """Where none are named: those of the runs in the first group of agents that has any."""
+    tuned = ({agent.name: agent.rules for agent in group if agent.rules} for group in groups)
+    by_name = next(filter(None, tuned), {})
+    found = {*by_name.values()}
+    rules = known_name(found.pop(), RULE_SETS, "rules") if len(found) == 1 else "official"
+    for name, own in by_name.items():
+        if own != rules:
+            log.warning("%s was tuned under %s rules, but plays %s; see --rules.", name, own, rules)
+        elif own != "official":
+            log.info("The rules are %s, under which %s was tuned.", rules, name)
+    return rules
 
 
 def _note_unread_file(table: Mapping[str, Any], path: Path) -> None:
@@ -91,7 +137,7 @@ def _from_table(
     by_fold = {fold(str(key)): key for key in table}
     # A heuristic's keyword may be spelled like one of TAG's keys.
     if tag_player.is_tag_file(table) and ("class" in by_fold or "heuristic" not in by_fold):
-        return tag_player.read_player(table, origin, bool(supplied))
+        return tag_player.read_player(table, origin, folder, next(iter(supplied.values()), None))
     if by_fold.keys() & {"agent", "space", "study", "experiments"}:
         raise InputError("this is a sweep; `run` it, and name the best.toml that it writes")
     labels = {key: value for key, value in table.items() if fold(str(key)) in ("base", "name")}
@@ -110,25 +156,29 @@ def _base(name: object, folder: Path) -> Agent:
     winner = Path(folder, str(name), "best.toml")
     if fold(str(name)) not in map(fold, PRESETS) and os.path.isfile(winner):
         with located(winner):
-            return Agent(read_table(winner), winner.absolute().parent.name)
+            agent = Agent(read_table(winner), winner.absolute().parent.name)
+        return agent.tuned_under(_rules_of_run(winner.parent))
     with located("base is a preset or a run's folder"):
         return preset(name)
 
 
 def stored_agent(agent: Agent) -> dict[str, Any]:
     """The table from which `load_agent` makes the same agent under the same name."""
-    return {"base": "basic", "name": agent.name, **agent}
+    return {"base": "basic", "name": agent.name, **agent.spelled_out}
 
 
 def agent_text(agent: Agent, format: str = "toml", tag_class: str | None = None) -> str:
     """An agent file with every parameter spelled out, or a TAG player file."""
     if format == "tag":
-        return json.dumps(tag_export.player_table(agent, tag_class), indent=2) + "\n"
+        table = tag_export.player_table(agent, tag_class)
+        if table["class"] == BASIC_MCTS:
+            log.info("TAG at c4d7687 loses the name of a Basic MCTS; --format java keeps it.")
+        return json.dumps(table, indent=2) + "\n"
     if tag_class is not None:
         raise InputError("a TAG class is only for TAG's format; add --format tag")
     if format == "json":
-        return json.dumps(dict(agent), indent=2) + "\n"
+        return json.dumps(agent.spelled_out, indent=2) + "\n"
     source_last = sorted(
-        agent.items(), key=lambda pair: pair[0] == "heuristic_source" and bool(pair[1])
+        agent.spelled_out.items(), key=lambda pair: pair[0] == "heuristic_source" and bool(pair[1])
     )
     return tomli_w.dumps(dict(source_last), multiline_strings=True)

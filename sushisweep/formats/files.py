@@ -1,6 +1,7 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
 import errno
+import hashlib
 import os
 import uuid
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from typing import TextIO
 
 from sushisweep.errors import InputError, SushisweepError, located, shown
 
-MARK = "Drawn by sushisweep"
 _WRONG_PLACE = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
 
@@ -70,11 +70,18 @@ def _partial(target: Path) -> Path:
     return target.parent / f".{target.name[:50]}.{uuid.uuid4().hex[:8]}.partial"
 
 
-def write_marked(path: Path, content: bytes) -> None:
-    """Write a lone picture or page that holds MARK. Only another such file is replaced."""
-    if path.is_file() and MARK.encode() not in path.read_bytes():
-        refuse_existing(path)
-    write_atomically(path, content)
+def write_sealed(path: Path, content: bytes) -> None:
+    """Write a lone picture or page. It replaces only another of ours that nobody has edited."""
+    if path.is_file():
+        earlier, size = path.read_bytes(), len(_seal(b""))
+        if earlier[-size:] != _seal(earlier[:-size]):
+            refuse_existing(path)
+    write_atomically(path, content + _seal(content))
+
+
+def _seal(content: bytes) -> bytes:
+    """A comment in HTML and SVG; readers of PNG and PDF stop before it."""
+    return f"\n<!-- sushisweep {hashlib.sha256(content).hexdigest()[:16]} -->\n".encode()
 
 
 def make_folder(path: str | os.PathLike[str]) -> None:

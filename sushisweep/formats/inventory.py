@@ -5,7 +5,7 @@ import itertools
 import json
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,20 +28,11 @@ class Inventory:
             listed = json.loads((folder / INVENTORY).read_bytes()).items()
             self._written = {name: list(sums) for name, sums in listed if _is_inside(name)}
 
-    def __bool__(self) -> bool:
-        return bool(self._written)
-
-    def adopt(self, names: Iterable[str]) -> None:
-        """Take over the files of a release that kept no inventory."""
-        for name in names:
-            if (self.folder / name).is_file():
-                self._written[name] = [_checksum((self.folder / name).read_bytes())]
-        self._save()
-
     def reserve(self, names: Iterable[str]) -> None:
-        """Before any game: refuse a folder in which these files could not be written."""
+        """Before any game: refuse a folder that is not ours yet, if it has one of these files."""
         names = list(names)
-        if taken := [name for name in names if self._is_foreign(name)]:
+        is_ours = (self.folder / "ledger.db").exists()
+        if taken := [name for name in names if self._is_foreign(name) and not is_ours]:
             more = f" and {len(taken) - _NAMED} more" if len(taken) > _NAMED else ""
             raise InputError(
                 f"{self.folder} holds {', '.join(taken[:_NAMED])}{more}, which sushisweep did not "
@@ -51,15 +42,11 @@ class Inventory:
             make_folder(inner)
 
     def write(self, files: Mapping[str, str | bytes], keep_earlier: bool = False) -> None:
-        """Write what can be written, and name the rest. Edited files are kept as copies."""
-        contents: dict[str, bytes] = {}
-        for name, content in files.items():
-            if self._is_foreign(name):
-                log.warning("%s is not ours, so it stays; move it to get ours.", self.folder / name)
-            elif isinstance(content, str):
-                contents[name] = content.encode(errors="backslashreplace")
-            else:
-                contents[name] = content
+        """Write what can be written. A file that we do not know as ours is kept as a copy."""
+        contents = {
+            name: content.encode(errors="backslashreplace") if isinstance(content, str) else content
+            for name, content in files.items()
+        }
         # Listed first, so that a kill between two files leaves none that looks like the user's.
         earlier = {name: self._written.get(name, []) for name in contents}
         self._written |= {name: [*earlier[name], _checksum(contents[name])] for name in contents}
@@ -67,7 +54,7 @@ class Inventory:
         for name, content in contents.items():
             path, checksum = self.folder / name, _checksum(content)
             try:
-                _set_aside(path, [checksum] if keep_earlier else self._written[name])
+                set_aside(path, [checksum] if keep_earlier else self._written[name])
                 write_atomically(path, content)
                 self._written[name] = [checksum]
             except (InputError, PermissionError):
@@ -99,7 +86,7 @@ class Inventory:
         write_atomically(self.folder / INVENTORY, listed)
 
 
-def _set_aside(path: Path, replaceable: list[str]) -> None:
+def set_aside(path: Path, replaceable: Collection[str] = ()) -> None:
     if path.is_file() and _checksum(path.read_bytes()) not in replaceable:
         copies = (path.with_stem(f"{path.stem}.earlier-{number}") for number in itertools.count(1))
         copy = next(copy for copy in copies if not os.path.lexists(copy))

@@ -11,6 +11,7 @@ from sushisweep import limits, values
 from sushisweep.agent import Agent, preset, told_apart
 from sushisweep.arena.matchup import lineup
 from sushisweep.errors import InputError, fold, located, shown
+from sushisweep.formats.agent_file import implied_rules
 from sushisweep.formats.text import read_table
 from sushisweep.sweep import Seats, StudySettings, Sweep
 
@@ -100,6 +101,9 @@ def _settled(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
     with located("[study]"):
         study = _settled_study(sweep, flags.study)
     settled = {key: getattr(flags, key) for key in flags.model_fields_set & {*_TOP_FLAGS}}
+    if "rules" not in {*settled, *sweep.model_fields_set}:
+        measured = [sweep.agent, *(one.agent for one in experiments)]
+        settled["rules"] = implied_rules(measured, [one for row in filled for one in row])
     settled |= {"players": None, "opponents": (), "study": study}
     settled |= {"tables": tuple(seated[: len(tables)]), "contrasts": tuple(contrasts)}
     return sweep.model_copy(update=settled | {"experiments": tuple(seated[len(tables) :])})

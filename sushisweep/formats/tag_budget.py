@@ -15,7 +15,6 @@ from sushisweep.values import number, whole_number
 log = logging.getLogger("sushisweep")
 
 ITERATIONS_PER_MS = 11.0  # of `basic`, at `tag_speed = 1`
-TREE_CALLS = 3.5  # TAG counts a call for each level of the tree, and one for each rollout step
 PLACEHOLDER = -999  # TAG's tuner replaces this budget with one from its command line
 JAVA_INT = 2**31 - 1
 _KINDS = ("BUDGET_ITERATIONS", "BUDGET_TIME", "BUDGET_FM_CALLS", "BUDGET_COPY_CALLS")
@@ -68,7 +67,7 @@ def ambient_speed(agent: Mapping[str, Any]) -> dict[str, float]:
 def budget_values(
     kind: str, amount: object, break_ms: int, agent: Mapping[str, Any], origin: str
 ) -> dict[str, Any]:
-    """Our parameters for a budget. Beside a live one, `iterations` is what format 1 played."""
+    """Our parameters for a budget."""
     is_rhea, rates = agent["search"] == "rhea", _rates.get(_Rates())
     if number(amount, "budget", -JAVA_INT, JAVA_INT) == PLACEHOLDER:
         count, unit = (10, "generations") if is_rhea else (200, "iterations")
@@ -86,26 +85,18 @@ def budget_values(
     if kind == "BUDGET_TIME":
         spent = f"{count} ms" + (f" less {break_ms} of breakMS" if break_ms else "")
         live, flat = {"budget_ms": max(count - break_ms, 0.001)}, rates.iterations_per_ms
-        exact = (count - break_ms) * (flat or ITERATIONS_PER_MS)
-        rate = f"{flat or 0:g} iterations per ms"
         how = "is paid by the cost model of TAG's time; --tag-speed scales that to your machine"
     else:
-        spent, live, flat = (
-            f"{count} forward-model calls",
-            {"budget_calls": count},
-            rates.calls_per_iteration,
-        )
-        exact = count / (flat or agent["rollout_length"] + min(agent["max_depth"], TREE_CALLS))
-        rate, how = f"{flat or 0:g} calls per iteration", "is counted as the search runs"
+        spent, how = f"{count} forward-model calls", "is counted as the search runs"
+        live, flat = {"budget_calls": count}, rates.calls_per_iteration
     if flat and is_rhea and kind == "BUDGET_TIME":  # its generations are not those iterations
         live["tag_speed"] = flat / ITERATIONS_PER_MS
     if not flat or is_rhea:
         log.warning("%s: a budget of %s %s.", origin, spent, how)
-        return (
-            live
-            if is_rhea
-            else {"iterations": min(max(1, round(exact)), limits.ITERATIONS), **live}
-        )
+        return live
+    exact, rate = count / flat, f"{flat:g} calls per iteration"
+    if kind == "BUDGET_TIME":
+        exact, rate = (count - break_ms) * flat, f"{flat:g} iterations per ms"
     iterations = max(1, round(exact))
     if iterations > limits.ITERATIONS:
         raise InputError(

@@ -9,6 +9,11 @@ FULL_MCTS = "players.mcts.MCTSParams"
 RHEA = "players.rhea.RHEAParams"
 RANDOM_PLAYER = "players.simple.RandomPlayer"
 FIRST_ACTION = "players.simple.FirstActionPlayer"
+FILE_KEY = "heuristic-file"  # in our exports; no keyword can have this name
+TAGS_OWN_KEYS = (
+    "class", "args", "K", "rolloutLength", "maxTreeDepth", "heuristic", "budgetType", "budget",
+    "breakMS", "epsilon", "randomSeed", "resetSeedEachGame", "python",
+)  # fmt: skip
 HEURISTICS = {
     "default": "players.heuristics.GameDefaultHeuristic",
     "score": "players.heuristics.ScoreHeuristic",

@@ -1,6 +1,8 @@
 """Writing an agent as a TAG player file."""
 
+import logging
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from sushisweep import budgets
@@ -10,12 +12,16 @@ from sushisweep.errors import InputError, shown
 from sushisweep.formats.tag_classes import (
     BASIC_MCTS,
     CLASSES,
+    FILE_KEY,
     FIRST_ACTION,
     HEURISTICS,
     RANDOM_PLAYER,
+    TAGS_OWN_KEYS,
     PlayerClass,
 )
 from sushisweep.parameters import PARAMETERS
+
+log = logging.getLogger("sushisweep")
 
 JAVA_NAME = re.compile(r"(?!\d)[\w$]+(\.(?!\d)[\w$]+)*")
 _BESIDE_KEYS = ("search", *budgets.KEYS, "tag_speed", "win_plus_scale", "heuristic_source")
@@ -28,7 +34,7 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
             raise InputError(
                 f"{shown(own_class)} is not a Java class name; write it like myagent.MyParams"
             )
-        return stock_table(agent, BASIC_MCTS) | {"class": own_class} | _other_keys(agent)
+        return stock_table(agent, BASIC_MCTS) | {"class": own_class} | own_keys(agent, agent)
     if lacking := lacking_in_tag(agent):
         raise InputError(
             "stock TAG lacks "
@@ -72,20 +78,33 @@ def stock_table(agent: Agent, java_class: str) -> dict[str, Any]:
 
 def budget_keys(agent: Agent) -> dict[str, Any]:
     if agent["budget_ms"]:
-        return {"budgetType": "BUDGET_TIME", "budget": max(1, round(agent["budget_ms"]))}
+        whole = max(1, round(agent["budget_ms"]))
+        if whole != agent["budget_ms"]:
+            log.warning(
+                "budget_ms = %g becomes %d: TAG counts whole ms.", agent["budget_ms"], whole
+            )
+        if agent["tag_speed"] != 1:
+            log.warning("tag_speed = %g is not exported: TAG reads a clock.", agent["tag_speed"])
+        return {"budgetType": "BUDGET_TIME", "budget": whole}
     if agent["budget_calls"]:
         return {"budgetType": "BUDGET_FM_CALLS", "budget": agent["budget_calls"]}
     return {"budgetType": "BUDGET_ITERATIONS", "budget": agent["iterations"]}
 
 
-def _other_keys(agent: Agent) -> dict[str, Any]:
-    # To TAG a list is a range to tune, so preferences become one string.
+def own_keys(agent: Agent, names: Iterable[str]) -> dict[str, Any]:
+    """These parameters as the settings of a class of one's own, less those that TAG's have."""
     written = {"k", "rollout_length", "max_depth", "heuristic", "heuristic_source", *budgets.KEYS}
+    values = {name: agent[name] for name in names if name not in written}
+    # To TAG a list is a range to tune, so preferences become one string.
     return {
-        camel_case(name): "; ".join(value) if isinstance(value, tuple) else value
-        for name, value in agent.items()
-        if name not in written
-    }
+        free_key(camel_case(name)): "; ".join(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+    } | ({FILE_KEY: agent["heuristic"]} if agent.file else {})
+
+
+def free_key(name: str) -> str:
+    """A keyword may be spelled like a key that means something else to TAG."""
+    return f"{name}_" if name in TAGS_OWN_KEYS else name
 
 
 def camel_case(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from sushisweep.agent import Agent, preset
@@ -12,12 +13,15 @@ from sushisweep.formats.tag_classes import (
     BARE_PLAYERS,
     BASIC_MCTS,
     CLASSES,
+    FILE_KEY,
     FIRST_ACTION,
     HEURISTICS,
     RANDOM_IN_EFFECT,
     RANDOM_PLAYER,
+    TAGS_OWN_KEYS,
     PlayerClass,
 )
+from sushisweep.formats.text import PathLike
 from sushisweep.parameters import PARAMETERS
 from sushisweep.values import keyed, number, whole_number
 
@@ -39,8 +43,16 @@ def is_tag_file(table: Mapping[str, Any]) -> bool:
     return any(fold(str(key)) in {"class", "budgettype", *TOURNAMENT_KEYS} for key in table)
 
 
-def read_player(table: Mapping[str, Any], origin: str, has_own_heuristic: bool = False) -> Agent:
-    """The agent of a TAG player file. `origin` names the file in notes."""
+def is_our_export(table: Mapping[str, Any]) -> bool:
+    return {"class", "search"} <= table.keys()
+
+
+def read_player(
+    table: Mapping[str, Any], origin: str, folder: Path = Path(), file: PathLike | None = None
+) -> Agent:
+    """The agent of a TAG player file in `folder`. A heuristic `file` stands for a Java class."""
+    if is_our_export(table):
+        return _read_export(table, origin, folder, file)
     name = player_class(table)
     if name in RANDOM_IN_EFFECT:
         log.warning(
@@ -87,13 +99,70 @@ def read_player(table: Mapping[str, Any], origin: str, has_own_heuristic: bool =
         return preset("random")
     values: dict[str, Any] = {"search": kind.search}
     for key, value in settings.items():
-        try:
+        if key != "heuristic":
             values |= read_setting(kind, key, value, settings)
-        except NotModelled:
-            if key != "heuristic" or not has_own_heuristic:
-                raise
-    agent = Agent(values)
+    heuristic = settings["heuristic"] or kind.keys["heuristic"].default
+    agent = Agent(values | read_heuristic(heuristic, origin, folder, file))
     return agent.replace(budget_of(settings, agent, origin))
+
+
+def _read_export(
+    table: Mapping[str, Any], origin: str, folder: Path, file: PathLike | None
+) -> Agent:
+    """A file for one of our Java classes, or for one that has every parameter."""
+    tags = {key: table[key] for key in TAGS_OWN_KEYS if key in table}
+    stock = CLASSES[BASIC_MCTS].keys
+    values = {stock[key].parameter: tags[key] for key in stock.keys() & tags if key != "heuristic"}
+    if FILE_KEY in table:
+        values["heuristic"] = file or _file_beside(table[FILE_KEY], folder)
+    elif "heuristic" in tags:
+        values |= read_heuristic(tags["heuristic"], origin, folder, file)
+    own = {key: value for key, value in table.items() if key not in (*tags, FILE_KEY)}
+    agent = Agent(values).replace(own)
+    return agent.replace(budget_of(BUDGET_KEYS | tags, agent, origin))
+
+
+def _file_beside(name: object, folder: Path) -> Path:
+    path = folder / Path(str(name)).name
+    if not path.is_file():
+        raise NotModelled(
+            f"its heuristic was made from {shown(name)}; put that file beside this one, or add "
+            "`--set heuristic=FILE.py`"
+        )
+    return path
+
+
+def read_heuristic(
+    heuristic: object, origin: str, folder: Path, file: PathLike | None
+) -> dict[str, Any]:
+    """Our parameters for TAG's `heuristic`. A Java class's settings go to the file's keywords."""
+    given = dict(heuristic) if isinstance(heuristic, Mapping) else {"class": heuristic}
+    settings = {
+        key: value for key, value in given.items() if fold(key) not in ("class", fold(FILE_KEY))
+    }
+    if "evaluation" in settings:  # a built-in one, as we export it
+        return settings
+    try:
+        return _evaluation(heuristic)
+    except NotModelled:
+        if not file and FILE_KEY not in given:
+            raise
+    values: dict[str, Any] = {"heuristic": file or _file_beside(given[FILE_KEY], folder)}
+    loaded, unused = Agent(values), []
+    keywords = {fold(name): name for name in loaded.keywords}
+    for key, value in settings.items():
+        if key == "base" and isinstance(value, Mapping) and "evaluation" in value:
+            values |= read_heuristic(value, origin, folder, None)
+        elif fold(key) in keywords and key != "args":
+            values[keywords[fold(key)]] = value
+        elif value != []:
+            unused.append(f"{key} = {shown(value)}")
+    if unused:
+        log.warning(
+            "%s: not used, as %s has no such keyword: %s.",
+            *(origin, loaded["heuristic"], ", ".join(unused)),
+        )
+    return values
 
 
 def player_class(table: Mapping[str, Any]) -> str:

@@ -48,10 +48,13 @@ def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
     """`folder` is the sweep's own, where the path of a heuristic file must start."""
     table, changed = read_table(path), Agent(changes)
     fixed = {changed.parameter(key).name: changed[changed.parameter(key).name] for key in changes}
+    weights: dict[str, list[Any]] = {}
     if changed.file:
         file = next(value for key, value in changes.items() if fold(key) == "heuristic")
         fixed["heuristic"] = Path(os.path.relpath(os.path.expanduser(file), folder)).as_posix()
-        table = {key: value for key, value in table.items() if fold(key) != "heuristic"}
+        for key in [key for key in table if fold(key) == "heuristic"]:
+            with located(path):
+                weights = _weights(table.pop(key), str(path), file, changed)
     with located(path):
         if (name := tag_player.player_class(table)) not in CLASSES:
             raise InputError(f"{name} has nothing to tune; use one of: {', '.join(CLASSES)}")
@@ -59,7 +62,12 @@ def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
         start, choices = _start_and_choices(
             kind, tag_player.settings_of(table, kind, str(path)), str(path)
         )
-        start |= fixed
+        if fixed.keys() & KEYS:
+            start, choices = (
+                {k: v for k, v in one.items() if k not in KEYS} for one in (start, choices)
+            )
+        start |= {name: values[0] for name, values in weights.items() if len(values) == 1} | fixed
+        choices |= weights
         space = {n: values for n, values in choices.items() if len(values) > 1 and n not in fixed}
         if not space:
             raise InputError('there is nothing to tune; list the values to try: "K": [0.5, 1, 2]')
@@ -75,13 +83,27 @@ def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
     )
 
 
+def _weights(heuristic: object, origin: str, file: PathLike, agent: Agent) -> dict[str, list[Any]]:
+    """The values that a Java heuristic's settings list, by the file's keywords."""
+    if isinstance(heuristic, list):
+        log.warning("%s: its list of heuristics is not used; %s replaces them.", origin, file)
+        return {}
+    values = tag_player.read_heuristic(heuristic, origin, Path(), file)
+    values.pop("heuristic", None)
+    return {
+        name: list(dict.fromkeys(map(agent.parameter(name).read, _listed(name, value))))
+        for name, value in values.items()
+    }
+
+
+def _listed(key: str, value: object) -> list[Any]:
+    return items(value, key, 1, limits.CHOICES) if isinstance(value, list) else [value]
+
+
 def _start_and_choices(
     kind: PlayerClass, settings: Mapping[str, Any], origin: str
 ) -> tuple[dict[str, Any], dict[str, list[Any]]]:
-    listed = {
-        key: items(value, key, 1, limits.CHOICES) if isinstance(value, list) else [value]
-        for key, value in settings.items()
-    }
+    listed = {key: _listed(key, value) for key, value in settings.items()}
     for key in ("budgetType", "breakMS"):
         if len(listed[key]) > 1:
             raise InputError(f"a list for '{key}' cannot be carried over; give it one value")

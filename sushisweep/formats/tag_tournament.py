@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from sushisweep import limits
+from sushisweep.agent import Agent
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
 from sushisweep.errors import InputError, fold, shown
 from sushisweep.formats.tag_budget import JAVA_INT
-from sushisweep.formats.tag_player import TOURNAMENT_KEYS
+from sushisweep.formats.tag_classes import RANDOM_PLAYER, RHEA
+from sushisweep.formats.tag_player import TOURNAMENT_KEYS, is_our_export, read_player
 from sushisweep.values import keyed, whole_number
 
 log = logging.getLogger("sushisweep")
@@ -24,16 +26,21 @@ _KEYS = (
     "game", "nPlayers", "playerRange", "mode", "matchups", "playerDirectory", "focusPlayer",
     "budget", "seed", "distinctRandomSeeds", "gameParams",
 )  # fmt: skip
+_BUILT_IN = {
+    "mcts": "players.basicMCTS.BasicMCTSPlayer", "random": RANDOM_PLAYER,
+    "rmhc": "players.rmhc.RMHCPlayer", "osla": "players.simple.OSLAPlayer", "rhea": RHEA,
+}  # fmt: skip
+_DEFAULT_PLAYERS = ("mcts", "random", "rmhc", "osla")
 _OWN_BUDGET = ("players.mcts.mctsparams", "players.rhea.rheaparams")
 
 
 @dataclass(frozen=True)
 class TagTournament:
-    directory: Path
-    focus: Path | None
+    entrants: tuple[Path | Agent, ...]  # files, folders and built-in players
+    focus: Path | Agent | None
     players: tuple[int, ...]
     mode: str
-    matchups: int  # games in all, for each number of players
+    matchups: int
     budget: int
     seed: int | None
 
@@ -52,8 +59,6 @@ def read_tournament_file(table: Mapping[str, Any], path: Path) -> TagTournament:
         raise InputError(f"game is {shown(given['game'])}, but only SushiGo is played here")
     if given.get("gameParams"):
         raise InputError("gameParams cannot be carried over; remove it, and choose --rules")
-    if not given.get("playerDirectory"):
-        raise InputError("'playerDirectory' is missing; name the folder of the player files")
     mode = {fold(tags): ours for tags, ours in TAG_MODES.items()}.get(fold(str(given.get("mode"))))
     if mode is None and "mode" in given:
         log.warning("%s: TAG has no mode %s, and would play `random`.", path, shown(given["mode"]))
@@ -63,9 +68,10 @@ def read_tournament_file(table: Mapping[str, Any], path: Path) -> TagTournament:
     if seeds:
         log.warning("%s: distinctRandomSeeds multiplies the games; each has its own deal.", path)
     focus, seed, count = (given.get(key) for key in ("focusPlayer", "seed", "nPlayers"))
+    named = [given["playerDirectory"]] if given.get("playerDirectory") else _DEFAULT_PLAYERS
     matchups = whole_number(given.get("matchups", 100), "matchups", 1, limits.GAMES)
     return TagTournament(
-        directory=_found(given["playerDirectory"], path),
+        entrants=tuple(_found(name, path) for name in named),
         focus=_found(focus, path) if focus else None,
         players=player_counts(given.get("playerRange", "all") if count in (None, -1) else count),
         mode="one_vs_all" if focus else mode or "round_robin",
@@ -76,9 +82,10 @@ def read_tournament_file(table: Mapping[str, Any], path: Path) -> TagTournament:
 
 
 def with_budget(player: Mapping[str, Any], budget: int) -> Mapping[str, Any]:
-    """A tournament's budget reaches TAG's MCTS and RHEA, but not its Basic MCTS."""
+    """A tournament's budget reaches TAG's MCTS and RHEA and our exports, but not its Basic MCTS."""
     by_fold = {fold(str(key)): value for key, value in player.items()}
-    if budget <= 0 or str(by_fold.get("class")).strip().lower() not in _OWN_BUDGET:
+    obeys = is_our_export(player) or str(by_fold.get("class")).strip().lower() in _OWN_BUDGET
+    if budget <= 0 or not obeys:
         return player
     return {key: v for key, v in player.items() if fold(str(key)) != "budget"} | {"budget": budget}
 
@@ -99,10 +106,12 @@ def player_counts(given: object) -> tuple[int, ...]:
     return tuple(sorted(counts))
 
 
-def _found(name: object, beside: Path) -> Path:
+def _found(name: object, beside: Path) -> Path | Agent:
     """TAG starts a path at the folder that it runs in, which is usually above the file."""
     relative = str(name).replace("\\", "/")
     for start in (beside.parent, Path(), *beside.absolute().parents):
         if (start / relative).exists():
             return start / relative
+    if (key := relative.lower()) in _BUILT_IN:
+        return read_player({"class": _BUILT_IN[key]}, key).named(key)
     raise InputError(f"there is no {shown(relative)} beside this file or above it; fix the path")

@@ -32,7 +32,7 @@ class Expressions:
         self.variables: Variables = {}
         self.live: Number = True  # the games that have come this way
         self.checks: dict[Number, tuple[int, str]] = {}  # a fault's line and cause, by its truth
-        self.line, self._steps = 1, 0
+        self.line, self.steps, self.lists = 1, 0, 0  # `budget_ms` prices the last two
         self._functions = Functions(self.v, self.check)
 
     def call(
@@ -56,9 +56,10 @@ class Expressions:
     @contextmanager
     def at(self, node: ast.AST) -> Iterator[None]:
         outer, self.line = self.line, getattr(node, "lineno", self.line)
-        self._steps += 1
+        self.steps += 1
+        self.lists += isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.Dict)
         try:
-            if self._steps > limits.HEURISTIC_STEPS:
+            if self.steps > limits.HEURISTIC_STEPS:
                 raise InputError(
                     f"this passes the limit of {limits.HEURISTIC_STEPS:,} steps; shorten its loops"
                 )

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sushisweep import limits
+from sushisweep.budgets import Sizes
 from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS, ROUNDS
 from sushisweep.engine.layout import allocate
 from sushisweep.engine.program import Code, Instruction, Op
-from sushisweep.errors import InputError, fold, located
+from sushisweep.errors import Fault, InputError, fold, located
 from sushisweep.heuristics.assembly import Assembly, Output, assemble
 from sushisweep.heuristics.functions import Unbounded
 from sushisweep.heuristics.syntax import FIELDS, arguments_of, defaults_of, mistake, read_module
@@ -40,6 +41,7 @@ _TAKEN = {
 class _Translation:
     assembly: Assembly
     faults: list[tuple[int, str, int]]  # the line, the cause and the seat `me`
+    sizes: Sizes
 
 
 class HeuristicFile:
@@ -118,13 +120,13 @@ class HeuristicFile:
 
     def _translate(self, players: int, pinned: Mapping[str, float]) -> _Translation:
         unroller = Unroller(self.module, players)
-        v, faults, routines = unroller.v, [], []
+        v, faults, routines, sizes = unroller.v, [], [], []
         keywords: dict[str, Value] = dict(pinned)
         for name, parameter in self.keywords.items():
             ends, whole = (parameter.low, parameter.high), not isinstance(parameter.default, float)
             keywords.setdefault(name, v.node(Op.CONSTANT, (), ends, whole, (name,)))
         for entry in filter(self.module.functions.get, ENTRIES):
-            function = self.module.functions[entry]
+            function, steps, lists = self.module.functions[entry], unroller.steps, unroller.lists
             later = [one.arg for one in arguments_of(function)[len(ENTRIES[entry]) :]]
             named = {name: keywords[name] for name in later if name in keywords}
             for seat in range(players):
@@ -142,7 +144,16 @@ class HeuristicFile:
                     faults.append((line, cause, seat))
                     checks.append((Op.CHECK, truth, len(faults)))
                 routines.append(checks + outputs)
-        return _Translation(assemble(routines), faults)
+            calls = players * len(outputs)
+            sizes.append(((unroller.steps - steps) / calls, (unroller.lists - lists) / calls))
+        assembly = assemble(routines)
+        bases = sum(assembly.rows[row][0] == Op.BASE_VALUE for row in assembly.routines[0])
+        return _Translation(
+            assembly, faults, Sizes(sizes[0], sizes[1] if sizes[1:] else None, bases)
+        )
+
+    def sizes(self, players: int, values: Mapping[str, Any]) -> Sizes:
+        return self._translated(players, values).sizes
 
     def code(self, players: int, values: Mapping[str, Any]) -> Code:
         assembly = self._translated(players, values).assembly
@@ -155,7 +166,13 @@ class HeuristicFile:
         return Code(instructions, assembly.prelude, *by_seat, self._reads_hands)
 
     def fault(
-        self, number: int, players: int, values: Mapping[str, Any], game: "Game", lane: int
+        self,
+        agent: str,
+        number: int,
+        players: int,
+        values: Mapping[str, Any],
+        game: "Game",
+        lane: int,
     ) -> InputError:
         line, cause, seat = self._translated(players, values).faults[number - 1]
         turn, seats = int(game.lane_turn[lane]), []
@@ -174,9 +191,9 @@ class HeuristicFile:
         when = "at the game's end" if number > ROUNDS else f"in round {number}, after {turn} turns"
         keywords = f", with {json.dumps(dict(values))}" if values else ""
         written = self.source.split("\n")[line - 1].strip()
-        return InputError(
+        return Fault(
             f"{self.name}: line {line}: {cause}, in `{written}`\n"
-            f"The position, {when}{keywords}:\n" + "\n".join(seats)
+            f"The agent is {agent}. The position, {when}{keywords}:\n" + "\n".join(seats)
         )
 
 

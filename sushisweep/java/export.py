@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from sushisweep.activity import unmet_need
 from sushisweep.agent import Agent
+from sushisweep.cards import RULE_SETS
 from sushisweep.errors import InputError, shown
 from sushisweep.formats import tag_export
 from sushisweep.formats.agent_file import agent_text
 from sushisweep.formats.files import make_folder, refuse_existing, write_new
+from sushisweep.formats.tag_classes import BASIC_MCTS, FILE_KEY, TAGS_OWN_KEYS
 from sushisweep.heuristics.syntax import arguments_of, read_module
 from sushisweep.java.kinds import GAME, NUMBER, SEAT, TEXT, TRUTH, Code
 from sushisweep.java.methods import Translation, comment
@@ -29,9 +32,11 @@ _OF_EVALUATION = [
 _OF_SEARCH = {  # with TAG's spelling
     "k": "K", "k_end_factor": "kEndFactor", "selection": "selection", "rave_k": "raveK",
     "bias_weight": "biasWeight", "rollout_length": "rolloutLength", "max_depth": "maxTreeDepth",
-    "rollout_until": "rolloutUntil", "own_randomness": "ownRandomness",
+    "rollout_until": "rolloutUntil", "rollout_policy": "rolloutPolicy",
+    "own_randomness": "ownRandomness",
     "opponent_randomness": "opponentRandomness",
 }  # fmt: skip
+_FROM_TAG = {"dumpling_points": "return game.dumplingPoints(count);"}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sushisweep.java"),
     undefined=jinja2.StrictUndefined,
@@ -83,14 +88,14 @@ class Sources:
             return self._built_in(name)
         translation = Translation(file.module, file.source)
         settings = [
-            Setting(key, translation.field_name(key), value)
+            Setting(tag_export.free_key(key), translation.field_name(key), value)
             for key, value in self.agent.keywords.items()
         ]
         keywords = {
-            one.key: Code(f"(double) this.{one.field}", NUMBER)
+            name: Code(f"(double) this.{one.field}", NUMBER)
             if one.type == "int"
             else Code(f"this.{one.field}", TRUTH if one.type == "boolean" else NUMBER)
-            for one in settings
+            for name, one in zip(self.agent.keywords, settings, strict=True)
         }
         calls = {}
         for entry, given in _ARGUMENTS.items():
@@ -101,14 +106,15 @@ class Sources:
         reads_base = any(".base_value()" in method for method in translation.methods)
         base = self._built_in(f"{self.stem}Base") if reads_base else None
         about = [f"Translated from {file.name}.", *file.module.docstring.splitlines()]
-        table = self._heuristic_class(name, translation, settings, calls, about, bool(base))
+        origin = {FILE_KEY: file.name}
+        table = self._heuristic_class(name, translation, settings, calls, about, origin, bool(base))
         return table | ({"base": base} if base else {})
 
     def _built_in(self, name: str) -> dict[str, Any]:
         values = {key: self.agent.built_in[key] for key in _OF_EVALUATION}
         source = _TEMPLATES.get_template("evaluations.py.j2").render(settings=values)
         module, kind = read_module(source), self.agent.built_in["evaluation"]
-        translation = Translation(module, source, values)
+        translation = Translation(module, source, values, _FROM_TAG)
         worth = {"paper": "paper_worth", "win_only": "no_worth"}.get(kind, "scaled_worth")
         worth = "table_worth" if kind in ("score", "leader", "pure_score") else worth
         calls = {
@@ -120,8 +126,10 @@ class Sources:
             for key, value in values.items()
             if key in translation.settings_used
         ]
-        about = [f"The evaluation `{kind}` of sushisweep, with TAG's points for dumplings."]
-        return self._heuristic_class(name, translation, settings, calls, about, False)
+        about = [f"The evaluation `{kind}` of sushisweep."]
+        return self._heuristic_class(
+            name, translation, settings, calls, about, {"evaluation": kind}, False
+        )
 
     def _heuristic_class(
         self,
@@ -130,13 +138,14 @@ class Sources:
         settings: list[Setting],
         calls: dict[str, str],
         about: list[str],
+        origin: dict[str, str],
         has_base: bool,
     ) -> dict[str, Any]:
         whole = self.add(
             "Heuristic", name, settings=settings, calls=calls, about=about, has_base=has_base,
-            constants=translation.constants, methods=translation.methods,
+            constants=translation.constants, methods=translation.methods, origin=origin,
         )  # fmt: skip
-        return {"class": whole} | {one.key: one.value for one in settings}
+        return {"class": whole, **origin} | {one.key: one.value for one in settings}
 
     def own_search(self) -> dict[str, Any]:
         agent = self.agent.built_in
@@ -144,26 +153,43 @@ class Sources:
             Setting(key, key, agent[name], PARAMETERS[name].meaning)
             for name, key in _OF_SEARCH.items()
         ]
-        is_greedy = agent["rollout_policy"] != "random"
-        meaning = "rollouts take the card with the largest rise in value"
-        settings.append(Setting("greedyRollouts", "greedyRollouts", is_greedy, meaning))
         self.add("Search", f"{self.stem}Search")
         return self._player("Player", settings) | {"heuristic": self.heuristic()}
 
-    def bridge(self) -> dict[str, Any]:
-        self.add("Adviser", f"{self.stem}Adviser", lines=agent_text(self.agent).split("\n"))
-        self.add("SushiView", "SushiView")
-        python = Setting("python", "python", sys.executable, "a Python that has sushisweep")
-        return self._player("Bridge", [python])
+    def basic_search(self) -> dict[str, Any]:
+        """TAG's own, under a class that keeps its name when a tournament copies it."""
+        self.add("BasicPlayer", f"{self.stem}Player")
+        whole = self.add("BasicParams", f"{self.stem}Params")
+        table = tag_export.stock_table(self.agent, BASIC_MCTS) | {"class": whole, "search": "mcts"}
+        return table | {"heuristic": self.heuristic()}
 
-    def _player(self, template: str, settings: list[Setting]) -> dict[str, Any]:
+    def bridge(self) -> dict[str, Any]:
+        agent = self.agent
+        self.add("SushiView", "SushiView")
+        played = [name for name in agent if name != "search" and not unmet_need(agent, name)]
+        keys = {key: agent[name] for name, key in _OF_SEARCH.items() if key in TAGS_OWN_KEYS}
+        keys |= tag_export.own_keys(agent, (name for name in played if name != "tag_speed"))
+        origin = {FILE_KEY: keys.pop(FILE_KEY)} if agent.file else {}
+        self.add(
+            "Adviser", f"{self.stem}Adviser", lines=agent_text(agent).split("\n"), rules=RULE_SETS,
+            keys={key: "max_depth" if key == "maxTreeDepth" else key for key in keys},
+        )  # fmt: skip
+        # The adviser reads them by name, so only `python` needs a field.
+        settings = [Setting(key, "", value) for key, value in keys.items()]
+        python = Setting("python", "python", sys.executable, "a Python that has sushisweep")
+        return self._player("Bridge", [python, *settings], origin)
+
+    def _player(
+        self, template: str, settings: list[Setting], origin: dict[str, str] | None = None
+    ) -> dict[str, Any]:
         budget = tag_export.budget_keys(self.agent)
+        origin = {"search": self.agent["search"], **(origin or {})}
         self.add(template, f"{self.stem}Player")
         whole = self.add(
-            "Params", f"{self.stem}Params", settings=settings, budget=budget,
+            "Params", f"{self.stem}Params", settings=settings, budget=budget, origin=origin,
             has_heuristic=template == "Player",
         )  # fmt: skip
-        return {"class": whole, **budget} | {one.key: one.value for one in settings}
+        return {"class": whole, **origin, **budget} | {one.key: one.value for one in settings}
 
 
 _ARGUMENTS = {"evaluate": [Code("game", GAME), Code("me", SEAT)]}
@@ -177,7 +203,8 @@ def beyond_java(agent: Agent) -> list[str]:
         return lacking
     policy = agent["rollout_policy"]
     is_greedy = policy == "heuristic" or (policy == "guided" and agent.facts["has_card_value"])
-    return [name for name in lacking if name not in (*_OF_SEARCH, *["rollout_policy"] * is_greedy)]
+    in_java = _OF_SEARCH.keys() - ([] if is_greedy else ["rollout_policy"])
+    return [name for name in lacking if name not in in_java]
 
 
 def _lacking_in_tag(agent: Agent) -> list[str]:
@@ -198,6 +225,8 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
         kind, table = "bridge", sources.bridge()
     elif _lacking_in_tag(agent):
         kind, table = "search", sources.own_search()
+    elif agent["search"] == "mcts":
+        kind, table = "stock", sources.basic_search()
     elif stock := tag_export.stock_class(agent):
         kind, table = "stock", tag_export.stock_table(agent, stock)
         table["heuristic"] = sources.heuristic()
@@ -205,9 +234,11 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
         kind, table = "none", tag_export.player_table(agent)
     readme = _TEMPLATES.get_template("README.md.j2").render(
         agent=agent.name, kind=kind, beyond=beyond, top=package.split(".")[0], stem=stem,
-        player=table["class"],
+        player=tag_export.stock_class(agent) or table["class"],
     )  # fmt: skip
     files = sources.files | {"player.json": json.dumps(table, indent=2) + "\n", "README.md": readme}
+    if agent.file and kind != "none":  # so that player.json loads here again
+        files[agent.file.name] = agent.file.source
     make_folder(folder)
     for name in files:
         refuse_existing(folder / name)

@@ -6,7 +6,7 @@ A function becomes a method for each set of argument types with which it is call
 import ast
 import io
 import tokenize
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from sushisweep.heuristics.syntax import (
@@ -39,10 +39,20 @@ class _Method:
 
 
 class Translation(Expressions):
-    """`settings` are constants of the file that become fields, to be set from TAG's parameters."""
+    """`settings` are constants of the file that become fields, to be set from TAG's parameters.
 
-    def __init__(self, module: Module, source: str, settings: Collection[str] = ()) -> None:
+    `bodies` gives the Java of functions that only TAG can answer.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        source: str,
+        settings: Collection[str] = (),
+        bodies: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__(module)
+        self._bodies = bodies or {}
         self.constants: list[str] = []
         self.settings_used: dict[str, str] = {}  # with their Java names
         self._settings, self._methods = settings, dict[str, tuple[int, list[str]]]()
@@ -106,6 +116,7 @@ class Translation(Expressions):
             if kinds == before:
                 break
         name, result = free_name(function.name, self._methods), kinds.get("", NUMBER)
+        body = [self._bodies[function.name]] if function.name in self._bodies else body
         static = "" if self._settings else "static "
         about = (ast.get_docstring(function) or "").splitlines()
         lines = [*map(comment, about), f"{static}{result.java} {name}({', '.join(parameters)}) {{"]

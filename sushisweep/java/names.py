@@ -15,7 +15,8 @@ KEYWORDS = frozenset(
 _IN_USE = frozenset(
     """Cards Double Game Hand List Map Math Object Py Seat String Table
     clone copy equals evaluateState finalize getClass hashCode instantiate maxValue minValue notify
-    notifyAll randomize reset rise toString valueOf wait _copy _equals _reset""".split()  # noqa: SIM905
+    notifyAll randomize reset rise setParameterValue toString valueOf wait
+    _copy _equals _reset""".split()  # noqa: SIM905
 )
 
 

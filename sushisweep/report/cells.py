@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, isna
 
+from sushisweep import budgets
 from sushisweep.agent import Agent
 from sushisweep.arena.matchup import Lineup
 from sushisweep.sweep import MEASURE_NAMES
@@ -65,12 +66,18 @@ def shortened(text: str, longest: int) -> str:
 
 
 def setting_caption(
-    agent: Agent, lineups: Sequence[Lineup], rules: str, tuned: bool = False
+    agent: Agent,
+    lineups: Sequence[Lineup],
+    rules: str,
+    tuned: bool = False,
+    varied: Sequence[str] = (),
 ) -> str:
     """Who played what, so that a figure or table stands alone in a paper."""
     tables = "; ".join(f"{lineup.name} ({lineup.players} players)" for lineup in lineups)
     searchers = [agent, *(opponent for lineup in lineups for opponent in lineup.opponents)]
     own, *theirs = (one.budget_text for one in searchers)
+    if not set(varied).isdisjoint(budgets.KEYS):
+        own = "its budget varies"
     rivals = (
         ""
         if set(theirs) <= {own, "no search"}

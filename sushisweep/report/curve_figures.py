@@ -85,12 +85,17 @@ def _setting(record: RunRecord) -> str:
         sweep.lineups,
         sweep.rules,
         tuned=True,
+        varied=sweep.varied,
     )
 
 
 def _curve_of(record: RunRecord, name: str) -> tuple[DataFrame, Any, bool]:
     log = any(dimension.log for dimension in record.sweep.space if dimension.name == name)
-    return record.curves[record.curves["parameter"] == name], record.best and record.best[name], log
+    return (
+        record.curves[record.curves["parameter"] == name],
+        record.centre and record.centre[name],
+        log,
+    )
 
 
 def _limits(record: RunRecord) -> tuple[float, float] | None:

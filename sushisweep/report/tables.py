@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pandas import DataFrame
 
+from sushisweep import budgets
 from sushisweep.report.cells import (
     MISSING,
     intervals,
@@ -15,8 +16,9 @@ from sushisweep.report.cells import (
 from sushisweep.report.markup import Table
 from sushisweep.report.picks import picks_table, unfinished_table
 from sushisweep.report.published import with_agreement
-from sushisweep.space import Dimension, plain
+from sushisweep.space import Dimension
 from sushisweep.study.record import RunRecord
+from sushisweep.study.tables import value_of
 from sushisweep.sweep import MEASURE_NAMES
 
 _LEADERS = 10
@@ -56,9 +58,12 @@ def _agent(record: RunRecord) -> Table | None:
         return None
     ranges = {dimension.name: _range_text(dimension) for dimension in record.sweep.space}
     names = list(dict.fromkeys([*ranges, *record.best.differences(record.start)]))
+    names = [
+        name for name in names if name not in budgets.KEYS or record.best[name] or name in ranges
+    ]
     if not names:
         return None
-    rows = [(name, plain(record.start.get(name, "")), plain(record.best[name])) for name in names]
+    rows = [(name, value_of(record.start, name), value_of(record.best, name)) for name in names]
     frame = DataFrame(rows, columns=["parameter", "start", "best"], dtype=object)
     columns = {heading: value_texts(frame[heading]) for heading in ("parameter", "start", "best")}
     if ranges:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sushisweep import limits
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES
 from sushisweep.errors import InputError, located
-from sushisweep.formats.files import MARK, write_marked
+from sushisweep.formats.files import write_sealed
 from sushisweep.formats.games import RecordedGame, read_game
 from sushisweep.formats.records import json_records
 from sushisweep.replay import replay_read
@@ -42,8 +42,8 @@ def write_viewer(source: Path, page: Path, agent: str | None, rules: str | None)
         log.warning("%s", note)
     games = [_steps(source, one, rules) for one in worst]
     data = {"cards": CARD_NAMES, "sources": POINT_SOURCES, "games": games}
-    text = rendered("viewer.html", title=source.name, note=note, data=data, mark=MARK)
-    write_marked(page, text.encode(errors="replace"))
+    text = rendered("viewer.html", title=source.name, note=note, data=data)
+    write_sealed(page, text.encode(errors="replace"))
 
 
 def _listed(

@@ -40,7 +40,7 @@ _FIGURES = {
 
 def reserve_report(folder: Path, sweep: Sweep) -> None:
     """Before any game: refuse a folder in which the report could not be written."""
-    _inventory(folder).reserve(_possible_files(sweep))
+    Inventory(folder).reserve(_possible_files(sweep))
 
 
 def _possible_files(sweep: Sweep) -> list[str]:
@@ -61,7 +61,11 @@ def write_report(folder: PathLike) -> RunRecord:
         caveat = "" if record.finished else "# The best so far, from an unfinished study.\n"
         files["best.toml"] = caveat + agent_text(record.best)
     source = sweep.name if record.finished else f"{sweep.name}, unfinished"
-    setting = f"{setting_caption(sweep.agent, sweep.lineups, sweep.rules)}. " if sweep.space else ""
+    setting = (
+        f"{setting_caption(sweep.agent, sweep.lineups, sweep.rules, varied=sweep.varied)}. "
+        if sweep.space
+        else ""
+    )
     agents = (agent.identity for agent in sweep.agents())
     stem = label_stem(record.folder, sweep.name, sweep.seed, sweep.rules, *agents)
     for table in tables.values():
@@ -78,24 +82,11 @@ def write_report(folder: PathLike) -> RunRecord:
         pictures=embedded_pictures(files),
         best_file=agent_text(record.best) if record.best else "",
     )
-    inventory = _inventory(record.folder)
+    inventory = Inventory(record.folder)
     inventory.write(files)
     # An extended study has no curves for a while, and those of its old winner would mislead.
     inventory.remove(_possible_files(sweep) - files.keys())
     return record
-
-
-def _inventory(folder: Path) -> Inventory:
-    inventory = Inventory(folder)
-    if not inventory and (folder / MANIFEST).exists() and (folder / "summary.json").exists():
-        # A report of format 1, or one whose inventory was lost in a copy.
-        record = read_run(folder)
-        tables = run_tables(record)
-        drawn = [name for name in _drawable(record, tables) if name != "sensitivity"]
-        drawn += ["sensitivity"] * (record.summary["format_version"] > 1)
-        drawn += [f"sensitivity-{name}" for name in record.curves["parameter"]]
-        inventory.adopt([*_TOP_FILES, *file_names(tables, drawn)])
-    return inventory
 
 
 def reserve_curve(folder: Path, parameter: str) -> None:
@@ -123,7 +114,9 @@ def _drawable(record: RunRecord, tables: dict[str, Table]) -> list[str]:
 
 def _figures(record: RunRecord, tables: dict[str, Table]) -> Iterator[tuple[str, Figure]]:
     sweep, study = record.sweep, record.sweep.study
-    setting = f"Tuning {setting_caption(sweep.agent, sweep.lineups, sweep.rules)}"
+    setting = (
+        f"Tuning {setting_caption(sweep.agent, sweep.lineups, sweep.rules, varied=sweep.varied)}"
+    )
     games = {
         "heat-map": study.curve_games,
         "ablation": study.curve_games,

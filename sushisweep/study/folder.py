@@ -88,7 +88,9 @@ def _resume(folder: Path, sweep: Sweep) -> tuple[Sweep, Ledger]:
     ledger = Ledger(folder)
     if sweep.fixed_order is None:
         sweep = sweep.model_copy(update={"fixed_order": manifest.sweep.fixed_order})
-    if manifest.flat_budgets and refused_changes(sweep, flat := with_flat_budgets(sweep)):
+    if manifest.flat_budgets and refused_changes(
+        sweep, flat := with_flat_budgets(sweep, manifest.sweep)
+    ):
         log.warning("This study keeps the iterations that its budgets were first converted to.")
         sweep = flat
     if changes := refused_changes(manifest.sweep, sweep):

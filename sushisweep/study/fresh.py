@@ -6,6 +6,7 @@ Each table and agent has a random stream of its own, so no figure comes from gam
 import itertools
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,10 +14,12 @@ from sushisweep.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
+from sushisweep.errors import InputError
 from sushisweep.space import Dimension, Plain, plain
 from sushisweep.study.inference import importance
 from sushisweep.study.ledger import Ledger, Planned, Trial
 from sushisweep.study.standings import finalists, merit
+from sushisweep.study.verdict import is_worse
 from sushisweep.sweep import Sweep
 
 HEAT_MAP_SIDE = 5
@@ -57,6 +60,11 @@ class FreshGames:
         sides = {"best": best, "start": self.sweep.agent}
         rows = [({"side": side, "trial": winner.index}, agent) for side, agent in sides.items()]
         self._measure("confirmation", rows, self.sweep.study.confirm_games)
+        confirmed = {row["side"]: tally for row, tally in self.ledger.measured("confirmation")}
+        if is_worse(self.sweep, best, confirmed):
+            # These games have now chosen the start agent, so others must measure it.
+            best = self.sweep.agent
+            self._measure("kept", rows[1:], self.sweep.study.confirm_games)
         if games := self.sweep.study.curve_games:
             self._measure("curves", self._curve_rows(best), games)
             self._measure("ablation", self._ablation_rows(best), games, winner.index)
@@ -81,17 +89,18 @@ class FreshGames:
         ]
 
     def _curve_values(self, dimension: Dimension, best: Plain) -> list[Plain]:
-        values = list(dict.fromkeys([*dimension.spread(_curve_points(self.sweep)), best]))
+        own = [] if dimension.name == "iterations" and not best else [best]  # of another budget
+        values = list(dict.fromkeys([*dimension.spread(_curve_points(self.sweep)), *own]))
         return values if isinstance(best, str) else sorted(values, key=float)
 
     def _ablation_rows(self, best: Agent) -> list[_Row]:
         start = self.sweep.agent
-        tuned = [
-            name
-            for name in self.sweep.varied
-            if name in start and start[name] != best.get(name, start[name])
-        ]
-        return [({"parameter": name}, best.replace({name: start[name]})) for name in tuned]
+        rows: dict[Agent, dict[str, Any]] = {}
+        for name in self.sweep.varied:
+            if name in start and start[name] != best.get(name, start[name]):
+                with suppress(InputError):  # a lower bound may not fit the tuned upper one
+                    rows.setdefault(best.set_back(name, start), {"parameter": name})
+        return [(labels, agent) for agent, labels in rows.items()]
 
     def _heat_map_rows(self, best: Agent) -> list[_Row]:
         ranked = importance(self.ledger.measured("curves"), self.sweep.study.objective)
@@ -126,7 +135,9 @@ class FreshGames:
             key = json.dumps(parts, sort_keys=True)
             seed = derive_seed(self.sweep.seed, "fresh", key)
             earlier = self.ledger.tallies.get(key)  # format 1 did not watch its games
-            is_watched = table == "confirmation" and (earlier is None or bool(earlier.style))
+            is_watched = table in ("confirmation", "kept") and (
+                earlier is None or bool(earlier.style)
+            )
             watch = "style" if is_watched else ""
             matchups[key] = Matchup(agent, lineups, self.sweep.rules, seed, games, watch=watch)
             plan.append(Planned(labels, key, games))

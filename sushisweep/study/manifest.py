@@ -18,7 +18,7 @@ from sushisweep.study.ledger import LEDGER, damaged
 from sushisweep.study.migration import migrated
 from sushisweep.sweep import Sweep
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, TOURNAMENT = "run.json", "tournament.json"
 EXTENDABLE = ("budget", "trials", "confirm_games", "curve_games")
 

@@ -7,20 +7,34 @@ from sushisweep.formats.sweep_file import load_sweep, sweep_table
 from sushisweep.sweep import Sweep
 
 
-def with_flat_budgets(sweep: Sweep) -> Sweep:
-    """As format 1 read its TAG files: with every budget turned into iterations."""
+def with_flat_budgets(sweep: Sweep, stored: Sweep) -> Sweep:
+    """As format 1 read its TAG files: with every budget turned into the stored iterations."""
     table = sweep_table(sweep)
-    entries = [table, *table["lineups"], *table["experiments"]]
-    opponents = [one for entry in entries for one in entry.get("opponents", ())]
-    for agent in [*(entry["agent"] for entry in entries if "agent" in entry), *opponents]:
-        agent |= {"budget_ms": 0, "budget_calls": 0, "tag_speed": 1}
+    for agent, earlier in zip(_agents_in(table), _agents_in(sweep_table(stored)), strict=False):
+        if "iterations" not in agent and "iterations" in earlier:
+            off = {"budget_ms": 0, "budget_calls": 0, "tag_speed": 1}
+            agent |= off | {"iterations": earlier["iterations"]}
     return load_sweep(table)
 
 
+def _agents_in(table: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = [table, *table["lineups"], *table["experiments"]]
+    opponents = [one for entry in entries for one in entry.get("opponents", ())]
+    return [*(entry["agent"] for entry in entries if "agent" in entry), *opponents]
+
+
+def with_one_budget(agents: list[dict[str, Any]]) -> None:
+    """Format 2 kept `iterations` beside another budget."""
+    for agent in agents:
+        if agent.get("budget_ms") or agent.get("budget_calls"):
+            agent.pop("iterations", None)
+
+
 def migrated(data: dict[str, Any]) -> dict[str, Any]:
-    if data["format_version"] > 1:
-        return data
-    return data | {"sweep": _sweep_of_format_1(data["sweep"]), "flat_budgets": True}
+    if data["format_version"] == 1:
+        return data | {"sweep": _sweep_of_format_1(data["sweep"]), "flat_budgets": True}
+    with_one_budget(_agents_in(data["sweep"]))
+    return data
 
 
 def _sweep_of_format_1(sweep: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from sqlalchemy.pool import NullPool
 
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import SushisweepError
+from sushisweep.formats.inventory import set_aside
 from sushisweep.study.ledger import Ledger, Trial
 from sushisweep.study.sampling import direction, frozen
 from sushisweep.sweep import Sweep
@@ -61,6 +62,7 @@ class Mirror:
         except Exception as error:  # damage can surface from any layer under Optuna
             log.debug("%s: %r", self._path, error)
         log.warning("%s is damaged or was changed, so it is rebuilt. No game is lost.", self._path)
+        set_aside(self._path)
         return None
 
     def _created(self) -> optuna.Study:

@@ -38,6 +38,7 @@ class RunRecord:
         best: trial, name, changes (from the start agent), confirmed, and the measures
             (None until confirmed; `best` itself is None before the first trial)
         start: the measures, on fresh games
+        rejected: changes, difference and the measures of a winner that proved worse than the start
         convergence: with a budget, more_games_help, late_gain, widen (ends by name) and text
         difference: value, low, high (best less start), and better (true or false)
     """
@@ -46,7 +47,10 @@ class RunRecord:
     sweep: Sweep
     finished: bool
     best: Agent | None
-    """The play-off's winner; before that the leading trial, and None before any trial."""
+    """The play-off's winner; before that the leading trial, and None before any trial.
+    It is the start agent if the confirmation found the winner significantly worse."""
+    centre: Agent | None
+    """The agent that the curves vary: `best`, unless an earlier release rejected its answer."""
     start: Agent
     summary: dict[str, Any]
     trials: DataFrame
@@ -99,13 +103,16 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
     if not _belong_together(sweep, ledger):
         raise damaged(folder / MANIFEST, "it does not describe the trials beside it")
     winner = _winner(sweep, ledger)
-    best = (
-        sweep.agent_of(winner.index, winner.values).named("best", f"{folder.name}/best")
-        if winner
-        else None
-    )
+    answer = sweep.agent_of(winner.index, winner.values) if winner else None
     sides = {row["side"]: tally for row, tally in _whole(ledger, "confirmation")}
-    ablation = tables.ablation_table(sweep, ledger, best, sides.get("best"))
+    ablation = tables.ablation_table(sweep, ledger, answer, sides.get("best"))
+    best, rejected = answer, None
+    if answer and sides and verdict.is_worse(sweep, answer, sides):
+        gap = verdict.compared(sweep, answer, sides)
+        rejected = {"changes": sweep.changes(answer), "difference": gap}
+        rejected |= tables.measures(sides["best"])
+        kept = [tally for _, tally in ledger.measured("kept")] or [sides["start"]]
+        best, sides = sweep.agent, dict.fromkeys(sides, kept[0])
     gains = {row["parameter"]: (row["gain"], row["p_value"]) for row in ablation.to_dict("records")}
     ranked = importance(_whole(ledger, "curves"), sweep.study.objective, gains)
     curves = tables.curve_table(_whole(ledger, "curves"), sweep.study.objective, sweep.space)
@@ -119,9 +126,10 @@ def read_run(folder: str | PathLike[str]) -> RunRecord:
         folder=folder,
         sweep=sweep,
         finished=ledger.finished,
-        best=best,
+        best=best and best.named("best", f"{folder.name}/best").tuned_under(sweep.rules),
+        centre=best if "kept" in ledger.plans else answer,
         start=sweep.agent,
-        summary=finite_or_none(_summary(manifest, ledger, winner, sides, ranked, curves)),
+        summary=finite_or_none(_summary(manifest, ledger, winner, sides, rejected, ranked, curves)),
         trials=tables.trial_table(sweep, ledger),
         playoff=tables.labelled_table(playoff, "trial", "winner"),
         curves=curves,
@@ -185,21 +193,24 @@ def _summary(
     ledger: Ledger,
     winner: Trial | None,
     sides: dict[str, Tally],
+    rejected: dict[str, Any] | None,
     ranked: list[Importance],
     curves: DataFrame,
 ) -> dict[str, Any]:
     sweep, total = manifest.sweep, ledger.total
     best = sweep.agent_of(winner.index, winner.values) if winner else None
+    best = sweep.agent if rejected else best
     summary = {
         "format_version": manifest.format_version,
         "name": sweep.name,
         "kind": "space" if sweep.space else "experiments",
         "finished": ledger.finished,
-        "verdict": verdict.verdict(sweep, best, sides, ledger.finished),
+        "verdict": verdict.verdict(sweep, best, sides, ledger.finished, rejected),
         "warnings": verdict.warnings(sweep, ledger, best),
         "convergence": convergence(sweep, ledger, _beaten(curves, best)),
         "budget": sweep.study.budget,
         "best": None,
+        "rejected": rejected,
         "start": tables.measures(sides["start"]) if sides else None,
         "difference": verdict.compared(sweep, best, sides) if best and sides else None,
         "important": [entry.parameter for entry in ranked if entry.important],
@@ -220,9 +231,10 @@ def _summary(
     if winner and best:
         index = winner.index
         name = "the model's answer" if index == MODEL else f"trial {index}"
+        name = sweep.experiments[index].name if sweep.experiments else name
         summary["best"] = {
-            "trial": None if index == MODEL else index,
-            "name": sweep.experiments[index].name if sweep.experiments else name,
+            "trial": None if index == MODEL or rejected else index,
+            "name": "the starting agent" if rejected else name,
             "changes": sweep.changes(best),
             "confirmed": bool(sides),
             **(tables.measures(sides["best"]) if sides else dict.fromkeys(tables.MEASURES)),

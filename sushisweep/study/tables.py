@@ -1,16 +1,18 @@
 """The ledger's tallies as tables. RunRecord documents their columns."""
 
 import itertools
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pandas import DataFrame, Series
 
+from sushisweep import budgets
 from sushisweep.agent import Agent
 from sushisweep.arena.intervals import difference, wilson
 from sushisweep.arena.tally import Tally
-from sushisweep.space import Dimension, plain
+from sushisweep.space import Dimension, Plain, plain
 from sushisweep.study.fitting import FITTED, fit_curve
 from sushisweep.study.inference import FALSE_ALARMS, cost_ratio, holm, two_sided, weighted_win_rate
 from sushisweep.study.ledger import Ledger
@@ -79,15 +81,30 @@ def trial_table(sweep: Sweep, ledger: Ledger) -> DataFrame:
     return table
 
 
+def value_of(agent: Agent, name: str) -> Plain:
+    """What the agent plays: for a budget that it does not have, the one that it has."""
+    return (
+        agent.budget_text
+        if name in budgets.KEYS and not agent[name]
+        else plain(agent.get(name, ""))
+    )
+
+
+def _is_true_ablation(ledger: Ledger, name: str) -> bool:
+    """Format 2 set a budget back to one that the start agent never played."""
+    key = next(row.key for row in ledger.plans["ablation"] if row.labels["parameter"] == name)
+    return name not in budgets.KEYS or not json.loads(key)[2].keys() & budgets.KEYS
+
+
 def ablation_table(
     sweep: Sweep, ledger: Ledger, best: Agent | None, confirmed: Tally | None
 ) -> DataFrame:
     rows: list[dict[str, Any]] = []
     for labels, tally in ledger.measured("ablation"):
-        if best is not None and confirmed is not None:
-            name = labels["parameter"]
+        name = labels["parameter"]
+        if best is not None and confirmed is not None and _is_true_ablation(ledger, name):
             gain = difference(confirmed, tally, sweep.study.objective)
-            row = {"best_value": plain(best[name]), "start_value": plain(sweep.agent[name])}
+            row = {"best_value": value_of(best, name), "start_value": value_of(sweep.agent, name)}
             row |= {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high}
             rows.append(labels | row | measures(tally) | {"p_value": two_sided(gain)})
     for row, p_value in zip(rows, holm([row["p_value"] for row in rows]), strict=True):

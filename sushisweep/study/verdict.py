@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from sushisweep.agent import Agent
 from sushisweep.arena.intervals import difference
@@ -22,7 +23,18 @@ def compared(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> dict[str,
     return {"value": gap.value, "low": gap.low, "high": gap.high, "better": better}
 
 
-def verdict(sweep: Sweep, best: Agent | None, sides: Mapping[str, Tally], finished: bool) -> str:
+def is_worse(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> bool:
+    gap = compared(sweep, best, sides)
+    return not gap["better"] and (gap["low"] > 0 or gap["high"] < 0)
+
+
+def verdict(
+    sweep: Sweep,
+    best: Agent | None,
+    sides: Mapping[str, Tally],
+    finished: bool,
+    rejected: Mapping[str, Any] | None = None,
+) -> str:
     opening = "" if finished else "This study is unfinished; run its sweep again to resume it. "
     if best is None:
         return f"{opening}No trial has finished yet."
@@ -32,13 +44,18 @@ def verdict(sweep: Sweep, best: Agent | None, sides: Mapping[str, Tally], finish
     won = sides["best"].estimate(objective)
     interval = _interval("95% interval {:.3f} to {:.3f}", won.low, won.high)
     result = f"a {MEASURE_NAMES[objective]} of {won.value:.3f} {interval} in {games:,} fresh games"
+    if rejected:
+        gap = rejected["difference"]
+        return (
+            f"{opening}The search's answer is significantly worse than the starting agent, by "
+            f"{gap['value']:+.3f} ({gap['low']:+.3f} to {gap['high']:+.3f}). So the starting agent "
+            f"is kept as the best. It had {result}."
+        )
     if best == sweep.agent:
         return f"{opening}Nothing beat the starting agent. It had {result}."
     gap = compared(sweep, best, sides)
     if gap["better"]:
         finding = "The best agent is significantly better than the starting agent."
-    elif gap["low"] > 0 or gap["high"] < 0:
-        finding = "The chosen agent is worse than the starting agent; keep the starting agent."
     else:
         finding = "The best agent is not shown to be better than the starting agent."
     return (

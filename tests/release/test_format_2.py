@@ -38,13 +38,17 @@ def test_a_report_redraws_every_stored_table(cli, name):
 
 @pytest.mark.parametrize("name", ["study", "experiments"])
 def test_a_stored_winner_is_the_same_agent(name):
-    assert sushisweep.load_agent(f"runs/{name}/best.toml") == sushisweep.read_run(f"runs/{name}").best
+    assert (
+        sushisweep.load_agent(f"runs/{name}/best.toml") == sushisweep.read_run(f"runs/{name}").best
+    )
 
 
 def test_a_killed_study_keeps_its_games_and_ends_like_an_unbroken_one(cli):
     assert cli("report runs/killed --json").json["finished"] is False
     assert_holds("runs/killed/trials.csv", HERE / "killed-trials.csv")
-    resumed, unbroken = (cli(f"run sweeps/killed.toml --json --out runs/{n}") for n in ("killed", "b"))
+    resumed, unbroken = (
+        cli(f"run sweeps/killed.toml --json --out runs/{n}") for n in ("killed", "b")
+    )
     assert "Resuming" in resumed.err and resumed.json["best"] == unbroken.json["best"]
 
 

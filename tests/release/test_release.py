@@ -1,7 +1,7 @@
 """What release f6f5292 promised: its programs keep working, and its folders open and resume.
 
-That release wrote `1/runs/` from `1/sweeps/`, and both JSON files. Its pictures are left out for their
-size. Only the correction of a wrong result may change a value in them.
+That release wrote `1/runs/` from `1/sweeps/`, and both JSON files, less its pictures.
+Only the correction of a wrong result may change a value in them.
 """
 
 import json

@@ -4,8 +4,10 @@ import core.actions.AbstractAction;
 import core.interfaces.IStateHeuristic;
 import evaluation.optimisation.TunableParameters;
 import games.sushigo.SGGameState;
+import games.sushigo.SGParameters;
 import games.sushigo.actions.ChooseCard;
 import games.sushigo.cards.SGCard;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -18,6 +20,10 @@ public class Harness {
     public static void main(String[] arguments) throws Exception {
         while (IN.hasNext()) {
             String request = IN.next();
+            if (request.equals("dumplings")) {
+                Arrays.setAll(SGParameters.IN_USE.valueDumpling, place -> IN.nextInt());
+                continue;
+            }
             Object made = parameters().instantiate();
             if (request.equals("evaluate")) {
                 System.out.println(((IStateHeuristic) made).evaluateState(state(), IN.nextInt()));
@@ -61,6 +67,7 @@ public class Harness {
     /** Against random picks. Prints the wins, and the forward-model calls of a mean decision. */
     private static void play(AbstractPlayer original, int players, int games, List<SGCard> deck) {
         Random random = new Random(1);
+        deck.forEach(SGParameters.IN_USE::addCard);
         int wins = 0, calls = 0, decisions = 0;
         for (int game = 0; game < games; game++) {
             SGGameState state = new SGGameState(players);

@@ -100,3 +100,28 @@ def test_a_run_leaves_a_ladder_in_its_folder(cli):
     assert cli("ladder basic --iterations 2,4 --games 4 --against random --out both").status == 0
     assert cli("run sweep.json --out both").status == 0
     assert Path("both/ladder.csv").exists() and Path("both/figures/ladder.png").exists()
+
+
+@pytest.mark.parametrize("command", ["run sweep.json", "tournament random random --games 3"])
+def test_a_copy_without_its_hidden_files_keeps_its_edits(cli, command):
+    assert cli(f"{command} --out run").status == 0
+    Path("run/.written.json").unlink()
+    keep("run/summary.json"), keep("run/tables/picks.md")
+    assert cli("report run").status == 0
+    kept = {path.name: path.read_text() for path in Path("run").rglob("*.earlier-*")}
+    assert kept == {"summary.earlier-1.json": "mine", "picks.earlier-1.md": "mine"}
+
+
+def test_a_changed_optuna_study_is_kept(cli):
+    assert cli("run sweep.json --out run").status == 0
+    keep("run/study.db")
+    assert cli("run sweep.json --out run").status == 0
+    assert Path("run/study.earlier-1.db").read_text() == "mine"
+
+
+def test_an_edited_page_is_never_replaced(cli):
+    cli("match random --against random --games 2 --record games.jsonl")
+    assert [cli("show games.jsonl").status for _ in "12"] == [0, 0]
+    page = Path("games.html")
+    page.write_text(page.read_text().replace("<h1>", "<h1>Mine: "))
+    assert cli("show games.jsonl").status == 2 and "Mine: " in page.read_text()

@@ -17,6 +17,7 @@ from sushisweep.engine.search.options.rave import credit_picks, reset_rave
 from sushisweep.engine.search.options.reading import draw_tastes, favour_at_root
 from sushisweep.engine.search.options.tag_counting import clear_trees, take_tree
 from sushisweep.engine.search.options.tag_policy import final_choices, reset_rewards, widen_rewards
+from sushisweep.engine.search.options.voting import due_voters
 from sushisweep.engine.search.options.world import guess_world
 from sushisweep.engine.search.playout import draft_picks, play_out
 from sushisweep.engine.search.progress import start_playout
@@ -35,15 +36,17 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
     running = search.question.asked != 0
     _prepare(search)
     for iteration in range(plan.most_iterations):
-        _choose_world(search, iteration, running)
-        play_out(search, running)  # selection, expansion and rollout
-        _evaluate(search, running)
-        spend(answer, plan, search.playout.picks, running)
-        _learn(search, running)
-        if plan.allowance:
+        if plan.voters > 1:
+            running = due_voters(answer, search.question, plan)
+        elif plan.allowance:
             running &= answer.spent <= plan.allowance
         if search.evaluator.fault.number or not any_of(running):
             break
+        _choose_world(search, iteration, running)
+        play_out(search, running)  # selection, expansion and rollout
+        _evaluate(search, running)
+        spend(answer, plan, search.playout.picks, search.playout.tree_picks, running)
+        _learn(search, running)
     size = hand_size(search.world.game, search.rules) - search.question.is_second_pick
     return split_choice(_best_choices(search), CARDS if plan.by_kind else size)
 
@@ -103,7 +106,7 @@ def _evaluate(search: Search, running: Mask) -> None:
         tree.payout[seat] = value = evaluate(evaluator, player, search.playout.game, rules, seat)
         own = value if question.seats == 1 << seat else where(is_own, value, own)
     if player.plan.is_tag:
-        widen_rewards(search.rewards, tree, rules.players)
+        widen_rewards(search.rewards, tree, rules.players, running)
     if player.plan.is_paranoid:
         for seat in range(rules.players):
             tree.payout[seat] = -own

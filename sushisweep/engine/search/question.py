@@ -6,7 +6,7 @@ from sushisweep.engine.game.view import View
 from sushisweep.engine.kernels import inline
 from sushisweep.engine.layout import Struct, field, lanes
 from sushisweep.engine.settings import Plan
-from sushisweep.engine.vectors import Lanes, Mask, int32s, int64s
+from sushisweep.engine.vectors import Lanes, Mask, int64s
 
 
 class Question(Struct):
@@ -33,11 +33,12 @@ class Answer(Struct):
     wants_second = lanes(np.int8)
     effort = field(Effort)
     spent = lanes(np.int64)  # of the plan's allowance
+    is_due = lanes(np.int8)  # among voters, for the next playout
 
 
 @inline
-def spend(answer: Answer, plan: Plan, picks: Lanes, running: Mask) -> None:
+def spend(answer: Answer, plan: Plan, picks: Lanes, in_tree: Lanes, running: Mask) -> None:
     """Pay for a playout."""
     if plan.allowance:
-        cost = int32s(picks) * plan.pick_cost + plan.iteration_cost
-        answer.spent += int64s(cost * running)
+        cost = int64s(picks) * plan.pick_cost + int64s(picks - in_tree) * plan.rollout_pick_cost
+        answer.spent += (cost + plan.iteration_cost) * running

@@ -56,7 +56,7 @@ def evolve(search: Search) -> tuple[Lanes, Mask]:
                 )
                 evolution.member[lane], evolution.start[lane] = population.ranked[rank], start
             _replay(search, running)
-            spend(search.answer, plan, search.playout.picks, running)
+            spend(search.answer, plan, search.playout.picks, int8s(0), running)
         for lane in each(running):
             sort_ranks(evolution.populations[lane], elites, end)
         search.answer.effort.iterations += running
@@ -115,7 +115,11 @@ def _first_population(search: Search) -> None:
         _replay(search, making)
         is_timed = plan.iteration_cost > 0  # TAG counts only own picks as this population's calls
         spend(
-            search.answer, plan, int8s(search.playout.picks if is_timed else evolution.gene), making
+            search.answer,
+            plan,
+            int8s(search.playout.picks if is_timed else evolution.gene),
+            int8s(0),
+            making,
         )
         if plan.allowance:
             making &= search.answer.spent < plan.allowance

@@ -29,7 +29,7 @@ def convergence(sweep: Sweep, ledger: Ledger, beaten: list[str]) -> dict[str, An
         )
     if beaten:
         reasons.append(f"the curves show better values of {', '.join(beaten)}")
-    if sum(tally.games for tally in tallies) < least:
+    if (study.budget or 0) < least:
         reasons.append(f"a space of this size needs {least:,} games or more")
     last = ledger.generations[len(ledger.generations) - 1]
     bar = z_score(1 - 2 * 0.05 / len(sweep.space))  # one-sided: the answer names the end

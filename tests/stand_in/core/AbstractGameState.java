@@ -1,5 +1,6 @@
 package core;
 
 public abstract class AbstractGameState {
+    public Object getGameParameters() { return games.sushigo.SGParameters.IN_USE; }
     public abstract AbstractGameState copy();
 }

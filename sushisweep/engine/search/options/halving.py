@@ -37,9 +37,10 @@ class Schedule(Struct):
 def _playouts_left(plan: Plan, answer: Answer, lane: int) -> int:
     played, spent = answer.effort.iterations[lane], answer.spent[lane]
     if not plan.allowance:
-        return plan.most_iterations - played
-    cost = spent // played if played else plan.iteration_cost + _USUAL_PICKS * plan.pick_cost
-    return max(plan.allowance - spent, 0) // max(cost, 1)
+        return -(-plan.most_iterations // plan.voters) - played
+    usual = plan.iteration_cost + _USUAL_PICKS * (plan.pick_cost + plan.rollout_pick_cost)
+    cost = spent // played if played else usual
+    return max(-(-plan.allowance // plan.voters) - spent, 0) // max(cost, 1)
 
 
 @inline

@@ -39,7 +39,7 @@ class Rave(Struct):
 @kernel
 def reset_rave(rave: Rave, player: Player, players: int) -> None:
     rave_k = player.settings.rave_k
-    for visits in range(player.plan.most_iterations + 2):
+    for visits in range(player.plan.most_iterations // player.plan.voters + 3):
         rave.shares[visits] = np.sqrt(rave_k / (np.float32(3 * visits) + rave_k))
     for kind in range(SHORT_ROW):
         rave.kinds[kind] = 1 << kind

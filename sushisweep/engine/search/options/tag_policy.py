@@ -36,10 +36,12 @@ def reset_rewards(rewards: Rewards) -> None:
 
 
 @kernel
-def widen_rewards(rewards: Rewards, tree: Tree, players: int) -> None:
+def widen_rewards(rewards: Rewards, tree: Tree, players: int, running: Mask) -> None:
     for seat in range(players):
-        rewards.lowest = minimum(rewards.lowest, tree.payout[seat])
-        rewards.highest = maximum(rewards.highest, tree.payout[seat])
+        rewards.lowest = where(running, minimum(rewards.lowest, tree.payout[seat]), rewards.lowest)
+        rewards.highest = where(
+            running, maximum(rewards.highest, tree.payout[seat]), rewards.highest
+        )
     span = rewards.highest - rewards.lowest
     rewards.scale = where(span > 0.0, 1.0 / maximum(span, _LEAST_RANGE), 0.0)
 

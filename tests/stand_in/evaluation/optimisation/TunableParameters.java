@@ -11,6 +11,7 @@ public abstract class TunableParameters<T> {
     protected abstract TunableParameters<T> _copy();
     protected abstract boolean _equals(Object other);
     public void addTunableParameter(String name, Object value) { values.put(name, value); }
+    public void addStaticParameter(String name, Object value) { values.put(name, value); }
     public Object getParameterValue(String name) { return values.get(name); }
     public long getRandomSeed() { return 1; }
 

@@ -45,7 +45,8 @@ public class SGGameState extends AbstractGameState {
     }
 
     public double getGameScore(int seat) {
-        int dumplings = count(seat, Dumpling), few = Math.min(dumplings, 5), wasabi = 0;
+        int[] steps = SGParameters.IN_USE.valueDumpling;
+        int wasabi = 0;
         int points = count(seat, Tempura) / 2 * 5 + count(seat, Sashimi) / 3 * 10;
         for (int place = tables.get(seat).getSize() - 1; place >= 0; place--) {
             SGCardType type = tables.get(seat).get(place).type;
@@ -53,7 +54,8 @@ public class SGGameState extends AbstractGameState {
             points += face * (wasabi > 0 ? 3 : 1);
             wasabi += type == Wasabi ? 1 : face > 0 && wasabi > 0 ? -1 : 0;
         }
-        return banked[seat] + points + few * (few + 1) / 2 + 5 * (dumplings - few);
+        return banked[seat] + points
+                + IntStream.range(0, count(seat, Dumpling)).map(n -> steps[Math.min(n, 4)]).sum();
     }
 
     public GameResult[] getPlayerResults() {

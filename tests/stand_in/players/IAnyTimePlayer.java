@@ -1,0 +1,6 @@
+package players;
+
+public interface IAnyTimePlayer {
+    int getBudget();
+    void setBudget(int amount);
+}

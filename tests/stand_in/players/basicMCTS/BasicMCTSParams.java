@@ -1,0 +1,5 @@
+package players.basicMCTS;
+
+import players.PlayerParameters;
+
+public abstract class BasicMCTSParams extends PlayerParameters {}
