@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 
+from sushisweep.activity import unmet_need
 from sushisweep.agent import Agent
-from sushisweep.arena.signature import play_fingerprint, signature
+from sushisweep.arena.signature import PROBES, play_fingerprint, signature
+from sushisweep.parameters import PARAMETERS
 
-# Change it only when play is meant to change; run folders made before then cannot be resumed.
-PINNED = "1fb615f12db4ab"
+# Change it only when play is meant to change.
+PINNED = "15f8a27ca961c5"
 
 
 def python(*arguments, **environment):
@@ -19,14 +21,16 @@ def test_play_has_not_changed():
     assert signature() == PINNED
 
 
+def test_the_signature_has_every_choice_of_every_parameter():
+    agents = [Agent(changes) for changes in PROBES]
+    for name, parameter in PARAMETERS.items():
+        played = {agent[name] for agent in agents if not unmet_need(agent, name)}
+        assert played >= set(parameter.choices) and played, name
+
+
 def test_plain_vectors_play_the_same_games():
-    code = """
-from sushisweep.agent import preset
-from sushisweep.arena.signature import play_fingerprint, signature
-print(signature(), play_fingerprint(map(preset, ("tag_mcts", "rhea", "grandmaster")), "official"))
-"""
-    plain = python("-c", code, NUMBA_CPU_NAME="generic")
-    assert plain.startswith(PINNED) and plain == python("-c", code)
+    code = "from sushisweep.arena.signature import signature; print(signature())"
+    assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == PINNED
 
 
 def test_threads_that_start_together_read_no_freed_memory():

@@ -9,9 +9,18 @@ from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
-# Between them these use every feature of the search. They name no preset, which may be retuned.
+_FILE = """
+def evaluate(game, me, maki=0.5):
+    return me.base_value + maki * (me.table.maki - max(r.hand.maki3 for r in me.rivals)) / 50
+"""
+_CARD_VALUE = """
+def card_value(game, me, card):
+    return {"squid": 3, "tempura": 5 * (me.table.tempura % 2)}.get(card, 1) / 50
+"""
+_TAG, _RHEA = {"search": "tag_mcts"}, {"search": "rhea", "iterations": 3, "horizon": 4}
+# Between them these use every search and option. They name no preset, which may be retuned.
 # fmt: off
-_PROBES: list[dict[str, Any]] = [
+PROBES: list[dict[str, Any]] = [
     {},
     {"search": "none"},
     {"evaluation": "paper", "k": 0.3, "selection": "ucb1_tuned", "rave_k": 20, "bias_weight": 1},
@@ -23,6 +32,27 @@ _PROBES: list[dict[str, Any]] = [
     {"evaluation": "win_chance", "information_set": True, "opponent_model": "selfish",
      "root_policy": "halving", "rollout_until": "round", "rollout_policy": "guided",
      "adaptation": 0.3, "action_graph": "exact", "max_depth": 1},
+    {"search": "first"},
+    {"search": "none", "rollout_policy": "learned"},
+    {"rollout_policy": "learned", "adaptation": 1, "root_policy": "halving", "root_prior": 0.4,
+     "voters": 3, "action_graph": "heuristic", "preferences": ["pudding > egg"]},
+    {"heuristic_source": _FILE, "rollout_policy": "heuristic", "bias_weight": 2, "iterations": 15},
+    {"heuristic_source": _FILE + _CARD_VALUE, "rollout_policy": "guided", "bias_weight": 2,
+     "iterations": 0, "budget_ms": 3},
+    {"iterations": 0, "budget_calls": 500, "voters": 4, "evaluation": "win_plus"},
+    _TAG | {"information_set": True, "tree_policy": "ucb_tuned", "evaluation": "leader"},
+    _TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "final_choice": "robust",
+            "paranoid": True, "rollout_termination": "end_turn", "voters": 2},
+    _TAG | {"opponent_tree": "multi_tree", "tree_policy": "alpha_go", "evaluation": "ordinal",
+            "information_set": True, "rollout_termination": "end_action"},
+    _TAG | {"opponent_tree": "self_only", "rollout_unit": "turn", "rollout_per_player": True,
+            "rollout_length": 2, "rollout_termination": "start_action"},
+    _TAG | {"rollout_unit": "round", "rollout_length": 1, "rollout_policy": "guided"},
+    _TAG | {"rollout_termination": "end_round", "iterations": 0, "budget_calls": 600},
+    _RHEA | {"evaluation": "pure_score"},
+    _RHEA | {"parent_selection": "rank", "crossover": "one_point", "shift_left": True},
+    _RHEA | {"crossover": "two_point", "mutation_count": 2, "heuristic_source": _FILE},
+    _RHEA | {"crossover": "none", "iterations": 0, "budget_ms": 8},
 ]
 # fmt: on
 _SMALL_BUDGETS = {"iterations": 40, "budget_calls": 600, "budget_ms": 4}
@@ -31,7 +61,7 @@ _SMALL_BUDGETS = {"iterations": 40, "budget_calls": 600, "budget_ms": 4}
 @functools.cache
 def signature() -> str:
     """A hash of every pick in a fixed set of games, for 2 to 5 players and all rule sets."""
-    agents = [Agent({"iterations": 40, **changes}) for changes in _PROBES]
+    agents = [Agent({"iterations": 40, **changes}) for changes in PROBES]
     traces = []
     for index, agent in enumerate(agents):
         players = 2 + index % 4
