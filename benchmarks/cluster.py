@@ -11,14 +11,14 @@ import time
 
 from distributed import Client, LocalCluster
 
-from sushisweep.agent import Agent, preset
+from sushisweep.agents.agent import Agent, preset
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.batch import MOST_BLOCKS, Batch
 from sushisweep.arena.cluster import Cluster
 from sushisweep.arena.matchup import Matchup, lineup
-from sushisweep.engine.layout import LANES
-from sushisweep.formats.sweep_file import load_sweep
-from sushisweep.study.run import run_study
+from sushisweep.engine.simd.layout import LANES
+from sushisweep.tuning.run import run_study
+from sushisweep.tuning.sweep_file import load_sweep
 
 ROUNDS = 3
 

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.tally import Tally
-from sushisweep.formats.sweep_file import load_sweep
-from sushisweep.study.ledger import Ledger
-from sushisweep.study.mirror import Mirror
-from sushisweep.study.sampling import quiet_optuna
-from sushisweep.study.tuner.generations import Tuner, generation_size
+from sushisweep.runs.ledger import Ledger
+from sushisweep.tuning.mirror import Mirror
+from sushisweep.tuning.sampling import quiet_optuna
+from sushisweep.tuning.sweep_file import load_sweep
+from sushisweep.tuning.tuner.generations import Tuner, generation_size
 
 WIDE = tomllib.loads((Path(__file__).parents[1] / "sweeps" / "wide.toml").read_text())
 

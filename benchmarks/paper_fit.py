@@ -7,7 +7,7 @@ import csv
 import itertools
 import sys
 
-from sushisweep.agent import Agent, preset
+from sushisweep.agents.agent import Agent, preset
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.matchup import Matchup, derive_seed, lineup
 

@@ -14,8 +14,8 @@ import tempfile
 import time
 
 from sushisweep.arena.batch import Batch
+from sushisweep.arena.bench import workloads
 from sushisweep.arena.matchup import lineup
-from sushisweep.bench import workloads
 from sushisweep.engine.session import run_job
 
 

@@ -17,7 +17,9 @@ import numpy as np
 from scipy.optimize import nnls
 
 import sushisweep
-from sushisweep import Agent, budgets, load_agent
+from sushisweep import Agent, load_agent
+from sushisweep.agents import budgets
+from sushisweep.heuristics.program import Sizes
 
 HERE = Path(__file__).parent
 EXAMPLES, CASES = HERE.parent / "docs" / "examples", HERE.parent / "tests" / "data" / "cases"
@@ -119,7 +121,7 @@ def here(agent: Agent, players: int) -> float:
     """Iterations of a mean decision."""
     played, single = (
         sushisweep.match(one, against="random", players=players, games=256, rules="tag-2026")
-        for one in (agent, agent.replace({"iterations": 1}))
+        for one in (agent, agent.replace({"iterations": 1, "tag_speed": 1}))
     )
     return played.iterations / single.iterations
 
@@ -131,7 +133,7 @@ def fit(classpath: str) -> None:
         iterations, milliseconds, speed = in_tag(agent, players, classpath)
         picks = 20_000 / here(agent.replace({"budget_calls": 20_000}), players)
         outside = max(0, picks - 3.3) * bool(agent["rollout_length"])  # a tree is that deep
-        sizes = agent.file.sizes(players, agent.keywords) if agent.file else budgets.Sizes()
+        sizes = agent.file.translated(players, agent.keywords).sizes if agent.file else Sizes()
         playout, _, rollout = budgets.heuristic_work(agent.built_in, sizes, players)
         work = np.add(playout, np.multiply(rollout, outside))
         nanoseconds = 1e6 * speed * milliseconds / iterations

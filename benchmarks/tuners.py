@@ -15,13 +15,13 @@ import pandas as pd
 from cmaes import CMA
 
 import sushisweep
+from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.matchup import Matchup, derive_seed
-from sushisweep.formats.sweep_file import load_sweep
 from sushisweep.report.style import add_caption, figure_bytes, new_figure, styled
-from sushisweep.space import plain
-from sushisweep.study.record import read_run
-from sushisweep.study.run import run_study
+from sushisweep.tuning.record import read_run
+from sushisweep.tuning.run import run_study
+from sushisweep.tuning.sweep_file import load_sweep
 
 SWEEPS = Path(__file__).parents[1] / "sweeps"
 SEEDS, FRESH_GAMES, TRIAL_GAMES = (1, 2, 3, 4), 10_000, 256

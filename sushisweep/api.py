@@ -7,48 +7,46 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from sushisweep import budgets, limits
-from sushisweep.activity import inactive_notes
-from sushisweep.agent import Agent
-from sushisweep.arena.compare import CAP, MARGIN, Comparison, compare_agents
-from sushisweep.arena.match import MatchResult, play_match
-from sushisweep.arena.matchup import Matchup
-from sushisweep.errors import Fault, InputError, known_name, located
-from sushisweep.formats import agent_file
-from sushisweep.formats.agent_file import AgentLike
-from sushisweep.formats.files import write_new
-from sushisweep.formats.game_log import game_log
-from sushisweep.formats.text import PathLike
-from sushisweep.preparation import (
-    Opponents,
-    checked_games,
-    checked_rules,
-    checked_seed,
-    counting,
-    load_agent,
-    note_unused_parts,
-    open_arena,
-    rules_for,
-    seated,
-    try_heuristics,
-    varying,
-)
-from sushisweep.values import whole_number
+from sushisweep.agents import agent_file
+from sushisweep.agents.activity import inactive_notes
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import AgentLike
+from sushisweep.arena import checks
+from sushisweep.arena.arena import Arena, Threads
+from sushisweep.comparing.comparison import CAP, MARGIN, Comparison, compare_agents
+from sushisweep.comparing.curve import curve_points
+from sushisweep.comparing.match import MatchResult, play_match
+from sushisweep.comparing.setting import Opponents, listed, seated
+from sushisweep.errors import InputError, known_name, located
+from sushisweep.games.game_log import game_log
+from sushisweep.io import limits
+from sushisweep.io import values as typed
+from sushisweep.io.text import PathLike
+from sushisweep.io.writing import write_new
 
 if TYPE_CHECKING:
     from distributed import Client
     from optuna.samplers import BaseSampler
     from pandas import DataFrame
 
-    from sushisweep.advice.advise import Advice
-    from sushisweep.replay import Replay
-    from sushisweep.study.record import RunRecord
+    from sushisweep.comparing.ladder import Ladder
+    from sushisweep.comparing.series import Series
+    from sushisweep.comparing.tournament.results import Tournament
+    from sushisweep.games.advice import Advice
+    from sushisweep.games.replay import Replay
+    from sushisweep.tuning.record import RunRecord
 
 log = logging.getLogger("sushisweep")
+
+
+def load_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
+    """An agent from a preset's name, an agent or TAG file, or a mapping, with `changes` made."""
+    return checks.checked_agent(agent, changes)
 
 
 def match(
@@ -70,12 +68,12 @@ def match(
 
     `games_out` names a new CSV file for a row per game, and `record` a new file for the games.
     """
-    (measured,), lineups, rules = seated([agent], against, players, fixed_order, rules)
-    matchup = Matchup(measured, lineups, rules, checked_seed(seed), checked_games(games))
+    (measured,), setting = seated([agent], against, players, fixed_order, rules, seed)
+    matchup = setting.matchup(measured, checks.checked_games(games))
     with (
         game_log(matchup.rules, games_out, record) as written,
-        open_arena(threads, scheduler) as arena,
-        counting(arena, progress, matchup.games),
+        _arena(threads, scheduler) as arena,
+        arena.counting(progress, matchup.games),
     ):
         return play_match(arena, matchup, written)
 
@@ -101,12 +99,10 @@ def compare(
     Without `games`, each plays until one is stronger, they differ by less than `margin`, or
     `max_games` is reached.
     """
-    (a, b), lineups, rules = seated([first, second], against, players, fixed_order, rules)
-    table = lineups, rules, checked_seed(seed)
-    games = None if games is None else checked_games(games)
-    max_games = whole_number(max_games, "max_games", 1, limits.GAMES)
-    with open_arena(threads, scheduler) as arena, counting(arena, progress, games and 2 * games):
-        return compare_agents(arena, a, b, *table, games, margin, max_games)
+    (a, b), setting = seated([first, second], against, players, fixed_order, rules, seed)
+    games = None if games is None else checks.checked_games(games)
+    with _arena(threads, scheduler) as arena, arena.counting(progress, games and 2 * games):
+        return compare_agents(arena, a, b, setting, games, margin, max_games)
 
 
 def curve(
@@ -127,35 +123,96 @@ def curve(
 ) -> DataFrame:
     """Vary one parameter with the rest fixed: a row for each value, of `games` games each.
 
-    With `out`, the table and its picture are written to that folder.
+    With `out`, it is stored in that folder, where it resumes and gets its report.
     """
-    (measured,), lineups, rules = seated([agent], against, players, fixed_order, rules)
-    varied, games = measured.parameter(parameter), checked_games(games)
-    table = lineups, rules, checked_seed(seed)
+    from sushisweep.comparing.series import Series, varying
 
-    if varied.name in budgets.KEYS:
-        measured = varying(measured, varied.name, "the curve")
-    from sushisweep.report.cells import setting_caption
-    from sushisweep.report.write import reserve_curve, write_curve
-    from sushisweep.study.curves import curve_points, measure_curve
-
+    (measured,), setting = seated([agent], against, players, fixed_order, rules, seed)
+    name = measured.parameter(parameter).name
     with located("values"):
-        points = curve_points(measured, varied, values)
-    for note in inactive_notes(measured, [varied.name], {varied.name: points}):
+        points = curve_points(measured, measured.parameter(name), values)
+    for note in inactive_notes(measured, [name], {name: points}):
         log.warning("%s", note)
-    with open_arena(threads, scheduler) as arena, counting(arena, progress, games * len(points)):
-        if out is not None:
-            reserve_curve(Path(out), varied.name)
-        frame = measure_curve(arena, measured, varied.name, points, *table, games)
-    if out is not None:
-        write_curve(
-            frame,
-            Path(out),
-            setting_caption(
-                measured.without_change_of(varied.name), lineups, rules, varied=[varied.name]
-            ),
+    agents = (varying(measured, name, "the curve"),)
+    series = Series("curve", agents, name, tuple(points), setting, checks.checked_games(games))
+    return cast("DataFrame", _measured(series, out, threads, scheduler, progress))
+
+
+def ladder(
+    agents: Opponents,
+    iterations: Iterable[int] = (25, 50, 100, 200, 400, 800),
+    *,
+    out: PathLike | None = None,
+    against: Opponents = "basic",
+    players: int = 3,
+    games: int = 1000,
+    seed: int = 0,
+    rules: str | None = None,
+    fixed_order: bool = False,
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> Ladder:
+    """Each agent's win rate at each budget, on `games` games. The opponents keep their own.
+
+    With `out`, it is stored in that folder, where it resumes and gets its report.
+    """
+    from sushisweep.comparing.series import Series, varying
+    from sushisweep.comparing.tournament.entrants import load_entrants, sources_of
+
+    given = typed.items(list(iterations), "iterations", 1, limits.RUNGS)
+    rungs = sorted({typed.whole_number(rung, "iterations", 1, limits.ITERATIONS) for rung in given})
+    sources = typed.items(sources_of(listed(agents))[0], "agents", 1, limits.ENTRANTS)
+    climbers = [varying(one, "iterations", "--iterations") for one in load_entrants(sources)[0]]
+    measured, setting = seated(climbers, against, players, fixed_order, rules, seed)
+    for agent in measured:
+        agent.replace({"iterations": rungs[-1]})  # RHEA has a limit of its own
+        if agent["search"] in ("none", "first", "rhea"):
+            does = "counts generations" if agent["search"] == "rhea" else "does not search"
+            log.warning("%s %s, so its rungs are not playouts.", agent.name, does)
+    games = checks.checked_games(games)
+    series = Series("ladder", tuple(measured), "iterations", tuple(rungs), setting, games)
+    return cast("Ladder", _measured(series, out, threads, scheduler, progress))
+
+
+def tournament(
+    agents: Opponents,
+    out: PathLike | None = None,
+    *,
+    players: int | str | Sequence[int] | None = None,
+    games: int | None = None,
+    mode: str | None = None,
+    seed: int | None = None,
+    rules: str | None = None,
+    skip: str | Iterable[str] = (),
+    stand_in: Mapping[str, AgentLike] | None = None,
+    games_out: PathLike | None = None,
+    record: PathLike | None = None,
+    threads: int | None = None,
+    scheduler: str | Client | None = None,
+    progress: bool = False,
+) -> Tournament:
+    """A round robin with ratings. An entry of `agents` may be a folder, or TAG's tournament file.
+
+    `games` (default 1000) is the least that each agent plays at each number of `players` (3).
+    With `out`, it is stored in that folder, where it resumes and gets its report.
+    """
+    from sushisweep.comparing.tournament import play
+    from sushisweep.comparing.tournament.plan import plan_tournament
+
+    skip = [skip] if isinstance(skip, str) else skip
+    plan = plan_tournament(listed(agents), players, games, mode, seed, rules, skip, stand_in)
+    folder, claim = _claim(out, "tournament", plan, games_out, record)
+    with _arena(threads, scheduler) as arena, claim as stored:
+        with game_log(plan.rules, games_out, record) as written:
+            ledger = play.open_ledger(plan, folder, stored)
+            with arena.counting(progress, plan.total_games):
+                play.play_tournament(plan, arena, ledger, written)
+        return (
+            cast("Tournament", write_report(folder))
+            if folder
+            else play.read_tournament(plan, ledger, {})
         )
-    return frame
 
 
 def run(
@@ -180,49 +237,27 @@ def run(
     Arguments that are given beat the sweep's own values. `changes` applies to its agent.
     An Optuna `sampler` proposes the candidates in place of ours.
     """
-    from optuna.samplers import BaseSampler
-
-    from sushisweep.formats.sweep_file import load_sweep
+    from sushisweep.tuning.run import check_sweep, run_study
+    from sushisweep.tuning.sweep_file import load_sweep
 
     seats = {"against": against, "players": players, "fixed_order": fixed_order}
     overrides = {"set": changes, "games": games, "seed": seed, "rules": rules, **seats}
     loaded = load_sweep(sweep, overrides | {"budget": budget, "sampler": sampler and "own"})
-    if loaded.study.sampler == "own" and not isinstance(sampler, BaseSampler):
-        raise InputError("this sweep needs an Optuna sampler; pass one as `sampler`, from Python")
     if out is None:
         if isinstance(sweep, Mapping):
             raise InputError("a sweep that is not a file needs a folder; pass `out`")
         out = Path("runs", Path(sweep).stem)
-    for note in loaded.inactive_notes():
-        log.warning("%s", note)
-    note_unused_parts(loaded.agents(), loaded.varied)
-    if len(loaded.space) > 2 and not loaded.study.budget and loaded.study.sampler != "grid":
-        log.info("With a `budget` in place of `trials`, a study does far better for its games.")
-    for trial, agent in enumerate([one.agent for one in loaded.experiments] or [loaded.agent]):
-        for table in loaded.lineups_of(trial):
-            try_heuristics([agent], table.players, loaded.rules, "k" in loaded.varied)
-            try_heuristics(table.opponents, table.players, loaded.rules)
+    check_sweep(loaded, sampler)
+    with _arena(threads, scheduler) as arena, _claim(out, "sweep", loaded)[1] as stored:
+        run_study(loaded, Path(out), stored, arena, progress, sampler)
+        return cast("RunRecord", write_report(out))
 
-    with open_arena(threads, scheduler) as arena:
-        from sushisweep.report.write import reserve_report, write_report
-        from sushisweep.study.run import run_study
 
-        reserve_report(Path(out), loaded)
-        records: list[RunRecord] = []
-        try:
-            run_study(
-                loaded,
-                Path(out),
-                arena,
-                progress,
-                lambda done: records.append(write_report(done)),
-                sampler,
-            )
-        except Fault as fault:
-            if not Path(out, "run.json").exists():
-                raise
-            raise Fault(f"{fault}\nThe study has stopped; its games are kept in {out}.") from None
-    return records[0]
+def write_report(folder: PathLike) -> RunRecord | Tournament | Ladder | DataFrame:
+    """Redraw the tables, figures and page of any result folder, and return its results."""
+    from sushisweep.report.redraw import redraw
+
+    return cast("RunRecord | Tournament | Ladder | DataFrame", redraw(Path(folder)))
 
 
 def export(
@@ -271,7 +306,8 @@ def init(
     With `heuristic`, write a starter heuristic file too, and a sweep that tunes it. `changes` are
     for a search space's agent, such as a heuristic file in place of its Java class.
     """
-    from sushisweep.formats import starters
+    from sushisweep.tuning import starter_files as starters
+    from sushisweep.tuning.tag_space import sweep_text
 
     if heuristic and tag_space is not None:
         raise InputError("start from a heuristic or from a TAG search space, not both")
@@ -282,25 +318,36 @@ def init(
     if tag_space is None:
         write_new(path, starters.starter_text())
     else:
-        write_new(path, starters.sweep_text(tag_space, changes or {}, Path(path).parent))
+        write_new(path, sweep_text(tag_space, changes or {}, Path(path).parent))
     return Path(path)
+
+
+def show(
+    file: PathLike, out: PathLike, *, agent: str | None = None, rules: str | None = None
+) -> Path:
+    """Write a page that steps through recorded games. `agent` names whose losses come first."""
+    from sushisweep.report.viewer import write_viewer
+
+    write_viewer(Path(file), Path(out), agent, rules and checks.rules_for(rules))
+    return Path(out)
+
+
+def score_game(record: Mapping[str, Any], *, rules: str | None = None) -> Replay:
+    """Replay one recorded game, by default under the rules that it names, or else the official."""
+    from sushisweep.games.replay import replay_game
+
+    return replay_game(record, rules and checks.rules_for(rules))
 
 
 def evaluate(
     agent: AgentLike, position: Mapping[str, Any], *, seed: int = 0, rules: str | None = None
 ) -> float:
     """The agent's evaluation of one position, for its seat. `seed` guesses the unseen hands."""
-    from sushisweep.advice.seating import SeatedAgent
+    from sushisweep.games.seating import SeatedAgent
 
     loaded = load_agent(agent)
-    return SeatedAgent(loaded, position, rules_for(rules, [loaded]), checked_seed(seed)).evaluate()
-
-
-def score_game(record: Mapping[str, Any], *, rules: str | None = None) -> Replay:
-    """Replay one recorded game, by default under the rules that it names, or else the official."""
-    from sushisweep.replay import replay_game
-
-    return replay_game(record, None if rules is None else checked_rules(rules))
+    rules = checks.rules_for(rules, [loaded])
+    return SeatedAgent(loaded, position, rules, checks.checked_seed(seed)).evaluate()
 
 
 def advise(
@@ -312,21 +359,58 @@ def advise(
     plot: PathLike | None = None,
 ) -> Advice:
     """Choose a move for one position. With `plot`, also draw its action graph to that file."""
+    from sushisweep.games.advice import advise_position
+
     adviser = load_agent(agent)
-    rules, seed = rules_for(rules, [adviser]), checked_seed(seed)
-
-    from sushisweep.advice.advise import advise_position
-
+    rules = checks.rules_for(rules, [adviser])
     advice = advise_position(adviser, position, rules, seed)
     if plot is not None:
-        from sushisweep.advice.plot import plot_graph
+        from sushisweep.report.graph_figure import plot_graph
 
         plot_graph(adviser, position, rules, Path(plot))
     return advice
 
 
+def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:
+    if scheduler is None:
+        return Arena(Threads(threads))
+    if threads is not None:
+        log.warning("threads is ignored on a cluster: each worker has its own number.")
+    from sushisweep.arena.cluster import Cluster
+
+    return Arena(Cluster(scheduler))
+
+
+def _claim(
+    out: PathLike | None, kind: str, plan: Any, *logs: PathLike | None
+) -> tuple[Path | None, AbstractContextManager[Any]]:
+    """The folder, if any, and a block in which it is ours and gives its manifest."""
+    if out is None:
+        return None, nullcontext()
+    from sushisweep.report.redraw import report_files
+    from sushisweep.runs.folder import claimed
+
+    return Path(out), claimed(Path(out), kind, report_files(kind, plan), logs)
+
+
+def _measured(
+    series: Series,
+    out: PathLike | None,
+    threads: int | None,
+    scheduler: str | Client | None,
+    progress: bool,
+) -> object:
+    from sushisweep.comparing.series import play_series, results_of
+
+    folder, claim = _claim(out, series.kind, series)
+    with _arena(threads, scheduler) as arena, claim as stored:
+        with arena.counting(progress, series.total_games):
+            points = play_series(series, arena, folder, stored)
+        return write_report(folder) if folder else results_of(series, points)
+
+
 def _best_agent(folder: Path) -> Agent:
-    from sushisweep.study.record import read_run
+    from sushisweep.tuning.record import read_run
 
     record = read_run(folder)
     if record.best is None:

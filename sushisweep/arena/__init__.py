@@ -1,1 +1,1 @@
-"""Plays matches on threads or a cluster, and measures their results."""
+"""Playing batches of games on threads or a cluster, and adding up their results."""

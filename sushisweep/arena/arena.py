@@ -5,17 +5,18 @@ import queue
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep import limits
 from sushisweep.arena.batch import split
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
-from sushisweep.values import whole_number
+from sushisweep.io import limits
+from sushisweep.io.values import whole_number
 
 QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
 
@@ -109,6 +110,18 @@ class Arena:
         if not self._is_prepared:
             self.backend.prepare()
             self._is_prepared = True
+
+    @contextmanager
+    def counting(self, progress: bool, games: int | None) -> Iterator[None]:
+        """Show a bar for play that lasts over a second."""
+        if not progress:
+            yield
+            return
+        from tqdm import tqdm
+
+        with tqdm(total=games, unit=" games", delay=1, leave=False) as bar:
+            self.on_games = bar.update
+            yield
 
     def submit(self, key: Any, matchup: Matchup) -> None:
         self.prepare()

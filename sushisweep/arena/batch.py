@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agent import Agent
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
 from sushisweep.arena.played import Played, play_games
 from sushisweep.arena.tally import CLOSE, OPPONENT_SHARES, SIGNATURE_RANGE, Tally
-from sushisweep.engine.layout import LANES
+from sushisweep.engine.simd.layout import LANES
 
 MOST_BLOCKS = 12  # enough to gather the rare second searches; more only lengthens the last wait
 

@@ -14,9 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from sushisweep import sources
 from sushisweep.arena.arena import Batch
 from sushisweep.arena.tally import Tally
+from sushisweep.engine import sources
 from sushisweep.errors import InputError, SushisweepError, shown
 
 log = logging.getLogger("sushisweep")
@@ -175,7 +175,7 @@ def fingerprint() -> str:
     """A hash of all the code between a batch and its tally."""
     digest = hashlib.sha256((sources.HASH_AT_IMPORT + sources.hash_on_disk()).encode())
     package = Path(__file__).parent.parent
-    parts = ("agent.py", "arena/*.py", "heuristics/*.py", "data/tastes.json")
+    parts = ("agents/*.py", "arena/*.py", "heuristics/*.py", "engine/**/*.json")
     for path in (path for part in parts for path in sorted(package.glob(part), key=Path.as_posix)):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from sushisweep.arena.tally import Estimate, Tally, wilson
-
-__all__ = ["Estimate", "difference", "weighted_sum", "wilson"]
+from sushisweep.arena.tally import Estimate, Tally
 
 
 def weighted_sum(terms: Iterable[tuple[float, Estimate]]) -> Estimate:

@@ -7,11 +7,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sushisweep import limits
-from sushisweep.agent import Agent
+from sushisweep.agents.agent import Agent
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
 from sushisweep.errors import InputError
-from sushisweep.values import whole_number
+from sushisweep.io import limits
+from sushisweep.io.values import whole_number
 
 
 @dataclass(frozen=True)

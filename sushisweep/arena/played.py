@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agent import Agent
+from sushisweep.agents.agent import Agent
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD, ROUNDS, WASABI, dealt_size
 
 Counts = NDArray[np.int64]

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable
 from typing import Any
 
-from sushisweep.agent import Agent
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
@@ -75,11 +75,18 @@ def signature() -> str:
 
 def play_fingerprint(agents: Iterable[Agent], rules: str, players: int = 3) -> str:
     """A hash of every pick in a few games of these agents, whatever features they use."""
-    traces, rival = [], Lineup((Agent({"search": "none"}),) * (players - 1))
-    for agent in sorted(set(agents), key=lambda agent: agent.identity):
-        quick = agent.replace(
+    ordered = sorted(set(agents), key=lambda agent: agent.identity)
+    quick = (
+        agent.replace(
             {key: min(size, _SMALL_BUDGETS[key]) for key, size in agent.budget.items()}
-        )
-        tally = Batch(quick.named(agent.name), rival, rules, 1, range(8)).play()
-        traces.append((tally.signature, tally.iterations))
-    return f"{derive_seed(0, *traces):014x}"
+        ).named(agent.name)
+        for agent in ordered
+    )
+    return f"{derive_seed(0, *(_trace(agent, rules, players) for agent in quick)):014x}"
+
+
+@functools.lru_cache(maxsize=1024)
+def _trace(agent: Agent, rules: str, players: int) -> tuple[int, int]:
+    rival = Lineup((Agent({"search": "none"}),) * (players - 1))
+    tally = Batch(agent, rival, rules, 1, range(8)).play()
+    return tally.signature, tally.iterations

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agent import Agent
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.arena import QUEUED_PER_CORE, Arena, Batch
 from sushisweep.arena.played import Counts, play_games
 from sushisweep.arena.tally import Tally

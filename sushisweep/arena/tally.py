@@ -12,6 +12,7 @@ from sushisweep.cards import POINT_SOURCES
 
 OPPONENT_SHARES = 12  # divisible by every number of opponents
 CLOSE = 10  # points of margin beyond which a game was simply won or lost
+MEASURE_NAMES = {"win_rate": "win rate", "mean_score": "mean score", "mean_rank": "mean rank"}
 SIGNATURE_RANGE = 2**48
 
 

@@ -1,190 +1,198 @@
-"""What each command does with its arguments. Most options pass to the library as they are."""
+"""The commands. Most options pass to the library as they are."""
 
 import itertools
 import json
 import logging
-import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+
 import sushisweep
-from sushisweep import limits
 from sushisweep.cards import RULE_SETS
+from sushisweep.cli import options as shared
 from sushisweep.cli import parameter_list
-from sushisweep.errors import InputError, fold, known_name, located, shown
-from sushisweep.formats.records import json_lines, json_records, source_name
-from sushisweep.formats.tag_budget import tag_rates
-from sushisweep.formats.text import parse_toml
-from sushisweep.parameters import PARAMETERS, find_parameter
-from sushisweep.values import finite_or_none, whole_number
+from sushisweep.cli.group import Output, as_json, command
+from sushisweep.cli.options import comma_list, flag, games, option, out
+from sushisweep.errors import InputError, fold, known_name, located
+from sushisweep.io import limits
+from sushisweep.io.json_stream import json_lines, json_records, source_name
+from sushisweep.io.values import whole_number
 
 log = logging.getLogger("sushisweep")
+
 DISAGREED = 1
 
 
-@dataclass(frozen=True)
-class _Output:
-    as_json: bool
-    quiet: bool
-
-    @property
-    def has_bar(self) -> bool:
-        return not self.quiet and sys.stderr.isatty()
-
-    def show(self, data: object, text: object) -> None:
-        print(_json(data) if self.as_json else text)
-
-
-def dispatch(command: str, options: dict[str, Any]) -> int:
-    output = _Output(options.pop("json", False), options.pop("quiet", False))
-    with tag_rates(
-        iterations_per_ms=options.pop("tag_iterations_per_ms", None),
-        calls_per_iteration=options.pop("tag_calls_per_iteration", None),
-        speed=options.pop("tag_speed", None),
-    ):
-        if "set" in options:
-            options["changes"] = _changes(options.pop("set"))
-        if "agent" in options:
-            options["agent"] = sushisweep.load_agent(options["agent"], options.pop("changes", None))
-        return _COMMANDS[command](output, **options) or 0
-
-
-def _changes(settings: list[str]) -> dict[str, Any]:
-    """Keys and values are checked with the agent, which may bring parameters of its own."""
-    changes: dict[str, Any] = {}
-    for setting in settings:
-        with located(f"--set {shown(setting)}"):
-            key, equals, text = setting.partition("=")
-            if not equals:
-                raise InputError("write it as KEY=VALUE, such as k=0.7")
-            value = _typed(text)
-            if fold(key) in map(fold, PARAMETERS):
-                parameter = find_parameter(key)
-                key, value = parameter.name, parameter.read(value)
-            if changes.setdefault(key.strip(), value) != value:
-                raise InputError(f"{key} is set twice, to different values; remove one")
-    return changes
-
-
-def _typed(text: str) -> object:
-    """A value as a file would have it, such as a list, or else the bare word."""
-    try:
-        return parse_toml(f"value = {text}")["value"]
-    except InputError:
-        return text.strip()
-
-
-def _json(data: object) -> str:
-    return json.dumps(finite_or_none(data))
-
-
-def _init(_: _Output, file: str = "sweep.toml", **options: Any) -> None:
+@command(
+    shared.FILE,
+    flag("--heuristic", "Write a heuristic file, and a sweep that tunes it."),
+    click.option("--from", "tag_space", metavar="FILE", help="A TAG search space to convert."),
+    shared.CHANGES,
+)
+def init(_: Output, file: str = "sweep.toml", **options: Any) -> None:
+    """Write a commented starter sweep (default: sweep.toml)."""
     path = sushisweep.init(file, **options)
     beside = " and the heuristic file that it tunes" if "heuristic" in options else ""
     print(f"Wrote {path}{beside}. Edit what you like, then: sushisweep run {path}")
 
 
-def _run(output: _Output, **options: Any) -> None:
-    _show_run(output, sushisweep.run(**options, progress=not output.quiet))
+@command(
+    click.argument("sweep"),
+    out("The run's folder (default: runs/ and the sweep file's stem)."),
+    option("--budget", "N", "Games for the search in all (default: the sweep's)."),
+    games("The most that one trial plays (default: the sweep's)."),
+    shared.MEASURE,
+)
+def run(output: Output, **options: Any) -> None:
+    """Run or resume a sweep, confirm its best agent and write the report."""
+    output.show_results("sweep", sushisweep.run(**options, progress=not output.quiet))
 
 
-def _report(output: _Output, folder: str) -> None:
-    from sushisweep.field.folder import holds_a_tournament, read_tournament
-    from sushisweep.report.field_files import write_tournament
+@command(click.argument("folder"), shared.JSON)
+def report(output: Output, folder: str) -> None:
+    """Redraw a result folder's tables, figures and page; plays no game."""
+    from sushisweep.runs.manifest import read_manifest
 
-    if not holds_a_tournament(Path(folder)):
-        _show_run(output, sushisweep.write_report(folder))
-        return
-    result = read_tournament(Path(folder))
-    write_tournament(result, Path(folder))
-    output.show(result.to_dict(), result)
+    output.show_results(read_manifest(Path(folder)).kind, sushisweep.write_report(folder))
 
 
-def _show_run(output: _Output, record: "sushisweep.RunRecord") -> None:
-    from sushisweep.report.text import summary_text
-
-    output.show(record.summary, summary_text(record))
-
-
-def _export(output: _Output, folder: str, format: str | None = None, **options: Any) -> None:
+@command(
+    click.argument("source", metavar="AGENT"),
+    option("--format", "NAME", "toml (default), json, tag or java."),
+    out("Write this new file instead; for java, a folder."),
+    option("--tag-class", "NAME", "Write every parameter, for your own Java class."),
+    option("--package", "NAME", "The Java package (default: players.sushisweep)."),
+    option("--class-name", "NAME", "How the Java classes' names start (default: Tuned)."),
+    shared.CHANGES,
+    shared.JSON,
+)
+def export(output: Output, format: str | None = None, **options: Any) -> None:
+    """Print an agent, or a run's best, with every parameter spelled out."""
     named = Path(options.get("out", "")).suffix.lower() == ".json"
     implied = "tag" if "tag_class" in options else "json" if output.as_json or named else "toml"
-    text = sushisweep.export(folder, format or implied, **options)
+    text = sushisweep.export(format=format or implied, **options)
     advice = f"\n{text}" if fold(format or "") == "java" else ""
     print(f"Wrote {options['out']}.\n{advice}" if "out" in options else text, end="")
 
 
-def _match(output: _Output, **options: Any) -> None:
+@command(shared.AGENT, games("Default: 1000."), shared.MEASURE, shared.LOGS)
+def match(output: Output, **options: Any) -> None:
+    """Measure one win rate, with its interval."""
     result = sushisweep.match(**options, progress=output.has_bar)
     output.show(result.to_dict(), result)
 
 
-def _compare(output: _Output, agent: "sushisweep.Agent", **options: Any) -> None:
+@command(
+    shared.AGENT,
+    click.argument("second", metavar="AGENT"),
+    games("For each agent (default: until there is a verdict)."),
+    option("--margin", "X", "A difference too small to matter (default: 0.01)."),
+    option("--max-games", "N", "Without --games, stop here (default: 200000)."),
+    shared.MEASURE,
+)
+def compare(output: Output, agent: "sushisweep.Agent", **options: Any) -> None:
+    """Say which of two agents is stronger; --set changes the first."""
     result = sushisweep.compare(agent, **options, progress=output.has_bar)
     output.show(result.to_dict(), result)
 
 
-def _curve(output: _Output, parameter: str, values: str | None = None, **options: Any) -> None:
+@command(
+    shared.AGENT,
+    click.argument("parameter"),
+    option("--values", "A,B,C", "Default: a spread around the agent's own.", callback=comma_list),
+    out("Its folder (default: runs/curve-PARAMETER)."),
+    games("For each value (default: 1000)."),
+    shared.MEASURE,
+)
+def curve(output: Output, parameter: str, **options: Any) -> None:
+    """Vary one parameter, for a table and a picture."""
     name = options["agent"].parameter(parameter).name
     options.setdefault("out", Path("runs", f"curve-{name}"))
-    points = None if values is None else _comma_list(values)
-    frame = sushisweep.curve(parameter=name, values=points, **options, progress=output.has_bar)
-    columns = ["value", "games", "win_rate", "win_rate_low", "win_rate_high", "mean_score"]
-    columns += ["fitted", "near_best"]
-    table = frame[columns].astype({"value": str}).rename(columns={"value": name})
-    output.show(frame.to_dict("records"), table.to_string(index=False, float_format="%.3f".__mod__))
-    log.info("The table and its picture are in %s.", options["out"])
+    output.show_results(
+        "curve", sushisweep.curve(parameter=name, **options, progress=output.has_bar)
+    )
+    log.info("The report is %s.", Path(options["out"], "report.html"))
 
 
-def _tournament(output: _Output, stand_in: Sequence[str] = (), **options: Any) -> None:
-    pairs = [entry.partition("=") for entry in stand_in]
-    if not all(agent for _, _, agent in pairs):
+@command(
+    shared.AGENTS,
+    out("A folder in which it resumes, and writes its report."),
+    option("--players", "N", "A number, a list or a range, such as 2-5 (default: 3)."),
+    games("The least that each agent plays (default: 1000)."),
+    option("--mode", "NAME", "round_robin (default), self_play, one_vs_all, pairs or fixed."),
+    option("--skip", "NAME", "Leave out this agent file.", multiple=True),
+    option("--stand-in", "NAME=AGENT", "Let AGENT play for this agent file.", multiple=True),
+    shared.LOGS,
+    shared.PLAY,
+    shared.TAG_RATES,
+)
+def tournament(output: Output, stand_in: Sequence[str] = (), **options: Any) -> None:
+    """Rate agents, folders of them, or the players of TAG's tournament file."""
+    stand_ins = {name: agent for name, _, agent in (entry.partition("=") for entry in stand_in)}
+    if not all(stand_ins.values()):
         raise InputError("write --stand-in as NAME=AGENT, such as MyPlayer=paper")
-    stand_ins = {name: agent for name, _, agent in pairs}
-    result = sushisweep.tournament(**options, stand_in=stand_ins, progress=output.has_bar)
-    output.show(result.to_dict(), result)
+    output.show_results(
+        "tournament", sushisweep.tournament(**options, stand_in=stand_ins, progress=output.has_bar)
+    )
     if "out" in options:
         log.info("The report is %s.", Path(options["out"], "report.html"))
 
 
-def _ladder(output: _Output, agents: list[Any], changes: Any = None, **options: Any) -> None:
-    from sushisweep.field.entrants import sources_of
+@command(
+    shared.AGENTS,
+    option(
+        "--iterations", "A,B,C", "The rungs (default: 25 to 800, doubling).", callback=comma_list
+    ),
+    out("Its folder (default: runs/ladder)."),
+    games("For each rung (default: 1000)."),
+    shared.MEASURE,
+)
+def ladder(output: Output, agents: Sequence[Any], changes: Any = None, **options: Any) -> None:
+    """Measure win rates at several budgets; --set changes every measured agent."""
+    from sushisweep.comparing.tournament.entrants import sources_of
 
     options.setdefault("out", Path("runs", "ladder"))
-    if "iterations" in options:
-        options["iterations"] = _comma_list(options["iterations"])
     if changes:
         agents = [sushisweep.load_agent(agent, changes) for agent in sources_of(agents)[0]]
-    result = sushisweep.ladder(agents, **options, progress=output.has_bar)
-    output.show(result.to_dict(), result)
-    log.info("The tables and the picture are in %s.", options["out"])
+    output.show_results("ladder", sushisweep.ladder(agents, **options, progress=output.has_bar))
+    log.info("The report is %s.", Path(options["out"], "report.html"))
 
 
-def _comma_list(text: str) -> list[str]:
-    return [entry.strip() for entry in text.split(",") if entry.strip()]
+@command(
+    click.argument("file"),
+    out("The page (default: FILE's name, with .html)."),
+    option("--agent", "NAME", "List this agent's games."),
+    shared.RULES,
+)
+def show(_: Output, file: str, **options: Any) -> None:
+    """Write a page that steps through the games of `match --record`."""
+    options.setdefault("out", f"{Path(file).stem}.html")
+    print(f"Wrote {sushisweep.show(file, **options)}.")
 
 
-def _show(_: _Output, games_file: str, whose: str | None = None, **options: Any) -> None:
-    options.setdefault("out", f"{Path(games_file).stem}.html")
-    print(f"Wrote {sushisweep.show(games_file, agent=whose, **options)}.")
-
-
-def _replay(_: _Output, file: str | None = None, rules: str | None = None) -> int:
+@command(shared.FILE, shared.RULES, shared.JSON)
+def replay(_: Output, file: str | None = None, rules: str | None = None) -> int:
+    """Score the recorded games in FILE or on standard input."""
     rules, status = rules and known_name(rules, RULE_SETS, "rules"), 0
     for line, record in json_records(file):
         place = f"{source_name(file)}: line {line}"
         with located(place):
             game = sushisweep.score_game(record, rules=rules)
-        print(_json(game.to_dict()), flush=True)
+        print(as_json(game.to_dict()), flush=True)
         if game.disagreement:
             log.warning("%s: %s", place, game.disagreement)
             status = DISAGREED
     return status
 
 
-def _advise(_: _Output, agent: "sushisweep.Agent", plot: str | None = None, **options: Any) -> None:
+@command(
+    shared.POSITIONS,
+    option("--plot", "FILE", "Draw the action graph; later positions get -2, -3..."),
+)
+def advise(_: Output, agent: "sushisweep.Agent", plot: str | None = None, **options: Any) -> None:
+    """Choose a move for each position in FILE or on standard input."""
     counts = itertools.count(1)
 
     def advice(position: Any, **table: Any) -> dict[str, Any]:
@@ -196,11 +204,12 @@ def _advise(_: _Output, agent: "sushisweep.Agent", plot: str | None = None, **op
     _answer_positions(advice, **options)
 
 
-def _evaluate(_: _Output, agent: "sushisweep.Agent", **options: Any) -> None:
-    def value(position: Any, **table: Any) -> dict[str, Any]:
-        return {"value": sushisweep.evaluate(agent, position, **table)}
-
-    _answer_positions(value, **options)
+@command(shared.POSITIONS)
+def evaluate(_: Output, agent: "sushisweep.Agent", **options: Any) -> None:
+    """Print the agent's evaluation of each position in FILE or on standard input."""
+    _answer_positions(
+        lambda one, **table: {"value": sushisweep.evaluate(agent, one, **table)}, **options
+    )
 
 
 def _answer_positions(
@@ -225,43 +234,30 @@ def _answer_positions(
             if not keep_going:
                 raise
             reply = {"error": str(error)}
-        print(_json(reply), flush=True)
+        print(as_json(reply), flush=True)
 
 
-def _params(output: _Output, markdown: bool = False) -> None:
+@command(shared.JSON, flag("--markdown", "Print Markdown."))
+def params(output: Output, markdown: bool = False) -> None:
+    """List every parameter of an agent."""
     text = parameter_list.as_markdown() if markdown else parameter_list.as_text()
     output.show(parameter_list.as_records(), text)
 
 
-def _schema(_: _Output) -> None:
-    from sushisweep.sweep import json_schema
+@command()
+def schema(_: Output) -> None:
+    """Print the JSON Schema of sweep files, for editors."""
+    from sushisweep.tuning.sweep import json_schema
 
     print(json.dumps(json_schema(), indent=1))
 
 
-def _bench(output: _Output, threads: Any = None, games: Any = None, seed: Any = 0) -> None:
-    from sushisweep.bench import bench, format_bench
+@command(
+    games("For each row (default: a few seconds' worth)."), shared.SEED, shared.THREADS, shared.JSON
+)
+def bench(output: Output, **options: Any) -> None:
+    """Measure speed, and print a signature of the games played."""
+    from sushisweep.arena import bench
 
-    games = None if games is None else whole_number(games, "games", 1, limits.GAMES)
-    result = bench(threads, games, whole_number(seed, "seed", 0, limits.SEED))
-    output.show(result, format_bench(result))
-
-
-_COMMANDS: dict[str, Callable[..., int | None]] = {
-    "init": _init,
-    "run": _run,
-    "report": _report,
-    "export": _export,
-    "match": _match,
-    "compare": _compare,
-    "curve": _curve,
-    "tournament": _tournament,
-    "ladder": _ladder,
-    "show": _show,
-    "replay": _replay,
-    "advise": _advise,
-    "evaluate": _evaluate,
-    "params": _params,
-    "schema": _schema,
-    "bench": _bench,
-}
+    result = bench.bench(**options)
+    output.show(result, bench.format_bench(result))

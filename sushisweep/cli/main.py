@@ -2,19 +2,20 @@
 
 import gc
 import io
-import logging
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
 
-from sushisweep.cli.arguments import parse
+import click
+
+from sushisweep.cli import commands as _registered  # noqa: F401
+from sushisweep.cli.group import commands
 from sushisweep.errors import InputError, SushisweepError
 
-log = logging.getLogger("sushisweep")
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
@@ -43,17 +44,24 @@ def main() -> NoReturn:
 def run_command(words: Sequence[str]) -> int:
     """Run `sushisweep WORDS...` in this process, and return its status."""
     try:
-        command, options = parse(words)
-
-        from sushisweep.cli.commands import dispatch
-
-        with _notes_on_standard_error(options.get("quiet", False)):
-            status = dispatch(command, options)
+        if "" in words:  # an empty path would mean this folder
+            raise InputError(
+                f"the argument after '{words[words.index('') - 1]}' is empty; fill it in"
+            )
+        with commands.make_context("sushisweep", list(words)) as context:
+            status: int = commands.invoke(context) or 0
         sys.stdout.flush()
         return status
+    except click.exceptions.Exit as done:  # after the help or the version
+        return done.exit_code
+    except click.UsageError as error:
+        where = error.ctx.command_path if error.ctx else "sushisweep"
+        return _fail(f"error: {error.format_message()} See `{where} --help`.", BAD_INPUT)
     except KeyboardInterrupt:
-        kept = {"run": "study"} | ({"tournament": "tournament"} if "--out" in words else {})
-        again = f"; the same command resumes the {kept[words[0]]}" if words[0] in kept else ""
+        is_stored = words[0] in ("run", "ladder", "curve") or (
+            words[0] == "tournament" and "--out" in words
+        )
+        again = "; the same command resumes it" * is_stored
         return _fail(f"interrupted{again}", INTERRUPTED)
     except BrokenPipeError:
         raise
@@ -68,26 +76,6 @@ def run_command(words: Sequence[str]) -> int:
 def _fail(message: str, status: int) -> int:
     print(f"sushisweep: {message}", file=sys.stderr)
     return status
-
-
-@contextmanager
-def _notes_on_standard_error(quiet: bool) -> Iterator[None]:
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        count = len(said)
-        said.add(record.getMessage())
-        return len(said) > count
-
-    handler, level = logging.StreamHandler(sys.stderr), log.level
-    handler.addFilter(is_new)
-    log.addHandler(handler)
-    log.setLevel(logging.WARNING if quiet else logging.INFO)
-    try:
-        yield
-    finally:
-        log.removeHandler(handler)
-        log.setLevel(level)
 
 
 def _make_interrupts_stick() -> None:

@@ -2,12 +2,13 @@
 
 import itertools
 import json
+import re
 import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from sushisweep.activity import needs_text
-from sushisweep.parameters import PARAMETERS, Parameter
+from sushisweep.agents.activity import needs_text
+from sushisweep.agents.parameters import PARAMETERS, Parameter
 
 
 def as_records() -> list[dict[str, Any]]:
@@ -41,19 +42,29 @@ def as_text() -> str:
 
 
 def as_markdown() -> str:
+    from tabulate import tabulate
+
     lines = ["# Parameters", "", "`sushisweep params` prints this list. Defaults are `basic`'s."]
     for group, members in _groups():
+        rows = [
+            (
+                f"`{p.name}`",
+                f"`{json.dumps(p.default)}`",
+                p.valid,
+                p.meaning,
+                needs_text(p),
+                p.paper,
+            )
+            for p in members
+        ]
+        headings = "Parameter", "Default", "Valid", "Meaning", "Needs", "In the paper"
+        table = tabulate(rows, headings, "github", disable_numparse=True)
         lines += [
             "",
             f"## {group}",
             "",
-            "| Parameter | Default | Valid | Meaning | Needs | In the paper |",
-        ]
-        lines.append("|---" * 6 + "|")
-        for p in members:
-            cells: tuple[str, ...] = f"`{p.name}`", f"`{json.dumps(p.default)}`", p.valid, p.meaning
-            cells += needs_text(p), p.paper
-            lines.append(f"| {' | '.join(cells)} |")
+            re.sub("-{4,}", "---", re.sub(" +", " ", table)),
+        ]  # unpadded
     return "\n".join(lines)
 
 

@@ -1,1 +1,1 @@
-"""The jitted engine: rules, search and play on blocks of games. It reads no user file."""
+"""The compiled rules, search and match loop, on 64 games at once. It reads no user's file."""

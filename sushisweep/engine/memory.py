@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep import limits
-from sushisweep.budgets import allowance, stored_genes, voters_of
-from sushisweep.engine.layout import LANES, allocate, dtype_of
-from sushisweep.engine.search.evolution import Population, State
+from sushisweep.agents.budgets import allowance, stored_genes, voters_of
+from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
 from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.simd.layout import LANES, allocate, dtype_of
+from sushisweep.io import limits
 
 MOST_BYTES = 700_000_000
 _per_thread = threading.local()

@@ -11,7 +11,8 @@ from sushisweep.cards import (
     POINT_SOURCES,
     ROUNDS,
 )
-from sushisweep.engine.dice import scramble
+from sushisweep.engine.evaluators.evaluate import load_program
+from sushisweep.engine.game.occasions import DEAL, PICK, occasion
 from sushisweep.engine.game.rules import draw, end_round, reveal
 from sushisweep.engine.game.scoring import (
     dumpling_points,
@@ -22,28 +23,28 @@ from sushisweep.engine.game.scoring import (
     tempura_points,
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
-from sushisweep.engine.game.view import Habits, observe
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import LANES, Struct, field, lanes, pointer
-from sushisweep.engine.occasions import DEAL, PICK, occasion
+from sushisweep.engine.game.view import Beliefs, observe
+from sushisweep.engine.plan import Policy
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.options.policy import watch_picks
-from sushisweep.engine.search.options.reading import read_picks
+from sushisweep.engine.search.policies.greedy import watch_picks
+from sushisweep.engine.search.policies.learned import update_beliefs
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.settings import Player
-from sushisweep.engine.values.worth import load_program
-from sushisweep.engine.vectors import any_of, each, int8s, int16s, uint32s, where
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
+from sushisweep.engine.simd.random_stream import scramble
+from sushisweep.engine.simd.vectors import any_of, each, int8s, int16s, uint32s, where
 
 TURNS = HAND_PLUS_PLAYERS - MIN_PLAYERS  # at most, in a round
 _TRACE_MULTIPLIER = 0x01000193  # FNV's prime
 
 
-class Sitter(Struct):
+class Participant(Struct):
     """Who has a seat in each game, and what came of it."""
 
     agent = lanes(np.int16)  # among the session's players
     due = lanes(np.int8)  # 1 where it has a choice to make
-    habits = field(Habits)  # of the others, as it judges them
+    beliefs = field(Beliefs)  # of the others, as it judges them
     ahead = lanes(np.int8)
     level = lanes(np.int8)
     iterations = lanes(np.int64)
@@ -66,7 +67,7 @@ class Block(Struct):
     seed = lanes(np.int64)
     position = lanes(np.int8)
     trace = lanes(np.uint32)  # a hash of every pick by every seat
-    sitters = field(Sitter, MAX_PLAYERS)
+    participants = field(Participant, MAX_PLAYERS)
 
 
 class Session(Struct):
@@ -95,7 +96,7 @@ def _deal(block: Block, rules: Rules) -> None:
                 block.position[lane] = scramble(block.seed[lane], label) % left
             draw(block.pile, block.position, game.hands[seat], int8s(0) == 0)
             left -= 1
-        block.sitters[seat].dealt[game.round] = game.hands[seat]
+        block.participants[seat].dealt[game.round] = game.hands[seat]
 
 
 @inline
@@ -105,43 +106,53 @@ def _is_stopped(session: Session) -> bool:
 
 @kernel
 def _answer(session: Session, asked: int) -> None:
-    question, answer = session.search.question, session.search.answer
-    question.seats = 0
+    decision, answer = session.search.decision, session.search.answer
+    decision.seats = 0
     for slot in range(LANES):
-        question.asked[slot] = slot < asked
-        question.seat[slot] = question.seat[min(slot, asked - 1)]
-        question.seats |= 1 << question.seat[slot]
+        decision.asked[slot] = slot < asked
+        decision.seat[slot] = decision.seat[min(slot, asked - 1)]
+        decision.seats |= 1 << decision.seat[slot]
     decide(session.search)
     for slot in range(asked):
         block, lane = session.blocks[session.origins[slot] // LANES], session.origins[slot] % LANES
-        picks, sitter = block.game.seats[question.seat[slot]], block.sitters[question.seat[slot]]
-        (picks.second if question.is_second_pick else picks.first)[lane] = answer.card[slot]
-        sitter.due[lane] = answer.wants_second[slot]
-        sitter.iterations[lane] += answer.effort.iterations[slot]
-        sitter.depth[lane] += answer.effort.depth[slot]
-        sitter.nodes[lane] += answer.effort.nodes[slot]
-        sitter.branches[lane] += answer.effort.branches[slot]
+        picks, participant = (
+            block.game.seats[decision.seat[slot]],
+            block.participants[decision.seat[slot]],
+        )
+        (picks.second if decision.is_second_pick else picks.first)[lane] = answer.card[slot]
+        participant.due[lane] = answer.wants_second[slot]
+        participant.iterations[lane] += answer.effort.iterations[slot]
+        participant.depth[lane] += answer.effort.depth[slot]
+        participant.nodes[lane] += answer.effort.nodes[slot]
+        participant.branches[lane] += answer.effort.branches[slot]
 
 
 @kernel
 def _ask(session: Session, is_second: int) -> None:
     """Gather the acting player's decisions, from all seats and blocks, into full searches."""
-    question, rules, asked = session.search.question, session.search.rules, 0
-    question.is_second_pick, voters = is_second, session.search.player.plan.voters
+    decision, rules, asked = session.search.decision, session.search.rules, 0
+    decision.is_second_pick, voters = is_second, session.search.player.plan.budget.voters
     for seat in range(rules.players):
         for index in range(session.block_count):
             block = session.blocks[index]
-            game, sitter = block.game, block.sitters[seat]
+            game, participant = block.game, block.participants[seat]
             label = occasion(PICK, game.round, game.turn, seat, is_second)
-            for lane in each((sitter.due != 0) & (sitter.agent == session.acting)):
+            for lane in each((participant.due != 0) & (participant.agent == session.acting)):
                 seed = scramble(block.seed[lane], label)
                 for _ in range(voters):
                     observe(
-                        question.known, asked, seat, game, block.pile, sitter.habits, lane, rules
+                        decision.known,
+                        asked,
+                        seat,
+                        game,
+                        block.pile,
+                        participant.beliefs,
+                        lane,
+                        rules,
                     )
-                    question.seat[asked], question.seeds[asked] = seat, seed
+                    decision.seat[asked], decision.seeds[asked] = seat, seed
                     session.origins[asked] = index * LANES + lane
-                    question.sitter[asked] = session.origins[asked] * rules.players + seat
+                    decision.participant[asked] = session.origins[asked] * rules.players + seat
                     asked, seed = asked + 1, scramble(seed, 0)
                 if asked + voters > session.search_lanes:
                     if _is_stopped(session):
@@ -155,16 +166,20 @@ def _ask(session: Session, is_second: int) -> None:
 @kernel
 def watch(session: Session, block: Block, seat: int) -> None:
     """Let the acting player learn from the picks that lie face down, where it has this seat."""
-    search, sitter = session.search, block.sitters[seat]
+    search, participant = session.search, block.participants[seat]
     player, evaluator = search.player, search.evaluator
-    evaluator.watched = seated = (block.live != 0) & (sitter.agent == session.acting)
+    evaluator.watched = seated = (block.live != 0) & (participant.agent == session.acting)
     if player.settings.adaptation == 0 or not any_of(seated):
         return
-    if player.plan.uses_tastes and hand_size(block.game, search.rules) > 1:
-        read_picks(sitter.habits, search.reading, player, block.game, search.rules, seat, seated)
-    if player.plan.uses_policy:
+    if player.plan.policy == Policy.LEARNED and hand_size(block.game, search.rules) > 1:
+        update_beliefs(
+            participant.beliefs, search.learned, player, block.game, search.rules, seat, seated
+        )
+    if player.plan.policy == Policy.GREEDY:
         load_program(evaluator, player, block.game, search.rules)
-        watch_picks(sitter.habits, search.policy, evaluator, player, block.game, search.rules, seat)
+        watch_picks(
+            participant.beliefs, search.greedy, evaluator, player, block.game, search.rules, seat
+        )
 
 
 @inline
@@ -176,12 +191,12 @@ def _act(session: Session, player: int) -> None:
 def _note_turn(block: Block, rules: Rules) -> None:
     game = block.game
     for seat in range(rules.players):
-        down, sitter, kinds = game.seats[seat], block.sitters[seat], int16s(0)
+        down, participant, kinds = game.seats[seat], block.participants[seat], int16s(0)
         for card in range(CARDS):
             kinds |= where(hand_of(game, rules, seat)[card] > 0, int16s(1 << card), 0)
-        sitter.offered[game.round][game.turn] = kinds
-        sitter.picks[game.round][game.turn][0] = down.first
-        sitter.picks[game.round][game.turn][1] = down.second
+        participant.offered[game.round][game.turn] = kinds
+        participant.picks[game.round][game.turn][0] = down.first
+        participant.picks[game.round][game.turn][1] = down.second
         block.trace = (block.trace ^ uint32s(down.first)) * _TRACE_MULTIPLIER
         block.trace = (block.trace ^ uint32s(down.second)) * _TRACE_MULTIPLIER
 
@@ -190,8 +205,8 @@ def _note_turn(block: Block, rules: Rules) -> None:
 def finish_round(block: Block, rules: Rules) -> None:
     game = block.game
     for seat in range(rules.players):
-        table, points = game.seats[seat].table, block.sitters[seat].points[game.round]
-        block.sitters[seat].tables[game.round] = table
+        table, points = game.seats[seat].table, block.participants[seat].points[game.round]
+        block.participants[seat].tables[game.round] = table
         points[0], points[1] = tempura_points(table.tempura), sashimi_points(table.sashimi)
         points[2], points[3] = dumpling_points(table.dumplings, rules), table.nigiri
         points[4] = maki_points(game, rules, seat)
@@ -199,7 +214,7 @@ def finish_round(block: Block, rules: Rules) -> None:
             points[5] = pudding_points(game, rules, seat)
     end_round(game, rules, block.live != 0)
     for seat in range(rules.players):
-        block.sitters[seat].ahead, block.sitters[seat].level = placing(game, rules, seat)
+        block.participants[seat].ahead, block.participants[seat].level = placing(game, rules, seat)
 
 
 @inline
@@ -208,7 +223,7 @@ def _make_picks(session: Session) -> None:
     for index in range(session.block_count):
         block = session.blocks[index]
         for seat in range(players):
-            block.sitters[seat].due = block.live
+            block.participants[seat].due = block.live
             block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
     for player in range(session.player_count):
         if _is_stopped(session):  # a fault is blamed on the acting player

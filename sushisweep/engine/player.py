@@ -1,74 +1,79 @@
-"""Writing an agent into the engine's memory: its settings, and the options that they switch on."""
+"""Writing an agent into the engine's memory, and wording its heuristic's faults."""
 
-from collections.abc import Mapping
-from typing import Any
+import json
+from typing import TYPE_CHECKING, Any
 
-from sushisweep.budgets import Allowance, voters_of
-from sushisweep.engine.graph_tables import GraphTables, graph_tables
-from sushisweep.engine.program import Code
-from sushisweep.engine.search.tree import LONGEST_GAME
-from sushisweep.engine.settings import NUMBERS, Plan, Player
-from sushisweep.engine.tastes import learned_tastes, noise_table
-from sushisweep.parameters import choice_code
+import numpy as np
+
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.parameters import choice_code
+from sushisweep.cards import CARD_NAMES, ROUNDS
+from sushisweep.engine.game.state import Game, Table
+from sushisweep.engine.plan import Policy, write_plan
+from sushisweep.engine.search.options.graph_tables import graph_tables
+from sushisweep.engine.search.policies.tables import learned_policies, noise_table
+from sushisweep.engine.settings import NUMBERS, Instruction, Player
+from sushisweep.engine.simd.layout import Many, allocate
+from sushisweep.errors import Fault
+
+if TYPE_CHECKING:
+    from sushisweep.heuristics.file import HeuristicFile
 
 
-def write_player(
-    player: Player, agent: Mapping[str, Any], code: Code | None, allowance: Allowance, players: int
-) -> GraphTables:
-    """The caller keeps the result, and the code, alive while kernels use the player."""
+def write_player(player: Player, agent: Agent, players: int) -> object:
+    """The caller keeps the result alive while kernels use the player."""
+    values = agent.built_in
     player.settings = tuple(
-        choice_code(name, agent[name]) if parameter.choices else agent[name]
+        choice_code(name, values[name]) if parameter.choices else values[name]
         for name, parameter in NUMBERS.items()
     )
-    plan = player.plan
-    _write_plan(plan, agent, players)
-    plan.allowance, plan.iteration_cost, plan.pick_cost = allowance[:3]
-    plan.rollout_pick_cost, plan.most_iterations = allowance[3:]
-    tables = graph_tables(agent["action_graph"], agent["preferences"])
-    player.contexts, player.situations = tables.contexts, tables.situations
-    if player.plan.uses_tastes:
-        player.tastes = learned_tastes()
-        player.own_noise = noise_table(agent["own_temperature"])
-        player.rival_noise = noise_table(agent["opponent_temperature"])
-    if code:
-        program = player.program
-        program.instructions = code.instructions
-        player.plan.reads_hands |= code.reads_hands
-        placed = [(program.prelude, code.prelude)]
-        placed += [(program.evaluate[seat], span) for seat, span in enumerate(code.evaluate)]
-        placed += [(program.card_value[seat], span) for seat, span in enumerate(code.card_value)]
-        for routine, span in placed:
-            routine.start, routine.end = span.start, span.stop
-    return tables
+    write_plan(player.plan, values, agent.allowance(players), players)
+    graph = graph_tables(values["action_graph"], values["preferences"])
+    player.contexts, player.situations = graph.contexts, graph.situations
+    if player.plan.policy == Policy.LEARNED:
+        player.policies = learned_policies()
+        player.own_noise = noise_table(values["own_temperature"])
+        player.rival_noise = noise_table(values["opponent_temperature"])
+    return graph, agent.file and _write_program(player, agent.file, agent.keywords, players)
 
 
-def _write_plan(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
-    search, length = agent["search"], agent["rollout_length"]
-    plan.searches = search not in ("none", "first")
-    policy = "random" if search in ("rhea", "first") else agent["rollout_policy"]
-    plan.uses_policy, plan.uses_tastes = policy in ("heuristic", "guided"), policy == "learned"
-    plan.reads_hands = agent["evaluation"] == "paper"
-    plan.voters = voters_of(agent)
-    if search == "mcts":
-        plan.guesses_anew, plan.is_paranoid = agent["information_set"], True
-        plan.own_picks_only = agent["opponent_model"] == "selfish"
-        plan.halves = agent["root_policy"] == "halving"
-        plan.offers_vary = plan.guesses_anew or plan.own_picks_only or plan.halves
-        plan.by_kind = plan.offers_vary or agent["action_graph"] != "off"
-        plan.uses_rave, plan.uses_bias = agent["rave_k"] > 0, agent["bias_weight"] > 0
-        plan.uses_squares = agent["selection"] == "ucb1_tuned"
-        plan.is_plain = not (
-            plan.offers_vary or plan.uses_rave or plan.uses_bias or plan.uses_squares
+def _write_program(
+    player: Player, file: "HeuristicFile", keywords: dict[str, Any], players: int
+) -> Many[Instruction]:
+    assembly, program = file.translated(players, keywords).assembly, player.program
+    program.instructions = instructions = allocate(Instruction, len(assembly.rows))
+    with np.errstate(over="ignore"):  # a constant too large for single precision is infinite
+        instructions.records[:] = assembly.rows
+    for name, row in assembly.keywords.items():
+        instructions[row].value = keywords[name]
+    player.plan.reads_hands |= file.reads_hands
+    routines = [
+        one[seat] for one in (program.evaluate, program.card_value) for seat in range(players)
+    ]
+    for routine, span in zip(
+        [program.prelude, *routines], [assembly.prelude, *assembly.routines], strict=False
+    ):
+        routine.start, routine.end = span.start, span.stop
+    return instructions
+
+
+def fault_of(agent: Agent, number: int, players: int, game: Game, lane: int) -> Fault:
+    file, turn, seats = agent.file, int(game.lane_turn[lane]), []
+    assert file is not None
+    line, cause, me = file.translated(players, agent.keywords).faults[number - 1]
+    for index in range(players):
+        seat, hand = game.seats[index], game.hands[(index + turn) % players, :, lane].tolist()
+        table = {name: int(getattr(seat.table, name)[lane]) for name in Table.fields()}
+        held = {name: copies for name, copies in zip(CARD_NAMES, hand, strict=True) if copies}
+        seats.append(
+            f"  seat {index}{' (me)' * (index == me)}: {seat.banked[lane]} points from earlier "
+            f"rounds\n    table {json.dumps(table)}\n    hand {json.dumps(held)}"
         )
-        plan.ends_with_round = agent["rollout_until"] == "round"
-        length = length if agent["rollout_until"] == "length" else LONGEST_GAME
-    elif search == "tag_mcts":
-        plan.is_tag = plan.values_each_seat = True
-        plan.guesses_anew, plan.is_paranoid = agent["information_set"], agent["paranoid"]
-        plan.own_picks_only = agent["opponent_tree"] == "self_only"
-        plan.offers_vary = plan.guesses_anew or agent["opponent_tree"] != "one_tree"
-        plan.uses_squares = agent["tree_policy"] == "ucb_tuned"
-        manner = agent["opponent_tree"], agent["rollout_termination"], agent["rollout_unit"]
-        plan.counts_as_tag = manner != ("one_tree", "exact", "pick")
-        length *= players if agent["rollout_per_player"] else 1
-    plan.rollout_picks = min(length, LONGEST_GAME)
+    reached = int(game.lane_round[lane]) + 1
+    when = "at the game's end" if reached > ROUNDS else f"in round {reached}, after {turn} turns"
+    keywords = f", with {json.dumps(agent.keywords)}" if agent.keywords else ""
+    written = file.source.split("\n")[line - 1].strip()
+    return Fault(
+        f"{file.name}: line {line}: {cause}, in `{written}`\n"
+        f"The agent is {agent.name}. The position, {when}{keywords}:\n" + "\n".join(seats)
+    )

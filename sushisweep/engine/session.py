@@ -2,34 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.budgets import Allowance
+from sushisweep.agents.agent import Agent
+from sushisweep.engine.evaluators.evaluate import evaluate, load_program
 from sushisweep.engine.game.rules import reveal
-from sushisweep.engine.game.state import Game, write_rules
-from sushisweep.engine.jit import Entry
-from sushisweep.engine.layout import LANES, address, allocate
+from sushisweep.engine.game.state import write_rules
 from sushisweep.engine.memory import memory_for
-from sushisweep.engine.numba_types import reference_to
-from sushisweep.engine.play import Block, Session, Sitter, finish_round, play_games, watch
-from sushisweep.engine.player import write_player
-from sushisweep.engine.program import Code
+from sushisweep.engine.play import Block, Participant, Session, finish_round, play_games, watch
+from sushisweep.engine.player import fault_of, write_player
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.evolution import Remembered
+from sushisweep.engine.search.policies.features import describe_cards, survey_table
+from sushisweep.engine.search.rhea.evolution import Remembered
 from sushisweep.engine.settings import Player
-from sushisweep.engine.values.traits import describe_cards, survey_table
-from sushisweep.engine.values.worth import evaluate, load_program
+from sushisweep.engine.simd.jit import Entry
+from sushisweep.engine.simd.layout import LANES, address, allocate
+from sushisweep.engine.simd.numba_types import reference_to
 
 _session_at = reference_to(Session)
 
 
 class Job(IntEnum):
     PLAY = 0
-    DECIDE = 1  # the search's own question
-    EVALUATE = 2  # the playout's game for a seat, into the tree's payouts
+    DECIDE = 1  # the search's own decision
+    EVALUATE = 2  # the playout's game for a seat, into the tree's rewards
     WATCH = 3  # the rest act on the first block
     REVEAL = 4
     END_ROUND = 5
@@ -48,7 +47,7 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.EVALUATE:
         evaluator, game = search.evaluator, search.playout.game
         load_program(evaluator, search.player, game, search.rules)
-        search.tree.payout[seat] = evaluate(evaluator, search.player, game, search.rules, seat)
+        search.tree.reward[seat] = evaluate(evaluator, search.player, game, search.rules, seat)
     elif job == Job.WATCH:
         watch(session, block, seat)
     elif job == Job.REVEAL:
@@ -56,20 +55,8 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.END_ROUND:
         finish_round(block, search.rules)
     elif job == Job.DESCRIBE:
-        survey_table(search.reading.traits, block.game, search.rules)
-        describe_cards(search.reading.traits, block.game, search.rules, seat)
-
-
-class Playable(Protocol):
-    """What the engine needs of an agent."""
-
-    built_in: dict[str, Any]
-
-    def code(self, players: int) -> Code | None: ...
-
-    def allowance(self, players: int) -> Allowance: ...
-
-    def fault(self, number: int, players: int, game: Game, lane: int) -> Exception: ...
+        survey_table(search.learned.features, block.game, search.rules)
+        describe_cards(search.learned.features, block.game, search.rules, seat)
 
 
 class Engine:
@@ -82,7 +69,7 @@ class Engine:
         self,
         rules: str,
         players: int,
-        agents: Sequence[Playable] = (),
+        agents: Sequence[Agent] = (),
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
     ) -> None:
@@ -102,17 +89,13 @@ class Engine:
         write_rules(self.search.rules, rules, players)
         self._all_blocks = self.blocks.all
         self._all_blocks.live.flat[:games] = 1
-        self._kept: list[object] = [self._write(index, agent) for index, agent in enumerate(agents)]
+        self._kept: list[object] = [
+            write_player(self._players[index], agent, players) for index, agent in enumerate(agents)
+        ]
         self.search.player = self._players[0]
         if any(agent.built_in["shift_left"] for agent in agents):
             self._remembered = allocate(Remembered, games * players)
             self.search.evolution.remembered = self._remembered
-
-    def _write(self, index: int, agent: Playable) -> object:
-        code = agent.code(self.players)
-        return code, write_player(
-            self._players[index], agent.built_in, code, agent.allowance(self.players), self.players
-        )
 
     def seat_agents(
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]
@@ -120,21 +103,23 @@ class Engine:
         """`seating` has a row for each game: which of the agents has each seat."""
         self.session.seed, self._all_blocks.number.flat[: self.games] = seed, numbers
         for seat in range(self.players):
-            Sitter(self._all_blocks.sitters.records[:, seat]).agent.flat[: self.games] = seating[
-                :, seat
-            ]
+            Participant(self._all_blocks.participants.records[:, seat]).agent.flat[: self.games] = (
+                seating[:, seat]
+            )
 
     def run(self, job: Job, seat: int = 0) -> None:
         run_job(int(job), address(self._sessions.records), seat)
         if (fault := self.search.evaluator.fault).number:
             agent = self._agents[self.session.acting]
-            raise agent.fault(int(fault.number), self.players, fault.game, int(fault.lane))
+            raise fault_of(agent, int(fault.number), self.players, fault.game, int(fault.lane))
 
     def by_game(self, read: Callable[[Block], Any]) -> NDArray[Any]:
         """A field of the blocks, with a row for each game."""
         rows = np.moveaxis(read(self._all_blocks), -1, 1)
         return rows.reshape(-1, *rows.shape[2:])[: self.games]
 
-    def by_seat(self, read: Callable[[Sitter], Any]) -> NDArray[Any]:
-        """A field of the sitters, by game and then by seat."""
-        return self.by_game(lambda blocks: read(Sitter(blocks.sitters.records[:, : self.players])))
+    def by_seat(self, read: Callable[[Participant], Any]) -> NDArray[Any]:
+        """A field of the participants, by game and then by seat."""
+        return self.by_game(
+            lambda blocks: read(Participant(blocks.participants.records[:, : self.players]))
+        )

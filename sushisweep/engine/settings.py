@@ -4,11 +4,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from sushisweep.engine.graph_tables import Context, Situation
-from sushisweep.engine.layout import Struct, field, pointer
-from sushisweep.engine.program import Program
-from sushisweep.engine.tastes import LEVELS, Taste
-from sushisweep.parameters import PARAMETERS, choice_code
+from sushisweep.agents.parameters import PARAMETERS, choice_code
+from sushisweep.cards import MAX_PLAYERS
+from sushisweep.engine.plan import Plan
+from sushisweep.engine.search.options.graph_tables import Context, Situation
+from sushisweep.engine.search.policies.tables import LEVELS, LearnedPolicy
+from sushisweep.engine.simd.layout import Struct, field, pointer
 
 NUMBERS = {
     name: p for name, p in PARAMETERS.items() if p.choices or not isinstance(p.default, tuple | str)
@@ -26,17 +27,11 @@ def _codes(name: str, choices: str) -> list[int]:
     return [choice_code(name, choice) for choice in choices.split()]
 
 
-BASIC_MCTS, TAG_MCTS, RHEA, FIRST_ACTION = _codes("search", "mcts tag_mcts rhea first")
-(UCB1_TUNED,) = _codes("selection", "ucb1_tuned")
-UNTIL_LENGTH, UNTIL_ROUND = _codes("rollout_until", "length round")
 GUIDED_POLICY = choice_code("rollout_policy", "guided")
 (END_OUTCOME,) = _codes("end_value", "outcome")
 DEFAULT, PAPER, SCORE, LEADER, WIN_ONLY, WIN_CHANCE, PURE_SCORE, WIN_PLUS, ORDINAL = _codes(
     "evaluation", "default paper score leader win_only win_chance pure_score win_plus ordinal"
 )
-UCB_TUNED, ALPHA_GO = _codes("tree_policy", "ucb_tuned alpha_go")
-SELF_ONLY, MULTI_TREE = _codes("opponent_tree", "self_only multi_tree")
-(ROBUST,) = _codes("final_choice", "robust")
 END_TURN, END_ROUND, END_ACTION, START_ACTION = _codes(
     "rollout_termination", "end_turn end_round end_action start_action"
 )
@@ -45,35 +40,27 @@ IN_PICKS, IN_TURNS, IN_ROUNDS = _codes("rollout_unit", "pick turn round")
 UNIFORM, ONE_POINT, TWO_POINT = _codes("crossover", "uniform one_point two_point")
 
 
-class Plan(Struct):
-    """Which of the search's options are on. It follows from the settings; see `player.py`."""
+class Instruction(Struct):
+    op = field(np.int16)
+    target = field(np.int16)
+    a = field(np.int16)
+    b = field(np.int16)
+    c = field(np.int16)
+    value = field(np.float32)
 
-    searches = field(np.int32)
-    guesses_anew = field(np.int32)  # a world for each playout
-    by_kind = field(np.int32)  # choices are kinds of card, not positions
-    offers_vary = field(np.int32)  # a node may meet different hands
-    own_picks_only = field(np.int32)  # opponents have no nodes
-    halves = field(np.int32)
-    uses_rave = field(np.int32)
-    uses_bias = field(np.int32)
-    uses_squares = field(np.int32)
-    uses_policy = field(np.int32)
-    uses_tastes = field(np.int32)
-    is_plain = field(np.int32)  # UCB1 and nothing else
-    is_tag = field(np.int32)  # TAG's full MCTS
-    counts_as_tag = field(np.int32)  # its other trees, and its other ends of a rollout
-    values_each_seat = field(np.int32)
-    is_paranoid = field(np.int32)  # opponents get minus the searcher's value
-    reads_hands = field(np.int32)  # the evaluation does
-    rollout_picks = field(np.int32)
-    ends_with_round = field(np.int32)
-    # A decision goes on while it has spent no more than its allowance.
-    allowance = field(np.int64)
-    iteration_cost = field(np.int64)
-    pick_cost = field(np.int64)
-    rollout_pick_cost = field(np.int64)
-    most_iterations = field(np.int32)
-    voters = field(np.int32)  # lanes for each decision, which share all that
+
+class Routine(Struct):
+    start = field(np.int32)
+    end = field(np.int32)
+
+
+class Program(Struct):
+    """An agent without a file has empty routines."""
+
+    instructions = pointer(Instruction)
+    prelude = field(Routine)  # what follows from constants and keywords alone
+    evaluate = field(Routine, MAX_PLAYERS)  # by seat
+    card_value = field(Routine, MAX_PLAYERS)
 
 
 class Player(Struct):
@@ -82,6 +69,6 @@ class Player(Struct):
     program = field(Program)
     contexts = pointer(Context)
     situations = pointer(Situation)
-    tastes = pointer(Taste)
+    policies = pointer(LearnedPolicy)
     own_noise = field(np.int8, LEVELS)
     rival_noise = field(np.int8, LEVELS)

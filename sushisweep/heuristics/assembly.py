@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sushisweep.engine.program import REGISTERS, Op
 from sushisweep.errors import InputError
 from sushisweep.heuristics.graph import Node, Number
+from sushisweep.heuristics.program import REGISTERS, Op
 
 Row = tuple[int, int, int, int, int, float]  # the fields of an Instruction
 Output = tuple[Op, Number, int]  # CHECK or RESULT, of what, and under which number

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sushisweep import limits
 from sushisweep.errors import InputError
 from sushisweep.heuristics import maths
 from sushisweep.heuristics.functions import Functions
@@ -21,6 +20,7 @@ from sushisweep.heuristics.syntax import (
     unknown,
 )
 from sushisweep.heuristics.values import Items, Lookup, Thing, Value, Values, kind_of, listed
+from sushisweep.io import limits
 
 Variables = dict[str, tuple[Number, Value]]  # where each has been assigned, and its value
 

@@ -1,54 +1,39 @@
-"""A heuristic file: its keywords, its programs for the engine, and the wording of its faults."""
+"""A heuristic file: its keywords, and its program for each number of players."""
 
 import ast
-import functools
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from sushisweep import limits
-from sushisweep.budgets import Sizes
-from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS, ROUNDS
-from sushisweep.engine.layout import allocate
-from sushisweep.engine.program import Code, Instruction, Op
-from sushisweep.errors import Fault, InputError, fold, located
+from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS
+from sushisweep.errors import InputError, fold, located
 from sushisweep.heuristics.assembly import Assembly, Output, assemble
 from sushisweep.heuristics.functions import Unbounded
-from sushisweep.heuristics.syntax import FIELDS, arguments_of, defaults_of, mistake, read_module
+from sushisweep.heuristics.program import Op, Sizes
+from sushisweep.heuristics.syntax import arguments_of, defaults_of, mistake, read_module
 from sushisweep.heuristics.unroll import Unroller
 from sushisweep.heuristics.values import Thing, Value
-from sushisweep.parameters import PARAMETERS, Parameter
-
-if TYPE_CHECKING:
-    from sushisweep.engine.game.state import Game
+from sushisweep.io import limits
+from sushisweep.io.values import number, whole_number
 
 ENTRIES = {"evaluate": ("game", "me"), "card_value": ("game", "me", "card")}
-# Names that a keyword would share with something else in a file or a table.
-_TAKEN = {
-    *(fold(name) for name, parameter in PARAMETERS.items() if not parameter.yields),
-    "base", "name", "class", "agent", "space", "study", "experiments", "seed", "rules", "players",
-    "opponents", "fixedorder", "trial", "state", "games", "wins", "draws", "seconds", "generation",
-    *(measure + end for measure in ("winrate", "meanscore", "meanmargin", "meanrank")
-      for end in ("", "low", "high")),
-}  # fmt: skip
+Keyword = bool | int | float  # its default, which has its type
 
 
 @dataclass(frozen=True)
-class _Translation:
+class Translated:
     assembly: Assembly
     faults: list[tuple[int, str, int]]  # the line, the cause and the seat `me`
     sizes: Sizes
 
 
 class HeuristicFile:
-    def __init__(self, name: str, source: str) -> None:
+    def __init__(self, name: str, source: str, taken: frozenset[str]) -> None:
+        """`taken` are the names, folded, that no keyword may have."""
         self.name, self.source = name, source
         self._pins_whole_keywords = False
-        self._translations: dict[object, _Translation] = {}
+        self._translations: dict[object, Translated] = {}
         with self._named():
             if len(source) > limits.HEURISTIC_BYTES:
                 raise InputError(
@@ -56,22 +41,21 @@ class HeuristicFile:
                 )
             self.module = read_module(source)
             self.has_card_value = "card_value" in self.module.functions
-            self.keywords = self._read_keywords()
-        defaults = {name: parameter.default for name, parameter in self.keywords.items()}
+            self.keywords = defaults = self._read_keywords(taken)
         try:
-            self._translated(MAX_PLAYERS, defaults)
+            self.translated(MAX_PLAYERS, defaults)
         except Unbounded:
             self._pins_whole_keywords = True
         assemblies = []
         for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1):
             try:
-                assemblies.append(self._translated(players, defaults).assembly)
+                assemblies.append(self.translated(players, defaults).assembly)
             except InputError:  # it may be meant for some numbers of players only
                 if players == MIN_PLAYERS and not assemblies:
-                    self._translated(3, defaults)
+                    self.translated(3, defaults)
         ops = {row[0] for assembly in assemblies for row in assembly.rows}
         self.reads_base_value = Op.BASE_VALUE in ops
-        self._reads_hands = bool(ops & {Op.HAND, Op.HAND_SIZE})
+        self.reads_hands = bool(ops & {Op.HAND, Op.HAND_SIZE})
         pinned = self._pinned(defaults)
         self.unread = set(defaults).difference(pinned, *(one.keywords for one in assemblies))
 
@@ -84,9 +68,9 @@ class HeuristicFile:
         except RecursionError:
             raise InputError(f"{self.name}: line 1: its calls are nested too deeply") from None
 
-    def _read_keywords(self) -> dict[str, Parameter]:
+    def _read_keywords(self, taken: frozenset[str]) -> dict[str, Keyword]:
         unroller = Unroller(self.module, 3)
-        keywords: dict[str, Parameter] = {}
+        keywords: dict[str, Keyword] = {}
         for entry, leading in ENTRIES.items():
             if not (function := self.module.functions.get(entry)):
                 continue
@@ -100,17 +84,15 @@ class HeuristicFile:
                 default = unroller.default(defaults[name]) if name in defaults else None
                 if isinstance(default, int | float):
                     with located(f"line {argument.lineno}"):
-                        _add_keyword(keywords, argument, default, self.name)
+                        _add_keyword(keywords, argument, default, taken)
         return keywords
 
     def _pinned(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Keywords that set a loop's length cannot wait until the game."""
         is_pinned = self._pins_whole_keywords
-        return {
-            n: v for n, v in values.items() if is_pinned and type(self.keywords[n].default) is int
-        }
+        return {n: v for n, v in values.items() if is_pinned and type(self.keywords[n]) is int}
 
-    def _translated(self, players: int, values: Mapping[str, Any]) -> _Translation:
+    def translated(self, players: int, values: Mapping[str, Any]) -> Translated:
         pinned = self._pinned(values)
         key = players, *pinned.items()
         if key not in self._translations:
@@ -118,12 +100,12 @@ class HeuristicFile:
                 self._translations[key] = self._translate(players, pinned)
         return self._translations[key]
 
-    def _translate(self, players: int, pinned: Mapping[str, float]) -> _Translation:
+    def _translate(self, players: int, pinned: Mapping[str, float]) -> Translated:
         unroller = Unroller(self.module, players)
         v, faults, routines, sizes = unroller.v, [], [], []
         keywords: dict[str, Value] = dict(pinned)
-        for name, parameter in self.keywords.items():
-            ends, whole = (parameter.low, parameter.high), not isinstance(parameter.default, float)
+        for name, default in self.keywords.items():
+            ends, whole = keyword_range(default), not isinstance(default, float)
             keywords.setdefault(name, v.node(Op.CONSTANT, (), ends, whole, (name,)))
         for entry in filter(self.module.functions.get, ENTRIES):
             function, steps, lists = self.module.functions[entry], unroller.steps, unroller.lists
@@ -132,13 +114,13 @@ class HeuristicFile:
             for seat in range(players):
                 outputs: list[Output] = []
                 unroller.checks, leading = {}, [Thing("game"), Thing("seat", seat)]
-                for number, card in enumerate(CARD_NAMES if entry == "card_value" else [""]):
+                for place, card in enumerate(CARD_NAMES if entry == "card_value" else [""]):
                     v.card = v.text(card) if card else None
                     # Only a card in the hand is ever asked about.
                     held = v.is_true(v.field(Thing("hand", seat), card)) if card else True
                     with unroller.only(held), unroller.at(function):
                         value = unroller.call(function, [*leading, *filter(None, [v.card])], named)
-                    outputs.append((Op.RESULT, v.number(value), number))
+                    outputs.append((Op.RESULT, v.number(value), place))
                 checks: list[Output] = []
                 for truth, (line, cause) in unroller.checks.items():
                     faults.append((line, cause, seat))
@@ -148,83 +130,29 @@ class HeuristicFile:
             sizes.append(((unroller.steps - steps) / calls, (unroller.lists - lists) / calls))
         assembly = assemble(routines)
         bases = sum(assembly.rows[row][0] == Op.BASE_VALUE for row in assembly.routines[0])
-        return _Translation(
-            assembly, faults, Sizes(sizes[0], sizes[1] if sizes[1:] else None, bases)
-        )
+        return Translated(assembly, faults, Sizes(sizes[0], sizes[1] if sizes[1:] else None, bases))
 
-    def sizes(self, players: int, values: Mapping[str, Any]) -> Sizes:
-        return self._translated(players, values).sizes
 
-    def code(self, players: int, values: Mapping[str, Any]) -> Code:
-        assembly = self._translated(players, values).assembly
-        instructions = allocate(Instruction, len(assembly.rows))
-        with np.errstate(over="ignore"):  # a constant too large for single precision is infinite
-            instructions.records[:] = assembly.rows
-        for name, row in assembly.keywords.items():
-            instructions[row].value = values[name]
-        by_seat = assembly.routines[:players], assembly.routines[players:]
-        return Code(instructions, assembly.prelude, *by_seat, self._reads_hands)
-
-    def fault(
-        self,
-        agent: str,
-        number: int,
-        players: int,
-        values: Mapping[str, Any],
-        game: "Game",
-        lane: int,
-    ) -> InputError:
-        line, cause, seat = self._translated(players, values).faults[number - 1]
-        turn, seats = int(game.lane_turn[lane]), []
-        for index in range(players):
-            one, hand = game.seats[index], game.hands[(index + turn) % players, :, lane]
-            table = {name: int(getattr(one.table, name)[lane]) for name in FIELDS["table"]}
-            held = {
-                name: int(copies) for name, copies in zip(CARD_NAMES, hand, strict=True) if copies
-            }
-            seats.append(
-                f"  seat {index}{' (me)' * (index == seat)}: {one.banked[lane]} "
-                "points from earlier "
-                f"rounds\n    table {json.dumps(table)}\n    hand {json.dumps(held)}"
-            )
-        number = int(game.lane_round[lane]) + 1
-        when = "at the game's end" if number > ROUNDS else f"in round {number}, after {turn} turns"
-        keywords = f", with {json.dumps(dict(values))}" if values else ""
-        written = self.source.split("\n")[line - 1].strip()
-        return Fault(
-            f"{self.name}: line {line}: {cause}, in `{written}`\n"
-            f"The agent is {agent}. The position, {when}{keywords}:\n" + "\n".join(seats)
-        )
+def keyword_range(default: Keyword) -> tuple[int, int]:
+    return (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
 
 
 def _add_keyword(
-    keywords: dict[str, Parameter], argument: ast.arg, default: float, file: str
+    keywords: dict[str, Keyword], argument: ast.arg, default: Keyword, taken: frozenset[str]
 ) -> None:
-    name, most = argument.arg, limits.KEYWORD
-    if fold(name) in _TAKEN:
+    name = argument.arg
+    if fold(name) in taken:
         raise InputError(f"the keyword `{name}` clashes with a built-in name; call it `my_{name}`")
     annotation = ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
-    kind = (
-        bool
-        if isinstance(default, bool) or annotation == "bool"
-        else int
-        if annotation == "int"
-        else float
-    )
-    low, high = (0, 1) if kind is bool else (-most, most)
-    parameter = Parameter(name, kind(0), f"a keyword of {file}", low=low, high=high, group=file)
-    parameter = replace(
-        parameter, default=parameter.read(bool(default) if kind is bool else default)
-    )
-    twin = next((one for one in keywords.values() if fold(one.name) == fold(name)), parameter)
-    if (twin.name, twin.default) != (name, parameter.default):
-        raise InputError(
-            f"`{twin.name}` is already a keyword; give this one the same spelling and "
-            "default, or another name"
+    if isinstance(default, bool) or annotation == "bool":
+        default = bool(default)
+    else:
+        default = (whole_number if annotation == "int" else number)(
+            default, name, *keyword_range(0)
         )
-    keywords.setdefault(name, parameter)
-
-
-@functools.lru_cache(maxsize=256)
-def heuristic_file(name: str, source: str) -> HeuristicFile:
-    return HeuristicFile(name, source)
+    twin = next((one for one in keywords if fold(one) == fold(name)), name)
+    if twin != name or keywords.setdefault(name, default) != default:
+        raise InputError(
+            f"`{twin}` is already a keyword; give this one the same spelling and default, or "
+            "another name"
+        )

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sushisweep import limits
 from sushisweep.errors import InputError
 from sushisweep.heuristics import maths
 from sushisweep.heuristics.graph import Node, Number, span
 from sushisweep.heuristics.syntax import FIELDS, not_among
 from sushisweep.heuristics.values import Items, Lookup, Thing, Value, Values, kind_of, listed
+from sushisweep.io import limits
 
 Key = Callable[[Number, Value], Value]  # of where an item is there, and the item
 

@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sushisweep import limits
-from sushisweep.engine.program import Op
 from sushisweep.errors import InputError
+from sushisweep.heuristics.program import Op
+from sushisweep.io import limits
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
-from sushisweep.engine.program import Op
 from sushisweep.heuristics.graph import Graph, Node, Number, is_whole, span
+from sushisweep.heuristics.program import Op
 
 Check = Callable[[Number, str], None]  # a fault wherever the truth holds
 

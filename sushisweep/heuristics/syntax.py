@@ -10,8 +10,9 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from sushisweep import limits, types
+from sushisweep import types
 from sushisweep.errors import InputError
+from sushisweep.io import limits
 
 BUILT_INS = {
     "abs", "all", "any", "bool", "enumerate", "float", "getattr", "int", "len", "list", "max",

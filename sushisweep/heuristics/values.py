@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sushisweep.cards import CARD_NAMES, ROUNDS, dealt_size
-from sushisweep.engine.program import Op
 from sushisweep.errors import InputError
 from sushisweep.heuristics.graph import Graph, Node, Number
 from sushisweep.heuristics.maths import Check
+from sushisweep.heuristics.program import Op
 from sushisweep.heuristics.syntax import FIELDS, not_among
 
 

@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from sushisweep.activity import unmet_need
-from sushisweep.agent import Agent
+from sushisweep.agents.activity import unmet_need
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import agent_text
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.tag import tag_export
+from sushisweep.agents.tag.tag_classes import BASIC_MCTS, FILE_KEY, TAGS_OWN_KEYS
 from sushisweep.cards import RULE_SETS
 from sushisweep.errors import InputError, shown
-from sushisweep.formats import tag_export
-from sushisweep.formats.agent_file import agent_text
-from sushisweep.formats.files import make_folder, refuse_existing, write_new
-from sushisweep.formats.tag_classes import BASIC_MCTS, FILE_KEY, TAGS_OWN_KEYS
 from sushisweep.heuristics.syntax import arguments_of, read_module
+from sushisweep.io.writing import make_folder, refuse_existing, write_new
 from sushisweep.java.kinds import GAME, NUMBER, SEAT, TEXT, TRUTH, Code
 from sushisweep.java.methods import Translation, comment
 from sushisweep.java.names import KEYWORDS
-from sushisweep.parameters import PARAMETERS
 
 PACKAGE, STEM = "players.sushisweep", "Tuned"
 _VALUING = ("Chance of winning", "The paper's components", "The paper's constants")

@@ -1,1 +1,1 @@
-"""Tables, figures and the page, drawn from a run's stored results."""
+"""Tables, figures and pages, drawn from stored results. It plays no game."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, isna
 
-from sushisweep import budgets
-from sushisweep.agent import Agent
+from sushisweep.agents import budgets
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.matchup import Lineup
-from sushisweep.sweep import MEASURE_NAMES
+from sushisweep.arena.tally import MEASURE_NAMES
 
 MISSING = "-"
 _FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f", "rating": ".0f"}

@@ -1,7 +1,9 @@
 """Sensitivity curves: the raw points, the fit with its band, and the values near the best."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,10 +15,12 @@ from pandas import DataFrame
 from pandas.api.types import is_bool
 from scipy.interpolate import pchip_interpolate
 
+from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import setting_caption, shortened, value_text, value_texts
 from sushisweep.report.style import BLUE, GREY, ORANGE, PAGE, add_caption, new_figure, spans, styled
-from sushisweep.study.record import RunRecord
-from sushisweep.sweep import MEASURE_NAMES
+
+if TYPE_CHECKING:
+    from sushisweep.tuning.record import RunRecord
 
 _GREEN = "#009e73"
 _NAMED_CHOICES = 12

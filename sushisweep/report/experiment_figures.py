@@ -18,7 +18,7 @@ from sushisweep.report.style import (
     spans,
     styled,
 )
-from sushisweep.study.record import RunRecord
+from sushisweep.tuning.record import RunRecord
 
 _LONGEST_NAME = 48
 _RANGE_STYLE: dict[str, Any] = {"color": "#eeb388", "linewidth": 3.5, "solid_capstyle": "butt"}

@@ -1,12 +1,13 @@
 """A table as CSV, plain text and Markdown. Whatever a user has typed stays text in each of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pandas import DataFrame
+from tabulate import tabulate
 
-from sushisweep.formats.text import defused
+from sushisweep.io.text import defused
 
 _FIGURE = re.compile(r"[-+]?[\d,.]+(e[-+]\d+)?( \(.*\)| to [\d.]+)?|-?")
 
@@ -28,9 +29,15 @@ class Table:
         """Which columns hold figures, and so line up on the right."""
         return [all(map(_FIGURE.fullmatch, cells)) for cells in self.columns.values()]
 
-    @property
-    def widths(self) -> list[int]:
-        return [max(map(len, [heading, *cells])) for heading, cells in self.columns.items()]
+    def text(self, style: str, escaped: Callable[[str], str] = str) -> str:
+        """In one of tabulate's styles."""
+        sides = ["right" if is_number else "left" for is_number in self.numeric]
+        rows = [[*map(escaped, row)] for row in self.rows]
+        headings = [*map(escaped, self.columns)]
+        return tabulate(rows, headings, style, colalign=sides, disable_numparse=True)
+
+    def __str__(self) -> str:
+        return self.text("simple")
 
 
 def csv_text(frame: DataFrame) -> str:
@@ -40,28 +47,9 @@ def csv_text(frame: DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def plain_text(table: Table) -> str:
-    layout = list(zip(table.widths, table.numeric, strict=True))
-
-    def line(cells: Sequence[str]) -> str:
-        padded = (
-            cell.rjust(width) if is_number else cell.ljust(width)
-            for cell, (width, is_number) in zip(cells, layout, strict=True)
-        )
-        return "  ".join(padded).rstrip()
-
-    rule = ["-" * width for width, _ in layout]
-    return "\n".join(map(line, [list(table.columns), rule, *table.rows]))
-
-
 def markdown_text(table: Table, caption: str) -> str:
     def escaped(text: str) -> str:
         # An underscore inside a word has no meaning, so parameter names stay readable.
         return re.sub(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
-    def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(escaped, cells))} |"
-
-    rule = ["--:" if is_number else "---" for is_number in table.numeric]
-    lines = map(line, [list(table.columns), rule, *table.rows])
-    return "\n".join([escaped(caption), "", *lines, ""])
+    return f"{escaped(caption)}\n\n{table.text('pipe', escaped)}\n"

@@ -5,7 +5,8 @@ from typing import Any
 
 from pandas import DataFrame, isna
 
-from sushisweep.arena.intervals import Estimate, weighted_sum, wilson
+from sushisweep.arena.intervals import weighted_sum
+from sushisweep.arena.tally import Estimate, wilson
 
 
 def with_agreement(experiments: DataFrame) -> DataFrame:

@@ -1,8 +1,5 @@
 """Pages from the templates in `pages/`. Whatever is put into them stays text."""
 
-import base64
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -18,11 +15,3 @@ def rendered(template: str, **values: Any) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(values)
-
-
-def embedded_pictures(files: Mapping[str, str | bytes]) -> dict[str, str]:
-    return {
-        Path(name).stem: base64.b64encode(content).decode()
-        for name, content in files.items()
-        if name.endswith(".png") and isinstance(content, bytes)
-    }

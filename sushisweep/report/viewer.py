@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sushisweep import limits
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES
 from sushisweep.errors import InputError, located
-from sushisweep.formats.files import write_sealed
-from sushisweep.formats.games import RecordedGame, read_game
-from sushisweep.formats.records import json_records
-from sushisweep.replay import replay_read
+from sushisweep.games.records import RecordedGame, read_game
+from sushisweep.games.replay import replay_read
+from sushisweep.io import limits
+from sushisweep.io.json_stream import json_records
+from sushisweep.io.writing import write_sealed
 from sushisweep.report.templates import rendered
 
 log = logging.getLogger("sushisweep")

@@ -17,8 +17,8 @@ from sushisweep.cards import (
 )
 from sushisweep.engine.game.scoring import WASABI_FACTOR, maki_points, pudding_points, score_of
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
 
 
 @inline

@@ -1,8 +1,8 @@
 """What cards are worth, and who wins."""
 
 from sushisweep.engine.game.state import DUMPLING_STEPS, Game, Rules, Seat, Table
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.vectors import Lanes, Mask, int8s, int16s, maximum, minimum, where
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.vectors import Lanes, Mask, int8s, int16s, maximum, minimum, where
 
 TEMPURA_SET, TEMPURA_POINTS = 2, 5
 SASHIMI_SET, SASHIMI_POINTS = 3, 10

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, RULE_SETS
-from sushisweep.engine.kernels import inline
-from sushisweep.engine.layout import Struct, field, lanes
-from sushisweep.engine.vectors import Lanes, Rows, where
+from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.vectors import Lanes, Rows, where
 
 DUMPLING_STEPS = 6
 

@@ -4,25 +4,25 @@ import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, passes_until_seen
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import Struct, field, lanes
-from sushisweep.engine.tastes import TASTES
-from sushisweep.engine.vectors import Rows
+from sushisweep.engine.search.policies.tables import POLICIES
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.vectors import Rows
 
 
-class Habits(Struct):
+class Beliefs(Struct):
     """How each seat has picked so far, as one observer judges it."""
 
     greedy = lanes(np.float32, MAX_PLAYERS)  # picks that the policy predicted, less luck
     judged = lanes(np.float32, MAX_PLAYERS)  # picks seen, less luck
-    belief = lanes(np.float32, MAX_PLAYERS, TASTES)  # that it has each taste, less the prior
-    pending = lanes(np.float32, MAX_PLAYERS, TASTES)  # the same, with hands that are still unseen
+    belief = lanes(np.float32, MAX_PLAYERS, POLICIES)  # that it has each policy, less the prior
+    pending = lanes(np.float32, MAX_PLAYERS, POLICIES)  # the same, with hands that are still unseen
 
 
 class View(Struct):
     game = field(Game)  # unseen hands are empty, and no other seat has picked
     unseen = lanes(np.int8, CARDS)  # the pile and the unseen hands together
-    habits = field(Habits)
+    beliefs = field(Beliefs)
 
 
 @inline
@@ -39,7 +39,7 @@ def _copy_table(target: Table, slot: int, source: Table, lane: int) -> None:
 
 @kernel
 def observe(
-    view: View, slot: int, viewer: int, game: Game, pile: Rows, habits: Habits, lane: int,
+    view: View, slot: int, viewer: int, game: Game, pile: Rows, beliefs: Beliefs, lane: int,
     rules: Rules,
 ) -> None:  # fmt: skip
     """Put what `viewer` knows of the game in `lane` into lane `slot` of a view."""
@@ -52,10 +52,10 @@ def observe(
         _copy_table(target.table, slot, source.table, lane)
         target.banked[slot] = source.banked[lane]
         target.first[slot] = source.first[lane] if holder == viewer else NO_CARD
-        view.habits.greedy[holder][slot] = habits.greedy[holder][lane]
-        view.habits.judged[holder][slot] = habits.judged[holder][lane]
-        for taste in range(TASTES):
-            view.habits.belief[holder][taste][slot] = habits.belief[holder][taste][lane]
+        view.beliefs.greedy[holder][slot] = beliefs.greedy[holder][lane]
+        view.beliefs.judged[holder][slot] = beliefs.judged[holder][lane]
+        for policy in range(POLICIES):
+            view.beliefs.belief[holder][policy][slot] = beliefs.belief[holder][policy][lane]
         is_known = passes_until_seen(rules, viewer, holder) <= game.turn
         seen_hand, hand = hand_of(seen, rules, holder), hand_of(game, rules, holder)
         for card in range(CARDS):

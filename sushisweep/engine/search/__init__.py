@@ -1,1 +1,1 @@
-"""The one search that every agent runs, one decision to a lane."""
+"""MCTS with a module for each phase, and RHEA. Each lane holds one decision."""

@@ -3,21 +3,21 @@
 import numpy as np
 
 from sushisweep.cards import MAX_PLAYERS, NO_CARD
-from sushisweep.engine.dice import Dice
 from sushisweep.engine.game.state import Game, Rules, copy_game
-from sushisweep.engine.kernels import inline
-from sushisweep.engine.layout import Struct, field, lanes
-from sushisweep.engine.search.picks import Draft
-from sushisweep.engine.search.question import Question
-from sushisweep.engine.search.tree import LONGEST_GAME
+from sushisweep.engine.plan import LONGEST_GAME
+from sushisweep.engine.search.decision import Decision
+from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.settings import Player
-from sushisweep.engine.vectors import Mask, where
+from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.random_stream import RandomStream
+from sushisweep.engine.simd.vectors import Mask, where
 
 
 class Playout(Struct):
     game = field(Game)
-    dice = field(Dice)
-    drafts = field(Draft, MAX_PLAYERS)
+    stream = field(RandomStream)
+    proposals = field(Proposal, MAX_PLAYERS)
     mover = lanes(np.int8)
     movers = field(np.int32)  # the set of those seats, one bit each
     is_at_root = field(np.int32)
@@ -31,10 +31,10 @@ class Playout(Struct):
 
 @inline
 def start_playout(
-    playout: Playout, start: Game, question: Question, player: Player, rules: Rules, running: Mask
+    playout: Playout, start: Game, decision: Decision, player: Player, rules: Rules, running: Mask
 ) -> None:
     copy_game(playout.game, start, rules)
-    playout.mover, playout.movers, playout.is_at_root = question.seat, question.seats, True
+    playout.mover, playout.movers, playout.is_at_root = decision.seat, decision.seats, True
     playout.depth_left = where(running, min(player.settings.max_depth, LONGEST_GAME), 0)
     playout.rollout_left = player.plan.rollout_picks
     playout.picks, playout.tree_picks, playout.leaf = 0, 0, NO_CARD

@@ -1,13 +1,15 @@
-"""Choosing among a node's children: UCB1, the paper's equation 4, or TAG's tree policies."""
+"""Selection: a score for each child, and the step to the best. `_child_scores` has the formulas."""
+
+from typing import Any
 
 import numpy as np
 
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import GROUP
-from sushisweep.engine.search.options.rave import Rave, blend_in_rave
-from sushisweep.engine.search.options.tag_policy import Rewards, tag_scores
+from sushisweep.engine.plan import AMAF, PRIORS, Formula
+from sushisweep.engine.search.expansion import is_halving_at_root
+from sushisweep.engine.search.options.rave import blend_in_rave
 from sushisweep.engine.search.tree import (
     EMPTY,
+    LEAST_RANGE,
     LINK_RANGE,
     PAGE_WORDS,
     SLOTS,
@@ -16,8 +18,10 @@ from sushisweep.engine.search.tree import (
     choices_of,
     follow,
 )
-from sushisweep.engine.settings import Player
-from sushisweep.engine.vectors import (
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import GROUP
+from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
     any_of,
@@ -45,23 +49,56 @@ def _ucb1(page: Page, exploration: float) -> Lanes:
 
 
 @inline
-def _equation_4(tree: Tree, player: Player, rave: Rave, first: int, index: int, lane: int) -> Lanes:
-    """Each term only when it is switched on."""
+def _tuned(spread: Lanes, variance: Lanes, largest: Any) -> Lanes:
+    """UCB1-Tuned's factor on the spread."""
+    return sqrt(minimum(variance + np.sqrt(2.0) * spread, largest))
+
+
+@inline
+def _equation_4(search: Search, index: int, lane: int) -> Lanes:
+    """The paper's formula: UCB1 or UCB1-Tuned, with RAVE and the progressive bias."""
+    tree, player = search.tree, search.player
     page, extras, plan = tree.pages[index], tree.extras[index], player.plan
-    parent_visits = tree.pages[first].node_visits
+    parent_visits = tree.pages[tree.node[lane]].node_visits
     per_visit = 1.0 / page.visits
     value = mean = page.total * per_visit
     spread = tree.root_logs[parent_visits] * sqrt(per_visit)
-    if plan.uses_squares:
+    if plan.formula == Formula.UCB1_TUNED:
         known_mean = where(page.total > EMPTY, mean, 0.0)
         variance = maximum(extras.squares * per_visit - known_mean * known_mean, 0.0)
-        spread *= sqrt(minimum(variance + np.sqrt(2.0) * spread, _LARGEST_VARIANCE))
-    if plan.uses_rave:
-        value = blend_in_rave(rave, mean, page, parent_visits, tree.payee[lane])
+        spread *= _tuned(spread, variance, _LARGEST_VARIANCE)
+    if plan.statistics & AMAF:
+        value = blend_in_rave(search.rave, mean, page, parent_visits, tree.reward_index[lane])
     score = value + tree.k * spread
-    if plan.uses_bias:
+    if plan.statistics & PRIORS:
         score += player.settings.bias_weight * extras.bias / (page.visits + 1.0)
     return score
+
+
+@inline
+def _tags_formulas(search: Search, index: int, lane: int) -> Lanes:
+    tree, settings, formula = search.tree, search.player.settings, search.player.plan.formula
+    node, page, rewards = tree.pages[tree.node[lane]], tree.pages[index], tree.reward_range
+    is_pair = choices_of(page) >= tree.singles
+    visits = node.node_visits - (tree.edge[lane] != 0)  # TAG leaves out its visit as a leaf
+    pair_visits = max(visits - node.visits_without_pairs, 1)
+    per_visit = 1.0 / page.visits
+    value = mean = where(page.total > EMPTY, page.total, 0.0) * per_visit
+    scale, largest = rewards.scale[lane], np.float32(_LARGEST_VARIANCE)
+    if settings.normalise_rewards:
+        value = (mean - rewards.lowest[lane]) * scale
+    else:
+        span = max(rewards.highest[lane] - rewards.lowest[lane], LEAST_RANGE)
+        scale, largest = np.float32(1), np.float32(np.sqrt(span / 2))
+    if formula == Formula.TAG_ALPHA_GO:
+        legal = where(is_pair, np.float32(pair_visits), np.float32(visits))
+        return value + settings.k * sqrt(legal) * per_visit
+    root_log = where(is_pair, tree.root_logs[pair_visits - 1], tree.root_logs[visits - 1])
+    spread = root_log * sqrt(per_visit)
+    if formula == Formula.TAG_UCB:
+        return value + spread  # it ignores K
+    variance = maximum(tree.extras[index].squares * per_visit - mean * mean, 0.0) * (scale * scale)
+    return value + settings.k * spread * _tuned(spread, variance, largest)
 
 
 @inline
@@ -89,32 +126,26 @@ def _score_plainly(tree: Tree, choosing: Mask) -> int:
 
 
 @inline
-def _offered_scores(
-    tree: Tree, player: Player, rave: Rave, rewards: Rewards, page: int, lane: int, is_tag: bool
-) -> Lanes:
-    first = tree.node[lane]
-    if is_tag:
-        scores = tag_scores(tree, player, rewards, first, first + page, lane)
-    else:
-        scores = _equation_4(tree, player, rave, first, first + page, lane)
-    children = tree.pages[first + page]
+def _child_scores(search: Search, page: int, lane: int, is_tags: bool) -> Lanes:
+    """Of one page of the lane's node. A child that is not on offer never wins."""
+    tree, index = search.tree, search.tree.node[lane] + page
+    scores = _tags_formulas(search, index, lane) if is_tags else _equation_4(search, index, lane)
+    children = tree.pages[index]
     is_offered = (tree.offered[lane] >> choices_of(children)) & 1 == 1
     scores = where(is_offered & (children.total > EMPTY), scores, EMPTY)
     return _marked(scores, tree.slot_tags[page])
 
 
 @inline
-def _score_offered(
-    tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask, is_tag: bool
-) -> int:
+def _score_offered(search: Search, choosing: Mask, is_tags: bool) -> int:
     """As `_score_plainly`, for the other formulas."""
+    tree = search.tree
     pages, scores, count = tree.pages, tree.scores[0], 0
     for lane in each(choosing):
         node, page = pages[tree.node[lane]], 1
-        top = _offered_scores(tree, player, rave, rewards, 0, lane, is_tag)
+        top = _child_scores(search, 0, lane, is_tags)
         while node.children > page * SLOTS:
-            more = _offered_scores(tree, player, rave, rewards, page, lane, is_tag)
-            top, page = maximum(top, more), page + 1
+            top, page = maximum(top, _child_scores(search, page, lane, is_tags)), page + 1
         node.node_visits += 1
         scores[count] = top
         count += 1
@@ -122,14 +153,18 @@ def _score_offered(
 
 
 @kernel
-def select(tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: Mask) -> None:
+def select(search: Search, choosing: Mask) -> None:
     """Move to the best child. Three short loops: a processor overlaps few rounds of a long one."""
-    if player.plan.is_plain:
+    tree, formula = search.tree, search.player.plan.formula
+    if is_halving_at_root(search):
+        _select_only_offer(tree, choosing)
+        return
+    if formula == Formula.PLAIN_UCB1:
         count = _score_plainly(tree, choosing)
-    elif player.plan.is_tag:
-        count = _score_offered(tree, player, rave, rewards, choosing, True)
+    elif formula >= Formula.TAG_UCB:  # a constant, so that each loop has only its own formulas
+        count = _score_offered(search, choosing, True)
     else:
-        count = _score_offered(tree, player, rave, rewards, choosing, False)
+        count = _score_offered(search, choosing, False)
     for group in range((count + GROUP - 1) // GROUP):
         child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
         tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
@@ -137,7 +172,7 @@ def select(tree: Tree, player: Player, rave: Rave, rewards: Rewards, choosing: M
 
 
 @kernel
-def select_only_offer(tree: Tree, choosing: Mask) -> None:
+def _select_only_offer(tree: Tree, choosing: Mask) -> None:
     """Move to the child of the one choice on offer, which needs no scores."""
     pages, best, count = tree.pages, tree.best[0], 0
     for lane in each(choosing):

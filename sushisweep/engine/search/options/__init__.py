@@ -1,1 +1,1 @@
-"""The search's options. Each keeps its own memory, and is switched on by the player's plan."""
+"""Variants of the search that keep state of their own. The phases call them."""

@@ -5,17 +5,17 @@ Vertices are whole moves. A single card and a pair never share an edge, so they 
 
 import numpy as np
 
+from sushisweep.agents.edges import FACT_BITS
 from sushisweep.cards import CARDS, NO_CARD, ROUNDS, SASHIMI, TEMPURA, WASABI
-from sushisweep.edges import FACT_BITS
 from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size, passes_until_seen
-from sushisweep.engine.graph_tables import Context, Situation
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import Struct, field, lanes
+from sushisweep.engine.search.options.graph_tables import Context, Situation
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.settings import Player
-from sushisweep.engine.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
 
 FREE_WASABI, SPARE_WASABI = FACT_BITS["free_wasabi"], FACT_BITS["spare_wasabi"]
 HAND_RETURNS, WASABI_MAY_COME = FACT_BITS["hand_returns"], FACT_BITS["wasabi_may_come"]

@@ -7,16 +7,16 @@ all lanes together. A heuristic file reads the whole game, and so is asked at on
 import numpy as np
 
 from sushisweep.cards import CARDS, NO_CARD
+from sushisweep.engine.evaluators.built_in import own_worth, value_of_a_point, worth_after
+from sushisweep.engine.evaluators.evaluate import evaluate, evaluate_after, has_card_value, has_file
+from sushisweep.engine.evaluators.interpreter import Evaluator, run
+from sushisweep.engine.evaluators.paper import Prospect, size_up
 from sushisweep.engine.game.state import Game, Rules, Table
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import Struct, field, lanes
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.settings import Player
-from sushisweep.engine.values.evaluation import own_worth, value_of_a_point, worth_after
-from sushisweep.engine.values.interpreter import Evaluator, run
-from sushisweep.engine.values.paper import Prospect, size_up
-from sushisweep.engine.values.worth import evaluate, evaluate_after, has_card_value, has_file
-from sushisweep.engine.vectors import Lanes, Mask, each, floats, where
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.vectors import Lanes, Mask, each, floats, where
 
 
 class Bias(Struct):

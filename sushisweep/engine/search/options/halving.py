@@ -1,17 +1,17 @@
 """Sequential halving at the root.
 
-Every surviving choice is played on one world, with the same dice, before any moves on to the
-next. At even shares of the budget the worse half is dropped.
+Every surviving choice is played on one determinisation, with the same luck, before any moves on
+to the next. At even shares of the budget the worse half is dropped.
 """
 
 import numpy as np
 
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import LANES, Struct, field, lanes
-from sushisweep.engine.search.question import Answer
+from sushisweep.engine.plan import Budget
+from sushisweep.engine.search.decision import Answer
 from sushisweep.engine.search.tree import CHOICES, Tree
-from sushisweep.engine.settings import Plan
-from sushisweep.engine.vectors import Mask, Rows, count_of, each, lowest
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES, Struct, field, lanes
+from sushisweep.engine.simd.vectors import Mask, Rows, count_of, each, lowest
 
 _USUAL_PICKS = 20  # of a playout, until a budget's own have been counted
 
@@ -20,9 +20,9 @@ class Halving(Struct):
     """At one lane's root."""
 
     alive = field(np.int32)  # a set of choices
-    due = field(np.int32)  # those not yet played on this world
-    world = field(np.int32)
-    cut_after = field(np.int32)  # the world after which the worse half goes
+    due = field(np.int32)  # those not yet played on this determinisation
+    determinisation = field(np.int32)
+    cut_after = field(np.int32)  # the determinisation after which the worse half goes
     total = field(np.float32, CHOICES)
     visits = field(np.float32, CHOICES)
 
@@ -30,17 +30,17 @@ class Halving(Struct):
 class Schedule(Struct):
     roots = field(Halving, LANES)
     choice = lanes(np.int8)  # of this playout
-    world = lanes(np.int32)
+    determinisation = lanes(np.int32)
 
 
 @inline
-def _playouts_left(plan: Plan, answer: Answer, lane: int) -> int:
+def _playouts_left(budget: Budget, answer: Answer, lane: int) -> int:
     played, spent = answer.effort.iterations[lane], answer.spent[lane]
-    if not plan.allowance:
-        return -(-plan.most_iterations // plan.voters) - played
-    usual = plan.iteration_cost + _USUAL_PICKS * (plan.pick_cost + plan.rollout_pick_cost)
+    if not budget.allowance:
+        return -(-budget.most_iterations // budget.voters) - played
+    usual = budget.iteration_cost + _USUAL_PICKS * (budget.pick_cost + budget.rollout_pick_cost)
     cost = spent // played if played else usual
-    return max(-(-plan.allowance // plan.voters) - spent, 0) // max(cost, 1)
+    return max(-(-budget.allowance // budget.voters) - spent, 0) // max(cost, 1)
 
 
 @inline
@@ -50,8 +50,10 @@ def _plan_phase(halving: Halving, playouts_left: int) -> None:
     while 1 << phases < alive:
         phases += 1
     is_last = phases == 1
-    worlds = playouts_left if is_last else max(1, (playouts_left // phases + alive // 2) // alive)
-    halving.cut_after = halving.world + worlds - 1
+    determinisations = (
+        playouts_left if is_last else max(1, (playouts_left // phases + alive // 2) // alive)
+    )
+    halving.cut_after = halving.determinisation + determinisations - 1
 
 
 @inline
@@ -72,37 +74,39 @@ def _keep_best(halving: Halving, keep: int) -> None:
 
 
 @kernel
-def start_halving(schedule: Schedule, tree: Tree, plan: Plan, answer: Answer, asked: Mask) -> None:
+def start_halving(
+    schedule: Schedule, tree: Tree, budget: Budget, answer: Answer, asked: Mask
+) -> None:
     """Enter the choices in `tree.offered`."""
     for lane in each(asked):
         halving = schedule.roots[lane]
         halving.alive = halving.due = tree.offered[lane]
-        halving.world, halving.total, halving.visits = 0, 0.0, 0.0
-        _plan_phase(halving, _playouts_left(plan, answer, lane))
+        halving.determinisation, halving.total, halving.visits = 0, 0.0, 0.0
+        _plan_phase(halving, _playouts_left(budget, answer, lane))
 
 
 @kernel
 def schedule_playout(schedule: Schedule, running: Mask) -> None:
     for lane in each(running):
         schedule.choice[lane] = lowest(schedule.roots[lane].due)
-        schedule.world[lane] = schedule.roots[lane].world
+        schedule.determinisation[lane] = schedule.roots[lane].determinisation
 
 
 @kernel
 def record_playout(
-    schedule: Schedule, tree: Tree, plan: Plan, answer: Answer, seats: Rows, running: Mask
+    schedule: Schedule, tree: Tree, budget: Budget, answer: Answer, seats: Rows, running: Mask
 ) -> None:
     for lane in each(running):
         halving, choice = schedule.roots[lane], schedule.choice[lane]
-        halving.total[choice] += tree.payout[seats[lane]][lane]
+        halving.total[choice] += tree.reward[seats[lane]][lane]
         halving.visits[choice] += np.float32(1)
         halving.due &= ~(1 << choice)
         if halving.due == 0:
-            is_cut = halving.world == halving.cut_after
-            halving.world += 1
+            is_cut = halving.determinisation == halving.cut_after
+            halving.determinisation += 1
             if is_cut:
                 _keep_best(halving, (count_of(halving.alive) + 1) // 2)
-                _plan_phase(halving, _playouts_left(plan, answer, lane))
+                _plan_phase(halving, _playouts_left(budget, answer, lane))
             halving.due = halving.alive
 
 

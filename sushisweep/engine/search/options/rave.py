@@ -4,11 +4,11 @@ import numpy as np
 
 from sushisweep.cards import MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import LANES, SHORT_ROW, Struct, field, lanes, pointer
 from sushisweep.engine.search.tree import Page, Tree, locate
 from sushisweep.engine.settings import Player
-from sushisweep.engine.vectors import (
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES, SHORT_ROW, Struct, field, lanes, pointer
+from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
     Rows,
@@ -33,20 +33,20 @@ class Rave(Struct):
     shares = pointer(np.float32)  # RAVE's share of a child's value, by its parent's visits
     kinds = field(np.int32, SHORT_ROW)  # each as a set of one
     played = lanes(np.int32, MAX_PLAYERS)  # the set of kinds laid in this playout
-    records = field(Record, MAX_PLAYERS * LANES)  # by payee
+    records = field(Record, MAX_PLAYERS * LANES)  # by reward_index
 
 
 @kernel
 def reset_rave(rave: Rave, player: Player, players: int) -> None:
     rave_k = player.settings.rave_k
-    for visits in range(player.plan.most_iterations // player.plan.voters + 3):
+    for visits in range(player.plan.budget.most_iterations // player.plan.budget.voters + 3):
         rave.shares[visits] = np.sqrt(rave_k / (np.float32(3 * visits) + rave_k))
     for kind in range(SHORT_ROW):
         rave.kinds[kind] = 1 << kind
     for seat in range(players):
         rave.played[seat] = 0
-    for payee in range(players * LANES):
-        rave.records[payee].count, rave.records[payee].total = 0.0, 0.0
+    for reward_index in range(players * LANES):
+        rave.records[reward_index].count, rave.records[reward_index].total = 0.0, 0.0
 
 
 @kernel
@@ -67,18 +67,23 @@ def note_picks(rave: Rave, game: Game, players: int, playing: Mask) -> None:
 
 @kernel
 def credit_picks(rave: Rave, tree: Tree, players: int) -> None:
-    played, payouts, kinds = rave.played[0], tree.payout[0], int32s(rave.kinds)
-    for payee in range(players * LANES):  # which indexes all rows
-        record, once = rave.records[payee], minimum(floats(kinds & played[payee]), 1.0)
+    played, rewards, kinds = rave.played[0], tree.reward[0], int32s(rave.kinds)
+    for reward_index in range(players * LANES):  # it runs over all rows
+        record, once = (
+            rave.records[reward_index],
+            minimum(floats(kinds & played[reward_index]), 1.0),
+        )
         record.count += once
-        record.total += once * payouts[payee]
+        record.total += once * rewards[reward_index]
     for seat in range(players):
         rave.played[seat] = 0
 
 
 @inline
-def blend_in_rave(rave: Rave, mean: Lanes, page: Page, parent_visits: int, payee: int) -> Lanes:
-    record, cards = rave.records[payee], int32s(page.card)
+def blend_in_rave(
+    rave: Rave, mean: Lanes, page: Page, parent_visits: int, reward_index: int
+) -> Lanes:
+    record, cards = rave.records[reward_index], int32s(page.card)
     count = take(record.count, cards)
     laid = take(record.total, cards) / count
     return unless_zero(count, mean + rave.shares[parent_visits] * (laid - mean), mean)

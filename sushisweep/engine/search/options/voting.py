@@ -1,27 +1,26 @@
 """Root parallelisation: neighbouring lanes search one decision, and the commonest move wins."""
 
-from sushisweep.engine.kernels import inline, kernel
-from sushisweep.engine.layout import LANES
-from sushisweep.engine.search.question import Answer, Question
-from sushisweep.engine.search.tree import LONGEST_GAME
-from sushisweep.engine.settings import Plan
-from sushisweep.engine.vectors import Mask
+from sushisweep.engine.plan import LONGEST_GAME, Budget
+from sushisweep.engine.search.decision import Answer, Decision
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES
+from sushisweep.engine.simd.vectors import Mask
 
 
 @kernel
-def due_voters(answer: Answer, question: Question, plan: Plan) -> Mask:
+def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
     """Voters take turns, as many at once as the budget is sure to pay for."""
-    dearest = plan.iteration_cost + LONGEST_GAME * (plan.pick_cost + plan.rollout_pick_cost)
+    dearest = budget.iteration_cost + LONGEST_GAME * (budget.pick_cost + budget.rollout_pick_cost)
     answer.is_due = 0
-    for first in range(0, LANES - plan.voters + 1, plan.voters):
-        played, left = 0, plan.allowance
-        for lane in range(first, first + plan.voters):
+    for first in range(0, LANES - budget.voters + 1, budget.voters):
+        played, left = 0, budget.allowance
+        for lane in range(first, first + budget.voters):
             played, left = played + answer.effort.iterations[lane], left - answer.spent[lane]
-        due = min(plan.most_iterations - played, plan.voters)
-        if plan.allowance:
+        due = min(budget.most_iterations - played, budget.voters)
+        if budget.allowance:
             due = min(due, left // dearest + 1)
         for turn in range(played, played + due):
-            answer.is_due[first + turn % plan.voters] = question.asked[first]
+            answer.is_due[first + turn % budget.voters] = decision.asked[first]
     return answer.is_due != 0
 
 
@@ -33,10 +32,10 @@ def _agree(answer: Answer, one: int, other: int) -> bool:
 
 
 @kernel
-def vote(answer: Answer, question: Question, voters: int) -> None:
+def vote(answer: Answer, decision: Decision, voters: int) -> None:
     """Every voter's answer becomes the winner. A tie goes to the first; the idle abstain."""
     for first in range(0, LANES - voters + 1, voters):
-        if not question.asked[first]:
+        if not decision.asked[first]:
             return
         winner, most = first, 0
         for lane in range(first, first + voters):

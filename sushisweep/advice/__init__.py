@@ -1,1 +1,0 @@
-"""Choosing a move for one position, and showing why."""

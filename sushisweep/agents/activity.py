@@ -1,0 +1,90 @@
+"""Which parameters an agent's play reads.
+
+A parameter is active when all of its `needs` hold. A need is one or more tests joined by `or`,
+each `name = word`, `name != word` or `name > number`. A test of an inactive parameter fails.
+"""
+
+import functools
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from sushisweep.agents import budgets
+from sushisweep.agents.agent import PRESETS, Agent, preset
+from sushisweep.agents.parameters import PARAMETERS, Parameter
+
+Options = Mapping[str, Sequence[Any]]  # values that a parameter takes in place of the agent's own
+_FACTS = {
+    ("has_file", "true"): "a heuristic file",
+    ("has_file", "false"): "no heuristic file",
+    ("has_card_value", "false"): "no card_value in a heuristic file",
+    ("reads_base_value", "true"): "one that reads base_value",
+}
+
+
+def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str | None:
+    """What the parameter lacks, whichever of the options are taken. None if it can be active."""
+
+    facts = {**agent.built_in, **agent.facts}
+    if (options or {}).keys() & budgets.KEYS:  # a new budget takes the place of the old one
+        facts |= {"budget_calls": 0, "budget_ms": 0}
+
+    @functools.cache
+    def lack_of(name: str) -> str | None:
+        return next(filter(None, map(lack_in, agent.parameter(name).needs)), None)
+
+    def lack_in(need: str) -> str | None:
+        deeper = None
+        for other, sign, wanted in _tests(need):
+            values = (options or {}).get(other) or [facts[other]]
+            passes = any(_passes(value, sign, wanted) for value in values)
+            if passes and (other in agent.facts or (deeper := lack_of(other)) is None):
+                return None
+        return deeper or _worded(need)
+
+    return "a line that reads it" if name in agent.unread_keywords else lack_of(name)
+
+
+def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None = None) -> list[str]:
+    """A sentence for each need that leaves some of these parameters without effect."""
+    by_need: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        if need := unmet_need(agent, name, options):
+            by_need.setdefault(need, []).append(name)
+    return [
+        f"{', '.join(idle)} {'has' if len(idle) == 1 else 'have'} no effect here: "
+        f"{'it needs' if len(idle) == 1 else 'they need'} {need}."
+        for need, idle in by_need.items()
+    ]
+
+
+def chosen_names(agent: Agent) -> list[str]:
+    """The parameters whose values somebody set, as the nearest preset has others."""
+    changes = min((agent.differences(preset(name)) for name in PRESETS), key=len)
+    chosen = [
+        name for name, one in PARAMETERS.items() if changes.get(name, one.default) != one.default
+    ]
+    return [name for name in chosen if name not in ("iterations", "heuristic_source")]
+
+
+def needs_text(parameter: Parameter) -> str:
+    return "; ".join(map(_worded, parameter.needs))
+
+
+@functools.cache
+def _tests(need: str) -> list[list[str]]:
+    return [test.split() for test in need.split(" or ")]
+
+
+def _passes(value: Any, sign: str, wanted: str) -> bool:
+    if sign == ">":
+        return float(value) > float(wanted)
+    return (value == 0 if wanted == "0" else str(value).lower() == wanted) == (sign == "=")
+
+
+def _worded(need: str) -> str:
+    return " or ".join(
+        _FACTS.get((name, wanted))
+        or f"{name} {sign} {json.dumps(wanted) if PARAMETERS[name].choices else wanted}"
+        for name, sign, wanted in _tests(need)
+    )

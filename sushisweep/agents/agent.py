@@ -1,0 +1,268 @@
+"""An agent: a value for every parameter."""
+
+import copy
+import functools
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from sushisweep.agents import budgets
+from sushisweep.agents.edges import parse_rule
+from sushisweep.agents.keywords import carried_over, heuristic_file, keyword_parameters
+from sushisweep.agents.parameters import PARAMETERS, Parameter, Value
+from sushisweep.errors import InputError, fold, known_name, shown
+from sushisweep.heuristics.file import HeuristicFile
+from sushisweep.heuristics.program import Sizes
+from sushisweep.io.text import read_text
+from sushisweep.io.values import keyed
+
+PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea", "grandmaster")
+_PRESET_CHANGES: dict[str, dict[str, Value]] = {
+    "random": {"search": "none"},
+    "basic": {},
+    "paper": {"k": 0.7, "evaluation": "paper"},
+    "tag_mcts": {
+        "search": "tag_mcts", "information_set": True, "tree_policy": "ucb_tuned",
+        "evaluation": "leader", "rollout_length": 30, "max_depth": 1000,
+    },
+    "rhea": {
+        "search": "rhea", "iterations": 10, "evaluation": "pure_score", "elite_count": 1,
+        "tournament_size": 5,
+    },
+}  # fmt: skip
+_DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
+_CHANGES_NAMED = 3
+_FILE_KEYS = ("heuristic", "heuristicsource")
+
+
+class Agent(Mapping[str, Any]):
+    """An immutable mapping from parameter names to values. Those not given are `basic`'s.
+
+    Its name shows what has changed since it was named, as in `paper(k=0.5)`.
+    """
+
+    def __init__(self, values: Mapping[str, Any] | None = None, name: str = "basic") -> None:
+        self.built_in: dict[str, Any] = _DEFAULTS
+        self._values = _DEFAULTS  # with the keywords of its heuristic file
+        self._change(values or {})
+        self.name = name
+        self.source = ""  # a longer name, for when another agent has the same
+        self.rules: str | None = None  # under which a study tuned it
+
+    @property
+    def name(self) -> str:
+        changes = [f"{key}={_short(value)}" for key, value in self.changes.items()]
+        if len(changes) > _CHANGES_NAMED:
+            changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
+        return f"{self._name}({', '.join(changes)})" if changes else self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        # A file's name may hold bytes that are not text.
+        self._name = str(name).encode(errors="replace").decode()
+        self._named_values = _preset_values(name) if name in PRESETS else self._values
+
+    def replace(self, changes: Mapping[str, Any]) -> "Agent":
+        """A copy with some parameters changed."""
+        changed = copy.copy(self)
+        changed._change(changes)
+        return changed
+
+    def set_back(self, name: str, start: "Agent") -> "Agent":
+        """With one parameter as `start` plays it. A budget, or a file with its keywords, is one."""
+        if name in budgets.KEYS:
+            return self.replace(start.budget)
+        if fold(name) not in _FILE_KEYS:
+            return self.replace({name: start[name]})
+        file = {key: start[key] for key in ("heuristic", "heuristic_source")}
+        return Agent(self.built_in | file | start.keywords, self._name)
+
+    def without_change_of(self, name: str) -> "Agent":
+        """The same agent, under a name that leaves this parameter out."""
+        renamed = copy.copy(self)
+        keys = budgets.KEYS if name in budgets.KEYS else [name]
+        renamed._named_values = self._named_values | {key: self[key] for key in keys}
+        return renamed
+
+    def tuned_under(self, rules: str | None) -> "Agent":
+        tuned = copy.copy(self)
+        tuned.rules = rules
+        return tuned
+
+    def named(self, name: str, source: str = "") -> "Agent":
+        renamed = copy.copy(self)
+        renamed.name, renamed.source = name, source.encode(errors="replace").decode()
+        renamed._named_values = self._values  # a file may be called like a preset
+        return renamed
+
+    def parameter(self, name: object) -> Parameter:
+        known = self._parameters()
+        return known[known_name(name, known, "parameter")]
+
+    def _parameters(self) -> dict[str, Parameter]:
+        return PARAMETERS | keyword_parameters(self.file)
+
+    @property
+    def file(self) -> HeuristicFile | None:
+        if not self.built_in["heuristic_source"]:
+            return None
+        return heuristic_file(self.built_in["heuristic"], self.built_in["heuristic_source"])
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {name: self[name] for name in (self.file.keywords if self.file else ())}
+
+    @property
+    def unread_keywords(self) -> set[str]:
+        return self.file.unread if self.file else set()
+
+    @property
+    def facts(self) -> dict[str, bool]:
+        """What parameters' needs may ask about its heuristic file."""
+        file = self.file
+        return {
+            "has_file": bool(file),
+            "has_card_value": bool(file and file.has_card_value),
+            "reads_base_value": bool(file and file.reads_base_value),
+        }
+
+    def allowance(self, players: int) -> budgets.Allowance:
+        sizes = self.file.translated(players, self.keywords).sizes if self.file else Sizes()
+        return budgets.allowance(self.built_in, sizes, players)
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Since it was named. A file stands for its text, and a budget for the others."""
+        defaults = {name: parameter.default for name, parameter in self._parameters().items()}
+        changes = self.differences({**defaults, **self._named_values})
+        changes.pop("heuristic_source", None)
+        if changes.keys() & budgets.KEYS:
+            return {key: v for key, v in changes.items() if key not in budgets.KEYS} | self.budget
+        return changes
+
+    def _change(self, changes: Mapping[str, Any]) -> None:
+        if not isinstance(changes, Mapping):
+            raise InputError(f"expected a table of keys and values, not {shown(changes)}")
+        of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
+        rest = {key: value for key, value in changes.items() if key not in of_file}
+        keywords = self.keywords
+        if of_file:
+            earlier = self.file
+            self.built_in = self.built_in | _with_source(_checked(of_file, PARAMETERS))
+            keywords = carried_over(keywords, earlier, self.file, {*map(fold, map(str, rest))})
+        if rest.get("iterations") == 0 and any((self.built_in | rest)[k] for k in budgets.KEYS[1:]):
+            del rest["iterations"]  # as an agent with another budget has it
+        known = self._parameters() if keywords else PARAMETERS
+        checked = _checked(rest, known)
+        keywords |= {key: checked.pop(key) for key in keywords if key in checked}
+        self.built_in = self.built_in | checked | budgets.one_budget(self.built_in, checked)
+        self._values = self.built_in | keywords
+        budgets.check_budget(self.built_in)
+        if self["lower_bound"] > self["upper_bound"]:
+            raise InputError(
+                f"lower_bound ({self['lower_bound']}) is above upper_bound "
+                f"({self['upper_bound']}); swap them"
+            )
+
+    @property
+    def budget(self) -> dict[str, Any]:
+        key = budgets.budget_key(self)
+        return {key: self[key]}
+
+    @property
+    def spelled_out(self) -> dict[str, Any]:
+        """Every parameter, but only its own budget."""
+        return {key: v for key, v in self.items() if key not in budgets.KEYS or v}
+
+    @property
+    def budget_text(self) -> str:
+        return budgets.budget_text(self.built_in)
+
+    @property
+    def identity(self) -> str:
+        """Equal for equal agents, whatever they are called and whatever a later release adds."""
+        return repr(sorted(self.differences(_DEFAULTS).items()))
+
+    def differences(self, other: Mapping[str, Any]) -> dict[str, Any]:
+        """This agent's values, where `other` has different ones."""
+        return {key: value for key, value in self.items() if other.get(key) != value}
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values.values()))
+
+    def __eq__(self, other: object) -> bool:
+        return self._values == (other._values if isinstance(other, Agent) else other)
+
+    def __repr__(self) -> str:
+        return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
+
+
+def _with_source(given: dict[str, Any]) -> dict[str, Any]:
+    """An agent holds its heuristic's text, and of the path only the name."""
+    path, source = given.get("heuristic", "heuristic.py"), given.get("heuristic_source")
+    if not source and given.get("heuristic"):
+        source = read_text(Path(path).expanduser()) or "\n"
+    name = Path(path).name.encode(errors="replace").decode() or "heuristic.py"
+    return {"heuristic": name if source else "", "heuristic_source": source or ""}
+
+
+def _checked(values: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
+    named = keyed(values, known, "parameter")
+    checked: dict[str, Any] = {key: known[key].read(value) for key, value in named.items()}
+    for rule in checked.get("preferences", ()):
+        parse_rule(rule)
+    return checked
+
+
+def _short(value: Value) -> str:
+    if isinstance(value, tuple):
+        return "; ".join(value)
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+@functools.cache
+def _preset_values(name: str) -> dict[str, Any]:
+    if name in _PRESET_CHANGES:
+        return _DEFAULTS | _PRESET_CHANGES[name]
+    exported = (resources.files(__package__) / "presets" / f"{name}.toml").read_text("utf-8")
+    return _DEFAULTS | _checked(tomllib.loads(exported), PARAMETERS)
+
+
+def preset(name: object) -> Agent:
+    return _preset(known_name(name, PRESETS, "preset")).replace({})
+
+
+@functools.cache
+def _preset(name: str) -> Agent:
+    return Agent(_preset_values(name), name)
+
+
+def told_apart(agents: Iterable[Agent]) -> list[Agent]:
+    """The same agents, renamed where different ones share a name. Their order changes no name."""
+    agents = list(agents)
+    known = {(agent.name, agent.identity): agent for agent in agents}
+    sharing = Counter(name for name, _ in known)
+    taken = {name for name, count in sharing.items() if count == 1}
+    renamed = {}
+    for key in sorted(known, key=lambda key: (known[key].source, key)):
+        agent = known[key]
+        if sharing[agent.name] > 1:
+            longer = agent.name.replace(agent._name, agent.source or agent._name, 1)
+            spare = (f"{longer} #{number}" for number in range(2, len(known) + 2))
+            name = next(name for name in (longer, *spare) if name not in taken)
+            taken.add(name)
+            agent = agent.named(name)
+        renamed[key] = agent
+    return [renamed[agent.name, agent.identity] for agent in agents]

@@ -1,0 +1,166 @@
+"""What a decision may spend: iterations, forward-model calls, or milliseconds of TAG's time.
+
+No clock is read. A playout costs what it costs the agent's Java export in TAG, on the machine that
+`tag_speed = 1` stands for. benchmarks/tag_costs.py measures these prices.
+"""
+
+import logging
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.cards import dealt_size
+from sushisweep.errors import InputError
+from sushisweep.heuristics.program import Sizes
+from sushisweep.io import limits
+
+log = logging.getLogger("sushisweep")
+
+KEYS = ("iterations", "budget_calls", "budget_ms")  # an agent has one; the others are 0
+SEARCHES = ("mcts", "tag_mcts", "rhea")
+
+# In nanoseconds: of an iteration (for RHEA, of replaying one plan), and of each pick.
+# `exported` is the search of our Java players, which copies the state half as often as TAG's.
+SEARCH_PRICES = {
+    "mcts": (75_600, 1_200), "tag_mcts": (60_600, 1_270), "rhea": (600, 15_300),
+    "exported": (31_700, 1_800),
+}  # fmt: skip
+# Of showing a heuristic one seat of TAG's state, of one of its steps, and of a list that it builds.
+WORK_PRICES = 220, 0.9, 180
+# Basic MCTS with any other value of these needs the exported search.
+_STOCK = (
+    "k_end_factor", "selection", "rave_k", "bias_weight", "rollout_until", "rollout_policy",
+    "information_set", "opponent_model", "root_policy", "action_graph",
+)  # fmt: skip
+
+
+# `Sizes` of the larger built-in evaluations, for each seat, and of the built-in card values.
+_SIZES = {"paper": (500, 2.7), "win_chance": (300, 2.7), "guided": (40, 0), "learned": (40, 0)}
+Work = tuple[float, ...]  # seats shown, steps and lists
+
+
+class Allowance(NamedTuple):
+    amount: int  # a decision goes on while it has spent no more than this
+    iteration_cost: int
+    pick_cost: int
+    rollout_pick_cost: int  # on top of that, outside the tree
+    most_iterations: int  # for RHEA, generations
+
+
+def budget_key(agent: Mapping[str, Any]) -> str:
+    return next(key for key in reversed(KEYS) if agent[key])
+
+
+def one_budget(own: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """KEYS after a change. A new budget takes the place of the old one."""
+    chosen = [key for key in KEYS if given.get(key)]
+    if {"budget_calls", "budget_ms"} <= {*chosen}:
+        raise InputError("budget_ms and budget_calls are both set; remove one")
+    if len(chosen) > 1:
+        log.warning(
+            "iterations = %s is not used: an agent has one budget, and plays %s = %g.",
+            *(given["iterations"], chosen[-1], given[chosen[-1]]),
+        )
+    off = {"iterations": 0, "budget_calls": 0, "budget_ms": 0.0}
+    kept = {key: given[key] for key in chosen[-1:]} or {k: given.get(k, own[k]) for k in KEYS}
+    return off | (kept if any(kept.values()) else {"iterations": PARAMETERS["iterations"].default})
+
+
+def priced_search(agent: Mapping[str, Any]) -> str:
+    is_stock = all(agent[name] == PARAMETERS[name].default for name in _STOCK)
+    return "exported" if agent["search"] == "mcts" and not is_stock else str(agent["search"])
+
+
+def heuristic_work(agent: Mapping[str, Any], sizes: Sizes, players: int) -> tuple[Work, Work, Work]:
+    """Of a playout, of each pick, and of each pick outside the tree.
+
+    TAG's own heuristics are in the price of its searches.
+    """
+    view, nothing = (players, 0, 0), _total()
+    a_seat = (0, *_SIZES.get(agent["evaluation"], (0, 0)))
+    call = _total((players, a_seat))
+    # A card's worth has a function of its own, or is the rise in value on a copy of the game.
+    card = _total((1, view), (2, a_seat))
+    if sizes.evaluate:
+        call = _total((1, (0, *sizes.evaluate)), (sizes.base_values, call))
+        card = (0, *sizes.card_value) if sizes.card_value else _total((1, view), (2, call))
+    value = _total((any(call), view), (1, call))
+    if agent["search"] == "rhea":  # it values each of its own picks
+        return nothing, _total((1 / players, value)), nothing
+    is_biased, policy = agent["bias_weight"] > 0, agent["rollout_policy"]
+    playout = _total((1, value), (is_biased, view), (is_biased, card))
+    if agent["search"] == "tag_mcts":
+        playout = _total((players, value))
+    if policy == "learned" or (policy == "guided" and not sizes.card_value):
+        card = (0, *_SIZES[policy])
+    at_random = (agent["own_randomness"] + (players - 1) * agent["opponent_randomness"]) / players
+    share, hand = (
+        {"random": 0, "learned": 1}.get(policy, 1 - at_random),
+        dealt_size(players) / 2 + 1,
+    )
+    return playout, nothing, _total((share, view), (share * hand, card))
+
+
+def _total(*terms: tuple[float, Work]) -> Work:
+    return tuple(sum(times * work[part] for times, work in terms) for part in range(3))
+
+
+def _price(work: Work) -> int:
+    return round(sum(count * price for count, price in zip(work, WORK_PRICES, strict=True)))
+
+
+def allowance(agent: Mapping[str, Any], sizes: Sizes | None = None, players: int = 3) -> Allowance:
+    """Without `sizes`, a heuristic is free, which gives the most that a decision can need."""
+    if agent["search"] not in SEARCHES:
+        return Allowance(0, 0, 0, 0, 1)
+    if agent["iterations"]:
+        return Allowance(0, 0, 0, 0, agent["iterations"])
+    amount, each, pick, rollout_pick = agent["budget_calls"], 0, 1, 0
+    if agent["budget_ms"]:
+        amount = max(1, round(agent["budget_ms"] * agent["tag_speed"] * 1e6))
+        each, pick = SEARCH_PRICES[priced_search(agent)]
+        if sizes is not None:
+            of_playout, of_pick, rollout_pick = map(_price, heuristic_work(agent, sizes, players))
+            each, pick = each + of_playout, pick + of_pick
+    plans = agent["population_size"] + agent["child_count"] if agent["search"] == "rhea" else 1
+    most = min(amount // ((each + pick) * plans) + 1, limits.ITERATIONS)
+    return Allowance(amount, each, pick, rollout_pick, most)
+
+
+def voters_of(agent: Mapping[str, Any]) -> int:
+    return int(agent["voters"]) if agent["search"] in ("mcts", "tag_mcts") else 1
+
+
+def check_budget(agent: Mapping[str, Any]) -> None:
+    amount, each, pick, _, generations = allowance(agent)
+    if agent["search"] == "rhea":
+        if stored_genes(agent) > limits.GENES:
+            raise InputError(
+                f"{generations:,} generations of this size pass the limit of {limits.GENES:,} "
+                "genes a decision; lower the budget, the population or the horizon"
+            )
+        return
+    usual = amount and amount // (each + pick * (min(agent["rollout_length"], 40) + 3))
+    if usual > limits.ITERATIONS:
+        raise InputError(
+            f"a budget of {budget_text(agent)} is about {usual:,} iterations; "
+            f"lower it to {limits.ITERATIONS:,} iterations or fewer"
+        )
+
+
+def stored_genes(agent: Mapping[str, Any]) -> int:
+    """The most states that RHEA caches in one decision."""
+    amount, _, pick, _, generations = allowance(agent)
+    plans = agent["population_size"] + agent["child_count"]
+    a_generation = plans * min(agent["horizon"], limits.HORIZON)
+    return int(2 * a_generation + (amount // pick if amount else generations * a_generation))
+
+
+def budget_text(agent: Mapping[str, Any]) -> str:
+    if agent["search"] not in SEARCHES:
+        return "no search"
+    if agent["budget_ms"]:
+        return f"{agent['budget_ms']:g} ms"
+    if agent["budget_calls"]:
+        return f"{agent['budget_calls']:,} forward-model calls"
+    return f"{agent['iterations']:,} {'generations' if agent['search'] == 'rhea' else 'iterations'}"

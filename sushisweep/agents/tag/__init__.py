@@ -1,0 +1,1 @@
+"""TAG's player files, read as agents and written from them."""

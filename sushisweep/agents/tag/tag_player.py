@@ -1,0 +1,309 @@
+"""Reading TAG's player files. What cannot be carried over is refused by name."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sushisweep.agents.agent import Agent, preset
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.tag.tag_budget import JAVA_INT, budget_kind, budget_values
+from sushisweep.agents.tag.tag_classes import (
+    BACKUP_KEYS,
+    BARE_PLAYERS,
+    BASIC_MCTS,
+    CLASSES,
+    FILE_KEY,
+    FIRST_ACTION,
+    HEURISTICS,
+    RANDOM_IN_EFFECT,
+    RANDOM_PLAYER,
+    TAGS_OWN_KEYS,
+    PlayerClass,
+)
+from sushisweep.errors import InputError, fold, located, shown
+from sushisweep.io.text import PathLike
+from sushisweep.io.values import keyed, number, whole_number
+
+log = logging.getLogger("sushisweep")
+
+BUDGET_KEYS = {"budgetType": "BUDGET_FM_CALLS", "budget": 4000, "breakMS": 0}
+TOURNAMENT_KEYS = {"game", "nplayers", "matchups", "playerdirectory", "playerrange", "focusplayer"}
+_LABELS = ("class", "name", "randomSeed", "resetSeedEachGame")  # none changes an agent's strength
+_ACTION_SPACE = ("actionSpaceStructure", "actionSpaceFlexibility", "actionSpaceContext")
+_COMMON = {**dict.fromkeys(_ACTION_SPACE, ("Default",)), "actionRestriction": (None,)}
+_LARGEST_TIE_BREAK = 1e-4
+
+
+class NotModelled(InputError):
+    """A value that TAG knows, and that would make a different agent here."""
+
+
+def is_tag_file(table: Mapping[str, Any]) -> bool:
+    return any(fold(str(key)) in {"class", "budgettype", *TOURNAMENT_KEYS} for key in table)
+
+
+def is_our_export(table: Mapping[str, Any]) -> bool:
+    return {"class", "search"} <= table.keys()
+
+
+def read_player(
+    table: Mapping[str, Any], origin: str, folder: Path = Path(), file: PathLike | None = None
+) -> Agent:
+    """The agent of a TAG player file in `folder`. A heuristic `file` stands for a Java class."""
+    if is_our_export(table):
+        return _read_export(table, origin, folder, file)
+    name = player_class(table)
+    if name in RANDOM_IN_EFFECT:
+        log.warning(
+            "%s loads as `random`, which it is in this game: %s.", origin, RANDOM_IN_EFFECT[name]
+        )
+        return preset("random")
+    if name not in CLASSES:
+        if given := [key for key in table if fold(str(key)) not in map(fold, (*_LABELS, "args"))]:
+            if name not in BARE_PLAYERS:
+                raise InputError(
+                    f"{', '.join(map(shown, given[:20]))} cannot be carried over: TAG's class "
+                    "has no such key"
+                )
+            log.warning(
+                "%s: TAG gives a player's class no settings, so %s do nothing; name %s instead.",
+                origin,
+                ", ".join(map(shown, given[:20])),
+                BARE_PLAYERS[name],
+            )
+        if isinstance(args := table.get("args"), list) and any(
+            isinstance(one, Mapping) for one in args
+        ):
+            raise InputError(
+                "settings inside 'args' cannot be carried over; make them the file's own keys"
+            )
+        if name not in BARE_PLAYERS:
+            return preset("random").replace({"search": "first"} if name == FIRST_ACTION else {})
+        name, table = BARE_PLAYERS[name], {}
+    kind = CLASSES[name]
+    settings = settings_of(table, kind, origin)
+    for key, value in settings.items():
+        if isinstance(value, list):
+            raise InputError(
+                f"'{key}' is a list, so this is a search space and not a player; "
+                "make a sweep of it with `sushisweep init --from FILE`"
+            )
+    if (
+        fold(str(settings.get("information"))) == "closedloop"
+        and fold(str(settings["opponentTreePolicy"])) != "multitree"
+    ):
+        log.warning(
+            "%s loads as `random`: under Closed_Loop TAG never applies the tree's picks.", origin
+        )
+        return preset("random")
+    values: dict[str, Any] = {"search": kind.search}
+    for key, value in settings.items():
+        if key != "heuristic":
+            values |= read_setting(kind, key, value, settings)
+    heuristic = settings["heuristic"] or kind.keys["heuristic"].default
+    agent = Agent(values | read_heuristic(heuristic, origin, folder, file))
+    return agent.replace(budget_of(settings, agent, origin))
+
+
+def _read_export(
+    table: Mapping[str, Any], origin: str, folder: Path, file: PathLike | None
+) -> Agent:
+    """A file for one of our Java classes, or for one that has every parameter."""
+    tags = {key: table[key] for key in TAGS_OWN_KEYS if key in table}
+    stock = CLASSES[BASIC_MCTS].keys
+    values = {stock[key].parameter: tags[key] for key in stock.keys() & tags if key != "heuristic"}
+    if FILE_KEY in table:
+        values["heuristic"] = file or _file_beside(table[FILE_KEY], folder)
+    elif "heuristic" in tags:
+        values |= read_heuristic(tags["heuristic"], origin, folder, file)
+    own = {key: value for key, value in table.items() if key not in (*tags, FILE_KEY)}
+    agent = Agent(values).replace(own)
+    return agent.replace(budget_of(BUDGET_KEYS | tags, agent, origin))
+
+
+def _file_beside(name: object, folder: Path) -> Path:
+    path = folder / Path(str(name)).name
+    if not path.is_file():
+        raise NotModelled(
+            f"its heuristic was made from {shown(name)}; put that file beside this one, or add "
+            "`--set heuristic=FILE.py`"
+        )
+    return path
+
+
+def read_heuristic(
+    heuristic: object, origin: str, folder: Path, file: PathLike | None
+) -> dict[str, Any]:
+    """Our parameters for TAG's `heuristic`. A Java class's settings go to the file's keywords."""
+    given = dict(heuristic) if isinstance(heuristic, Mapping) else {"class": heuristic}
+    settings = {
+        key: value for key, value in given.items() if fold(key) not in ("class", fold(FILE_KEY))
+    }
+    if "evaluation" in settings:  # a built-in one, as we export it
+        return settings
+    try:
+        return _evaluation(heuristic)
+    except NotModelled:
+        if not file and FILE_KEY not in given:
+            raise
+    values: dict[str, Any] = {"heuristic": file or _file_beside(given[FILE_KEY], folder)}
+    loaded, unused = Agent(values), []
+    keywords = {fold(name): name for name in loaded.keywords}
+    for key, value in settings.items():
+        if key == "base" and isinstance(value, Mapping) and "evaluation" in value:
+            values |= read_heuristic(value, origin, folder, None)
+        elif fold(key) in keywords and key != "args":
+            values[keywords[fold(key)]] = value
+        elif value != []:
+            unused.append(f"{key} = {shown(value)}")
+    if unused:
+        log.warning(
+            "%s: not used, as %s has no such keyword: %s.",
+            *(origin, loaded["heuristic"], ", ".join(unused)),
+        )
+    return values
+
+
+def player_class(table: Mapping[str, Any]) -> str:
+    """Which of the classes that we model the file names. The whole name must match."""
+    named = keyed({key: table[key] for key in table if fold(str(key)) == "class"}, ["class"])
+    if not named:
+        if any(fold(str(key)) in TOURNAMENT_KEYS for key in table):
+            raise InputError(
+                "this describes a TAG tournament, not a player; play it with "
+                "`sushisweep tournament`"
+            )
+        raise InputError(f'\'class\' is missing; add "class": "{BASIC_MCTS}"')
+    name, known = str(named["class"]).strip(), [*CLASSES, RANDOM_PLAYER, FIRST_ACTION]
+    for one in (*known, *BARE_PLAYERS, *RANDOM_IN_EFFECT):
+        if name.casefold() == one.casefold():
+            return one
+    is_lookalike = name.rpartition(".")[2] in (one.rpartition(".")[2] for one in known)
+    reason = "it is not TAG's own class" if is_lookalike else "it is not modelled here"
+    raise InputError(
+        f"class {_whole_name(name)} cannot be carried over: {reason}. These load: "
+        f"{', '.join(known)}"
+    )
+
+
+def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dict[str, Any]:
+    """The keys that can shape play, with TAG's defaults. Whatever TAG would not obey is noted."""
+    defaults = {name: key.default for name, key in kind.keys.items()} | BUDGET_KEYS
+    shaping = (*defaults, *kind.only, *_COMMON, "epsilon")
+    known = {fold(name): name for name in (*shaping, *kind.idle, *_LABELS)}
+    given = keyed({key: table[key] for key in table if fold(str(key)) in known}, known.values())
+    if unknown := [key for key in table if fold(str(key)) not in known]:
+        log.warning(
+            "%s: TAG's class has no %s, so it is ignored, as in TAG.",
+            origin,
+            ", ".join(map(shown, unknown[:20])),
+        )
+    if idle := [key for key in given if key in kind.idle]:
+        log.warning(
+            "%s: with these settings %s changes nothing, here or in TAG.", origin, ", ".join(idle)
+        )
+    typed = {known[fold(str(key))]: key for key in table if fold(str(key)) in known}
+    for name in filter(given.__contains__, defaults):
+        if slip := _slip(name, typed[name], given[name], defaults[name], kind):
+            log.warning(
+                "%s: %s. It is obeyed here, so your results in TAG may come from another agent.",
+                origin,
+                slip,
+            )
+    return defaults | {key: value for key, value in given.items() if key in shaping}
+
+
+def _slip(name: str, typed: str, value: object, default: object, kind: PlayerClass) -> str | None:
+    """How TAG would treat a key or value that we read more kindly."""
+    words = kind.keys[name].words if name in kind.keys else {}
+    if typed != name:
+        return f"TAG itself would ignore {shown(typed)}, as it knows only '{name}'"
+    values = value if isinstance(value, list) else [value]
+    if type(default) is int and any(isinstance(one, float) for one in values):
+        return f"TAG itself would ignore {name} = {value}, as it must be written without a point"
+    is_quoted = isinstance(value, str) and isinstance(default, int | float)
+    is_misspelt = isinstance(value, str) and (
+        (value not in words and fold(value) in map(fold, words))
+        or (name == "budgetType" and not (value.startswith("BUDGET_") and value.isupper()))
+    )
+    return f"TAG itself would refuse {name} = {shown(value)}" if is_quoted or is_misspelt else None
+
+
+def read_setting(
+    kind: PlayerClass, key: str, value: object, settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Our parameters for one of TAG's keys. The budget's keys are read together, elsewhere."""
+    if key == "heuristic":
+        return _evaluation(kind.keys[key].default if value is None else value)
+    if key in kind.keys:
+        declared = kind.keys[key]
+        if not declared.words:
+            with located(key):
+                return {declared.parameter: PARAMETERS[declared.parameter].read(value)}
+        words = {fold(word): ours for word, ours in declared.words.items()}
+        if key == "information" and fold(str(settings["opponentTreePolicy"])) == "multitree":
+            words["closedloop"] = False  # as TAG changes it
+        if fold(str(value)) in words:
+            return {declared.parameter: words[fold(str(value))]}
+        fix = f"use one of: {', '.join(declared.words)}"
+    elif key == "epsilon":
+        if number(value, key, 0, JAVA_INT) <= _LARGEST_TIE_BREAK:
+            return {}
+        fix = f"above {_LARGEST_TIE_BREAK} it does more than break ties; use TAG's 1e-6"
+    else:
+        modelled = (kind.only | _COMMON).get(key, (value,))
+        policy = str(settings.get("backupPolicy", "MonteCarlo"))
+        is_idle = key in BACKUP_KEYS and not any(one in policy for one in BACKUP_KEYS[key])
+        is_beyond = (
+            key in ("FPU", "maxBackupThreshold") and number(value, key, -1e300, 1e300) >= 100_000
+        )
+        if (
+            is_idle
+            or is_beyond
+            or value in modelled
+            or fold(str(value)) in (fold(str(one)) for one in modelled)
+        ):
+            return {}
+        fix = (
+            "it is not modelled; remove it"
+            if modelled[0] is None
+            else f"only {modelled[0]!r} is modelled"
+        )
+    raise NotModelled(f"{key} = {shown(value)} cannot be carried over: {fix}")
+
+
+def _evaluation(heuristic: object) -> dict[str, Any]:
+    table = heuristic if isinstance(heuristic, Mapping) else {"class": heuristic}
+    given = {fold(str(key)): value for key, value in table.items()}
+    name = str(given.pop("class", heuristic)).strip()
+    for evaluation, known in HEURISTICS.items():
+        if name.casefold() != known.casefold():
+            continue
+        values: dict[str, Any] = {"evaluation": evaluation}
+        if evaluation == "win_plus":
+            if not isinstance(scales := given.pop("args", None), list) or len(scales) != 1:
+                raise InputError(f'heuristic {known} needs its scale, as in "args": [1.0]')
+            values["win_plus_scale"] = scales[0]
+        if extra := [key for key, value in given.items() if value != []]:
+            raise InputError(
+                f"heuristic: {shown(extra[0])} cannot be carried over: TAG's class has no such key"
+            )
+        return values
+    raise NotModelled(
+        f"heuristic {_whole_name(name)} is Java code, and cannot be carried over. Write it as a "
+        "heuristic file (see docs/heuristics.md, or `sushisweep init --heuristic`) and add "
+        "`--set heuristic=FILE.py`, with `export` if you need an agent file of it. Or use one of: "
+        f"{', '.join(HEURISTICS.values())}"
+    )
+
+
+def budget_of(settings: Mapping[str, Any], agent: Agent, origin: str) -> dict[str, Any]:
+    kind = budget_kind(settings["budgetType"], agent["search"])
+    break_ms = whole_number(settings["breakMS"], "breakMS", 0, JAVA_INT)
+    return budget_values(kind, settings["budget"], break_ms, agent, origin)
+
+
+def _whole_name(java_class: object) -> str:
+    """Unlike other values in messages, a class is known by how its name ends."""
+    return repr(str(java_class)[-200:])

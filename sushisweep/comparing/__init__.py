@@ -1,0 +1,1 @@
+"""Measuring fixed agents: matches, comparisons, ladders, curves and tournaments."""

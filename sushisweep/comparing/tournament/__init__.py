@@ -1,0 +1,1 @@
+"""A tournament: its entrants, tables, games and ratings."""

@@ -1,0 +1,126 @@
+"""What a tournament is to play, and that as plain data for its folder."""
+
+import functools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import AgentLike, load_agent, stored_agent
+from sushisweep.arena.checks import checked_games, checked_seed, rules_for, try_heuristics
+from sushisweep.arena.matchup import derive_seed
+from sushisweep.arena.played import Counts
+from sushisweep.comparing.tournament.entrants import load_entrants, sources_of
+from sushisweep.comparing.tournament.schedule import MODES, cycle, cycles_needed
+from sushisweep.comparing.tournament.tag_tournament import TAG_MODES, player_counts
+from sushisweep.errors import InputError, fold, known_name
+from sushisweep.io import limits
+
+_PART = 1_536  # the most games that a break can lose
+
+
+class Part(NamedTuple):
+    """Games that are stored together."""
+
+    first: int
+    seating: Counts
+
+    @property
+    def players(self) -> int:
+        return int(self.seating.shape[1])
+
+    @property
+    def key(self) -> str:
+        """An extended tournament keeps the parts that it would play the same way."""
+        return f"{self.players}/{self.first}/{derive_seed(0, self.seating.tolist()):x}"
+
+
+@dataclass(frozen=True)
+class TournamentPlan:
+    entrants: tuple[Agent, ...]  # by name, unless the mode gives their order a meaning
+    players: tuple[int, ...]
+    mode: str
+    games: int  # the least that each plays, at each number of players
+    seed: int
+    rules: str
+    notes: tuple[str, ...] = ()  # on those that were skipped or stood in for
+    as_tag: bool = False  # `games` are TAG's `matchups`: in all, or in `pairs` for each pair
+
+    @property
+    def names(self) -> list[str]:
+        return [agent.name for agent in self.entrants]
+
+    @functools.cached_property
+    def _cycles(self) -> list[tuple[Counts, int]]:
+        return [*map(self._cycle, self.players)]
+
+    def _cycle(self, players: int) -> tuple[Counts, int]:
+        """Its tables, and the games in as many whole cycles of them as are needed."""
+        agents = len(self.entrants)
+        if not self.as_tag:
+            tables = cycle(self.mode, agents, players, self.games)
+            return tables, len(tables) * cycles_needed(tables, self.games)
+        games = self.games * (math.comb(agents, 2) if self.mode == "pairs" else 1)
+        tables = cycle(self.mode, agents, players, math.ceil(games * min(1, players / agents)))
+        return tables, len(tables) * math.ceil(games / len(tables))
+
+    @property
+    def total_games(self) -> int:
+        return sum(games for _, games in self._cycles)
+
+    def parts(self) -> Iterator[Part]:
+        for tables, games in self._cycles:
+            for first in range(0, games, _PART):
+                yield Part(first, tables[np.arange(first, min(games, first + _PART)) % len(tables)])
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {"players": list(self.players), "notes": list(self.notes)}
+        rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules", "as_tag")}
+        return rest | plain | {"entrants": [*map(stored_agent, self.entrants)]}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "TournamentPlan":
+        lists: dict[str, Any] = {name: tuple(data[name]) for name in ("players", "notes")}
+        lists["entrants"] = tuple(map(load_agent, data["entrants"]))
+        return cls(**data | lists)
+
+
+def plan_tournament(
+    arguments: Sequence[AgentLike],
+    players: int | str | Sequence[int] | None,
+    games: int | None,
+    mode: str | None,
+    seed: int | None,
+    rules: str | None,
+    skip: Iterable[str],
+    stand_in: Mapping[str, AgentLike] | None,
+) -> TournamentPlan:
+    """What is None comes from TAG's tournament file among the arguments, or else is the default."""
+    sources, file = sources_of(arguments)
+    entrants, notes = load_entrants(sources, skip, stand_in, file.budget if file else 0)
+    if len(entrants) < 2:
+        raise InputError("a tournament needs two agents or more; `match` measures one")
+    mode = mode or (file.mode if file else MODES[0])
+    mode = TAG_MODES.get(fold(str(mode))) or known_name(mode, MODES, "mode")
+    placed = {"fixed": len(entrants), "one_vs_all": 1}.get(mode, 0)
+    plan = TournamentPlan(
+        (*entrants[:placed], *sorted(entrants[placed:], key=lambda agent: agent.name)),
+        player_counts((file.players if file else 3) if players is None else players),
+        mode,
+        checked_games((file.matchups if file else 1000) if games is None else games),
+        checked_seed(((file and file.seed) or 0) if seed is None else seed),
+        rules_for(rules, entrants),
+        tuple(notes),
+        as_tag=games is None and file is not None,
+    )
+    if plan.total_games > limits.GAMES:
+        raise InputError(
+            f"this tournament has {plan.total_games:,} games, and the limit is {limits.GAMES:,}; "
+            "lower the games"
+        )
+    for count in plan.players:
+        try_heuristics(entrants, count, plan.rules)
+    return plan

@@ -1,0 +1,123 @@
+"""A tournament's outcomes as tables."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame, concat
+
+from sushisweep.arena.tally import Tally, wilson, z_score
+from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
+from sushisweep.comparing.tournament.outcomes import SCORE_SHARES, SUMS, Outcomes
+from sushisweep.comparing.tournament.plan import TournamentPlan
+from sushisweep.comparing.tournament.ratings import Meetings, fit_ratings, meetings_of, shares_ahead
+from sushisweep.io.values import finite_or_none
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tournament:
+    """Intervals are 95%, and agents come best first. Several numbers of players are pooled."""
+
+    agents: DataFrame
+    """name, games, seats, wins, draws; win_rate (by seat), mean_score and rating, each with
+    `_low` and `_high`; and above_next, whether it is significantly stronger than the next."""
+    by_players: DataFrame
+    """players, and the same columns."""
+    head_to_head: DataFrame
+    """name, rival, games, and ahead with `_low` and `_high`: how often it finished ahead."""
+    picks: DataFrame
+    """name, round, card, offered, taken, rate."""
+    unfinished: DataFrame
+    """name, set, begun and unfinished (both a game), share."""
+    summary: dict[str, Any]
+    """Plain JSON data: agents, by_players, verdict, warnings, games, players, mode, seed, rules."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.summary
+
+    def __repr__(self) -> str:
+        ranking = self.agents[["name", "games", "rating", "win_rate", "mean_score"]]
+        return f"{ranking.to_string(index=False)}\n\n{self.summary['verdict']}"
+
+
+def results_of(
+    plan: TournamentPlan, outcomes: Mapping[int, Outcomes], stamp: dict[str, Any]
+) -> Tournament:
+    """`outcomes` is by the number of players."""
+    names, pooled = plan.names, Outcomes.none(len(plan.entrants))
+    for part in outcomes.values():
+        pooled.add(part)
+    meetings = meetings_of(pooled.finishes)
+    agents = _ranking(names, pooled, meetings)
+    by_players = concat(
+        [_ranking(names, one, meetings_of(one.finishes)) for one in outcomes.values()],
+        keys=list(outcomes),
+        names=["players", "place"],
+    )
+    by_players = by_players.reset_index("players").reset_index(drop=True)
+    order = [*map(names.index, agents["name"])]
+    styles = {
+        names[agent]: (sums[SUMS.index("seats")], sums[len(SUMS) :])
+        for agent, sums in zip(order, pooled.sums[order].tolist(), strict=True)
+    }
+    summary = {
+        "kind": "tournament",
+        "agents": agents.to_dict("records"),
+        "by_players": by_players.to_dict("records"),
+        "verdict": _verdict(agents),
+        "warnings": list(plan.notes),
+        "games": plan.total_games,
+        "players": list(plan.players),
+        "mode": plan.mode,
+        "seed": plan.seed,
+        "rules": plan.rules,
+    }
+    return Tournament(
+        agents,
+        by_players,
+        _head_to_head(names, order, meetings),
+        pick_rates(styles),
+        unfinished_sets(styles),
+        finite_or_none(summary | stamp),
+    )
+
+
+def _ranking(names: list[str], outcomes: Outcomes, meetings: Meetings) -> DataFrame:
+    fit, z = fit_ratings(meetings, len(names)), z_score(0.95)
+    order, rows = np.argsort(-fit.value, kind="stable").tolist(), []
+    for agent, below in itertools.zip_longest(order, order[1:]):
+        games, wins, _, seats, shares, squares = outcomes.sums[agent, : len(SUMS)].tolist()
+        draws, win_rate = outcomes.by_seat(agent)
+        score = Tally(games=games, score=shares, score_squares=squares).estimate("mean_score")
+        rating, reach = float(fit.value[agent]), round(z * fit.error(agent), 6)
+        estimates = {
+            "win_rate": [*map(float, win_rate[:3])],
+            "mean_score": [end / SCORE_SHARES for end in score[:3]],
+            "rating": (rating, rating - reach, rating + reach),
+        }
+        row = {"name": names[agent], "games": games, "seats": seats, "wins": wins, "draws": draws}
+        for name, ends in estimates.items():
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
+        is_above = below is None or rating - fit.value[below] > z * fit.error(agent, below)
+        rows.append(row | {"above_next": bool(is_above)})
+    return DataFrame(rows)
+
+
+def _head_to_head(names: list[str], order: list[int], meetings: Meetings) -> DataFrame:
+    games, ahead = shares_ahead(meetings, len(names))
+    rows = []
+    for pair in itertools.permutations(order, 2):
+        met = int(games[pair])
+        ends = wilson(ahead[pair] * met, met)[:3]
+        rows.append((names[pair[0]], names[pair[1]], met, *ends))
+    return DataFrame(rows, columns=["name", "rival", "games", "ahead", "ahead_low", "ahead_high"])
+
+
+def _verdict(agents: DataFrame) -> str:
+    neighbours = zip(itertools.pairwise(agents["name"]), agents["above_next"], strict=False)
+    close = [f"{one} and {other}" for (one, other), is_above in neighbours if not is_above]
+    if close:
+        return f"These neighbours cannot be told apart: {'; '.join(close)}."
+    return "Each agent is significantly stronger than the next."

@@ -1,0 +1,149 @@
+"""Expansion: which choices a node offers, and which untried one gets its first visit."""
+
+from sushisweep.cards import CARDS, NO_CARD
+from sushisweep.engine.game.state import hand_size
+from sushisweep.engine.plan import Choices, FinalChoice, Formula, Plan
+from sushisweep.engine.search.decision import Effort
+from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
+from sushisweep.engine.search.progress import Playout
+from sushisweep.engine.search.tree import (
+    EMPTY,
+    LINK_RANGE,
+    SLOTS,
+    Tree,
+    edge_to,
+    follow,
+    random_member,
+)
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES
+from sushisweep.engine.simd.vectors import (
+    Mask,
+    any_of,
+    count_of,
+    each,
+    int8s,
+    int32s,
+    prefetch,
+    uint16s,
+    where,
+)
+
+_PAGES_AHEAD = 16
+
+
+@inline
+def expand(search: Search, is_second: int, here: Mask) -> Mask:
+    """Offer the mover's choices. Add a leaf where one is untried, and return those lanes."""
+    tree, plan = search.tree, search.player.plan
+    fresh, is_scheduled = here & (tree.node == 0), is_halving_at_root(search)
+    may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
+    if any_of(fresh):
+        _open_nodes(tree, plan, search.answer.effort, fresh)
+    if is_scheduled:
+        tree.offered = 1 << int32s(search.schedule.choice)
+    if _pairs_come_and_go(plan, is_second):
+        for lane in each(here & ~may_pair):
+            tree.pages[tree.node[lane]].visits_without_pairs += 1
+    return _add_leaves(tree, here)
+
+
+@inline
+def is_halving_at_root(search: Search) -> bool:
+    return search.player.plan.final_choice == FinalChoice.HALVING and search.playout.is_at_root != 0
+
+
+@inline
+def _pairs_come_and_go(plan: Plan, is_second: int) -> bool:
+    """A path of positions lays chopsticks in some determinisations, and not in others."""
+    return plan.offers_vary != 0 and plan.choices == Choices.POSITIONS and is_second == 0
+
+
+@inline
+def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
+    """Give the tree each lane's mover and random bits. Returns where it may ask for a pair."""
+    may_pair = int8s(0)
+    tree.reward_index = uint16s(playout.mover) * LANES + tree.lane_numbers
+    for seat in each(playout.movers):
+        proposal, moving = playout.proposals[seat], playout.mover == seat
+        may_pair = where(moving, proposal.may_pair, may_pair)
+        tree.bits = where(moving, proposal.picks[is_second].bits, tree.bits)
+    return (may_pair != 0) & (is_second == 0)
+
+
+@kernel
+def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
+    """Set `tree.offered`, and the pages that a new node needs. Returns where pairs are legal."""
+    playout, tree, plan = search.playout, search.tree, search.player.plan
+    size = hand_size(playout.game, search.rules) - is_second
+    may_pair = _face_movers(tree, playout, is_second)
+    if plan.choices == Choices.KINDS:
+        tree.singles = CARDS
+        for seat in each(playout.movers):
+            moving = here & (playout.mover == seat)
+            if any_of(moving):
+                first = (
+                    int8s(playout.proposals[seat].picks[0].card) if is_second else int8s(NO_CARD)
+                )
+                describe_position(search.offer, playout.game, search.rules, seat, first)
+                offer_kinds(tree, search.offer, search.player, moving)
+    else:
+        tree.singles = size
+        tree.offered = where(may_pair, int32s((1 << 2 * size) - 1), (1 << size) - 1)
+    most = tree.singles if plan.offers_vary else size
+    room_for_pairs = may_pair | _pairs_come_and_go(plan, is_second)
+    tree.pages_needed = where(room_for_pairs, -(-2 * most // SLOTS), -(-most // SLOTS))
+    return may_pair
+
+
+@kernel
+def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
+    """Give pages to the nodes that playouts go through for the first time; leaves need none."""
+    pages, extras, links, used = tree.pages, tree.extras, tree.links, tree.used
+    has_extras = plan.formula != Formula.PLAIN_UCB1
+    for lane in each(fresh):
+        node, edge, offered = pages[used], tree.edge[lane], tree.offered[lane]
+        prefetch(pages[used + _PAGES_AHEAD].visits)
+        prefetch(pages[used + _PAGES_AHEAD].link)
+        node.node_visits, node.children, node.tried = edge != 0, 0, 0
+        node.offered, node.visits_without_pairs = offered, 0
+        effort.branches[lane] += count_of(offered)
+        tree.node[lane] = used
+        if edge:
+            links[edge] += used * LINK_RANGE
+        else:
+            tree.root[lane] = used
+        end = used + tree.pages_needed[lane]
+        while used < end:
+            pages[used].visits, pages[used].total = 1.0, EMPTY
+            if has_extras:
+                pages[used].link, pages[used].card = 0, 0
+                extras[used].squares, extras[used].bias = 0.0, 0.0
+            used += 1
+    tree.used = used
+    effort.nodes += fresh
+
+
+@kernel
+def _add_leaves(tree: Tree, here: Mask) -> Mask:
+    """Children take slots in the order tried, so ties fall as they do in TAG: at random."""
+    pages, step = tree.pages, tree.steps
+    visits, totals, links = tree.visits, tree.totals, tree.links
+    for lane in each(here):
+        tree.untried[lane] = pages[tree.node[lane]].tried
+    tree.untried = tree.offered & ~tree.untried
+    growing = here & (tree.untried != 0)
+    for lane in each(growing):
+        node = pages[tree.node[lane]]
+        choice = random_member(tree.untried[lane], tree.bits[lane])
+        edge = edge_to(tree.node[lane], node.children)
+        node.node_visits += 1
+        node.children += 1
+        node.tried |= 1 << choice
+        visits[edge], totals[edge], links[edge] = 0.0, 0.0, choice
+        tree.choice[lane] = choice
+        follow(tree, lane, edge, step)
+        step += 1
+    tree.steps = step
+    return growing

@@ -1,0 +1,132 @@
+"""TAG's other trees (SelfOnly and MultiTree), and its other ways to count and end a rollout."""
+
+import numpy as np
+
+from sushisweep.cards import MAX_PLAYERS
+from sushisweep.engine.game.state import Rules, turns_per_round
+from sushisweep.engine.plan import LONGEST_GAME, Trees
+from sushisweep.engine.search.decision import Decision
+from sushisweep.engine.search.progress import Playout
+from sushisweep.engine.search.tree import Tree
+from sushisweep.engine.settings import (
+    END_ACTION,
+    END_ROUND,
+    END_TURN,
+    IN_PICKS,
+    IN_ROUNDS,
+    IN_TURNS,
+    START_ACTION,
+    Player,
+    Settings,
+)
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.vectors import Mask, each, maximum, minimum, where
+
+
+class Cursor(Struct):
+    """Where a playout stands in one seat's own tree."""
+
+    root = lanes(np.int32)
+    node = lanes(np.int32)
+    edge = lanes(np.int32)
+    depth_left = lanes(np.int8)
+
+
+class TagCount(Struct):
+    cursors = field(Cursor, MAX_PLAYERS)  # of MultiTree
+    last_mover = lanes(np.int8)
+    has_rolled_out = lanes(np.int8)  # 1 once a pick has counted towards the rollout
+
+
+@inline
+def clear_trees(count: TagCount) -> None:
+    for seat in range(MAX_PLAYERS):
+        count.cursors[seat].root = 0
+
+
+@kernel
+def start_counting(count: TagCount, playout: Playout, players: int) -> None:
+    count.last_mover, count.has_rolled_out = playout.mover, 0
+    for seat in range(players):
+        cursor = count.cursors[seat]
+        cursor.node, cursor.edge = cursor.root, 0
+        cursor.depth_left = minimum(playout.depth_left, LONGEST_GAME - 1) + 1
+
+
+@kernel
+def take_tree(count: TagCount, playout: Playout, tree: Tree, seat: int, moving: Mask) -> None:
+    cursor = count.cursors[seat]
+    tree.root, tree.node = (
+        where(moving, cursor.root, tree.root),
+        where(moving, cursor.node, tree.node),
+    )
+    tree.edge = where(moving, cursor.edge, tree.edge)
+    playout.depth_left = where(moving, cursor.depth_left, playout.depth_left)
+
+
+@kernel
+def begin_pick(
+    count: TagCount,
+    playout: Playout,
+    tree: Tree,
+    decision: Decision,
+    player: Player,
+    is_second: int,
+) -> Mask:
+    """The lanes whose playout goes on with this pick."""
+    is_own, was_own = playout.mover == decision.seat, count.last_mover == decision.seat
+    has_rolled_out, ends = count.has_rolled_out != 0, player.settings.rollout_termination
+    may_end = playout.rollout_left <= 0
+    if ends == END_TURN:
+        may_end &= has_rolled_out & (is_second == 0)
+    elif ends == END_ROUND:
+        opens_round = (playout.game.turn == 0) & (playout.mover == 0) & (is_second == 0)
+        may_end &= has_rolled_out & opens_round
+    elif ends == END_ACTION:
+        may_end &= was_own & ~is_own
+    elif ends == START_ACTION:
+        may_end &= ~was_own & is_own
+    if player.plan.trees == Trees.ONE_EACH:
+        for seat in each(playout.movers):
+            take_tree(count, playout, tree, seat, playout.mover == seat)
+        return ~may_end | (playout.is_at_root != 0)
+    if player.plan.trees == Trees.OWN_PICKS:  # a choice in the tree lasts until the seat's next
+        may_end &= has_rolled_out | is_own
+    return (playout.depth_left > 0) | ~may_end
+
+
+@kernel
+def end_pick(
+    count: TagCount, playout: Playout, tree: Tree, decision: Decision, player: Player,
+    picking: Mask, here: Mask, grown: Mask, is_second: int,
+) -> None:  # fmt: skip
+    counted = picking & (playout.depth_left == 0)
+    if player.plan.trees == Trees.OWN_PICKS:
+        counted &= (count.has_rolled_out != 0) | (playout.mover == decision.seat)
+    unit = player.settings.rollout_unit
+    if unit == IN_PICKS or (unit == IN_TURNS and not is_second):
+        playout.rollout_left = maximum(playout.rollout_left - counted, -LONGEST_GAME)
+    playout.depth_left = where(grown, 0, playout.depth_left - here)
+    count.has_rolled_out |= counted
+    count.last_mover = where(picking, playout.mover, count.last_mover)
+    if player.plan.trees == Trees.ONE_EACH:
+        for seat in each(playout.movers):
+            cursor, moved = count.cursors[seat], here & (playout.mover == seat)
+            cursor.root, cursor.node = (
+                where(moved, tree.root, cursor.root),
+                where(moved, tree.node, cursor.node),
+            )
+            cursor.edge = where(moved, tree.edge, cursor.edge)
+            cursor.depth_left = where(moved, playout.depth_left, cursor.depth_left)
+
+
+@kernel
+def count_round(count: TagCount, playout: Playout, settings: Settings, rules: Rules) -> None:
+    counted = count.has_rolled_out != 0
+    if settings.rollout_unit == IN_ROUNDS:
+        playout.rollout_left -= counted
+    elif settings.rollout_unit == IN_TURNS:  # TAG's count of turns starts again with each round
+        turns = rules.players * turns_per_round(rules)
+        again = minimum(playout.rollout_left, LONGEST_GAME - turns) + turns
+        playout.rollout_left = where(counted, again, playout.rollout_left)

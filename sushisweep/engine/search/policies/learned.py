@@ -1,0 +1,175 @@
+"""Rollouts by learned policies, and beliefs about which one explains each opponent's picks.
+
+Every playout draws one policy for each opponent from the searcher's beliefs.
+"""
+
+import numpy as np
+
+from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.engine.evaluators.win_chance import steady_exp
+from sushisweep.engine.game.occasions import IMPULSE, TIE, further_draw, occasion
+from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
+from sushisweep.engine.game.view import Beliefs
+from sushisweep.engine.search.decision import Decision
+from sushisweep.engine.search.options.halving import Schedule
+from sushisweep.engine.search.policies.features import Features, describe_cards, survey_table
+from sushisweep.engine.search.policies.tables import (
+    FEATURES,
+    LEVELS,
+    OWN,
+    POLICIES,
+    STAGE_OF_SIZE,
+    STEPS_A_NAT,
+)
+from sushisweep.engine.search.policies.uniform import Proposal
+from sushisweep.engine.settings import Player
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
+from sushisweep.engine.simd.vectors import (
+    Lanes,
+    Mask,
+    Rows,
+    any_of,
+    each,
+    floats,
+    int8s,
+    int32s,
+    look_up,
+    maximum,
+    where,
+)
+
+_NEVER = -128
+_LEVELS_A_DRAW = 4
+_PRIOR = 1 / POLICIES
+
+
+class Learned(Struct):
+    features = field(Features)
+    policy = lanes(np.int8, MAX_PLAYERS)  # in this playout
+    policies = field(np.int32, MAX_PLAYERS)  # the set of those, one bit each
+    scores = lanes(np.int8, CARDS)
+    own_scores = lanes(np.int8, CARDS)  # of the searcher's latest proposal
+    noisy = lanes(np.int8, MAX_PLAYERS, CARDS)
+    chances = lanes(np.float32, POLICIES)
+
+
+@kernel
+def sample_policies(
+    learned: Learned, decision: Decision, stream: RandomStream, players: int
+) -> None:
+    for seat in range(players):
+        left = floats(int32s(random_bits(stream, occasion(TIE, 0, 1, seat, 0)))) / RANDOM_RANGE
+        policy = int8s(0)
+        for kind in range(POLICIES - 1):
+            left -= decision.known.beliefs.belief[seat][kind] + _PRIOR
+            policy += left >= 0.0
+        learned.policy[seat] = policy = where(decision.seat == seat, OWN, policy)
+        learned.policies[seat] = 0
+        for kind in range(POLICIES):
+            learned.policies[seat] |= any_of((policy == kind) & (decision.asked != 0)) << kind
+
+
+@kernel
+def _score_cards(learned: Learned, player: Player, kind: int, stage: int, lanes: Mask) -> None:
+    tables = player.policies[kind].scores[stage]
+    for card in range(CARDS):
+        score = int8s(0)
+        for feature in range(FEATURES):
+            score += look_up(tables[card][feature], learned.features.levels[card][feature])
+        learned.scores[card] = where(lanes, score, learned.scores[card])
+
+
+@inline
+def _best(scores: Rows, hand: Rows, taken: Lanes) -> tuple[Lanes, Lanes]:
+    best, top = int8s(NO_CARD), int8s(_NEVER)
+    for card in range(CARDS):
+        score = where(hand[card] - (taken == card) > 0, scores[card], _NEVER)
+        best, top = where(score > top, card, best), maximum(score, top)
+    return best, top
+
+
+@kernel
+def propose_as_learned(
+    proposal: Proposal, learned: Learned, player: Player, stream: RandomStream, game: Game,
+    rules: Rules, seat: int, is_own: Mask,
+) -> None:  # fmt: skip
+    """After `survey_table`."""
+    stage, bar, noisy = STAGE_OF_SIZE[hand_size(game, rules)], int8s(0), learned.noisy[seat]
+    describe_cards(learned.features, game, rules, seat)
+    for kind in each(learned.policies[seat]):
+        has_it = learned.policy[seat] == kind
+        _score_cards(learned, player, kind, stage, has_it)
+        bar = where(has_it, player.policies[kind].pair_bar[stage], bar)
+    for group in range(CARDS // _LEVELS_A_DRAW):
+        bits = random_bits(
+            stream, further_draw(occasion(IMPULSE, game.round, game.turn, seat, 0), group)
+        )
+        for card in range(group * _LEVELS_A_DRAW, (group + 1) * _LEVELS_A_DRAW):
+            level, bits = int8s(bits % LEVELS), bits // LEVELS
+            own, theirs = look_up(player.own_noise, level), look_up(player.rival_noise, level)
+            learned.own_scores[card] = where(is_own, learned.scores[card], learned.own_scores[card])
+            noisy[card] = learned.scores[card] + where(is_own, own, theirs)
+    hand = hand_of(game, rules, seat)
+    proposal.picks[0].card = card = _best(noisy, hand, int8s(NO_CARD))[0]
+    if any_of(proposal.may_pair != 0):
+        bar += where(is_own, int8s(np.int32(player.settings.own_pair_bar * STEPS_A_NAT)), 0)
+        proposal.wants_second = (proposal.may_pair != 0) & (_best(noisy, hand, card)[1] > bar)
+
+
+@kernel
+def propose_second_as_learned(
+    proposal: Proposal, learned: Learned, game: Game, rules: Rules, seat: int
+) -> None:
+    card, _ = _best(learned.noisy[seat], hand_of(game, rules, seat), int8s(game.seats[seat].first))
+    proposal.picks[1].card = where(proposal.second_from_tree == 0, card, proposal.picks[1].card)
+
+
+@kernel
+def favour_at_root(learned: Learned, schedule: Schedule, decision: Decision, weight: float) -> None:
+    """Give each choice a head start by its score, which fades as its playouts add up."""
+    for lane in each(decision.asked != 0):
+        for choice in range(2 * CARDS):
+            score = learned.own_scores[choice % CARDS][lane]
+            schedule.roots[lane].total[choice] = weight * score / STEPS_A_NAT
+
+
+@inline
+def _chance_of(scores: Rows, hand: Rows, picked: Lanes) -> Lanes:
+    _, top = _best(scores, hand, int8s(NO_CARD))
+    total, own = floats(0.0), floats(0.0)
+    for card in range(CARDS):
+        odds = steady_exp((floats(scores[card]) - floats(top)) / STEPS_A_NAT)
+        total += where(hand[card] > 0, odds, 0.0)
+        own = where(picked == card, odds, own)
+    return own / total
+
+
+@kernel
+def update_beliefs(
+    beliefs: Beliefs, learned: Learned, player: Player, game: Game, rules: Rules, viewer: int,
+    watched: Mask,
+) -> None:  # fmt: skip
+    """Bayes' rule on the picks being revealed.
+
+    The viewer can work out every earlier hand of a round once it has held them all. Until then,
+    what the picks show is kept from its searches.
+    """
+    stage, trust = STAGE_OF_SIZE[hand_size(game, rules)], min(player.settings.adaptation, 1.0)
+    survey_table(learned.features, game, rules)
+    for seat in range(rules.players):
+        if seat == viewer:
+            continue
+        hand, pending, expected = hand_of(game, rules, seat), beliefs.pending[seat], floats(0.0)
+        describe_cards(learned.features, game, rules, seat)
+        for kind in range(POLICIES):
+            _score_cards(learned, player, kind, stage, watched)
+            learned.chances[kind] = _chance_of(learned.scores, hand, int8s(game.seats[seat].first))
+            expected += learned.chances[kind] * (pending[kind] + _PRIOR)
+        is_telling = watched & (game.seats[seat].second == NO_CARD) & (expected > 0.0)
+        for kind in range(POLICIES):
+            change = (pending[kind] + _PRIOR) * (learned.chances[kind] / expected - 1.0) * trust
+            pending[kind] += where(is_telling, change, 0.0)
+            if game.turn + 1 >= rules.players - 1:
+                beliefs.belief[seat][kind] = pending[kind]

@@ -1,0 +1,60 @@
+"""A seat's proposed picks for one turn, and the uniform policy, which makes them first."""
+
+import numpy as np
+
+from sushisweep.cards import NO_CARD
+from sushisweep.engine.game.occasions import PICK, occasion
+from sushisweep.engine.game.rules import card_after, card_at, may_use_chopsticks
+from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.random_stream import RandomStream, below, random_bits
+from sushisweep.engine.simd.vectors import any_of, int8s, where
+
+
+class Pick(Struct):
+    bits = lanes(np.uint16)
+    position = lanes(np.int8)  # in the sorted hand; a second pick's counts without the first card
+    card = lanes(np.int8)  # unless it is NO_CARD, it stands in place of the position
+
+
+class Proposal(Struct):
+    """One seat's."""
+
+    picks = field(Pick, 2)
+    may_pair = lanes(np.int8)
+    wants_second = lanes(np.int8)
+    second_from_tree = lanes(np.int8)
+
+
+@kernel
+def propose_at_random(
+    proposal: Proposal, stream: RandomStream, game: Game, rules: Rules, seat: int
+) -> None:
+    """As in TAG, each position is one choice, and another with chopsticks."""
+    size, may_pair = hand_size(game, rules), may_use_chopsticks(game, rules, seat)
+    first, second = proposal.picks[0], proposal.picks[1]
+    first.bits = bits = random_bits(stream, occasion(PICK, game.round, game.turn, seat, 0))
+    choice = below(bits, where(may_pair, 2 * size, size))
+    first.position, first.card = where(choice >= size, choice - size, choice), NO_CARD
+    proposal.may_pair, proposal.wants_second = may_pair, choice >= size
+    if any_of(may_pair):
+        second.bits = bits = random_bits(stream, occasion(PICK, game.round, game.turn, seat, 1))
+        second.position, second.card = below(bits, int8s(size - 1)), NO_CARD
+        proposal.second_from_tree = 0
+
+
+@inline
+def put_first_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
+    pick, hand = proposal.picks[0], hand_of(game, rules, seat)
+    game.seats[seat].first = where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
+    game.seats[seat].second = NO_CARD
+
+
+@inline
+def put_second_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
+    pick, down = proposal.picks[1], game.seats[seat]
+    card = card_after(hand_of(game, rules, seat), down.first, pick.position)
+    down.second = where(
+        proposal.wants_second != 0, where(pick.card == NO_CARD, card, pick.card), NO_CARD
+    )

@@ -1,0 +1,1 @@
+"""TAG's rolling-horizon evolution."""

@@ -1,0 +1,67 @@
+"""The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
+
+from sushisweep.engine.game.state import hand_size
+from sushisweep.engine.plan import Policy
+from sushisweep.engine.search.policies.features import survey_table
+from sushisweep.engine.search.policies.greedy import (
+    propose_greedily,
+    propose_second_greedily,
+    start_turn,
+)
+from sushisweep.engine.search.policies.learned import propose_as_learned, propose_second_as_learned
+from sushisweep.engine.search.policies.uniform import (
+    propose_at_random,
+    put_first_down,
+    put_second_down,
+)
+from sushisweep.engine.search.progress import start_playout
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.vectors import Mask, any_of, each, where
+
+
+@kernel
+def propose_picks(search: Search, seats: int, playing: Mask) -> None:
+    """What a set of seats would pick this turn if there were no tree."""
+    playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
+    game, stream, evaluator = playout.game, playout.stream, search.evaluator
+    policy = player.plan.policy if hand_size(game, rules) > 1 else Policy.UNIFORM.value
+    if policy == Policy.LEARNED:
+        survey_table(search.learned.features, game, rules)
+    elif policy == Policy.GREEDY:
+        evaluator.watched = playing
+        start_turn(search.greedy, player, game, rules)
+    for seat in each(seats):
+        proposal, is_own = playout.proposals[seat], decision.seat == seat
+        propose_at_random(proposal, stream, game, rules, seat)
+        if policy == Policy.GREEDY:
+            propose_greedily(proposal, search.greedy, evaluator, player, stream, game, rules, seat)
+        elif policy == Policy.LEARNED:
+            propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
+        if playout.is_at_root and decision.is_second_pick:
+            proposal.picks[0].card = where(is_own, game.seats[seat].first, proposal.picks[0].card)
+            proposal.wants_second |= is_own
+
+
+@kernel
+def put_picks_down(search: Search, seats: int) -> None:
+    playout, rules, game = search.playout, search.rules, search.playout.game
+    for seat in each(seats):
+        proposal, policy = playout.proposals[seat], search.player.plan.policy
+        put_first_down(proposal, game, rules, seat)
+        if any_of(proposal.wants_second != 0):
+            if policy == Policy.GREEDY:
+                propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
+            elif policy == Policy.LEARNED:
+                propose_second_as_learned(proposal, search.learned, game, rules, seat)
+            put_second_down(proposal, game, rules, seat)
+
+
+@inline
+def propose_at_root(search: Search) -> None:
+    """For the searcher alone, in the position that it is asked about."""
+    decision, asked = search.decision, search.decision.asked != 0
+    start_playout(
+        search.playout, search.determinisation.game, decision, search.player, search.rules, asked
+    )
+    propose_picks(search, decision.seats, asked)

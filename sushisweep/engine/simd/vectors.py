@@ -1,0 +1,294 @@
+"""What kernels can do with vectors, beyond operators. The names follow NumPy's."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, imputils
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+from sushisweep.engine.simd.layout import GROUP, LANES, Array
+from sushisweep.engine.simd.numba_types import (
+    ReferenceType,
+    VectorType,
+    as_vector,
+    splat,
+    to_flags,
+    vector_of,
+)
+from sushisweep.engine.simd.operators import common_vector, compare
+
+Lanes: TypeAlias = Any  # a number for each lane
+Mask: TypeAlias = Any  # true or false for each lane
+Rows: TypeAlias = Any  # an array of Lanes in memory
+
+INT32, INT64 = ir.IntType(32), ir.IntType(64)
+
+
+def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Make a kernel function of `emit(call, *arguments)`, which writes its LLVM code."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def define(*kinds: Any) -> Any:
+            def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+                call = _Call(context, builder, signature.return_type)
+                return emit(call, *zip(args, signature.args, strict=True))
+
+            return result_type(*kinds)(*kinds), lower
+
+        definitions = {
+            1: lambda _, a: define(a),
+            2: lambda _, a, b: define(a, b),
+            3: lambda _, a, b, c: define(a, b, c),
+        }
+        return intrinsic(definitions[emit.__code__.co_argcount - 1])
+
+    return decorate
+
+
+class _Call:
+    def __init__(self, context: Any, builder: Any, result: Any) -> None:
+        self.context, self.builder, self.result = context, builder, result
+
+    def vector(self, argument: Any, vector: VectorType | None = None) -> Any:
+        value, kind = argument
+        return as_vector(self.context, self.builder, value, kind, vector or _vector(kind))
+
+    def bits(self, argument: Any) -> Any:
+        """A mask as a whole number with one bit for each lane."""
+        value, kind = argument
+        if isinstance(kind, VectorType):
+            value = self.builder.bitcast(to_flags(self.builder, value), ir.IntType(kind.width))
+            return value if kind.width == INT64.width else self.builder.zext(value, INT64)
+        return self.context.cast(self.builder, value, kind, types.int64)
+
+    def llvm(self, name: str, *values: Any) -> Any:
+        shape = ir.FunctionType(values[0].type, [value.type for value in values])
+        function = cgutils.get_or_insert_function(self.builder.module, shape, name)
+        return self.builder.call(function, values)
+
+    @property
+    def has_avx2(self) -> bool:
+        return "+avx2" in self.context.codegen().magic_tuple()[2].split(",")
+
+    def part(self, one: Any, other: Any, lanes: range) -> Any:
+        """These lanes of two vectors laid end to end."""
+        return self.builder.shuffle_vector(one, other, ir.VectorType(INT32, len(lanes))([*lanes]))
+
+    def one_by_one(self, row: Any, places: Any) -> Any:
+        builder, found = self.builder, self.context.get_value_type(self.result)(None)
+        for lane in map(INT32, range(self.result.width)):
+            entry = builder.extract_element(row, builder.extract_element(places, lane))
+            found = builder.insert_element(found, entry, lane)
+        return found
+
+
+def _vector(kind: Any) -> VectorType:
+    vector = vector_of(kind)
+    if vector is None:
+        raise TypeError(f"{kind} is not a vector")
+    return vector
+
+
+def _where_type(mask: Any, yes: Any, no: Any) -> VectorType:
+    is_float = isinstance(yes, types.Float) or isinstance(no, types.Float)
+    plain = VectorType(types.float32 if is_float else types.int8, mask.width)
+    return common_vector(yes, no) or plain
+
+
+@_primitive(_where_type)
+def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
+    """Two plain numbers give lanes of int8 or float32."""
+    options = (call.vector(option, call.result) for option in (yes, no))
+    return call.builder.select(to_flags(call.builder, mask[0]), *options)
+
+
+def _extreme(symbol: str) -> Any:
+    def emit(call: _Call, left: Any, right: Any) -> Any:
+        a, b = call.vector(left, call.result), call.vector(right, call.result)
+        return call.builder.select(compare(call.builder, call.result.item, symbol, a, b), a, b)
+
+    return _primitive(common_vector)(emit)
+
+
+minimum, maximum = _extreme("<"), _extreme(">")
+
+
+def _one_if(symbol: str) -> Any:
+    def emit(call: _Call, left: Any, right: Any) -> Any:
+        flags = call.builder.fcmp_ordered(symbol, call.vector(left), call.vector(right))
+        return call.builder.uitofp(flags, call.context.get_value_type(call.result))
+
+    return _primitive(common_vector)(emit)
+
+
+# These four work on floats alone, and so are spared narrowing a comparison to a mask and back.
+one_if_less, one_if_at_most, one_if_equal = map(_one_if, ("<", "<=", "=="))
+
+
+@_primitive(common_vector)
+def unless_zero(call: _Call, test: Any, yes: Any, no: Any) -> Any:
+    value = call.vector(test)
+    flags = call.builder.fcmp_ordered("!=", value, value.type(None))
+    return call.builder.select(flags, call.vector(yes), call.vector(no))
+
+
+@_primitive(_vector)
+def sqrt(call: _Call, value: Any) -> Any:
+    return call.llvm(f"llvm.sqrt.v{call.result.width}f32", call.vector(value))
+
+
+@_primitive(_vector)
+def floor(call: _Call, value: Any) -> Any:
+    return call.llvm(f"llvm.floor.v{call.result.width}f32", call.vector(value))
+
+
+@_primitive(lambda bits, _: _vector(bits))
+def high_product(call: _Call, left: Any, right: Any) -> Any:
+    """The upper half of the product of unsigned 16-bit lanes, which processors have as one step."""
+    builder, wide = call.builder, ir.VectorType(INT32, call.result.width)
+    a, b = (builder.zext(call.vector(one, call.result), wide) for one in (left, right))
+    upper = builder.lshr(builder.mul(a, b), splat(builder, INT32(16), call.result.width))
+    return builder.trunc(upper, call.context.get_value_type(call.result))
+
+
+def _conversion(item: Any) -> Any:
+    def emit(call: _Call, argument: Any) -> Any:
+        source = vector_of(argument[1])
+        if source is None or source.item in (item, types.boolean):
+            return call.vector(argument, call.result)
+        value, builder = call.vector(argument), call.builder
+        target = call.context.get_value_type(call.result)
+        if source.item == types.float32:  # towards zero
+            return builder.fptosi(value, target)
+        if item == types.float32:
+            return (builder.sitofp if source.item.signed else builder.uitofp)(value, target)
+        if item.bitwidth == source.item.bitwidth:
+            return value
+        if item.bitwidth < source.item.bitwidth:
+            return builder.trunc(value, target)
+        return (builder.sext if source.item.signed else builder.zext)(value, target)
+
+    def result_type(kind: Any) -> VectorType:
+        return VectorType(item, _vector(kind).width if vector_of(kind) else LANES)
+
+    return _primitive(result_type)(emit)
+
+
+# Each converts a vector, copies a row out of memory, or spreads a number over all lanes.
+int8s, int16s, int32s = (_conversion(item) for item in (types.int8, types.int16, types.int32))
+uint16s, uint32s, floats = (_conversion(t) for t in (types.uint16, types.uint32, types.float32))
+int64s = _conversion(types.int64)
+
+
+@_primitive(lambda _: types.boolean)
+def any_of(call: _Call, mask: Any) -> Any:
+    return call.builder.icmp_unsigned("!=", call.bits(mask), INT64(0))
+
+
+@_primitive(lambda _: types.int64)
+def lowest(call: _Call, members: Any) -> Any:
+    """The first true lane of a mask, or the lowest set bit of a number; 64 if there is none."""
+    return call.builder.cttz(call.bits(members), cgutils.false_bit)
+
+
+@_primitive(lambda _: types.int64)
+def count_of(call: _Call, members: Any) -> Any:
+    return call.builder.ctpop(call.bits(members))
+
+
+@_primitive(lambda values: VectorType(types.int32, _vector(values).width))
+def bits_of(call: _Call, values: Any) -> Any:
+    """The bits of floats, unchanged."""
+    return call.builder.bitcast(call.vector(values), call.context.get_value_type(call.result))
+
+
+@_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))
+def from_bits(call: _Call, bits: Any) -> Any:
+    return call.builder.bitcast(call.vector(bits), call.context.get_value_type(call.result))
+
+
+@_primitive(lambda rows: VectorType(types.float32, rows.layout.length))
+def row_maxima(call: _Call, rows: Any) -> Any:
+    """The largest float of each row. Halving all rows together takes few shuffles for each."""
+    builder, size = call.builder, call.result.width * rows[1].layout.item.length
+    whole = ir.VectorType(ir.FloatType(), size)
+    values = builder.load(builder.bitcast(rows[0], whole.as_pointer()), align=4)
+    while size > call.result.width:
+        size //= 2
+        evens, odds = (call.part(values, values, range(start, 2 * size, 2)) for start in (0, 1))
+        values = builder.select(builder.fcmp_ordered(">", evens, odds), evens, odds)
+    return values
+
+
+@_primitive(lambda row: ReferenceType(Array(Array(row.layout.item, GROUP), LANES // GROUP)))
+def in_groups(call: _Call, row: Any) -> Any:
+    """A row in memory as groups of lanes, for a loop whose many values must stay in registers."""
+    return row[0]
+
+
+@_primitive(lambda _: types.none)
+def prefetch(call: _Call, reference: Any) -> Any:
+    """Start loading a cache line that will be read soon."""
+    shape = ir.FunctionType(ir.VoidType(), [reference[0].type, INT32, INT32, INT32])
+    function = cgutils.get_or_insert_function(call.builder.module, shape, "llvm.prefetch.p0")
+    for_reading, keep_close, as_data = INT32(0), INT32(3), INT32(1)
+    call.builder.call(function, [reference[0], for_reading, keep_close, as_data])
+    return call.context.get_dummy_value()
+
+
+@_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
+def take(call: _Call, table: Any, places: Any) -> Any:
+    """table[place] for eight places, from a short row of floats."""
+    builder, row, at = call.builder, call.vector(table), call.vector(places)
+    if not call.has_avx2:
+        return call.one_by_one(row, at)
+    half = call.result.width
+    low, high = (
+        call.llvm("llvm.x86.avx2.permps", call.part(row, row, range(start, start + half)), at)
+        for start in (0, half)
+    )
+    is_low = builder.icmp_signed("<", at, splat(builder, INT32(half), half))
+    return builder.select(is_low, low, high)
+
+
+@_primitive(lambda _, places: _vector(places))
+def look_up(call: _Call, table: Any, places: Any) -> Any:
+    """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
+    row, at = call.vector(table), call.vector(places)
+    if not call.has_avx2:
+        return call.one_by_one(row, at)
+    size = 2 * row.type.count
+    twice = call.part(row, row, range(size))
+    low, high = (
+        call.llvm("llvm.x86.avx2.pshuf.b", twice, call.part(at, at, range(start, start + size)))
+        for start in (0, size)
+    )
+    return call.part(low, high, range(LANES))
+
+
+class _Members(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_Members)
+class _MembersModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Members) -> None:
+        super().__init__(manager, kind, INT64.as_pointer())
+
+
+@_primitive(lambda _: _Members())
+def each(call: _Call, members: Any) -> Any:
+    """Loop over the true lanes of a mask, or the set bits of a number, lowest first."""
+    return cgutils.alloca_once_value(call.builder, call.bits(members))
+
+
+@lower_builtin("iternext", _Members)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    left = builder.load(args[0])
+    result.set_valid(builder.icmp_unsigned("!=", left, INT64(0)))
+    result.yield_(builder.cttz(left, cgutils.true_bit))
+    builder.store(builder.and_(left, builder.sub(left, INT64(1))), args[0])

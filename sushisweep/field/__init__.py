@@ -1,1 +1,0 @@
-"""Several agents at once: tournaments and budget ladders."""

@@ -1,1 +1,0 @@
-"""The files that users write and read: agents, sweeps, games, positions and TAG's own."""

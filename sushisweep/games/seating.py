@@ -1,0 +1,115 @@
+"""Seating an agent at a position: the engine's view of it, as a match would build it."""
+
+import hashlib
+import logging
+from dataclasses import replace
+
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.budgets import voters_of
+from sushisweep.cards import NO_CARD, RULE_SETS
+from sushisweep.engine.session import Engine, Job
+from sushisweep.engine.simd.layout import Many, Struct
+from sushisweep.errors import known_name
+from sushisweep.games.history import relive
+from sushisweep.games.positions import Position, read_position
+from sushisweep.games.referee import LANE, Referee, count_cards
+
+log = logging.getLogger("sushisweep")
+
+
+class SeatedAgent:
+    """An agent in front of one position, ready to be asked for its picks."""
+
+    def __init__(self, agent: Agent, record: object, rules: str, seed: int) -> None:
+        position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
+        self._seed = seed
+        self.engine = Engine(position.rules, position.players, [agent])
+        decision, referee = self.engine.search.decision, Referee(self.engine)
+        self.voters = voters_of(agent.built_in)
+        decision.seat, decision.seats = position.seat, 1 << position.seat
+        decision.asked[: self.voters] = 1
+        if position.history:
+            self.position = relive(position, referee)
+        else:
+            self.position = self._guess_forgotten_hands(position)
+            _lay_tables(position, referee)
+        referee.give_hands(self.position.hands)
+        referee.seats.first = referee.seats.second = NO_CARD
+        decision.known.game = referee.game
+        decision.known.beliefs = referee.block.participants[position.seat].beliefs
+        if self.voters > 1:
+            _spread(decision.known.game)
+            _spread(decision.known.beliefs)
+        # Idle lanes deal too, so they get the same cards to deal from.
+        decision.known.unseen = count_cards(self.position.unseen_cards())[:, None]
+
+    def ask(self, first: int = NO_CARD) -> tuple[int, bool]:
+        """A card, and whether a second will follow. Pass the first to be told the second."""
+        decision, answer = self.engine.search.decision, self.engine.search.answer
+        decision.is_second_pick = first != NO_CARD
+        decision.known.game.seats[self.position.seat].first = first
+        decision.seeds[LANE] = self._random(self.position, "pick", first)
+        for voter in range(1, self.voters):
+            decision.seeds[voter] = self._random(self.position, "pick", first, voter)
+        self.engine.run(Job.DECIDE)
+        return int(answer.card[LANE]), bool(answer.wants_second[LANE])
+
+    def evaluate(self) -> float:
+        """The agent's evaluation of the position. Unseen hands are guessed, as in a search."""
+        search, position = self.engine.search, self.position
+        search.playout.game = search.decision.known.game
+        pile = list(position.unseen_cards())
+        for holder in range(position.players):
+            if not position.hands[holder]:
+                draws = [
+                    self._random(position, holder, drawn) for drawn in range(len(position.hand))
+                ]
+                held = search.playout.game.hands[(holder + position.turn) % position.players]
+                held[:, LANE] = count_cards(pile.pop(draw % len(pile)) for draw in draws)
+        search.evaluator.appraisal.viewer, search.evaluator.watched[LANE] = position.seat, 1
+        self.engine.run(Job.EVALUATE, position.seat)
+        return float(search.tree.reward[position.seat, LANE])
+
+    def _random(self, position: Position, *labels: object) -> int:
+        """32 bits that follow the position too: one seed must not repeat its luck in every game."""
+        place = (position.round, position.seat, position.hand, position.scores)
+        key = repr((self._seed, place, labels)).encode()
+        return int.from_bytes(hashlib.blake2b(key, digest_size=4).digest(), "big")
+
+    def _guess_forgotten_hands(self, position: Position) -> Position:
+        """The search takes a hand that has passed through the seat as known, so it needs one."""
+        for holder in range(position.players):
+            if position.has_seen(holder) and not position.hands[holder]:
+                log.warning(
+                    "Seat %d has seen the hand of seat %d, which is null, so it is guessed. "
+                    "List it for better advice.", position.seat, holder,
+                )  # fmt: skip
+                pile, hands = list(position.unseen_cards()), list(position.hands)
+                draws = [
+                    self._random(position, holder, drawn) for drawn in range(len(position.hand))
+                ]
+                hands[holder] = tuple(sorted(pile.pop(draw % len(pile)) for draw in draws))
+                position = replace(position, hands=tuple(hands))
+        return position
+
+
+def _spread(struct: Struct) -> None:
+    """Copy the lane in use to all the others."""
+    for name in struct.fields():
+        part = getattr(struct, name)
+        if isinstance(part, Struct | Many):
+            _spread(part.all if isinstance(part, Many) else part)
+        elif part.ndim:
+            part[...] = part[..., LANE, None]
+
+
+def _lay_tables(position: Position, referee: Referee) -> None:
+    """Lay the cards one by one, so that the rules decide which nigiri sit on wasabi."""
+    referee.game.round = referee.game.lane_round = position.round
+    referee.seats.banked[: position.players, LANE] = position.scores
+    referee.seats.table.puddings[: position.players, LANE] = position.puddings
+    for cards in zip(*position.tables, strict=True):
+        turn = tuple((card,) for card in cards)
+        referee.give_hands(turn)
+        referee.pick(turn)
+        referee.reveal()

@@ -1,0 +1,46 @@
+"""Filling a table of a ledger with games, from wherever a break left it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sushisweep.arena.arena import Arena
+from sushisweep.arena.matchup import Matchup
+from sushisweep.arena.tally import Tally
+from sushisweep.runs.ledger import Ledger, Planned
+
+_SLICE = 65_536  # the most games of one row that a break can lose
+
+Row = tuple[dict[str, Any], str, Matchup]  # its labels, a key that names its games, and those
+
+
+def measure(
+    arena: Arena,
+    ledger: Ledger,
+    table: str,
+    rows: Sequence[Row],
+    meanwhile: Callable[[], None] = lambda: None,
+) -> None:
+    """Store the table's plan, and play whatever part of its games the ledger lacks."""
+    plan, matchups = [], {}
+    for labels, key, matchup in rows:
+        if (earlier := ledger.tallies.get(key)) and earlier.games > matchup.games:
+            key = f"{key} {matchup.games}"  # sums cannot be taken apart again
+        elif earlier and not earlier.style:  # so that all of its games are counted alike
+            matchup = replace(matchup, watch="")
+        matchups[key] = matchup
+        plan.append(Planned(labels, key, matchup.games))
+    ledger.store_plan(table, plan)
+
+    def submit_rest(key: str) -> None:
+        played, whole = ledger.tallies.get(key, Tally()).games, matchups[key]
+        if played < whole.games:
+            arena.submit(key, replace(whole, first=played, games=min(whole.games - played, _SLICE)))
+
+    for key in matchups:
+        submit_rest(key)
+    while arena.pending:
+        meanwhile()
+        key, tally = arena.next_finished()
+        ledger.store("tally", key, (ledger.tallies.get(key, Tally()) + tally).to_dict())
+        submit_rest(key)

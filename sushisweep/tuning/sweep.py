@@ -1,0 +1,301 @@
+"""A sweep, declared once: this is its file's layout, its JSON Schema and what a run stores."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from sushisweep.agents.activity import chosen_names, inactive_notes, unmet_need
+from sushisweep.agents.agent import PRESETS, Agent
+from sushisweep.agents.agent_file import load_agent, stored_agent
+from sushisweep.agents.parameters import PARAMETERS, Plain, plain
+from sushisweep.arena.matchup import Lineup, lineup
+from sushisweep.arena.tally import MEASURE_NAMES
+from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
+from sushisweep.errors import InputError, fold, known_name, shown
+from sushisweep.io import limits, values
+from sushisweep.tuning.declared import SWITCH, TEXT, Declared, Read, one_of, whole
+from sushisweep.tuning.space import Dimension, read_space, space_schema
+
+_GAMES = whole(1, limits.GAMES)
+_PLAYERS = whole(MIN_PLAYERS, MAX_PLAYERS)
+_AGENT = {"x-agent": True}  # pydantic refuses a $ref that it did not make; see `json_schema`
+
+
+def _agent(given: Any, info: ValidationInfo) -> Agent:
+    """A sweep is read with a context: its folder, the flags' changes, and later its own agent."""
+    assert info.context is not None
+    agent = load_agent(given, info.context["folder"], None, info.context["changes"])
+    info.context["agent"] = agent
+    return agent
+
+
+def _experiments_agent(given: Any, info: ValidationInfo) -> Agent:
+    assert info.context is not None
+    is_table = isinstance(given, Mapping) and not isinstance(given, Agent)
+    on_top = is_table and not any(fold(str(key)) == "base" for key in given)
+    return load_agent(
+        given,
+        info.context["folder"],
+        info.context["agent"] if on_top else None,
+        info.context["changes"],
+    )
+
+
+def _opponents(given: Any, info: ValidationInfo) -> tuple[Agent, ...]:
+    assert info.context is not None
+    several = given if isinstance(given, list | tuple) else [given]
+    listed = values.items(several, "opponents", 1, MAX_PLAYERS - 1)
+    return tuple(load_agent(opponent, info.context["folder"]) for opponent in listed)
+
+
+def _figure_or_range(least: float, most: float) -> Read:
+    def read(given: object, info: ValidationInfo) -> tuple[float, float]:
+        name = str(info.field_name)
+        ends = values.items(given, name, 2, 2) if isinstance(given, list | tuple) else [given] * 2
+        low, high = (values.number(end, name, least, most) for end in ends)
+        if low > high:
+            raise InputError(f"{name} runs from {low} down to {high}; swap them")
+        return low, high
+
+    return Read(read, {"type": ["number", "array"], "minimum": least, "maximum": most})
+
+
+def _names(given: object, info: ValidationInfo) -> list[str]:
+    side, listed = str(info.field_name), [given] if isinstance(given, str) else given
+    names = values.items(listed, side, 1, limits.EXPERIMENTS)
+    return [values.text(name, f"each of {side}") for name in names]
+
+
+def _weights(given: object, _: ValidationInfo) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise InputError('weights must be a table such as { "one" = 1, "other" = -1 }')
+    weights = {
+        name: values.number(weight, f"the weight of {shown(name)}", -1000, 1000)
+        for name, weight in given.items()
+    }
+    if not any(weights.values()) or abs(sum(weights.values())) > 1e-6:
+        raise InputError("weights must add up to 0, with some above it and some below")
+    return weights
+
+
+_NAMES = Read(_names, {"type": ["string", "array"], "items": {"type": "string"}})
+_OPPONENTS = Read(
+    _opponents,
+    {"anyOf": [_AGENT, {"type": "array", "items": _AGENT}]},
+    lambda agents: [*map(stored_agent, agents)],
+)
+
+
+class StudySettings(Declared):
+    budget: Annotated[int | None, whole(1, limits.BUDGET)] = None
+    """Games for the search in all. It selects the tuner for noise, and `trials` is not used."""
+    trials: Annotated[int, whole(1, limits.TRIALS)] = 60
+    """Trials, the start agent included."""
+    games: Annotated[int, _GAMES] = 512
+    """The most that one trial plays; what each experiment plays."""
+    confirm_games: Annotated[int, _GAMES] = 4096
+    """Fresh games for the winner, and as many for the start agent."""
+    curve_games: Annotated[int, whole(0, limits.GAMES)] = 1024
+    """Games per point of a curve, heat map or ablation; 0 skips them."""
+    parallel: Annotated[int, whole(1, limits.PARALLEL)] = 4
+    """Trials in flight."""
+    sampler: Annotated[str, one_of("tpe", "random", "grid", "own")] = "tpe"
+    """Without a budget. `own` stands for an Optuna sampler that is passed from Python."""
+    objective: Annotated[str, one_of(*MEASURE_NAMES)] = "win_rate"
+    racing: Annotated[bool, SWITCH] = True
+    """Stop hopeless trials early."""
+    signal: Annotated[str, one_of("margin", "objective")] = "margin"
+    """What trials are compared by: the lead over the best opponent, or the objective alone."""
+    finalists: Annotated[int, whole(1, limits.PARALLEL)] = 4
+    """Leading trials in the play-off."""
+    playoff_games: Annotated[int, _GAMES] = 1024
+    """Fresh games for each finalist; twice `games` unless given."""
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes more of the objective better."""
+        return -1 if self.objective == "mean_rank" else 1
+
+
+class Seats(Declared):
+    """A line-up. What it leaves out comes from the top level."""
+
+    players: Annotated[int | None, _PLAYERS] = None
+    opponents: Annotated[tuple[Agent, ...], _OPPONENTS] = ()
+    """One for every other seat, or one for each: presets, paths or tables."""
+
+
+class Published(Declared):
+    """Somebody else's result, to print beside yours: single figures, or [low, high]."""
+
+    win_rate: Annotated[tuple[float, float] | None, _figure_or_range(0, 1)] = None
+    mean_score: Annotated[tuple[float, float] | None, _figure_or_range(-1000, 1000)] = None
+    games: Annotated[int | None, _GAMES] = None
+    tier: Annotated[str | None, TEXT] = None
+
+
+class Experiment(Seats):
+    name: Annotated[str, TEXT]
+    agent: Annotated[Agent, Read(_experiments_agent, _AGENT, stored_agent)] = Field(
+        default_factory=dict, validate_default=True
+    )
+    """Changes on top of [agent]; with a `base`, or as a preset or path, it replaces it."""
+    fitted: Annotated[bool, SWITCH] = False
+    """It was used to settle unknowns, and so predicts nothing."""
+    published: Published = Field(default_factory=Published)
+
+
+class Contrast(Declared):
+    """The mean win rate of some experiments less that of others, or any weighted sum."""
+
+    name: Annotated[str, TEXT]
+    plus: Annotated[list[str] | None, _NAMES] = None
+    minus: Annotated[list[str] | None, _NAMES] = None
+    weights: Annotated[dict[str, float], Read(_weights, {"type": "object"})] = Field(
+        default_factory=dict
+    )
+    """By experiment, adding up to 0; in place of `plus` and `minus`."""
+
+    def among(self, experiments: list[str]) -> "Contrast":
+        """As weights, under the experiments' exact names."""
+        if not experiments:
+            raise InputError("a contrast compares [[experiments]]; add them, or remove it")
+        if self.weights and (self.plus or self.minus):
+            raise InputError("give either `weights`, or `plus` and `minus`; remove the other")
+        terms = list(self.weights.items())
+        for side, names, sign in (
+            () if terms else (("plus", self.plus, 1), ("minus", self.minus, -1))
+        ):
+            if names is None:
+                raise InputError(f"'{side}' is missing; add it")
+            terms += [(name, sign / len(names)) for name in names]
+        weights: dict[str, float] = {}
+        for typed, weight in terms:
+            # An exact name comes first: "K = 1" and "k=1" may be two experiments.
+            name = typed if typed in experiments else known_name(typed, experiments, "experiment")
+            if name in weights:
+                raise InputError(f"{shown(name)} is named twice; remove one")
+            weights[name] = weight
+        return self.model_copy(update={"plus": None, "minus": None, "weights": weights})
+
+
+_SPACE = Read(
+    lambda given, info: read_space(given, info.context["agent"]),
+    space_schema(),
+    lambda space: {dimension.name: dimension.as_table() for dimension in space},
+)
+
+
+class Sweep(Seats):
+    """What `sushisweep run` plays: a [space] to tune, or [[experiments]] to measure."""
+
+    name: Annotated[str, TEXT] = "Sushi Go! study"
+    seed: Annotated[int, whole(0, limits.SEED)] = 1
+    rules: Annotated[str, one_of(*RULE_SETS)] = "official"
+    fixed_order: Annotated[bool | None, SWITCH] = None
+    """Seat different opponents as listed, and not in every order."""
+    tables: tuple[Seats, ...] = Field((), alias="lineups", max_length=limits.LINEUPS)
+    """Every measurement spreads its games evenly over these."""
+    agent: Annotated[Agent, Read(_agent, _AGENT, stored_agent)] = Field(
+        default_factory=dict, validate_default=True
+    )
+    """Where the search starts, and what its winner is compared with."""
+    space: Annotated[tuple[Dimension, ...], _SPACE] = ()
+    study: StudySettings = Field(default_factory=StudySettings)
+    experiments: tuple[Experiment, ...] = Field((), max_length=limits.EXPERIMENTS)
+    contrasts: tuple[Contrast, ...] = Field((), max_length=limits.EXPERIMENTS)
+
+    @model_validator(mode="after")
+    def _has_one_job(self) -> Self:
+        if self.space and self.experiments:
+            raise InputError("a sweep has [space] or [[experiments]], not both; split it in two")
+        if not self.space and not self.experiments:
+            raise InputError(
+                "there is nothing to run; add a [space] with a line such as "
+                "`k = { low = 0.1, high = 2 }`, or [[experiments]]"
+            )
+        for what in ("experiments", "contrasts"):
+            names = [entry.name for entry in getattr(self, what)]
+            if twins := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"two {what} are named {shown(twins[0])}; rename one")
+        return self
+
+    @property
+    def lineups(self) -> tuple[Lineup, ...]:
+        return tuple(map(self._lineup, self.tables))
+
+    def lineups_of(self, trial: int) -> tuple[Lineup, ...]:
+        is_own = self.experiments and self.experiments[trial].opponents
+        return (self._lineup(self.experiments[trial]),) if is_own else self.lineups
+
+    def _lineup(self, seats: Seats) -> Lineup:
+        return lineup(seats.opponents, len(seats.opponents) + 1, bool(self.fixed_order))
+
+    @property
+    def varied(self) -> list[str]:
+        """The tuned parameters, or those in which the experiments differ."""
+        if self.space:
+            return [dimension.name for dimension in self.space]
+        agents = [experiment.agent for experiment in self.experiments]
+        names = dict.fromkeys(name for agent in agents for name in agent)
+        return [name for name in names if len({agent.get(name) for agent in agents}) > 1]
+
+    def changes(self, agent: Agent) -> dict[str, Plain]:
+        """Where an agent differs from the sweep's own."""
+        return {name: plain(value) for name, value in agent.differences(self.agent).items()}
+
+    def agent_of(self, trial: int, tuned: Mapping[str, Plain]) -> Agent:
+        return self.experiments[trial].agent if self.experiments else self.agent.replace(tuned)
+
+    def agents(self) -> Iterator[Agent]:
+        """Everyone who plays, with each tuned parameter at its extremes."""
+        yield self.agent
+        for dimension in self.space:
+            yield from (self.agent.replace({dimension.name: end}) for end in dimension.extremes)
+        yield from (experiment.agent for experiment in self.experiments)
+        yield from (one for seats in (*self.tables, *self.experiments) for one in seats.opponents)
+
+    @property
+    def active_space(self) -> list[Dimension]:
+        options = {dimension.name: dimension.extremes for dimension in self.space}
+        return [one for one in self.space if not unmet_need(self.agent, one.name, options)]
+
+    def inactive_notes(self) -> list[str]:
+        """Of the parameters that are tuned or set, and that no game will read."""
+        options = {dimension.name: dimension.extremes for dimension in self.space}
+        inherited = chosen_names(self.agent)
+        notes = inactive_notes(self.agent, [*options, *inherited], options)
+        if self.experiments:
+            # What an experiment switches off, others may well use.
+            agents = [experiment.agent for experiment in self.experiments]
+            idle = [n for n in inherited if all(n not in a or unmet_need(a, n) for a in agents)]
+            notes = inactive_notes(self.agent, idle)
+        for one in self.experiments:
+            own = [name for name in chosen_names(one.agent) if name in self.changes(one.agent)]
+            notes += [f"{one.name}: {note}" for note in inactive_notes(one.agent, own)]
+        for seats in (*self.tables, *self.experiments):
+            for rival in seats.opponents:
+                notes += [f"{rival.name}: {n}" for n in inactive_notes(rival, chosen_names(rival))]
+        return list(dict.fromkeys(notes))
+
+
+@functools.cache
+def json_schema() -> dict[str, Any]:
+    """For editors. The reader is looser: it takes keys in any case, and numbers in quotes."""
+    agent = {
+        "type": ["string", "object"],
+        "properties": {"base": {"enum": [*PRESETS]}, "name": {"type": "string"}}
+        | {name: parameter.schema for name, parameter in PARAMETERS.items()},
+    }
+
+    def linked(part: Any) -> Any:
+        if isinstance(part, dict):
+            inner = {key: linked(value) for key, value in part.items() if key != "x-agent"}
+            return inner | ({"$ref": "#/$defs/Agent"} if "x-agent" in part else {})
+        return [*map(linked, part)] if isinstance(part, list) else part
+
+    schema = linked(Sweep.model_json_schema())
+    schema["$defs"]["Agent"] = agent
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

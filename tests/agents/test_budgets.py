@@ -1,0 +1,60 @@
+"""Budgets in milliseconds and calls: what they buy, and what a stored run makes of them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sushisweep
+from sushisweep import load_agent
+
+RELEASE = Path(__file__).parents[1] / "release" / "1"
+STUDY = {"trials": 2, "games": 6, "confirm_games": 6, "curve_games": 0}
+
+
+def write_sweep(**agent):
+    space = {"k": {"low": 0.5, "high": 2}}
+    table = {"opponents": ["random"], "agent": agent, "space": space, "study": STUDY}
+    Path("sweep.json").write_text(json.dumps(table))
+
+
+def iterations(**changes):
+    return sushisweep.match(load_agent("basic", changes), against="random", games=96).iterations
+
+
+def test_a_millisecond_buys_what_it_does_in_tag():
+    assert iterations(budget_ms=20) == pytest.approx(iterations(iterations=220), rel=0.03)
+    assert iterations(budget_ms=20, rollout_length=100) < 0.8 * iterations(budget_ms=20)
+
+
+def test_switching_one_budget_off_keeps_the_other():
+    assert load_agent({"budget_ms": 5}, {"budget_calls": 0})["budget_ms"] == 5
+
+
+def test_a_curve_of_iterations_names_the_time_budget_that_it_replaces(cli):
+    Path("timed.toml").write_text("budget_ms = 1")
+    outcome = cli("curve timed.toml iterations --values 2,4 --games 3")
+    assert outcome.status == 0 and "budget_ms = 1 is not used" in outcome.err
+    assert "1 ms" not in Path("runs/curve-iterations/tables/curves.md").read_text()
+
+
+def test_a_new_kind_of_budget_is_refused_on_resuming(cli):
+    write_sweep(iterations=11)
+    assert cli("run sweep.json").status == 0
+    write_sweep(budget_ms=1)
+    assert "agent.budget_ms was added" in cli("run sweep.json").err
+
+
+def test_another_speed_is_named_on_resuming(cli):
+    write_sweep(budget_ms=1)
+    assert cli("run sweep.json").status == 0
+    assert "agent.tag_speed was 1" in cli("run sweep.json --tag-speed 2").err
+
+
+def test_a_run_of_format_1_keeps_its_conversion_when_it_is_extended(cli):
+    for part in ("runs/killed", "sweeps"):
+        shutil.copytree(RELEASE / part, Path(part).name)
+    sweep = Path("sweeps/killed.toml")
+    sweep.write_text(sweep.read_text().replace("confirm_games = ", "confirm_games = 1"))
+    assert [cli("run", sweep, "--out", "killed").status for _ in range(2)] == [0, 0]

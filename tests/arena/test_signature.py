@@ -1,0 +1,50 @@
+import json
+import os
+import subprocess
+import sys
+
+from sushisweep.agents.activity import unmet_need
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.arena.signature import PROBES, play_fingerprint, signature
+
+# Change it only when play is meant to change.
+PINNED = "15f8a27ca961c5"
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *arguments]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def test_play_has_not_changed():
+    assert signature() == PINNED
+
+
+def test_the_signature_has_every_choice_of_every_parameter():
+    agents = [Agent(changes) for changes in PROBES]
+    for name, parameter in PARAMETERS.items():
+        played = {agent[name] for agent in agents if not unmet_need(agent, name)}
+        assert played >= set(parameter.choices) and played, name
+
+
+def test_plain_vectors_play_the_same_games():
+    code = "from sushisweep.arena.signature import signature; print(signature())"
+    assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == PINNED
+
+
+def test_threads_that_start_together_read_no_freed_memory():
+    # With this threshold the C library unmaps freed tables at once, so a stale read crashes.
+    def wins(threads):
+        match = ("-m", "sushisweep", "match", "basic", "--games", "64", "--json")
+        result = json.loads(python(*match, "--threads", threads, MALLOC_TRIM_THRESHOLD_="65536"))
+        return result["wins"], result["mean_score"]
+
+    assert wins("3") == wins("1")
+
+
+def test_a_fingerprint_follows_its_agents_play_and_nothing_else():
+    basic, other = Agent(), Agent({"rave_k": 30})
+    prints = [play_fingerprint(agents, "official") for agents in ([basic], [basic, other])]
+    assert prints[0] != prints[1] == play_fingerprint([other, basic, other], "official")
+    assert play_fingerprint([Agent({"hand_weight": 3})], "official") == prints[0]

@@ -1,0 +1,145 @@
+"""The search against its naive twin and a naive bandit, and legal play under any settings."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from engine_bridge import examples, player_counts, rule_sets, seeds
+from hypothesis import given
+from naive_game import NaiveGame, table_points
+from naive_search import NaiveSearch
+
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.arena.played import play_games
+from sushisweep.engine.search.tree import LINK_RANGE, SLOTS
+from sushisweep.games.advice import advise_position
+from sushisweep.games.replay import replay_game
+from sushisweep.games.seating import SeatedAgent
+
+TAG = {"search": "tag_mcts", "evaluation": "leader", "information_set": True}
+OPTIONS = {
+    "plain": {},
+    "falling k": {"k_end_factor": 0.1},
+    "shallow": {"max_depth": 2, "rollout_length": 2},
+    "to the round's end": {"rollout_until": "round"},
+    "tuned": {"selection": "ucb1_tuned"},
+    "rave": {"rave_k": 40},
+    "bias": {"bias_weight": 2},
+    "action graph": {"action_graph": "heuristic"},
+    "guessing hands": {"information_set": True},
+    "selfish": {"opponent_model": "selfish"},
+    "halving": {"root_policy": "halving", "information_set": True},
+    "tag": TAG,
+    "tag, open loop": TAG | {"information_set": False, "paranoid": True},
+    "tag, tuned": TAG | {"tree_policy": "ucb_tuned"},
+    "tag, raw rewards": TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "k": 4},
+    "tag, alpha go": TAG | {"tree_policy": "alpha_go"},
+}
+
+
+def engine_visits(agent, game, seat):
+    seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
+    seated.ask()
+    search, pages = seated.engine.search, seated.engine.memory.pages
+    root, visits = search.tree.root[0], {}
+    for child in range(pages[root].children):
+        page, slot = pages[root + child // SLOTS], child % SLOTS
+        visits[page.link[slot] % LINK_RANGE] = page.visits[slot]
+    return visits, int(search.decision.seeds[0])
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_the_twin_makes_the_same_visits(option):
+    plain, differs = Agent({"iterations": 90, "k": 0.1}), False
+    agent = plain.replace(OPTIONS[option])
+    for players, turns in ((2, 1), (3, 5), (3, 24), (4, 10), (5, 11)):
+        game = NaiveGame("official", players, turns).played(turns)
+        seat = max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
+        visits, seed = engine_visits(agent, game, seat)
+        assert visits == NaiveSearch(agent, game, seat, seed).visits(), (players, turns)
+        differs |= visits != engine_visits(plain, game, seat)[0]
+    assert differs == (option != "plain")
+
+
+# The other hand is all salmon, so two turns lay the root's card and then a salmon. Each root
+# choice therefore has one fixed value, and the search is a bandit that can be followed by hand.
+HAND = ["sashimi", "dumpling", "salmon", "squid", "pudding"]
+TABLE = ["sashimi", "sashimi", "maki1", "maki1", "maki2"]
+POSITION = {"seat": 0, "round": 1, "scores": [0, 0], "puddings": [0, 0]}
+POSITION |= {"tables": [TABLE, ["tempura"] * 5], "hands": [HAND, ["salmon"] * 5]}
+
+
+def naive_visits(p):
+    value = {card: table_points([*TABLE, card, "salmon"], "official") / 50 for card in HAND}
+    rise = {card: table_points([*TABLE, card], "official") / 50 for card in HAND}
+    visits = dict.fromkeys(HAND, 1)
+
+    def score(card):
+        parent, n = sum(visits.values()), visits[card]
+        laid_in = HAND if card == "salmon" else [card]
+        rave = sum(visits[c] * value[c] for c in laid_in) / sum(visits[c] for c in laid_in)
+        share = math.sqrt(p["rave_k"] / (3 * parent + p["rave_k"]))
+        doubt = math.log(parent + 1) / n
+        if p["selection"] == "ucb1_tuned":
+            doubt *= min(0.25, math.sqrt(2 * doubt))  # fixed values have no variance
+        mean = (1 - share) * value[card] + share * rave
+        return mean + p["k"] * math.sqrt(doubt) + p["bias_weight"] * rise[card] / (1 + n)
+
+    while sum(visits.values()) < p["iterations"]:
+        visits[max(HAND, key=score)] += 1
+    return visits
+
+
+@pytest.mark.parametrize("selection", PARAMETERS["selection"].choices)
+@pytest.mark.parametrize("rave_k", [0, 300])
+@pytest.mark.parametrize("bias_weight", [0, 20])
+def test_visits_follow_the_selection_formula(selection, rave_k, bias_weight):
+    agent = Agent(
+        {"selection": selection, "rave_k": rave_k, "bias_weight": bias_weight}
+        | {"k": 0.6, "iterations": 700, "max_depth": 1, "rollout_length": 3}
+    )
+    visits = {c.cards[0]: c.visits for c in advise_position(agent, POSITION).candidates}
+    assert visits == pytest.approx(naive_visits(agent), abs=1)  # the engine rounds to 32 bits
+    for off in ({"selection": "ucb1"}, {"rave_k": 0}, {"bias_weight": 0}):
+        if (without := agent.replace(off)) != agent:
+            assert visits != pytest.approx(naive_visits(without), abs=1), off
+
+
+def test_the_adversary_answers_with_the_searchers_worst_case():
+    """Wasabi earns 9 only if the opponent passes the squid on, so the salmon is better."""
+    table = ["maki2"] * 4 + ["tempura"] * 4
+    position = {"seat": 0, "round": 1, "scores": [0, 0], "puddings": [0, 0]}
+    position |= {"tables": [table] * 2, "hands": [["wasabi", "salmon"], ["squid", "sashimi"]]}
+    agent = Agent({"evaluation": "score", "k": 5, "rollout_until": "round", "iterations": 500})
+    assert advise_position(agent, position).cards == ["salmon"]
+    assert advise_position(agent.replace({"opponent_model": "selfish"}), position).cards == [
+        "wasabi"
+    ]
+
+
+def extreme_agent(dice):
+    values = {}
+    for name, parameter in PARAMETERS.items():
+        if parameter.is_number:
+            values[name] = dice.choice([parameter.low, parameter.high, *[parameter.default] * 2])
+        elif parameter.choices or isinstance(parameter.default, bool):
+            values[name] = dice.choice(parameter.choices or (True, False))
+    values["lower_bound"], values["upper_bound"] = sorted(
+        (values["lower_bound"], values["upper_bound"])
+    )
+    small = {"iterations": dice.choice([1, 2, 9, 30]), "graph_widening": dice.choice([0, 1, 4])}
+    small |= {"budget_calls": dice.choice([0, 1, 300]), "budget_ms": 0}
+    small |= {name: min(values[name], 12) for name in ("population_size", "child_count", "horizon")}
+    return Agent(values | small)
+
+
+@examples(30)
+@given(rule_sets, player_counts, seeds)
+def test_any_valid_agents_finish_their_games_with_legal_picks(rules, players, seed):
+    dice = random.Random(seed)
+    agents, seating = [extreme_agent(dice) for _ in range(players)], np.indices((8, players)).sum(0)
+    played = play_games(agents, seating % players, np.arange(8), rules, seed, watched=True)
+    for game in range(8):
+        assert replay_game(played.record(game), rules).disagreement is None

@@ -1,0 +1,194 @@
+"""Heuristic files: Python's own values, mistakes by their line, and nothing lost."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from engine_bridge import engine_values, examples, games_at_many_turns, player_counts, seeds
+from hypothesis import given
+from hypothesis import strategies as st
+from naive_game import NaiveGame
+from random_programs import python_value, random_program
+
+import sushisweep
+from sushisweep import Agent, InputError, load_agent
+from sushisweep.agents import agent as agents
+from sushisweep.agents.parameters import PARAMETERS, Parameter
+from sushisweep.heuristics import file as heuristic_files
+from sushisweep.tuning.sweep_file import load_sweep
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+QUICK = {"against": "random", "games": 48}
+
+
+def agent_of(source, **changes):
+    return Agent({"heuristic_source": source, "iterations": 20} | changes)
+
+
+def returning(expression, keywords=""):
+    return f"import math\ndef evaluate(game, me{keywords}):\n    return {expression}\n"
+
+
+@examples(50)
+@given(seeds, player_counts, st.booleans())
+def test_a_program_gives_pythons_own_value(seed, players, is_whole):
+    source, games = random_program(seed, is_whole), games_at_many_turns("official", players, seed)
+    agent, seat = agent_of(source), seed % players
+    expected = [float(python_value(source, agent, game, seat)) for game in games]
+    tolerance = {"abs": 0} if is_whole else {"rel": 2e-5, "abs": 2e-4}
+    assert engine_values(agent, games, seat) == pytest.approx(expected, **tolerance), source
+
+
+@examples(20)
+@given(seeds, player_counts)
+def test_the_papers_heuristic_as_a_file_gives_the_built_in_values(seed, players):
+    games, agent = games_at_many_turns("official", players, seed), load_agent("paper")
+    from_file = engine_values(agent.replace({"heuristic": EXAMPLES / "paper.py"}), games, 1)
+    assert from_file == pytest.approx(engine_values(agent, games, 1), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (
+            "def evaluate(game, me):\n    while True:\n        pass\n",
+            "line 2: .*`while`; write `for",
+        ),
+        ("import os\ndef evaluate(game, me):\n    return 0\n", "line 1: only `math`"),
+        ("def score(game, me):\n    return 0\n", "no `evaluate`"),
+        ("def evaluate(game, me)\n", "line 1: not valid Python"),
+        (returning("me.scor"), "line 3: .*did you mean `score`"),
+        (returning("me.table.squid"), "line 3: a table has no `squid`"),
+        (returning("open('x')"), "line 3: unknown name `open`"),
+        (returning("me.__class__"), "line 3: unknown attribute"),
+        (returning("evaluate(game, me)"), "line 2: recursion"),
+        (returning("1", ", rave_k=1"), "`rave_k` clashes .* `my_rave_k`"),
+        (returning("me"), "needs a number"),
+        (returning("sum(i for i in range(10**6))"), "limit of 2,000"),
+        (returning("sum(me.score * i * j for i in range(900) for j in range(900))"), "limit of"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_line_before_any_game(tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    with pytest.raises(InputError, match=f"mine.py: .*{message}"):
+        load_agent("basic", {"heuristic": tmp_path / "mine.py"})
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("1 / me.table.maki", "division by zero"),
+        ("(1, 2)[me.table.maki]", "an index out of range"),
+        ("math.exp(me.score * 10)", "the result is not finite"),
+        ("math.log(me.table.puddings)", "the logarithm of zero"),
+    ],
+)
+def test_a_fault_stops_the_run_and_shows_the_position(expression, cause):
+    with pytest.raises(InputError, match=f"(?s)line 3: {cause}.*seat 1.*table .*hand"):
+        sushisweep.match(agent_of(returning(expression)), **QUICK)
+
+
+def test_a_branch_that_is_not_taken_raises_nothing():
+    guarded = returning("(1 / me.table.maki if me.table.maki else 0) + (me.score and 1 / me.score)")
+    assert sushisweep.match(agent_of(guarded), **QUICK).games == 48
+
+
+def test_a_scale_that_k_does_not_suit_gets_a_warning(caplog):
+    sushisweep.match(agent_of(returning("me.score / 50")), **QUICK)
+    assert not caplog.text
+    sushisweep.match(agent_of(returning("me.score * 100")), **QUICK)
+    assert "k" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["basic", "tag_mcts", "rhea", "champion"])
+def test_a_file_plays_like_the_evaluation_that_it_spells_out(name):
+    built_in = load_agent(name, {"iterations": 8, "evaluation": "pure_score", "k": 20})
+    from_file = built_in.replace({"heuristic_source": returning("me.score * w", ", w=1.0")})
+    agents = built_in, from_file, from_file.replace({"w": -1})
+    same, spelled, reversed_ = (sushisweep.match(agent, **QUICK).points for agent in agents)
+    assert same == spelled != reversed_
+
+
+def test_card_value_guides_rollouts_and_the_bias():
+    source = returning("0") + "def card_value(game, me, card):\n    return card == 'pudding'\n"
+    game = NaiveGame("official", 3, 0)
+    game.hands[0][0] = "pudding"
+    for changes in ({"search": "none", "rollout_policy": "guided"}, {"bias_weight": 50}):
+        agent = agent_of(source, own_randomness=0, **changes)
+        assert sushisweep.advise(agent, game.position(0)).cards == ["pudding"]
+
+
+def test_a_keyword_outlasts_a_later_parameter_of_its_name(monkeypatch):
+    later = Parameter("envy", 9.0, "of a later release", yields=True)
+    monkeypatch.setitem(PARAMETERS, "envy", later)
+    monkeypatch.setitem(agents._DEFAULTS, "envy", later.default)
+    heuristic_files.heuristic_file.cache_clear()
+    agent = Agent({"heuristic": EXAMPLES / "lead.py", "envy": 0.5})
+    assert agent.keywords["envy"] == 0.5 and agent.parameter("envy").default == 1
+
+
+def test_every_parameter_from_now_on_must_yield_to_keywords():
+    assert sum(not parameter.yields for parameter in PARAMETERS.values()) == 118
+
+
+def test_from_the_starter_to_an_agent_that_needs_no_file(cli, tmp_path):
+    assert cli("init --heuristic").status == 0
+    [source] = tmp_path.glob("*.py")
+    sweep = (tmp_path / "sweep.toml").read_text().partition("[study]")[0]
+    (tmp_path / "sweep.toml").write_text(
+        f"{sweep}[study]\nbudget = 512\nconfirm_games = 32\ncurve_games = 0\n"
+    )
+    run = "run sweep.toml --out run --set iterations=5 --against random"
+    assert "maki" in cli(run, "--json").json["best"]["changes"]
+    source.write_text(source.read_text().replace("/ 50", "/ 40"))
+    refused = cli(run)
+    assert refused.status == 2 and "line 30" in refused.err
+    source.unlink()
+    shutil.move(tmp_path / "run" / "best.toml", tmp_path / "moved.toml")
+    assert cli("report run").status == 0
+    position = json.dumps(NaiveGame("official", 3, 0).played(5).position(0)).encode()
+    assert cli("evaluate moved.toml", stdin=position).json["value"] != 0
+
+
+def test_a_file_for_four_players_is_tuned_and_stored_at_such_tables(tmp_path):
+    agent = agent_of(returning("me.rivals[2].score / 50"), iterations=3)
+    assert sushisweep.tournament([agent, "random"], players=4, games=4, out=tmp_path).agents.size
+
+
+def test_a_file_beside_a_stored_source_is_not_passed_over_in_silence(cli):
+    Path("mine.py").write_text(returning("1"))
+    assert cli("export basic --set heuristic=mine.py --out agent.toml").status == 0
+    assert not cli("export agent.toml").err
+    Path("mine.py").write_text(returning("2"))
+    assert "remove heuristic_source" in cli("export agent.toml").err
+
+
+def test_a_keyword_may_not_take_a_columns_name():
+    with pytest.raises(InputError, match="win_rate_low"):
+        agent_of(returning("win_rate_low", ", win_rate_low=1"))
+
+
+def test_a_search_space_takes_a_file_for_its_java_heuristic(cli):
+    space = {"class": "players.mcts.MCTSParams", "rolloutLength": [5, 10]}
+    Path("space.json").write_text(json.dumps(space | {"heuristic": {"class": "my.Own"}}))
+    Path("mine.py").write_text(returning("1"))
+    Path("inner").mkdir()
+    assert cli("init inner/sweep.toml --from space.json").status == 2
+    assert cli("init inner/sweep.toml --from space.json --set heuristic=mine.py").status == 0
+    assert load_sweep("inner/sweep.toml").agent["heuristic_source"] == returning("1")
+
+
+@pytest.mark.parametrize("use", ["RANK.get(card, 1)", "card in RANK", "card == 'sqiud'"])
+def test_a_misspelt_card_is_refused_wherever_it_would_never_match(use):
+    ranking = f"RANK = {{'sqiud': 3}}\ndef card_value(game, me, card):\n    return {use}\n"
+    with pytest.raises(InputError, match="line 6: there is no card `sqiud`; did you mean `squid`"):
+        agent_of(returning("0") + ranking)
+
+
+def test_an_edited_file_keeps_its_tuned_weights(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(returning("envy + hope", ", envy=1, hope=1"))
+    tuned = load_agent("basic", {"heuristic": file, "envy": 0.3})
+    file.write_text(returning("envy - hope", ", envy=1, hope=2"))
+    assert tuned.replace({"heuristic": file}).keywords == {"envy": 0.3, "hope": 2}

@@ -1,0 +1,185 @@
+"""Exported Java, compiled and run against the stand-in for TAG."""
+
+import functools
+import json
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from engine_bridge import engine_values, games_at_many_turns, shaken_constants
+from naive_game import DECKS
+from random_programs import python_value, random_program
+
+import sushisweep
+from sushisweep import Agent, load_agent
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.cards import RULE_SETS
+
+STAND_IN = Path(__file__).parent / "stand_in"
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+needs_java = pytest.mark.skipif(not shutil.which("javac"), reason="no JDK is installed")
+
+AWKWARD = """
+import math
+from math import sqrt as root
+SIZES, new = {card: len(NAMES) for NAMES in [(1, 2)] for card in ("egg", "squid")}, 2
+
+def copy(x):
+    return x.tempura
+
+def evaluate(game, me, double=1.5, größe: int = 2):
+    if game.round > 1:
+        List = copy(me.hand)
+    else:
+        List = copy(me.table) > 0
+    best = -math.inf
+    for rival in me.rivals:
+        best = max(best, sum(one.score > best for one in game.seats))
+    rival = rival.score + max((s.score for s in [rival]), key=lambda score: -score)
+    for _ in range(größe):
+        for part in (me.hand, me.table):
+            rival += part.wasabi
+    return List + best + rival * double + root(SIZES["egg"]) / new + 1 / 2
+    return 0
+"""
+HEURISTICS = [
+    *(
+        Agent(shaken_constants(seed) | {"evaluation": name})
+        for seed, name in enumerate([*PARAMETERS["evaluation"].choices, "paper", "paper"])
+    ),
+    *(Agent({"heuristic": EXAMPLES / name}) for name in ("lead.py", "paper.py")),
+    Agent({"heuristic_source": AWKWARD, "double": 0.25}),
+]
+QUICK = load_agent("paper", {"iterations": 30, "k": 0.2})
+PLAYERS = {
+    "rave": QUICK.replace({"rave_k": 50, "selection": "ucb1_tuned"}),
+    "bias": QUICK.replace({"bias_weight": 30, "k": 10, "rollout_length": 0}),
+    "greedy": QUICK.replace({"rollout_policy": "heuristic", "iterations": 8, "k_end_factor": 0.5}),
+    "bridge": load_agent("grandmaster", {"iterations": 20}),
+}
+
+
+@functools.cache
+def programs():
+    return [Agent({"heuristic_source": random_program(seed, seed % 2)}) for seed in range(24)]
+
+
+class Java:
+    def __init__(self, folder, agents):
+        self.folder, self.tables = folder, {}
+        for number, agent in enumerate(agents):
+            out = folder / str(number)
+            sushisweep.export(agent, "java", out=out, package=f"team.p{number}")
+            self.tables[agent] = json.loads((out / "player.json").read_text())
+        sources = [*STAND_IN.rglob("*.java"), *folder.rglob("*.java")]
+        (folder / "sources").write_text("\n".join(f'"{path.as_posix()}"' for path in sources))
+        command = ["javac", "-encoding", "ASCII", "-d", folder, f"@{folder / 'sources'}"]
+        compiled = subprocess.run(command, capture_output=True, text=True)
+        assert compiled.returncode == 0, compiled.stderr[:1500]
+
+    def ask(self, words):
+        command, text = ["java", "-cp", self.folder, "Harness"], "\n".join(map(str, words))
+        return subprocess.run(command, input=text, capture_output=True, encoding="utf-8")
+
+    def values(self, cases, rules="tag-2026"):
+        words = dumplings(rules)
+        for agent, game in cases:
+            words += [
+                "evaluate",
+                *words_of(self.tables[agent]["heuristic"]),
+                game.players,
+                game.round,
+            ]
+            for seat, (hand, table) in enumerate(zip(game.hands, game.tables, strict=True)):
+                newest_first = table[::-1] + ["pudding"] * game.old_puddings[seat]
+                words += [game.banked[seat], len(hand), *hand, len(newest_first), *newest_first]
+            words.append(1)
+        answer = self.ask(words)
+        assert not answer.stderr
+        return [*map(float, answer.stdout.split())]
+
+    def play(self, name, players, games, rules="tag-2026", **changes):
+        deck = list(Counter(DECKS[rules]).elements())
+        table = self.tables[PLAYERS[name]] | changes
+        answer = self.ask(
+            [*dumplings(rules), "play", *words_of(table), players, games, len(deck), *deck]
+        )
+        return [*map(int, answer.stdout.split())] or answer.stderr
+
+
+def dumplings(rules):
+    return ["dumplings", *RULE_SETS[rules].dumpling_steps[:5]]
+
+
+def words_of(table):
+    words = [table["class"], len(table) - 1]
+    for key, value in list(table.items())[1:]:
+        words += [key, type(value).__name__, *(words_of(value) if type(value) is dict else [value])]
+    return words
+
+
+@pytest.fixture(scope="module")
+def java(tmp_path_factory):
+    return Java(tmp_path_factory.mktemp("java"), [*HEURISTICS, *programs(), *PLAYERS.values()])
+
+
+@needs_java
+@pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
+def test_an_exported_heuristic_gives_the_engines_values(java, players, rules):
+    games = games_at_many_turns(rules, players, 1) + games_at_many_turns(rules, players, 2)
+    expected = [value for agent in HEURISTICS for value in engine_values(agent, games, 1)]
+    values = java.values(((agent, game) for agent in HEURISTICS for game in games), rules)
+    assert values == pytest.approx(expected, rel=2e-5, abs=2e-6)
+
+
+@needs_java
+def test_a_translated_program_gives_pythons_own_values(java):
+    cases = [
+        (agent, game)
+        for seed, agent in enumerate(programs())
+        for game in games_at_many_turns("tag-2026", 2 + seed % 4, seed)
+    ]
+    expected = [python_value(agent["heuristic_source"], agent, game, 1) for agent, game in cases]
+    assert java.values(cases) == pytest.approx(expected, rel=1e-9)
+
+
+@needs_java
+@pytest.mark.parametrize("name", ["rave", "bias", "greedy"])
+def test_the_java_search_is_as_strong_as_ours(java, name):
+    ours = sushisweep.match(PLAYERS[name], against="random", rules="tag-2026", games=1500)
+    assert java.play(name, 3, 400)[0] / 400 == pytest.approx(ours.win_rate, abs=0.07)
+
+
+@needs_java
+def test_the_player_obeys_the_budget_in_its_file(java):
+    assert 500 < java.play("rave", 3, 2, budgetType="BUDGET_FM_CALLS", budget=500)[1] < 520
+    short, long = (java.play("rave", 3, 1, budgetType="BUDGET_TIME", budget=n)[1] for n in (1, 30))
+    assert long > short
+
+
+@needs_java
+@pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
+def test_the_bridge_keeps_a_history_that_advise_accepts(java, players, rules):
+    assert java.play("bridge", players, 10, rules)[0] >= 7
+
+
+@needs_java
+def test_the_bridge_says_why_it_cannot_start(java):
+    assert 'Set "python" in the player' in java.play("bridge", 3, 1, python="no-such-python")
+
+
+def test_only_what_an_agent_needs_is_written_and_nothing_is_replaced(cli, tmp_path):
+    lead = f"heuristic={EXAMPLES / 'lead.py'}"
+    command = "export tag_mcts --format java --out out --package my.team --class-name Lead --set"
+    assert "needs no Python" in cli(command, lead).out
+    names = {path.name for path in (tmp_path / "out" / "my" / "team").iterdir()}
+    assert names == {"LeadHeuristic.java", "Py.java", "SushiView.java"}
+    table = json.loads((tmp_path / "out" / "player.json").read_text())
+    assert (table["class"], table["heuristic"]["maki"]) == ("players.mcts.MCTSParams", 0.6)
+    assert "already exists" in cli(command, lead).err
+    assert "needs Python" in cli("export champion --format java --out other").out
+    for wrong in ("--package my.class", "--package ../up", "--class-name 2x"):
+        assert cli(f"export paper --format java --out third {wrong}").status == 2
+    assert not (tmp_path / "third").exists()

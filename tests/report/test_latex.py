@@ -1,0 +1,58 @@
+"""The tables, set by a real pdflatex."""
+
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from simulated import play, tuning
+
+from sushisweep.api import write_report
+from sushisweep.report.latex import SETTABLE, latex_text
+from sushisweep.report.markup import Table
+
+pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+NAMES = [
+    "\u03b1 = 0.5",
+    "depth ≥ 3",
+    "中文 🍣 Жук ę",
+    "W" * 200,
+    "a long name " * 16,
+    "<&%$#_{}\\~^|[",
+]
+
+
+def faults(folder, texts, options):
+    body = "\n\\clearpage\n".join(texts)
+    source = f"\\documentclass[{options}]{{article}}\\begin{{document}}\n{body}\n\\end{{document}}"
+    (folder / "paper.tex").write_text(source, encoding="ascii")
+    for _ in range(2):  # the second pass finds labels that are defined twice
+        command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
+        log = subprocess.run(command, cwd=folder, capture_output=True).stdout.decode("latin-1")
+    return re.findall(r"^!.*|Overfull.*|.*too large.*|.*multiply defined.*", log, re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs")
+    published = {"win_rate": 0.5, "games": 100, "mean_score": [40, 45], "tier": "Top tier"}
+    experiments = [
+        {"name": name, "published": published, "players": 2 + index % 3}
+        for index, name in enumerate([*NAMES, *map(str, range(70))])
+    ]
+    listed = {"name": NAMES[0], "experiments": experiments, "study": {"games": 9}}
+    for name, sweep in (("a/run", listed), ("b/run", tuning(trials=3, curve_games=9))):
+        write_report(play(sweep, folder / name).folder)
+    return [path.read_text() for path in folder.rglob("*.tex")]
+
+
+@pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
+def test_tables_of_two_runs_fit_one_paper(tables, tmp_path, options):
+    assert len(tables) > 10 and faults(tmp_path, tables, options) == []
+
+
+def test_every_sign_that_is_called_settable_is(tmp_path):
+    signs = [sign for sign in map(chr, range(0x3000)) if SETTABLE.match(sign)]
+    table = Table("t", "", "", pd.DataFrame(), {"sign": signs})
+    assert faults(tmp_path, [latex_text(table, "", "tab:t")], "onecolumn") == []
