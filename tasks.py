@@ -13,12 +13,12 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "constraints.txt"
 INTEL_MAC = "Darwin", "x86_64"
 WITHOUT_WHEELS = [INTEL_MAC, ("Windows", "ARM64")]
-# The extras that each task needs, and the modules that it runs.
+# The extras that each task needs, and the commands that it runs.
 TASKS = {
     "install": ("", []),
     "demo": ("", ["sushisweep run sweeps/quick.toml"]),
     "test": ("[dev]", ["pytest"]),
-    "lint": ("[dev]", ["ruff check .", "ruff format --check .", "mypy --strict"]),
+    "lint": ("[dev]", ["ruff check .", "ruff format --check .", "lint-imports", "mypy --strict"]),
     "pin": ("[dev]", []),
 }
 
@@ -28,8 +28,8 @@ def pins_have_wheels(version, system, machine):
     return version < (3, 15) and (system, machine) not in WITHOUT_WHEELS
 
 
-def run(*words):
-    if status := subprocess.call([str(PYTHON), "-m", *map(str, words)], cwd=ROOT):
+def run(program, *words):
+    if status := subprocess.call([PYTHON.with_name(program), *words], cwd=ROOT):
         sys.exit(status)
 
 
@@ -43,7 +43,8 @@ def install(extras):
     is_pinned = pins_have_wheels(sys.version_info, platform.system(), platform.machine())
     options = ["--quiet", "--disable-pip-version-check", "--prefer-binary"]
     print(f"Installing into {VENV}", file=sys.stderr)
-    run("pip", "install", *options, *(["-c", PINS] if is_pinned else []), "-e", f".{extras}")
+    pins = ["-c", PINS] if is_pinned else []
+    run(PYTHON.name, "-m", "pip", "install", *options, *pins, "-e", f".{extras}")
     stamp.write_bytes(wanted)
 
 

@@ -1,6 +1,6 @@
-"""Speed beside another checkout and as a multiple of TAG's, and how it scales.
+"""Each agent's speed and memory, beside an estimate of TAG's speed.
 
-Run it on an idle Linux machine: python benchmarks/speed.py [CHECKOUT-OF-A-RELEASE]
+Run it on an idle Linux machine: python benchmarks/speed.py
 """
 
 import json
@@ -12,11 +12,10 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-ROUNDS = 4
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi2,+fma"}
+ROUNDS = 3
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
 PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'docs' / 'examples' / 'paper.py'}"
-# The agent has every seat. The last five are newer than release f6f5292.
+# The agent has every seat.
 WORKLOADS = {
     "basic": ("basic", 2304),
     "basic, 64 games": ("basic", 64),
@@ -30,7 +29,6 @@ WORKLOADS = {
     "paper": ("paper", 1152),
     "paper.py": (f"basic {PAPER_FILE}", 1152),
 }
-RELEASED = list(WORKLOADS)[:6]
 ADVISE = """
 import json, sys, time, sushisweep
 position = json.load(open("docs/examples/position.jsonl"))
@@ -51,13 +49,13 @@ print(games / (time.perf_counter() - began))
 """
 
 
-def python(*words: object, checkout: Path = ROOT, **environment: str) -> dict[str, float]:
+def python(*words: object, **environment: str) -> dict[str, float]:
     """What it prints, with its whole wall time and its peak memory."""
     began = time.perf_counter()
     child = subprocess.Popen(
         [sys.executable, *map(str, words)],
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": str(checkout)} | environment,
+        cwd=ROOT,
+        env=os.environ | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
@@ -77,36 +75,25 @@ def match(agent: str, games: int, threads: int = 1, **options) -> dict[str, floa
         return python("-m", "sushisweep", *words, **options)
 
 
-def one_round(release: Path | None):
-    """Each workload's name, whose code it is, and its run."""
-    yield "TAG, estimated", "now", python("benchmarks/tag_baseline.py")
+def one_round():
+    """Each workload's name, and its run."""
+    yield "TAG, estimated", python("benchmarks/tag_baseline.py")
     for name, workload in WORKLOADS.items():
-        yield name, "now", match(*workload)
-        if release and name in RELEASED:
-            yield name, "release", match(*workload, checkout=release)
-    for side, checkout in {"now": ROOT, "release": release}.items():
-        if checkout:
-            yield "basic, AVX2 only", side, match("basic", 1152, checkout=checkout, **AVX2)
-    yield "basic, two threads", "now", match("basic", 4608, 2)
-    yield "tournament of eight", "now", python("-c", TOURNAMENT)
+        yield name, match(*workload)
+    yield "basic, two threads", match("basic", 4608, 2)
+    yield "tournament of eight", python("-c", TOURNAMENT)
     for name, changes in (("advise", {}), ("advise, 64 voters", {"voters": 64})):
-        yield name, "now", python("-c", ADVISE, json.dumps(changes))
-        if release:
-            yield name, "release", python("-c", ADVISE, "{}", checkout=release)
+        yield name, python("-c", ADVISE, json.dumps(changes))
 
 
-def main(release: str = "") -> None:
-    runs: dict[str, dict[str, list]] = {}
+def main() -> None:
+    runs: dict[str, list] = {}
     for _ in range(ROUNDS):
-        for name, side, run in one_round(Path(release).resolve() if release else None):
-            runs.setdefault(name, {}).setdefault(side, []).append(run)
-    print("workload,per_second,megabytes,release_per_second,release_megabytes")
-    for name, sides in runs.items():
-        best = (  # a shared machine only ever slows a run down
-            f"{max(run[key] for run in sides[side]):.2f}" if side in sides else ""
-            for side in ("now", "release")
-            for key in ("rate", "megabytes")
-        )
+        for name, run in one_round():
+            runs.setdefault(name, []).append(run)
+    print("workload,per_second,megabytes")
+    for name, own in runs.items():  # a shared machine only ever slows a run down
+        best = (f"{max(run[key] for run in own):.2f}" for key in ("rate", "megabytes"))
         print(f'"{name}"', *best, sep=",")
     with tempfile.TemporaryDirectory() as cache:
         for start in ("first run", "later run"):
@@ -115,4 +102,4 @@ def main(release: str = "") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -56,6 +56,36 @@ def evaluate(game, me):
     return total / 500
 """
 }
+SETS = {
+    "heuristic_source": """
+import math
+
+def finishes(held, size, left):
+    return (held % size) / size * (1 - math.exp(-left / 2))
+
+def worth(game, seat):
+    tempura = sum(other.hand.tempura for other in game.seats)
+    sashimi = sum(other.hand.sashimi for other in game.seats)
+    total = seat.score + 5 * finishes(seat.table.tempura, 2, tempura)
+    total += 10 * finishes(seat.table.sashimi, 3, sashimi)
+    if seat.table.wasabi:
+        total += 4 if any(other.hand.squid for other in game.seats) else 1
+    return total + 0.6 * seat.table.maki + seat.table.puddings
+
+def evaluate(game, me):
+    return (worth(game, me) - max(worth(game, rival) for rival in me.rivals)) / 50
+"""
+}
+TABLES = {
+    "heuristic_source": """
+POINTS = {"squid": 3, "salmon": 2, "egg": 1, "maki3": 1.5, "maki2": 1, "pudding": 1, "dumpling": 2}
+
+def evaluate(game, me):
+    waiting = [points * getattr(me.hand, card) for card, points in POINTS.items()]
+    scores = sorted([seat.score + seat.table.maki / 2 for seat in me.rivals])
+    return (me.score + me.table.maki / 2 + 0.1 * max(waiting) - scores[-1]) / 50
+"""
+}
 GREEDY, TUNED = {"rollout_policy": "heuristic"}, {"selection": "ucb1_tuned"}
 # Each agent's changes to `basic`, and the players at its table.
 FITTED = {
@@ -86,6 +116,9 @@ CHECKED = {
     ),
     "tag_mcts with paper.py": (dict(load_agent("tag_mcts", PAPER)), 3),
     "win_chance, RAVE, 2 players": ({"evaluation": "win_chance", "rave_k": 30, "k": 0.3}, 2),
+    "sets, greedy rollouts": (SETS | GREEDY, 3),
+    "sets, bias, 5 players": (SETS | {"bias_weight": 1}, 5),
+    "tables, greedy rollouts, 4 players": (TABLES | GREEDY | {"own_randomness": 0.2}, 4),
 }
 YARDSTICK = Agent({"iterations": 200})
 MILLISECONDS, BASIC_PER_MS, RUNS = 40, 11, 3
@@ -120,7 +153,7 @@ def in_tag(agent: Agent, players: int, classpath: str) -> tuple[float, float, fl
 def here(agent: Agent, players: int) -> float:
     """Iterations of a mean decision."""
     played, single = (
-        sushisweep.match(one, against="random", players=players, games=256, rules="tag-2026")
+        sushisweep.match(one, against="random", players=players, games=64, rules="tag-2026")
         for one in (agent, agent.replace({"iterations": 1, "tag_speed": 1}))
     )
     return played.iterations / single.iterations

@@ -1,6 +1,7 @@
 """The public API, which is promised: its names, and the manual's example."""
 
 import inspect
+import pkgutil
 import re
 from pathlib import Path
 
@@ -15,9 +16,9 @@ MANUAL = (Path(__file__).parents[1] / "docs" / "library.md").read_text(encoding=
 @pytest.mark.parametrize("name", sushisweep.__all__)
 def test_every_public_name_loads_and_is_in_the_manual(name):
     # A submodule of the same name would take a function's place once it is imported.
-    assert not list(Path(sushisweep.__file__).parent.glob(f"{name}*"))
-    assert getattr(sushisweep, name).__name__ == name
-    assert f"`{name}" in MANUAL
+    assert name not in [module.name for module in pkgutil.iter_modules(sushisweep.__path__)]
+    assert callable(getattr(sushisweep, name))
+    assert re.search(rf"`{name}[`(]", MANUAL)
 
 
 @pytest.mark.parametrize(

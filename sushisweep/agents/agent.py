@@ -19,20 +19,8 @@ from sushisweep.heuristics.program import Sizes
 from sushisweep.io.text import read_text
 from sushisweep.io.values import keyed
 
-PRESETS = ("random", "basic", "paper", "champion", "tag_mcts", "rhea", "grandmaster")
-_PRESET_CHANGES: dict[str, dict[str, Value]] = {
-    "random": {"search": "none"},
-    "basic": {},
-    "paper": {"k": 0.7, "evaluation": "paper"},
-    "tag_mcts": {
-        "search": "tag_mcts", "information_set": True, "tree_policy": "ucb_tuned",
-        "evaluation": "leader", "rollout_length": 30, "max_depth": 1000,
-    },
-    "rhea": {
-        "search": "rhea", "iterations": 10, "evaluation": "pure_score", "elite_count": 1,
-        "tournament_size": 5,
-    },
-}  # fmt: skip
+_PRESET_CHANGES = tomllib.loads((resources.files(__package__) / "presets.toml").read_text("utf-8"))
+PRESETS = tuple(_PRESET_CHANGES)
 _DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
 _CHANGES_NAMED = 3
 _FILE_KEYS = ("heuristic", "heuristicsource")
@@ -63,7 +51,7 @@ class Agent(Mapping[str, Any]):
     def name(self, name: str) -> None:
         # A file's name may hold bytes that are not text.
         self._name = str(name).encode(errors="replace").decode()
-        self._named_values = _preset_values(name) if name in PRESETS else self._values
+        self._named_values = _DEFAULTS | _PRESET_CHANGES[name] if name in PRESETS else self._values
 
     def replace(self, changes: Mapping[str, Any]) -> "Agent":
         """A copy with some parameters changed."""
@@ -232,21 +220,13 @@ def _short(value: Value) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
-@functools.cache
-def _preset_values(name: str) -> dict[str, Any]:
-    if name in _PRESET_CHANGES:
-        return _DEFAULTS | _PRESET_CHANGES[name]
-    exported = (resources.files(__package__) / "presets" / f"{name}.toml").read_text("utf-8")
-    return _DEFAULTS | _checked(tomllib.loads(exported), PARAMETERS)
-
-
 def preset(name: object) -> Agent:
     return _preset(known_name(name, PRESETS, "preset")).replace({})
 
 
 @functools.cache
 def _preset(name: str) -> Agent:
-    return Agent(_preset_values(name), name)
+    return Agent(_PRESET_CHANGES[name], name)
 
 
 def told_apart(agents: Iterable[Agent]) -> list[Agent]:

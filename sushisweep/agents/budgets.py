@@ -23,10 +23,10 @@ SEARCHES = ("mcts", "tag_mcts", "rhea")
 # `exported` is the search of our Java players, which copies the state half as often as TAG's.
 SEARCH_PRICES = {
     "mcts": (75_600, 1_200), "tag_mcts": (60_600, 1_270), "rhea": (600, 15_300),
-    "exported": (31_700, 1_800),
+    "exported": (31_400, 1_870),
 }  # fmt: skip
 # Of showing a heuristic one seat of TAG's state, of one of its steps, and of a list that it builds.
-WORK_PRICES = 220, 0.9, 180
+WORK_PRICES = 200, 1.0, 180
 # Basic MCTS with any other value of these needs the exported search.
 _STOCK = (
     "k_end_factor", "selection", "rave_k", "bias_weight", "rollout_until", "rollout_policy",
@@ -94,10 +94,8 @@ def heuristic_work(agent: Mapping[str, Any], sizes: Sizes, players: int) -> tupl
     if policy == "learned" or (policy == "guided" and not sizes.card_value):
         card = (0, *_SIZES[policy])
     at_random = (agent["own_randomness"] + (players - 1) * agent["opponent_randomness"]) / players
-    share, hand = (
-        {"random": 0, "learned": 1}.get(policy, 1 - at_random),
-        dealt_size(players) / 2 + 1,
-    )
+    share = {"random": 0, "learned": 1}.get(policy, 1 - at_random)
+    hand = dealt_size(players) / 2 + 1
     return playout, nothing, _total((share, view), (share * hand, card))
 
 

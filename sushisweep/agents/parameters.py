@@ -165,7 +165,7 @@ _DECLARED = [
             P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),
             P("heuristic_source", "", "that file's text, which an export holds in its place"),
         ),
-        *_when(_TREE, P("information_set", False, "guess the hidden cards anew for each playout",
+        *_when(_TREE, P("information_set", False, "a new determinisation for each playout",
                         "II-D")),
         *_when(
             _BASIC,
@@ -173,7 +173,8 @@ _DECLARED = [
               "`adversary`: opponents answer in the tree, against the searcher; "
               "`selfish`: they pick at the same time, for themselves, by the rollout policy",
               choices=("adversary", "selfish")),
-            P("root_policy", "ucb", "`halving`: sequential halving at the root, on shared worlds",
+            P("root_policy", "ucb",
+              "`halving`: sequential halving at the root, on shared determinisations",
               choices=("ucb", "halving")),
         ),
     ),

@@ -175,7 +175,7 @@ def fingerprint() -> str:
     """A hash of all the code between a batch and its tally."""
     digest = hashlib.sha256((sources.HASH_AT_IMPORT + sources.hash_on_disk()).encode())
     package = Path(__file__).parent.parent
-    parts = ("agents/*.py", "arena/*.py", "heuristics/*.py", "engine/**/*.json")
+    parts = ("agents/*.*", "arena/*.py", "heuristics/*.py", "engine/**/*.json")
     for path in (path for part in parts for path in sorted(package.glob(part), key=Path.as_posix)):
         digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

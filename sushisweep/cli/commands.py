@@ -220,10 +220,8 @@ def _answer_positions(
     keep_going: bool = False,
 ) -> None:
     # Checked here, as the first position may be long in coming.
-    rules, start = (
-        rules and known_name(rules, RULE_SETS, "rules"),
-        whole_number(seed, "seed", 0, limits.SEED),
-    )
+    rules = rules and known_name(rules, RULE_SETS, "rules")
+    start = whole_number(seed, "seed", 0, limits.SEED)
     for line, position in (json_lines if keep_going else json_records)(file):
         try:
             if isinstance(position, InputError):

@@ -58,11 +58,11 @@ def compare_agents(
     setting: Setting,
     games: int | None = None,
     margin: float = MARGIN,
-    cap: int = CAP,
+    max_games: int = CAP,
 ) -> Comparison:
-    """Play `games` games with each agent or, given none, until there is a verdict or `cap`."""
+    """Play `games` with each agent or, given none, until a verdict or `max_games`."""
     margin = values.number(margin, "margin", 0, 1)
-    cap = values.whole_number(cap, "max_games", 1, limits.GAMES)
+    cap = values.whole_number(max_games, "max_games", 1, limits.GAMES)
     looks = _looks(cap) if games is None else [values.whole_number(games, "games", 1, limits.GAMES)]
     # Each look gets a share of the error rate, so all of the intervals hold at once.
     confidence = 1 - _ERROR_RATE / len(looks)

@@ -28,10 +28,8 @@ def fit_curve(
     games, sign = np.array([tally.games for tally in tallies]), -1 if measure == "mean_rank" else 1
     totals, squares = np.array([tally.sums(measure) for tally in tallies], float).T
     if measure == "win_rate":  # on Anscombe's scale, whose noise is the same at every rate
-        seen, errors = (
-            np.arcsin(np.sqrt((totals + 3 / 8) / (games + 3 / 4))),
-            0.5 / np.sqrt(games + 0.5),
-        )
+        seen = np.arcsin(np.sqrt((totals + 3 / 8) / (games + 3 / 4)))
+        errors = 0.5 / np.sqrt(games + 0.5)
     else:
         variance = ((squares - totals**2 / games).sum() + 1e-9) / max(1, (games - 1).sum())
         seen, errors = sign * totals / games, np.sqrt(variance / games)

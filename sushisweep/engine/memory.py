@@ -44,7 +44,7 @@ class Memory:
         self.pages = allocate(Page, 1 + self.lanes * needs.pages)
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
-        self._populations = allocate(Population, LANES if needs.states else 1)
+        self.populations = allocate(Population, LANES if needs.states else 1)
         self._rave_shares = np.zeros(limits.ITERATIONS + 3, np.float32)
         self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
@@ -55,7 +55,7 @@ class Memory:
         tree.links = self.pages.all.link
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
         search.rave.shares = self._rave_shares
-        evolution.states, evolution.populations = self._states, self._populations
+        evolution.states, evolution.populations = self._states, self.populations
 
 
 def memory_for(agents: Iterable[Mapping[str, Any]], players: int) -> Memory:

@@ -151,10 +151,8 @@ def _as_basic_mcts(plan: Plan, agent: Mapping[str, Any]) -> None:
 
 def _as_full_mcts(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
     plan.redeterminises = agent["information_set"]
-    plan.formula, plan.trees = (
-        _TAG_FORMULAS[agent["tree_policy"]],
-        _TAG_TREES[agent["opponent_tree"]],
-    )
+    plan.formula = _TAG_FORMULAS[agent["tree_policy"]]
+    plan.trees = _TAG_TREES[agent["opponent_tree"]]
     plan.offers_vary = plan.redeterminises or plan.trees != Trees.SHARED
     plan.statistics = REWARD_RANGE + SQUARES * (plan.formula == Formula.TAG_UCB_TUNED)
     counting = agent["opponent_tree"], agent["rollout_termination"], agent["rollout_unit"]

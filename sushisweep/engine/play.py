@@ -115,10 +115,8 @@ def _answer(session: Session, asked: int) -> None:
     decide(session.search)
     for slot in range(asked):
         block, lane = session.blocks[session.origins[slot] // LANES], session.origins[slot] % LANES
-        picks, participant = (
-            block.game.seats[decision.seat[slot]],
-            block.participants[decision.seat[slot]],
-        )
+        picks = block.game.seats[decision.seat[slot]]
+        participant = block.participants[decision.seat[slot]]
         (picks.second if decision.is_second_pick else picks.first)[lane] = answer.card[slot]
         participant.due[lane] = answer.wants_second[slot]
         participant.iterations[lane] += answer.effort.iterations[slot]

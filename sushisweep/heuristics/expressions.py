@@ -32,7 +32,9 @@ class Expressions:
         self.variables: Variables = {}
         self.live: Number = True  # the games that have come this way
         self.checks: dict[Number, tuple[int, str]] = {}  # a fault's line and cause, by its truth
-        self.line, self.steps, self.lists = 1, 0, 0  # `budget_ms` prices the last two
+        self.line, self._steps = 1, 0
+        # For `budget_ms`: the steps and lists of a usual call, where a branch counts half.
+        self.steps, self.lists, self._chance = 0.0, 0.0, 1.0
         self._functions = Functions(self.v, self.check)
 
     def call(
@@ -54,12 +56,21 @@ class Expressions:
         self.live = outer
 
     @contextmanager
+    def half_the_time(self) -> Iterator[None]:
+        self._chance /= 2
+        yield
+        self._chance *= 2
+
+    @contextmanager
     def at(self, node: ast.AST) -> Iterator[None]:
         outer, self.line = self.line, getattr(node, "lineno", self.line)
-        self.steps += 1
-        self.lists += isinstance(node, ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.Dict)
+        self._steps += 1
+        self.steps += self._chance
+        self.lists += self._chance * isinstance(
+            node, ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.Dict
+        )
         try:
-            if self.steps > limits.HEURISTIC_STEPS:
+            if self._steps > limits.HEURISTIC_STEPS:
                 raise InputError(
                     f"this passes the limit of {limits.HEURISTIC_STEPS:,} steps; shorten its loops"
                 )
@@ -167,19 +178,17 @@ class Expressions:
     def _either(self, truth: Number, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
         if not isinstance(truth, Node):
             return yes() if truth else no()
-        with self.only(truth):
+        with self.only(truth), self.half_the_time():
             first = yes()
-        with self.only(self.v.opposite(truth)):
+        with self.only(self.v.opposite(truth)), self.half_the_time():
             return self.v.merge(truth, first, no())
 
     def _short_circuit(self, is_and: bool, nodes: list[ast.expr]) -> Value:
         first = self.value(nodes[0])
         if len(nodes) == 1:
             return first
-        truth, rest = (
-            self.v.is_true(first),
-            functools.partial(self._short_circuit, is_and, nodes[1:]),
-        )
+        truth = self.v.is_true(first)
+        rest = functools.partial(self._short_circuit, is_and, nodes[1:])
         if is_and:  # a false number is 0, and an empty list is as false
             return self._either(truth, rest, lambda: 0.0)
         return self._either(truth, lambda: 1.0 if first is truth else first, rest)

@@ -10,10 +10,8 @@ Check = Callable[[Number, str], None]  # a fault wherever the truth holds
 
 EXACT = 2**24  # whole numbers up to here are exact in single precision
 _ROUNDER = 1.5 * 2**23  # adding it leaves no room for a fraction
-_LN2_HIGH, _LN2_LOW = (
-    0.693359375,
-    math.log(2) - 0.693359375,
-)  # a whole multiple of the first is exact
+_LN2_HIGH = 0.693359375
+_LN2_LOW = math.log(2) - 0.693359375
 _LONGEST_POWER = 1024
 
 

@@ -116,7 +116,8 @@ class Unroller(Expressions):
         for holds, statements in ((truth, yes), (self.v.opposite(truth), no)):
             self.live = entered = self.v.both(before.live, holds)
             self.variables = dict(before.variables)
-            self._run(statements)
+            with self.half_the_time():
+                self._run(statements)
             is_whole &= self.live is entered
             sides.append(self._leave())
         self._join(sides[0], sides[1], truth)

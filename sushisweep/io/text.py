@@ -11,23 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-import charset_normalizer
-
 from sushisweep.errors import InputError, located, shown
 from sushisweep.io import limits
 
 PathLike = str | os.PathLike[str]
 
-_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "utf_32_le",
-    "utf_32_be",
-    "cp1252",
-]
 TOO_LONG = f"longer than the limit of {limits.FILE_BYTES:,} bytes"
 TOO_DEEP = "nested too deeply, or a number is too long"
 MARKS = "\ufeff\x1a"  # a byte-order mark, and the end-of-file mark of Windows' `copy a+b`
@@ -37,14 +25,14 @@ _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]
 
 def read_text(path: PathLike) -> str:
     """A small file's text, with plain line ends and no byte-order mark."""
+    from bs4 import UnicodeDammit
+
     with located(path):
         with opened(path) as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
             raise InputError(f"{TOO_LONG}; is it the right file?")
-        text = str(
-            charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best() or "\0" * bool(data)
-        )
+        text = UnicodeDammit(data, [json.detect_encoding(data), "cp1252"]).unicode_markup or ""
         if "\0" in text:
             raise InputError("this is not a text file; save it as UTF-8")
     return re.sub("\r+\n|\r", "\n", text).strip(MARKS)

@@ -15,13 +15,14 @@ from sushisweep.agents.agent_file import agent_text
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
 from sushisweep.agents.tag.tag_classes import BASIC_MCTS, FILE_KEY, TAGS_OWN_KEYS
-from sushisweep.cards import RULE_SETS
+from sushisweep.cards import CARD_NAMES, RULE_SETS
 from sushisweep.errors import InputError, shown
 from sushisweep.heuristics.syntax import arguments_of, read_module
 from sushisweep.io.writing import make_folder, refuse_existing, write_new
 from sushisweep.java.kinds import GAME, NUMBER, SEAT, TEXT, TRUTH, Code
 from sushisweep.java.methods import Translation, comment
 from sushisweep.java.names import KEYWORDS
+from sushisweep.types import Table
 
 PACKAGE, STEM = "players.sushisweep", "Tuned"
 _VALUING = ("Chance of winning", "The paper's components", "The paper's constants")
@@ -45,6 +46,7 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters |= {"comment": comment, "java": json.dumps}
+_TEMPLATES.globals |= {"cards": CARD_NAMES, "table_fields": list(Table.__annotations__)}
 
 
 class Setting(NamedTuple):

@@ -107,10 +107,8 @@ class Translation(Expressions):
         lifetimes, kinds = Lifetimes(arguments, function.body), dict(arguments)
         span = range(function.lineno, (function.end_lineno or 0) + 1)
         for _ in range(_MOST_PASSES):
-            before, comments = (
-                dict(kinds),
-                {n: self._comments[n] for n in span if n in self._comments},
-            )
+            before = dict(kinds)
+            comments = {n: self._comments[n] for n in span if n in self._comments}
             self._method = _Method(lifetimes, kinds, comments)
             parameters, body = self._body(function, arguments)
             if kinds == before:

@@ -114,10 +114,8 @@ def _draw_curve(
     first = frame["value"].iloc[0]
     if is_choice := isinstance(first, str) or is_bool(first):
         choices = value_texts(frame["value"])
-        x, best = (
-            np.arange(len(frame), dtype=float),
-            None if best is None else choices.index(value_text(best)),
-        )
+        x = np.arange(len(frame), dtype=float)
+        best = None if best is None else choices.index(value_text(best))
         named = slice(None, None, math.ceil(len(x) / _NAMED_CHOICES))
         slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(x) > 2 else {}
         axes.set_xticks(x[named], [shortened(text, 16) for text in choices[named]], **slant)

@@ -3,6 +3,7 @@
 
 import math
 import re
+import textwrap
 import unicodedata
 
 from pandas import DataFrame
@@ -17,7 +18,7 @@ SETTABLE = re.compile(
     "(?![«»¸ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[\xa0-ž]|[Β-ΡΣ-Ωα-ω]|[–—‘’“”†‡•…′‰€™←↑→↓↔⇐⇒⇔∀∂∃∆∇∈∉∏∑−∓∗√∝∞∧∨∩∪∼≈≠≡≤≥≪≫⊂⊃⊆⊇]"
 )
 # In characters of small type: one of two columns, a one-column page, and the gap between cells.
-_COLUMN, _PAGE, _GAP = 52, 76, 2
+_COLUMN, _PAGE, _GAP = 52, 74, 2
 _LONGEST_CELL = 90
 _PAGE_LINES = 36
 
@@ -32,6 +33,8 @@ def latex_text(table: Table, caption: str, label: str) -> str:
         cap = next(n for n in range(max(widths), 0, -1) if sum(min(w, n) for w in widths) <= room)
         widths = [min(width, cap) for width in widths]
         layout = "".join(rf"p{{{width / _PAGE:.3f}\linewidth}}" for width in widths)
+        for heading, width in zip(list(cells), widths, strict=True):
+            cells[heading] = [" ".join(textwrap.wrap(cell, width)) for cell in cells[heading]]
     lines = (cells.map(len) / widths).max(axis=1).map(math.ceil).cumsum()
     floats = []
     for number, (_, part) in enumerate(cells.groupby(lines // _PAGE_LINES), start=1):
@@ -52,9 +55,9 @@ def escaped(text: str) -> str:
         sign if sign.isascii() or SETTABLE.match(sign) else _plainer(sign)
         for sign in unicodedata.normalize("NFC", text)
     )
-    text = unicode_to_latex("".join(signs), replacement_latex_protection="braces-all")
-    text = re.sub(r"^[\[*]|-(?=-)|`", r"{\g<0>}", text)  # an option of \\, or a ligature
-    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", text).replace("|", r"\textbar{}")
+    text = unicode_to_latex("".join(signs)).replace("|", r"{\textbar}")
+    text = re.sub(r"^[\[*]|-(?=-)|(?<!\\)`", r"{\g<0>}", text)  # an option of \\, or a ligature
+    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", text)
 
 
 def _plainer(sign: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from sushisweep.arena.signature import SIGNATURE
 from sushisweep.errors import InputError, SushisweepError
 from sushisweep.io.text import PathLike
 from sushisweep.io.writing import make_folder
@@ -54,7 +55,12 @@ def start(folder: Path, kind: str, plan: dict[str, Any], fingerprint: str) -> No
     Inventory(folder).disown()
     if not (folder / LEDGER).exists():
         Ledger.create(folder)
-    write_manifest(folder, kind, plan, {"fingerprint": fingerprint, "versions": package_versions()})
+    write_manifest(
+        folder,
+        kind,
+        plan,
+        {"signature": SIGNATURE, "fingerprint": fingerprint, "versions": package_versions()},
+    )
 
 
 def check_resumable(stored: Manifest, fingerprint: str, changes: list[str], rising: str) -> None:

@@ -27,7 +27,7 @@ class Manifest:
     path: Path
     kind: str  # one of KINDS, under which the file has the plan
     plan: dict[str, Any]
-    stamp: dict[str, Any]  # format_version, fingerprint (of its agents' play) and versions
+    stamp: dict[str, Any]  # format_version, signature, fingerprint (of its agents' play), versions
 
     def parsed(self, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
         """Parameters added since it was written take their defaults, which leave play alone."""

@@ -36,7 +36,7 @@ class RunRecord:
 
     `summary` is plain JSON data, with None for what has not been measured yet:
         format_version, name, kind ("space" or "experiments"), finished, seed, rules, objective,
-        lineups (names), fingerprint, versions, trials, trials_planned, trials_pruned,
+        lineups (names), signature, versions, trials, trials_planned, trials_pruned,
         games (all that are stored), search_games, budget, seconds (of thread time),
         verdict and warnings (sentences), important (parameter names), and
         best: trial, name, changes (from the start agent), confirmed, and the measures

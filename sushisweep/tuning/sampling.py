@@ -182,10 +182,8 @@ class OwnSampler:
 
     def tell(self, tallies: list[Tally]) -> None:
         for tally in tallies:
-            (asked, played), value = (
-                self._asked.popleft(),
-                getattr(tally, self._sweep.study.objective),
-            )
+            (asked, played) = self._asked.popleft()
+            value = getattr(tally, self._sweep.study.objective)
             if tidied(self._sweep, asked.params) == played:
                 self._study.tell(asked, value)
             else:

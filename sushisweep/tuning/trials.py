@@ -35,7 +35,7 @@ class Generation:
 
 
 class StudyLedger(Ledger):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
         self.trials: dict[int, Trial] = {}
         self.generations: dict[int, Generation] = {}
         super().__init__(folder)

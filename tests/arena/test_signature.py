@@ -6,10 +6,7 @@ import sys
 from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS
-from sushisweep.arena.signature import PROBES, play_fingerprint, signature
-
-# Change it only when play is meant to change.
-PINNED = "15f8a27ca961c5"
+from sushisweep.arena.signature import PROBES, SIGNATURE, play_fingerprint, signature
 
 
 def python(*arguments, **environment):
@@ -18,7 +15,7 @@ def python(*arguments, **environment):
 
 
 def test_play_has_not_changed():
-    assert signature() == PINNED
+    assert signature() == SIGNATURE
 
 
 def test_the_signature_has_every_choice_of_every_parameter():
@@ -30,7 +27,7 @@ def test_the_signature_has_every_choice_of_every_parameter():
 
 def test_plain_vectors_play_the_same_games():
     code = "from sushisweep.arena.signature import signature; print(signature())"
-    assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == PINNED
+    assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == SIGNATURE
 
 
 def test_threads_that_start_together_read_no_freed_memory():

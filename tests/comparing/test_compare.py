@@ -8,9 +8,10 @@ from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.matchup import lineup
 from sushisweep.arena.tally import Tally
 from sushisweep.comparing.comparison import CAP, compare_agents
+from sushisweep.comparing.setting import Setting
 from sushisweep.errors import InputError
 
-LINEUPS = (lineup([preset("random")], 3),)
+LINEUP = lineup([preset("random")], 3)
 FIRST, SECOND = Agent(name="one"), Agent(name="other")
 
 
@@ -30,7 +31,7 @@ class Coins:
 
 
 def compare(coins, seed=0, **options):
-    return compare_agents(coins, FIRST, SECOND, LINEUPS, "official", seed, **options)
+    return compare_agents(coins, FIRST, SECOND, Setting(LINEUP, "official", seed), **options)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_a_wide_gap_or_margin_stops_early():
 @given(st.integers(1, 10**6), st.integers(0, 99))
 def test_no_game_is_played_twice_or_past_the_cap(cap, seed):
     coins = Coins(0.5, 0.5)
-    result = compare(coins, seed, margin=0, cap=cap)
+    result = compare(coins, seed, margin=0, max_games=cap)
     played = {}
     for matchup in coins.matchups:
         assert matchup.first == played.get(matchup.seed, 0)
@@ -68,7 +69,9 @@ def test_no_game_is_played_twice_or_past_the_cap(cap, seed):
     assert result.games == cap if result.verdict == "undecided" else result.games <= cap
 
 
-@pytest.mark.parametrize("bad", [{"margin": -1}, {"margin": "nan"}, {"cap": 0}, {"games": 1.5}])
+@pytest.mark.parametrize(
+    "bad", [{"margin": -1}, {"margin": "nan"}, {"max_games": 0}, {"games": 1.5}]
+)
 def test_bad_settings_are_refused_before_any_game(bad):
     coins = Coins(0.5, 0.5)
     with pytest.raises(InputError, match=next(iter(bad))):
@@ -79,7 +82,7 @@ def test_bad_settings_are_refused_before_any_game(bad):
 def test_real_games_find_that_searching_beats_chance():
     searcher = Agent({"iterations": 20})
     with Arena(Threads(1)) as arena:
-        result = compare_agents(arena, preset("random"), searcher, LINEUPS, "official", 1)
+        result = compare_agents(arena, preset("random"), searcher, Setting(LINEUP, "official", 1))
     assert result.verdict == "second"
     assert result.to_dict()["difference_high"] < 0
     assert "The second agent, basic(iterations=20), is stronger." in str(result)

@@ -106,7 +106,7 @@ def test_the_tables_follow_from_the_games_written(tmp_path):
 
 def test_a_folder_resumes_extends_and_refuses_another_tournament(tmp_path, monkeypatch, cli):
     monkeypatch.setattr(plan, "_PART", 60)
-    monkeypatch.setattr("sushisweep.report.field_files.write_tournament", lambda *_: None)
+    monkeypatch.setattr("sushisweep.report.redraw.write_files", lambda *_: None)
     add_games, played = play.Outcomes.add_games, []
 
     def breaking(outcomes, seating, games):

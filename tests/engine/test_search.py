@@ -8,6 +8,7 @@ import pytest
 from engine_bridge import examples, player_counts, rule_sets, seeds
 from hypothesis import given
 from naive_game import NaiveGame, table_points
+from naive_rhea import NaiveRhea
 from naive_search import NaiveSearch
 
 from sushisweep.agents.agent import Agent
@@ -61,6 +62,25 @@ def test_the_twin_makes_the_same_visits(option):
         assert visits == NaiveSearch(agent, game, seat, seed).visits(), (players, turns)
         differs |= visits != engine_visits(plain, game, seat)[0]
     assert differs == (option != "plain")
+
+
+@pytest.mark.parametrize("crossover", PARAMETERS["crossover"].choices)
+@pytest.mark.parametrize("parents", PARAMETERS["parent_selection"].choices)
+def test_the_twin_of_rhea_evolves_the_same_plans(crossover, parents):
+    agent = Agent(
+        {"search": "rhea", "evaluation": "pure_score", "crossover": crossover, "iterations": 3}
+        | {"parent_selection": parents, "population_size": 4, "child_count": 4, "horizon": 7}
+        | {"elite_count": 1, "mutation_count": 1 + (parents == "rank")}
+    )
+    for players, turns in ((2, 1), (3, 5), (3, 23), (5, 11)):
+        game = NaiveGame("official", players, turns).played(turns)
+        seat = max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
+        seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
+        seated.ask()
+        population = seated.engine.memory.populations[0]
+        plans = [population.members[member] for member in population.ranked[:4]]
+        twin = NaiveRhea(agent, game, seat, int(seated.engine.search.decision.seeds[0]))
+        assert [(plan.fitness, plan.genes[0]) for plan in plans] == twin.survivors()
 
 
 # The other hand is all salmon, so two turns lay the root's card and then a salmon. Each root

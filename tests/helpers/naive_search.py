@@ -20,8 +20,8 @@ PICK, DEAL = 0, 2
 F = np.float32
 
 
-def splitmix(label):
-    x = (label + 1) * 0x9E3779B97F4A7C15 % 2**64
+def splitmix(label, seed=0):
+    x = (seed + (label + 1) * 0x9E3779B97F4A7C15) % 2**64
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         x = (x ^ x >> shift) * factor % 2**64
     return (x ^ x >> 31) >> 1
@@ -45,15 +45,15 @@ class RandomStream:
 class Determinisation(NaiveGame):
     """A game whose hidden cards are guessed."""
 
-    def __init__(self, game, seat, dice):
-        vars(self).update(copy.deepcopy(vars(game)), dice=dice)
+    def __init__(self, game, seat, stream):
+        vars(self).update(copy.deepcopy(vars(game)), stream=stream)
         hidden = [holder for holder in range(game.players) if not game.has_seen(seat, holder)]
         self.pile += [card for holder in hidden for card in self.hands[holder]]
         for holder in hidden:
             self.hands[holder] = [self.draw(holder, n) for n in range(game.size - game.turn)]
 
     def draw(self, seat, drawn):
-        card = self.dice.choice(sorted(self.pile, key=KINDS.index), DEAL, self.round, drawn, seat)
+        card = self.stream.choice(sorted(self.pile, key=KINDS.index), DEAL, self.round, drawn, seat)
         self.pile.remove(card)
         return card
 
@@ -94,29 +94,31 @@ class NaiveSearch:
         return {choice: int(child.visits) for choice, child in self.root.children.items()}
 
     def halve(self):
-        alive, left, world = self.choices(self.game, self.seat, []), self.p["iterations"], 0
+        alive, left, guessed = self.choices(self.game, self.seat, []), self.p["iterations"], 0
         totals = dict.fromkeys(alive, F(0))
         while left:
             phases = max(1, math.ceil(math.log2(len(alive))))
             share = max(1, (left // phases + len(alive) // 2) // len(alive))
             for _ in range(left if phases == 1 else share):
                 for choice in alive[:left]:
-                    totals[choice] += self.iterate(world, choice)
+                    totals[choice] += self.iterate(guessed, choice)
                     left -= 1
-                world += 1
-            ranked = sorted(alive, key=lambda choice: -totals[choice] / F(world))
+                guessed += 1
+            ranked = sorted(alive, key=lambda choice: -totals[choice] / F(guessed))
             alive = sorted(ranked[: (len(alive) + 1) // 2])
 
     def iterate(self, number, forced=None):
-        dice = RandomStream(self.seed, number)
-        world = Determinisation(
-            self.game, self.seat, dice if self.p["information_set"] else RandomStream(self.seed, -1)
+        stream = RandomStream(self.seed, number)
+        guessed = Determinisation(
+            self.game,
+            self.seat,
+            stream if self.p["information_set"] else RandomStream(self.seed, -1),
         )
-        path, laid = self.play_out(world, dice, forced)
-        values = [F(naive_evaluation.evaluate(self.p, world, s)) for s in range(world.players)]
+        path, laid = self.play_out(guessed, stream, forced)
+        values = [F(naive_evaluation.evaluate(self.p, guessed, s)) for s in range(guessed.players)]
         own, self.rewards = values[self.seat], self.rewards + values
         if not self.is_tag or self.p["paranoid"]:
-            values = [own if seat == self.seat else -own for seat in range(world.players)]
+            values = [own if seat == self.seat else -own for seat in range(guessed.players)]
         for node in path:
             value = values[node.mover]
             node.visits, node.total = node.visits + 1, node.total + value
@@ -126,7 +128,7 @@ class NaiveSearch:
             self.rave[seat, card] = count + 1, total + values[seat]
         return own
 
-    def play_out(self, game, dice, forced):
+    def play_out(self, game, stream, forced):
         node, path, laid, opener = self.root, [], set(), self.seat
         depth, rollout, last_round = self.p["max_depth"], self.p["rollout_length"], 2
         if self.p["rollout_until"] != "length":
@@ -146,13 +148,13 @@ class NaiveSearch:
                     if in_tree:
                         offered = self.choices(game, seat, moves[seat])
                         offered = [forced] if self.halves and not path else offered
-                        choice, is_new = self.step(node, offered, len(cards), dice, place)
+                        choice, is_new = self.step(node, offered, len(cards), stream, place)
                         path.append(node := node.children[choice])
                         if is_new:
                             depth, node.mover, node.card = 0, seat, cards[choice % len(cards)]
                             node.rise = rise(game, seat, node.card)
                     else:
-                        choice = dice.choice(positions(game, seat, moves[seat]), *place)
+                        choice = stream.choice(positions(game, seat, moves[seat]), *place)
                     moves[seat].append(cards[choice % len(cards)])
                     wants_more = choice >= len(cards)
             game.play(moves)
@@ -169,10 +171,10 @@ class NaiveSearch:
             return sorted({m[1] for m in moves if len(m) == 2 and KINDS[m[0]] == first[0]})
         return sorted({move[0] + len(KINDS) * (len(move) - 1) for move in moves})
 
-    def step(self, node, offered, singles, dice, place):
+    def step(self, node, offered, singles, stream, place):
         node.unpaired += self.varies and not place[-1] and max(offered) < singles
         if untried := [choice for choice in offered if choice not in node.children]:
-            choice = dice.choice(untried, *place)
+            choice = stream.choice(untried, *place)
             node.children[choice] = Node(passes=0 if self.is_tag else 1)
         else:
             score = self.tag_score if self.is_tag else self.score

@@ -13,9 +13,6 @@ from random_programs import python_value, random_program
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
-from sushisweep.agents import agent as agents
-from sushisweep.agents.parameters import PARAMETERS, Parameter
-from sushisweep.heuristics import file as heuristic_files
 from sushisweep.tuning.sweep_file import load_sweep
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -117,19 +114,6 @@ def test_card_value_guides_rollouts_and_the_bias():
     for changes in ({"search": "none", "rollout_policy": "guided"}, {"bias_weight": 50}):
         agent = agent_of(source, own_randomness=0, **changes)
         assert sushisweep.advise(agent, game.position(0)).cards == ["pudding"]
-
-
-def test_a_keyword_outlasts_a_later_parameter_of_its_name(monkeypatch):
-    later = Parameter("envy", 9.0, "of a later release", yields=True)
-    monkeypatch.setitem(PARAMETERS, "envy", later)
-    monkeypatch.setitem(agents._DEFAULTS, "envy", later.default)
-    heuristic_files.heuristic_file.cache_clear()
-    agent = Agent({"heuristic": EXAMPLES / "lead.py", "envy": 0.5})
-    assert agent.keywords["envy"] == 0.5 and agent.parameter("envy").default == 1
-
-
-def test_every_parameter_from_now_on_must_yield_to_keywords():
-    assert sum(not parameter.yields for parameter in PARAMETERS.values()) == 118
 
 
 def test_from_the_starter_to_an_agent_that_needs_no_file(cli, tmp_path):

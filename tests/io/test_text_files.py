@@ -158,11 +158,13 @@ def test_any_comment_survives_any_unicode_encoding(tmp_path_factory, comment, en
     assert read_text(path) == f"# {comment}\nk = 1"
 
 
-@pytest.mark.parametrize("comment", [b"\xf1\xfc", b"\x93a\x94 5\x80", b"\x81\x8d \xe9"])
+@pytest.mark.parametrize("comment", ["ñü", "“a” 5€", "é"])
 def test_a_short_file_in_a_code_page_opens(saved, comment):
-    text = read_text(saved(b"# " + comment + b"\nk=1"))
-    assert text.endswith("\nk=1")
-    assert b"\x81" in comment or text == f"# {comment.decode('cp1252')}\nk=1"
+    assert read_text(saved(f"# {comment}\nk=1".encode("cp1252"))) == f"# {comment}\nk=1"
+
+
+def test_bytes_that_a_code_page_lacks_spoil_only_their_comment(saved):
+    assert load_agent(saved(b"# \x81\x8d \xe9\nk=3"))["k"] == 3
 
 
 @given(st.lists(st.booleans(), min_size=12, max_size=12), st.booleans())

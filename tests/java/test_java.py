@@ -52,11 +52,29 @@ HEURISTICS = [
     *(Agent({"heuristic": EXAMPLES / name}) for name in ("lead.py", "paper.py")),
     Agent({"heuristic_source": AWKWARD, "double": 0.25}),
 ]
-QUICK = load_agent("paper", {"iterations": 30, "k": 0.2})
+# It plays to win only if its rollouts have taken the maki first.
+TELLTALE = """
+def evaluate(game, me):
+    left = sum(seat.hand.maki1 + seat.hand.maki2 + seat.hand.maki3 for seat in game.seats)
+    return (-me.score if left else me.score) / 50
+
+def card_value(game, me, card):
+    return 1 if card in ("maki1", "maki2", "maki3") else 0
+"""
+# An agent, and the option that it is there for.
+OPTIONS = {
+    "rave": (Agent({"iterations": 40, "k": 10, "rollout_length": 100}), {"rave_k": 1e6}),
+    "bias": (
+        Agent({"iterations": 30, "k": 10, "rollout_length": 0, "evaluation": "paper"}),
+        {"bias_weight": 3000},
+    ),
+    "greedy": (
+        Agent({"iterations": 30, "k": 0.1, "heuristic_source": TELLTALE}),
+        {"rollout_policy": "guided", "own_randomness": 0, "opponent_randomness": 0},
+    ),
+}
 PLAYERS = {
-    "rave": QUICK.replace({"rave_k": 50, "selection": "ucb1_tuned"}),
-    "bias": QUICK.replace({"bias_weight": 30, "k": 10, "rollout_length": 0}),
-    "greedy": QUICK.replace({"rollout_policy": "heuristic", "iterations": 8, "k_end_factor": 0.5}),
+    **{name: agent.replace(option) for name, (agent, option) in OPTIONS.items()},
     "bridge": load_agent("grandmaster", {"iterations": 20}),
 }
 
@@ -146,15 +164,19 @@ def test_a_translated_program_gives_pythons_own_values(java):
 
 
 @needs_java
-@pytest.mark.parametrize("name", ["rave", "bias", "greedy"])
+@pytest.mark.parametrize("name", OPTIONS)
 def test_the_java_search_is_as_strong_as_ours(java, name):
-    ours = sushisweep.match(PLAYERS[name], against="random", rules="tag-2026", games=1500)
-    assert java.play(name, 3, 400)[0] / 400 == pytest.approx(ours.win_rate, abs=0.07)
+    ours, without = (
+        sushisweep.match(agent, against="random", rules="tag-2026", games=2000).win_rate
+        for agent in (PLAYERS[name], OPTIONS[name][0])
+    )
+    assert abs(ours - without) > 0.1
+    assert java.play(name, 3, 800)[0] / 800 == pytest.approx(ours, abs=0.05)
 
 
 @needs_java
 def test_the_player_obeys_the_budget_in_its_file(java):
-    assert 500 < java.play("rave", 3, 2, budgetType="BUDGET_FM_CALLS", budget=500)[1] < 520
+    assert 500 < java.play("greedy", 3, 2, budgetType="BUDGET_FM_CALLS", budget=500)[1] < 520
     short, long = (java.play("rave", 3, 1, budgetType="BUDGET_TIME", budget=n)[1] for n in (1, 30))
     assert long > short
 

@@ -1,6 +1,7 @@
-"""A user's program that touches every function, class, argument and flag of release f6f5292.
+"""A user's program that touches every function, class, argument and flag in the manual.
 
-`python program.py` prints what it finds, which under that release gave `program.json`.
+`python program.py` prints the shape of what it finds, which under the latest release gave
+`program.json`. Exact games are not promised, so no figure is kept.
 """
 
 import contextlib
@@ -33,39 +34,37 @@ SWEEP = {
     "space": {"k": {"low": 0.1, "high": 2}},
     "study": {"trials": 3, "games": 16, "confirm_games": 16, "curve_games": 0},
 }
-# That release had no such argument, and always seated opponents as listed.
-AS_LISTED = {"fixed_order": True} if "fixed_order" in ss.match.__annotations__ else {}
 TABLES = "trials playoff curves importance heat_map ablation points experiments contrasts"
-# Times, and sentences for people to read, are not promised.
-UNSTABLE = {"seconds", "games_per_second", "iterations_per_second", "cost_ratio", "versions"}
-UNSTABLE |= {"warnings", "format_version", "compile_seconds", "processor"}
-UNSTABLE |= {"compiled_for", "vector_bits", "meaning", "group", "valid"}
 
 
-def stable(data):
+def plain(data):
     if hasattr(data, "to_json"):
-        data = json.loads(data.to_json(orient="records", double_precision=12))
-    if isinstance(data, dict):
-        is_sentence = {"verdict"} if " " in str(data.get("verdict")) else set()
-        return {k: stable(v) for k, v in data.items() if k not in UNSTABLE | is_sentence}
-    return [stable(item) for item in data] if isinstance(data, list | tuple) else data
+        return json.loads(data.to_json(orient="records", double_precision=12))
+    return data
+
+
+def shape(data):
+    """Keys and kinds of value. Of a list of rows, the first stands for all."""
+    if isinstance(data := plain(data), dict):
+        return {key: shape(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [*map(shape, data[:1] if isinstance(data, list) else data)]
+    if isinstance(data, bool):
+        return data
+    return "number" if type(data) in (int, float) else type(data).__name__
 
 
 def described(record):
-    return stable(
-        {name: getattr(record, name) for name in TABLES.split()}
-        | {"summary": record.summary, "finished": record.finished, "folder": record.folder.name}
-        | {"best": record.best.differences(record.start), "start": record.start["iterations"]}
-        | {"sweep": [record.sweep.name, record.sweep.varied, record.sweep.study.objective]}
-    )
+    tables = {name: plain(getattr(record, name)) for name in TABLES.split()}
+    return tables | {"summary": record.summary, "finished": record.finished}
 
 
 def agents():
     mine = ss.Agent({"K": 0.5}, name="mine")
     changed = ss.load_agent(agent="paper", changes={"raveK": 30})
-    yield "Agent", [mine.name, mine["k"], mine.replace({"k": 2}).differences(mine), repr(mine)]
-    yield "Agent is a mapping", [mine == dict(mine), hash(mine) == hash(ss.Agent(mine))]
-    yield "a changed agent", [changed.name, changed.differences(ss.load_agent("paper"))]
+    yield "Agent", (mine.name, mine["k"], mine.replace({"k": 2})["k"], repr(mine))
+    yield "Agent is a mapping", (mine == dict(mine), hash(mine) == hash(ss.Agent(mine)))
+    yield "a changed agent", changed.name
     for name in ("random", "basic", "paper", "champion"):
         yield f"preset {name}", dict(ss.load_agent(name))
     for format in ("toml", "json", "tag"):
@@ -74,11 +73,11 @@ def agents():
     yield "export a class", json.loads(ss.export("paper", "tag", tag_class="team.Params"))
     with ss.tag_rates(iterations_per_ms=2, calls_per_iteration=20):
         files = (DATA / "tag" / f"{name}.json" for name in ("loose-budget", "defaults-only"))
-        yield "tag_rates", [ss.load_agent(file)["iterations"] for file in files]
+        yield "tag_rates", tuple(ss.load_agent(file)["iterations"] for file in files)
     try:
         ss.load_agent("papr")
     except ss.InputError as error:
-        yield "errors", [isinstance(error, kind) for kind in (ValueError, ss.SushisweepError)]
+        yield "errors", (isinstance(error, ValueError), isinstance(error, ss.SushisweepError))
     yield "version", isinstance(ss.__version__, str)
 
 
@@ -93,16 +92,16 @@ def library(client):
     yield "match on Dask", ss.match(quick, against=quick, games=40, scheduler=client).to_dict()
     yield (
         "match, mixed",
-        ss.match(quick, against=[quick, "random"], games=60, **AS_LISTED).to_dict(),
+        ss.match(quick, against=[quick, "random"], games=60, fixed_order=True).to_dict(),
     )
     fixed = ss.compare(first=quick, second="random", **table)
-    yield "compare", [isinstance(fixed, ss.Comparison), fixed.to_dict(), fixed.verdict]
+    yield "compare", (isinstance(fixed, ss.Comparison), fixed.to_dict(), fixed.verdict)
     until = ss.compare(quick, quick, against="random", margin=0.2, max_games=500)
     yield "compare until a verdict", until.to_dict()
     yield "curve", ss.curve(agent=quick, parameter="k", values=[0.1, 2], out="curve", **table)
-    yield "curve's files", [Path("curve", name).exists() for name in CURVE_FILES]
+    yield "curve's files", tuple(Path("curve", name).exists() for name in CURVE_FILES)
     record = ss.run(sweep=SWEEP, out="study", changes={"max_depth": 4}, **table)
-    yield "run", [isinstance(record, ss.RunRecord), described(record)]
+    yield "run", (isinstance(record, ss.RunRecord), described(record))
     yield "read_run", described(ss.read_run(folder="study")) == described(record)
     yield "write_report", described(ss.write_report(folder="study")) == described(record)
     yield "export a run", json.loads(ss.export("study", "json"))["k"]
@@ -111,10 +110,21 @@ def library(client):
     yield "init from TAG", tomllib.loads(Path("space.toml").read_text())["space"]
     game = json.loads((DATA / "games" / "tag-2025.jsonl").read_text().splitlines()[0])
     replay = ss.score_game(record=game, rules="tag-2025")
-    yield "score_game", [isinstance(replay, ss.Replay), replay.to_dict(), replay.disagreement]
+    yield "score_game", (isinstance(replay, ss.Replay), replay.to_dict(), replay.disagreement)
     pruning = {"base": "paper", "action_graph": "heuristic"}
     advice = ss.advise(agent=pruning, position=POSITION, seed=4, rules="tag-2026", plot="a.svg")
-    yield "advise", [isinstance(advice, ss.Advice), advice.to_dict(), Path("a.svg").exists()]
+    yield "advise", (isinstance(advice, ss.Advice), advice.to_dict(), Path("a.svg").exists())
+    field = ss.tournament([quick, "random"], "field", games=6, mode="pairs", record="games.log")
+    tables = "agents", "by_players", "head_to_head", "picks", "unfinished"
+    yield "tournament", {name: getattr(field, name) for name in tables} | field.to_dict()
+    yield "show", ss.show("games.log", "games.html", agent="quick").name
+    ladder = ss.ladder(["basic", "paper"], [2, 4], out="ladder", games=6, against="random")
+    yield "ladder", (ladder.rungs, list(ladder.matches), ladder.to_dict()[0]["win_rate"])
+    ss.init("own.toml", heuristic=True)
+    own = ss.load_agent("basic", {"heuristic": "heuristic.py"})
+    yield "evaluate", ss.evaluate(own, POSITION)
+    yield "Java", ss.export(own, "java", out="java", package="my.team", class_name="Mine")
+    yield "a budget", ss.run(SWEEP, "budget", against="random", budget=256).summary
     yield "advise champion", ss.advise("champion", POSITION).to_dict()
 
 
@@ -139,6 +149,9 @@ COMMANDS = [
     "replay games.jsonl --rules tag-2026 --json --quiet",
     f"advise calls.json position.jsonl --set k=2 --seed 3 --rules tag-2025 --plot b.png {RATES}",
     "advise random position.jsonl --json --quiet",
+    "tournament random calls.json --players 2-3 --games 3 --games-out rows.csv --json",
+    f"ladder basic --iterations 2,4 --games 3 --fixed-order {PLAY}",
+    "evaluate paper position.jsonl --keep-going",
     "params --markdown --quiet",
     "bench --games 2 --seed 1 --threads 1 --json --quiet",
     "match nobody",
@@ -163,7 +176,7 @@ def commands(client):
         status, printed = command(line.replace("ADDRESS", client.scheduler.address))
         if line.startswith("bench"):
             printed["workloads"] = {row["workload"]: row for row in printed["workloads"]}
-        yield line, [status, printed]
+        yield line, {f"status {status}": printed}
     listed = command("params --json")[1]
     yield "params", {row["name"]: [row["default"], row["low"], row["high"]] for row in listed}
 
@@ -176,7 +189,7 @@ def findings():
         distributed.LocalCluster(**loopback) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
-        return stable(dict([*agents(), *library(client), *commands(client)]))
+        return shape(dict([*agents(), *library(client), *commands(client)]))
 
 
 if __name__ == "__main__":

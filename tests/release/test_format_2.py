@@ -55,3 +55,15 @@ def test_a_killed_study_keeps_its_games_and_ends_like_an_unbroken_one(cli):
 def test_a_tournament_is_extended(cli):
     command = "tournament random sweeps/weak.toml --players 2,4 --games 90 --json"
     assert cli(f"{command} --out runs/tournament").json["agents"] == cli(command).json["agents"]
+
+
+@pytest.mark.parametrize(
+    ("command", "table"),
+    [
+        ("ladder basic --iterations 2 --out runs/ladder", "runs/ladder/ladder"),
+        ("curve sweeps/weak.toml k --values 3 --out runs/curve", "runs/curve/curves"),
+    ],
+)
+def test_a_ladder_or_curve_that_had_no_ledger_is_kept_beside_a_new_one(cli, command, table):
+    assert cli(f"{command} --games 3 --against random").status == 0
+    assert Path(f"{table}.earlier-1.csv").read_bytes() == (HERE / f"{table}.csv").read_bytes()

@@ -17,7 +17,7 @@ NAMES = [
     "\u03b1 = 0.5",
     "depth ≥ 3",
     "中文 🍣 Жук ę",
-    "W" * 200,
+    "name" * 50,
     "a long name " * 16,
     "<&%$#_{}\\~^|[",
 ]
@@ -50,6 +50,12 @@ def tables(tmp_path_factory):
 @pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
 def test_tables_of_two_runs_fit_one_paper(tables, tmp_path, options):
     assert len(tables) > 10 and faults(tmp_path, tables, options) == []
+
+
+def test_a_caption_is_plain_enough_to_edit():
+    table = Table("t", "", "", pd.DataFrame(), {"agent": ["a"]})
+    name = "my_very_long_agent_name_with_no_spaces(k=0.5)"
+    assert f"caption{{{name}}}".replace("_", r"\_") in latex_text(table, name, "tab:t")
 
 
 def test_every_sign_that_is_called_settable_is(tmp_path):

@@ -139,7 +139,7 @@ def test_names_stay_text_in_the_page_the_figures_and_the_tables(study, experimen
     [title] = figures.progress_figure(study).texts
     assert (title.get_text(), title.get_parse_math()) == (NAME, False)
     latex = (study.folder / "tables" / "result.tex").read_text()
-    assert r"\textless{}b\textgreater{}x\textless{}/b\textgreater{} \& 50\%\_\$a\$" in latex
+    assert r"\ensuremath{<}b\ensuremath{>}x\ensuremath{<}/b\ensuremath{>} \& 50\%\_\$a\$" in latex
     assert "'=1+1" in list(pd.read_csv(experiments.folder / "trials.csv")["name"])
 
 
@@ -201,10 +201,10 @@ def test_no_typed_text_becomes_a_formula_or_markup(text):
     assert figures == ["-1.5", "3"]
 
     table = Table("t", "", "", frame, {"name": [text]})
-    cell = markdown_text(table, "").splitlines()[-1][2:-2]
-    assert re.sub(r"\\(.)", r"\1", cell) == text
+    cell = markdown_text(table, "").splitlines()[-1][2:-2].strip()
+    assert re.sub(r"\\(.)", r"\1", cell) == text.strip()
     assert not set(re.sub(r"\\.", "", cell)) & set("<>|*`[]$&")
 
     cell = escaped(text)
-    rest = re.sub(r"\\text[a-z]+\{\}|\\[&%$#_{}]|\{[][*`]?\}|\$-\$", "", cell)
-    assert not set(rest) & set("\\&%$#_{}~^<>|[*")
+    rest = re.sub(r"\{\\text[a-z]+\}|\\ensuremath\{[<>]\}|\\[&%$#_{}]|\{[-[*`]\}|\$-\$", "", cell)
+    assert not set(rest) & set("\\&%$#_{}~^<>|") and not cell.startswith(("[", "*"))

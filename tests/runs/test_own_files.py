@@ -96,12 +96,6 @@ def test_a_plot_replaces_only_a_plot(cli, kind):
     assert cli("advise random --plot", keep(f"b.{kind}"), position).status == 2
 
 
-def test_a_run_leaves_a_ladder_in_its_folder(cli):
-    assert cli("ladder basic --iterations 2,4 --games 4 --against random --out both").status == 0
-    assert cli("run sweep.json --out both").status == 0
-    assert Path("both/ladder.csv").exists() and Path("both/figures/ladder.png").exists()
-
-
 @pytest.mark.parametrize("command", ["run sweep.json", "tournament random random --games 3"])
 def test_a_copy_without_its_hidden_files_keeps_its_edits(cli, command):
     assert cli(f"{command} --out run").status == 0

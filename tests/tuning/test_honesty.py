@@ -9,25 +9,15 @@ from simulated import Simulated, flat, true_win_rate, tuning
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.tally import Tally
-from sushisweep.runs.ledger import Ledger
 from sushisweep.tuning.fresh import FreshGames
 from sushisweep.tuning.inference import importance
 from sushisweep.tuning.sampling import quiet_optuna
 from sushisweep.tuning.search import Search
 from sushisweep.tuning.standings import leaders
 from sushisweep.tuning.sweep_file import load_sweep
+from sushisweep.tuning.trials import StudyLedger
 
 STUDIES = 150
-
-
-class UnsavedLedger(Ledger):
-    """Spares these studies thousands of waits for the disk."""
-
-    def __init__(self):
-        self.trials, self.tallies, self.plans, self.generations = {}, {}, {}, {}
-
-    def _store(self, kind, key, value):
-        self._remember(kind, key, value)
 
 
 @pytest.fixture
@@ -46,7 +36,7 @@ def test_confirmed_intervals_cover_the_truth_and_no_parameter_is_important():
     truth = true_win_rate(flat, base.agent)
     claimed, confirmed, alarms = [], [], 0
     for seed in range(STUDIES):
-        ledger = UnsavedLedger()
+        ledger = StudyLedger()
         parts = base.model_copy(update={"seed": seed}), ledger, Arena(Simulated(flat)), lambda: None
         with quiet_optuna():
             Search(*parts).play()

@@ -159,9 +159,7 @@ def test_progress_goes_to_standard_error(tmp_path, capsys):
     ],
 )
 def test_a_curve_on_its_own(parameter, given, expected):
-    curve = sushisweep.curve(
-        {"base": "paper", "iterations": 2}, parameter, given, against="random", games=50
-    )
+    curve = sushisweep.curve("paper", parameter, given, against="random", games=50)
     assert list(curve.value) == expected
     assert set(curve.games) == {50}
 
@@ -177,7 +175,7 @@ def test_the_real_engine_gives_the_same_study_on_any_threads(tmp_path):
     sweep = load_sweep(tuning(None, seats, trials=6, games=128, parallel=2, confirm_games=64))
     for threads in (1, 3):
         with Arena(Threads(threads)) as arena:
-            run_study(sweep, tmp_path / str(threads), arena)
+            run_study(sweep, tmp_path / str(threads), None, arena)
     record = read_run(tmp_path / "1")
     assert results(record) == results(read_run(tmp_path / "3"))
     assert record.points.best.sum() == pytest.approx(record.summary["best"]["mean_score"])

@@ -29,10 +29,8 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     for seat in each(playout.movers):
         proposal, moving = playout.proposals[seat], here & (playout.mover == seat)
         pick = proposal.picks[is_second]
-        pick.position, pick.card = (
-            where(moving, chosen, pick.position),
-            where(moving, card, pick.card),
-        )
+        pick.position = where(moving, chosen, pick.position)
+        pick.card = where(moving, card, pick.card)
         if is_second:
             proposal.second_from_tree |= moving
         else:

@@ -50,11 +50,8 @@ def determinise(
     determinisation: Determinisation, decision: Decision, rules: Rules, stream: RandomStream
 ) -> None:
     """Fill the unseen hands from the unseen cards."""
-    game, determinisation.stream, determinisation.pile = (
-        determinisation.game,
-        stream,
-        decision.known.unseen,
-    )
+    game, determinisation.stream = determinisation.game, stream
+    determinisation.pile = decision.known.unseen
     copy_game(game, decision.known.game, rules)
     determinisation.pile_size, determinisation.dealt_round = 0, game.round
     for card in range(CARDS):

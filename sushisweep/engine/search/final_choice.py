@@ -16,12 +16,8 @@ from sushisweep.engine.simd.vectors import each
 @kernel
 def final_choice(search: Search) -> None:
     """Set `tree.choice`. Ties fall at random."""
-    tree, decision, plan, stream = (
-        search.tree,
-        search.decision,
-        search.player.plan,
-        search.playout.stream,
-    )
+    tree, decision = search.tree, search.decision
+    plan, stream = search.player.plan, search.playout.stream
     if plan.trees == Trees.ONE_EACH:
         for seat in each(decision.seats):
             take_tree(search.tag_count, search.playout, tree, seat, decision.seat == seat)

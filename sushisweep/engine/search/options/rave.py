@@ -69,10 +69,8 @@ def note_picks(rave: Rave, game: Game, players: int, playing: Mask) -> None:
 def credit_picks(rave: Rave, tree: Tree, players: int) -> None:
     played, rewards, kinds = rave.played[0], tree.reward[0], int32s(rave.kinds)
     for reward_index in range(players * LANES):  # it runs over all rows
-        record, once = (
-            rave.records[reward_index],
-            minimum(floats(kinds & played[reward_index]), 1.0),
-        )
+        record = rave.records[reward_index]
+        once = minimum(floats(kinds & played[reward_index]), 1.0)
         record.count += once
         record.total += once * rewards[reward_index]
     for seat in range(players):

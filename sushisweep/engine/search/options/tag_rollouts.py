@@ -57,10 +57,8 @@ def start_counting(count: TagCount, playout: Playout, players: int) -> None:
 @kernel
 def take_tree(count: TagCount, playout: Playout, tree: Tree, seat: int, moving: Mask) -> None:
     cursor = count.cursors[seat]
-    tree.root, tree.node = (
-        where(moving, cursor.root, tree.root),
-        where(moving, cursor.node, tree.node),
-    )
+    tree.root = where(moving, cursor.root, tree.root)
+    tree.node = where(moving, cursor.node, tree.node)
     tree.edge = where(moving, cursor.edge, tree.edge)
     playout.depth_left = where(moving, cursor.depth_left, playout.depth_left)
 
@@ -113,10 +111,8 @@ def end_pick(
     if player.plan.trees == Trees.ONE_EACH:
         for seat in each(playout.movers):
             cursor, moved = count.cursors[seat], here & (playout.mover == seat)
-            cursor.root, cursor.node = (
-                where(moved, tree.root, cursor.root),
-                where(moved, tree.node, cursor.node),
-            )
+            cursor.root = where(moved, tree.root, cursor.root)
+            cursor.node = where(moved, tree.node, cursor.node)
             cursor.edge = where(moved, tree.edge, cursor.edge)
             cursor.depth_left = where(moved, playout.depth_left, cursor.depth_left)
 

@@ -61,11 +61,8 @@ def _note_races(features: Features, game: Game, rules: Rules, seat: int) -> None
             following = maximum(following, minimum(best, rival.maki))
             best = maximum(best, rival.maki)
             most, fewest = maximum(most, rival.puddings), minimum(fewest, rival.puddings)
-    own, maki, puddings = (
-        game.seats[seat].table,
-        features.maki_lead[seat],
-        features.pudding_lead[seat],
-    )
+    own, maki = game.seats[seat].table, features.maki_lead[seat]
+    puddings = features.pudding_lead[seat]
     maki[0], maki[1] = own.maki - best, own.maki - following
     puddings[0], puddings[1] = own.puddings - most, own.puddings - fewest
 

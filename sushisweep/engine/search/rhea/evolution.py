@@ -168,11 +168,8 @@ def breed(population: Population, settings: Settings, start: int, rank: int) -> 
         sort_ranks(population, start, rank)
     first = at_rank(population, _parent(population, settings, start, rank))
     second = at_rank(population, _parent(population, settings, start, rank))
-    child, kind, shared = (
-        at_rank(population, rank),
-        settings.crossover,
-        min(first.length, second.length),
-    )
+    child, kind = at_rank(population, rank), settings.crossover
+    shared = min(first.length, second.length)
     _copy(child, first)
     tail = shared // 2 if kind == ONE_POINT else shared // 3 if kind == TWO_POINT else 0
     for index in range(shared if kind == UNIFORM else tail if kind == TWO_POINT else 0):

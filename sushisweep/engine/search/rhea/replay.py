@@ -38,11 +38,8 @@ from sushisweep.io.limits import HORIZON
 @kernel
 def evolve(search: Search) -> tuple[Lanes, Mask]:
     """The first pick of the fittest plan: its position, and whether a second card will follow."""
-    evolution, settings, budget = (
-        search.evolution,
-        search.player.settings,
-        search.player.plan.budget,
-    )
+    evolution, settings = search.evolution, search.player.settings
+    budget = search.player.plan.budget
     size, elites = settings.population_size, min(settings.elite_count, settings.population_size)
     end = elites + size + settings.child_count
     running = asked = search.decision.asked != 0
@@ -159,11 +156,8 @@ def _own_pick(
             after.luck = evolution.luck[lane] = evolution.replays * (HORIZON + 1) + index
             member.states[index + 1] = evolution.state[lane] = evolution.used
             evolution.used += 1
-            evolution.gene[lane], evolution.chosen[lane], evolution.is_open[lane] = (
-                index + 1,
-                gene,
-                1,
-            )
+            evolution.gene[lane], evolution.chosen[lane] = index + 1, gene
+            evolution.is_open[lane] = 1
     evolution.depth += due
     return due & (evolution.chosen != NO_GENE)
 
@@ -184,12 +178,8 @@ def _value_states(search: Search, playing: Mask) -> None:
 @kernel
 def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
     """Opponents before the searcher use the luck of its last pick, and the others this one's."""
-    evolution, playout, decision, rules = (
-        search.evolution,
-        search.playout,
-        search.decision,
-        search.rules,
-    )
+    evolution, playout = search.evolution, search.playout
+    decision, rules = search.decision, search.rules
     game, settings, size = playout.game, search.player.settings, hand_size(playout.game, rules)
     _value_states(search, playing)
     earlier_luck, was_counted = evolution.luck + 0, playing & (evolution.depth > evolution.retraced)

@@ -1,0 +1,39 @@
+"""Folders that release f6f5292 wrote, in `1/runs/` from `1/sweeps/`, less their pictures.
+
+`runs.json` has what they hold. Only the correction of a wrong result may change a value in it.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import program
+import pytest
+
+import sushisweep
+
+HERE = Path(__file__).parent / "1"
+STORED = json.loads((HERE / "runs.json").read_text(encoding="utf-8"))
+
+
+def assert_holds(now, then, place=""):
+    if isinstance(then, dict):
+        for key, value in then.items():
+            assert_holds(now[key], value, f"{place}.{key}")
+    elif isinstance(then, list):
+        for index, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{place}[{index}]")
+    else:
+        assert now == (pytest.approx(then, rel=1e-9) if isinstance(then, float) else then), place
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_stored_run_opens_whole_and_goes_on_with_its_games(name, tmp_path):
+    folder = shutil.copytree(HERE / "runs" / name, tmp_path / name)
+    assert_holds(program.described(sushisweep.read_run(folder)), STORED[name])
+    resumed, trials = (
+        sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder),
+        STORED[name]["trials"],
+    )
+    assert_holds(program.plain(resumed.trials)[: len(trials)], trials)
+    assert resumed.finished and sushisweep.load_agent(folder / "best.toml") == resumed.best
