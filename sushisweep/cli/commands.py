@@ -1,4 +1,4 @@
-"""The commands. Most options pass to the library as they are."""
+"""The commands. Most options pass to the library as they are. `--help` imports none of it."""
 
 import itertools
 import json
@@ -12,13 +12,11 @@ import click
 import sushisweep
 from sushisweep.cards import RULE_SETS
 from sushisweep.cli import options as shared
-from sushisweep.cli import parameter_list
 from sushisweep.cli.group import Output, as_json, command
 from sushisweep.cli.options import comma_list, flag, games, option, out
 from sushisweep.errors import InputError, fold, known_name, located
 from sushisweep.io import limits
 from sushisweep.io.json_stream import json_lines, json_records, source_name
-from sushisweep.io.values import whole_number
 
 log = logging.getLogger("sushisweep")
 
@@ -219,6 +217,8 @@ def _answer_positions(
     seed: str = "0",
     keep_going: bool = False,
 ) -> None:
+    from sushisweep.io.values import whole_number
+
     # Checked here, as the first position may be long in coming.
     rules = rules and known_name(rules, RULE_SETS, "rules")
     start = whole_number(seed, "seed", 0, limits.SEED)
@@ -238,6 +238,8 @@ def _answer_positions(
 @command(shared.JSON, flag("--markdown", "Print Markdown."))
 def params(output: Output, markdown: bool = False) -> None:
     """List every parameter of an agent."""
+    from sushisweep.cli import parameter_list
+
     text = parameter_list.as_markdown() if markdown else parameter_list.as_text()
     output.show(parameter_list.as_records(), text)
 

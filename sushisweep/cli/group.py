@@ -12,10 +12,8 @@ from typing import Any
 import click
 
 import sushisweep
-from sushisweep.agents.tag.tag_budget import tag_rates
 from sushisweep.cli import options as shared
 from sushisweep.cli.options import flag
-from sushisweep.io.values import finite_or_none
 
 log = logging.getLogger("sushisweep")
 
@@ -63,7 +61,7 @@ def command(*arguments: shared.Decorator) -> shared.Decorator:
             given = {key: v for key, v in parsed.items() if v not in (None, False, ())}
             output = Output(given.pop("json", False), given.pop("quiet", False))
             rates = {key[4:]: given.pop(key) for key in [*given] if key[4:] in _RATES}
-            with _notes_on_standard_error(output.quiet), tag_rates(**rates):
+            with _notes_on_standard_error(output.quiet), sushisweep.tag_rates(**rates):
                 if "agent" in given and "changes" in parsed:
                     given["agent"] = sushisweep.load_agent(
                         given["agent"], given.pop("changes", None)
@@ -97,4 +95,6 @@ def _notes_on_standard_error(quiet: bool) -> Iterator[None]:
 
 
 def as_json(data: object) -> str:
+    from sushisweep.io.values import finite_or_none
+
     return json.dumps(finite_or_none(data))

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.io.text import parse_toml
 
@@ -32,6 +31,8 @@ def together(*decorators: Decorator) -> Decorator:
 
 def _changes(_context: object, _option: object, settings: tuple[str, ...]) -> dict[str, Any] | None:
     """Keys and values are checked with the agent, which may bring parameters of its own."""
+    from sushisweep.agents.parameters import PARAMETERS
+
     changes: dict[str, Any] = {}
     for setting in settings:
         with located(f"--set {shown(setting)}"):

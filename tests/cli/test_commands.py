@@ -276,3 +276,10 @@ def test_bench_plays_the_games_asked_for(cli):
 def test_an_idle_value_is_noted_even_if_some_preset_has_it(cli, text, idle):
     Path("agent.toml").write_text(text)
     assert f"{idle} has no effect" in cli("export agent.toml").err
+
+
+def test_the_help_loads_no_slow_library():
+    words = [sys.executable, "-X", "importtime", "-m", "sushisweep", "--help"]
+    loaded = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert "click" in loaded
+    assert not any(name in loaded for name in ("numpy", "pydantic", "sushisweep.agents"))
