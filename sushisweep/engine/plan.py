@@ -23,7 +23,7 @@ class Method(IntEnum):
 
 
 class Formula(IntEnum):
-    """Of selection."""
+    """Of selection. Those of Basic MCTS stand before TAG_UCB; no number is stored."""
 
     PLAIN_UCB1 = 0  # with no other statistics, and every child on offer
     UCB1 = 1
@@ -141,7 +141,7 @@ def _as_basic_mcts(plan: Plan, agent: Mapping[str, Any]) -> None:
     plan.trees = Trees.OWN_PICKS if is_selfish else Trees.SHARED
     plan.statistics = SQUARES * is_tuned + AMAF * (agent["rave_k"] > 0)
     plan.statistics += PRIORS * (agent["bias_weight"] > 0)
-    if plan.statistics or plan.offers_vary:
+    if agent["selection"] != "ucb1" or plan.statistics or plan.offers_vary:
         plan.formula = Formula.UCB1_TUNED if is_tuned else Formula.UCB1
     plan.rollout_end = RolloutEnd.WITH_ROUND if until == "round" else RolloutEnd.AFTER_PICKS
     length = agent["rollout_length"] if until == "length" else LONGEST_GAME

@@ -3,7 +3,6 @@
 
 import math
 import re
-import textwrap
 import unicodedata
 
 from pandas import DataFrame
@@ -19,6 +18,7 @@ SETTABLE = re.compile(
 )
 # In characters of small type: one of two columns, a one-column page, and the gap between cells.
 _COLUMN, _PAGE, _GAP = 52, 74, 2
+_WIDE_LETTERS = 0.75  # of a column's characters, when they are all as wide as `m` and `n`
 _LONGEST_CELL = 90
 _PAGE_LINES = 36
 
@@ -30,11 +30,12 @@ def latex_text(table: Table, caption: str, label: str) -> str:
     room, layout = _PAGE - _GAP * len(widths), "".join("lr"[one] for one in table.numeric)
     kind = "table*" if sum(widths) + _GAP * len(widths) > _COLUMN else "table"
     if sum(widths) > room:
-        cap = next(n for n in range(max(widths), 0, -1) if sum(min(w, n) for w in widths) <= room)
-        widths = [min(width, cap) for width in widths]
+        widths = _narrowed(widths, [*map(str, cells)], room)
         layout = "".join(rf"p{{{width / _PAGE:.3f}\linewidth}}" for width in widths)
-        for heading, width in zip(list(cells), widths, strict=True):
-            cells[heading] = [" ".join(textwrap.wrap(cell, width)) for cell in cells[heading]]
+        for heading, width, is_number in zip(list(cells), widths, table.numeric, strict=True):
+            if not is_number:  # a word that might not fit is split, as TeX would let it stick out
+                word = rf"\S{{{max(6, int(width * _WIDE_LETTERS))}}}(?=\S\S)"
+                cells[heading] = cells[heading].str.replace(word, r"\g<0> ", regex=True)
     lines = (cells.map(len) / widths).max(axis=1).map(math.ceil).cumsum()
     floats = []
     for number, (_, part) in enumerate(cells.groupby(lines // _PAGE_LINES), start=1):
@@ -47,6 +48,16 @@ def latex_text(table: Table, caption: str, label: str) -> str:
             f"\\begin{{tabular}}{{{layout}}}\n{body.partition(chr(10))[2]}\n\\end{{{kind}}}\n"
         )
     return "\n".join(floats)
+
+
+def _narrowed(widths: list[int], headings: list[str], room: int) -> list[int]:
+    """The widest columns give way, but none splits a word of its heading."""
+    least = [max(map(len, heading.split()), default=1) for heading in headings]
+    for cap in range(max(widths), 0, -1):
+        narrowed = [max(low, min(width, cap)) for low, width in zip(least, widths, strict=True)]
+        if sum(narrowed) <= room:
+            break
+    return narrowed
 
 
 def escaped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The tables of a run. The terminal, the page and the files all show these same ones."""
+"""The tables of a study. The files have all of `_TABLES`; the page and the terminal name theirs."""
 
 from collections.abc import Callable
 

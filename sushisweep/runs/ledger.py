@@ -82,7 +82,7 @@ class Ledger:
         self.plans = {} if "plan" in kinds else self.plans
 
     def measured(self, table: str) -> list[tuple[dict[str, Any], Tally]]:
-        """The labels and tally of each row of a table whose games have all been played."""
+        """The labels and tally of each row whose games are all played. Rows may share a tally."""
         rows = [(row, self.tallies.get(row.key, Tally())) for row in self.plans.get(table, [])]
         return [(row.labels, tally) for row, tally in rows if tally.games >= row.games]
 

@@ -175,6 +175,12 @@ def test_the_java_search_is_as_strong_as_ours(java, name):
 
 
 @needs_java
+@pytest.mark.parametrize("selection", PARAMETERS["selection"].choices)
+def test_the_java_search_has_every_selection_formula(java, selection):
+    assert java.play("bias", 3, 20, selection=selection)[0] > 10
+
+
+@needs_java
 def test_the_player_obeys_the_budget_in_its_file(java):
     assert 500 < java.play("greedy", 3, 2, budgetType="BUDGET_FM_CALLS", budget=500)[1] < 520
     short, long = (java.play("rave", 3, 1, budgetType="BUDGET_TIME", budget=n)[1] for n in (1, 30))

@@ -56,7 +56,8 @@ def shape(data):
 
 def described(record):
     tables = {name: plain(getattr(record, name)) for name in TABLES.split()}
-    return tables | {"summary": record.summary, "finished": record.finished}
+    facts = {"summary": record.summary, "finished": record.finished, "folder": record.folder.name}
+    return tables | facts
 
 
 def agents():

@@ -31,9 +31,8 @@ def assert_holds(now, then, place=""):
 def test_a_stored_run_opens_whole_and_goes_on_with_its_games(name, tmp_path):
     folder = shutil.copytree(HERE / "runs" / name, tmp_path / name)
     assert_holds(program.described(sushisweep.read_run(folder)), STORED[name])
-    resumed, trials = (
-        sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder),
-        STORED[name]["trials"],
-    )
-    assert_holds(program.plain(resumed.trials)[: len(trials)], trials)
+    resumed = sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder)
+    trials = program.plain(resumed.trials)
+    for trial in STORED[name]["trials"]:
+        assert_holds(trials[trial["trial"]], trial)
     assert resumed.finished and sushisweep.load_agent(folder / "best.toml") == resumed.best

@@ -82,6 +82,7 @@ def test_the_files_hold_the_stored_results(study):
     for name in run_tables(study):
         kinds = {path.suffix for path in study.folder.glob(f"tables/{name}.*")}
         assert kinds == {".csv", ".md", ".tex"}
+        assert f'id="{name}"' in (study.folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_every_figure_fits_a_column_and_is_on_the_offline_page(study):

@@ -1,4 +1,4 @@
-"""Selection: a score for each child, and the step to the best. `_child_scores` has the formulas."""
+"""Selection: a score for each child, by Basic MCTS's formulas or TAG's, and a step to the best."""
 
 from typing import Any
 
@@ -55,8 +55,8 @@ def _tuned(spread: Lanes, variance: Lanes, largest: Any) -> Lanes:
 
 
 @inline
-def _equation_4(search: Search, index: int, lane: int) -> Lanes:
-    """The paper's formula: UCB1 or UCB1-Tuned, with RAVE and the progressive bias."""
+def _basic_formulas(search: Search, index: int, lane: int) -> Lanes:
+    """The paper's equation 4: UCB1 or UCB1-Tuned, with RAVE and the progressive bias."""
     tree, player = search.tree, search.player
     page, extras, plan = tree.pages[index], tree.extras[index], player.plan
     parent_visits = tree.pages[tree.node[lane]].node_visits
@@ -129,7 +129,9 @@ def _score_plainly(tree: Tree, choosing: Mask) -> int:
 def _child_scores(search: Search, page: int, lane: int, is_tags: bool) -> Lanes:
     """Of one page of the lane's node. A child that is not on offer never wins."""
     tree, index = search.tree, search.tree.node[lane] + page
-    scores = _tags_formulas(search, index, lane) if is_tags else _equation_4(search, index, lane)
+    scores = (
+        _tags_formulas(search, index, lane) if is_tags else _basic_formulas(search, index, lane)
+    )
     children = tree.pages[index]
     is_offered = (tree.offered[lane] >> choices_of(children)) & 1 == 1
     scores = where(is_offered & (children.total > EMPTY), scores, EMPTY)
