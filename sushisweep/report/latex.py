@@ -33,9 +33,11 @@ def latex_text(table: Table, caption: str, label: str) -> str:
         widths = _narrowed(widths, [*map(str, cells)], room)
         layout = "".join(rf"p{{{width / _PAGE:.3f}\linewidth}}" for width in widths)
         for heading, width, is_number in zip(list(cells), widths, table.numeric, strict=True):
-            if not is_number:  # a word that might not fit is split, as TeX would let it stick out
+            if not is_number:  # TeX lets a first word stick out, unless it is told where to break
                 word = rf"\S{{{max(6, int(width * _WIDE_LETTERS))}}}(?=\S\S)"
-                cells[heading] = cells[heading].str.replace(word, r"\g<0> ", regex=True)
+                cells[heading] = cells[heading].str.replace(
+                    word, "\\g<0>\N{SOFT HYPHEN}", regex=True
+                )
     lines = (cells.map(len) / widths).max(axis=1).map(math.ceil).cumsum()
     floats = []
     for number, (_, part) in enumerate(cells.groupby(lines // _PAGE_LINES), start=1):

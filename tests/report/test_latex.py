@@ -58,6 +58,12 @@ def test_a_caption_is_plain_enough_to_edit():
     assert f"caption{{{name}}}".replace("_", r"\_") in latex_text(table, name, "tab:t")
 
 
+def test_a_narrow_column_keeps_its_words():
+    columns = {f"tier {number}": ["Excellent baseline"] for number in range(8)}
+    text = latex_text(Table("t", "", "", pd.DataFrame(), columns), "", "tab:t")
+    assert text.replace("\\-", "").count("Excellent baseline") == 8
+
+
 def test_every_sign_that_is_called_settable_is(tmp_path):
     signs = [sign for sign in map(chr, range(0x3000)) if SETTABLE.match(sign)]
     table = Table("t", "", "", pd.DataFrame(), {"sign": signs})
