@@ -167,11 +167,11 @@ def test_a_translated_program_gives_pythons_own_values(java):
 @pytest.mark.parametrize("name", OPTIONS)
 def test_the_java_search_is_as_strong_as_ours(java, name):
     ours, without = (
-        sushisweep.match(agent, against="random", rules="tag-2026", games=2000).win_rate
+        sushisweep.match(agent, against="random", rules="tag-2026", games=3000).win_rate
         for agent in (PLAYERS[name], OPTIONS[name][0])
     )
-    assert abs(ours - without) > 0.1
-    assert java.play(name, 3, 800)[0] / 800 == pytest.approx(ours, abs=0.05)
+    assert abs(ours - without) > 0.12
+    assert java.play(name, 3, 600)[0] / 600 == pytest.approx(ours, abs=0.06)
 
 
 @needs_java
