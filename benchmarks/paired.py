@@ -1,7 +1,7 @@
 """Speed as a multiple of another checkout's, from short runs in turn on one core.
 
 Both sides stay loaded, so that a machine whose speed drifts treats each pair alike.
-Usage, on Linux: python benchmarks/paired.py CHECKOUT
+Usage, on Linux: python benchmarks/paired.py CHECKOUT [PART OF A WORKLOAD'S NAME...]
 """
 
 import json
@@ -12,16 +12,25 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-EVERYTHING = {"base": "paper", "selection": "ucb1_tuned", "rave_k": 100, "bias_weight": 1}
+CASES = ROOT / "tests" / "data" / "cases"
+EVERYTHING = {"selection": "ucb1_tuned", "rave_k": 100, "bias_weight": 1}
+GREEDY = {"k": 1.414, "rollout_policy": "heuristic", "own_randomness": 0, "opponent_randomness": 0}
+THREAT, PAPER_FILE = ({"heuristic": str(CASES / name)} for name in ("threat.py", "short-paper.py"))
 # The agent in every seat, the games (0 asks for advice), and the pairs of runs.
 WORKLOADS = {
-    "basic": ({}, 768, 9),
-    "basic, 64 games": ({}, 64, 21),
-    "paper+tuned+rave+bias": (EVERYTHING, 384, 9),
-    "2,000 iterations": ({"iterations": 2000}, 192, 5),
-    "20,000 iterations": ({"iterations": 20000}, 12, 3),
-    "champion": ({"base": "champion"}, 192, 9),
-    "advise": ({"base": "champion", "iterations": 20000}, 0, 21),
+    "threat.toml": (THREAT | GREEDY, 64, 3),
+    "the paper's file, greedy rollouts": (PAPER_FILE | GREEDY, 64, 3),
+    "threat.py+tuned+rave+bias": (THREAT | EVERYTHING, 192, 7),
+    "threat.py, plain": (THREAT, 384, 7),
+    "the paper's file, plain": (PAPER_FILE, 384, 7),
+    "paper, preset": ({"base": "paper"}, 384, 7),
+    "paper+tuned+rave+bias": ({"base": "paper"} | EVERYTHING, 192, 7),
+    "champion": ({"base": "champion"}, 192, 7),
+    "grandmaster": ({"base": "grandmaster"}, 192, 7),
+    "basic": ({}, 768, 7),
+    "tag_mcts": ({"base": "tag_mcts"}, 192, 7),
+    "2,000 iterations": ({"iterations": 2000}, 64, 3),
+    "advise": ({"base": "champion", "iterations": 20000}, 0, 11),
 }
 WORKER = """
 import json, sys, time, sushisweep
@@ -40,7 +49,13 @@ for line in sys.stdin:
 def worker(checkout: Path) -> subprocess.Popen:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     environment = os.environ | {"PYTHONPATH": str(checkout)}
-    return subprocess.Popen([sys.executable, "-c", WORKER], cwd=checkout, env=environment, **pipes)
+    own = checkout / ".venv" / "bin" / "python"
+    return subprocess.Popen(
+        [own if own.exists() else sys.executable, "-c", WORKER],
+        cwd=checkout,
+        env=environment,
+        **pipes,
+    )
 
 
 def seconds(side: subprocess.Popen, agent: dict, games: int) -> float:
@@ -48,14 +63,19 @@ def seconds(side: subprocess.Popen, agent: dict, games: int) -> float:
     return float(side.stdout.readline())
 
 
-def main(checkout: str) -> None:
+def main(checkout: str, *chosen: str) -> None:
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with worker(Path(checkout).resolve()) as theirs, worker(ROOT) as ours:
-        print("workload,median,lowest,highest")
+        print("workload,median,lowest,highest,per_second")
         for name, (*job, pairs) in WORKLOADS.items():
-            ratios = [seconds(theirs, *job) / seconds(ours, *job) for _ in range(pairs)]
+            if chosen and not any(part in name for part in chosen):
+                continue
+            for side in (theirs, ours):  # which compiles its heuristic
+                seconds(side, job[0], 1)
+            times = [(seconds(theirs, *job), seconds(ours, *job)) for _ in range(pairs)]
+            ratios, best = [old / new for old, new in times], min(new for _, new in times)
             figures = (f"{figure(ratios):.2f}" for figure in (statistics.median, min, max))
-            print(f'"{name}"', *figures, sep=",", flush=True)
+            print(f'"{name}"', *figures, f"{max(job[1], 1) / best:.0f}", sep=",", flush=True)
 
 
 if __name__ == "__main__":

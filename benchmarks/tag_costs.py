@@ -19,7 +19,7 @@ from scipy.optimize import nnls
 import sushisweep
 from sushisweep import Agent, load_agent
 from sushisweep.agents import budgets
-from sushisweep.heuristics.program import Sizes
+from sushisweep.agents.budgets import Sizes
 
 HERE = Path(__file__).parent
 EXAMPLES, CASES = HERE.parent / "docs" / "examples", HERE.parent / "tests" / "data" / "cases"

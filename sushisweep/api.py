@@ -303,18 +303,17 @@ def init(
 ) -> Path:
     """Write the starter sweep, or the one that a TAG search space describes. Never overwrites.
 
-    With `heuristic`, write a starter heuristic file too, and a sweep that tunes it. `changes` are
-    for a search space's agent, such as a heuristic file in place of its Java class.
+    With `heuristic`, write a sweep for a heuristic file. Unless `path` is one that exists, write
+    that too: the starter, or the shipped file that `tag_space` names, such as "paper". `changes`
+    are for a search space's agent, such as a heuristic file in place of its Java class.
     """
     from sushisweep.tuning import starter_files as starters
     from sushisweep.tuning.tag_space import sweep_text
 
-    if heuristic and tag_space is not None:
-        raise InputError("start from a heuristic or from a TAG search space, not both")
-    if changes and tag_space is None:
+    if changes and (heuristic or tag_space is None):
         raise InputError("--set is for a TAG search space; add --from, or edit the starter")
     if heuristic:
-        return starters.write_heuristic_starter(Path(path))
+        return starters.write_heuristic_starter(Path(path), tag_space and str(tag_space))
     if tag_space is None:
         write_new(path, starters.starter_text())
     else:
@@ -347,7 +346,9 @@ def evaluate(
 
     loaded = load_agent(agent)
     rules = checks.rules_for(rules, [loaded])
-    return SeatedAgent(loaded, position, rules, checks.checked_seed(seed)).evaluate()
+    return SeatedAgent(
+        loaded, position, rules, checks.checked_seed(seed), evaluates=True
+    ).evaluate()
 
 
 def advise(

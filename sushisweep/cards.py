@@ -15,6 +15,11 @@ NO_CARD = CARDS
 
 POINT_SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")
 
+TEMPURA_SET, TEMPURA_POINTS = 2, 5
+SASHIMI_SET, SASHIMI_POINTS = 3, 10
+SETS = {"tempura": (TEMPURA_SET, TEMPURA_POINTS), "sashimi": (SASHIMI_SET, SASHIMI_POINTS)}
+WASABI_FACTOR = 3
+
 ROUNDS = 3
 MIN_PLAYERS, MAX_PLAYERS = 2, 5
 HAND_PLUS_PLAYERS = 12  # two players hold ten cards, five hold seven

@@ -24,10 +24,18 @@ class Table(Protocol):
     chopsticks: int
     puddings: int
     """Of the whole game."""
+    egg: int
+    salmon: int
+    squid: int
+    maki1: int
+    maki2: int
+    maki3: int
+
+    def __getitem__(self, name: str) -> int: ...
 
 
 class Hand(Protocol):
-    """Copies of each card; guessed where the hand is not known."""
+    """A count for each card."""
 
     tempura: int
     sashimi: int
@@ -42,12 +50,43 @@ class Hand(Protocol):
     chopsticks: int
     pudding: int
 
+    def __getitem__(self, card: str) -> int: ...
+
+
+class CardValues(Protocol):
+    tempura: float
+    sashimi: float
+    dumpling: float
+    maki1: float
+    maki2: float
+    maki3: float
+    egg: float
+    salmon: float
+    squid: float
+    wasabi: float
+    chopsticks: float
+    pudding: float
+
+    def __getitem__(self, card: str) -> float: ...
+
+
+class Points(Protocol):
+    tempura: int
+    sashimi: int
+    dumpling: int
+    nigiri: int
+    maki: int
+    pudding: int
+
+    def __getitem__(self, source: str) -> int: ...
+
 
 class Seat(Protocol):
     score: int
     """Finished rounds, plus this round's sets, dumplings and nigiri."""
     table: Table
     hand: Hand
+    """Guessed where the hand is not known."""
     hand_size: int
     hand_known: bool
     """To the searching seat."""
@@ -59,6 +98,14 @@ class Seat(Protocol):
     receives_from: "Seat"
     base_value: float
     """What the agent's `evaluation` gives."""
+    points: Points
+    """Its score, by source."""
+    taken: Hand
+    """What it has laid in the real game so far."""
+    is_searching: bool
+
+    def after(self, card: str) -> "Seat":
+        """The seat with this card on its table, taken from its hand if it holds one."""
 
 
 class Game(Protocol):
@@ -69,3 +116,15 @@ class Game(Protocol):
     players: int
     over: bool
     seats: Sequence[Seat]
+    unseen: Hand
+    """The copies that the searching seat has not seen."""
+    dumpling_points: Sequence[int]
+    """What 0 to 15 dumplings score, under the rules in play."""
+
+
+class Child(Protocol):
+    visits: int
+
+
+class Node(Protocol):
+    visits: int

@@ -11,12 +11,12 @@ from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.agent import PRESETS, Agent, preset
+from sushisweep.agents.keywords import built_in_keys
 from sushisweep.agents.parameters import PARAMETERS, Parameter
 
 Options = Mapping[str, Sequence[Any]]  # values that a parameter takes in place of the agent's own
 _FACTS = {
-    ("has_file", "true"): "a heuristic file",
-    ("has_file", "false"): "no heuristic file",
+    ("has_evaluate", "false"): "no evaluate in a heuristic file",
     ("has_card_value", "false"): "no card_value in a heuristic file",
     ("reads_base_value", "true"): "one that reads base_value",
 }
@@ -25,7 +25,7 @@ _FACTS = {
 def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str | None:
     """What the parameter lacks, whichever of the options are taken. None if it can be active."""
 
-    facts = {**agent.built_in, **agent.facts}
+    facts, keys = {**agent.built_in, **agent.facts}, built_in_keys(agent.file)
     if (options or {}).keys() & budgets.KEYS:  # a new budget takes the place of the old one
         facts |= {"budget_calls": 0, "budget_ms": 0}
 
@@ -36,9 +36,9 @@ def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str |
     def lack_in(need: str) -> str | None:
         deeper = None
         for other, sign, wanted in _tests(need):
-            values = (options or {}).get(other) or [facts[other]]
+            values = (options or {}).get(keys.get(other, other)) or [facts[other]]
             passes = any(_passes(value, sign, wanted) for value in values)
-            if passes and (other in agent.facts or (deeper := lack_of(other)) is None):
+            if passes and (other in agent.facts or (deeper := lack_of(keys[other])) is None):
                 return None
         return deeper or _worded(need)
 
@@ -60,9 +60,15 @@ def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None =
 
 def chosen_names(agent: Agent) -> list[str]:
     """The parameters whose values somebody set, as the nearest preset has others."""
-    changes = min((agent.differences(preset(name)) for name in PRESETS), key=len)
+    changes = min(
+        ({k: v for k, v in agent.built_in.items() if v != one[k]} for one in map(preset, PRESETS)),
+        key=len,
+    )
+    keys = built_in_keys(agent.file)
     chosen = [
-        name for name, one in PARAMETERS.items() if changes.get(name, one.default) != one.default
+        keys[name]
+        for name, one in PARAMETERS.items()
+        if changes.get(name, one.default) != one.default
     ]
     return [name for name in chosen if name not in ("iterations", "heuristic_source")]
 

@@ -11,11 +11,18 @@ from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.edges import parse_rule
-from sushisweep.agents.keywords import carried_over, heuristic_file, keyword_parameters
+from sushisweep.agents.keywords import (
+    BUILT_IN,
+    built_in_keys,
+    carried_over,
+    heuristic_file,
+    parameters_with,
+)
 from sushisweep.agents.parameters import PARAMETERS, Parameter, Value
+from sushisweep.agents.tag.tag_classes import HEURISTICS
 from sushisweep.errors import InputError, fold, known_name, shown
-from sushisweep.heuristics.file import HeuristicFile
-from sushisweep.heuristics.program import Sizes
+from sushisweep.heuristics.file import ENTRIES, HeuristicFile, shipped_file
+from sushisweep.heuristics.purposes import Purpose
 from sushisweep.io.text import read_text
 from sushisweep.io.values import keyed
 
@@ -66,7 +73,12 @@ class Agent(Mapping[str, Any]):
         if fold(name) not in _FILE_KEYS:
             return self.replace({name: start[name]})
         file = {key: start[key] for key in ("heuristic", "heuristic_source")}
-        return Agent(self.built_in | file | start.keywords, self._name)
+        return Agent(
+            {BUILT_IN + key: self.built_in[key] for key in PARAMETERS if key not in file}
+            | file
+            | start.keywords,
+            self._name,
+        )
 
     def without_change_of(self, name: str) -> "Agent":
         """The same agent, under a name that leaves this parameter out."""
@@ -88,10 +100,18 @@ class Agent(Mapping[str, Any]):
 
     def parameter(self, name: object) -> Parameter:
         known = self._parameters()
-        return known[known_name(name, known, "parameter")]
+        return known[known_name(self._key(name), known, "parameter")]
+
+    def _key(self, name: object) -> object:
+        """`search.k` is always the built-in `k`, and so is `k` unless a keyword has that name."""
+        if isinstance(name, str) and name.lower().startswith(BUILT_IN):
+            return built_in_keys(self.file)[
+                known_name(name[len(BUILT_IN) :], PARAMETERS, "parameter")
+            ]
+        return name
 
     def _parameters(self) -> dict[str, Parameter]:
-        return PARAMETERS | keyword_parameters(self.file)
+        return parameters_with(self.file)
 
     @property
     def file(self) -> HeuristicFile | None:
@@ -104,28 +124,66 @@ class Agent(Mapping[str, Any]):
         return {name: self[name] for name in (self.file.keywords if self.file else ())}
 
     @property
+    def evaluation(self) -> HeuristicFile:
+        return shipped_file(self.built_in["evaluation"])
+
+    def has(self, function: str) -> bool:
+        """Its own file does."""
+        return bool(self.file and function in self.file.functions)
+
+    def file_for(self, purpose: Purpose) -> HeuristicFile:
+        """Its own, or else a shipped one. Without `card_value`, cards go by its evaluation."""
+        own = self.file
+        if own and purpose != Purpose.VALUE and self.has("card_value"):
+            return own
+        if purpose == Purpose.FAVOURITES and self.built_in["rollout_policy"] == "guided":
+            return shipped_file("guided")
+        return own if own and self.has("evaluate") else self.evaluation
+
+    @property
+    def purposes(self) -> set[Purpose]:
+        """What its play asks of heuristic files."""
+        values, search = self.built_in, self.built_in["search"]
+        is_greedy = values["rollout_policy"] in ("heuristic", "guided")
+        asked = {
+            Purpose.VALUE: search in budgets.SEARCHES,
+            Purpose.PRIOR: search == "mcts" and values["bias_weight"] > 0,
+            Purpose.FAVOURITES: search in ("mcts", "tag_mcts", "none") and is_greedy,
+        }
+        return {purpose for purpose, is_asked in asked.items() if is_asked}
+
+    @property
     def unread_keywords(self) -> set[str]:
-        return self.file.unread if self.file else set()
+        file = self.file
+        return (
+            {*file.keywords}.difference(*map(file.keywords_read_by, file.functions))
+            if file
+            else set()
+        )
 
     @property
     def facts(self) -> dict[str, bool]:
         """What parameters' needs may ask about its heuristic file."""
-        file = self.file
-        return {
-            "has_file": bool(file),
-            "has_card_value": bool(file and file.has_card_value),
-            "reads_base_value": bool(file and file.reads_base_value),
-        }
+        reads = bool(self.file and "base_value" in self.file.attributes)
+        return {f"has_{name}": self.has(name) for name in ENTRIES} | {"reads_base_value": reads}
 
-    def allowance(self, players: int) -> budgets.Allowance:
-        sizes = self.file.translated(players, self.keywords).sizes if self.file else Sizes()
-        return budgets.allowance(self.built_in, sizes, players)
+    def priced(self, sizes: budgets.Sizes) -> budgets.Sizes:
+        """TAG's own heuristics are in the price of its searches."""
+        is_tags = not self.has("evaluate") and self.built_in["evaluation"] in HEURISTICS
+        return {one: size for one, size in sizes.items() if one != Purpose.VALUE or not is_tags}
 
     @property
     def changes(self) -> dict[str, Any]:
         """Since it was named. A file stands for its text, and a budget for the others."""
         defaults = {name: parameter.default for name, parameter in self._parameters().items()}
-        changes = self.differences({**defaults, **self._named_values})
+        named = self._named_values
+        if "heuristic_source" not in self.differences(named):
+            changes = self.differences(defaults | named)
+        else:  # under another file, a name may have meant the built-in parameter
+            keys = built_in_keys(self.file)
+            changes = self.differences(
+                defaults | {keys.get(key, key): v for key, v in named.items()}
+            )
         changes.pop("heuristic_source", None)
         if changes.keys() & budgets.KEYS:
             return {key: v for key, v in changes.items() if key not in budgets.KEYS} | self.budget
@@ -134,26 +192,33 @@ class Agent(Mapping[str, Any]):
     def _change(self, changes: Mapping[str, Any]) -> None:
         if not isinstance(changes, Mapping):
             raise InputError(f"expected a table of keys and values, not {shown(changes)}")
+        changes = dotted(changes)
         of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
         rest = {key: value for key, value in changes.items() if key not in of_file}
         keywords = self.keywords
         if of_file:
-            earlier = self.file
-            self.built_in = self.built_in | _with_source(_checked(of_file, PARAMETERS))
-            keywords = carried_over(keywords, earlier, self.file, {*map(fold, map(str, rest))})
+            earlier, given = self.file, _checked(of_file, PARAMETERS)
+            self.built_in = self.built_in | _with_source(given)
+            if self.file and not given.get("heuristic_source"):  # a stored one always opens
+                self.file.check()
+            keywords = carried_over(self._values, earlier, self.file, {*map(fold, map(str, rest))})
+        rest = {self._key(key): value for key, value in rest.items()}
         if rest.get("iterations") == 0 and any((self.built_in | rest)[k] for k in budgets.KEYS[1:]):
             del rest["iterations"]  # as an agent with another budget has it
-        known = self._parameters() if keywords else PARAMETERS
-        checked = _checked(rest, known)
+        checked = _checked(rest, self._parameters())
         keywords |= {key: checked.pop(key) for key in keywords if key in checked}
+        checked = {key.removeprefix(BUILT_IN): value for key, value in checked.items()}
         self.built_in = self.built_in | checked | budgets.one_budget(self.built_in, checked)
-        self._values = self.built_in | keywords
-        budgets.check_budget(self.built_in)
-        if self["lower_bound"] > self["upper_bound"]:
-            raise InputError(
-                f"lower_bound ({self['lower_bound']}) is above upper_bound "
-                f"({self['upper_bound']}); swap them"
+        self._values = self.built_in
+        if keywords:
+            self._values = (
+                dict(zip(built_in_keys(self.file).values(), self.built_in.values(), strict=True))
+                | keywords
             )
+        budgets.check_budget(self.built_in)
+        low, high = self.built_in["lower_bound"], self.built_in["upper_bound"]
+        if low > high:
+            raise InputError(f"lower_bound ({low}) is above upper_bound ({high}); swap them")
 
     @property
     def budget(self) -> dict[str, Any]:
@@ -162,8 +227,9 @@ class Agent(Mapping[str, Any]):
 
     @property
     def spelled_out(self) -> dict[str, Any]:
-        """Every parameter, but only its own budget."""
-        return {key: v for key, v in self.items() if key not in budgets.KEYS or v}
+        """Every parameter, but only its own budget, and no unchanged one that a keyword hides."""
+        unsaid = dict.fromkeys(budgets.KEYS, 0) | {BUILT_IN + k: v for k, v in _DEFAULTS.items()}
+        return {key: v for key, v in self.items() if key not in unsaid or v != unsaid[key]}
 
     @property
     def budget_text(self) -> str:
@@ -195,6 +261,15 @@ class Agent(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
+
+
+def dotted(table: Mapping[str, Any]) -> Mapping[str, Any]:
+    """TOML reads `search.k = 1` as a table inside the table."""
+    inner = table.get("search")
+    if not isinstance(inner, Mapping) or "choices" in inner:
+        return table
+    rest = {key: value for key, value in table.items() if key != "search"}
+    return rest | {f"{BUILT_IN}{key}": value for key, value in inner.items()}
 
 
 def _with_source(given: dict[str, Any]) -> dict[str, Any]:

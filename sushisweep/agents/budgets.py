@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.cards import dealt_size
 from sushisweep.errors import InputError
-from sushisweep.heuristics.program import Sizes
+from sushisweep.heuristics.purposes import Purpose
 from sushisweep.io import limits
 
 log = logging.getLogger("sushisweep")
@@ -34,8 +34,10 @@ _STOCK = (
 )  # fmt: skip
 
 
-# `Sizes` of the larger built-in evaluations, for each seat, and of the built-in card values.
-_SIZES = {"paper": (500, 2.7), "win_chance": (300, 2.7), "guided": (40, 0), "learned": (40, 0)}
+Sizes = Mapping[
+    Purpose, tuple[float, float]
+]  # of one call: its steps, and the lists that it builds
+_LEARNED_CARD = 40, 0
 Work = tuple[float, ...]  # seats shown, steps and lists
 
 
@@ -72,27 +74,15 @@ def priced_search(agent: Mapping[str, Any]) -> str:
 
 
 def heuristic_work(agent: Mapping[str, Any], sizes: Sizes, players: int) -> tuple[Work, Work, Work]:
-    """Of a playout, of each pick, and of each pick outside the tree.
-
-    TAG's own heuristics are in the price of its searches.
-    """
+    """Of a playout, of each pick, and of each pick outside the tree."""
     view, nothing = (players, 0, 0), _total()
-    a_seat = (0, *_SIZES.get(agent["evaluation"], (0, 0)))
-    call = _total((players, a_seat))
-    # A card's worth has a function of its own, or is the rise in value on a copy of the game.
-    card = _total((1, view), (2, a_seat))
-    if sizes.evaluate:
-        call = _total((1, (0, *sizes.evaluate)), (sizes.base_values, call))
-        card = (0, *sizes.card_value) if sizes.card_value else _total((1, view), (2, call))
-    value = _total((any(call), view), (1, call))
+    call = {purpose: _total((1, view), (1, (0, *size))) for purpose, size in sizes.items()}
+    value = call.get(Purpose.VALUE, nothing)
     if agent["search"] == "rhea":  # it values each of its own picks
         return nothing, _total((1 / players, value)), nothing
-    is_biased, policy = agent["bias_weight"] > 0, agent["rollout_policy"]
-    playout = _total((1, value), (is_biased, view), (is_biased, card))
-    if agent["search"] == "tag_mcts":
-        playout = _total((players, value))
-    if policy == "learned" or (policy == "guided" and not sizes.card_value):
-        card = (0, *_SIZES[policy])
+    seats = players if agent["search"] == "tag_mcts" else 1
+    playout = _total((seats, value), (1, call.get(Purpose.PRIOR, nothing)))
+    policy, card = agent["rollout_policy"], (0, *sizes.get(Purpose.FAVOURITES, _LEARNED_CARD))
     at_random = (agent["own_randomness"] + (players - 1) * agent["opponent_randomness"]) / players
     share = {"random": 0, "learned": 1}.get(policy, 1 - at_random)
     hand = dealt_size(players) / 2 + 1

@@ -3,17 +3,22 @@
 import functools
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from sushisweep.agents import budgets
 from sushisweep.agents.parameters import PARAMETERS, Parameter
-from sushisweep.errors import fold
-from sushisweep.heuristics.file import HeuristicFile, keyword_range
+from sushisweep.errors import InputError, fold
+from sushisweep.heuristics.file import HeuristicFile
+from sushisweep.io import limits
 
 log = logging.getLogger("sushisweep")
 
+BUILT_IN = "search."  # before a built-in parameter whose name a keyword has
 # Names that a keyword would share with something else in a file or a table.
 _TAKEN = frozenset({
-    *map(fold, PARAMETERS),
+    *map(fold, budgets.KEYS), "search", "heuristic", "heuristicsource",
     "base", "name", "class", "agent", "space", "study", "experiments", "seed", "rules", "players",
     "opponents", "fixedorder", "trial", "state", "games", "wins", "draws", "seconds", "generation",
     *(measure + end for measure in ("winrate", "meanscore", "meanmargin", "meanrank")
@@ -23,17 +28,37 @@ _TAKEN = frozenset({
 
 @functools.lru_cache(maxsize=256)
 def heuristic_file(name: str, source: str) -> HeuristicFile:
-    return HeuristicFile(name, source, _TAKEN)
+    file = HeuristicFile(name, source)
+    for taken in [name for name in file.keywords if fold(name) in _TAKEN]:
+        cause = f"the keyword `{taken}` has a meaning in files and tables; call it `my_{taken}`"
+        file.mistakes.add(file.keywords.pop(taken).line, cause)
+    return file
 
 
 @functools.lru_cache(maxsize=256)
-def keyword_parameters(file: HeuristicFile | None) -> dict[str, Parameter]:
-    if file is None:
-        return {}
-    return {
-        name: Parameter(name, default, f"a keyword of {file.name}", "", *keyword_range(default))
-        for name, default in file.keywords.items()
-    }
+def built_in_keys(file: HeuristicFile | None) -> dict[str, str]:
+    """The name by which an agent with this file knows each built-in parameter."""
+    own = {*map(fold, file.keywords if file else ())}
+    return {name: BUILT_IN * (fold(name) in own) + name for name in PARAMETERS}
+
+
+@functools.lru_cache(maxsize=256)
+def parameters_with(file: HeuristicFile | None) -> dict[str, Parameter]:
+    keys = built_in_keys(file)
+    known = {key: replace(PARAMETERS[name], name=key) for name, key in keys.items()}
+    return known | {name: _parameter(file, name) for name in file.keywords} if file else known
+
+
+def _parameter(file: HeuristicFile, name: str) -> Parameter:
+    default, meaning = file.keywords[name].default, file.meaning_of(name)
+    made = Parameter(name, default, meaning or f"a keyword of {file.name}", file=file.name)
+    if not isinstance(default, str):
+        return replace(made, low=-limits.KEYWORD, high=limits.KEYWORD)
+    from sushisweep.heuristics.checking import choices_of
+
+    with suppress(InputError):  # the file's mistakes are reported in their turn
+        return replace(made, choices=choices_of(file, name))
+    return replace(made, choices=(default,))
 
 
 def carried_over(
@@ -43,16 +68,20 @@ def carried_over(
     overruled: set[str],
 ) -> dict[str, Any]:
     """A new file's keywords. Those that were tuned keep their values, or are named as unused."""
-    keywords: dict[str, Any] = dict(file.keywords if file else {})
+    keywords = {name: one.default for name, one in (file.keywords if file else {}).items()}
     by_fold = {fold(name): name for name in keywords}
-    for old, default in (earlier.keywords if earlier else {}).items():
+    for name in keywords.keys() & PARAMETERS.keys() & values.keys():  # of a copy of a shipped file
+        if PARAMETERS[name].file and PARAMETERS[name].default == keywords[name]:
+            keywords[name] = values[built_in_keys(earlier)[name]]
+    for old, keyword in (earlier.keywords if earlier else {}).items():
         name, value = by_fold.get(fold(old)), values[old]
         if fold(old) in overruled:
             continue
-        if name and value != default:
-            keywords[name] = keyword_parameters(file)[name].read(value)
-        elif value != default or (name and keywords[name] != value):
+        if name and value != keyword.default:
+            keywords[name] = parameters_with(file)[name].read(value)
+        elif value != keyword.default or (name and keywords[name] != value):
             why = "was not tuned, and has a new default in" if name else "is no keyword of"
             where = file.name if file else "a built-in evaluation"
-            log.warning("%s = %g is not used: it %s %s.", old, value, why, where)
+            shown = value if isinstance(value, str) else f"{value:g}"
+            log.warning("%s = %s is not used: it %s %s.", old, shown, why, where)
     return keywords

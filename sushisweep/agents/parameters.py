@@ -6,8 +6,10 @@ from this list. A new parameter's default must leave play as it was: stored agen
 
 import os
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sushisweep.errors import InputError, known_name, shown
+from sushisweep.heuristics.file import shipped_file
 from sushisweep.io import limits, values
 
 Value = bool | int | float | str | tuple[str, ...]
@@ -30,6 +32,7 @@ class Parameter:
     choices: tuple[str, ...] = ()
     group: str = ""
     needs: tuple[str, ...] = ()  # when play reads it; see activity.py
+    file: str = ""  # the heuristic file whose keyword it is
 
     def read(self, value: object) -> Value:
         """The value in this parameter's own type, or an error that names the fix."""
@@ -87,14 +90,19 @@ def _when(need: str, *members: Parameter) -> list[Parameter]:
     return [replace(member, needs=(need, *member.needs)) for member in members]
 
 
-def _table_one(cards: str, *multipliers: float) -> list[Parameter]:
-    return [
-        Parameter(f"{cards}_round_{number}", value, f"multiplier on {cards}", "Table I")
-        for number, value in enumerate(multipliers, start=1)
-    ]
+def _weight(name: str, paper: str = "", **limits: Any) -> Parameter:
+    """A keyword of a shipped heuristic file, which has its default and its meaning."""
+    file = next(file for file in map(shipped_file, _WEIGHTED) if name in file.keywords)
+    keyword = file.keywords[name]
+    return Parameter(name, keyword.default, file.meaning_of(name), paper, file=file.name, **limits)
 
 
-P = Parameter
+def _table_one(cards: str) -> list[Parameter]:
+    return [_weight(f"{cards}_round_{number}", "Table I") for number in (1, 2, 3)]
+
+
+_WEIGHTED = ("paper", "guided", "win_chance", "win_plus")
+P, W = Parameter, _weight
 # Besides parameters, a need may name one of `Agent.facts`.
 _BASIC, _FULL, _RHEA = "search = mcts", "search = tag_mcts", "search = rhea"
 _TREE = f"{_BASIC} or {_FULL}"
@@ -137,9 +145,7 @@ _DECLARED = [
             P("selection", "ucb1", "the tree's selection formula", "eq. 4",
               choices=("ucb1", "ucb1_tuned")),
             P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
-            *_when("evaluation != win_only or has_file = true",
-                   P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4",
-                     high=10_000)),
+            P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
         )),
         *_when(
             _TREE,
@@ -152,14 +158,12 @@ _DECLARED = [
         ),
         *_when(
             f"{_SEARCHES} or rollout_policy = heuristic",
-            *_when("has_file = false or reads_base_value = true", P(
+            *_when("has_evaluate = false or reads_base_value = true", P(
                 "evaluation", "default", "what a playout's last state is worth", "eq. 1",
                 choices=("default", "paper", "score", "leader", "win_only", "win_chance",
                          "pure_score", "win_plus", "ordinal"))),
         ),
-        *_when("evaluation = win_plus", *_when(_SEARCHES, P(
-            "win_plus_scale", 1.0, "divides the score / 50 of `win_plus`",
-            low=0.001, high=10_000))),
+        *_when("evaluation = win_plus", *_when(_SEARCHES, W("win_plus_scale", low=0.001, high=10_000))),
         *_when(
             f"{_SEARCHES} or rollout_policy != random",
             P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),
@@ -262,110 +266,91 @@ _DECLARED = [
     ),
     *_group("Card values, in points", *_when("rollout_policy = guided", *_when(
         "has_card_value = false",
-        P("value_first_tempura", 2.5, "a tempura that starts a pair, with plenty to come"),
-        P("value_first_sashimi", 3.0, "a sashimi that starts a set, with plenty to come"),
-        P("value_second_sashimi", 5.0, "the second sashimi of a set, with plenty to come"),
-        P("value_dumpling", 1.5, "added to a dumpling's points, with plenty to come"),
-        P("value_maki", 1.0, "one maki icon"),
-        P("value_maki_settled", 0.5, "factor on that when far ahead or far behind"),
-        P("value_wasabi", 4.0, "a wasabi, with plenty of nigiri to come"),
-        P("value_wasabi_kept", 2.0, "taken off a nigiri that would use a wasabi up early"),
-        P("value_chopsticks", 2.0, "chopsticks at the start of a round"),
-        P("value_chopsticks_kept", 3.0, "what a second card must beat at the start of a round"),
-        P("value_pudding", 2.0, "a pudding"),
-        P("value_pudding_settled", 0.5, "factor on that when far ahead or far behind"),
-        *_when(_SEARCHES, P("opponent_foresight", 1.0,
-                            "factor on what opponents see beyond immediate points", high=10)),
+        W("value_first_tempura"),
+        W("value_first_sashimi"),
+        W("value_second_sashimi"),
+        W("value_dumpling"),
+        W("value_maki"),
+        W("value_maki_settled"),
+        W("value_wasabi"),
+        W("value_wasabi_kept"),
+        W("value_chopsticks"),
+        W("value_chopsticks_kept"),
+        W("value_pudding"),
+        W("value_pudding_settled"),
+        *_when(_SEARCHES, W("opponent_foresight", high=10)),
     ))),
     *_group("Chance of winning", *_when("evaluation = win_chance", *_when(
         _SEARCHES,
-        P("lead_scale", 5.0, "points of lead that multiply the odds by e, with a round to play",
-          low=0.01),
-        P("final_lead_scale", 1.0, "the same once the game is over", low=0.01),
-        P("pudding_scale", 1.0, "the same for puddings and the odds of having most", low=0.01),
-        P("pudding_stake", 6.0, "points expected for most puddings, and against fewest"),
+        W("lead_scale", low=0.01),
+        W("final_lead_scale", low=0.01),
+        W("pudding_scale", low=0.01),
+        W("pudding_stake"),
     ))),
     *_group("The paper's components", *_when(
         "evaluation = paper",
-        P("played_weight", 1.0, "weight of the played-cards evaluation", "III-A1 (2)"),
-        P("hand_weight", 1.0, "weight of the hand evaluation", "III-A1 (3)"),
-        *_when(
-            _SEARCHES,
-            P("opponent_played_weight", 1.0, "factor on equation 2", "eq. 2"),
-            P("opponent_hand_weight", 1.0, "factor on equation 3", "eq. 3"),
-            P("opponent_score_weight", 0.0, "share of the best opponent's score taken off",
-              "exp. 7"),
-            P("opponent_pudding_weight", 0.0, "points per pudding of lead over the best opponent",
-              "exp. 16"),
-        ),
-        *_when(f"{_PLAYED} or {_HELD}",
-               P("weight_adjustments", True, "weigh maki by rank and chopsticks by hand size",
-                 "exp. 4")),
-        *_when(_SEARCHES, P("bounds", True, "clamp the evaluation", "exp. 5")),
-        *_when(_PLAYED, P("late_pudding", True, "use Table I's pudding row", "exp. 6")),
-        *_when(f"{_PLAYED} or {_HELD}",
-               P("round_weighting", True, "use Table I's other rows", "exp. 8")),
-        *_when(_PLAYED, P("recount_sets", True,
-                          "count finished sets and nigiri again on top of the score",
-                          "III-A1 (2)")),
-        *_when(_SEARCHES, P("end_value", "outcome",
-                            "at the game's end: +1, 0 or -1, or equation 1 on the score",
-                            choices=("outcome", "score"))),
+        W("played_weight", "III-A1 (2)"),
+        W("hand_weight", "III-A1 (3)"),
+        W("opponent_played_weight", "eq. 2"),
+        W("opponent_hand_weight", "eq. 3"),
+        W("opponent_score_weight", "exp. 7"),
+        W("opponent_pudding_weight", "exp. 16"),
+        *_when(f"{_PLAYED} or {_HELD}", W("weight_adjustments", "exp. 4")),
+        W("bounds", "exp. 5"),
+        *_when(_PLAYED, W("late_pudding", "exp. 6")),
+        *_when(f"{_PLAYED} or {_HELD}", W("round_weighting", "exp. 8")),
+        *_when(_PLAYED, W("recount_sets", "III-A1 (2)")),
+        *_when(_SEARCHES, W("end_value", choices=("outcome", "score"))),
     )),
     *_group("The paper's constants", *_when(
         "evaluation = paper",
-        *_when(_SEARCHES, P("score_scale", 50.0, "the divisor", "eq. 1", 0.01, 10_000)),
+        W("score_scale", "eq. 1", low=0.01, high=10_000),
         *_when(
             "bounds = true",
-            P("lower_bound", -0.5, "the lowest evaluation", "eq. 1", -100),
-            P("upper_bound", 3.0, "the highest evaluation", "eq. 1", -100),
+            W("lower_bound", "eq. 1", low=-100),
+            W("upper_bound", "eq. 1", low=-100),
         ),
         *_when(
             _PLAYED,
-            P("single_tempura", 0.5, "share of 5 points for a lone tempura", "III-A1 (2)"),
-            P("single_sashimi", 0.2, "share of 10 points for one sashimi", "III-A1 (2)"),
-            P("double_sashimi", 0.5, "share of 10 points for two sashimi", "III-A1 (2)"),
+            W("single_tempura", "III-A1 (2)"),
+            W("single_sashimi", "III-A1 (2)"),
+            W("double_sashimi", "III-A1 (2)"),
             *_when(
                 "weight_adjustments = true",
-                P("maki_first", 1.0, "points per icon in first place", "III-A1 (2)"),
-                P("maki_second", 0.8, "points per icon in second place", "III-A1 (2)"),
-                P("maki_other", 0.5, "points per icon lower down", "III-A1 (2)"),
+                W("maki_first", "III-A1 (2)"),
+                W("maki_second", "III-A1 (2)"),
+                W("maki_other", "III-A1 (2)"),
             ),
-            P("pudding_points", 1.0, "points per pudding", "III-A1 (2)"),
-            P("free_wasabi", 2.0, "points per unused wasabi", "III-A1 (2)"),
+            W("pudding_points", "III-A1 (2)"),
+            W("free_wasabi", "III-A1 (2)"),
         ),
         *_when(
             _HELD,
-            P("hand_tempura", 0.5, "share of the pairs that the hand could finish", "III-A1 (3)"),
-            P("hand_sashimi", 0.5, "share of the sets that the hand could finish", "III-A1 (3)"),
-            P("hand_dumpling", 0.6, "share of what the hand's dumplings would add", "III-A1 (3)"),
-            P("combo_played", 0.7, "share of the hand's best nigiri on a laid wasabi",
-              "III-A1 (3)"),
-            P("combo_hand", 0.6, "the same on a wasabi in the hand", "III-A1 (3)"),
-            *_when("weight_adjustments = true",
-                   P("chopsticks_early", 2.5, "points for chopsticks in a large hand",
-                     "III-A1 (3)")),
-            P("chopsticks_late", 1.5, "points for chopsticks in a small hand", "III-A1 (3)"),
-            *_when("weight_adjustments = true",
-                   P("chopsticks_hand_size", 5, "the most cards in a small hand", "III-A1 (3)",
-                     high=10)),
+            W("hand_tempura", "III-A1 (3)"),
+            W("hand_sashimi", "III-A1 (3)"),
+            W("hand_dumpling", "III-A1 (3)"),
+            W("combo_played", "III-A1 (3)"),
+            W("combo_hand", "III-A1 (3)"),
+            *_when("weight_adjustments = true", W("chopsticks_early", "III-A1 (3)")),
+            W("chopsticks_late", "III-A1 (3)"),
+            *_when("weight_adjustments = true", W("chopsticks_hand_size", "III-A1 (3)", high=10)),
         ),
         *_when(
             "opponent_played_weight > 0",
-            P("opponent_played_base", 0.15, "weight of opponents' cards in round 1", "eq. 2"),
-            P("opponent_played_step", 0.05, "added for each later round", "eq. 2"),
+            W("opponent_played_base", "eq. 2"),
+            W("opponent_played_step", "eq. 2"),
         ),
         *_when(
             "opponent_hand_weight > 0",
-            P("opponent_hand_base", 0.1, "weight of opponents' known hands", "eq. 3"),
-            P("opponent_hand_step", 0.025, "added for each known hand", "eq. 3"),
-            P("opponent_hand_cap", 0.05, "the most that is added", "eq. 3"),
+            W("opponent_hand_base", "eq. 3"),
+            W("opponent_hand_step", "eq. 3"),
+            W("opponent_hand_cap", "eq. 3"),
         ),
-        *_when("round_weighting = true", *_table_one("sets", 1.0, 1.0, 1.0),
-               *_when(_PLAYED, *_table_one("maki", 1.0, 1.0, 1.2))),
-        *_when("late_pudding = true", *_table_one("pudding", 0.6, 0.8, 1.5)),
-        *_when("round_weighting = true", *_table_one("wasabi", 1.3, 1.0, 0.9),
-               *_when(_HELD, *_table_one("chopsticks", 1.4, 1.0, 0.7))),
+        *_when("round_weighting = true", *_table_one("sets"),
+               *_when(_PLAYED, *_table_one("maki"))),
+        *_when("late_pudding = true", *_table_one("pudding")),
+        *_when("round_weighting = true", *_table_one("wasabi"),
+               *_when(_HELD, *_table_one("chopsticks"))),
     )),
 ]
 # fmt: on

@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from sushisweep.agents import agent_file
-from sushisweep.agents.activity import chosen_names, inactive_notes
+from sushisweep.agents.activity import chosen_names, inactive_notes, unmet_need
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
 from sushisweep.agents.edges import describe_edge
+from sushisweep.agents.keywords import built_in_keys
 from sushisweep.cards import RULE_SETS
 from sushisweep.engine.search.options.graph_tables import graph_tables
 from sushisweep.errors import known_name
+from sushisweep.heuristics.purposes import Purpose
 from sushisweep.io import limits
 from sushisweep.io.values import whole_number
 
@@ -59,14 +61,19 @@ def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
 def note_unused_parts(agents: Iterable[Agent], tuned: Collection[str] = ()) -> None:
     notes = []
     for agent in dict.fromkeys(agents):
-        is_guided = agent["rollout_policy"] != "random" or agent["bias_weight"] > 0
+        is_used = agent.purposes & {Purpose.PRIOR, Purpose.FAVOURITES}
         is_tuned = not {"rollout_policy", "bias_weight"}.isdisjoint(tuned)
-        if agent.facts["has_card_value"] and not is_guided and not is_tuned:
+        if agent.has("card_value") and not is_used and not is_tuned:
             needs = 'rollout_policy = "guided" or bias_weight > 0'
             notes.append(f"{agent['heuristic']}: card_value is unused; it needs {needs}.")
-        if agent["preferences"] and agent["action_graph"] == "heuristic":
+        notes += [
+            f"{agent['heuristic']} has the keyword {name}, so the agent's own {name} is {key}, which is {agent[key]}."
+            for name, key in built_in_keys(agent.file).items()
+            if key != name and not unmet_need(agent, key)
+        ]
+        if agent.built_in["preferences"] and agent.built_in["action_graph"] == "heuristic":
             name = agent.name.partition("(")[0]
-            notes += [f"{name}: ignored edge {edge}" for edge in ignored_edges(agent)]
+            notes += [f"{name}: ignored edge {edge}" for edge in ignored_edges(agent.built_in)]
     for note in dict.fromkeys(notes):
         log.warning("%s", note)
 

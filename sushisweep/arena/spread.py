@@ -9,6 +9,7 @@ from sushisweep.arena.played import play_games
 from sushisweep.cards import ROUNDS, dealt_size
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import LANES
+from sushisweep.heuristics.purposes import Purpose
 
 # K over the values' standard deviation. It is about 4 for `basic`, and 0.2 for tuned agents.
 _SUITABLE = 0.1, 60
@@ -21,15 +22,15 @@ def spread_of(agent: Agent, players: int, rules: str) -> float:
     games = play_games(
         [Agent({"search": "none"})], nobody, np.arange(LANES), rules, 0, watched=True
     )
-    engine, values = Engine(rules, players, [agent], LANES), []
+    engine, values = Engine(rules, players, [agent], LANES, evaluates=True), []
     game, search = engine.blocks[0].game, engine.search
-    search.evaluator.watched = 1
+    search.decision.asked = 1
     for round_index in range(ROUNDS):
         game.hands[:players] = np.moveaxis(games.dealt[:, :, round_index], 0, -1)
         for turn in range(dealt_size(players)):
             search.playout.game = game
             engine.run(Job.EVALUATE)
-            values.append(search.tree.reward[0].copy())
+            values.append(search.evaluator.scene.value.copy())
             seats = game.seats.all
             seats.first[:players], seats.second[:players] = games.picks[:, :, round_index, turn].T
             engine.run(Job.REVEAL)
@@ -39,8 +40,16 @@ def spread_of(agent: Agent, players: int, rules: str) -> float:
 
 def spread_note(agent: Agent, players: int, rules: str, tunes_k: bool = False) -> str | None:
     spread, k = spread_of(agent, players, rules), agent.built_in["k"]
-    is_scaled = agent["search"] == "tag_mcts" and agent["normalise_rewards"]
-    if tunes_k or is_scaled or agent["search"] not in ("mcts", "tag_mcts") or not spread or not k:
+    is_scaled = agent["search"] == "tag_mcts" and agent.built_in["normalise_rewards"]
+    is_own = agent.file_for(Purpose.VALUE) is agent.file
+    if (
+        tunes_k
+        or is_scaled
+        or not is_own
+        or agent["search"] not in ("mcts", "tag_mcts")
+        or not spread
+        or not k
+    ):
         return None
     if _SUITABLE[0] <= k / spread <= _SUITABLE[1]:
         return None

@@ -25,14 +25,19 @@ DISAGREED = 1
 
 @command(
     shared.FILE,
-    flag("--heuristic", "Write a heuristic file, and a sweep that tunes it."),
-    click.option("--from", "tag_space", metavar="FILE", help="A TAG search space to convert."),
+    flag("--heuristic", "Write a sweep for the heuristic FILE, and that file if there is none."),
+    click.option(
+        "--from",
+        "tag_space",
+        metavar="SOURCE",
+        help="A TAG search space, or with --heuristic a shipped file, such as paper.",
+    ),
     shared.CHANGES,
 )
 def init(_: Output, file: str = "sweep.toml", **options: Any) -> None:
     """Write a commented starter sweep (default: sweep.toml)."""
     path = sushisweep.init(file, **options)
-    beside = " and the heuristic file that it tunes" if "heuristic" in options else ""
+    beside = ", which tunes the heuristic file that it names" if "heuristic" in options else ""
     print(f"Wrote {path}{beside}. Edit what you like, then: sushisweep run {path}")
 
 

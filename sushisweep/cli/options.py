@@ -1,6 +1,7 @@
 """Options that several commands share. One left out is absent, so the library's default holds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -45,7 +46,8 @@ def _changes(_context: object, _option: object, settings: tuple[str, ...]) -> di
                 value = text.strip()
             if fold(key) in map(fold, PARAMETERS):
                 key = known_name(key, PARAMETERS, "parameter")
-                value = PARAMETERS[key].read(value)
+                with suppress(InputError):  # a file's keyword may have that name
+                    value = PARAMETERS[key].read(value)
             if changes.setdefault(key.strip(), value) != value:
                 raise InputError(f"{key} is set twice, to different values; remove one")
     return changes or None

@@ -101,6 +101,7 @@ class Plan(Struct):
     rollout_end = field(np.int32)
     rollout_picks = field(np.int32)
     reads_hands = field(np.int32)  # the evaluation does
+    reads_records = field(np.int32)  # any of its routines does
     rewards = field(np.int32)
     statistics = field(np.int32)
     final_choice = field(np.int32)
@@ -124,7 +125,6 @@ def write_plan(plan: Plan, agent: Mapping[str, Any], allowance: Allowance, playe
     budget.voters = voters_of(agent)
     if plan.method in (Method.MCTS, Method.NONE):
         plan.policy = _POLICIES.get(agent["rollout_policy"], Policy.UNIFORM)
-    plan.reads_hands = agent["evaluation"] == "paper"
     if search == "mcts":
         _as_basic_mcts(plan, agent)
     elif search == "tag_mcts":

@@ -11,16 +11,11 @@ from sushisweep.cards import (
     POINT_SOURCES,
     ROUNDS,
 )
-from sushisweep.engine.evaluators.evaluate import load_program
 from sushisweep.engine.game.occasions import DEAL, PICK, occasion
 from sushisweep.engine.game.rules import draw, end_round, reveal
 from sushisweep.engine.game.scoring import (
-    dumpling_points,
-    maki_points,
     placing,
-    pudding_points,
-    sashimi_points,
-    tempura_points,
+    points_by_source,
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Beliefs, observe
@@ -101,7 +96,7 @@ def _deal(block: Block, rules: Rules) -> None:
 
 @inline
 def _is_stopped(session: Session) -> bool:
-    return session.stop[0] != 0 or session.search.evaluator.fault.number != 0
+    return session.stop[0] != 0 or session.search.evaluator.fault.has_happened != 0
 
 
 @kernel
@@ -130,6 +125,7 @@ def _ask(session: Session, is_second: int) -> None:
     """Gather the acting player's decisions, from all seats and blocks, into full searches."""
     decision, rules, asked = session.search.decision, session.search.rules, 0
     decision.is_second_pick, voters = is_second, session.search.player.plan.budget.voters
+    decision.known.game.skips_records = not session.search.player.plan.reads_records
     for seat in range(rules.players):
         for index in range(session.block_count):
             block = session.blocks[index]
@@ -166,7 +162,7 @@ def watch(session: Session, block: Block, seat: int) -> None:
     """Let the acting player learn from the picks that lie face down, where it has this seat."""
     search, participant = session.search, block.participants[seat]
     player, evaluator = search.player, search.evaluator
-    evaluator.watched = seated = (block.live != 0) & (participant.agent == session.acting)
+    seated = (block.live != 0) & (participant.agent == session.acting)
     if player.settings.adaptation == 0 or not any_of(seated):
         return
     if player.plan.policy == Policy.LEARNED and hand_size(block.game, search.rules) > 1:
@@ -174,9 +170,15 @@ def watch(session: Session, block: Block, seat: int) -> None:
             participant.beliefs, search.learned, player, block.game, search.rules, seat, seated
         )
     if player.plan.policy == Policy.GREEDY:
-        load_program(evaluator, player, block.game, search.rules)
         watch_picks(
-            participant.beliefs, search.greedy, evaluator, player, block.game, search.rules, seat
+            participant.beliefs,
+            search.greedy,
+            evaluator,
+            player,
+            block.game,
+            search.rules,
+            seat,
+            seated,
         )
 
 
@@ -200,16 +202,21 @@ def _note_turn(block: Block, rules: Rules) -> None:
 
 
 @kernel
+def finish_turn(block: Block, rules: Rules) -> None:
+    game = block.game
+    for seat in range(rules.players):
+        down, taken = game.seats[seat], game.records[seat].taken
+        for card in range(CARDS):
+            taken[card] += int8s(down.first == card) + (down.second == card)
+    reveal(game, rules, block.live != 0)
+
+
+@kernel
 def finish_round(block: Block, rules: Rules) -> None:
     game = block.game
     for seat in range(rules.players):
-        table, points = game.seats[seat].table, block.participants[seat].points[game.round]
-        block.participants[seat].tables[game.round] = table
-        points[0], points[1] = tempura_points(table.tempura), sashimi_points(table.sashimi)
-        points[2], points[3] = dumpling_points(table.dumplings, rules), table.nigiri
-        points[4] = maki_points(game, rules, seat)
-        if game.round == ROUNDS - 1:
-            points[5] = pudding_points(game, rules, seat)
+        block.participants[seat].tables[game.round] = game.seats[seat].table
+        points_by_source(block.participants[seat].points[game.round], game, rules, seat)
     end_round(game, rules, block.live != 0)
     for seat in range(rules.players):
         block.participants[seat].ahead, block.participants[seat].level = placing(game, rules, seat)
@@ -257,6 +264,6 @@ def play_games(session: Session) -> None:
             for index in range(session.block_count):
                 block = session.blocks[index]
                 _note_turn(block, rules)
-                reveal(block.game, rules, block.live != 0)
+                finish_turn(block, rules)
                 if hand_size(block.game, rules) == 0:
                     finish_round(block, rules)

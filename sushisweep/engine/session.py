@@ -8,12 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.engine.evaluators.evaluate import evaluate, load_program
-from sushisweep.engine.game.rules import reveal
 from sushisweep.engine.game.state import write_rules
 from sushisweep.engine.memory import memory_for
-from sushisweep.engine.play import Block, Participant, Session, finish_round, play_games, watch
-from sushisweep.engine.player import fault_of, write_player
+from sushisweep.engine.play import (
+    Block,
+    Participant,
+    Session,
+    finish_round,
+    finish_turn,
+    play_games,
+    watch,
+)
+from sushisweep.engine.player import write_player
+from sushisweep.engine.routines import fault_of
+from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.policies.features import describe_cards, survey_table
 from sushisweep.engine.search.rhea.evolution import Remembered
@@ -21,6 +29,9 @@ from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.jit import Entry
 from sushisweep.engine.simd.layout import LANES, address, allocate
 from sushisweep.engine.simd.numba_types import reference_to
+from sushisweep.engine.simd.vectors import int8s
+from sushisweep.heuristics.machine.facts import Table
+from sushisweep.heuristics.purposes import Purpose
 
 _session_at = reference_to(Session)
 
@@ -28,7 +39,7 @@ _session_at = reference_to(Session)
 class Job(IntEnum):
     PLAY = 0
     DECIDE = 1  # the search's own decision
-    EVALUATE = 2  # the playout's game for a seat, into the tree's rewards
+    EVALUATE = 2  # the playout's game for a seat, in the lanes asked, into the scene's `value`
     WATCH = 3  # the rest act on the first block
     REVEAL = 4
     END_ROUND = 5
@@ -45,13 +56,13 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.DECIDE:
         decide(search)
     elif job == Job.EVALUATE:
-        evaluator, game = search.evaluator, search.playout.game
-        load_program(evaluator, search.player, game, search.rules)
-        search.tree.reward[seat] = evaluate(evaluator, search.player, game, search.rules, seat)
+        evaluator, game, asked = search.evaluator, search.playout.game, search.decision.asked != 0
+        evaluator.scene.viewer = seat
+        evaluate(evaluator, search.player, game, search.rules, int8s(seat), asked)
     elif job == Job.WATCH:
         watch(session, block, seat)
     elif job == Job.REVEAL:
-        reveal(block.game, search.rules, block.live != 0)
+        finish_turn(block, search.rules)
     elif job == Job.END_ROUND:
         finish_round(block, search.rules)
     elif job == Job.DESCRIBE:
@@ -72,8 +83,10 @@ class Engine:
         agents: Sequence[Agent] = (),
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
+        evaluates: bool = False,
     ) -> None:
-        self.players, self.games = players, games
+        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do."""
+        self.players, self.games, self.table = players, games, Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._stop = np.zeros(1, np.int8) if stop is None else stop
@@ -90,7 +103,10 @@ class Engine:
         self._all_blocks = self.blocks.all
         self._all_blocks.live.flat[:games] = 1
         self._kept: list[object] = [
-            write_player(self._players[index], agent, players) for index, agent in enumerate(agents)
+            write_player(
+                self._players[index], agent, self.table, {Purpose.VALUE} if evaluates else set()
+            )
+            for index, agent in enumerate(agents)
         ]
         self.search.player = self._players[0]
         if any(agent.built_in["shift_left"] for agent in agents):
@@ -109,9 +125,8 @@ class Engine:
 
     def run(self, job: Job, seat: int = 0) -> None:
         run_job(int(job), address(self._sessions.records), seat)
-        if (fault := self.search.evaluator.fault).number:
-            agent = self._agents[self.session.acting]
-            raise fault_of(agent, int(fault.number), self.players, fault.game, int(fault.lane))
+        if (fault := self.search.evaluator.fault).has_happened:
+            raise fault_of(self._agents[self.session.acting], fault, self.table)
 
     def by_game(self, read: Callable[[Block], Any]) -> NDArray[Any]:
         """A field of the blocks, with a row for each game."""

@@ -8,7 +8,7 @@ _SHARED = (
     "cards.py",
     "agents/edges.py",
     "agents/parameters.py",
-    "heuristics/program.py",
+    "heuristics/purposes.py",
     "io/limits.py",
 )
 

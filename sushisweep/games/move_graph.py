@@ -2,11 +2,11 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
-from typing import Any
 
+from sushisweep.agents.agent import Agent
 from sushisweep.agents.edges import FACT_BITS, Edge, edges_of
 from sushisweep.cards import CHOPSTICKS, EGG, ROUNDS, SASHIMI, SQUID, TEMPURA, WASABI
 from sushisweep.games.positions import Position
@@ -57,10 +57,10 @@ class ActionGraph:
         return found
 
 
-def position_graph(agent: Mapping[str, Any], position: Position) -> ActionGraph:
-    level = agent["action_graph"] if agent["search"] == "mcts" else "off"
+def position_graph(agent: Agent, position: Position) -> ActionGraph:
+    level = agent.built_in["action_graph"] if agent["search"] == "mcts" else "off"
     facts = known_facts(position)
-    edges = [edge for edge in edges_of(level, agent["preferences"]) if edge.holds(facts)]
+    edges = [edge for edge in edges_of(level, agent.built_in["preferences"]) if edge.holds(facts)]
     return build_graph(position.hand, CHOPSTICKS in position.tables[position.seat], edges)
 
 

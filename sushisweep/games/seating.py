@@ -2,17 +2,22 @@
 
 import hashlib
 import logging
+import sys
+from contextlib import suppress
 from dataclasses import replace
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.budgets import voters_of
-from sushisweep.cards import NO_CARD, RULE_SETS
+from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
+from sushisweep.engine.routines import recipe_of, work_through
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import Many, Struct
 from sushisweep.errors import known_name
 from sushisweep.games.history import relive
 from sushisweep.games.positions import Position, read_position
 from sushisweep.games.referee import LANE, Referee, count_cards
+from sushisweep.heuristics.machine.routines import Mistake
+from sushisweep.heuristics.purposes import Purpose
 
 log = logging.getLogger("sushisweep")
 
@@ -20,10 +25,12 @@ log = logging.getLogger("sushisweep")
 class SeatedAgent:
     """An agent in front of one position, ready to be asked for its picks."""
 
-    def __init__(self, agent: Agent, record: object, rules: str, seed: int) -> None:
+    def __init__(
+        self, agent: Agent, record: object, rules: str, seed: int, evaluates: bool = False
+    ) -> None:
         position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
-        self._seed = seed
-        self.engine = Engine(position.rules, position.players, [agent])
+        self._agent, self._seed = agent, seed
+        self.engine = Engine(position.rules, position.players, [agent], evaluates=evaluates)
         decision, referee = self.engine.search.decision, Referee(self.engine)
         self.voters = voters_of(agent.built_in)
         decision.seat, decision.seats = position.seat, 1 << position.seat
@@ -36,6 +43,7 @@ class SeatedAgent:
         referee.give_hands(self.position.hands)
         referee.seats.first = referee.seats.second = NO_CARD
         decision.known.game = referee.game
+        decision.known.game.skips_records = not self.engine.search.player.plan.reads_records
         decision.known.beliefs = referee.block.participants[position.seat].beliefs
         if self.voters > 1:
             _spread(decision.known.game)
@@ -66,9 +74,24 @@ class SeatedAgent:
                 ]
                 held = search.playout.game.hands[(holder + position.turn) % position.players]
                 held[:, LANE] = count_cards(pile.pop(draw % len(pile)) for draw in draws)
-        search.evaluator.appraisal.viewer, search.evaluator.watched[LANE] = position.seat, 1
-        self.engine.run(Job.EVALUATE, position.seat)
-        return float(search.tree.reward[position.seat, LANE])
+        try:
+            self.engine.run(Job.EVALUATE, position.seat)
+        finally:  # what it prints before a fault helps most
+            if self._agent.file and "print" in self._agent.file.source:
+                self._print()
+        return float(search.evaluator.scene.value[LANE])
+
+    def _print(self) -> None:
+        """To standard error, which leaves the answers readable by a program."""
+        search, recipe = (
+            self.engine.search,
+            recipe_of(self._agent, Purpose.VALUE, self.engine.table),
+        )
+        with suppress(Mistake):  # the engine has found it
+            game, scene = search.playout.game, search.evaluator.scene
+            work_through(
+                self._agent, recipe, game, scene, LANE, lambda line: print(line, file=sys.stderr)
+            )
 
     def _random(self, position: Position, *labels: object) -> int:
         """32 bits that follow the position too: one seed must not repeat its luck in every game."""
@@ -108,6 +131,10 @@ def _lay_tables(position: Position, referee: Referee) -> None:
     referee.game.round = referee.game.lane_round = position.round
     referee.seats.banked[: position.players, LANE] = position.scores
     referee.seats.table.puddings[: position.players, LANE] = position.puddings
+    referee.game.records.all.taken[: position.players, PUDDING, LANE] = position.puddings
+    referee.game.shown[:, LANE] = count_cards(
+        [*position.discarded, *[PUDDING] * sum(position.puddings)]
+    )
     for cards in zip(*position.tables, strict=True):
         turn = tuple((card,) for card in cards)
         referee.give_hands(turn)

@@ -1,1 +1,1 @@
-"""Users' heuristic files: read with `ast`, never executed, and translated for the engine."""
+"""Heuristic files: `language/` gives them one meaning, and `machine/` turns that into machine code."""

@@ -1,158 +1,182 @@
-"""A heuristic file: its keywords, and its program for each number of players."""
+"""A heuristic file: its functions, its keywords and its typed form."""
 
 import ast
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import functools
+import io
+import tokenize
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from importlib import resources
+from typing import TYPE_CHECKING, Any
 
-from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS
-from sushisweep.errors import InputError, fold, located
-from sushisweep.heuristics.assembly import Assembly, Output, assemble
-from sushisweep.heuristics.functions import Unbounded
-from sushisweep.heuristics.program import Op, Sizes
-from sushisweep.heuristics.syntax import arguments_of, defaults_of, mistake, read_module
-from sushisweep.heuristics.unroll import Unroller
-from sushisweep.heuristics.values import Thing, Value
+from sushisweep.errors import InputError, fold
+from sushisweep.heuristics.language.mistakes import Mistakes
+from sushisweep.heuristics.language.signatures import arguments_of, defaults_of
 from sushisweep.io import limits
-from sushisweep.io.values import number, whole_number
 
-ENTRIES = {"evaluate": ("game", "me"), "card_value": ("game", "me", "card")}
-Keyword = bool | int | float  # its default, which has its type
+if TYPE_CHECKING:
+    from sushisweep.heuristics.language.typed import Program
+
+# The functions that the search uses, with what it passes to each.
+ENTRIES = {
+    "evaluate": ("game", "me"),
+    "card_value": ("game", "me", "card"),
+    "second_card_bar": ("game", "me"),
+}
 
 
 @dataclass(frozen=True)
-class Translated:
-    assembly: Assembly
-    faults: list[tuple[int, str, int]]  # the line, the cause and the seat `me`
-    sizes: Sizes
+class Keyword:
+    default: bool | int | float | str
+    line: int
+    argument: str  # its own name, or that of its tuple
+    is_written_whole: bool = False  # as in `n=3`, which is a real number all the same
 
 
 class HeuristicFile:
-    def __init__(self, name: str, source: str, taken: frozenset[str]) -> None:
-        """`taken` are the names, folded, that no keyword may have."""
-        self.name, self.source = name, source
-        self._pins_whole_keywords = False
-        self._translations: dict[object, Translated] = {}
-        with self._named():
-            if len(source) > limits.HEURISTIC_BYTES:
-                raise InputError(
-                    f"it is longer than the limit of {limits.HEURISTIC_BYTES:,} characters"
-                )
-            self.module = read_module(source)
-            self.has_card_value = "card_value" in self.module.functions
-            self.keywords = defaults = self._read_keywords(taken)
+    """Its keywords are read at once, and the rest when it is first needed, so any stored file opens."""
+
+    def __init__(self, name: str, source: str) -> None:
+        self.name, self.source, self.mistakes = name, source, Mistakes()
+        self.tree, self._is_checked = self._parsed(), False
+        written = (node for node in self.tree.body if isinstance(node, ast.FunctionDef))
+        self.functions = {node.name: node for node in written if node.name in ENTRIES}
+        if not self.functions:
+            self.mistakes.add(1, "there is no `evaluate`; write `def evaluate(game, me):`")
+        self.keywords: dict[str, Keyword] = {}
+        for function in self.functions.values():
+            self._read_keywords(function)
+
+    def _parsed(self) -> ast.Module:
         try:
-            self.translated(MAX_PLAYERS, defaults)
-        except Unbounded:
-            self._pins_whole_keywords = True
-        assemblies = []
-        for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1):
-            try:
-                assemblies.append(self.translated(players, defaults).assembly)
-            except InputError:  # it may be meant for some numbers of players only
-                if players == MIN_PLAYERS and not assemblies:
-                    self.translated(3, defaults)
-        ops = {row[0] for assembly in assemblies for row in assembly.rows}
-        self.reads_base_value = Op.BASE_VALUE in ops
-        self.reads_hands = bool(ops & {Op.HAND, Op.HAND_SIZE})
-        pinned = self._pinned(defaults)
-        self.unread = set(defaults).difference(pinned, *(one.keywords for one in assemblies))
+            if len(self.source) <= limits.HEURISTIC_BYTES:
+                return ast.parse(self.source)
+            cause = f"it is longer than the limit of {limits.HEURISTIC_BYTES:,} characters"
+        except SyntaxError as error:
+            cause = f"line {error.lineno or 1}: not valid Python ({error.msg})"
+        except (RecursionError, MemoryError, ValueError):
+            cause = "line 1: an expression is nested too deeply; split it up"
+        raise InputError(f"{self.name}: {cause}")
 
-    @contextmanager
-    def _named(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise type(error)(f"{self.name}: {error}") from None
-        except RecursionError:
-            raise InputError(f"{self.name}: line 1: its calls are nested too deeply") from None
+    def _read_keywords(self, function: ast.FunctionDef) -> None:
+        arguments, defaults = arguments_of(function.args), defaults_of(function.args)
+        leading = ENTRIES[function.name]
+        if len(arguments) < len(leading):
+            self.mistakes.add(
+                function.lineno, f"write `def {function.name}({', '.join(leading)}, ...):`"
+            )
+        for argument in arguments[len(leading) :]:
+            name = argument.arg
+            with self.mistakes.noted(argument.lineno):
+                if name in defaults:
+                    for own, keyword in _keywords_of(argument, self._value_of(defaults[name])):
+                        self._add(own, keyword)
+                elif all(one.argument != name for one in self.keywords.values()):
+                    raise InputError(f"`{name}` needs a default; write `{name}=1.0`")
 
-    def _read_keywords(self, taken: frozenset[str]) -> dict[str, Keyword]:
-        unroller = Unroller(self.module, 3)
-        keywords: dict[str, Keyword] = {}
-        for entry, leading in ENTRIES.items():
-            if not (function := self.module.functions.get(entry)):
-                continue
-            arguments, defaults = arguments_of(function), defaults_of(function)
-            if len(arguments) < len(leading):
-                raise mistake(function, f"write `def {entry}({', '.join(leading)}, ...):`")
-            for argument in arguments[len(leading) :]:
-                name = argument.arg
-                if name not in defaults and name not in keywords:
-                    raise mistake(argument, f"`{name}` needs a default; write `{name}=1.0`")
-                default = unroller.default(defaults[name]) if name in defaults else None
-                if isinstance(default, int | float):
-                    with located(f"line {argument.lineno}"):
-                        _add_keyword(keywords, argument, default, taken)
-        return keywords
+    def _value_of(self, default: ast.expr) -> object:
+        with suppress(ValueError, TypeError):
+            return ast.literal_eval(default)
+        from sushisweep.heuristics.checking import constant_value
 
-    def _pinned(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Keywords that set a loop's length cannot wait until the game."""
-        is_pinned = self._pins_whole_keywords
-        return {n: v for n, v in values.items() if is_pinned and type(self.keywords[n]) is int}
+        return constant_value(self.tree, default)
 
-    def translated(self, players: int, values: Mapping[str, Any]) -> Translated:
-        pinned = self._pinned(values)
-        key = players, *pinned.items()
-        if key not in self._translations:
-            with self._named():
-                self._translations[key] = self._translate(players, pinned)
-        return self._translations[key]
+    def _add(self, name: str, keyword: Keyword) -> None:
+        twin = next((one for one in self.keywords if fold(one) == fold(name)), name)
+        known = self.keywords.setdefault(twin, keyword).default
+        if twin != name or known != keyword.default:
+            raise InputError(
+                f"`{twin}` is already a keyword; give this one the same spelling and default, or "
+                "another name"
+            )
 
-    def _translate(self, players: int, pinned: Mapping[str, float]) -> Translated:
-        unroller = Unroller(self.module, players)
-        v, faults, routines, sizes = unroller.v, [], [], []
-        keywords: dict[str, Value] = dict(pinned)
-        for name, default in self.keywords.items():
-            ends, whole = keyword_range(default), not isinstance(default, float)
-            keywords.setdefault(name, v.node(Op.CONSTANT, (), ends, whole, (name,)))
-        for entry in filter(self.module.functions.get, ENTRIES):
-            function, steps, lists = self.module.functions[entry], unroller.steps, unroller.lists
-            later = [one.arg for one in arguments_of(function)[len(ENTRIES[entry]) :]]
-            named = {name: keywords[name] for name in later if name in keywords}
-            for seat in range(players):
-                outputs: list[Output] = []
-                unroller.checks, leading = {}, [Thing("game"), Thing("seat", seat)]
-                for place, card in enumerate(CARD_NAMES if entry == "card_value" else [""]):
-                    v.card = v.text(card) if card else None
-                    # Only a card in the hand is ever asked about.
-                    held = v.is_true(v.field(Thing("hand", seat), card)) if card else True
-                    with unroller.only(held), unroller.at(function):
-                        value = unroller.call(function, [*leading, *filter(None, [v.card])], named)
-                    outputs.append((Op.RESULT, v.number(value), place))
-                checks: list[Output] = []
-                for truth, (line, cause) in unroller.checks.items():
-                    faults.append((line, cause, seat))
-                    checks.append((Op.CHECK, truth, len(faults)))
-                routines.append(checks + outputs)
-            calls = players * len(outputs)
-            sizes.append(((unroller.steps - steps) / calls, (unroller.lists - lists) / calls))
-        assembly = assemble(routines)
-        bases = sum(assembly.rows[row][0] == Op.BASE_VALUE for row in assembly.routines[0])
-        return Translated(assembly, faults, Sizes(sizes[0], sizes[1] if sizes[1:] else None, bases))
+    @functools.cached_property
+    def program(self) -> "Program":
+        return self.typed()
+
+    def check(self) -> None:
+        """Raise its mistakes, with those that only unrolling finds."""
+        if not self._is_checked:
+            from sushisweep.heuristics.checking import routines_at_any_table
+
+            assert self.program
+            self._is_checked = next(routines_at_any_table(self)) is not None
+
+    def typed(self, large: Collection[object] = ()) -> "Program":
+        """All the file's mistakes are raised together."""
+        from sushisweep.heuristics.language.typed import typed
+
+        program = typed(*self._simplified, self.mistakes, large)
+        self.mistakes.refuse(self.name)
+        return program
+
+    @functools.cached_property
+    def _simplified(self) -> Any:
+        from sushisweep.heuristics.checking import simplified_with_entries
+
+        return simplified_with_entries(self)
+
+    @functools.cached_property
+    def attributes(self) -> set[str]:
+        return {node.attr for node in ast.walk(self.tree) if isinstance(node, ast.Attribute)}
+
+    def keywords_read_by(self, function: str) -> set[str]:
+        written = self.functions[function]
+        taken = {one.arg for one in arguments_of(written.args)}
+        read = {
+            node.id
+            for part in written.body
+            for node in ast.walk(part)
+            if isinstance(node, ast.Name)
+        }
+        return {name for name, one in self.keywords.items() if one.argument in taken & read}
+
+    def meaning_of(self, name: str) -> str:
+        """The comment after a keyword that has a line of its own."""
+        line = self.keywords[name].line
+        arguments = {one.argument for one in self.keywords.values() if one.line == line}
+        return self.comments.get(line, "") if len(arguments) == 1 else ""
+
+    @functools.cached_property
+    def comments(self) -> dict[int, str]:
+        """By line."""
+        tokens = tokenize.generate_tokens(io.StringIO(self.source, None).readline)
+        return {
+            one.start[0]: one.string[1:].strip() for one in tokens if one.type == tokenize.COMMENT
+        }
 
 
-def keyword_range(default: Keyword) -> tuple[int, int]:
-    return (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
+def _keywords_of(argument: ast.arg, default: object) -> Iterator[tuple[str, Keyword]]:
+    """Any other default is a constant."""
+    annotation = ast.unparse(argument.annotation) if argument.annotation else ""
+    is_tuple = isinstance(default, tuple) and all(isinstance(one, int | float) for one in default)
+    items = enumerate(default) if isinstance(default, tuple) and is_tuple else [(None, default)]
+    for place, value in items:
+        name = argument.arg if place is None else f"{argument.arg}_{place}"
+        if isinstance(value, str | bool):
+            yield name, Keyword(value, argument.lineno, argument.arg)
+        elif isinstance(value, int | float):
+            if not abs(value) <= limits.KEYWORD:
+                if is_tuple:
+                    raise InputError(f"`{name}` is beyond {limits.KEYWORD:,}; make it a constant")
+                raise InputError(f"`{name}` must be from {-limits.KEYWORD:,} to {limits.KEYWORD:,}")
+            kind = annotation.strip("'").removeprefix("tuple[").partition(",")[0]
+            make = {"int": int, "bool": bool}.get(kind, float)
+            if make is int and int(value) != value:
+                raise InputError(f"`{name}` is an int, so give it a whole number")
+            yield name, Keyword(make(value), argument.lineno, argument.arg, isinstance(value, int))
 
 
-def _add_keyword(
-    keywords: dict[str, Keyword], argument: ast.arg, default: Keyword, taken: frozenset[str]
-) -> None:
-    name = argument.arg
-    if fold(name) in taken:
-        raise InputError(f"the keyword `{name}` clashes with a built-in name; call it `my_{name}`")
-    annotation = ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
-    if isinstance(default, bool) or annotation == "bool":
-        default = bool(default)
-    else:
-        default = (whole_number if annotation == "int" else number)(
-            default, name, *keyword_range(0)
-        )
-    twin = next((one for one in keywords if fold(one) == fold(name)), name)
-    if twin != name or keywords.setdefault(name, default) != default:
-        raise InputError(
-            f"`{twin}` is already a keyword; give this one the same spelling and default, or "
-            "another name"
-        )
+SHIPPED = resources.files(__package__) / "shipped"
+
+
+def shipped_names() -> list[str]:
+    return sorted(
+        one.name.removesuffix(".py") for one in SHIPPED.iterdir() if one.name.endswith(".py")
+    )
+
+
+@functools.cache
+def shipped_file(name: str) -> HeuristicFile:
+    return HeuristicFile(f"{name}.py", (SHIPPED / f"{name}.py").read_text(encoding="utf-8"))

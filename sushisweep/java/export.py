@@ -1,5 +1,6 @@
 """Which Java an agent needs, and its folder of sources."""
 
+import ast
 import json
 import re
 import sys
@@ -15,21 +16,18 @@ from sushisweep.agents.agent_file import agent_text
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
 from sushisweep.agents.tag.tag_classes import BASIC_MCTS, FILE_KEY, TAGS_OWN_KEYS
-from sushisweep.cards import CARD_NAMES, RULE_SETS
+from sushisweep.cards import CARD_NAMES, POINT_SOURCES, RULE_SETS
 from sushisweep.errors import InputError, shown
-from sushisweep.heuristics.syntax import arguments_of, read_module
+from sushisweep.heuristics.file import HeuristicFile
+from sushisweep.heuristics.language.expressions import FIELDS
 from sushisweep.io.writing import make_folder, refuse_existing, write_new
-from sushisweep.java.kinds import GAME, NUMBER, SEAT, TEXT, TRUTH, Code
-from sushisweep.java.methods import Translation, comment
+from sushisweep.java.layout import comment, wrapped
+from sushisweep.java.methods import Translation
 from sushisweep.java.names import KEYWORDS
-from sushisweep.types import Table
+from sushisweep.java.support import IMPORTS
 
 PACKAGE, STEM = "players.sushisweep", "Tuned"
-_VALUING = ("Chance of winning", "The paper's components", "The paper's constants")
-_OF_EVALUATION = [
-    *(name for name, parameter in PARAMETERS.items() if parameter.group in _VALUING),
-    "win_plus_scale",
-]
+_OF_EVALUATION = [name for name, one in PARAMETERS.items() if one.file not in ("", "guided.py")]
 _OF_SEARCH = {  # with TAG's spelling
     "k": "K", "k_end_factor": "kEndFactor", "selection": "selection", "rave_k": "raveK",
     "bias_weight": "biasWeight", "rollout_length": "rolloutLength", "max_depth": "maxTreeDepth",
@@ -37,7 +35,6 @@ _OF_SEARCH = {  # with TAG's spelling
     "own_randomness": "ownRandomness",
     "opponent_randomness": "opponentRandomness",
 }  # fmt: skip
-_FROM_TAG = {"dumpling_points": "return game.dumplingPoints(count);"}
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sushisweep.java"),
     undefined=jinja2.StrictUndefined,
@@ -45,8 +42,16 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters |= {"comment": comment, "java": json.dumps}
-_TEMPLATES.globals |= {"cards": CARD_NAMES, "table_fields": list(Table.__annotations__)}
+_TEMPLATES.filters |= {
+    "comment": lambda text, indent=0: "\n".join(comment(text, " " * indent)),
+    "java": json.dumps,
+}
+_TEMPLATES.globals |= {
+    "cards": CARD_NAMES,
+    "sources": POINT_SOURCES,
+    "table_fields": [*FIELDS["table"]],
+}
+_TEMPLATES.filters["wrapped"] = lambda code, indent: "\n".join(wrapped(code, " " * indent))
 
 
 class Setting(NamedTuple):
@@ -70,6 +75,8 @@ class Sources:
 
     def __post_init__(self) -> None:
         self.files: dict[str, str] = {}
+        self.facts: set[str] = set()  # of SushiView, those that are read
+        self.ranks = False  # its search asks for the values of cards
 
     def add(self, template: str, name: str, **values: Any) -> str:
         """Returns the class's whole name."""
@@ -83,71 +90,39 @@ class Sources:
 
     def heuristic(self) -> dict[str, Any]:
         """The table that names the agent's heuristic in a player file."""
-        self.add("Py", "Py")
-        self.add("SushiView", "SushiView")
-        file, name = self.agent.file, f"{self.stem}Heuristic"
-        if not file:
-            return self._built_in(name)
-        translation = Translation(file.module, file.source)
-        settings = [
-            Setting(tag_export.free_key(key), translation.field_name(key), value)
-            for key, value in self.agent.keywords.items()
-        ]
-        keywords = {
-            name: Code(f"(double) this.{one.field}", NUMBER)
-            if one.type == "int"
-            else Code(f"this.{one.field}", TRUTH if one.type == "boolean" else NUMBER)
-            for name, one in zip(self.agent.keywords, settings, strict=True)
-        }
-        calls = {}
-        for entry, given in _ARGUMENTS.items():
-            if function := file.module.functions.get(entry):
-                later = [one.arg for one in arguments_of(function)[len(given) :]]
-                named = {key: keywords[key] for key in later if key in keywords}
-                calls[entry] = translation.call(function, given, named).to(NUMBER).text
-        reads_base = any(".base_value()" in method for method in translation.methods)
-        base = self._built_in(f"{self.stem}Base") if reads_base else None
-        about = [f"Translated from {file.name}.", *file.module.docstring.splitlines()]
-        origin = {FILE_KEY: file.name}
-        table = self._heuristic_class(name, translation, settings, calls, about, origin, bool(base))
-        return table | ({"base": base} if base else {})
-
-    def _built_in(self, name: str) -> dict[str, Any]:
-        values = {key: self.agent.built_in[key] for key in _OF_EVALUATION}
-        source = _TEMPLATES.get_template("evaluations.py.j2").render(settings=values)
-        module, kind = read_module(source), self.agent.built_in["evaluation"]
-        translation = Translation(module, source, values, _FROM_TAG)
-        worth = {"paper": "paper_worth", "win_only": "no_worth"}.get(kind, "scaled_worth")
-        worth = "table_worth" if kind in ("score", "leader", "pure_score") else worth
-        calls = {
-            entry: translation.call(module.functions[function], _ARGUMENTS["evaluate"], {}).text
-            for entry, function in (("evaluate", f"{kind}_value"), ("worth", worth))
-        }
-        settings = [
-            Setting(key, translation.settings_used[key], value, PARAMETERS[key].meaning)
-            for key, value in values.items()
-            if key in translation.settings_used
-        ]
-        about = [f"The evaluation `{kind}` of sushisweep."]
-        return self._heuristic_class(
-            name, translation, settings, calls, about, {"evaluation": kind}, False
+        agent, name = self.agent, f"{self.stem}Heuristic"
+        if not agent.file:
+            return self._class_of(agent.evaluation, name)
+        return self._class_of(
+            agent.file, name, uses_base=not agent.has("evaluate") or agent.facts["reads_base_value"]
         )
 
-    def _heuristic_class(
-        self,
-        name: str,
-        translation: Translation,
-        settings: list[Setting],
-        calls: dict[str, str],
-        about: list[str],
-        origin: dict[str, str],
-        has_base: bool,
-    ) -> dict[str, Any]:
+    def _class_of(self, file: HeuristicFile, name: str, uses_base: bool = False) -> dict[str, Any]:
+        is_own = file is self.agent.file
+        values = (
+            self.agent.keywords
+            if is_own
+            else {key: self.agent.built_in[key] for key in file.keywords}
+        )
+        translation = Translation(file, values)
+        self.facts |= translation.facts
+        settings = [
+            Setting(tag_export.free_key(key), translation.fields[key], value, file.meaning_of(key))
+            for key, value in values.items()
+        ]
+        origin = {FILE_KEY: file.name} if is_own else {"evaluation": file.name.removesuffix(".py")}
+        base = (
+            {"base": self._class_of(self.agent.evaluation, f"{self.stem}Base")} if uses_base else {}
+        )
+        code = "\n".join([*translation.constants, *translation.methods])
         whole = self.add(
-            "Heuristic", name, settings=settings, calls=calls, about=about, has_base=has_base,
+            "Heuristic", name, settings=settings, calls=translation.calls, has_base=uses_base,
+            about=f"Translated from {file.name}.\n{ast.get_docstring(file.tree) or ''}".strip(),
             constants=translation.constants, methods=translation.methods, origin=origin,
+            imports=[f"{home}.{one}" for one, home in IMPORTS.items() if re.search(rf"\b{one}[<(.]", code)],
+            ranks=self.ranks,
         )  # fmt: skip
-        return {"class": whole, **origin} | {one.key: one.value for one in settings}
+        return {"class": whole, **origin} | {one.key: one.value for one in settings} | base
 
     def own_search(self) -> dict[str, Any]:
         agent = self.agent.built_in
@@ -156,6 +131,8 @@ class Sources:
             for name, key in _OF_SEARCH.items()
         ]
         self.add("Search", f"{self.stem}Search")
+        self.ranks = True
+        self.facts |= {"seat.after", "search"}
         return self._player("Player", settings) | {"heuristic": self.heuristic()}
 
     def basic_search(self) -> dict[str, Any]:
@@ -167,9 +144,11 @@ class Sources:
 
     def bridge(self) -> dict[str, Any]:
         agent = self.agent
-        self.add("SushiView", "SushiView")
+        self.facts.add("search")
         played = [name for name in agent if name != "search" and not unmet_need(agent, name)]
-        keys = {key: agent[name] for name, key in _OF_SEARCH.items() if key in TAGS_OWN_KEYS}
+        keys = {
+            key: agent.built_in[name] for name, key in _OF_SEARCH.items() if key in TAGS_OWN_KEYS
+        }
         keys |= tag_export.own_keys(agent, (name for name in played if name != "tag_speed"))
         origin = {FILE_KEY: keys.pop(FILE_KEY)} if agent.file else {}
         self.add(
@@ -194,16 +173,12 @@ class Sources:
         return {"class": whole, **origin, **budget} | {one.key: one.value for one in settings}
 
 
-_ARGUMENTS = {"evaluate": [Code("game", GAME), Code("me", SEAT)]}
-_ARGUMENTS["card_value"] = [*_ARGUMENTS["evaluate"], Code("card", TEXT)]
-
-
 def beyond_java(agent: Agent) -> list[str]:
     """The parameters that shape its play, and that neither stock TAG nor our Java search has."""
     lacking = _lacking_in_tag(agent)
     if agent["search"] != "mcts":
         return lacking
-    policy = agent["rollout_policy"]
+    policy = agent.built_in["rollout_policy"]
     is_greedy = policy == "heuristic" or (policy == "guided" and agent.facts["has_card_value"])
     in_java = _OF_SEARCH.keys() - ([] if is_greedy else ["rollout_policy"])
     return [name for name in lacking if name not in in_java]
@@ -234,6 +209,8 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
         table["heuristic"] = sources.heuristic()
     else:
         kind, table = "none", tag_export.player_table(agent)
+    if kind != "none":
+        sources.add("SushiView", "SushiView", reads=sources.facts)
     readme = _TEMPLATES.get_template("README.md.j2").render(
         agent=agent.name, kind=kind, beyond=beyond, top=package.split(".")[0], stem=stem,
         player=tag_export.stock_class(agent) or table["class"],

@@ -1,300 +1,242 @@
-"""A heuristic's expressions in Java. Every number is a double, and comprehensions are streams."""
+"""The typed form's expressions, in Java."""
 
-import ast
-import functools
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import json
+import math
+from collections.abc import Collection
 
-from sushisweep.heuristics.syntax import DICT_METHODS, FIELDS, MATH_NUMBERS, Module
-from sushisweep.java import kinds
-from sushisweep.java.functions import as_list, built_in, written_out
-from sushisweep.java.kinds import (
-    ANY,
-    CARDS,
-    GAME,
-    HAND,
-    NUMBER,
-    SEAT,
-    TABLE,
-    TEXT,
-    TRUTH,
-    Code,
-    Kind,
-    called,
-    common,
-    either,
-    list_of,
-    literal,
-    map_of,
-    stored,
-)
-from sushisweep.java.names import free_name
+from sushisweep.heuristics.language.form import Expr
+from sushisweep.heuristics.language.kinds import BY_NAME, Type
+from sushisweep.java.code import Binds, Code, binary, boxed, call, item_type, java_type
 
-_OWNERS = {"game": GAME, "seat": SEAT, "table": TABLE, "hand": HAND}
-_FIELD_KINDS = {
-    **dict.fromkeys(("over", "hand_known", "won", "lost"), TRUTH),
-    **dict.fromkeys(("seats", "rivals"), list_of(SEAT)),
-    **dict.fromkeys(("passes_to", "receives_from"), SEAT),
-    "table": TABLE,
-    "hand": HAND,
-}
-_MATH = {"e": "Math.E", "pi": "Math.PI", "inf": "Double.POSITIVE_INFINITY"}
-_SIGNS = {
-    ast.Add: ("+", kinds.SUM), ast.Sub: ("-", kinds.SUM),
-    ast.Mult: ("*", kinds.PRODUCT), ast.Div: ("/", kinds.PRODUCT),
+_OPERATORS = {
+    "+": Binds.SUM, "-": Binds.SUM, "*": Binds.PRODUCT, "/": Binds.PRODUCT, "<": Binds.ORDER,
+    "<=": Binds.ORDER, ">": Binds.ORDER, ">=": Binds.ORDER, "==": Binds.EQUALITY,
+    "!=": Binds.EQUALITY,
 }  # fmt: skip
-_HELPERS = {ast.FloorDiv: "Py.floorDivide", ast.Mod: "Py.modulo", ast.Pow: "Math.pow"}
-_ORDERS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-
-
-@dataclass
-class Scope:
-    """Of one method."""
-
-    variables: dict[str, Code] = field(default_factory=dict)  # by their Python names
-    changing: set[str] = field(default_factory=set)  # of those, the ones that no lambda may capture
-    taken: set[str] = field(default_factory=set)
-    copies: dict[str, Code] = field(default_factory=dict)  # final ones, due before this statement
-    in_lambdas: set[str] = field(
-        default_factory=set
-    )  # of this statement, which may not declare them
-    lambdas: int = 0
-
-    def fresh(self, name: str) -> str:
-        self.taken.add(
-            name := free_name(name, self.taken if self.lambdas else self.taken | self.in_lambdas)
-        )
-        return name
+_OF_MATH = {"sqrt": "sqrt", "exp": "exp", "log": "log", "tanh": "tanh", "**": "pow"}
+_ROUNDING = {"floor": "floor", "ceil": "ceil", "round": "rint"}
+_CONSTANTS = {
+    math.inf: "Double.POSITIVE_INFINITY", -math.inf: "Double.NEGATIVE_INFINITY", math.pi: "Math.PI",
+    math.e: "Math.E",
+}  # fmt: skip
 
 
 class Expressions:
-    def __init__(self, module: Module) -> None:
-        self.module, self.scope = module, Scope()
+    """A method that ends in `_` writes the operation of that name."""
 
-    def call(self, function: ast.FunctionDef, given: list[Code], named: dict[str, Code]) -> Code:
-        raise NotImplementedError
+    def __init__(self, signed: Collection[object]) -> None:
+        self._signed = signed
+        self.support: dict[str, None] = {}  # the support methods that are called
+        self.facts: set[str] = set()  # the fields and methods of SushiView that are read
 
-    def constant(self, name: str) -> Code:
-        raise NotImplementedError
+    def value(self, expr: Expr) -> Code:
+        op, type = expr.op, java_type(expr.type)
+        parts = [] if op in ("call", "dict", "list") else [*map(self.value, expr.args)]
+        if op in _OPERATORS:
+            return self._operator(op, type, *parts)
+        if op in ("//", "%"):
+            return self._whole_division(expr, type, *parts)
+        if op in _OF_MATH:
+            return call(f"Math.{_OF_MATH[op]}", "double", *(one.to("double") for one in parts)).to(
+                type
+            )
+        if op in ("int", "whole", *_ROUNDING) and parts[0].type != "double" and not parts[1:]:
+            return parts[0].to("int")
+        if op in _ROUNDING and not parts[1:]:
+            return call(f"Math.{_ROUNDING[op]}", "double", *parts).to(type)
+        found: Code = getattr(self, f"{op}_")(expr, type, *parts)
+        return found
 
-    def test(self, node: ast.expr) -> Code:
-        if not isinstance(node, ast.BoolOp):
-            return self.value(node).to(TRUTH)
-        return _joined(isinstance(node.op, ast.And), [*map(self.test, node.values)])
+    def _supported(self, name: str, type: str, *arguments: Code) -> Code:
+        self.support[name] = None
+        return call(name, type, *arguments)
 
-    def value(self, node: ast.expr) -> Code:
-        match node:
-            case ast.Constant():
-                return literal(node.value)
-            case ast.Name(id=name):
-                return self._variable(name)
-            case ast.Attribute():
-                return self._attribute(node)
-            case ast.Subscript():
-                return self._item(self.value(node.value), node.slice)
-            case ast.BinOp():
-                return arithmetic(node.op, self.value(node.left), self.value(node.right))
-            case ast.UnaryOp(op=ast.Not()):
-                return _negated(self.test(node.operand))
-            case ast.UnaryOp():
-                number, sign = self.value(node.operand).to(NUMBER), isinstance(node.op, ast.USub)
-                return Code("-" * sign + number.within(kinds.ATOM), NUMBER, kinds.PREFIX)
-            case ast.BoolOp():
-                return _short_circuit(isinstance(node.op, ast.And), [*map(self.value, node.values)])
-            case ast.Compare():
-                sides = [*map(self.value, [node.left, *node.comparators])]
-                return _joined(True, [*map(_comparison, node.ops, sides, sides[1:])])
-            case ast.IfExp():
-                return _choice(self.test(node.test), self.value(node.body), self.value(node.orelse))
-            case ast.List() | ast.Tuple():
-                return written_out([*map(self.value, node.elts)])
-            case ast.Set():
-                return written_out([*dict.fromkeys(map(self.value, node.elts))])
-            case ast.Dict():
-                keys = written_out([self.value(key) for key in node.keys if key])
-                values = written_out([*map(self.value, node.values)])
-                return called("Py.table", map_of(keys.kind.item, values.kind.item), keys, values)
-            case ast.ListComp() | ast.GeneratorExp():
-                return _collected(self._stream(node.generators, node.elt))
-            case ast.DictComp():
-                parts = (self._stream(node.generators, one) for one in (node.key, node.value))
-                keys, values = map(_collected, parts)
-                return called("Py.table", map_of(keys.kind.item, values.kind.item), keys, values)
-        assert isinstance(node, ast.Call)
-        return self._call(node)
-
-    def _variable(self, name: str) -> Code:
-        scope = self.scope
-        if name not in scope.variables:
-            if self.module.imported.get(name) in MATH_NUMBERS:
-                return Code(_MATH[self.module.imported[name]], NUMBER)
-            return self.constant(name)
-        code = scope.variables[name]
-        if scope.lambdas and name in scope.changing:
-            copy = next((one for one, held in scope.copies.items() if held == code), None)
-            scope.copies[copy := copy or scope.fresh(f"{name}_now")] = code
-            return Code(copy, code.kind)
-        return code
-
-    def _is_math(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Name) and self.module.imported.get(node.id) == "math"
-
-    def _attribute(self, node: ast.Attribute) -> Code:
-        name = node.attr
-        if self._is_math(node.value):
-            return Code(_MATH[name], NUMBER)
-        owner = self.value(node.value)
-        if owner.kind not in _OWNERS.values():
-            kind, *others = (_OWNERS[one] for one, fields in FIELDS.items() if name in fields)
-            if others:
-                return called(f"{owner.to(CARDS).text}.get", NUMBER, literal(name))
-            owner = owner.to(kind)
-        brackets = "()" * (name == "base_value")
-        return Code(f"{owner.within(kinds.ATOM)}.{name}{brackets}", _FIELD_KINDS.get(name, NUMBER))
-
-    def _item(self, container: Code, index: ast.expr) -> Code:
-        key = self.value(index)
-        if not container.kind.parts:
-            return called("Py.lookUp", ANY, container, key.to(stored(key.kind)))
-        if container.kind.name == "Map":
-            return called("Py.at", container.kind.parts[1], container, key.to(stored(key.kind)))
-        item = called("Py.at", container.kind.item, container, key.to(NUMBER))
-        places = dict(enumerate(container.kind.places))
-        return item.to(places.get(getattr(index, "value", -1), item.kind))
-
-    def parts_of(self, whole: Code, target: ast.expr) -> list[tuple[str, Code]]:
-        """What each name of an assignment's target gets."""
-        if isinstance(target, ast.Name):
-            return [(target.id, whole)]
-        parts = enumerate(getattr(target, "elts", []))
-        items = ((self._item(as_list(whole), ast.Constant(place)), part) for place, part in parts)
-        return [pair for item, part in items for pair in self.parts_of(item, part)]
-
-    @contextmanager
-    def _inside_lambda(self) -> Iterator[None]:
-        scope = self.scope
-        outer = dict(scope.variables), set(scope.changing), set(scope.taken)
-        scope.lambdas += 1
-        yield
-        scope.in_lambdas |= scope.taken - outer[2]
-        scope.variables, scope.changing, scope.taken = outer
-        scope.taken.update(scope.copies)
-        scope.lambdas -= 1
-
-    def _lambda(self, target: ast.expr, item: Kind, body: Callable[[], Code]) -> Code:
-        """It has the kind of its body."""
-        scope, lines = self.scope, []
-        with self._inside_lambda():
-            parameter = scope.fresh(getattr(target, "id", "items"))
-            for name, part in self.parts_of(Code(parameter, item), target):
-                if not isinstance(target, ast.Name):
-                    lines.append(f"{part.kind.java} {(java := scope.fresh(name))} = {part.text};")
-                    part = Code(java, part.kind)
-                scope.variables[name] = part
-                scope.changing.discard(name)
-            result = body()
-        text = f"{{ {' '.join(lines)} return {result.text}; }}" if lines else result.text
-        return Code(f"{parameter} -> {text}", result.kind)
-
-    def _stream(self, loops: list[ast.comprehension], element: ast.expr) -> Code:
-        """It has the kind of its items."""
-        loop, items = loops[0], as_list(self.value(loops[0].iter))
-        text, item = f"{items.within(kinds.ATOM)}.stream()", items.kind.item
-
-        def made() -> Code:
-            if loops[1:]:
-                return self._stream(loops[1:], element)
-            value = self.value(element)
-            return value.to(stored(value.kind))
-
-        for test in loop.ifs:
-            passes = self._lambda(loop.target, item, functools.partial(self.test, test))
-            text += f".filter({passes.text})"
-        if not loops[1:] and ast.unparse(element) == ast.unparse(loop.target):
-            return Code(text, item)
-        each = self._lambda(loop.target, item, made)
-        witness = "" if each.kind == NUMBER else f"<{each.kind.boxed}>"
-        return Code(f"{text}.{witness}{'flatMap' if loops[1:] else 'map'}({each.text})", each.kind)
-
-    def _call(self, node: ast.Call) -> Code:
-        callee, given = node.func, []
-        if isinstance(callee, ast.Attribute):
-            name = callee.attr
-            given += [self.value(callee.value)] if name in DICT_METHODS else []
-        else:
-            name = getattr(callee, "id", "")
-            name = name if name in self.module.functions else self.module.imported.get(name, name)
-        function = self.module.functions.get(name) if isinstance(callee, ast.Name) else None
-        match node.args:
-            case [ast.GeneratorExp() as lazy] if name in ("any", "all") and not function:
-                stream = self._stream(lazy.generators, lazy.elt)  # it may stop early
-                return called(f"{stream.text}.{name}Match", TRUTH, "Py::isTrue")
-        given += map(self.value, node.args)
-        named = {}
-        for one in node.keywords:
-            if isinstance(key := one.value, ast.Lambda):
-                items = as_list(given[0]) if len(given) == 1 else written_out(given)
-                rank = functools.partial(lambda body: self.value(body).to(NUMBER), key.body)
-                named["key"] = self._lambda(ast.Name(key.args.args[0].arg), items.kind.item, rank)
+    def _operator(self, op: str, type: str, left: Code, right: Code) -> Code:
+        binds = _OPERATORS[op]
+        if left.type in ("String", "Seat"):
+            if binds == Binds.ORDER:
+                return binary(
+                    left.dot(f"compareTo({right.text})", "int"), op, Code("0", "int"), type, binds
+                )
+            same = left.dot(f"equals({right.text})", type)
+            return same if op == "==" else self.not_(None, type, same)
+        if binds != Binds.EQUALITY or left.type != right.type:
+            left, right = left.to("double"), right.to("double")
+        if binds == Binds.EQUALITY and left.is_boxed and right.is_boxed:
+            left = left.cast(left.type)
+        if type == "double" and "double" not in (left.type, right.type):
+            if right.text.isdigit():
+                right = right.exactly(type)
             else:
-                named[str(one.arg)] = self.value(one.value)
-        return self.call(function, given, named) if function else built_in(name, given, named)
+                left = left.exactly(type)
+        is_real = type == "double" or "double" in (left.type, right.type)
+        return binary(left, op, right, "double" if is_real and type != "boolean" else type, binds)
 
+    def _whole_division(self, expr: Expr, type: str, left: Code, right: Code) -> Code:
+        left, right = left.to(type), right.to(type)
+        name = "floorDiv" if expr.op == "//" else "floorMod"
+        if expr.site not in self._signed and (type == "int" or expr.op == "%"):
+            return binary(left.exactly(type), expr.op[0], right, type, Binds.PRODUCT)
+        return (
+            call(f"Math.{name}", type, left, right)
+            if type == "int"
+            else self._supported(name, type, left, right)
+        )
 
-def arithmetic(op: ast.operator, left: Code, right: Code) -> Code:
-    if "List" in (left.kind.name, right.kind.name):
-        left, right = as_list(left), as_list(right)
-        item = either(left.kind.item, right.kind.item)
-        return called(f"Py.<{item.boxed}>joined", list_of(item), left, right)
-    left, right = left.to(NUMBER), right.to(NUMBER)
-    if type(op) in _HELPERS:
-        return called(_HELPERS[type(op)], NUMBER, left, right)
-    sign, binds = _SIGNS[type(op)]
-    return Code(f"{left.within(binds)} {sign} {right.within(binds + 1)}", NUMBER, binds)
+    def constant_(self, expr: Expr, type: str) -> Code:
+        value = float(expr.detail) if type == "double" else expr.detail
+        text = _CONSTANTS.get(value) or json.dumps(value)
+        return Code(text, type, Binds.PREFIX if text.startswith("-") else Binds.ATOM)
 
+    def negative_(self, _: Expr, type: str, x: Code) -> Code:
+        return Code(f"-{x.exactly(type).within(Binds.ATOM)}", type, Binds.PREFIX)
 
-def _collected(stream: Code) -> Code:
-    return Code(f"{stream.text}.toList()", list_of(stream.kind))
+    def not_(self, _: Expr | None, type: str, x: Code) -> Code:
+        if x.binds == Binds.PREFIX and x.text.startswith("!"):
+            return Code(x.text[1:], type)
+        return Code(f"!{x.within(Binds.PREFIX)}", type, Binds.PREFIX)
 
+    def and_(self, expr: Expr, type: str, left: Code, right: Code) -> Code:
+        symbol, binds = ("&&", Binds.AND) if expr.op == "and" else ("||", Binds.OR)
+        return Code(f"{left.within(binds)} {symbol} {right.within(binds)}", type, binds)
 
-def _negated(truth: Code) -> Code:
-    return Code(f"!{truth.within(kinds.PREFIX)}", TRUTH, kinds.PREFIX)
+    or_ = and_
 
+    def choose_(self, _: Expr, type: str, test: Code, yes: Code, no: Code) -> Code:
+        yes, no = yes.to(type), no.to(type)
+        text = f"{test.within(Binds.OR)} ? {yes.within(Binds.OR)} : {no.text}"
+        own = "int" if yes.type == no.type == "int" else type
+        return Code(text, own, Binds.CHOICE, yes.is_boxed and no.is_boxed)
 
-def _joined(is_and: bool, truths: list[Code]) -> Code:
-    sign, binds = (" && ", kinds.AND) if is_and else (" || ", kinds.OR)
-    text = sign.join(one.within(binds) for one in truths)
-    return truths[0] if len(truths) == 1 else Code(text, TRUTH, binds)
+    def truth_(self, expr: Expr, type: str, x: Code) -> Code:
+        kind = expr.args[0].type
+        if x.type in ("int", "double"):
+            return binary(x, "!=", Code("0", "int"), type, Binds.EQUALITY)
+        if x.type == "String" or (kind.is_container and kind.kind != "generator"):
+            return self.not_(None, type, x.dot("isEmpty()", type))
+        return Code("true", type)
 
+    def abs_(self, _: Expr, type: str, x: Code) -> Code:
+        return call("Math.abs", type, x.exactly(type))
 
-def _choice(truth: Code, yes: Code, no: Code) -> Code:
-    kind = either(yes.kind, no.kind)
-    text = f"{truth.within(kinds.OR)} ? {yes.to(kind).within(kinds.OR)} : {no.to(kind).text}"
-    return Code(text, kind, kinds.CHOICE)
+    def max_(self, expr: Expr, type: str, best: Code, *others: Code) -> Code:
+        for other in others:
+            pair = best.to(type), other.to(type)
+            best = call(
+                f"Math.{expr.op}", "int" if pair[0].type == pair[1].type == "int" else type, *pair
+            )
+        return best
 
+    min_ = max_
 
-def _short_circuit(is_and: bool, values: list[Code]) -> Code:
-    """Python's `and` and `or` give one of their operands."""
-    if common(one.kind for one in values) == TRUTH:
-        return _joined(is_and, values)
-    first, rest = values[0], values[1] if len(values) == 2 else _short_circuit(is_and, values[1:])
-    return _choice(first.to(TRUTH), *((rest, first) if is_and else (first, rest)))
+    def float_(self, _: Expr, type: str, x: Code) -> Code:
+        return x.exactly(type)
 
+    def int_(self, _: Expr, type: str, x: Code) -> Code:
+        return x.to(type) if type == "int" else x.cast("double").cast("long").cast(type)
 
-def _comparison(op: ast.cmpop, left: Code, right: Code) -> Code:
-    is_negated = isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn)
-    left, right = (one.to(stored(one.kind)) for one in (left, right))
-    if isinstance(op, ast.In | ast.NotIn):
-        holds = called("Py.isIn", TRUTH, left, as_list(right))
-    elif type(op) in _ORDERS or NUMBER in (left.kind, right.kind):
-        # The plus unboxes, or Java would compare two Doubles as objects.
-        sign = _ORDERS.get(type(op), "!=" if is_negated else "==")
-        a, b = (one.to(NUMBER).within(kinds.SUM) for one in (left, right))
-        unbox = "+" * (type(op) not in _ORDERS and not b[0].isdigit())
-        return Code(f"{a} {sign} {unbox}{b}", TRUTH, kinds.COMPARISON)
-    elif TEXT in (left.kind, right.kind) or SEAT in (left.kind, right.kind):
-        holds = called(f"{left.within(kinds.ATOM)}.equals", TRUTH, right)
-    else:
-        holds = called("Py.same", TRUTH, left, right)
-    return _negated(holds) if is_negated else holds
+    whole_ = int_
+
+    def round_(self, _: Expr, type: str, x: Code, digits: Code) -> Code:
+        return self._supported("roundTo", "double", x.to("double"), digits.to("int")).to(type)
+
+    def comb_(self, _: Expr, type: str, n: Code, k: Code) -> Code:
+        return self._supported("comb", "long", n.to("int"), k.to("int")).cast(type)
+
+    def given_(self, expr: Expr, type: str) -> Code:
+        return Code("me.game" if expr.detail == "game" else expr.detail, type)
+
+    def field_(self, expr: Expr, type: str, owner: Code) -> Code:
+        self.facts.add(f"{expr.args[0].type.kind}.{expr.detail}")
+        if expr.detail == "base_value":
+            return call("base.valueOf", type, owner)
+        if expr.detail == "dumpling_points" and type != "List<Integer>":
+            return owner.dot("dumpling_points.stream().map(Integer::doubleValue).toList()", type)
+        return owner.dot(expr.detail, type)
+
+    def after_(self, _: Expr, type: str, seat: Code, card: Code) -> Code:
+        self.facts.add("seat.after")
+        return seat.dot(f"after({card.text})", type)
+
+    def _item(self, expr: Expr, kind: Type, place: object = None) -> Code:
+        """As a container holds it."""
+        own = java_type((kind.slots or {}).get(place) or kind.item)
+        return self.value(expr).exactly(own)
+
+    def _key(self, key: Code, kind: Type) -> Code:
+        key = key.exactly(own := java_type(kind.key))
+        is_sum = own == "double" and not key.text.replace(".", "").isdigit()
+        return binary(key, "+", Code("0.0", own), own, Binds.SUM) if is_sum else key  # -0.0 is 0.0
+
+    def list_(self, expr: Expr, type: str) -> Code:
+        items = [self._item(one, expr.type, place) for place, one in enumerate(expr.args)]
+        item = boxed(item_type(expr.type))
+        is_plain = items and all(boxed(one.type) == item for one in items)
+        fixed = call("List.of" if is_plain else f"List.<{item}>of", type, *items)
+        if expr.detail != "list":
+            return fixed
+        return (
+            call("new ArrayList<>", type, fixed) if items else call(f"new ArrayList<{item}>", type)
+        )
+
+    def dict_(self, expr: Expr, type: str) -> Code:
+        both = type.removeprefix("Map")
+        if not expr.args:
+            return call(f"new LinkedHashMap{both}", type)
+        entries = []
+        for key, value in zip(expr.args[::2], expr.args[1::2], strict=True):
+            pair = self._key(self.value(key), expr.type), self._item(value, expr.type, key.detail)
+            is_plain = boxed(pair[1].type) == boxed(item_type(expr.type))
+            entries.append(call("Map.entry" if is_plain else f"Map.{both}entry", "", *pair))
+        return self._supported("inOrder", type, *entries)
+
+    def copy_(self, _: Expr, type: str, source: Code) -> Code:
+        return call("new ArrayList<>", type, source)
+
+    def keys_(self, expr: Expr, type: str, owner: Code) -> Code:
+        self.facts.add(f"{expr.args[0].type.kind}.get")
+        return owner.dot("keySet()" if expr.args[0].type.kind == "dict" else "names()", type)
+
+    def len_(self, _: Expr, type: str, owner: Code) -> Code:
+        return owner.dot("size()", "int")
+
+    def unpack_(self, _: Expr, type: str, source: Code) -> Code:
+        return source
+
+    def index_(self, expr: Expr, type: str, owner: Code, key: Code) -> Code:
+        kind = expr.args[0].type
+        if kind.kind in BY_NAME:
+            self.facts.add(f"{kind.kind}.get")
+            return owner.dot(f"get({key.text})", type)
+        if kind.kind == "dict":
+            found = owner.dot(f"get({self._key(key, kind).text})", type)
+        elif expr.site in self._signed or key.text.startswith("-"):
+            found = self._supported("at", type, owner, key.to("int"))
+        else:
+            found = owner.dot(f"get({key.to('int').text})", type)
+        return found.cast(type) if item_type(kind) == "Object" else found._replace(is_boxed=True)
+
+    def get_(self, expr: Expr, type: str, owner: Code, key: Code, default: Code) -> Code:
+        if (kind := expr.args[0].type).kind in BY_NAME:
+            is_there = owner.dot(f"names().contains({key.text})", "boolean")
+            found = self.index_(expr, "double" if kind.kind == "cardvalues" else "int", owner, key)
+            return self.choose_(expr, type, is_there, found, default)
+        found = owner.dot(
+            f"getOrDefault({self._key(key, kind).text}, {default.exactly(type).text})", type
+        )
+        return found.cast(type) if item_type(kind) == "Object" else found._replace(is_boxed=True)
+
+    def has_(self, expr: Expr, type: str, owner: Code, key: Code) -> Code:
+        return owner.dot(f"containsKey({self._key(key, expr.args[0].type).text})", type)
+
+    def append_(self, expr: Expr, type: str, owner: Code, item: Code) -> Code:
+        return owner.dot(f"add({item.exactly(item_type(expr.args[0].type)).text})", type)
+
+    def store_(self, expr: Expr, type: str, owner: Code, key: Code, item: Code) -> Code:
+        kind = expr.args[0].type
+        item = item.exactly(item_type(kind))
+        if kind.kind == "dict":
+            return owner.dot(f"put({self._key(key, kind).text}, {item.text})", type)
+        if expr.site in self._signed:
+            return self._supported("setAt", type, owner, key.to("int"), item)
+        return owner.dot(f"set({key.to('int').text}, {item.text})", type)

@@ -1,271 +1,336 @@
-"""A checked heuristic file as the fields and methods of a Java class, with its own names.
-
-A function becomes a method for each set of argument types with which it is called.
-"""
+"""The typed form's functions and constants, as the members of a Java class."""
 
 import ast
-import io
-import tokenize
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+import bisect
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
 
-from sushisweep.heuristics.syntax import (
-    Module,
-    arguments_of,
-    assigned_names,
-    defaults_of,
+from sushisweep.heuristics.checking import routines_at_any_table
+from sushisweep.heuristics.file import HeuristicFile
+from sushisweep.heuristics.language.form import (
+    Expr,
+    Function,
+    Statement,
+    expressions_in,
+    written_name,
 )
-from sushisweep.java.expressions import Expressions, Scope, arithmetic
-from sushisweep.java.functions import as_list
-from sushisweep.java.kinds import NOTHING, NUMBER, TRUTH, Code, Kind, called, either
-from sushisweep.java.names import Lifetimes, free_name
+from sushisweep.java import support
+from sushisweep.java.code import Binds, Code, call, item_type, java_type
+from sushisweep.java.expressions import Expressions
+from sushisweep.java.layout import INDENT, WIDTH, comment, wrapped
+from sushisweep.java.names import free_name
+from sushisweep.java.scopes import Key, Scopes, key_of
 
-INDENT = "    "
-_MOST_PASSES = 8  # types only widen, and settle in two or three
-
-
-@dataclass
-class _Method:
-    """One pass over a function. `kinds` carries over to the next, with the result under ""."""
-
-    lifetimes: Lifetimes
-    kinds: dict[str, Kind]
-    comments: dict[int, str]
-    names: dict[str, str] = field(default_factory=dict)
-
-    def widen(self, name: str, kind: Kind) -> Kind:
-        self.kinds[name] = either(self.kinds.get(name, NOTHING), kind)
-        return self.kinds[name]
+_NOTHING_YET = {"boolean": "false", "int": "0", "double": "0"}
+_UPDATES = ("+", "-", "*", "/")
 
 
 class Translation(Expressions):
-    """`settings` are constants of the file that become fields, to be set from TAG's parameters.
-
-    `bodies` gives the Java of functions that only TAG can answer.
-    """
-
-    def __init__(
-        self,
-        module: Module,
-        source: str,
-        settings: Collection[str] = (),
-        bodies: Mapping[str, str] | None = None,
-    ) -> None:
-        super().__init__(module)
-        self._bodies = bodies or {}
-        self.constants: list[str] = []
-        self.settings_used: dict[str, str] = {}  # with their Java names
-        self._settings, self._methods = settings, dict[str, tuple[int, list[str]]]()
-        self._calls: dict[tuple[str, tuple[Kind, ...]], Code] = {}
-        self._constants: dict[str, Code] = {}
-        self._method = _Method(Lifetimes([], []), {}, {})
-        tokens = tokenize.generate_tokens(io.StringIO(source).readline)
-        comments = (token for token in tokens if token.type == tokenize.COMMENT)
-        self._comments = {token.start[0]: token.string.lstrip("# ") for token in comments}
-        for statement in module.constants:
-            self._declare_constant(statement)
+    def __init__(self, file: HeuristicFile, values: Mapping[str, Any]) -> None:
+        ranges = [one.ranges for table in routines_at_any_table(file, values) for one in table]
+        super().__init__({site for one in ranges for site in one.signed})
+        self._program = program = file.typed({site for one in ranges for site in one.large})
+        self._lines, self._comments = file.source.splitlines(), _comments_by_statement(file)
+        self.fields: dict[str, str] = {}  # of the keywords
+        for name in file.keywords:
+            self.fields[name] = free_name(name, self.fields.values())
+        self._methods: dict[
+            tuple[str, str], tuple[int, str, bool]
+        ] = {}  # its line, name and whether static
+        self._names: dict[Key, str] = {}
+        self._is_static, self._said = True, set[int]()
+        self._outer: dict[Key, str] = {}
+        self.constants = self._constants(program.constants)
+        self.calls = {
+            name: self.value(one).to("double").text for name, one in program.entries.items()
+        }
 
     @property
     def methods(self) -> list[str]:
-        return ["\n".join(lines) for _, lines in sorted(self._methods.values())]
+        """In the file's order, and then what stands in for Python's own functions."""
+        ordered = sorted(self._methods.items(), key=lambda pair: (not pair[1][0], pair[1][0]))
+        own = [text.replace(_NAME, name, 1) for (_, text), (_, name, _) in ordered]
+        added = (support.METHODS[name].strip().split("\n") for name in self.support)
+        return own + ["\n".join(INDENT + line for line in lines) for lines in added]
 
-    def field_name(self, name: str) -> str:
-        return free_name(name, [code.text for code in self._constants.values()])
-
-    def constant(self, name: str) -> Code:
-        if name in self._settings:
-            self.settings_used[name] = self._constants[name].text
-        return self._constants[name]
-
-    def _declare_constant(self, statement: ast.Assign | ast.AnnAssign) -> None:
-        if statement.value is None:
-            return
-        value = self.value(statement.value)
-        for target in _targets(statement):
-            for name, part in self.parts_of(value, target):
-                java = self.field_name(name)
-                self._constants[f"{name} before {java}"] = Code(java, part.kind)
-                self._constants[name] = Code(java, part.kind)
-                self.scope.taken.add(java)
-                if name not in self._settings:
-                    self.constants.append(f"static final {part.kind.java} {java} = {part.text};")
-
-    def call(self, function: ast.FunctionDef, given: list[Code], named: dict[str, Code]) -> Code:
-        names, outer = [one.arg for one in arguments_of(function)], (self.scope, self._method)
-        values = dict(zip(names, given, strict=False)) | named
-        self.scope = Scope(taken=set(outer[0].taken))
-        for name, default in defaults_of(function).items():
-            values[name] = values.get(name) or self.value(default)
-        arguments = [values[name] for name in names]
-        key = function.name, tuple(one.kind for one in arguments)
-        if key not in self._calls:
-            self._calls[key] = self._translate(function, dict(zip(names, key[1], strict=True)))
-        self.scope, self._method = outer
-        return called(self._calls[key].text, self._calls[key].kind, *arguments)
-
-    def _translate(self, function: ast.FunctionDef, arguments: dict[str, Kind]) -> Code:
-        lifetimes, kinds = Lifetimes(arguments, function.body), dict(arguments)
-        span = range(function.lineno, (function.end_lineno or 0) + 1)
-        for _ in range(_MOST_PASSES):
-            before = dict(kinds)
-            comments = {n: self._comments[n] for n in span if n in self._comments}
-            self._method = _Method(lifetimes, kinds, comments)
-            parameters, body = self._body(function, arguments)
-            if kinds == before:
-                break
-        name, result = free_name(function.name, self._methods), kinds.get("", NUMBER)
-        body = [self._bodies[function.name]] if function.name in self._bodies else body
-        static = "" if self._settings else "static "
-        about = (ast.get_docstring(function) or "").splitlines()
-        lines = [*map(comment, about), f"{static}{result.java} {name}({', '.join(parameters)}) {{"]
-        self._methods[name] = function.lineno, [*lines, *_indented(body), "}"]
-        return Code(name, result)
-
-    def _body(
-        self, function: ast.FunctionDef, arguments: dict[str, Kind]
-    ) -> tuple[list[str], list[str]]:
-        method, local = self._method, [*arguments, *sorted(assigned_names(function.body))]
-        outside = {code.text for name, code in self._constants.items() if name not in local}
-        self.scope = scope = Scope(changing=set(method.lifetimes.changing), taken=outside)
-        parameters, lines = [], []
-        for name, kind in arguments.items():
-            if method.kinds[name].java == kind.java:
-                parameters.append(f"{kind.java} {self._declared(name, kind)}")
-            else:
-                parameters.append(f"{kind.java} {(given := scope.fresh(f'given_{name}'))}")
-                lines += self._assign(name, Code(given, kind))
-        for name in sorted(method.lifetimes.hoisted - arguments.keys()):
-            kind = method.kinds.get(name, NUMBER)
-            zero = {NUMBER: "Double.NaN", TRUTH: "false"}.get(kind, "null")
-            lines.append(f"{kind.java} {self._declared(name, kind)} = {zero};")
-        lines += self._block(function.body)
-        if not _always_leaves(function.body):
-            lines.append(
-                f'throw new IllegalStateException("{function.name} ends without a value");'
+    def _constants(self, statements: list[Statement]) -> list[str]:
+        """Those with `#` hold defaults, which only a call may need."""
+        calls = [*self._program.entries.values()]
+        for one in calls:
+            inner = expressions_in(one.detail.body) if one.op == "call" else ()
+            calls += [*one.args, *(part for part in inner if part.op in ("call", "variable"))]
+        read = {one.detail for one in calls if one.op == "variable"}
+        statements = [
+            one for one in statements
+            if not (one.target and re.match(r"\..*#", one.target.detail)) or one.target.detail in read
+        ]  # fmt: skip
+        fields = {
+            key_of(one): one
+            for one in expressions_in(statements)
+            if one.op == "variable" and one.detail[0] == "."
+        }
+        for key in fields:
+            self._outer[key] = free_name(
+                written_name(key[0]), [*self._outer.values(), *self.fields.values()]
             )
-        return parameters, lines
+        self._names, self._scopes = dict(self._outer), Scopes(statements, {*fields})
+        if len(fields) == len(statements) and all(
+            one.op == "assign" and one.target and one.target.detail[0] == "." for one in statements
+        ):
+            return [
+                line
+                for one in statements
+                if one.target
+                for line in self._with_comments(
+                    one,
+                    INDENT,
+                    self._assignment(one, f"private static final {java_type(one.target.type)} "),
+                    True,
+                )
+            ]
+        declared = [
+            f"{INDENT}private static {java_type(one.type)} {self._names[key]};"
+            for key, one in fields.items()
+        ]
+        return [
+            *declared,
+            f"{INDENT}static {{",
+            *self._block(statements, 2 * INDENT),
+            f"{INDENT}}}",
+        ]
 
-    def _declared(self, name: str, kind: Kind) -> str:
-        self._method.names[name] = java = self.scope.fresh(name)
-        self.scope.variables[name] = Code(java, kind)
-        return java
+    def keyword_(self, expr: Expr, type: str) -> Code:
+        self._is_static = False
+        return Code(self.fields[expr.detail], type)
 
-    def _block(self, statements: list[ast.stmt]) -> list[str]:
-        lines, comments = [], self._method.comments
+    def variable_(self, expr: Expr, type: str) -> Code:
+        return Code(self._names[key_of(expr)], type)
+
+    def field_(self, expr: Expr, type: str, owner: Code) -> Code:
+        self._is_static &= expr.detail != "base_value"
+        return super().field_(expr, type, owner)
+
+    def call_(self, expr: Expr, type: str) -> Code:
+        function: Function = expr.detail
+        pairs = zip(expr.args, function.parameters, strict=True)
+        arguments = [self.value(one).to(java_type(own.type)) for one, own in pairs]
+        outer = (
+            self._names,
+            self._scopes if hasattr(self, "_scopes") else None,
+            self._is_static,
+            self._said,
+        )
+        key = function.name, self._method(function)
+        if key not in self._methods:
+            name = (
+                function.name
+                if function.line
+                else re.sub("_(.)", lambda found: found[1].upper(), function.name)
+            )
+            taken = [*support.METHODS, *(one for _, one, _ in self._methods.values())]
+            self._methods[key] = function.line, free_name(name, taken), self._is_static
+        self._names, self._scopes, self._is_static, self._said = outer  # type: ignore[assignment]
+        self._is_static &= self._methods[key][2]
+        return call(self._methods[key][1], java_type(function.result), *arguments)
+
+    def _method(self, function: Function) -> str:
+        used = [*expressions_in(function.body)]
+        self._names = {
+            key: name
+            for key, name in self._outer.items()
+            if any(one.detail == key[0] for one in used)
+        }
+        self._names |= {
+            (one.detail, None): self.fields[one.detail] for one in used if one.op == "keyword"
+        }
+        parameters = ", ".join(
+            f"{java_type(one.type)} {self._declare(one)}" for one in function.parameters
+        )
+        self._scopes, self._result = (
+            Scopes(function.body, {*self._names}),
+            java_type(function.result),
+        )
+        self._is_static, self._said, result = True, set(), java_type(function.result)
+        body = self._block(function.body, 2 * INDENT, result)
+        about = [*self._comments.get(function.line, ()), *filter(None, [function.docstring])]
+        head = f"private {'static ' * self._is_static}{result} {_NAME}({parameters}) {{"
+        lines = [
+            *(line for text in about for line in comment(text, INDENT)),
+            *wrapped(head, INDENT),
+            *body,
+        ]
+        return "\n".join([*lines, f"{INDENT}}}"])
+
+    def _declare(self, variable: Expr) -> str:
+        name = written_name(variable.detail)
+        self._names[key_of(variable)] = free_name(
+            "unused" if name == "_" else name, self._names.values()
+        )
+        return self._names[key_of(variable)]
+
+    def _block(self, statements: list[Statement], indent: str, result: str = "void") -> list[str]:
+        outer, lines = dict(self._names), list[str]()
         for statement in statements:
-            last = statement.lineno if hasattr(statement, "body") else statement.end_lineno or 0
-            lines += [comment(comments.pop(line)) for line in list(comments) if line <= last]
-            self.scope.in_lambdas = set()
-            lines += self._statement(statement)
-            if _always_leaves([statement]):  # Java refuses what cannot be reached
-                break
-        return lines
-
-    def _nested(self, statements: list[ast.stmt]) -> list[str]:
-        """The variables that a block declares end with it."""
-        scope, names = self.scope, set(self._method.names)
-        lines = _indented(self._block(statements))
-        self._forget(self._method.names.keys() - names, scope)
-        return lines
-
-    def _forget(self, names: set[str], scope: Scope) -> None:
-        for name in names:
-            scope.taken.discard(self._method.names.pop(name))
-            del scope.variables[name]
-
-    def _copies(self) -> list[str]:
-        copies, self.scope.copies = self.scope.copies, {}
-        return [f"final {code.kind.java} {name} = {code.text};" for name, code in copies.items()]
-
-    def _statement(self, node: ast.stmt) -> list[str]:
-        match node:
-            case ast.Assign(targets=[ast.Tuple(elts=names)], value=ast.Tuple(elts=values)) if (
-                assigned_names(names).isdisjoint(getattr(n, "id", "") for n in ast.walk(node.value))
-            ):
-                singles = (ast.Assign([name], one) for name, one in zip(names, values, strict=True))
-                return [line for single in singles for line in self._statement(single)]
-            case ast.Assign(value=given) | ast.AnnAssign(value=ast.expr() as given):
-                value = self.value(given)
-                return self._copies() + self._assign_all(_targets(node), value)
-            case ast.AugAssign(target=ast.Name(id=name)):
-                before = self.value(node.target)
-                value = arithmetic(node.op, before, right := self.value(node.value))
-                lines = self._copies() + self._assign(name, value)
-                sign = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}.get(type(node.op))
-                if sign and self._method.kinds[name] == NUMBER:
-                    lines[-1] = f"{before.text} {sign}= {right.to(NUMBER).text};"
-                return lines
-            case ast.Return(value=ast.expr() as given):
-                value = self.value(given)
-                value = value.to(self._method.widen("", value.kind))
-                return [*self._copies(), f"return {value.text};"]
-            case ast.If():
-                return self._branch(node)
-            case ast.For():
-                return self._loop(node)
-            case ast.Break() | ast.Continue():
-                return [f"{type(node).__name__.lower()};"]
-        return []
-
-    def _assign_all(self, targets: list[ast.expr], value: Code) -> list[str]:
-        lines = []
-        if len(targets) > 1 or not isinstance(targets[0], ast.Name):
-            lines.append(
-                f"{value.kind.java} {(whole := self.scope.fresh('items'))} = {value.text};"
+            is_first = bool(statement.line) and statement.line not in self._said
+            if is_first and lines and not self._lines[self._start_of(statement.line) - 2].strip():
+                lines.append("")
+            above = self._with_comments(statement, indent, "", False)
+            for variable, needs_value in self._scopes.before.get(statement, ()):
+                type = java_type(variable.type)
+                value = f" = {_NOTHING_YET.get(type, 'null')}" * needs_value
+                above.append(f"{indent}{type} {self._declare(variable)}{value};")
+            own = self._statement(statement, indent, result)
+            is_alone = (
+                len(own) == len(above) == 1
+                and sum(one.line == statement.line for one in statements) == 1
             )
-            value = Code(whole, value.kind)
-        parts = [part for target in targets for part in self.parts_of(value, target)]
-        return lines + [line for name, part in parts for line in self._assign(name, part)]
+            if (
+                is_alone
+                and self._is_trailing(statement.line)
+                and "//" in above[0]
+                and len(joined := f"{own[0]} {above[0].strip()}") <= WIDTH
+            ):
+                above, own = [], [joined]
+            lines += above + own
+        self._names = outer
+        return lines
 
-    def _assign(self, name: str, value: Code) -> list[str]:
-        kind, is_new = self._method.widen(name, value.kind), name not in self._method.names
-        java = self._declared(name, kind) if is_new else self._method.names[name]
-        # A variable that holds values of different types is read as the latest.
-        held = Code(java, kind)
-        self.scope.variables[name] = held.to(value.kind) if kind.java == "Object" else held
-        return [f"{f'{kind.java} ' * is_new}{java} = {value.to(kind).text};"]
+    def _start_of(self, line: int) -> int:
+        while line > 1 and self._lines[line - 2].lstrip().startswith("#"):
+            line -= 1
+        return line
 
-    def _branch(self, node: ast.If) -> list[str]:
-        test = self.test(node.test)
-        lines = [*self._copies(), f"if ({test.text}) {{", *self._nested(node.body)]
-        if not (otherwise := self._nested(node.orelse)):
-            return [*lines, "}"]
-        is_chain = len(node.orelse) == 1 and otherwise[0].startswith(f"{INDENT}if (")
-        if is_chain:
-            first, *rest = (line.removeprefix(INDENT) for line in otherwise)
-            return [*lines, f"}} else {first}", *rest]
-        return [*lines, "} else {", *otherwise, "}"]
+    def _is_trailing(self, line: int) -> bool:
+        return self._start_of(line) == line
 
-    def _loop(self, node: ast.For) -> list[str]:
-        items, method, names = as_list(self.value(node.iter)), self._method, set(self._method.names)
-        item, name, lines = items.kind.item, getattr(node.target, "id", ""), self._copies()
-        if name and name not in names and method.widen(name, item).java == item.java:
-            java, first = self._declared(name, item), []
-        else:
-            java = self.scope.fresh("item")
-            parts = self.parts_of(Code(java, item), node.target)
-            first = [line for name, part in parts for line in self._assign(name, part)]
-        body = [*_indented(first), *self._nested(node.body)]
-        self._forget(method.names.keys() - names, self.scope)
-        return [*lines, f"for ({item.java} {java} : {items.text}) {{", *body, "}"]
+    def _with_comments(
+        self, statement: Statement, indent: str, code: str, wraps: bool
+    ) -> list[str]:
+        texts = self._comments.get(statement.line, ()) if statement.line not in self._said else ()
+        self._said.add(statement.line)
+        return [line for text in texts for line in comment(text, indent)] + (
+            wrapped(code, indent) if wraps else []
+        )
+
+    def _statement(self, statement: Statement, indent: str, result: str) -> list[str]:
+        value = statement.value
+        match statement.op:
+            case "if":
+                return self._branch(statement, indent, result)
+            case "for":
+                return self._loop(statement, indent, result)
+            case "print":
+                return []
+            case "assign":
+                code = self._assignment(statement)
+            case "return":
+                code = (
+                    "return;"
+                    if result == "void"
+                    else f"return {self.value(value).to(result).text};"
+                )
+            case "raise":
+                code = f"throw new IllegalStateException({json.dumps(value.detail)});"
+            case _:
+                code = f"{self.value(value).text if statement.op == 'do' else statement.op};"
+        return wrapped(code, indent)
+
+    def _assignment(self, statement: Statement, declaration: str = "") -> str:
+        assert statement.target
+        target, value, type = statement.target, statement.value, java_type(statement.target.type)
+        is_update = (
+            value.op in _UPDATES
+            and value.args[0].op == "variable"
+            and key_of(value.args[0]) == key_of(target)
+        )
+        if is_update and type == java_type(value.type):
+            change = self.value(value.args[1]).to(type).text
+            return f"{self._names[key_of(target)]}{'++' if (value.op, change) == ('+', '1') else f' {value.op}= {change}'};"
+        text = re.sub(r"^(new \w+)<[^()]*>\(\)$", r"\1<>()", self.value(value).to(type).text)
+        if statement in self._scopes.declared_by:
+            declaration = f"{type} " if self._is_new(target) else ""
+        return f"{declaration}{self._names[key_of(target)]} = {text};"
+
+    def _is_new(self, variable: Expr) -> bool:
+        """An earlier variable of its name and type can serve again, as it does in Python."""
+        for (name, kind), known in self._names.items():
+            if name == variable.detail and kind and java_type(kind) == java_type(variable.type):  # type: ignore[arg-type]
+                self._names[key_of(variable)] = known
+                return False
+        return bool(self._declare(variable))
+
+    def _branch(self, statement: Statement, indent: str, result: str, start: str = "") -> list[str]:
+        lines = wrapped(f"{start}if ({self.value(statement.value).text}) {{", indent)
+        lines += self._block(statement.body, indent + INDENT, result)
+        match statement.otherwise:
+            case [Statement(op="if") as other] if (
+                other not in self._scopes.before and other.line not in self._comments
+            ):
+                return lines + self._branch(other, indent, result, "} else ")
+            case [_, *_]:
+                lines += [
+                    f"{indent}}} else {{",
+                    *self._block(statement.otherwise, indent + INDENT, result),
+                ]
+        return [*lines, f"{indent}}}"]
+
+    def _loop(self, loop: Statement, indent: str, result: str) -> list[str]:
+        assert loop.target
+        items, target, outer = loop.value, loop.target, dict(self._names)
+        type, own = "int" if items.op == "range" else item_type(items.type), java_type(target.type)
+        sources = [self.value(one) for one in (items.args if items.op == "range" else [items])]
+        is_changed = any(
+            one is not loop and one.target and key_of(one.target) == key_of(target)
+            for one in loop.walk()
+        )
+        is_own = loop in self._scopes.declared_by
+        name = self._declare(target) if is_own else self._names[key_of(target)]
+        item, first = name, []
+        if not is_own or is_changed or type != own:
+            item = self._names["", loop] = free_name(f"next_{name}", self._names.values())
+            first = [
+                f"{indent}{INDENT}{f'{own} ' * is_own}{name} = {Code(item, type).to(own).text};"
+            ]
+        head = f"{type} {item} : {sources[0].text}"
+        if items.op == "range":
+            start, stop, step = sources[0].to("int").text, sources[1].to("int"), items.detail
+            change = {1: "++", -1: "--"}.get(step, f" += {step}")
+            head = f"int {item} = {start}; {item} {'<' if step > 0 else '>'} {stop.within(Binds.SUM)}; {item}{change}"
+        lines = [
+            *wrapped(f"for ({head}) {{", indent),
+            *first,
+            *self._block(loop.body, indent + INDENT, result),
+        ]
+        self._names = outer
+        return [*lines, f"{indent}}}"]
 
 
-def comment(text: str) -> str:
-    """Java reads a backslash and a `u` as an escape, even in a comment."""
-    return f"// {' '.join(text.replace(chr(92), '/').split())}".rstrip()
+_NAME = "\0" * 12  # stands for a method's name, until it is known whether the method is new
 
 
-def _targets(statement: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
-    return statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-
-
-def _indented(lines: list[str]) -> list[str]:
-    return [INDENT + line for line in lines]
-
-
-def _always_leaves(statements: list[ast.stmt]) -> bool:
-    return any(
-        isinstance(one, ast.Return | ast.Break | ast.Continue)
-        or (isinstance(one, ast.If) and _always_leaves(one.body) and _always_leaves(one.orelse))
-        for one in statements
-    )
+def _comments_by_statement(file: HeuristicFile) -> dict[int, list[str]]:
+    """By the first line of the statement that they stand in, or before. Keywords keep their own."""
+    spans = []
+    for node in ast.walk(file.tree):
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if (
+            isinstance(node, ast.stmt)
+            and not is_text
+            and not isinstance(node, ast.Pass | ast.Import | ast.ImportFrom)
+        ):
+            head = getattr(node, "test", None) or getattr(node, "iter", node)
+            spans.append(
+                (
+                    node.lineno if isinstance(node, ast.FunctionDef) else head.end_lineno or 0,
+                    node.lineno,
+                )
+            )
+    spans.sort()
+    of_keywords = {one.line for name, one in file.keywords.items() if file.meaning_of(name)}
+    found: dict[int, list[str]] = {}
+    for line, text in file.comments.items():
+        if line not in of_keywords and (place := bisect.bisect_left(spans, (line, 0))) < len(spans):
+            found.setdefault(spans[place][1], []).append(text)
+    return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sushisweep.agents import budgets
-from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent import Agent, dotted
 from sushisweep.agents.parameters import PARAMETERS, Parameter, Plain, plain
 from sushisweep.errors import InputError, located
 from sushisweep.io import limits, values
@@ -96,7 +96,9 @@ class Dimension:
 
 def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:
     space = []
-    for name, given in values.keyed(table, list(agent), "parameter").items():
+    for name, given in values.keyed(
+        dotted(table) if isinstance(table, Mapping) else table, list(agent), "parameter"
+    ).items():
         with located(name):
             dimension = _read_dimension(agent.parameter(name), given)
             for value in dimension.extremes:

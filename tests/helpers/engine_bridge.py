@@ -37,6 +37,13 @@ def write_game(target, lane, game):
         target.seats[seat].banked[lane] = game.banked[seat]
         for name, amount in table_summary(game, seat).items():
             getattr(target.seats[seat].table, name)[lane] = amount
+        record = target.records[seat]
+        record.table[:, lane], record.taken[:, lane] = (
+            counts(game.tables[seat]),
+            counts(game.taken(seat)),
+        )
+        record.points[:, lane] = game.banked_by_source[seat]
+    target.shown[:, lane] = counts(game.shown)
 
 
 def table_summary(game, seat):
@@ -49,13 +56,13 @@ def table_summary(game, seat):
 
 def engine_values(agent, games, seat):
     """The games may stand at different turns, as lanes do at the end of a playout."""
-    engine = Engine(games[0].rules, games[0].players, [agent])
+    engine = Engine(games[0].rules, games[0].players, [agent], evaluates=True)
     search = engine.search
-    search.evaluator.appraisal.viewer, search.evaluator.watched[: len(games)] = seat, 1
+    search.decision.asked[: len(games)] = 1
     for lane, game in enumerate(games):
         write_game(search.playout.game, lane, game)
     engine.run(Job.EVALUATE, seat)
-    return search.tree.reward[seat, : len(games)].tolist()
+    return search.evaluator.scene.value[: len(games)].tolist()
 
 
 def games_at_many_turns(rules, players, seed):

@@ -50,9 +50,9 @@ def hand_cards(p, game, seat):
     return sum(points * multiplier(p, cards, game) for cards, points in parts.items())
 
 
-def opponent_terms(p, game, seat):
+def opponent_terms(p, game, seat, viewer):
     rivals = [other for other in range(game.players) if other != seat]
-    known = [other for other in rivals if game.has_seen(seat, other)]
+    known = [other for other in rivals if game.has_seen(viewer, other)]
     equation_2 = p["opponent_played_base"] + game.round * p["opponent_played_step"]
     equation_3 = p["opponent_hand_base"]
     equation_3 += min(len(known) * p["opponent_hand_step"], p["opponent_hand_cap"])
@@ -65,11 +65,13 @@ def opponent_terms(p, game, seat):
     )
 
 
-def equation_1(p, game, seat):
+def equation_1(p, game, seat, viewer):
     points = game.scores[seat]
     if not game.over:
         points += p["played_weight"] * played_cards(p, game, seat)
-        points += p["hand_weight"] * hand_cards(p, game, seat) - opponent_terms(p, game, seat)
+        points += p["hand_weight"] * hand_cards(p, game, seat) - opponent_terms(
+            p, game, seat, viewer
+        )
     value = points / p["score_scale"]
     return min(max(value, p["lower_bound"]), p["upper_bound"]) if p["bounds"] else value
 
@@ -97,7 +99,7 @@ def win_chance(p, game, seat):
     return chance_of_most(outlooks, seat, scale)
 
 
-def evaluate(p, game, seat):
+def evaluate(p, game, seat, viewer=None):
     scores = game.scores
     score = scores.pop(seat)
     result = 0
@@ -108,7 +110,11 @@ def evaluate(p, game, seat):
             return result if game.over else score / 50
         case "paper":
             is_outcome = game.over and p["end_value"] == "outcome"
-            return result if is_outcome else equation_1(p, game, seat)
+            return (
+                result
+                if is_outcome
+                else equation_1(p, game, seat, seat if viewer is None else viewer)
+            )
         case "score":
             return score * (1 + result / 2)
         case "leader":

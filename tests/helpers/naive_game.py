@@ -91,6 +91,7 @@ class NaiveGame:
         self.pile = sorted(Counter(deck or DECKS[rules]).elements())
         self.banked, self.old_puddings = [0] * players, [0] * players
         self.round, self.rounds, self.past, self.discarded = 0, [], [], []
+        self.banked_by_source = [[0] * 6 for _ in range(players)]
         self.start_round()
 
     def draw(self, seat, drawn):
@@ -120,6 +121,24 @@ class NaiveGame:
         standings = list(zip(self.banked, self.puddings, strict=True))
         return [seat for seat in range(self.players) if standings[seat] == max(standings)]
 
+    @property
+    def shown(self):
+        on_tables = [card for table in self.tables for card in table]
+        return self.discarded + on_tables + ["pudding"] * sum(self.old_puddings)
+
+    def taken(self, seat):
+        return [card for _, laid in self.past for card in laid[seat]]
+
+    def points(self, seat):
+        """By source, with this round's sets, dumplings and nigiri."""
+        sets = [
+            [card] * self.tables[seat].count(card) for card in ("tempura", "sashimi", "dumpling")
+        ]
+        now = [table_points(cards, self.rules) for cards in sets]
+        return add(
+            self.banked_by_source[seat], [*now, nigiri_and_free_wasabi(self.tables[seat])[0], 0, 0]
+        )
+
     def play(self, moves):
         laid = [list(move) for move in moves]
         self.past.append((self.hands, laid))
@@ -127,11 +146,16 @@ class NaiveGame:
         self.hands, self.tables = after_turn(self.hands, self.tables, moves)
         self.turn += 1
         if self.turn == self.size:
+            self.banked_by_source = [self.points(seat) for seat in range(self.players)]
             self.banked = add(self.banked, round_points(self.tables, self.rules))
             self.discarded += [card for table in self.tables for card in table if card != "pudding"]
             self.old_puddings, self.round = self.puddings, self.round + 1
-            if self.over:
-                self.banked = add(self.banked, pudding_points(self.old_puddings))
+            prizes = pudding_points(self.old_puddings) if self.over else [0] * self.players
+            for points, banked, prize in zip(
+                self.banked_by_source, self.banked, prizes, strict=True
+            ):
+                points[4:] = banked - sum(points[:4]), prize
+            self.banked = add(self.banked, prizes)
             self.rounds[-1]["scores"] = self.banked
             self.start_round()
 

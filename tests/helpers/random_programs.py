@@ -1,11 +1,6 @@
-"""Random heuristic files, and what Python itself makes of them."""
+"""Random heuristic files."""
 
 import random
-from types import SimpleNamespace
-
-import naive_evaluation
-from engine_bridge import table_summary
-from naive_game import DECK
 
 PREAMBLE = """
 import math
@@ -18,50 +13,92 @@ def clamp(x, low=-40, high: int = 40):
     if x < low:
         return low
     return high if x > high else x
+MIXED = {"cards": {"egg": 2}, "scale": 0.7, "order": ("squid", "egg")}
+ROWS = [[1, 2.5], [0.25], [3, 1, 2]]
+SQUARES = {n: n * n for n in range(5)}
+
+def note(items, item):
+    items.append(item)
+    return len(items)
 
 def leader(seats):
     return max(seats, key=lambda seat: seat.score)
 """
 _FIELDS = [
     "score", "hand_size", "hand_known", "won", "lost", "hand.maki2", "hand.tempura", "hand.squid",
-    *(f"table.{name}" for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings")),
+    "points.maki", "points['nigiri']", "is_searching",
+    *(f"table.{name}" for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings", "egg")),
 ]  # fmt: skip
-# W is a whole number, R a real one, T a truth, S a seat and N a new name.
+# W is a whole number, R an exact real one, X a rounded one, T a truth, S a seat, C a card, L a list
+# of whole numbers, M one of real numbers, and N a new name.
 _FORMS = {
     "W": [
         "({W} + {W})", "({W} - {W})", "clamp({W} * {W})", "({W} // (abs({W}) + 1))", "(-{W} % 3)",
         "({W} % -4)", "clamp(clamp({W}, high=6) ** 2)", "({W} if {T} else {W})", "({W} or {W})",
         "({W} and {W})", "min({W}, {W}, 7)", "STEPS[{W} % 9]", "STEPS[-1 - game.round]",
-        "({T} + 1)",
+        "({T} + 1)", "divmod({W}, 3)[1]", "math.comb({S}.hand_size, {S}.table.maki % 4)",
         "sum({N}.score + {W} for {N} in {S}.rivals if {N}.table.maki > {W})", "round({W} / 2)",
         "max([{N} * 2 for {N} in range({S}.hand_size) if {N} != {W}], default=-1)", "int({W} / 4)",
         "len([{N} for {N} in game.seats if {N}.hand_known])", "sorted([{W}, {W}, 2])[1]",
         "sum(worth * getattr({S}.hand, {N}) for {N}, worth in WORTH.items())",
-        "sum(getattr({S}.table, {N}) // size for {N}, size in PAIRS)",
-        "sum(at * {N}.table.puddings for at, {N} in enumerate(game.seats, 1))",
+        "sum(getattr({S}.table, {N}) // size for {N}, size in PAIRS)", "len({L})", "sum({L})",
+        "sum(at * {N}.table.puddings for at, {N} in enumerate(game.seats, 1))", "{L}.count({W})",
         "{{0: 5, 2: 7}}.get({W}, 1)", "(12 // {S}.hand_size if game.turn < 3 else 0)",
-        "sum(x * y for x, y in zip(STEPS, ({W}, {W})))", "math.floor({W} / 8)",
+        "sum(x * y for x, y in zip(STEPS, {L}))", "math.floor({W} / 8)", "{S}.hand[{C}]",
+        "WORTH.get({C}, {W})", "game.unseen[{C}]", "len(set({L}))", "note(xs, {W})",
+        "sorted(game.seats, key=lambda {N}: ({N}.table.puddings, -{N}.score)).index({S})",
+        "(list({L}) + [{W}])[0]", "MIXED['cards'].get({C}, 0)", "seen.get({C}, 0)", "sum(seen.values())",
+        "clamp(math.ceil({R}))", "game.dumpling_points[{S}.table.dumplings]", "SQUARES[{W} % 5]",
+        "sum({{{N}.score: {N}.table.maki for {N} in game.seats}}.values())", "nearby({W})",
+        "(({W} * 100_000 * 100_000 + {W}) % 7)", "sum({S}.points.values())",
     ],
     "R": [
         "({W} * weight)", "({R} + {R})", "({R} / (1.5 + abs({R})))", "math.sqrt(abs({W}) + 0.5)",
-        "math.exp(-abs({R}))", "math.log(2 + abs({R}))", "math.tanh({R})", "max({R}, {R})",
-        "((1 + abs({W})) ** 0.7)", "({R} if {T} else {W})", "float({W})", "{S}.base_value",
+        "max({R}, {R})", "({R} if {T} else {W})", "float({W})", "round({R}, 1)", "({R} % 0.3)",
+        "({R} // -0.7)", "({W} / 10)", "sum({M})", "max({M}, default=0.5)", "MIXED['scale']",
+        "steps[game.round - 1]", "round({W} * 0.05, count - 2)", "(0.5 ** ({W} % 5))",
+        "sum(sorted({M}, reverse={T})[:2])", "min({R}, {W})",
+    ],
+    "X": [
+        "{R}", "math.exp(-abs({X}))", "math.log(2 + abs({X}))", "math.tanh({X})", "{S}.base_value",
+        "((1 + abs({W})) ** 0.7)", "(abs({X}) + abs({X}))", "((0.5 + abs({X})) ** weight)",
     ],
     "T": [
         "({W} < {W})", "({W} == {W})", "(0 <= {W} <= {W})", "(not {T})", "({T} and {T})",
         "({T} or {T})", "({S} == me)", "({W} in (1, 2, 5))", "bool({W})", "({S} not in me.rivals)",
         "any({N}.table.wasabi for {N} in {S}.rivals)", "all([{T}, {T}])", "({W} != {W})",
+        "({R} >= {R})", "({C} == {C})", "({C} < {C})", "({C} in WORTH)", "(not {L})", "({W} in {L})",
+        "(style == 'bold')", "({R} == {W})", "({C} in seen)", "bool({C} if {T} else '')",
     ],
-    "S": ["{S}.passes_to", "{S}.receives_from", "leader({S}.rivals)", "game.seats[{W} % 2]"],
+    "S": [
+        "{S}.passes_to", "{S}.receives_from", "leader({S}.rivals)", "game.seats[{W} % 2]",
+        "{S}.after({C})",
+    ],
+    "C": [
+        "({C} if {T} else {C})", "max(WORTH, key=lambda {N}: {S}.hand[{N}])", "MIXED['order'][{T}]",
+        "min(WORTH, key=WORTH.get)",
+    ],
+    "L": [
+        "[{N}.score for {N} in game.seats if {T}]", "sorted({L})", "[{W}, {W}]", "{L}[1:]",
+        "({L} if {T} else {L})", "list(reversed({L}))", "({L} + {L})", "list(range({W} % 3))",
+    ],
+    "M": ["[{N} * weight for {N} in {L}]", "ROWS[game.round - 1]", "[{R}, {W}]"],
 }  # fmt: skip
+# Each raises in some games.
+_RISKS = [
+    "a = 7 // {W}", "c = {R} / {W}", "a = {L}[{W} % 4]", "a = WORTH[{C}]", "c = math.sqrt({W})",
+    "a = max({L})", "a = {L}.index({W})", "assert {T}", "a = STEPS[{W} % 2 if {T} else 1.0]",
+    "a, b = {L}", "a = math.log({W}) > 0", "a = math.exp({W} * 40) > 0",
+]  # fmt: skip
 
 
 class _Writer:
-    def __init__(self, seed):
-        self.dice, self.names = random.Random(seed), 0
+    def __init__(self, seed, is_risky):
+        self.dice, self.names, self.is_risky = random.Random(seed), 0, is_risky
         self.leaves = {
             "W": ["2", "0", "a", "b", "count", "game.round", "game.turn", "game.players"],
             "R": ["0.3", "weight", "c"], "T": ["game.over", "flag"], "S": ["me"],
+            "X": ["c"], "C": ["'squid'", "'tempura'", "'wasabi'", "best"], "L": ["list(xs)"], "M": ["[0.5]"],
         }  # fmt: skip
 
     def expression(self, kind, depth=3):
@@ -69,6 +106,9 @@ class _Writer:
             if kind == "W" and self.dice.random() < 0.6:
                 return f"{self.expression('S', depth)}.{self.dice.choice(_FIELDS)}"
             return self.dice.choice(self.leaves[kind])
+        return self.filled(self.dice.choice(_FORMS[kind]), depth)
+
+    def filled(self, form, depth=3):
         self.names += 1
         writer, name = self, f"item{self.names}"
 
@@ -76,7 +116,7 @@ class _Writer:
             def __missing__(self, key):
                 return name if key == "N" else writer.expression(key, depth - 1)
 
-        return self.dice.choice(_FORMS[kind]).format_map(Parts())
+        return form.format_map(Parts())
 
     def block(self, depth, in_loop=False):
         return [
@@ -101,40 +141,25 @@ class _Writer:
         if roll > 0.88:
             ways = [f"return {say('W')}", *["break", "continue"] * in_loop]
             return [f"if {say('T', 2)}:", f"    {self.dice.choice(ways)}"]
-        kinds = [("a = clamp({})", "W"), ("b += clamp({})  # why", "W"), ("c -= {}", "R")]
-        form, kind = self.dice.choice([*kinds, ("a, b = b, clamp({})", "W")])
-        return [form.format(say(kind))]
+        forms = [
+            "a = clamp({W})", "b += clamp({W})  # why", "c -= {R}", "a, b = b, clamp({W})", "best = {C}",
+            "xs.append(clamp({W}))", "same += [a]", "seen[{C}] = clamp({W})", "xs[-1] += 1", "xs.sort()",
+        ]  # fmt: skip
+        return [self.filled(self.dice.choice(forms + _RISKS * self.is_risky))]
 
 
-def random_program(seed, is_whole):
-    writer = _Writer(seed)
+def random_program(seed, is_exact, is_risky=False):
+    writer = _Writer(seed, is_risky)
     lines = [
-        "def evaluate(game, me, weight=0.37, count: int = 3, flag=True):",
-        "    a, b, c = 1, me.score, 0.5",
+        "def evaluate(game, me, weight=0.37, count: int = 3, flag=True, steps=(1, 0.5, 2), style='bold'):",
+        "    a, b, c, best, seen = 1, me.score, 0.5, 'egg', {}",
+        "    xs = same = [me.table.maki]",
+        "    def nearby(x):",
+        "        return clamp(x + count - b)",
         *writer.block(2),
         *writer.block(2),
-        f"    return a + b + {writer.expression('W')}" if is_whole else "    return a + c",
+        writer.filled(
+            "    return a + b + c + sum(same) + {W} + {R}" if is_exact else "    return {X}", 4
+        ),
     ]
     return PREAMBLE + "\n".join(lines) + "\n"
-
-
-def python_value(source, agent, game, viewer):
-    seats = [SimpleNamespace(index=seat) for seat in range(game.players)]
-    for index, seat in enumerate(seats):
-        vars(seat).update(
-            score=game.scores[index],
-            table=SimpleNamespace(**table_summary(game, index)),
-            hand=SimpleNamespace(**{card: game.hands[index].count(card) for card in DECK}),
-            hand_size=len(game.hands[index]),
-            hand_known=game.over or game.has_seen(viewer, index),
-            won=game.over and game.winners == [index],
-            lost=game.over and index not in game.winners,
-            rivals=seats[:index] + seats[index + 1 :],
-            passes_to=seats[index - 1],
-            receives_from=seats[(index + 1) % game.players],
-            base_value=naive_evaluation.evaluate(agent, game, index),
-        )
-    turn, names = game.size if game.over else game.turn, {}
-    whole = {"round": min(game.round + 1, 3), "turn": turn, "players": game.players}
-    exec(source, names)
-    return names["evaluate"](SimpleNamespace(**whole, over=game.over, seats=seats), seats[viewer])

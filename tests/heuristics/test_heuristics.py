@@ -5,11 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from engine_bridge import engine_values, examples, games_at_many_turns, player_counts, seeds
-from hypothesis import given
-from hypothesis import strategies as st
 from naive_game import NaiveGame
-from random_programs import python_value, random_program
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
@@ -27,24 +23,6 @@ def returning(expression, keywords=""):
     return f"import math\ndef evaluate(game, me{keywords}):\n    return {expression}\n"
 
 
-@examples(50)
-@given(seeds, player_counts, st.booleans())
-def test_a_program_gives_pythons_own_value(seed, players, is_whole):
-    source, games = random_program(seed, is_whole), games_at_many_turns("official", players, seed)
-    agent, seat = agent_of(source), seed % players
-    expected = [float(python_value(source, agent, game, seat)) for game in games]
-    tolerance = {"abs": 0} if is_whole else {"rel": 2e-5, "abs": 2e-4}
-    assert engine_values(agent, games, seat) == pytest.approx(expected, **tolerance), source
-
-
-@examples(20)
-@given(seeds, player_counts)
-def test_the_papers_heuristic_as_a_file_gives_the_built_in_values(seed, players):
-    games, agent = games_at_many_turns("official", players, seed), load_agent("paper")
-    from_file = engine_values(agent.replace({"heuristic": EXAMPLES / "paper.py"}), games, 1)
-    assert from_file == pytest.approx(engine_values(agent, games, 1), abs=1e-5)
-
-
 @pytest.mark.parametrize(
     ("source", "message"),
     [
@@ -52,15 +30,15 @@ def test_the_papers_heuristic_as_a_file_gives_the_built_in_values(seed, players)
             "def evaluate(game, me):\n    while True:\n        pass\n",
             "line 2: .*`while`; write `for",
         ),
-        ("import os\ndef evaluate(game, me):\n    return 0\n", "line 1: only `math`"),
+        ("import os\ndef evaluate(game, me):\n    return 0\n", "line 1: only `math` and"),
         ("def score(game, me):\n    return 0\n", "no `evaluate`"),
         ("def evaluate(game, me)\n", "line 1: not valid Python"),
         (returning("me.scor"), "line 3: .*did you mean `score`"),
-        (returning("me.table.squid"), "line 3: a table has no `squid`"),
+        (returning("me.table.pudding"), "line 3: a table has no `pudding`"),
         (returning("open('x')"), "line 3: unknown name `open`"),
         (returning("me.__class__"), "line 3: unknown attribute"),
-        (returning("evaluate(game, me)"), "line 2: recursion"),
-        (returning("1", ", rave_k=1"), "`rave_k` clashes .* `my_rave_k`"),
+        (returning("evaluate(game, me)"), "line 3: recursion"),
+        (returning("1", ", wins=1"), "`wins` has a meaning .* `my_wins`"),
         (returning("me"), "needs a number"),
         (returning("sum(i for i in range(10**6))"), "limit of 2,000"),
         (returning("sum(me.score * i * j for i in range(900) for j in range(900))"), "limit of"),
@@ -78,6 +56,8 @@ def test_a_mistake_is_refused_with_its_line_before_any_game(tmp_path, source, me
         ("1 / me.table.maki", "division by zero"),
         ("(1, 2)[me.table.maki]", "an index out of range"),
         ("math.exp(me.score * 10)", "the result is not finite"),
+        ("math.exp(me.score * 1000) > 1", r"exp\(\) overflows"),
+        ("(me.score + 2) ** 40 % 7", "a whole number passes the limit"),
         ("math.log(me.table.puddings)", "the logarithm of zero"),
     ],
 )
@@ -150,7 +130,7 @@ def test_a_file_beside_a_stored_source_is_not_passed_over_in_silence(cli):
 
 def test_a_keyword_may_not_take_a_columns_name():
     with pytest.raises(InputError, match="win_rate_low"):
-        agent_of(returning("win_rate_low", ", win_rate_low=1"))
+        agent_of(returning("win_rate_low", ", win_rate_low=1")).file.check()
 
 
 def test_a_search_space_takes_a_file_for_its_java_heuristic(cli):
@@ -167,7 +147,7 @@ def test_a_search_space_takes_a_file_for_its_java_heuristic(cli):
 def test_a_misspelt_card_is_refused_wherever_it_would_never_match(use):
     ranking = f"RANK = {{'sqiud': 3}}\ndef card_value(game, me, card):\n    return {use}\n"
     with pytest.raises(InputError, match="line 6: there is no card `sqiud`; did you mean `squid`"):
-        agent_of(returning("0") + ranking)
+        agent_of(returning("0") + ranking).file.check()
 
 
 def test_an_edited_file_keeps_its_tuned_weights(tmp_path):

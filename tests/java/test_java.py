@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 from engine_bridge import engine_values, games_at_many_turns, shaken_constants
+from in_cpython import python_value
 from naive_game import DECKS
-from random_programs import python_value, random_program
+from random_programs import random_program
 
 import sushisweep
 from sushisweep import Agent, load_agent
@@ -19,6 +20,15 @@ from sushisweep.cards import RULE_SETS
 
 STAND_IN = Path(__file__).parent / "stand_in"
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+CASES = Path(__file__).parents[1] / "data" / "cases"
+ORDINARY = (
+    "lead",
+    "threat",
+    "python/everyday",
+    "python/mixed-table",
+    "python/softmax",
+    "python/whole-keyword",
+)
 needs_java = pytest.mark.skipif(not shutil.which("javac"), reason="no JDK is installed")
 
 AWKWARD = """
@@ -49,7 +59,7 @@ HEURISTICS = [
         Agent(shaken_constants(seed) | {"evaluation": name})
         for seed, name in enumerate([*PARAMETERS["evaluation"].choices, "paper", "paper"])
     ),
-    *(Agent({"heuristic": EXAMPLES / name}) for name in ("lead.py", "paper.py")),
+    *(Agent({"heuristic": CASES / f"{name}.py"}) for name in ORDINARY),
     Agent({"heuristic_source": AWKWARD, "double": 0.25}),
 ]
 # It plays to win only if its rollouts have taken the maki first.
@@ -109,10 +119,19 @@ class Java:
                 *words_of(self.tables[agent]["heuristic"]),
                 game.players,
                 game.round,
+                len(game.pile),
+                *game.pile,
             ]
             for seat, (hand, table) in enumerate(zip(game.hands, game.tables, strict=True)):
                 newest_first = table[::-1] + ["pudding"] * game.old_puddings[seat]
-                words += [game.banked[seat], len(hand), *hand, len(newest_first), *newest_first]
+                words += [
+                    game.banked[seat],
+                    *game.points(seat),
+                    len(hand),
+                    *hand,
+                    len(newest_first),
+                    *newest_first,
+                ]
             words.append(1)
         answer = self.ask(words)
         assert not answer.stderr
@@ -149,7 +168,7 @@ def test_an_exported_heuristic_gives_the_engines_values(java, players, rules):
     games = games_at_many_turns(rules, players, 1) + games_at_many_turns(rules, players, 2)
     expected = [value for agent in HEURISTICS for value in engine_values(agent, games, 1)]
     values = java.values(((agent, game) for agent in HEURISTICS for game in games), rules)
-    assert values == pytest.approx(expected, rel=2e-5, abs=2e-6)
+    assert values == pytest.approx(expected, rel=1e-12, abs=1e-14)
 
 
 @needs_java
@@ -160,7 +179,11 @@ def test_a_translated_program_gives_pythons_own_values(java):
         for game in games_at_many_turns("tag-2026", 2 + seed % 4, seed)
     ]
     expected = [python_value(agent["heuristic_source"], agent, game, 1) for agent, game in cases]
-    assert java.values(cases) == pytest.approx(expected, rel=1e-9)
+    for (agent, _), value, right in zip(cases, java.values(cases), expected, strict=True):
+        is_exact = "sum(same)" in agent["heuristic_source"]
+        assert value == pytest.approx(right, rel=0 if is_exact else 1e-12, abs=0), agent[
+            "heuristic_source"
+        ]
 
 
 @needs_java
@@ -203,7 +226,7 @@ def test_only_what_an_agent_needs_is_written_and_nothing_is_replaced(cli, tmp_pa
     command = "export tag_mcts --format java --out out --package my.team --class-name Lead --set"
     assert "needs no Python" in cli(command, lead).out
     names = {path.name for path in (tmp_path / "out" / "my" / "team").iterdir()}
-    assert names == {"LeadHeuristic.java", "Py.java", "SushiView.java"}
+    assert names == {"LeadHeuristic.java", "SushiView.java"}
     table = json.loads((tmp_path / "out" / "player.json").read_text())
     assert (table["class"], table["heuristic"]["maki"]) == ("players.mcts.MCTSParams", 0.6)
     assert "already exists" in cli(command, lead).err

@@ -61,7 +61,11 @@ def tag_rates(
 
 def ambient_speed(agent: Mapping[str, Any]) -> dict[str, float]:
     speed = _rates.get(_Rates()).speed
-    return {"tag_speed": speed} if speed and agent["budget_ms"] and agent["tag_speed"] == 1 else {}
+    return (
+        {"search.tag_speed": speed}
+        if speed and agent["budget_ms"] and agent.built_in["tag_speed"] == 1
+        else {}
+    )
 
 
 def budget_values(

@@ -38,7 +38,7 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
     if lacking := lacking_in_tag(agent):
         raise InputError(
             "stock TAG lacks "
-            f"{', '.join(f'{name} = {agent[name]!r}' for name in lacking)}. Write a "
+            f"{', '.join(f'{name} = {agent.built_in[name]!r}' for name in lacking)}. Write a "
             "Java player with --format java --out DIR, or add --tag-class NAME to write every "
             "parameter for a class of your own"
         )
@@ -55,23 +55,29 @@ def lacking_in_tag(agent: Agent) -> list[str]:
     """The parameters that shape its play, and that TAG's own class for its search has not."""
     kind = CLASSES.get(stock_class(agent) or "", PlayerClass("", {}))
     in_tag = {*_BESIDE_KEYS, *(key.parameter for key in kind.keys.values())}
-    in_tag -= set() if agent["evaluation"] in HEURISTICS else {"evaluation"}
+    in_tag -= set() if agent.built_in["evaluation"] in HEURISTICS else {"evaluation"}
     changed = [
         name for name, parameter in PARAMETERS.items() if agent.built_in[name] != parameter.default
     ]
-    return [name for name in changed if name not in in_tag and not unmet_need(agent, name)]
+    return [
+        name for name in changed if name not in in_tag and not unmet_need(agent, f"search.{name}")
+    ]
 
 
 def stock_table(agent: Agent, java_class: str) -> dict[str, Any]:
     # TAG drops a whole number that is written as 10.0 for its default, so types must be kept.
     table: dict[str, Any] = {"class": java_class}
     for name, key in CLASSES[java_class].keys.items():
-        value = agent[key.parameter]
+        value = agent.built_in[key.parameter]
         table[name] = next((word for word, ours in key.words.items() if ours == value), value)
     del table["heuristic"]
     table |= budget_keys(agent)
-    if heuristic := HEURISTICS.get(agent["evaluation"]):
-        scale = {"args": [agent["win_plus_scale"]]} if agent["evaluation"] == "win_plus" else {}
+    if heuristic := HEURISTICS.get(agent.built_in["evaluation"]):
+        scale = (
+            {"args": [agent.built_in["win_plus_scale"]]}
+            if agent.built_in["evaluation"] == "win_plus"
+            else {}
+        )
         table["heuristic"] = {"class": heuristic, **scale}
     return table
 
@@ -83,8 +89,10 @@ def budget_keys(agent: Agent) -> dict[str, Any]:
             log.warning(
                 "budget_ms = %g becomes %d: TAG counts whole ms.", agent["budget_ms"], whole
             )
-        if agent["tag_speed"] != 1:
-            log.warning("tag_speed = %g is not exported: TAG reads a clock.", agent["tag_speed"])
+        if agent.built_in["tag_speed"] != 1:
+            log.warning(
+                "tag_speed = %g is not exported: TAG reads a clock.", agent.built_in["tag_speed"]
+            )
         return {"budgetType": "BUDGET_TIME", "budget": whole}
     if agent["budget_calls"]:
         return {"budgetType": "BUDGET_FM_CALLS", "budget": agent["budget_calls"]}

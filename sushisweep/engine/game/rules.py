@@ -8,17 +8,21 @@ from sushisweep.cards import (
     MAKI1,
     MAKI3,
     NO_CARD,
+    POINT_SOURCES,
     PUDDING,
     ROUNDS,
     SASHIMI,
     SQUID,
     TEMPURA,
     WASABI,
+    WASABI_FACTOR,
 )
-from sushisweep.engine.game.scoring import WASABI_FACTOR, maki_points, pudding_points, score_of
+from sushisweep.engine.game.scoring import maki_points, points_by_source, pudding_points, score_of
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
+
+_SOURCES = len(POINT_SOURCES)
 
 
 @inline
@@ -83,8 +87,33 @@ def move_to_table(hand: Rows, table: Table, card: Lanes) -> None:
 
 
 @kernel
+def _record_picks(game: Game, rules: Rules, playing: Mask) -> None:
+    for index in range(rules.players):
+        seat, table = game.seats[index], game.records[index].table
+        for kind in range(CARDS):
+            laid = where(playing, int8s(seat.first == kind) + (seat.second == kind), 0)
+            if kind == CHOPSTICKS:
+                laid -= playing & (seat.second != NO_CARD)
+            table[kind] += laid
+            game.shown[kind] += laid
+
+
+@kernel
+def _record_round(game: Game, rules: Rules, playing: Mask) -> None:
+    for index in range(rules.players):
+        record = game.records[index]
+        points_by_source(record.latest, game, rules, index)
+        for source in range(_SOURCES):
+            record.points[source] += int16s(where(playing, record.latest[source], 0))
+        for kind in range(CARDS):
+            record.table[kind] = where(playing, 0, record.table[kind])
+
+
+@kernel
 def reveal(game: Game, rules: Rules, playing: Mask) -> None:
     """Lay every seat's picks and pass the hands on."""
+    if not game.skips_records:
+        _record_picks(game, rules, playing)
     for index in range(rules.players):
         seat, hand = game.seats[index], hand_of(game, rules, index)
         first = where(playing, seat.first, NO_CARD)
@@ -106,6 +135,8 @@ def reveal(game: Game, rules: Rules, playing: Mask) -> None:
 @kernel
 def end_round(game: Game, rules: Rules, playing: Mask) -> None:
     """Bank the round's points and clear the tables. The last round scores the puddings too."""
+    if not game.skips_records:
+        _record_round(game, rules, playing)
     for index in range(rules.players):
         seat = game.seats[index]
         majorities = maki_points(game, rules, index)

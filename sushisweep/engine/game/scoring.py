@@ -1,12 +1,10 @@
 """What cards are worth, and who wins."""
 
+from sushisweep.cards import ROUNDS, SASHIMI_POINTS, SASHIMI_SET, TEMPURA_POINTS, TEMPURA_SET
 from sushisweep.engine.game.state import DUMPLING_STEPS, Game, Rules, Seat, Table
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Lanes, Mask, int8s, int16s, maximum, minimum, where
+from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, int8s, int16s, maximum, minimum, where
 
-TEMPURA_SET, TEMPURA_POINTS = 2, 5
-SASHIMI_SET, SASHIMI_POINTS = 3, 10
-WASABI_FACTOR = 3
 MAKI_FIRST, MAKI_SECOND = 6, 3
 PUDDING_STAKE = 6
 _MORE_THAN_ALL_PUDDINGS = 16
@@ -76,6 +74,17 @@ def pudding_points(game: Game, rules: Rules, seat: int) -> Lanes:
     return where(own == most, share, where(loses, -share, 0))
 
 
+@kernel
+def points_by_source(points: Rows, game: Game, rules: Rules, seat: int) -> None:
+    """Of the round that has just been played, in the order of POINT_SOURCES."""
+    table = game.seats[seat].table
+    points[0], points[1] = tempura_points(table.tempura), sashimi_points(table.sashimi)
+    points[2], points[3] = dumpling_points(table.dumplings, rules), table.nigiri
+    points[4], points[5] = maki_points(game, rules, seat), 0
+    if game.round == ROUNDS - 1:
+        points[5] = pudding_points(game, rules, seat)
+
+
 @inline
 def _standing(seat: Seat) -> Lanes:
     return seat.banked * _MORE_THAN_ALL_PUDDINGS + int16s(seat.table.puddings)
@@ -98,16 +107,3 @@ def outcome(game: Game, rules: Rules, seat: int) -> tuple[Mask, Mask]:
     """Where a seat has won alone, and where it has lost."""
     ahead, level = placing(game, rules, seat)
     return (ahead == 0) & (level == 0), ahead > 0
-
-
-@kernel
-def seats_ahead(game: Game, rules: Rules, seat: int) -> Lanes:
-    """As `placing`, by the score so far."""
-    own, ahead = game.seats[seat], int8s(0)
-    score = score_of(own, rules)
-    for other in range(rules.players):
-        lead = score_of(game.seats[other], rules) - score
-        ahead += (lead > 0) | (
-            (lead == 0) & (game.seats[other].table.puddings > own.table.puddings)
-        )
-    return ahead

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, RULE_SETS
+from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, POINT_SOURCES, RULE_SETS
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.vectors import Lanes, Rows, where
@@ -36,6 +36,15 @@ class Seat(Struct):
     second = lanes(np.int8)  # NO_CARD unless chopsticks are used
 
 
+class SeatRecord(Struct):
+    """What only heuristic files read of a seat."""
+
+    table = lanes(np.int8, CARDS)
+    taken = lanes(np.int8, CARDS)  # in the real game
+    points = lanes(np.int16, len(POINT_SOURCES))  # of finished rounds
+    latest = lanes(np.int8, len(POINT_SOURCES))  # of the last of those
+
+
 class Game(Struct):
     """Lanes advance in lockstep. In a playout some stop early, and keep their last state."""
 
@@ -45,6 +54,9 @@ class Game(Struct):
     lane_turn = lanes(np.int8)
     seats = field(Seat, MAX_PLAYERS)
     hands = lanes(np.int8, MAX_PLAYERS, CARDS)  # by the seat first dealt; they never move
+    skips_records = field(np.int32)  # a playout keeps these only if a file reads them
+    records = field(SeatRecord, MAX_PLAYERS)
+    shown = lanes(np.int8, CARDS)  # on a table, or discarded
 
 
 def write_rules(rules: Rules, name: str, players: int) -> None:
@@ -80,18 +92,14 @@ def passes_until_each_sees(rules: Rules, viewers: Lanes, holder: int) -> Lanes:
 
 
 @inline
-def last_hand(game: Game, rules: Rules, seat: int) -> Lanes:
-    """Which of `game.hands` a seat holds as of the last turn that each lane revealed."""
-    held = game.lane_turn + seat
-    for _ in range(MAX_PLAYERS):
-        held = where(held >= rules.players, held - rules.players, held)
-    return held
-
-
-@inline
 def copy_game(target: Game, source: Game, rules: Rules) -> None:
     target.round, target.turn = source.round, source.turn
     target.lane_round, target.lane_turn = source.round, source.turn
     for seat in range(rules.players):
         target.seats[seat] = source.seats[seat]
         target.hands[seat] = source.hands[seat]
+    target.skips_records = source.skips_records
+    if not source.skips_records:
+        target.shown = source.shown
+        for seat in range(rules.players):
+            target.records[seat] = source.records[seat]

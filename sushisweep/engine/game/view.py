@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD, POINT_SOURCES
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, passes_until_seen
 from sushisweep.engine.search.policies.tables import POLICIES
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.vectors import Rows
+
+_SOURCES = len(POINT_SOURCES)
 
 
 class Beliefs(Struct):
@@ -38,6 +40,19 @@ def _copy_table(target: Table, slot: int, source: Table, lane: int) -> None:
 
 
 @kernel
+def _copy_records(target: Game, slot: int, source: Game, lane: int, players: int) -> None:
+    for card in range(CARDS):
+        target.shown[card][slot] = source.shown[card][lane]
+    for seat in range(players):
+        copy, record = target.records[seat], source.records[seat]
+        for card in range(CARDS):
+            copy.table[card][slot] = record.table[card][lane]
+            copy.taken[card][slot] = record.taken[card][lane]
+        for place in range(_SOURCES):
+            copy.points[place][slot] = record.points[place][lane]
+
+
+@kernel
 def observe(
     view: View, slot: int, viewer: int, game: Game, pile: Rows, beliefs: Beliefs, lane: int,
     rules: Rules,
@@ -45,6 +60,8 @@ def observe(
     """Put what `viewer` knows of the game in `lane` into lane `slot` of a view."""
     seen = view.game
     seen.round, seen.turn = game.round, game.turn
+    if not seen.skips_records:
+        _copy_records(seen, slot, game, lane, rules.players)
     for card in range(CARDS):
         view.unseen[card][slot] = pile[card][lane]
     for holder in range(rules.players):

@@ -4,7 +4,7 @@ import numpy as np
 
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.plan import AMAF, PRIORS, SQUARES, FinalChoice
-from sushisweep.engine.search.options.bias import note_leaves, store_bias
+from sushisweep.engine.search.options.bias import keep_games, note_leaves, store_bias
 from sushisweep.engine.search.options.halving import record_playout
 from sushisweep.engine.search.options.rave import credit_picks, label_leaves, note_picks, reset_rave
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
@@ -45,7 +45,9 @@ def _name_leaves(search: Search) -> None:
             if player.plan.statistics & AMAF:
                 label_leaves(search.tree, card != NO_CARD, playout.leaf_card)
             if player.plan.statistics & PRIORS:
-                note_leaves(search.bias, search.evaluator, player, game, search.rules, seat, card)
+                note_leaves(search.bias, seat, card)
+    if player.plan.statistics & PRIORS and any_of(playout.leaf != NO_CARD):
+        keep_games(search.bias, game, search.rules, playout.leaf != NO_CARD)
     playout.leaf = NO_CARD
 
 
@@ -60,7 +62,7 @@ def back_up(search: Search, running: Mask) -> None:
     if plan.statistics & AMAF:
         credit_picks(search.rave, tree, search.rules.players)
     if plan.statistics & PRIORS:
-        store_bias(search.bias, tree, search.evaluator, player, search.rules)
+        store_bias(search.bias, tree, search.evaluator, player)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Making a decision, by whichever search the player uses."""
 
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.evaluators.evaluate import load_program
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.plan import Choices, Method, Policy
@@ -40,8 +39,7 @@ def decide(search: Search) -> None:
     seen, effort = decision.known.game, answer.effort
     effort.iterations, effort.depth, effort.nodes, effort.branches = 0, 0, 0, 0
     answer.spent, search.tree.root = 0, 0
-    search.evaluator.appraisal.viewer, search.evaluator.watched = decision.seat, decision.asked
-    load_program(search.evaluator, player, seen, rules)
+    search.evaluator.scene.viewer = decision.seat
     estimate_randomness(search.greedy, decision, player.settings, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)

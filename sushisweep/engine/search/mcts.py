@@ -32,7 +32,7 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
             running = due_voters(answer, search.decision, budget)
         elif budget.allowance:
             running &= answer.spent <= budget.allowance
-        if search.evaluator.fault.number or not any_of(running):
+        if search.evaluator.fault.has_happened or not any_of(running):
             break
         _determinise(search, iteration, running)
         play_out(search, running)  # selection, expansion and rollout

@@ -6,7 +6,6 @@ from sushisweep.engine.search.policies.features import survey_table
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
     propose_second_greedily,
-    start_turn,
 )
 from sushisweep.engine.search.policies.learned import propose_as_learned, propose_second_as_learned
 from sushisweep.engine.search.policies.uniform import (
@@ -28,14 +27,13 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
     policy = player.plan.policy if hand_size(game, rules) > 1 else Policy.UNIFORM.value
     if policy == Policy.LEARNED:
         survey_table(search.learned.features, game, rules)
-    elif policy == Policy.GREEDY:
-        evaluator.watched = playing
-        start_turn(search.greedy, player, game, rules)
     for seat in each(seats):
         proposal, is_own = playout.proposals[seat], decision.seat == seat
         propose_at_random(proposal, stream, game, rules, seat)
         if policy == Policy.GREEDY:
-            propose_greedily(proposal, search.greedy, evaluator, player, stream, game, rules, seat)
+            propose_greedily(
+                proposal, search.greedy, evaluator, player, stream, game, rules, seat, playing
+            )
         elif policy == Policy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
         if playout.is_at_root and decision.is_second_pick:

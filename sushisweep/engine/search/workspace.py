@@ -1,7 +1,7 @@
 """Everything that one search reads and writes. The phases see all of it; options see their part."""
 
-from sushisweep.engine.evaluators.interpreter import Evaluator
 from sushisweep.engine.game.state import Rules
+from sushisweep.engine.scene import Evaluator
 from sushisweep.engine.search.decision import Answer, Decision
 from sushisweep.engine.search.determinisation import Determinisation
 from sushisweep.engine.search.options.action_graph import Offer

@@ -146,7 +146,7 @@ def _type_at(layout: Layout) -> Any:
     """Whole numbers are read as int64, which spares kernels Numba's mixed-sign rules."""
     if not _is_number(layout):
         return ReferenceType(layout)
-    return types.float32 if layout is np.float32 else types.int64
+    return from_dtype(dtype_of(layout)) if dtype_of(layout).kind == "f" else types.int64
 
 
 def _load(context: Any, builder: Any, place: Any, layout: Layout) -> Any:

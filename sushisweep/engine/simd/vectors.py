@@ -8,9 +8,8 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from sushisweep.engine.simd.layout import GROUP, LANES, Array
+from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.numba_types import (
-    ReferenceType,
     VectorType,
     as_vector,
     splat,
@@ -115,20 +114,9 @@ def _extreme(symbol: str) -> Any:
 minimum, maximum = _extreme("<"), _extreme(">")
 
 
-def _one_if(symbol: str) -> Any:
-    def emit(call: _Call, left: Any, right: Any) -> Any:
-        flags = call.builder.fcmp_ordered(symbol, call.vector(left), call.vector(right))
-        return call.builder.uitofp(flags, call.context.get_value_type(call.result))
-
-    return _primitive(common_vector)(emit)
-
-
-# These four work on floats alone, and so are spared narrowing a comparison to a mask and back.
-one_if_less, one_if_at_most, one_if_equal = map(_one_if, ("<", "<=", "=="))
-
-
 @_primitive(common_vector)
 def unless_zero(call: _Call, test: Any, yes: Any, no: Any) -> Any:
+    """`where` for floats alone, which is spared narrowing a comparison to a mask and back."""
     value = call.vector(test)
     flags = call.builder.fcmp_ordered("!=", value, value.type(None))
     return call.builder.select(flags, call.vector(yes), call.vector(no))
@@ -137,11 +125,6 @@ def unless_zero(call: _Call, test: Any, yes: Any, no: Any) -> Any:
 @_primitive(_vector)
 def sqrt(call: _Call, value: Any) -> Any:
     return call.llvm(f"llvm.sqrt.v{call.result.width}f32", call.vector(value))
-
-
-@_primitive(_vector)
-def floor(call: _Call, value: Any) -> Any:
-    return call.llvm(f"llvm.floor.v{call.result.width}f32", call.vector(value))
 
 
 @_primitive(lambda bits, _: _vector(bits))
@@ -160,6 +143,8 @@ def _conversion(item: Any) -> Any:
             return call.vector(argument, call.result)
         value, builder = call.vector(argument), call.builder
         target = call.context.get_value_type(call.result)
+        if source.item == types.float64:
+            return builder.fptrunc(value, target)
         if source.item == types.float32:  # towards zero
             return builder.fptosi(value, target)
         if item == types.float32:
@@ -222,12 +207,6 @@ def row_maxima(call: _Call, rows: Any) -> Any:
     return values
 
 
-@_primitive(lambda row: ReferenceType(Array(Array(row.layout.item, GROUP), LANES // GROUP)))
-def in_groups(call: _Call, row: Any) -> Any:
-    """A row in memory as groups of lanes, for a loop whose many values must stay in registers."""
-    return row[0]
-
-
 @_primitive(lambda _: types.none)
 def prefetch(call: _Call, reference: Any) -> Any:
     """Start loading a cache line that will be read soon."""
@@ -235,6 +214,15 @@ def prefetch(call: _Call, reference: Any) -> Any:
     function = cgutils.get_or_insert_function(call.builder.module, shape, "llvm.prefetch.p0")
     for_reading, keep_close, as_data = INT32(0), INT32(3), INT32(1)
     call.builder.call(function, [reference[0], for_reading, keep_close, as_data])
+    return call.context.get_dummy_value()
+
+
+@_primitive(lambda *_: types.none)
+def call(call: _Call, code: Any, references: Any) -> Any:
+    """Run the machine code at an address, with a tuple of references as its arguments."""
+    arguments = cgutils.unpack_tuple(call.builder, references[0])
+    shape = ir.FunctionType(ir.VoidType(), [one.type for one in arguments])
+    call.builder.call(call.builder.inttoptr(code[0], shape.as_pointer()), arguments)
     return call.context.get_dummy_value()
 
 

@@ -1,6 +1,7 @@
 import core.AbstractPlayer;
 import core.CoreConstants.GameResult;
 import core.actions.AbstractAction;
+import core.components.Counter;
 import core.interfaces.IStateHeuristic;
 import evaluation.optimisation.TunableParameters;
 import games.sushigo.SGGameState;
@@ -9,7 +10,9 @@ import games.sushigo.actions.ChooseCard;
 import games.sushigo.cards.SGCard;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Scanner;
 
@@ -53,11 +56,18 @@ public class Harness {
         return IN.tokens().limit(IN.nextInt()).map(SGCard::new).toList();
     }
 
+    @SuppressWarnings("unchecked")
     private static SGGameState state() {
         SGGameState state = new SGGameState(IN.nextInt());
         state.round = IN.nextInt();
+        state.pile.addAll(cards());
+        state.points = new Map[state.getNPlayers()];
         for (int seat = 0; seat < state.getNPlayers(); seat++) {
             state.banked[seat] = IN.nextInt();
+            state.points[seat] = new HashMap<>();
+            for (String card : List.of("tempura", "sashimi", "dumpling", "egg", "maki1", "pudding")) {
+                state.points[seat].put(new SGCard(card).type, new Counter(IN.nextInt()));
+            }
             state.hands.get(seat).getComponents().addAll(cards());
             state.tables.get(seat).getComponents().addAll(cards());
         }

@@ -6,9 +6,17 @@ Vertices are whole moves. A single card and a pair never share an edge, so they 
 import numpy as np
 
 from sushisweep.agents.edges import FACT_BITS
-from sushisweep.cards import CARDS, NO_CARD, ROUNDS, SASHIMI, TEMPURA, WASABI
+from sushisweep.cards import (
+    CARDS,
+    NO_CARD,
+    ROUNDS,
+    SASHIMI,
+    SASHIMI_SET,
+    TEMPURA,
+    TEMPURA_SET,
+    WASABI,
+)
 from sushisweep.engine.game.rules import may_use_chopsticks
-from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size, passes_until_seen
 from sushisweep.engine.search.options.graph_tables import Context, Situation
 from sushisweep.engine.search.tree import Tree

@@ -16,11 +16,12 @@ from sushisweep.cards import (
     ROUNDS,
     SALMON,
     SASHIMI,
+    SASHIMI_SET,
     SQUID,
     TEMPURA,
+    TEMPURA_SET,
     WASABI,
 )
-from sushisweep.engine.game.scoring import SASHIMI_SET, TEMPURA_SET
 from sushisweep.engine.game.state import Game, Rules, hand_of
 from sushisweep.engine.search.policies.tables import FEATURES, LEVELS
 from sushisweep.engine.simd.kernels import inline, kernel

@@ -6,7 +6,6 @@ Every playout draws one policy for each opponent from the searcher's beliefs.
 import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
-from sushisweep.engine.evaluators.win_chance import steady_exp
 from sushisweep.engine.game.occasions import IMPULSE, TIE, further_draw, occasion
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
@@ -37,11 +36,13 @@ from sushisweep.engine.simd.vectors import (
     int32s,
     look_up,
     maximum,
+    minimum,
     where,
 )
 
 _NEVER = -128
 _LEVELS_A_DRAW = 4
+_SQUARINGS = 5
 _PRIOR = 1 / POLICIES
 
 
@@ -136,11 +137,20 @@ def favour_at_root(learned: Learned, schedule: Schedule, decision: Decision, wei
 
 
 @inline
+def _odds(deficit: Lanes) -> Lanes:
+    """Close to exp(-deficit). Unlike a library's, it is the same everywhere."""
+    power = 1.0 + minimum(deficit, 40.0) / (1 << _SQUARINGS)
+    for _ in range(_SQUARINGS):
+        power *= power
+    return 1.0 / power
+
+
+@inline
 def _chance_of(scores: Rows, hand: Rows, picked: Lanes) -> Lanes:
     _, top = _best(scores, hand, int8s(NO_CARD))
     total, own = floats(0.0), floats(0.0)
     for card in range(CARDS):
-        odds = steady_exp((floats(scores[card]) - floats(top)) / STEPS_A_NAT)
+        odds = _odds((floats(top) - floats(scores[card])) / STEPS_A_NAT)
         total += where(hand[card] > 0, odds, 0.0)
         own = where(picked == card, odds, own)
     return own / total

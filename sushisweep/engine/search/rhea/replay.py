@@ -3,9 +3,9 @@
 import numpy as np
 
 from sushisweep.cards import CARDS, ROUNDS
-from sushisweep.engine.evaluators.evaluate import evaluate
 from sushisweep.engine.game.rules import end_round, may_use_chopsticks, reveal
 from sushisweep.engine.game.state import copy_game, hand_of, hand_size
+from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decision import spend
 from sushisweep.engine.search.determinisation import deal_next_round
 from sushisweep.engine.search.policies.uniform import (
@@ -47,7 +47,7 @@ def evolve(search: Search) -> tuple[Lanes, Mask]:
     for _ in range(budget.most_iterations):
         if budget.allowance:
             running &= search.answer.spent < budget.allowance
-        if search.evaluator.fault.number or not any_of(running):
+        if search.evaluator.fault.has_happened or not any_of(running):
             break
         for lane in each(running):
             make_room_for_elites(evolution.populations[lane], elites, size, end)
@@ -165,11 +165,11 @@ def _own_pick(
 @kernel
 def _value_states(search: Search, playing: Mask) -> None:
     evolution, game, decision = search.evolution, search.playout.game, search.decision
+    evolution.value = evaluate(
+        search.evaluator, search.player, game, search.rules, int8s(decision.seat), playing
+    )
     for seat in each(decision.seats):
         is_own = decision.seat == seat
-        search.evaluator.watched = playing & is_own
-        value = evaluate(search.evaluator, search.player, game, search.rules, seat)
-        evolution.value = where(is_own, value, evolution.value)
         evolution.may_pair = where(
             is_own, int8s(may_use_chopsticks(game, search.rules, seat)), evolution.may_pair
         )

@@ -3,7 +3,7 @@ package core.components;
 import java.util.ArrayList;
 import java.util.List;
 
-public class Deck<T> {
+public class Deck<T> extends Component {
     private final List<T> cards;
 
     public Deck(List<T> cards) { this.cards = new ArrayList<>(cards); }

@@ -5,6 +5,8 @@ import static games.sushigo.cards.SGCard.SGCardType.*;
 import core.AbstractGameState;
 import core.CoreConstants.GameResult;
 import core.actions.AbstractAction;
+import core.components.Component;
+import core.components.Counter;
 import core.components.Deck;
 import games.sushigo.actions.ChooseCard;
 import games.sushigo.cards.SGCard;
@@ -12,12 +14,14 @@ import games.sushigo.cards.SGCard.SGCardType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 public class SGGameState extends AbstractGameState {
     public final List<Deck<SGCard>> hands = new ArrayList<>(), tables = new ArrayList<>();
     public final List<SGCard> pile = new ArrayList<>();
     public final int[] banked;
+    public Map<SGCardType, Counter>[] points; // only where the harness sets them
     public int round, mover;
     private final List<List<ChooseCard>> picks = new ArrayList<>();
     private final int players;
@@ -38,6 +42,8 @@ public class SGGameState extends AbstractGameState {
     public boolean isNotTerminal() { return round < 3; }
     public List<Deck<SGCard>> getPlayerHands() { return hands; }
     public List<Deck<SGCard>> getPlayedCards() { return tables; }
+    public List<Component> getAllTopLevelComponents() { return List.of(new Deck<>(pile)); }
+    public Map<SGCardType, Counter>[] getPointsPerCardType() { return points; }
     public List<List<ChooseCard>> getCardChoices() { return picks; }
 
     public boolean isHandKnown(int viewer, int holder) {

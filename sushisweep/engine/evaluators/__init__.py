@@ -1,1 +1,0 @@
-"""What a state is worth to a seat: the built-in evaluations, and heuristic files."""

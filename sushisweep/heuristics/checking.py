@@ -1,0 +1,117 @@
+"""Questions about a file that take the whole compiler to answer."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
+from sushisweep.errors import InputError
+from sushisweep.heuristics.file import ENTRIES, HeuristicFile, shipped_file
+from sushisweep.heuristics.language.form import Expr
+from sushisweep.heuristics.language.kinds import Type
+from sushisweep.heuristics.language.mistakes import Mistakes
+from sushisweep.heuristics.language.module import Module, simplified
+from sushisweep.heuristics.language.operations import KINDS
+from sushisweep.heuristics.language.signatures import arguments_of
+from sushisweep.heuristics.language.typed import typed
+from sushisweep.heuristics.machine.facts import Facts, Table
+from sushisweep.heuristics.machine.operations import Unbounded
+from sushisweep.heuristics.machine.routines import Recipe, Routine, unrolled
+from sushisweep.heuristics.machine.unroll import Unroller, Work
+from sushisweep.heuristics.purposes import Purpose
+
+_GIVEN = {"game": "game", "me": "seat", "card": "text"}
+_USUAL = Table(3, "official")
+_PURPOSES = {"evaluate": Purpose.VALUE, "card_value": Purpose.FAVOURITES}
+
+
+def simplified_with_entries(file: HeuristicFile) -> tuple[Module, dict[str, Expr]]:
+    """With a call of each function that the search uses, as the search makes it."""
+    module, entries = simplified(file.tree), {}
+    file.mistakes.found |= module.mistakes.found
+    for name in file.functions:
+        definition, leading = module.functions[name], ENTRIES[name]
+        arguments = [Expr("given", (), one, type=Type(_GIVEN[one])) for one in leading]
+        for argument in (one.arg for one in arguments_of(definition.written)[len(leading) :]):
+            own = [
+                Expr("keyword", (), key, type=Type(KINDS[type(one.default)]))
+                for key, one in file.keywords.items()
+                if one.argument == argument
+            ]
+            if own:
+                arguments.append(
+                    own[0] if own[0].detail == argument else Expr("list", tuple(own), "tuple")
+                )
+            else:
+                arguments.append(definition.defaults.get(argument) or Expr("unknown"))
+        if len(arguments) == len(definition.function.parameters):
+            entries[name] = Expr("call", tuple(arguments), definition.function)
+    return module, entries
+
+
+def constant_value(tree: ast.Module, written: ast.expr) -> object:
+    """Of a keyword's default. None if the file has mistakes, which are reported in their turn."""
+    last = ast.copy_location(ast.Assign([ast.Name("#", ast.Store())], written), written)
+    module, mistakes = simplified(ast.Module([*tree.body, last], [])), Mistakes()
+    program = typed(module, {}, mistakes)
+    if mistakes.found or not program.constants or not (target := program.constants[-1].target):
+        return None
+    unroller = Unroller(program, Facts(_USUAL), {}, Work())
+    return unroller.plain(unroller.load()[target.detail][1], target.type)
+
+
+def with_loops_pinned(recipe: Recipe, values: Mapping[Any, Any]) -> tuple[Recipe, Routine]:
+    """A keyword that sets the length of a loop cannot wait until the game."""
+    while True:
+        try:
+            return recipe, unrolled(recipe)
+        except Unbounded as error:
+            keywords = recipe.file.keywords
+            places = [
+                place
+                for place in error.keywords
+                if place[0] == "keywords" and keywords[place[1]].is_written_whole
+            ]
+            if not places:
+                raise
+            recipe = replace(
+                recipe, pinned=(*recipe.pinned, *((one, values[one]) for one in places))
+            )
+
+
+def routines_of(
+    file: HeuristicFile, players: int, values: Mapping[str, Any] | None = None
+) -> Iterator[Routine]:
+    """One for each function, to be looked at and not compiled."""
+    defaults = {name: one.default for name, one in file.keywords.items()} | dict(values or {})
+    by_place = {("keywords", name): value for name, value in defaults.items()}
+    for purpose in dict.fromkeys(
+        _PURPOSES[name] for name in file.program.entries if name in _PURPOSES
+    ):
+        recipe = Recipe(purpose, file, shipped_file("default"), replace(_USUAL, players=players))
+        yield with_loops_pinned(recipe, by_place)[1]
+
+
+def routines_at_any_table(
+    file: HeuristicFile, values: Mapping[str, Any] | None = None
+) -> Iterator[list[Routine]]:
+    """A file may be meant for some numbers of players only, but must suit one."""
+    refusals = []
+    for players in (_USUAL.players, MIN_PLAYERS, *range(_USUAL.players + 1, MAX_PLAYERS + 1)):
+        try:
+            yield list(routines_of(file, players, values))
+        except InputError as error:
+            refusals.append(error)
+            if "limit of" in str(error) and len(refusals) == players - MIN_PLAYERS:
+                raise
+    if len(refusals) > MAX_PLAYERS - MIN_PLAYERS:
+        raise refusals[0]
+
+
+def choices_of(file: HeuristicFile, name: str) -> tuple[str, ...]:
+    """Of a text keyword: its default, and the texts that the file compares it with."""
+    found = (one.compared.get(("keywords", name), ()) for one in next(routines_at_any_table(file)))
+    return tuple(
+        dict.fromkeys([str(file.keywords[name].default), *(text for own in found for text in own)])
+    )

@@ -1,0 +1,246 @@
+"""A whole file in the simple form: its constants, and its functions with their statements."""
+
+import ast
+import functools
+from dataclasses import dataclass
+
+from sushisweep.errors import InputError
+from sushisweep.heuristics.language import prelude
+from sushisweep.heuristics.language.calls import BUILT_INS, MODULES
+from sushisweep.heuristics.language.expressions import Expressions, lacking
+from sushisweep.heuristics.language.form import (
+    Expr,
+    Function,
+    Statement,
+    constant,
+    expressions_in,
+    variable,
+)
+from sushisweep.heuristics.language.loops import CHANGING
+from sushisweep.heuristics.language.mistakes import Mistakes, not_among
+from sushisweep.heuristics.language.signatures import arguments_of, defaults_of
+from sushisweep.heuristics.language.writer import (
+    Definition,
+    Meaning,
+    assigned_names,
+)
+
+_FOR_EDITORS = ("__future__", "typing", "collections.abc", "sushisweep.types")
+
+
+@dataclass(frozen=True)
+class Module:
+    constants: list[Statement]
+    functions: dict[str, Definition]
+    mistakes: Mistakes  # of syntax
+
+
+def simplified(tree: ast.Module, is_prelude: bool = False) -> Module:
+    names: dict[str, Meaning] = {name: f"@{name}" for name in BUILT_INS}
+    names |= {"random": "@random.random"} if is_prelude else {}
+    return _Simplifier(names, not is_prelude and _has_effects(tree), not is_prelude).module(tree)
+
+
+@functools.cache
+def prelude_functions() -> dict[str, Definition]:
+    return simplified(ast.parse(prelude.SOURCE), is_prelude=True).functions
+
+
+def _changes_container(node: ast.AST) -> bool:
+    if isinstance(node, ast.Subscript):
+        return isinstance(node.ctx, ast.Store)
+    return isinstance(node, ast.Attribute) and node.attr in CHANGING
+
+
+def _has_effects(tree: ast.Module) -> bool:
+    """Whether working out an expression can change anything."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom) and "random" in ast.unparse(node):
+            return True
+        if isinstance(node, ast.FunctionDef):
+            own = {*assigned_names(node.body)} - {one.arg for one in arguments_of(node.args)}
+            for part in ast.walk(node):
+                if _changes_container(part) and getattr(part.value, "id", "") not in own:  # type: ignore[attr-defined]
+                    return True
+    return False
+
+
+class _Simplifier(Expressions):
+    _function: ast.AST
+    _loops = 0
+
+    def module(self, tree: ast.Module) -> Module:
+        written = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        self.names |= {name: f".{name}" for name in assigned_names(tree.body)}
+        functions = {node.name: Definition(Function(node.name, []), node.args) for node in written}
+        self.names |= functions
+        self._function = tree
+        for node in tree.body:
+            with self.at(node):
+                self._at_top(node, functions)
+        for node in written:
+            if functions[node.name].written is node.args:
+                with self.at(node):
+                    self._define(functions[node.name], node)
+        return Module(self.statements, functions, self.mistakes)
+
+    def _at_top(self, node: ast.stmt, functions: dict[str, Definition]) -> None:
+        match node:
+            case ast.FunctionDef():
+                for name, default in defaults_of(node.args).items():
+                    value = self.value(default)
+                    if not _is_literal(value):  # Python works it out once, here
+                        self.write("assign", value, value := variable(self.unique(f".{name}")))
+                    functions[node.name].defaults[name] = value
+            case ast.Import(names=names) if all(one.name in MODULES for one in names):
+                self.names |= {one.asname or one.name: f"@{one.name}" for one in names}
+            case ast.ImportFrom(module=str(module), names=names) if module in MODULES:
+                for one in names:
+                    if one.name not in MODULES[module]:
+                        raise InputError(not_among(f"{module} has no", one.name, MODULES[module]))
+                    self.names[one.asname or one.name] = f"@{module}.{one.name}"
+            case ast.ImportFrom(module=name) if name in _FOR_EDITORS:
+                pass
+            case ast.Import() | ast.ImportFrom():
+                raise InputError(
+                    "only `math` and `random` can be imported, and `sushisweep.types` for editors"
+                )
+            case ast.If(test=ast.Compare(left=ast.Name("__name__")) | ast.Name("TYPE_CHECKING")):
+                pass  # it would not run on import either
+            case _:
+                self._block([node], may_define=True)
+
+    def _define(self, definition: Definition, node: ast.FunctionDef) -> None:
+        function, outer = definition.function, (self._function, self._loops)
+        if node.decorator_list or node.args.vararg or node.args.kwarg:
+            raise InputError("decorators, *args and **kwargs do not work; name each argument")
+        names = [one.arg for one in arguments_of(node.args)]
+        around = {known for known in self.names.values() if isinstance(known, str)}
+        self._function, self._loops = node, 0
+        with self.scope([*names, *assigned_names(node.body)]), self.apart() as function.body:
+            function.parameters = [variable(str(self.names[name])) for name in names]
+            self._block(node.body, may_define=True)
+        self._function, self._loops = outer
+        read = (one.detail for one in expressions_in(function.body) if one.op == "variable")
+        definition.captured = sorted(name for name in around & {*read} if name[0] != ".")
+        function.parameters += map(variable, definition.captured)
+        function.line, function.docstring = self.line, ast.get_docstring(node) or ""
+
+    def _define_inside(self, node: ast.FunctionDef) -> None:
+        definition = Definition(Function(node.name, []), node.args)
+        definition.defaults = {
+            name: self.value(one) for name, one in defaults_of(node.args).items()
+        }
+        if not all(map(_is_literal, definition.defaults.values())):
+            raise InputError("a function inside another takes only plain numbers as defaults")
+        self.names[node.name] = definition
+        self._define(definition, node)
+
+    def _block(self, nodes: list[ast.stmt], may_define: bool = False) -> None:
+        for node in nodes:
+            with self.at(node):
+                match node:
+                    case ast.FunctionDef() if may_define:
+                        self._define_inside(node)
+                    case ast.Assign([ast.Name(name)], ast.Lambda(args, body)) if may_define:
+                        returns = ast.copy_location(ast.Return(body), body)
+                        self._define_inside(ast.FunctionDef(name, args, [returns], []))
+                    case _:
+                        self._statement(node)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Assign() | ast.AnnAssign(value=ast.expr()):
+                assert node.value
+                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+                start, value = len(self.statements), self.value(node.value)
+                if len(targets) > 1 and value.op != "constant":
+                    value = self.temporary("value", value)
+                if len(targets) > 1 or not self.renamed(value, targets[0], start):
+                    for target in targets:
+                        self.assign(target, value)
+            case ast.AugAssign():
+                self._update(node)
+            case ast.Return() if not isinstance(self._function, ast.Module):
+                self.write("return", node.value and self.value(node.value))
+            case ast.If():
+                branch = self.write("if", self.test(node.test))
+                with self.apart() as branch.body:
+                    self._block(node.body)
+                with self.apart() as branch.otherwise:
+                    self._block(node.orelse)
+            case ast.For():
+                self._loop(node)
+            case ast.Break() | ast.Continue():
+                if not self._loops:
+                    raise InputError("this works only inside a `for` loop")
+                self.write("break" if isinstance(node, ast.Break) else "continue")
+            case ast.Assert():
+                with self.inside("if", Expr("not", (self.test(node.test),))):
+                    self.write("raise", constant(_message(node.msg, "the assertion failed")))
+            case ast.Raise():
+                self.write("raise", constant(_message(node.exc, "an error was raised")))
+            case ast.Pass() | ast.AnnAssign() | ast.Expr(value=ast.Constant()):
+                pass
+            case ast.Expr():
+                done = self.value(node.value)
+                self.write("print" if done.op == "print" else "do", done)
+            case _:
+                with self.inside("if", Expr("unknown")):  # for the mistakes inside it
+                    self._loops += 1
+                    self._block([] if isinstance(node, ast.ClassDef) else getattr(node, "body", []))
+                    self._loops -= 1
+                raise lacking(node)
+
+    def _update(self, node: ast.AugAssign) -> None:
+        if isinstance(node.target, ast.Subscript) and not isinstance(node.target.slice, ast.Slice):
+            place = tuple(map(self.held, self.values((node.target.value, node.target.slice))))
+            value = self.arithmetic(node.op, Expr("index", place), self.value(node.value))
+            value.detail = "in place"
+            self.write("do", Expr("store", (*place, value)))
+        else:
+            value = self.arithmetic(node.op, *self.values((node.target, node.value)))
+            value.detail = "in place"
+            self.assign(node.target, value)
+
+    def _loop(self, node: ast.For) -> None:
+        if isinstance(node.iter, ast.GeneratorExp):
+            self._refuse_late_changes(node.iter)
+        self.changing = {self.names[name] for name in assigned_names([node])}  # type: ignore[misc]
+        with self.each(node.iter) as item:
+            self.bind(node.target, item)
+            self._loops += 1
+            self._block(node.body)
+            self._loops -= 1
+        if node.orelse:
+            raise InputError(
+                "the language lacks `else` after `for`; set a variable before the loop"
+            )
+
+    def _value(self, node: ast.expr) -> Expr:
+        if isinstance(node, ast.GeneratorExp):  # one that no built-in function reads at once
+            self._refuse_late_changes(node)
+        return super()._value(node)
+
+    def _refuse_late_changes(self, node: ast.GeneratorExp) -> None:
+        """Python works out a generator's items as they are read, and we at once."""
+        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        names -= {*assigned_names(one.target for one in node.generators)}
+        last = node.end_lineno or 0
+        for later in (one for one in ast.walk(self._function) if getattr(one, "lineno", 0) > last):
+            is_assigned = isinstance(later, ast.Name) and isinstance(later.ctx, ast.Store)
+            if (is_assigned and getattr(later, "id", "") in names) or (
+                _changes_container(later) and getattr(later.value, "id", "") in names  # type: ignore[attr-defined]
+            ):
+                raise InputError("what this generator reads changes later; write a list, in [ ]")
+
+
+def _is_literal(value: Expr) -> bool:
+    return all(
+        one.op == "constant" or (one.op, one.detail) == ("list", "tuple") for one in value.walk()
+    )
+
+
+def _message(node: ast.expr | None, otherwise: str) -> str:
+    parts = ast.walk(node) if node else ()
+    return next((str(one.value) for one in parts if isinstance(one, ast.Constant)), otherwise)

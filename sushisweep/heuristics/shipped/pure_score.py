@@ -1,0 +1,5 @@
+"""TAG's PureScoreHeuristic."""
+
+
+def evaluate(game, me):
+    return me.score

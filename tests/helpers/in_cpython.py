@@ -1,0 +1,123 @@
+"""A heuristic file run by Python itself, on a NaiveGame."""
+
+import copy
+import functools
+import traceback
+
+import naive_evaluation
+from engine_bridge import table_summary
+from naive_game import DECK, DECKS, dumpling_points
+
+SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")
+KINDS_ON_TABLE = ("egg", "salmon", "squid", "maki1", "maki2", "maki3")
+
+
+class Named(dict):
+    __getattr__ = dict.__getitem__
+
+
+def by_card(cards):
+    return Named({card: cards.count(card) for card in DECK})
+
+
+class Game:
+    def __init__(self, agent, game, viewer, real=None, amaf=None):
+        self.agent, self.state, self.viewer, self.real, self.amaf = (
+            agent,
+            game,
+            viewer,
+            real or game,
+            amaf or {},
+        )
+        self.round, self.players, self.over = min(game.round + 1, 3), game.players, game.over
+        self.turn = game.size if game.over else game.turn
+        self.dumpling_points = tuple(dumpling_points(count, game.rules) for count in range(16))
+        self.seats = [Seat(self, seat) for seat in range(game.players)]
+        known = [card for seat in self.seats if seat.hand_known for card in game.hands[seat.index]]
+        seen = getattr(game, "seen", game.shown + known)
+        self.unseen = Named({card: DECKS[game.rules][card] - seen.count(card) for card in DECK})
+
+
+class Seat:
+    def __init__(self, view, index):
+        game, self.view, self.index = view.state, view, index
+        self.score, self.hand_size = game.scores[index], len(game.hands[index])
+        self.hand_known = game.over or game.has_seen(view.viewer, index)
+        self.won = game.over and game.winners == [index]
+        self.lost = game.over and index not in game.winners
+        self.is_searching = index == view.viewer
+
+    table = property(lambda self: self._table())
+    hand = property(lambda self: by_card(self.view.state.hands[self.index]))
+    taken = property(lambda self: by_card(self.view.real.taken(self.index)))
+    points = property(
+        lambda self: Named(zip(SOURCES, self.view.state.points(self.index), strict=True))
+    )
+    rivals = property(lambda self: [seat for seat in self.view.seats if seat != self])
+    passes_to = property(lambda self: self.view.seats[self.index - 1])
+    receives_from = property(lambda self: self.view.seats[(self.index + 1) % self.view.players])
+
+    def _table(self):
+        game = self.view.state
+        summary, order = (
+            table_summary(game, self.index),
+            (
+                "tempura",
+                "sashimi",
+                "dumplings",
+                "maki",
+                "nigiri",
+                "wasabi",
+                "chopsticks",
+                "puddings",
+            ),
+        )
+        return Named(
+            {name: summary[name] for name in order}
+            | {card: game.tables[self.index].count(card) for card in KINDS_ON_TABLE}
+        )
+
+    @property
+    def base_value(self):
+        return naive_evaluation.evaluate(
+            self.view.agent.built_in, self.view.state, self.index, self.view.viewer
+        )
+
+    def after(self, card):
+        view, game = self.view, copy.copy(self.view.state)
+        game.seen = [
+            card for card in DECK for _ in range(DECKS[game.rules][card] - view.unseen[card])
+        ]
+        game.hands, game.tables = [*map(list, game.hands)], [*map(list, game.tables)]
+        game.tables[self.index].append(card)
+        if card in game.hands[self.index]:
+            game.hands[self.index].remove(card)
+        return Game(view.agent, game, view.viewer, view.real, view.amaf).seats[self.index]
+
+    def __eq__(self, other):
+        return self.index == other.index
+
+    def __hash__(self):
+        return self.index
+
+
+@functools.cache
+def functions_of(source):
+    names = {
+        "sum": lambda items, start=0: functools.reduce(lambda a, b: a + b, items, start)
+    }  # as in 3.11
+    exec(compile(source, "heuristic", "exec"), names)
+    return names
+
+
+def python_value(source, agent, game, viewer):
+    view = Game(agent, game, viewer)
+    return functions_of(source)["evaluate"](view, view.seats[viewer])
+
+
+def line_of(error):
+    return [
+        one.lineno
+        for one in traceback.extract_tb(error.__traceback__)
+        if one.filename == "heuristic"
+    ][-1]

@@ -1,0 +1,100 @@
+"""A file means what Python means: its values, and the lines at which it raises."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+from engine_bridge import engine_values, examples, games_at_many_turns, player_counts, seeds
+from hypothesis import given
+from hypothesis import strategies as st
+from in_cpython import line_of, python_value
+from naive_game import NaiveGame
+from random_programs import random_program
+
+import sushisweep
+from sushisweep import Agent, InputError, load_agent
+
+CASES = Path(__file__).parents[1] / "data" / "cases" / "python"
+
+
+def compare_with_python(seed, players, is_exact, is_risky=False):
+    source = random_program(seed, is_exact, is_risky)
+    agent, seat, fine = Agent({"heuristic_source": source}), seed % players, {}
+    for game in games_at_many_turns("official", players, seed):
+        try:
+            fine[game] = float(python_value(source, agent, game, seat))
+        except (ArithmeticError, LookupError, ValueError, TypeError, AssertionError) as error:
+            with pytest.raises(InputError) as raised:
+                engine_values(agent, [game], seat)
+            if "The position" not in str(raised.value):  # it is refused, as it fails in every game
+                return
+            assert f"line {line_of(error)}:" in str(raised.value), source
+    tolerance = {"rel": 0, "abs": 0} if is_exact else {"rel": 1e-12}
+    assert not fine or engine_values(agent, [*fine], seat) == pytest.approx(
+        [*fine.values()], **tolerance
+    ), source
+
+
+@examples(30)
+@given(seeds, player_counts, st.booleans())
+def test_a_program_gives_pythons_own_value(seed, players, is_exact):
+    compare_with_python(seed, players, is_exact)
+
+
+@examples(15)
+@given(seeds, player_counts)
+def test_a_program_stops_at_the_line_where_python_raises(seed, players):
+    compare_with_python(seed, players, True, is_risky=True)
+
+
+@pytest.mark.parametrize(
+    ("file", "value"),
+    {
+        "softmax": 0.99, "threshold": 1, "round-digits": 0.1, "empty-text": 3, "list-alias": 115,
+        "dict-by-score": 2, "everyday": -3.5, "whole-keyword": 0.3, "mixed-table": 0,
+    }.items(),
+)  # fmt: skip
+def test_an_ordinary_file(file, value):
+    position = json.loads(
+        (CASES / ("leading.jsonl" if file == "softmax" else "tied.jsonl")).read_text()
+    )
+    assert (
+        sushisweep.evaluate(load_agent("basic", {"heuristic": CASES / f"{file}.py"}), position)
+        == value
+    )
+
+
+NUMBERS = st.one_of(
+    st.floats(-1000, 1000), st.integers(-2000, 2000).map(lambda n: n / 200), st.floats(-1e-5, 1e-5)
+)
+
+
+@pytest.mark.parametrize(
+    ("expression", "tolerance"),
+    {
+        "x % y": 0, "x // y": 0, "round(x)": 0, "round(x, 2)": 0, "round(x * 100, -1)": 0, "int(x)": 0,
+        "math.ceil(x)": 0, "math.exp(x) % 1e11 if x < 25 else math.log(math.exp(x))": 1e-12,
+        "math.log(x)": 1e-12, "math.tanh(x)": 1e-12, "min(x ** y, 1e11)": 1e-12,
+    }.items(),
+)  # fmt: skip
+@examples(40)
+@given(NUMBERS, NUMBERS)
+def test_arithmetic_on_any_numbers(expression, tolerance, x, y):
+    """The score hides the keywords from the compiler, so that they reach the loop over lanes."""
+    source = f"import math\ndef evaluate(game, me, a=0.0, b=0.0):\n    x, y = a + me.score, b + me.score\n    return {expression}\n"
+    agent = Agent({"heuristic_source": source, "a": x, "b": y})
+    try:
+        expected = float(eval(expression, {"math": math, "x": x + 0.0, "y": y + 0.0}))
+        assert abs(expected) <= 1e12
+    except (ArithmeticError, ValueError, TypeError, AssertionError):
+        with pytest.raises(InputError, match="line 4"):
+            engine_values(agent, FRESH, 0)
+    else:
+        if "y" not in expression or tolerance or abs(x) < 1e15 * abs(y):
+            assert engine_values(agent, FRESH, 0) == [
+                pytest.approx(expected, rel=tolerance, abs=1e-300)
+            ]
+
+
+FRESH = [NaiveGame("official", 3, 0)]

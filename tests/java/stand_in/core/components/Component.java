@@ -1,0 +1,5 @@
+package core.components;
+
+public class Component {
+    public String getComponentName() { return "Draw pile"; }
+}
