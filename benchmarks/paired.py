@@ -16,7 +16,8 @@ CASES = ROOT / "tests" / "data" / "cases"
 EVERYTHING = {"selection": "ucb1_tuned", "rave_k": 100, "bias_weight": 1}
 GREEDY = {"k": 1.414, "rollout_policy": "heuristic", "own_randomness": 0, "opponent_randomness": 0}
 THREAT, PAPER_FILE = ({"heuristic": str(CASES / name)} for name in ("threat.py", "short-paper.py"))
-# The agent in every seat, the games (0 asks for advice), and the pairs of runs.
+# The agent in every seat, the games (0 asks for advice), and the pairs of runs. Those that change
+# `basic`'s search are timed beside our own `basic`.
 WORKLOADS = {
     "threat.toml": (THREAT | GREEDY, 64, 3),
     "the paper's file, greedy rollouts": (PAPER_FILE | GREEDY, 64, 3),
@@ -29,6 +30,10 @@ WORKLOADS = {
     "grandmaster": ({"base": "grandmaster"}, 192, 7),
     "basic": ({}, 768, 7),
     "tag_mcts": ({"base": "tag_mcts"}, 192, 7),
+    "basic, ucb1.py": ({"heuristic": str(ROOT / "docs" / "examples" / "search" / "ucb1.py")}, 384, 7),
+    "basic, amaf.py": ({"heuristic": str(CASES / "search" / "amaf.py")}, 192, 7),
+    "basic, thompson.py": ({"heuristic": str(CASES / "search" / "thompson.py"), "voters": 8}, 192, 7),
+    "basic, widening.py": ({"heuristic": str(CASES / "search" / "widening.py"), "expansion": "best_first"}, 192, 7),
     "2,000 iterations": ({"iterations": 2000}, 64, 3),
     "advise": ({"base": "champion", "iterations": 20000}, 0, 11),
 }
@@ -70,9 +75,11 @@ def main(checkout: str, *chosen: str) -> None:
         for name, (*job, pairs) in WORKLOADS.items():
             if chosen and not any(part in name for part in chosen):
                 continue
-            for side in (theirs, ours):  # which compiles its heuristic
-                seconds(side, job[0], 1)
-            times = [(seconds(theirs, *job), seconds(ours, *job)) for _ in range(pairs)]
+            sides = [(theirs, *job), (ours, *job)]
+            sides[0] = (ours, {}, job[1]) if name.startswith("basic, ") else sides[0]
+            for side, agent, _ in sides:  # which compiles its heuristic
+                seconds(side, agent, 1)
+            times = [[seconds(*side) for side in sides] for _ in range(pairs)]
             ratios, best = [old / new for old, new in times], min(new for _, new in times)
             figures = (f"{figure(ratios):.2f}" for figure in (statistics.median, min, max))
             print(f'"{name}"', *figures, f"{max(job[1], 1) / best:.0f}", sep=",", flush=True)

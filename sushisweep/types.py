@@ -103,6 +103,9 @@ class Seat(Protocol):
     taken: Hand
     """What it has laid in the real game so far."""
     is_searching: bool
+    amaf_value: CardValues
+    """Its mean value over this search's playouts in which it laid the card; 0 before any."""
+    amaf_visits: Hand
 
     def after(self, card: str) -> "Seat":
         """The seat with this card on its table, taken from its hand if it holds one."""
@@ -123,8 +126,34 @@ class Game(Protocol):
 
 
 class Child(Protocol):
+    """One choice at a node of the search's tree."""
+
     visits: int
+    value: float
+    """For the seat that moves here, like `variance`."""
+    variance: float
+    my_value: float
+    """For the searching seat."""
+    prior: float
+    """The mover's `card_value`, or how much its evaluation rises with the card."""
+    amaf_value: float
+    amaf_visits: int
+    legal_visits: int
+    """The visits to the node in which this choice was legal, as TAG counts them."""
 
 
 class Node(Protocol):
     visits: int
+    value: float
+    """For the seat that moves here, like `low` and `high`."""
+    depth: int
+    """0 at the root."""
+    choices: int
+    mine: bool
+    """The searching seat moves here."""
+    iteration: int
+    low: float
+    """Of the values seen in this search."""
+    high: float
+    progress: float
+    """Of the real game: 0 at its first turn, and 1 at its last."""

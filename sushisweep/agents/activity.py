@@ -13,11 +13,12 @@ from sushisweep.agents import budgets
 from sushisweep.agents.agent import PRESETS, Agent, preset
 from sushisweep.agents.keywords import built_in_keys
 from sushisweep.agents.parameters import PARAMETERS, Parameter
+from sushisweep.heuristics.file import ENTRIES
 
 Options = Mapping[str, Sequence[Any]]  # values that a parameter takes in place of the agent's own
 _FACTS = {
-    ("has_evaluate", "false"): "no evaluate in a heuristic file",
-    ("has_card_value", "false"): "no card_value in a heuristic file",
+    **{(f"has_{name}", "false"): f"no {name} in a heuristic file" for name in ENTRIES},
+    ("has_rollout_weight", "true"): "a rollout_weight in a heuristic file",
     ("reads_base_value", "true"): "one that reads base_value",
 }
 

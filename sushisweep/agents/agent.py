@@ -11,6 +11,7 @@ from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.edges import parse_rule
+from sushisweep.agents.functions import check_functions, purposes_of, recipe_for
 from sushisweep.agents.keywords import (
     BUILT_IN,
     built_in_keys,
@@ -22,7 +23,7 @@ from sushisweep.agents.parameters import PARAMETERS, Parameter, Value
 from sushisweep.agents.tag.tag_classes import HEURISTICS
 from sushisweep.errors import InputError, fold, known_name, shown
 from sushisweep.heuristics.file import ENTRIES, HeuristicFile, shipped_file
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
 from sushisweep.io.text import read_text
 from sushisweep.io.values import keyed
 
@@ -133,24 +134,18 @@ class Agent(Mapping[str, Any]):
 
     def file_for(self, purpose: Purpose) -> HeuristicFile:
         """Its own, or else a shipped one. Without `card_value`, cards go by its evaluation."""
-        own = self.file
-        if own and purpose != Purpose.VALUE and self.has("card_value"):
+        own, values = self.file, self.built_in
+        if own and self.has(FUNCTIONS[purpose]):
             return own
-        if purpose == Purpose.FAVOURITES and self.built_in["rollout_policy"] == "guided":
+        if purpose == Purpose.SELECT:
+            return shipped_file("tag_ucb" if values["search"] == "tag_mcts" else "ucb")
+        if purpose == Purpose.FAVOURITES and values["rollout_policy"] == "guided":
             return shipped_file("guided")
         return own if own and self.has("evaluate") else self.evaluation
 
     @property
     def purposes(self) -> set[Purpose]:
-        """What its play asks of heuristic files."""
-        values, search = self.built_in, self.built_in["search"]
-        is_greedy = values["rollout_policy"] in ("heuristic", "guided")
-        asked = {
-            Purpose.VALUE: search in budgets.SEARCHES,
-            Purpose.PRIOR: search == "mcts" and values["bias_weight"] > 0,
-            Purpose.FAVOURITES: search in ("mcts", "tag_mcts", "none") and is_greedy,
-        }
-        return {purpose for purpose, is_asked in asked.items() if is_asked}
+        return purposes_of(self.built_in, self.file)
 
     @property
     def unread_keywords(self) -> set[str]:
@@ -216,6 +211,7 @@ class Agent(Mapping[str, Any]):
                 | keywords
             )
         budgets.check_budget(self.built_in)
+        check_functions(self.built_in, self.file)
         low, high = self.built_in["lower_bound"], self.built_in["upper_bound"]
         if low > high:
             raise InputError(f"lower_bound ({low}) is above upper_bound ({high}); swap them")
@@ -282,6 +278,13 @@ def _with_source(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _checked(values: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
+    for key in values.keys() - known.keys():
+        is_known = fold(str(key)) in map(fold, known)
+        if not is_known and (recipe := recipe_for(str(key))):
+            raise InputError(
+                f"{shown(key)} is no parameter, but a few lines in a heuristic file give it; see "
+                f"docs/search.md#{recipe}"
+            )
     named = keyed(values, known, "parameter")
     checked: dict[str, Any] = {key: known[key].read(value) for key, value in named.items()}
     for rule in checked.get("preferences", ()):

@@ -107,7 +107,7 @@ P, W = Parameter, _weight
 _BASIC, _FULL, _RHEA = "search = mcts", "search = tag_mcts", "search = rhea"
 _TREE = f"{_BASIC} or {_FULL}"
 _SEARCHES = f"{_TREE} or {_RHEA}"
-_SELECTS = "root_policy = ucb or max_depth > 1"
+_SELECTS, _OWN_FORMULA = "root_policy = ucb or max_depth > 1", "has_select = false"
 _PLAYED = "played_weight > 0 or opponent_played_weight > 0"
 _HELD = "hand_weight > 0 or opponent_hand_weight > 0"
 # fmt: off
@@ -132,12 +132,12 @@ _DECLARED = [
                      "how fast TAG runs on your machine, against the cost model's",
                      low=0.001, high=1000)),
         ),
-        *_when(_TREE, *_when(
+        *_when(_TREE, *_when(_OWN_FORMULA, *_when(
             "search = mcts or tree_policy != ucb",
             *_when(f"{_SELECTS} or {_FULL}",
                    P("k", 1.0, "exploration constant", "III-A4", high=10_000)),
-        )),
-        *_when(_BASIC, *_when(
+        ))),
+        *_when(_BASIC, *_when(_OWN_FORMULA, *_when(
             _SELECTS,
             *_when("k > 0", P("k_end_factor", 1.0,
                               "K moves linearly to this multiple of itself by the last turn",
@@ -146,7 +146,7 @@ _DECLARED = [
               choices=("ucb1", "ucb1_tuned")),
             P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
             P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
-        )),
+        ))),
         *_when(
             _TREE,
             *_when(f"rollout_until = length or {_FULL}",
@@ -155,6 +155,9 @@ _DECLARED = [
             P("voters", 1, "searches that share a decision's budget and vote; a faster `advise`",
               low=1, high=64),
             P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
+            P("expansion", "random",
+              "how untried children get their first visit: in random order, by falling prior, or "
+              "when a file's `select` takes them", choices=("random", "best_first", "select")),
         ),
         *_when(
             f"{_SEARCHES} or rollout_policy = heuristic",
@@ -165,7 +168,7 @@ _DECLARED = [
         ),
         *_when("evaluation = win_plus", *_when(_SEARCHES, W("win_plus_scale", low=0.001, high=10_000))),
         *_when(
-            f"{_SEARCHES} or rollout_policy != random",
+            f"{_SEARCHES} or rollout_policy != random or has_rollout_weight = true",
             P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),
             P("heuristic_source", "", "that file's text, which an export holds in its place"),
         ),
@@ -184,11 +187,15 @@ _DECLARED = [
     ),
     *_group("TAG's full MCTS", *_when(
         _FULL,
-        P("tree_policy", "ucb", "the selection formula; `ucb` ignores K, as it does in TAG",
-          choices=("ucb", "ucb_tuned", "alpha_go")),
-        P("normalise_rewards", True, "scale values to the range seen so far in the search"),
-        P("final_choice", "simple", "play the best mean value, or with `robust` the most visited",
-          choices=("simple", "robust")),
+        *_when(
+            _OWN_FORMULA,
+            P("tree_policy", "ucb", "the selection formula; `ucb` ignores K, as it does in TAG",
+              choices=("ucb", "ucb_tuned", "alpha_go")),
+            P("normalise_rewards", True, "scale values to the range seen so far in the search"),
+        ),
+        *_when("has_final = false", P(
+            "final_choice", "simple", "play the best mean value, or with `robust` the most visited",
+            choices=("simple", "robust"))),
         P("opponent_tree", "one_tree",
           "all seats' picks in one tree; only the searcher's; or a tree for each seat",
           choices=("one_tree", "self_only", "multi_tree")),
@@ -234,11 +241,11 @@ _DECLARED = [
         *_when(_BASIC, P("rollout_until", "length",
                          "stop after `rollout_length`, or at the round's or game's end",
                          choices=("length", "round", "game"))),
-        *_when(f"{_TREE} or search = none", P(
+        *_when(f"{_TREE} or search = none", *_when("has_rollout_weight = false", P(
             "rollout_policy", "random",
             "`heuristic` takes the card that the evaluation likes best; `guided` uses card values; "
             "`learned` picks as recorded agents did",
-            "exp. 22", choices=("random", "heuristic", "guided", "learned"))),
+            "exp. 22", choices=("random", "heuristic", "guided", "learned")))),
         *_when(
             "rollout_policy = heuristic or rollout_policy = guided",
             P("own_randomness", 0.3, "share of the searcher's policy picks made at random",

@@ -45,7 +45,6 @@ class Memory:
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
         self.populations = allocate(Population, LANES if needs.states else 1)
-        self._rave_shares = np.zeros(limits.ITERATIONS + 3, np.float32)
         self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
     def attach(self, search: Search) -> None:
@@ -54,7 +53,8 @@ class Memory:
         tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
         tree.links = self.pages.all.link
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
-        search.rave.shares = self._rave_shares
+        scene = search.evaluator.scene
+        scene.page, scene.extras, scene.amaf = self.pages, self._extras, search.rave.records
         evolution.states, evolution.populations = self._states, self.populations
 
 

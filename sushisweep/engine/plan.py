@@ -3,6 +3,7 @@
 Basic MCTS and TAG's full MCTS are two settings of these. Kernels never ask which one they are.
 """
 
+import itertools
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any
@@ -10,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from sushisweep.agents.budgets import Allowance, voters_of
+from sushisweep.agents.parameters import choice_code
 from sushisweep.engine.simd.layout import Struct, field
+from sushisweep.heuristics.purposes import Purpose
 
 LONGEST_GAME = 127  # more single choices than any game has
 
@@ -23,14 +26,19 @@ class Method(IntEnum):
 
 
 class Formula(IntEnum):
-    """Of selection. Those of Basic MCTS stand before TAG_UCB; no number is stored."""
+    """Of selection."""
 
-    PLAIN_UCB1 = 0  # with no other statistics, and every child on offer
-    UCB1 = 1
-    UCB1_TUNED = 2
-    TAG_UCB = 3  # from here on, a child is compared by the visits in which it was legal
-    TAG_UCB_TUNED = 4
-    TAG_ALPHA_GO = 5
+    PLAIN_UCB1 = 0  # a kernel of its own, with every child on offer
+    UCB1 = 1  # the same among those on offer
+    FROM_FILE = 2
+
+
+class Expansion(IntEnum):
+    """How untried children get their first visit."""
+
+    RANDOM = 0
+    BEST_FIRST = 1
+    SELECT = 2
 
 
 class Choices(IntEnum):
@@ -52,6 +60,7 @@ class Policy(IntEnum):
     UNIFORM = 0
     GREEDY = 1
     LEARNED = 2
+    WEIGHTED = 3
 
 
 class RolloutEnd(IntEnum):
@@ -64,7 +73,8 @@ class Rewards(IntEnum):
     """What evaluation gives the opponents."""
 
     PARANOID = 0  # minus the searcher's value
-    THEIR_OWN = 1
+    PARANOID_AS_TAG = 1  # the same, but the range of rewards takes in their own
+    THEIR_OWN = 2
 
 
 class FinalChoice(IntEnum):
@@ -72,10 +82,20 @@ class FinalChoice(IntEnum):
     BEST_MEAN = 1
     ROBUST = 2  # the most visited, or the best mean if all are level
     HALVING = 3  # its survivor; it also chooses at the root
+    FROM_FILE = 4
 
 
-# What the backup keeps beside visits and totals, one bit each.
-SQUARES, AMAF, PRIORS, REWARD_RANGE = 1, 2, 4, 8
+# What is kept or worked out for files that read it, one bit each.
+SQUARES, OWN_TOTALS, PRIORS, AMAF, AMAF_BY_CARD, REWARD_RANGE, NODE_VALUES, LEGAL_VISITS = (
+    1 << bit for bit in range(8)
+)
+_READERS = {
+    SQUARES: [("extras", "squares")], OWN_TOTALS: [("extras", "own_total")],
+    PRIORS: [("extras", "prior")], AMAF: [("amaf", "count"), ("amaf", "total")],
+    AMAF_BY_CARD: [("scene", "amaf_visits"), ("scene", "amaf_total")],
+    REWARD_RANGE: [("node", "low"), ("node", "high")], NODE_VALUES: [("node", "value")],
+    LEGAL_VISITS: [("node", "legal_visits"), ("node", "pair_visits")],
+}  # fmt: skip
 
 
 class Budget(Struct):
@@ -94,6 +114,8 @@ class Plan(Struct):
     budget = field(Budget)
     redeterminises = field(np.int32)  # for each playout
     formula = field(np.int32)
+    expansion = field(np.int32)
+    widens = field(np.int32)
     choices = field(np.int32)
     trees = field(np.int32)
     offers_vary = field(np.int32)  # a node may meet different hands
@@ -102,6 +124,7 @@ class Plan(Struct):
     rollout_picks = field(np.int32)
     reads_hands = field(np.int32)  # the evaluation does
     reads_records = field(np.int32)  # any of its routines does
+    orders_by_prior = field(np.int32)  # a child gets its prior when it is added
     rewards = field(np.int32)
     statistics = field(np.int32)
     final_choice = field(np.int32)
@@ -109,14 +132,14 @@ class Plan(Struct):
 
 _METHODS = {"none": Method.NONE, "first": Method.FIRST_ACTION, "rhea": Method.RHEA}
 _POLICIES = {"heuristic": Policy.GREEDY, "guided": Policy.GREEDY, "learned": Policy.LEARNED}
-_TAG_FORMULAS = {
-    "ucb": Formula.TAG_UCB, "ucb_tuned": Formula.TAG_UCB_TUNED, "alpha_go": Formula.TAG_ALPHA_GO,
-}  # fmt: skip
 _TAG_TREES = {"one_tree": Trees.SHARED, "self_only": Trees.OWN_PICKS, "multi_tree": Trees.ONE_EACH}
 
 
-def write_plan(plan: Plan, agent: Mapping[str, Any], allowance: Allowance, players: int) -> None:
-    """Into zeroed memory, where each phase has its first variant."""
+def write_plan(
+    plan: Plan, agent: Mapping[str, Any], allowance: Allowance, players: int,
+    reads: Mapping[Purpose, list[tuple[Any, ...]]],
+) -> None:  # fmt: skip
+    """Into zeroed memory, where each phase has its first variant. `reads` is of its routines."""
     search = agent["search"]
     plan.method = _METHODS.get(search, Method.MCTS)
     budget = plan.budget
@@ -129,20 +152,40 @@ def write_plan(plan: Plan, agent: Mapping[str, Any], allowance: Allowance, playe
         _as_basic_mcts(plan, agent)
     elif search == "tag_mcts":
         _as_full_mcts(plan, agent, players)
+    _as_its_files_ask(plan, agent, reads)
+
+
+def _as_its_files_ask(
+    plan: Plan, agent: Mapping[str, Any], reads: Mapping[Purpose, list[tuple[Any, ...]]]
+) -> None:
+    read = {
+        pair for places in reads.values() for place in places for pair in itertools.pairwise(place)
+    }
+    plan.statistics = sum(bit for bit, places in _READERS.items() if read.intersection(places))
+    plan.reads_records = bool(read & {("game", "records"), ("game", "shown")})
+    plan.reads_hands = any(place[1] == "hands" for place in reads.get(Purpose.VALUE, ()))
+    plan.expansion, plan.widens = (
+        choice_code("expansion", agent["expansion"]),
+        Purpose.WIDEN in reads,
+    )
+    plan.orders_by_prior = Purpose.PRIORS in reads
+    if Purpose.SELECT in reads:
+        plan.formula = Formula.FROM_FILE
+    if Purpose.WEIGHTED_PICK in reads:
+        plan.policy = Policy.WEIGHTED
+    if Purpose.FINAL in reads:
+        plan.final_choice = FinalChoice.FROM_FILE
 
 
 def _as_basic_mcts(plan: Plan, agent: Mapping[str, Any]) -> None:
     is_selfish, halves = agent["opponent_model"] == "selfish", agent["root_policy"] == "halving"
-    is_tuned, until = agent["selection"] == "ucb1_tuned", agent["rollout_until"]
+    until = agent["rollout_until"]
     plan.redeterminises = agent["information_set"]
     plan.offers_vary = plan.redeterminises or is_selfish or halves
     if plan.offers_vary or agent["action_graph"] != "off":
         plan.choices = Choices.KINDS
     plan.trees = Trees.OWN_PICKS if is_selfish else Trees.SHARED
-    plan.statistics = SQUARES * is_tuned + AMAF * (agent["rave_k"] > 0)
-    plan.statistics += PRIORS * (agent["bias_weight"] > 0)
-    if agent["selection"] != "ucb1" or plan.statistics or plan.offers_vary:
-        plan.formula = Formula.UCB1_TUNED if is_tuned else Formula.UCB1
+    plan.formula = Formula.UCB1 if plan.offers_vary else Formula.PLAIN_UCB1
     plan.rollout_end = RolloutEnd.WITH_ROUND if until == "round" else RolloutEnd.AFTER_PICKS
     length = agent["rollout_length"] if until == "length" else LONGEST_GAME
     plan.rollout_picks = min(length, LONGEST_GAME)
@@ -151,15 +194,13 @@ def _as_basic_mcts(plan: Plan, agent: Mapping[str, Any]) -> None:
 
 def _as_full_mcts(plan: Plan, agent: Mapping[str, Any], players: int) -> None:
     plan.redeterminises = agent["information_set"]
-    plan.formula = _TAG_FORMULAS[agent["tree_policy"]]
     plan.trees = _TAG_TREES[agent["opponent_tree"]]
     plan.offers_vary = plan.redeterminises or plan.trees != Trees.SHARED
-    plan.statistics = REWARD_RANGE + SQUARES * (plan.formula == Formula.TAG_UCB_TUNED)
     counting = agent["opponent_tree"], agent["rollout_termination"], agent["rollout_unit"]
     if counting != ("one_tree", "exact", "pick"):
         plan.rollout_end = RolloutEnd.AS_TAG_COUNTS
     length = agent["rollout_length"] * (players if agent["rollout_per_player"] else 1)
     plan.rollout_picks = min(length, LONGEST_GAME)
-    plan.rewards = Rewards.PARANOID if agent["paranoid"] else Rewards.THEIR_OWN
+    plan.rewards = Rewards.PARANOID_AS_TAG if agent["paranoid"] else Rewards.THEIR_OWN
     is_robust = agent["final_choice"] == "robust"
     plan.final_choice = FinalChoice.ROBUST if is_robust else FinalChoice.BEST_MEAN

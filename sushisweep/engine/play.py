@@ -19,15 +19,16 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Beliefs, observe
-from sushisweep.engine.plan import Policy
+from sushisweep.engine.plan import AMAF_BY_CARD, Policy
 from sushisweep.engine.search.decide import decide
+from sushisweep.engine.search.options.rave import reset_rave
 from sushisweep.engine.search.policies.greedy import watch_picks
 from sushisweep.engine.search.policies.learned import update_beliefs
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
-from sushisweep.engine.simd.random_stream import scramble
+from sushisweep.engine.simd.random_stream import scramble, set_key
 from sushisweep.engine.simd.vectors import any_of, each, int8s, int16s, uint32s, where
 
 TURNS = HAND_PLUS_PLAYERS - MIN_PLAYERS  # at most, in a round
@@ -170,15 +171,12 @@ def watch(session: Session, block: Block, seat: int) -> None:
             participant.beliefs, search.learned, player, block.game, search.rules, seat, seated
         )
     if player.plan.policy == Policy.GREEDY:
+        stream = search.playout.stream
+        set_key(stream, block.seed, seat)
+        if player.plan.statistics & AMAF_BY_CARD:  # no search is under way
+            reset_rave(search.rave, evaluator.scene, search.rules.players)
         watch_picks(
-            participant.beliefs,
-            search.greedy,
-            evaluator,
-            player,
-            block.game,
-            search.rules,
-            seat,
-            seated,
+            participant.beliefs, evaluator, player, block.game, search.rules, stream, seat, seated
         )
 
 

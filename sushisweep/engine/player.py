@@ -14,23 +14,24 @@ from sushisweep.heuristics.purposes import Purpose
 
 def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose]) -> object:
     """With routines `also` for other purposes. Keep the result alive while kernels use the player."""
-    values, kept, sizes, read = agent.built_in, list[object](), {}, set[object]()
+    values, kept, routines = agent.built_in, list[object](), {}
     player.settings = tuple(
         choice_code(name, values[name]) if parameter.choices else values[name]
         for name, parameter in NUMBERS.items()
     )
     for purpose in sorted(agent.purposes | also):
-        code = linked(agent, recipe := recipe_of(agent, purpose, table))
-        player.routines[purpose].code = code.address
-        player.routines[purpose].data = data = code.data(agent, recipe)
+        code, own = (
+            linked(agent, recipe := recipe_of(agent, purpose, table)),
+            player.routines[purpose],
+        )
+        own.code, own.draws = code.address, ("scene", "luck") in code.routine.inputs
+        own.data = data = code.data(agent, recipe)
         kept.append((code, data))
-        sizes[purpose] = code.routine.work.steps, code.routine.work.lists
-        read |= {place[1] for place in code.routine.inputs if place[0] == "game"}
-        if purpose == Purpose.VALUE:
-            player.plan.reads_hands = "hands" in read
-    player.plan.reads_records = bool(read & {"records", "shown"})
+        routines[purpose] = code.routine
+    sizes = {purpose: (one.work.steps, one.work.lists) for purpose, one in routines.items()}
     allowance = budgets.allowance(values, agent.priced(sizes), table.players)
-    write_plan(player.plan, values, allowance, table.players)
+    reads = {purpose: one.inputs for purpose, one in routines.items()}
+    write_plan(player.plan, values, allowance, table.players, reads)
     graph = graph_tables(values["action_graph"], values["preferences"])
     player.contexts, player.situations = graph.contexts, graph.situations
     if player.plan.policy == Policy.LEARNED:

@@ -1,10 +1,9 @@
-"""An agent's heuristic files as machine code for this engine, and what they do in one game."""
+"""An agent's heuristic files as machine code for this engine."""
 
 import functools
-import json
+import math
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,30 +12,63 @@ from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.cards import CARD_NAMES, ROUNDS
-from sushisweep.engine.game.state import Game, Table
-from sushisweep.engine.scene import Fault, Scene
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.engine.game.state import Game
+from sushisweep.engine.scene import Quad, Scene
+from sushisweep.engine.search.options.rave import Record
+from sushisweep.engine.search.tree import Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
-from sushisweep.errors import Fault as FileFault
 from sushisweep.heuristics.checking import with_loops_pinned
 from sushisweep.heuristics.machine import facts
-from sushisweep.heuristics.machine.assembly import Row
 from sushisweep.heuristics.machine.linking import Compiled, Target
-from sushisweep.heuristics.machine.routines import Mistake, Recipe, Routine, unrolled
+from sushisweep.heuristics.machine.phases import Memory, Row
+from sushisweep.heuristics.machine.routines import Recipe, Routine, Tree
 from sushisweep.heuristics.purposes import Purpose
 
-_STRUCTS = {"game": Game, "scene": Scene}
-_KINDS = {"int8": "i8", "int16": "i16", "int32": "i32", "float32": "float", "float64": "double"}
+_STRUCTS = {
+    "game": Game,
+    "scene": Scene,
+    "quad": Quad,
+    "page": Page,
+    "extras": Extras,
+    "amaf": Record,
+}
+_OFF_AT_ZERO = ("rave_k", "bias_weight")
+_KINDS = {
+    "int8": "i8",
+    "int16": "i16",
+    "int32": "i32",
+    "uint32": "i32",
+    "int64": "i64",
+    "float32": "float",
+    "float64": "double",
+}
 _KEYWORD_BYTES = 8
 _MOST_KEPT = 256
 _lock = threading.Lock()
 
 
 def recipe_of(agent: Agent, purpose: Purpose, table: facts.Table) -> Recipe:
-    return Recipe(purpose, agent.file_for(purpose), agent.evaluation, table)
+    recipe, values = (
+        Recipe(purpose, agent.file_for(purpose), agent.evaluation, table),
+        agent.built_in,
+    )
+    if purpose not in (Purpose.SELECT, Purpose.FINAL):
+        return recipe
+    is_tags = values["search"] == "tag_mcts"
+    varies = is_tags and (values["information_set"] or values["opponent_tree"] != "one_tree")
+    tree = Tree(values["expansion"] == "select", varies, not is_tags or values["paranoid"])
+    # Of a shipped formula, only the parts that are switched on are compiled.
+    switches = () if recipe.file is agent.file else recipe.file.keywords
+    pinned = [
+        (("keywords", name), values[name])
+        for name in switches
+        if name in _OFF_AT_ZERO and not values[name] or not PARAMETERS[name].is_number
+    ]
+    return replace(recipe, tree=tree, pinned=tuple(pinned))
 
 
-def _keywords_of(agent: Agent, recipe: Recipe) -> dict[facts.Place, Any]:
+def keywords_of(agent: Agent, recipe: Recipe) -> dict[facts.Place, Any]:
     own = agent.keywords if recipe.file is agent.file else agent.built_in
     values = {("keywords", name): own[name] for name in recipe.file.keywords}
     return {**values, **{("base", name): agent.built_in[name] for name in recipe.base.keywords}}
@@ -50,21 +82,28 @@ def host() -> Target:
 def _row(keywords: list[facts.Place], place: facts.Place) -> Row:
     if place in keywords:
         return Row("data", keywords.index(place) * _KEYWORD_BYTES, "double")
-    offset, dtype = 0, dtype_of(_STRUCTS[str(place[0])])
+    dtype = dtype_of(_STRUCTS[str(place[0])])
+    offset, stride, count = 0, dtype.itemsize, 0
     for step in place[1:]:
         if isinstance(step, str):
-            assert dtype.fields
-            dtype, offset = dtype.fields[step][0], offset + dtype.fields[step][1]
-        else:
-            dtype = np.dtype((dtype.base, dtype.shape[1:]))
-            offset += step * dtype.itemsize
-    return Row(str(place[0]), offset, _KINDS[dtype.base.name])
+            member = (dtype.fields or {})[step]
+            dtype, offset = member[0], offset + member[1]
+            continue
+        length, dtype = dtype.shape[0], np.dtype((dtype.base, dtype.shape[1:]))
+        if step == facts.ANY:
+            stride, count = dtype.itemsize, length
+        offset += max(step, 0) * dtype.itemsize
+    return Row(
+        str(place[0]), offset, _KINDS[dtype.base.name], stride, count or math.prod(dtype.shape)
+    )
 
 
 def compiled(routine: Routine, target: Target) -> Compiled:
-    keywords = [place for place in routine.inputs if place[0] not in _STRUCTS]
+    keywords = [place for place in routine.inputs if place[0] in ("keywords", "base")]
     reserved = -(-len(keywords) * _KEYWORD_BYTES // CACHE_LINE) * CACHE_LINE
-    return Compiled(routine.outputs, target, LANES, functools.partial(_row, keywords), reserved)
+    return Compiled(
+        routine.outputs, target, Memory(LANES, functools.partial(_row, keywords), reserved)
+    )
 
 
 @dataclass(frozen=True)
@@ -76,7 +115,7 @@ class Linked:
 
     def data(self, agent: Agent, recipe: Recipe) -> NDArray[np.float64]:
         """The agent's keywords, and room to work in, for one thread."""
-        values, texts = _keywords_of(agent, recipe), self.routine.texts
+        values, texts = keywords_of(agent, recipe), self.routine.texts
         given = [values[place] for place in self.routine.inputs if place in values]
         raw = np.zeros((self.code.data_size + 2 * CACHE_LINE) // _KEYWORD_BYTES)
         data = raw[-address(raw) % CACHE_LINE // _KEYWORD_BYTES :]
@@ -93,7 +132,7 @@ def _versions(_: Recipe) -> list[Linked]:
 
 def linked(agent: Agent, recipe: Recipe) -> Linked:
     """Keywords are data, so all the candidates of a study share it."""
-    values = _keywords_of(agent, recipe)
+    values = keywords_of(agent, recipe)
     with _lock:
         for known in _versions(recipe):
             if all(values[place] == value for place, value in known.pinned):
@@ -104,49 +143,3 @@ def linked(agent: Agent, recipe: Recipe) -> Linked:
             Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link())
         )
         return _versions(recipe)[-1]
-
-
-def work_through(
-    agent: Agent, recipe: Recipe, game: Game, scene: Scene, lane: int,
-    printer: Callable[[str], object] | None = None,
-) -> None:  # fmt: skip
-    """Follow the file in one lane, which prints what it prints, and raises its fault."""
-    keywords = _keywords_of(agent, recipe)
-
-    def read(place: facts.Place) -> Any:
-        found: Any = {"game": game, "scene": scene}.get(str(place[0]))
-        for step in place[1:] if found else ():
-            found = getattr(found, step) if isinstance(step, str) else found[step]
-        return keywords[place] if place in keywords else float(found[lane] if found.ndim else found)
-
-    unrolled(recipe, read, printer)
-
-
-def fault_of(agent: Agent, fault: Fault, table: facts.Table) -> FileFault:
-    purpose, lane, scene = Purpose(fault.purpose), int(fault.lane), fault.scene
-    recipe = recipe_of(agent, purpose, table)
-    try:
-        work_through(agent, recipe, fault.game, scene, lane)
-        cause = f"{recipe.file.name}: a number is beyond what can be worked out exactly"
-    except Mistake as mistake:
-        cause = f"{mistake}, in `{mistake.file.source.splitlines()[mistake.line - 1].strip()}`"
-    me = scene.mover if purpose == Purpose.FAVOURITES else scene.me[lane]
-    keywords = f", with {json.dumps(agent.keywords)}" if agent.keywords else ""
-    when, seats = _position(fault.game, lane, table.players, int(me))
-    return FileFault(
-        f"{cause}\nThe agent is {agent.name}. The position, {when}{keywords}:\n{seats}"
-    )
-
-
-def _position(game: Game, lane: int, players: int, me: int) -> tuple[str, str]:
-    turn, reached, seats = int(game.lane_turn[lane]), int(game.lane_round[lane]) + 1, []
-    for index in range(players):
-        seat, hand = game.seats[index], game.hands[(index + turn) % players, :, lane].tolist()
-        table = {name: int(getattr(seat.table, name)[lane]) for name in Table.fields()}
-        held = {name: copies for name, copies in zip(CARD_NAMES, hand, strict=True) if copies}
-        seats.append(
-            f"  seat {index}{' (me)' * (index == me)}: {seat.banked[lane]} points from earlier "
-            f"rounds\n    table {json.dumps(table)}\n    hand {json.dumps(held)}"
-        )
-    when = "at the game's end" if reached > ROUNDS else f"in round {reached}, after {turn} turns"
-    return when, "\n".join(seats)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
+from sushisweep.engine.faults import fault_of
 from sushisweep.engine.game.state import write_rules
 from sushisweep.engine.memory import memory_for
 from sushisweep.engine.play import (
@@ -20,7 +21,6 @@ from sushisweep.engine.play import (
     watch,
 )
 from sushisweep.engine.player import write_player
-from sushisweep.engine.routines import fault_of
 from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.policies.features import describe_cards, survey_table
@@ -29,6 +29,7 @@ from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.jit import Entry
 from sushisweep.engine.simd.layout import LANES, address, allocate
 from sushisweep.engine.simd.numba_types import reference_to
+from sushisweep.engine.simd.random_stream import set_key
 from sushisweep.engine.simd.vectors import int8s
 from sushisweep.heuristics.machine.facts import Table
 from sushisweep.heuristics.purposes import Purpose
@@ -58,7 +59,9 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.EVALUATE:
         evaluator, game, asked = search.evaluator, search.playout.game, search.decision.asked != 0
         evaluator.scene.viewer = seat
-        evaluate(evaluator, search.player, game, search.rules, int8s(seat), asked)
+        stream = search.playout.stream
+        set_key(stream, search.decision.seeds, 0)
+        evaluate(evaluator, search.player, game, search.rules, stream, int8s(seat), asked)
     elif job == Job.WATCH:
         watch(session, block, seat)
     elif job == Job.REVEAL:

@@ -40,6 +40,7 @@ UNIFORM, ONE_POINT, TWO_POINT = _codes("crossover", "uniform one_point two_point
 class Routine(Struct):
     code = field(np.int64)  # its address
     data = pointer(np.float64)
+    draws = field(np.int32)  # random numbers
 
 
 class Player(Struct):

@@ -9,7 +9,8 @@ from dataclasses import replace
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.budgets import voters_of
 from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
-from sushisweep.engine.routines import recipe_of, work_through
+from sushisweep.engine.faults import work_through
+from sushisweep.engine.routines import recipe_of
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import Many, Struct
 from sushisweep.errors import known_name
@@ -74,6 +75,7 @@ class SeatedAgent:
                 ]
                 held = search.playout.game.hands[(holder + position.turn) % position.players]
                 held[:, LANE] = count_cards(pile.pop(draw % len(pile)) for draw in draws)
+        search.decision.seeds[LANE] = self._random(position, "evaluate")
         try:
             self.engine.run(Job.EVALUATE, position.seat)
         finally:  # what it prints before a fault helps most

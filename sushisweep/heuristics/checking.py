@@ -17,13 +17,14 @@ from sushisweep.heuristics.language.signatures import arguments_of
 from sushisweep.heuristics.language.typed import typed
 from sushisweep.heuristics.machine.facts import Facts, Table
 from sushisweep.heuristics.machine.operations import Unbounded
-from sushisweep.heuristics.machine.routines import Recipe, Routine, unrolled
+from sushisweep.heuristics.machine.routines import Recipe, Routine, Tree, unrolled
 from sushisweep.heuristics.machine.unroll import Unroller, Work
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import FUNCTIONS
 
-_GIVEN = {"game": "game", "me": "seat", "card": "text"}
+_GIVEN = {"game": "game", "me": "seat", "card": "text", "child": "child", "node": "node"}
 _USUAL = Table(3, "official")
-_PURPOSES = {"evaluate": Purpose.VALUE, "card_value": Purpose.FAVOURITES}
+_PURPOSES = {function: purpose for purpose, function in FUNCTIONS.items()}
+_ANY_TREE = Tree(has_untried=True, pairs_vary=True)
 
 
 def simplified_with_entries(file: HeuristicFile) -> tuple[Module, dict[str, Expr]]:
@@ -89,7 +90,9 @@ def routines_of(
     for purpose in dict.fromkeys(
         _PURPOSES[name] for name in file.program.entries if name in _PURPOSES
     ):
-        recipe = Recipe(purpose, file, shipped_file("default"), replace(_USUAL, players=players))
+        recipe = Recipe(
+            purpose, file, shipped_file("default"), replace(_USUAL, players=players), _ANY_TREE
+        )
         yield with_loops_pinned(recipe, by_place)[1]
 
 

@@ -23,6 +23,10 @@ ENTRIES = {
     "evaluate": ("game", "me"),
     "card_value": ("game", "me", "card"),
     "second_card_bar": ("game", "me"),
+    "rollout_weight": ("game", "me", "card"),
+    "select": ("child", "node"),
+    "widen": ("node",),
+    "final": ("child", "node"),
 }
 
 
@@ -43,7 +47,9 @@ class HeuristicFile:
         written = (node for node in self.tree.body if isinstance(node, ast.FunctionDef))
         self.functions = {node.name: node for node in written if node.name in ENTRIES}
         if not self.functions:
-            self.mistakes.add(1, "there is no `evaluate`; write `def evaluate(game, me):`")
+            self.mistakes.add(
+                1, "there is no `evaluate`, `select` or the like; write `def evaluate(game, me):`"
+            )
         self.keywords: dict[str, Keyword] = {}
         for function in self.functions.values():
             self._read_keywords(function)

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from engine_bridge import examples, player_counts, rule_sets, seeds
+from engine_bridge import engine_visits, examples, player_counts, rule_sets, seeds
 from hypothesis import given
 from naive_game import NaiveGame, table_points
 from naive_rhea import NaiveRhea
@@ -14,7 +14,6 @@ from naive_search import NaiveSearch
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.arena.played import play_games
-from sushisweep.engine.search.tree import LINK_RANGE, SLOTS
 from sushisweep.games.advice import advise_position
 from sushisweep.games.replay import replay_game
 from sushisweep.games.seating import SeatedAgent
@@ -38,17 +37,6 @@ OPTIONS = {
     "tag, raw rewards": TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "k": 4},
     "tag, alpha go": TAG | {"tree_policy": "alpha_go"},
 }
-
-
-def engine_visits(agent, game, seat):
-    seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
-    seated.ask()
-    search, pages = seated.engine.search, seated.engine.memory.pages
-    root, visits = search.tree.root[0], {}
-    for child in range(pages[root].children):
-        page, slot = pages[root + child // SLOTS], child % SLOTS
-        visits[page.link[slot] % LINK_RANGE] = page.visits[slot]
-    return visits, int(search.decision.seeds[0])
 
 
 @pytest.mark.parametrize("option", OPTIONS)
@@ -151,6 +139,7 @@ def extreme_agent(dice):
     )
     small = {"iterations": dice.choice([1, 2, 9, 30]), "graph_widening": dice.choice([0, 1, 4])}
     small |= {"budget_calls": dice.choice([0, 1, 300]), "budget_ms": 0}
+    small["expansion"] = dice.choice(["random", "best_first"])
     small |= {name: min(values[name], 12) for name in ("population_size", "child_count", "horizon")}
     return Agent(values | small)
 

@@ -8,7 +8,9 @@ from naive_game import DECKS, NaiveGame, maki_icons, nigiri_and_free_wasabi
 
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.cards import CARD_NAMES
+from sushisweep.engine.search.tree import LINK_RANGE, SLOTS
 from sushisweep.engine.session import Engine, Job
+from sushisweep.games.seating import SeatedAgent
 
 rule_sets = st.sampled_from(sorted(DECKS))
 player_counts = st.integers(2, 5)
@@ -82,3 +84,14 @@ def shaken_constants(seed):
             shaken = (parameter.default or 0.5) * dice.uniform(0.3, 1.7)
             changes[name] = type(parameter.default)(shaken)
     return changes
+
+
+def engine_visits(agent, game, seat):
+    seated = SeatedAgent(agent, game.position(seat, history=True), game.rules, 0)
+    seated.ask()
+    search, pages = seated.engine.search, seated.engine.memory.pages
+    root, visits = search.tree.root[0], {}
+    for child in range(pages[root].children):
+        page, slot = pages[root + child // SLOTS], child % SLOTS
+        visits[page.link[slot] % LINK_RANGE] = page.visits[slot]
+    return visits, int(search.decision.seeds[0])

@@ -1,7 +1,11 @@
 """A heuristic file run by Python itself, on a NaiveGame."""
 
+import builtins
 import copy
 import functools
+import inspect
+import math
+import operator
 import traceback
 
 import naive_evaluation
@@ -83,6 +87,15 @@ class Seat:
             self.view.agent.built_in, self.view.state, self.index, self.view.viewer
         )
 
+    @property
+    def amaf_visits(self):
+        return Named({card: int(self.view.amaf.get((self.index, card), (0, 0))[0]) for card in DECK})
+
+    @property
+    def amaf_value(self):
+        sums = {card: self.view.amaf.get((self.index, card), (0, 0)) for card in DECK}
+        return Named({card: float(total) / max(float(count), 1) for card, (count, total) in sums.items()})
+
     def after(self, card):
         view, game = self.view, copy.copy(self.view.state)
         game.seen = [
@@ -101,13 +114,52 @@ class Seat:
         return self.index
 
 
+class Draws:
+    """Stands for the module `random`, with the engine's numbers."""
+
+    luck = subject = count = 0
+
+    def start(self, luck, subject):
+        self.luck, self.subject, self.count = luck, subject, 0
+
+    def random(self):
+        self.count += 1
+        return (hashed(self.luck, (self.count - 1) * 32 + self.subject) >> 1) / 2**31
+
+    def uniform(self, a, b):
+        return a + (b - a) * self.random()
+
+    def gauss(self, mu=0.0, sigma=1.0):
+        radius = math.sqrt(-2 * math.log(1 - self.random()))
+        return mu + sigma * (radius * math.sin((self.random() - 0.5) * math.pi))
+
+
+DRAWS = Draws()
+
+
+def hashed(key, number):
+    x = (key + number * 0x9E3779B9) % 2**32
+    x = (x ^ x >> 16) * 0x7FEB352D % 2**32
+    x = (x ^ x >> 15) * 0x846CA68B % 2**32
+    return x ^ x >> 16
+
+
 @functools.cache
 def functions_of(source):
-    names = {
-        "sum": lambda items, start=0: functools.reduce(lambda a, b: a + b, items, start)
-    }  # as in 3.11
+    built_ins = vars(builtins) | {
+        "sum": lambda items, start=0: functools.reduce(operator.add, items, start),  # as in 3.11
+        "__import__": lambda name, *more: DRAWS if name == "random" else __import__(name, *more),
+    }
+    names = {"__builtins__": built_ins}
     exec(compile(source, "heuristic", "exec"), names)
     return names
+
+
+def call(agent, file, name, *given):
+    """With the agent's values for its keywords."""
+    function, values = functions_of(file.source)[name], agent.keywords if file is agent.file else agent.built_in
+    taken = inspect.signature(function).parameters
+    return function(*given, **{key: values[key] for key in file.keywords if key in taken})
 
 
 def python_value(source, agent, game, viewer):

@@ -1,22 +1,27 @@
 """A slow twin of the tree search: one game, dictionaries for nodes, and the same random numbers.
 
-Scores are worked out in single precision, in the engine's order, so that the visits match exactly.
+Python itself runs the agent's heuristic files. Statistics are kept in single precision, in the
+engine's order, so that the visits match exactly.
 """
 
+import bisect
 import copy
+import itertools
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
-import naive_evaluation
 import numpy as np
-from naive_game import DECK, NaiveGame, table_points
+from in_cpython import DRAWS, Game, call, hashed
+from naive_game import DECK, NaiveGame
 
 from sushisweep.games.move_graph import position_graph
 from sushisweep.games.positions import read_position
+from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
 
 KINDS = list(DECK)
-PICK, DEAL = 0, 2
+PICK, IMPULSE, DEAL, TIE = range(4)
 F = np.float32
 
 
@@ -27,19 +32,29 @@ def splitmix(label, seed=0):
     return (x ^ x >> 31) >> 1
 
 
+def mixed(seed, label):
+    x = seed ^ label * 0x846CA68B % 2**32
+    x = (x ^ x >> 16) * 0x7FEB352D % 2**32
+    return (x ^ x >> 15) * 0x846CA68B % 2**32
+
+
 class RandomStream:
     def __init__(self, seed, label):
-        x = seed ^ label * 0x846CA68B % 2**32
-        x = (x ^ x >> 16) * 0x7FEB352D % 2**32
-        x = (x ^ x >> 15) * 0x846CA68B % 2**32
+        x = mixed(seed, label)
         self.low, self.high = (x ^ x >> 16) % 2**16, x >> 16
 
-    def choice(self, options, purpose, round_index, turn, seat, is_second=0):
+    def bits(self, purpose, round_index, turn, seat, is_second=0):
         salt = splitmix((((round_index * 12 + turn) * 5 + seat) * 2 + is_second) * 4 + purpose)
         x = (self.low + salt) * 0x88B5 % 2**16
         x = ((x ^ x >> 8) + (self.high ^ salt >> 16)) * 0xDB2D % 2**16
-        x = ((x ^ x >> 7) + (self.low ^ salt >> 32)) * 0xA3D3 % 2**16
-        return options[x * len(options) >> 16]
+        return ((x ^ x >> 7) + (self.low ^ salt >> 32)) * 0xA3D3 % 2**16
+
+    def choice(self, options, *place):
+        return options[self.bits(*place) * len(options) >> 16]
+
+    def luck(self, game, me, purpose):
+        label = ((game.round * 12 + game.turn) * 10 + me) * len(Purpose) + purpose
+        return mixed(self.high << 16 | self.low, label)
 
 
 class Determinisation(NaiveGame):
@@ -65,7 +80,8 @@ class Node:
     children: dict = field(default_factory=dict)
     mover: int = 0
     card: str = ""
-    rise: float = 0
+    prior: F = F(0)  # noqa: RUF009
+    own_total: F = F(0)  # noqa: RUF009
     visits: F = F(0)  # noqa: RUF009
     total: F = F(0)  # noqa: RUF009
     squares: F = F(0)  # noqa: RUF009
@@ -73,15 +89,16 @@ class Node:
 
 class NaiveSearch:
     def __init__(self, agent, game, seat, seed):
-        self.p, self.game, self.seat, self.seed, self.root = agent, game, seat, seed, Node()
+        self.agent, self.game, self.seat, self.seed, self.root = agent, game, seat, seed, Node()
+        self.p = agent = agent.built_in
         self.is_tag = agent["search"] == "tag_mcts"
         self.halves = agent["root_policy"] == "halving"
         self.varies = (
             self.halves or agent["information_set"] or agent["opponent_model"] == "selfish"
         )
         self.by_kind = not self.is_tag and (self.varies or agent["action_graph"] != "off")
-        self.rave, self.rewards = {}, []
-        progress = (game.round * game.size + game.turn) / (3 * game.size - 1)
+        self.rave, self.rewards, self.iteration = {}, [], 0
+        self.progress = progress = (game.round * game.size + game.turn) / (3 * game.size - 1)
         self.k = F(F(agent["k"]) * (1 + (float(F(agent["k_end_factor"])) - 1) * progress))
 
     def visits(self):
@@ -108,21 +125,22 @@ class NaiveSearch:
             alive = sorted(ranked[: (len(alive) + 1) // 2])
 
     def iterate(self, number, forced=None):
-        stream = RandomStream(self.seed, number)
+        self.stream = stream = RandomStream(self.seed, number)
         guessed = Determinisation(
             self.game,
             self.seat,
             stream if self.p["information_set"] else RandomStream(self.seed, -1),
         )
         path, laid = self.play_out(guessed, stream, forced)
-        values = [F(naive_evaluation.evaluate(self.p, guessed, s)) for s in range(guessed.players)]
-        own, self.rewards = values[self.seat], self.rewards + values
+        values = [F(self.ask(Purpose.VALUE, guessed, seat)) for seat in range(guessed.players)]
+        own, self.iteration = values[self.seat], self.iteration + 1
+        self.rewards += values if self.is_tag else [own]
         if not self.is_tag or self.p["paranoid"]:
             values = [own if seat == self.seat else -own for seat in range(guessed.players)]
         for node in path:
             value = values[node.mover]
             node.visits, node.total = node.visits + 1, node.total + value
-            node.squares += value * value
+            node.squares, node.own_total = node.squares + value * value, node.own_total + own
         for seat, card in laid:
             count, total = self.rave.get((seat, card), (F(0), F(0)))
             self.rave[seat, card] = count + 1, total + values[seat]
@@ -148,13 +166,12 @@ class NaiveSearch:
                     if in_tree:
                         offered = self.choices(game, seat, moves[seat])
                         offered = [forced] if self.halves and not path else offered
-                        choice, is_new = self.step(node, offered, len(cards), stream, place)
+                        turn = SimpleNamespace(game=game, seat=seat, cards=cards, offered=offered, place=place, depth=len(path))
+                        choice = self.step(node, turn)
                         path.append(node := node.children[choice])
-                        if is_new:
-                            depth, node.mover, node.card = 0, seat, cards[choice % len(cards)]
-                            node.rise = rise(game, seat, node.card)
+                        depth = depth if node.visits else 0
                     else:
-                        choice = stream.choice(positions(game, seat, moves[seat]), *place)
+                        choice = self.rollout_pick(game, seat, moves[seat], place)
                     moves[seat].append(cards[choice % len(cards)])
                     wants_more = choice >= len(cards)
             game.play(moves)
@@ -166,58 +183,106 @@ class NaiveSearch:
         if not self.by_kind:
             return positions(game, seat, first)
         position = read_position(game.position(seat), game.rules)
-        moves = position_graph(self.p, position).layers()[0]
+        moves = position_graph(self.agent, position).layers()[0]
         if first:
             return sorted({m[1] for m in moves if len(m) == 2 and KINDS[m[0]] == first[0]})
         return sorted({move[0] + len(KINDS) * (len(move) - 1) for move in moves})
 
-    def step(self, node, offered, singles, stream, place):
-        node.unpaired += self.varies and not place[-1] and max(offered) < singles
-        if untried := [choice for choice in offered if choice not in node.children]:
-            choice = stream.choice(untried, *place)
-            node.children[choice] = Node(passes=0 if self.is_tag else 1)
-        else:
-            score = self.tag_score if self.is_tag else self.score
-            scores = {
-                choice: marked(score(node, child, choice >= singles), slot)
-                for slot, (choice, child) in enumerate(node.children.items())
-                if choice in offered
-            }
+    def ask(self, purpose, game, seat, *card):
+        """A function of the game, from whichever file the agent has for it."""
+        file, view = self.agent.file_for(purpose), Game(self.agent, game, self.seat, self.game, self.rave)
+        DRAWS.start(self.stream.luck(game, seat, purpose), KINDS.index(*card) if card else 0)
+        if FUNCTIONS[purpose] in file.functions:
+            return call(self.agent, file, FUNCTIONS[purpose], view, view.seats[seat], *card)
+        laid = view.seats[seat].after(*card)
+        after = call(self.agent, file, "evaluate", laid.view, laid)
+        DRAWS.start(DRAWS.luck, len(KINDS))
+        return after - call(self.agent, file, "evaluate", view, view.seats[seat])
+
+    def rollout_pick(self, game, seat, first, place):
+        choice, cards = self.stream.choice(positions(game, seat, first), *place), held(game, seat, first)
+        if not self.agent.has("rollout_weight") or len(cards + first) == 1:
+            return choice
+        weights = [cards.count(card) and self.ask(Purpose.WEIGHTED_PICK, game, seat, card) * cards.count(card) for card in KINDS]
+        sums = [*itertools.accumulate(weights)]
+        mark = (self.stream.bits(IMPULSE, *place[1:]) + 0.5) / 2**16 * sums[-1]
+        return cards.index(KINDS[bisect.bisect(sums, mark)]) + len(cards) * (choice >= len(cards)) if sums[-1] else choice
+
+    def step(self, node, turn):
+        """Expansion, or else selection."""
+        offered, expansion, is_forced = turn.offered, self.p["expansion"], self.halves and not turn.depth
+        node.unpaired += self.varies and not turn.place[-1] and max(offered) < len(turn.cards)
+        untried = [choice for choice in offered if choice not in node.children]
+        room = len(untried)
+        if untried and self.agent.has("widen") and not is_forced:
+            width = math.ceil(min(max(self.of_tree(Purpose.WIDEN, node, turn), 1), 24))
+            room = min(room, width - (len(offered) - len(untried)))
+        choice = None
+        for _ in range(room if expansion == "select" else min(room, 1)):
+            choice = self.add_child(node, turn, untried, room)
+            untried.remove(choice)
+            room -= 1
+        if is_forced:
+            choice = offered[0]
+        elif choice is None or expansion == "select":
+            children = [*enumerate(node.children.items())]
+            scores = {one: self.score(node, turn, one, child, slot) for slot, (one, child) in children if one in offered}
             choice = max(scores, key=scores.get)
         node.passes += 1
-        return choice, bool(untried)
+        return choice
 
-    def score(self, parent, child, _):
-        p, root_log = self.p, F(math.sqrt(math.log(parent.passes + 1)))
-        if not (self.varies or p["rave_k"] or p["bias_weight"] or p["selection"] != "ucb1"):
-            return (child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits
-        per_visit = 1 / child.visits
-        value = mean = child.total * per_visit
-        spread = root_log * np.sqrt(per_visit)
-        if p["selection"] == "ucb1_tuned":
-            variance = max(child.squares * per_visit - mean * mean, F(0))
-            spread *= np.sqrt(min(variance + F(math.sqrt(2)) * spread, F(0.25)))
-        if p["rave_k"] and (child.mover, child.card) in self.rave:
-            count, total = self.rave[child.mover, child.card]
-            share = np.sqrt(F(p["rave_k"]) / (F(3 * parent.passes) + F(p["rave_k"])))
-            value = mean + share * (total / count - mean)
-        return value + self.k * spread + F(p["bias_weight"]) * F(child.rise) / (child.visits + 1)
+    def add_child(self, node, turn, untried, room):
+        purpose = Purpose.PRIORS if Purpose.PRIORS in self.agent.purposes else Purpose.PRIOR
+        cards = {choice: turn.cards[choice % len(turn.cards)] for choice in untried}
 
-    def tag_score(self, parent, child, is_pair):
-        p, per_visit = self.p, 1 / child.visits
-        legal = max(parent.passes - parent.unpaired, 1) if is_pair else parent.passes
-        low, span = min(self.rewards), max(self.rewards) - min(self.rewards)
-        scale = (1 / span if span else F(0)) if p["normalise_rewards"] else F(1)
-        mean = child.total * per_visit
-        value = (mean - low) * scale if p["normalise_rewards"] else mean
-        if p["tree_policy"] == "alpha_go":
-            return value + F(p["k"]) * np.sqrt(F(legal)) * per_visit
-        spread = F(math.sqrt(math.log(legal))) * np.sqrt(per_visit)
-        if p["tree_policy"] == "ucb":
-            return value + spread
-        variance = max(child.squares * per_visit - mean * mean, F(0)) * (scale * scale)
-        most = F(0.25) if p["normalise_rewards"] else F(math.sqrt(max(span, 1e-6) / 2))
-        return value + F(p["k"]) * spread * np.sqrt(min(variance + F(math.sqrt(2)) * spread, most))
+        def prior(choice):
+            return self.ask(purpose, turn.game, turn.seat, cards[choice]) if purpose in self.agent.purposes else 0
+
+        if self.p["expansion"] == "select" and room >= len(untried):
+            untried = untried[:1]
+        elif self.p["expansion"] != "random":
+            top = max(map(prior, untried))
+            untried = [choice for choice in untried if prior(choice) == top]
+        choice = self.stream.choice(untried, *turn.place)
+        node.children[choice] = Node(passes=1, mover=turn.seat, card=cards[choice], prior=F(prior(choice)))
+        return choice
+
+    def score(self, node, turn, choice, child, slot):
+        if Purpose.SELECT not in self.agent.purposes:
+            root_log = F(math.sqrt(math.log(node.passes + 1)))
+            return marked((child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot)
+        score = min(max(self.of_tree(Purpose.SELECT, node, turn, choice), -1e298), 1e298)
+        mark = hashed(self.stream.bits(*turn.place), slot) >> 24 << 5 | slot
+        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**13) | mark).view(np.float64)
+
+    def of_tree(self, purpose, node, turn, choice=None):
+        """Its `widen`, or its `select` or `final` of one choice."""
+        children, mine = node.children.values(), turn.seat == self.seat
+        seen = [float(one if mine or self.is_tag else -one) for one in self.rewards] or [0.0]
+        visits, total = (sum((getattr(one, name) for one in children), F(0)) for name in ("visits", "total"))
+        given = [SimpleNamespace(
+            visits=node.passes, value=float(total / max(visits, F(1))), depth=turn.depth, mine=mine,
+            choices=len(turn.offered), iteration=self.iteration, low=min(seen), high=max(seen),
+            progress=self.progress,
+        )]  # fmt: skip
+        if child := node.children.get(choice):
+            count, laid = map(float, self.rave.get((child.mover, child.card), (0, 0)))
+            per_visit, legal = 1 / max(float(child.visits), 1), node.passes - (node is not self.root)
+            value = float(child.total) * per_visit
+            given.insert(0, SimpleNamespace(
+                visits=int(child.visits), value=value, my_value=float(child.own_total) * per_visit,
+                variance=max(float(child.squares) * per_visit - value * value, 0),
+                prior=float(child.prior), amaf_visits=int(count), amaf_value=laid * (1 / max(count, 1)),
+                legal_visits=max(legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1),
+            ))  # fmt: skip
+        DRAWS.start(self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0)
+        return call(self.agent, self.agent.file_for(purpose), FUNCTIONS[purpose], *given)
+
+    def final_scores(self):
+        cards = KINDS if self.by_kind else held(self.game, self.seat, [])
+        turn = SimpleNamespace(game=self.game, seat=self.seat, cards=cards, offered=self.choices(self.game, self.seat, []), place=(0,), depth=0)
+        tried = [choice for choice, child in self.root.children.items() if child.visits]
+        return {(cards[one % len(cards)], one): self.of_tree(Purpose.FINAL, self.root, turn, one) for one in tried}
 
 
 def held(game, seat, first):
@@ -228,11 +293,6 @@ def positions(game, seat, first):
     size = len(game.hands[seat]) - len(first)
     may_pair = not first and size > 1 and "chopsticks" in game.tables[seat]
     return list(range(size * (1 + may_pair)))
-
-
-def rise(game, seat, card):
-    table = game.tables[seat]
-    return F(table_points([*table, card], game.rules) - table_points(table, game.rules)) / 50
 
 
 def marked(score, slot):

@@ -3,50 +3,65 @@
 import numpy as np
 
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.plan import AMAF, PRIORS, SQUARES, FinalChoice
+from sushisweep.engine.plan import (
+    AMAF,
+    AMAF_BY_CARD,
+    OWN_TOTALS,
+    PRIORS,
+    SQUARES,
+    Expansion,
+    FinalChoice,
+    Plan,
+)
 from sushisweep.engine.search.options.bias import keep_games, note_leaves, store_bias
 from sushisweep.engine.search.options.halving import record_playout
-from sushisweep.engine.search.options.rave import credit_picks, label_leaves, note_picks, reset_rave
+from sushisweep.engine.search.options.rave import credit_picks, label_leaves, note_picks
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
 from sushisweep.engine.search.tree import Tree, clear, locate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.vectors import Mask, any_of, int32s, where
 
 
 @inline
 def reset_statistics(search: Search) -> None:
-    plan, seen = search.player.plan, search.tree.reward_range
+    seen = search.tree.reward_range
     clear(search.tree)
     clear_trees(search.tag_count)
     seen.lowest, seen.highest, search.bias.card = np.inf, -np.inf, NO_CARD
-    if plan.statistics & AMAF:
-        reset_rave(search.rave, search.player, search.rules.players)
+
+
+@inline
+def _leaves_need(plan: Plan) -> int:
+    """A child that expansion has ranked knows its prior, and one that waits for a visit its card."""
+    known = PRIORS * plan.orders_by_prior + AMAF * (plan.expansion == Expansion.SELECT)
+    return plan.statistics & (AMAF | PRIORS) & ~known
 
 
 @inline
 def note_turn(search: Search, playing: Mask, used_tree: bool) -> None:
     """Before a turn's picks are revealed, remember what the backup will need of them."""
-    statistics = search.player.plan.statistics
-    if used_tree and statistics & (AMAF | PRIORS):
-        _name_leaves(search)
-    if statistics & AMAF:
+    plan = search.player.plan
+    if used_tree and _leaves_need(plan):
+        _name_leaves(search, _leaves_need(plan))
+    if plan.statistics & (AMAF | AMAF_BY_CARD):
         note_picks(search.rave, search.playout.game, search.rules.players, playing)
 
 
 @kernel
-def _name_leaves(search: Search) -> None:
+def _name_leaves(search: Search, needed: int) -> None:
     """RAVE and the bias need the cards of this turn's new leaves, which are only now known."""
-    playout, player, game = search.playout, search.player, search.playout.game
+    playout, game = search.playout, search.playout.game
     for seat in range(search.rules.players):
         card = where(playout.leaf == 2 * seat + 1, game.seats[seat].second, NO_CARD)
         playout.leaf_card = card = where(playout.leaf == 2 * seat, game.seats[seat].first, card)
         if any_of(card != NO_CARD):
-            if player.plan.statistics & AMAF:
+            if needed & AMAF:
                 label_leaves(search.tree, card != NO_CARD, playout.leaf_card)
-            if player.plan.statistics & PRIORS:
+            if needed & PRIORS:
                 note_leaves(search.bias, seat, card)
-    if player.plan.statistics & PRIORS and any_of(playout.leaf != NO_CARD):
+    if needed & PRIORS and any_of(playout.leaf != NO_CARD):
         keep_games(search.bias, game, search.rules, playout.leaf != NO_CARD)
     playout.leaf = NO_CARD
 
@@ -54,19 +69,21 @@ def _name_leaves(search: Search) -> None:
 @inline
 def back_up(search: Search, running: Mask) -> None:
     player, tree, answer, plan = search.player, search.tree, search.answer, search.player.plan
-    _add_to_edges(tree, plan.statistics & SQUARES)
+    _add_to_edges(tree, plan.statistics)
     answer.effort.iterations += running
     answer.effort.depth += int32s(search.playout.tree_picks)
     if plan.final_choice == FinalChoice.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
-    if plan.statistics & AMAF:
-        credit_picks(search.rave, tree, search.rules.players)
-    if plan.statistics & PRIORS:
-        store_bias(search.bias, tree, search.evaluator, player)
+    if _leaves_need(plan) & PRIORS:
+        store_bias(search.bias, tree, search.evaluator, player, search.playout.stream)
+    if plan.statistics & (AMAF | AMAF_BY_CARD):
+        credit_picks(
+            search.rave, search.evaluator.scene, tree, search.rules.players, plan.statistics
+        )
 
 
 @kernel
-def _add_to_edges(tree: Tree, keeps_squares: int) -> None:
+def _add_to_edges(tree: Tree, statistics: int) -> None:
     """Every edge that the playout took gets the reward of the seat that moved there."""
     visits, totals, extras = tree.visits, tree.totals, tree.extras
     rewards = tree.reward[0]  # a reward's index runs over all rows
@@ -74,8 +91,12 @@ def _add_to_edges(tree: Tree, keeps_squares: int) -> None:
         edge, reward = tree.trail[step].edge, rewards[tree.trail[step].reward_index]
         visits[edge] += np.float32(1)
         totals[edge] += reward
-    if keeps_squares:
+    if statistics & SQUARES:
         for step in range(tree.steps):
             index, slot = locate(tree.trail[step].edge)
             reward = rewards[tree.trail[step].reward_index]
             extras[index].squares[slot] += reward * reward
+    if statistics & OWN_TOTALS:
+        for step in range(tree.steps):
+            index, slot = locate(tree.trail[step].edge)
+            extras[index].own_total[slot] += tree.own_reward[tree.trail[step].reward_index % LANES]

@@ -3,9 +3,10 @@
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.plan import Choices, Method, Policy
+from sushisweep.engine.plan import AMAF, AMAF_BY_CARD, Choices, FinalChoice, Method, Policy
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.mcts import search_tree
+from sushisweep.engine.search.options.rave import reset_rave
 from sushisweep.engine.search.options.voting import vote
 from sushisweep.engine.search.policies.greedy import estimate_randomness
 from sushisweep.engine.search.policies.learned import sample_policies
@@ -21,7 +22,7 @@ from sushisweep.engine.simd.vectors import each, int8s, where
 def _pick_without_search(search: Search) -> None:
     decision, answer, playout = search.decision, search.answer, search.playout
     propose_at_root(search)
-    put_picks_down(search, decision.seats)
+    put_picks_down(search, decision.seats, decision.asked != 0)
     for seat in each(decision.seats):
         down, is_own = playout.game.seats[seat], decision.seat == seat
         answer.card = where(
@@ -39,7 +40,9 @@ def decide(search: Search) -> None:
     seen, effort = decision.known.game, answer.effort
     effort.iterations, effort.depth, effort.nodes, effort.branches = 0, 0, 0, 0
     answer.spent, search.tree.root = 0, 0
-    search.evaluator.scene.viewer = decision.seat
+    search.evaluator.scene.viewer, search.evaluator.asked = decision.seat, 0
+    if player.plan.statistics & (AMAF | AMAF_BY_CARD):
+        reset_rave(search.rave, search.evaluator.scene, rules.players)
     estimate_randomness(search.greedy, decision, player.settings, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)
@@ -57,5 +60,5 @@ def decide(search: Search) -> None:
             first = int8s(seen.seats[seat].first) if decision.is_second_pick else int8s(NO_CARD)
             card = card_after(hand_of(seen, rules, seat), first, chosen)
             answer.card = where(decision.seat == seat, card, answer.card)
-    if player.plan.budget.voters > 1:
+    if player.plan.budget.voters > 1 and player.plan.final_choice != FinalChoice.FROM_FILE:
         vote(answer, decision, player.plan.budget.voters)

@@ -1,8 +1,9 @@
 """One level of the way down the tree: expand or select, and overrule the policy's pick."""
 
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.plan import Choices
+from sushisweep.engine.plan import Choices, Expansion
 from sushisweep.engine.search.expansion import expand
+from sushisweep.engine.search.options.widening import first_visits
 from sushisweep.engine.search.selection import select
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.search.workspace import Search
@@ -23,7 +24,9 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     playout, tree = search.playout, search.tree
     grown = expand(search, is_second, here)
     if any_of(here & ~grown):
-        select(search, here & ~grown)
+        select(search, is_second, here & ~grown)
+    if search.player.plan.expansion == Expansion.SELECT:
+        grown = first_visits(tree, here)
     chosen, wants_second = split_choice(tree, tree.singles)
     card = chosen if search.player.plan.choices == Choices.KINDS else int8s(NO_CARD)
     for seat in each(playout.movers):

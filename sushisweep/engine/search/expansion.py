@@ -2,18 +2,17 @@
 
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Choices, FinalChoice, Formula, Plan
+from sushisweep.engine.plan import Choices, Expansion, FinalChoice, Formula, Plan
 from sushisweep.engine.search.decision import Effort
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
+from sushisweep.engine.search.options.widening import expand_as_file_says
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import (
     EMPTY,
     LINK_RANGE,
     SLOTS,
     Tree,
-    edge_to,
-    follow,
-    random_member,
+    add_leaves,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -46,7 +45,13 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
     if _pairs_come_and_go(plan, is_second):
         for lane in each(here & ~may_pair):
             tree.pages[tree.node[lane]].visits_without_pairs += 1
-    return _add_leaves(tree, here)
+    growing = _find_untried(tree, here)
+    if plan.widens or plan.expansion != Expansion.RANDOM:
+        return expand_as_file_says(
+            search, is_second, plan.widens != 0 and not is_scheduled, growing
+        )
+    add_leaves(tree, growing)
+    return growing
 
 
 @inline
@@ -101,7 +106,7 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
 def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
     """Give pages to the nodes that playouts go through for the first time; leaves need none."""
     pages, extras, links, used = tree.pages, tree.extras, tree.links, tree.used
-    has_extras = plan.formula != Formula.PLAIN_UCB1
+    has_extras = plan.formula == Formula.FROM_FILE or plan.statistics != 0
     for lane in each(fresh):
         node, edge, offered = pages[used], tree.edge[lane], tree.offered[lane]
         prefetch(pages[used + _PAGES_AHEAD].visits)
@@ -118,32 +123,18 @@ def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
         while used < end:
             pages[used].visits, pages[used].total = 1.0, EMPTY
             if has_extras:
-                pages[used].link, pages[used].card = 0, 0
-                extras[used].squares, extras[used].bias = 0.0, 0.0
+                more = extras[used]
+                more.squares, more.own_total, more.prior, more.card = 0.0, 0.0, 0.0, 0
             used += 1
     tree.used = used
     effort.nodes += fresh
 
 
 @kernel
-def _add_leaves(tree: Tree, here: Mask) -> Mask:
-    """Children take slots in the order tried, so ties fall as they do in TAG: at random."""
-    pages, step = tree.pages, tree.steps
-    visits, totals, links = tree.visits, tree.totals, tree.links
+def _find_untried(tree: Tree, here: Mask) -> Mask:
+    """Set `tree.untried`, and return the lanes that have any."""
+    pages = tree.pages
     for lane in each(here):
         tree.untried[lane] = pages[tree.node[lane]].tried
     tree.untried = tree.offered & ~tree.untried
-    growing = here & (tree.untried != 0)
-    for lane in each(growing):
-        node = pages[tree.node[lane]]
-        choice = random_member(tree.untried[lane], tree.bits[lane])
-        edge = edge_to(tree.node[lane], node.children)
-        node.node_visits += 1
-        node.children += 1
-        node.tried |= 1 << choice
-        visits[edge], totals[edge], links[edge] = 0.0, 0.0, choice
-        tree.choice[lane] = choice
-        follow(tree, lane, edge, step)
-        step += 1
-    tree.steps = step
-    return growing
+    return here & (tree.untried != 0)

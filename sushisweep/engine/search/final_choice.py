@@ -2,15 +2,21 @@
 
 import numpy as np
 
+from sushisweep.cards import CARDS
 from sushisweep.engine.game.occasions import TIE, occasion
-from sushisweep.engine.plan import FinalChoice, Trees
+from sushisweep.engine.game.state import hand_size
+from sushisweep.engine.plan import Choices, FinalChoice, Trees
+from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.options.halving import last_survivor
 from sushisweep.engine.search.options.tag_rollouts import take_tree
+from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.tree import LINK_RANGE, Tree, edge_to, random_member
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.random_stream import random_bits, set_key
-from sushisweep.engine.simd.vectors import each
+from sushisweep.engine.simd.vectors import each, uint16s
+from sushisweep.heuristics.purposes import QUAD, UNRANKED, Purpose
 
 
 @kernel
@@ -23,6 +29,9 @@ def final_choice(search: Search) -> None:
             take_tree(search.tag_count, search.playout, tree, seat, decision.seat == seat)
     set_key(stream, decision.seeds, search.answer.effort.iterations - 1)
     tree.bits = random_bits(stream, occasion(TIE, 0, 0, 0, 0))
+    if plan.final_choice == FinalChoice.FROM_FILE:
+        _choose_by_file(search)
+        return
     for lane in each(decision.asked != 0):
         leaders, offered = _most_visited(tree, lane), tree.pages[tree.root[lane]].offered
         if plan.final_choice == FinalChoice.HALVING:
@@ -32,6 +41,51 @@ def final_choice(search: Search) -> None:
         ):
             leaders = _best_means(tree, lane, offered)
         tree.choice[lane] = random_member(leaders, tree.bits[lane])
+
+
+@kernel
+def _choose_by_file(search: Search) -> None:
+    """The highest score, summed over the voters that tried a choice. All of them play it."""
+    tree, playout, decision, scene = (
+        search.tree,
+        search.playout,
+        search.decision,
+        search.evaluator.scene,
+    )
+    voters, searched = search.player.plan.budget.voters, (decision.asked != 0) & (tree.root != 0)
+    start_playout(
+        playout, search.determinisation.game, decision, search.player, search.rules, searched
+    )
+    tree.node, tree.edge = tree.root, 0
+    tree.reward_index = uint16s(decision.seat) * LANES + tree.lane_numbers
+    tree.singles = (
+        CARDS
+        if search.player.plan.choices == Choices.KINDS
+        else hand_size(playout.game, search.rules) - decision.is_second_pick
+    )
+    for lane in each(searched):
+        tree.offered[lane] = tree.pages[tree.root[lane]].offered | tree.pages[tree.root[lane]].tried
+    ask_about_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
+    quad = 0
+    for first in range(0, LANES - voters + 1, voters):
+        tree.sums, tried = 0.0, 0
+        while quad < scene.quad_count and scene.quads[quad].lane < first + voters:
+            for place in range(QUAD):
+                if scene.scores[quad][place] != UNRANKED:
+                    choice = tree.links[scene.quads[quad].edge + place] % LINK_RANGE
+                    tree.sums[choice], tried = (
+                        tree.sums[choice] + scene.scores[quad][place],
+                        tried | 1 << choice,
+                    )
+            quad += 1
+        leaders, top = 0, -np.inf
+        for choice in each(tried):
+            leaders = (leaders if tree.sums[choice] <= top else 0) | (
+                tree.sums[choice] >= top
+            ) << choice
+            top = max(top, tree.sums[choice])
+        for lane in range(first, first + voters):
+            tree.choice[lane] = random_member(leaders or 1, tree.bits[first])
 
 
 @inline
@@ -55,7 +109,7 @@ def _best_means(tree: Tree, lane: int, offered: int) -> int:
     best = np.float32(0) if leaders else np.float32(-np.inf)
     for child in range(tree.pages[root].children):
         edge = edge_to(root, child)
-        mean = tree.totals[edge] / tree.visits[edge]
+        mean = tree.totals[edge] / max(tree.visits[edge], np.float32(1))
         if mean > best:
             best, leaders = mean, 0
         leaders |= (mean == best) << tree.links[edge] % LINK_RANGE

@@ -48,7 +48,9 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
 def _prepare(search: Search) -> None:
     game, settings, plan = search.determinisation.game, search.player.settings, search.player.plan
     tree, decision, turns = search.tree, search.decision, turns_per_round(search.rules)
-    progress = (game.round * turns + game.turn) / (ROUNDS * turns - 1)
+    search.evaluator.scene.node.progress = progress = (game.round * turns + game.turn) / (
+        ROUNDS * turns - 1
+    )
     tree.k = settings.k * (1 + (settings.k_end_factor - 1) * progress)
     reset_statistics(search)
     if plan.final_choice == FinalChoice.HALVING:
@@ -68,6 +70,7 @@ def _determinise(search: Search, iteration: int, running: Mask) -> None:
         schedule_playout(search.schedule, running)
         numbers = int32s(search.schedule.determinisation)
     set_key(stream, search.decision.seeds, numbers)
+    search.evaluator.asked = 0
     if plan.policy == Policy.LEARNED:
         sample_policies(search.learned, search.decision, stream, search.rules.players)
     if plan.redeterminises:

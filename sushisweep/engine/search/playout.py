@@ -117,7 +117,7 @@ def play_out(search: Search, running: Mask) -> None:
             if is_walked
             else _count_turn(playout, rules.players, playing)
         )
-        put_picks_down(search, everyone)
+        put_picks_down(search, everyone, playing)
         note_turn(search, playing, is_walked)
         reveal(game, rules, playing)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):

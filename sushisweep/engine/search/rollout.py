@@ -1,7 +1,7 @@
 """The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
 
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Policy
+from sushisweep.engine.plan import Method, Policy
 from sushisweep.engine.search.policies.features import survey_table
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
@@ -13,6 +13,7 @@ from sushisweep.engine.search.policies.uniform import (
     put_first_down,
     put_second_down,
 )
+from sushisweep.engine.search.policies.weighted import propose_by_weight
 from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -25,14 +26,25 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
     playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
     game, stream, evaluator = playout.game, playout.stream, search.evaluator
     policy = player.plan.policy if hand_size(game, rules) > 1 else Policy.UNIFORM.value
+    is_in_tree = (
+        playout.is_at_root != 0
+        and player.plan.method == Method.MCTS
+        and hand_size(game, rules) - decision.is_second_pick > 1
+    )
     if policy == Policy.LEARNED:
         survey_table(search.learned.features, game, rules)
     for seat in each(seats):
         proposal, is_own = playout.proposals[seat], decision.seat == seat
         propose_at_random(proposal, stream, game, rules, seat)
-        if policy == Policy.GREEDY:
+        # The tree always makes the root's pick, so only a second card would need the policy.
+        open_lanes = playing & ~(is_own & (proposal.may_pair == 0) & is_in_tree)
+        if policy == Policy.GREEDY and any_of(open_lanes):
             propose_greedily(
-                proposal, search.greedy, evaluator, player, stream, game, rules, seat, playing
+                proposal, search.greedy, evaluator, player, stream, game, rules, seat, open_lanes
+            )
+        elif policy == Policy.WEIGHTED and any_of(open_lanes):
+            propose_by_weight(
+                proposal.picks[0], evaluator, player, stream, game, seat, 0, open_lanes
             )
         elif policy == Policy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
@@ -42,7 +54,7 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
 
 
 @kernel
-def put_picks_down(search: Search, seats: int) -> None:
+def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
     playout, rules, game = search.playout, search.rules, search.playout.game
     for seat in each(seats):
         proposal, policy = playout.proposals[seat], search.player.plan.policy
@@ -52,6 +64,18 @@ def put_picks_down(search: Search, seats: int) -> None:
                 propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
             elif policy == Policy.LEARNED:
                 propose_second_as_learned(proposal, search.learned, game, rules, seat)
+            elif policy == Policy.WEIGHTED:
+                picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
+                propose_by_weight(
+                    proposal.picks[1],
+                    search.evaluator,
+                    search.player,
+                    playout.stream,
+                    game,
+                    seat,
+                    1,
+                    picking,
+                )
             put_second_down(proposal, game, rules, seat)
 
 

@@ -1,21 +1,17 @@
-"""Selection: a score for each child, by Basic MCTS's formulas or TAG's, and a step to the best."""
+"""Selection: a score for each child, by UCB1 or by a file's `select`, and a step to the best."""
 
-from typing import Any
-
-import numpy as np
-
-from sushisweep.engine.plan import AMAF, PRIORS, Formula
+from sushisweep.engine.plan import Formula
 from sushisweep.engine.search.expansion import is_halving_at_root
-from sushisweep.engine.search.options.rave import blend_in_rave
+from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.tree import (
     EMPTY,
-    LEAST_RANGE,
     LINK_RANGE,
     PAGE_WORDS,
     SLOTS,
     Page,
     Tree,
     choices_of,
+    edge_to,
     follow,
 )
 from sushisweep.engine.search.workspace import Search
@@ -26,18 +22,18 @@ from sushisweep.engine.simd.vectors import (
     Mask,
     any_of,
     bits_of,
+    bits_of_double,
     each,
     from_bits,
     lowest,
     maximum,
-    minimum,
     prefetch,
     row_maxima,
     sqrt,
     where,
 )
+from sushisweep.heuristics.purposes import CHOICE_RANGE, Purpose
 
-_LARGEST_VARIANCE = 0.25
 _SLOT_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
 _NOT_ZERO = 1e-30  # a marked 0 is subnormal, and some libraries make the processor drop those
 
@@ -49,127 +45,66 @@ def _ucb1(page: Page, exploration: float) -> Lanes:
 
 
 @inline
-def _tuned(spread: Lanes, variance: Lanes, largest: Any) -> Lanes:
-    """UCB1-Tuned's factor on the spread."""
-    return sqrt(minimum(variance + np.sqrt(2.0) * spread, largest))
-
-
-@inline
-def _basic_formulas(search: Search, index: int, lane: int) -> Lanes:
-    """The paper's equation 4: UCB1 or UCB1-Tuned, with RAVE and the progressive bias."""
-    tree, player = search.tree, search.player
-    page, extras, plan = tree.pages[index], tree.extras[index], player.plan
-    parent_visits = tree.pages[tree.node[lane]].node_visits
-    per_visit = 1.0 / page.visits
-    value = mean = page.total * per_visit
-    spread = tree.root_logs[parent_visits] * sqrt(per_visit)
-    if plan.formula == Formula.UCB1_TUNED:
-        known_mean = where(page.total > EMPTY, mean, 0.0)
-        variance = maximum(extras.squares * per_visit - known_mean * known_mean, 0.0)
-        spread *= _tuned(spread, variance, _LARGEST_VARIANCE)
-    if plan.statistics & AMAF:
-        value = blend_in_rave(search.rave, mean, page, parent_visits, tree.reward_index[lane])
-    score = value + tree.k * spread
-    if plan.statistics & PRIORS:
-        score += player.settings.bias_weight * extras.bias / (page.visits + 1.0)
-    return score
-
-
-@inline
-def _tags_formulas(search: Search, index: int, lane: int) -> Lanes:
-    tree, settings, formula = search.tree, search.player.settings, search.player.plan.formula
-    node, page, rewards = tree.pages[tree.node[lane]], tree.pages[index], tree.reward_range
-    is_pair = choices_of(page) >= tree.singles
-    visits = node.node_visits - (tree.edge[lane] != 0)  # TAG leaves out its visit as a leaf
-    pair_visits = max(visits - node.visits_without_pairs, 1)
-    per_visit = 1.0 / page.visits
-    value = mean = where(page.total > EMPTY, page.total, 0.0) * per_visit
-    scale, largest = rewards.scale[lane], np.float32(_LARGEST_VARIANCE)
-    if settings.normalise_rewards:
-        value = (mean - rewards.lowest[lane]) * scale
-    else:
-        span = max(rewards.highest[lane] - rewards.lowest[lane], LEAST_RANGE)
-        scale, largest = np.float32(1), np.float32(np.sqrt(span / 2))
-    if formula == Formula.TAG_ALPHA_GO:
-        legal = where(is_pair, np.float32(pair_visits), np.float32(visits))
-        return value + settings.k * sqrt(legal) * per_visit
-    root_log = where(is_pair, tree.root_logs[pair_visits - 1], tree.root_logs[visits - 1])
-    spread = root_log * sqrt(per_visit)
-    if formula == Formula.TAG_UCB:
-        return value + spread  # it ignores K
-    variance = maximum(tree.extras[index].squares * per_visit - mean * mean, 0.0) * (scale * scale)
-    return value + settings.k * spread * _tuned(spread, variance, largest)
-
-
-@inline
 def _marked(scores: Lanes, slot_tags: Lanes) -> Lanes:
     """Scores whose last bits name their slots, so that the largest one names the best child."""
     return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ slot_tags)
 
 
 @inline
-def _score_plainly(tree: Tree, choosing: Mask) -> int:
-    """Put the largest score of each slot into a row of `tree.scores`, and count the rows."""
-    pages, root_logs, k, scores, count = tree.pages, tree.root_logs, tree.k, tree.scores[0], 0
-    for lane in each(choosing):
-        first = tree.node[lane]
-        node, page = pages[first], 1
-        visits, children = node.node_visits, node.children
-        exploration, node.node_visits = k * root_logs[visits], visits + 1
-        top = _marked(_ucb1(node, exploration), tree.slot_tags[0])
-        while children > page * SLOTS:
-            more = _marked(_ucb1(pages[first + page], exploration), tree.slot_tags[page])
-            top, page = maximum(top, more), page + 1
-        scores[count] = top
-        count += 1
-    return count
-
-
-@inline
-def _child_scores(search: Search, page: int, lane: int, is_tags: bool) -> Lanes:
-    """Of one page of the lane's node. A child that is not on offer never wins."""
-    tree, index = search.tree, search.tree.node[lane] + page
-    scores = (
-        _tags_formulas(search, index, lane) if is_tags else _basic_formulas(search, index, lane)
-    )
-    children = tree.pages[index]
-    is_offered = (tree.offered[lane] >> choices_of(children)) & 1 == 1
-    scores = where(is_offered & (children.total > EMPTY), scores, EMPTY)
+def _page_scores(tree: Tree, lane: int, page: int, exploration: float, offers_vary: bool) -> Lanes:
+    children = tree.pages[tree.node[lane] + page]
+    scores = _ucb1(children, exploration)
+    if offers_vary:  # a child that is not on offer never wins
+        scores = where((tree.offered[lane] >> choices_of(children)) & 1 == 1, scores, EMPTY)
     return _marked(scores, tree.slot_tags[page])
 
 
 @inline
-def _score_offered(search: Search, choosing: Mask, is_tags: bool) -> int:
-    """As `_score_plainly`, for the other formulas."""
-    tree = search.tree
-    pages, scores, count = tree.pages, tree.scores[0], 0
+def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
+    """In short loops, since a processor overlaps few rounds of a long one."""
+    pages, root_logs, k, scores, count = tree.pages, tree.root_logs, tree.k, tree.scores[0], 0
     for lane in each(choosing):
         node, page = pages[tree.node[lane]], 1
-        top = _child_scores(search, 0, lane, is_tags)
-        while node.children > page * SLOTS:
-            top, page = maximum(top, _child_scores(search, page, lane, is_tags)), page + 1
-        node.node_visits += 1
-        scores[count] = top
+        visits, children = node.node_visits, node.children
+        exploration = k * root_logs[visits]
+        top = _page_scores(tree, lane, 0, exploration, offers_vary)
+        while children > page * SLOTS:
+            top, page = (
+                maximum(top, _page_scores(tree, lane, page, exploration, offers_vary)),
+                page + 1,
+            )
+        scores[count], node.node_visits = top, visits + 1
         count += 1
-    return count
+    for group in range((count + GROUP - 1) // GROUP):
+        child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
+        tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
 
 
 @kernel
-def select(search: Search, choosing: Mask) -> None:
-    """Move to the best child. Three short loops: a processor overlaps few rounds of a long one."""
+def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
+    tree, tops, count = search.tree, search.evaluator.scene.tops, 0
+    ask_about_nodes(search, Purpose.SELECT.value, is_second, choosing)
+    for lane in each(choosing):
+        node, own = tree.pages[tree.node[lane]], tops[lane]
+        child = bits_of_double(max(max(own[0], own[1]), max(own[2], own[3]))) & (CHOICE_RANGE - 1)
+        tree.best[0][count] = edge_to(0, min(child, node.children - 1))  # also after a fault
+        node.node_visits += 1
+        count += 1
+
+
+@kernel
+def select(search: Search, is_second: int, choosing: Mask) -> None:
+    """Move to the best child."""
     tree, formula = search.tree, search.player.plan.formula
     if is_halving_at_root(search):
         _select_only_offer(tree, choosing)
         return
-    if formula == Formula.PLAIN_UCB1:
-        count = _score_plainly(tree, choosing)
-    elif formula >= Formula.TAG_UCB:  # a constant, so that each loop has only its own formulas
-        count = _score_offered(search, choosing, True)
+    if formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
+        _best_by_ucb1(tree, choosing, False)
+    elif formula == Formula.UCB1:
+        _best_by_ucb1(tree, choosing, True)
     else:
-        count = _score_offered(search, choosing, False)
-    for group in range((count + GROUP - 1) // GROUP):
-        child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
-        tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
+        _best_by_file(search, is_second, choosing)
     _step_down(tree, choosing)
 
 

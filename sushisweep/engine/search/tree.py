@@ -8,21 +8,21 @@ import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS
 from sushisweep.engine.plan import LONGEST_GAME
-from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RANDOM_BITS
-from sushisweep.engine.simd.vectors import Lanes, count_of, int32s
+from sushisweep.engine.simd.vectors import Lanes, Mask, count_of, each, int32s
+from sushisweep.heuristics import purposes
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
 # or CARDS, says that a second card will follow.
 CHOICES = 2 * CARDS
 SLOTS = 8
 MAX_PAGES = CHOICES // SLOTS
-EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
+EMPTY = np.float32(purposes.EMPTY)  # the total of a slot without a child, which then never wins
 
-LEAST_RANGE = 1e-6
 # A link is child * LINK_RANGE + choice, the child being its first page, or 0 while it has none.
-LINK_RANGE = 32
+LINK_RANGE = purposes.CHOICE_RANGE
 # An edge is page * PAGE_WORDS + slot, so that it indexes the pages' memory with no arithmetic.
 PAGE_WORDS = 32
 
@@ -40,20 +40,22 @@ class Page(Struct):
     visits = field(np.float32, SLOTS)
     total = field(np.float32, SLOTS)  # of the mover's values
     link = field(np.uint32, SLOTS)  # see LINK_RANGE
-    card = field(np.uint8, SLOTS)  # only for RAVE
     # These describe the whole node, on its first page.
     node_visits = field(np.int32)
     children = field(np.int32)
     tried = field(np.int32)  # a set of choices, one bit each
     offered = field(np.int32)
     visits_without_pairs = field(np.int32)
+    spare = field(np.int32, 3)  # up to PAGE_WORDS
 
 
 class Extras(Struct):
-    """What UCB1-Tuned and the progressive bias add to a page; apart, so UCB1 never loads it."""
+    """What a `select` may read beside a page, and as long; apart, so that UCB1 never loads it."""
 
     squares = field(np.float32, SLOTS)
-    bias = field(np.float32, SLOTS)
+    own_total = field(np.float32, SLOTS)  # of the searcher's values
+    prior = field(np.float32, SLOTS)
+    card = field(np.int32, SLOTS)
 
 
 class Step(Struct):
@@ -62,11 +64,10 @@ class Step(Struct):
 
 
 class RewardRange(Struct):
-    """Of all seats' values so far in each lane's search."""
+    """Of the values so far in each lane's search."""
 
     lowest = lanes(np.float32)
     highest = lanes(np.float32)
-    scale = lanes(np.float32)  # one over the range, or 0 if there is none
 
 
 class Tree(Struct):
@@ -88,13 +89,18 @@ class Tree(Struct):
     offered = lanes(np.int32)
     singles = field(np.int32)  # of its choices, those without chopsticks
     untried = lanes(np.int32)
+    room = lanes(np.int8)  # for more children
+    cards = lanes(np.int8, CARDS)  # that the choices lay, where expansion ranks them
+    top_prior = lanes(np.float32)
     pages_needed = lanes(np.int8)
     bits = lanes(np.uint16)
     choice = lanes(np.int8)
+    sums = field(np.float64, CHOICES)  # of a file's `final`, over the voters
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
+    own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)
     trail = field(Step, LONGEST_GAME * LANES)
 
@@ -137,3 +143,25 @@ def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
     tree.edge[lane] = edge
     tree.trail[step].edge = edge
     tree.trail[step].reward_index = tree.reward_index[lane]
+
+
+@inline
+def add_child(tree: Tree, lane: int, choice: int) -> int:
+    node = tree.pages[tree.node[lane]]
+    edge = edge_to(tree.node[lane], node.children)
+    node.children += 1
+    node.tried |= 1 << choice
+    tree.visits[edge], tree.totals[edge], tree.links[edge] = 0.0, 0.0, choice
+    return edge
+
+
+@kernel
+def add_leaves(tree: Tree, growing: Mask) -> None:
+    """Children take slots in the order tried, so ties fall as they do in TAG: at random."""
+    pages, step = tree.pages, tree.steps
+    for lane in each(growing):
+        tree.choice[lane] = choice = random_member(tree.untried[lane], tree.bits[lane])
+        pages[tree.node[lane]].node_visits += 1
+        follow(tree, lane, add_child(tree, lane, choice), step)
+        step += 1
+    tree.steps = step

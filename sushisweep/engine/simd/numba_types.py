@@ -20,6 +20,7 @@ from sushisweep.engine.simd.layout import LANES, Array, Layout, Pointer, S, Stru
 
 BYTE = ir.IntType(8)
 BYTE_POINTER = BYTE.as_pointer()
+_FEW_ROWS = 4096  # bytes
 
 
 class VectorType(types.Type):
@@ -174,7 +175,10 @@ def _store(context: Any, builder: Any, place: Any, layout: Layout, value: Any, k
 
 
 def _copy(builder: Any, target: Any, source: Any, size: int) -> None:
-    """Copy with vector moves; a call to memcpy costs more than these few rows."""
+    """A few rows take vector moves, since a call to memcpy would cost more."""
+    if size > _FEW_ROWS:
+        cgutils.raw_memcpy(builder, target, source, ir.IntType(64)(size), 1)
+        return
     for start in range(0, size, 64):
         chunk = ir.VectorType(BYTE, min(64, size - start)).as_pointer()
         to, origin = (builder.bitcast(_offset(builder, p, start), chunk) for p in (target, source))

@@ -8,7 +8,7 @@ import numpy as np
 
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, lanes
-from sushisweep.engine.simd.vectors import Lanes, high_product, int8s, uint16s, uint32s
+from sushisweep.engine.simd.vectors import Lanes, high_product, int8s, int32s, uint16s, uint32s
 
 RANDOM_BITS = 16  # with 8, a pick among ten cards would be biased by 4%
 RANDOM_RANGE = 1 << RANDOM_BITS
@@ -37,10 +37,21 @@ def scramble(seed: int, label: int) -> int:
 
 
 @inline
-def set_key(stream: RandomStream, seeds: Lanes, label: Lanes) -> None:
+def _mixed(seeds: Lanes, label: Lanes) -> Lanes:
     x = uint32s(seeds) ^ (uint32s(label) * _MIX32[1])
     x = (x ^ (x >> 16)) * _MIX32[0]
-    x = (x ^ (x >> 15)) * _MIX32[1]
+    return (x ^ (x >> 15)) * _MIX32[1]
+
+
+@inline
+def luck_of(stream: RandomStream, label: Lanes) -> Lanes:
+    """A key for the draws of a heuristic file."""
+    return int32s(_mixed(uint32s(stream.high) << RANDOM_BITS | uint32s(stream.low), label))
+
+
+@inline
+def set_key(stream: RandomStream, seeds: Lanes, label: Lanes) -> None:
+    x = _mixed(seeds, label)
     stream.low = uint16s(x ^ (x >> 16))
     stream.high = uint16s(x >> 16)
 

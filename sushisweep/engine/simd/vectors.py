@@ -114,14 +114,6 @@ def _extreme(symbol: str) -> Any:
 minimum, maximum = _extreme("<"), _extreme(">")
 
 
-@_primitive(common_vector)
-def unless_zero(call: _Call, test: Any, yes: Any, no: Any) -> Any:
-    """`where` for floats alone, which is spared narrowing a comparison to a mask and back."""
-    value = call.vector(test)
-    flags = call.builder.fcmp_ordered("!=", value, value.type(None))
-    return call.builder.select(flags, call.vector(yes), call.vector(no))
-
-
 @_primitive(_vector)
 def sqrt(call: _Call, value: Any) -> Any:
     return call.llvm(f"llvm.sqrt.v{call.result.width}f32", call.vector(value))
@@ -189,6 +181,11 @@ def bits_of(call: _Call, values: Any) -> Any:
     return call.builder.bitcast(call.vector(values), call.context.get_value_type(call.result))
 
 
+@_primitive(lambda _: types.int64)
+def bits_of_double(call: _Call, value: Any) -> Any:
+    return call.builder.bitcast(value[0], INT64)
+
+
 @_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))
 def from_bits(call: _Call, bits: Any) -> Any:
     return call.builder.bitcast(call.vector(bits), call.context.get_value_type(call.result))
@@ -224,21 +221,6 @@ def call(call: _Call, code: Any, references: Any) -> Any:
     shape = ir.FunctionType(ir.VoidType(), [one.type for one in arguments])
     call.builder.call(call.builder.inttoptr(code[0], shape.as_pointer()), arguments)
     return call.context.get_dummy_value()
-
-
-@_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
-def take(call: _Call, table: Any, places: Any) -> Any:
-    """table[place] for eight places, from a short row of floats."""
-    builder, row, at = call.builder, call.vector(table), call.vector(places)
-    if not call.has_avx2:
-        return call.one_by_one(row, at)
-    half = call.result.width
-    low, high = (
-        call.llvm("llvm.x86.avx2.permps", call.part(row, row, range(start, start + half)), at)
-        for start in (0, half)
-    )
-    is_low = builder.icmp_signed("<", at, splat(builder, INT32(half), half))
-    return builder.select(is_low, low, high)
 
 
 @_primitive(lambda _, places: _vector(places))

@@ -10,16 +10,21 @@ from sushisweep.heuristics.language.expressions import FIELDS
 from sushisweep.heuristics.language.mistakes import not_among
 from sushisweep.heuristics.machine.containers import Containers
 from sushisweep.heuristics.machine.graph import SHORT_TABLE, Node, Op, Varies
-from sushisweep.heuristics.machine.values import Text, Thing, Value
+from sushisweep.heuristics.machine.values import Guard, Text, Thing, Value
+from sushisweep.io import limits
 
 Place = tuple[str | int, ...]  # a path through the engine's structs, such as ("game", "turn")
+ANY = -1  # in a place, for an index that is the same in all lanes
 Reader = Callable[[Place], float]
 
 NAMES = {
     "table": tuple(FIELDS["table"]), "points": POINT_SOURCES,
     **dict.fromkeys(("hand", "unseen", "taken", "amaf_value", "amaf_visits"), CARD_NAMES),
 }  # fmt: skip
+LARGEST_RESULT = 1e12  # sums of them must stay far from the search's own sentinels
+LARGEST_TOTAL = 1e18
 _MOST_CARDS = dealt_size(cards.MIN_PLAYERS)  # in a hand or on a table
+_SUBJECTS = 32  # more than a node has choices
 _MOST_POINTS = 1_500
 _MOST_ON_TABLE = {"maki": 3 * _MOST_CARDS, "nigiri": 50, "wasabi": 6, "chopsticks": 4}
 # What laying each card adds to a row of the table. Nigiri and wasabi depend on the table too.
@@ -42,24 +47,34 @@ class Facts(Containers):
         self.players, self._rules, self._reader = table.players, RULE_SETS[table.rules], reader
         self.is_in_step = False  # all lanes stand at one turn
         self.may_be_over = True
+        self.asked: Guard = ()  # where the function is called at all
         self.base_value: Callable[[Thing], Value] = lambda _: None
         self._count = functools.cache(self._count_of)
+        self.start_drawing(self.graph.zero)
 
     def read(
-        self,
-        place: Place,
-        low: float,
-        high: float,
-        varies: Varies = Varies.BY_LANE,
-        is_whole: bool = True,
+        self, place: Place, low: float, high: float, varies: int = Varies.LANE, *index: Node
     ) -> Node:
+        """It is a whole number if `low` is an int."""
         if self._reader:
             return self.graph.node(self._reader(place))
-        return self.graph.input(place, low, high, is_whole, varies)
+        return self.graph.input(place, low, high, isinstance(low, int), varies, *index)
+
+    def start_drawing(self, subject: Node) -> None:
+        """Each card or child has random numbers of its own."""
+        self._subject, self._draws = subject, self.graph.zero
+
+    def draw(self) -> Node:
+        number, luck = (
+            self._draws * _SUBJECTS + self._subject,
+            self.read(("scene", "luck"), -(2**31), 2**31),
+        )
+        self._draws += self.graph.all_of(one for one in self.live if one not in self.asked)
+        return self.graph.make(Op.RANDOM, luck, number)
 
     def _clock(self, name: str, high: int) -> Node:
         if self.is_in_step:
-            return self.read(("game", name), 0, high, Varies.BY_CALL)
+            return self.read(("game", name), 0, high, Varies.TURN)
         return self.read(("game", f"lane_{name}"), 0, high)
 
     @property
@@ -81,8 +96,27 @@ class Facts(Containers):
             result = index.equals(choice).where(row(choice), result)
         return result
 
+    def _row(
+        self, index: Node, place: Place, high: float, low: float = 0, varies: int = Varies.LANE
+    ) -> Node:
+        """Of the seat or hand that `index` has in place of ANY."""
+        if index.level == 0 and not index.is_constant:
+            return self.read(place, low, high, varies, index)
+        return self._by(
+            index,
+            lambda one: self.read(tuple(one if x == ANY else x for x in place), low, high, varies),
+        )
+
     def _of_seat(self, seat: Node, rows: str, path: Place, high: int, low: int = 0) -> Node:
-        return self._by(seat, lambda one: self.read(("game", rows, one, *path), low, high))
+        return self._row(seat, ("game", rows, ANY, *path), high, low)
+
+    def _amaf(self, seat: Node, card: int) -> tuple[Node, Node]:
+        """Its visits and its total."""
+        varies = Varies.PLAYOUT if self.is_in_step else Varies.LANE
+        visits = self._row(seat, ("scene", "amaf_visits", ANY, card), limits.ITERATIONS, 0, varies)
+        return visits, self._row(
+            seat, ("scene", "amaf_total", ANY, card), LARGEST_TOTAL, -LARGEST_TOTAL, varies
+        )
 
     def _wrapped(self, seat: Node) -> Node:
         """Round the table, from a number that is not negative."""
@@ -94,6 +128,9 @@ class Facts(Containers):
         return self._over | (self._turn >= (passes < 0).where(passes + self.players, passes))
 
     def field(self, thing: Thing, name: str) -> Value:
+        if thing.kind == "amaf_value":
+            visits, total = self._amaf(thing.seat, CARD_NAMES.index(name))
+            return self.real((total / visits.maximum(1)).within(-LARGEST_RESULT, LARGEST_RESULT))
         if thing.kind in NAMES:
             return self.whole(self._count(thing, name))
         if name in NAMES:
@@ -158,9 +195,7 @@ class Facts(Containers):
             case "is_searching":
                 return seat.equals(self.read(("scene", "viewer"), 0, self.players - 1))
             case "won" | "lost":
-                return self._over & self._by(
-                    seat, lambda one: self.read(("scene", name, one), 0, 1)
-                )
+                return self._over & self._row(seat, ("scene", name, ANY), 1)
             case "base_value":
                 return self.base_value(thing)
             case "rivals":
@@ -203,6 +238,8 @@ class Facts(Containers):
                 return self._of_seat(
                     seat, "records", earlier, _MOST_POINTS, -_MOST_POINTS
                 ) + self._round_points(thing, name)
+            case "amaf_visits":
+                return self._amaf(seat, card)[0]
             case "taken":
                 return self._of_seat(seat, "records", ("taken", card), ROUNDS * _MOST_CARDS)
             case "unseen":
@@ -211,9 +248,7 @@ class Facts(Containers):
             return self._with_card(thing, name)
         if thing.kind == "hand":
             held = self._wrapped(seat + self._turn)
-            return self._by(
-                held, lambda one: self.read(("game", "hands", one, card), 0, _MOST_CARDS)
-            )
+            return self._row(held, ("game", "hands", ANY, card), _MOST_CARDS)
         if name in _ADDS["maki"] | _ADDS["nigiri"]:
             return self._of_seat(seat, "records", ("table", card), _MOST_CARDS)
         return self._of_seat(seat, "seats", ("table", name), _MOST_ON_TABLE.get(name, _MOST_CARDS))

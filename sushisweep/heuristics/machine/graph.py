@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from enum import Enum, IntEnum
+from enum import Enum, IntFlag
 from typing import Any, TypeAlias
 
 SHORT_TABLE = 16  # what one byte shuffle can look up
@@ -18,7 +18,7 @@ INFINITY = math.inf
 
 class Op(Enum):
     CONSTANT = "constant"
-    INPUT = "input"  # `detail` is its place in the engine's memory
+    INPUT = "input"  # `detail` is its place in the engine's memory; an operand fills its ANY
     ADD = "add"
     SUBTRACT = "subtract"
     MULTIPLY = "multiply"
@@ -40,15 +40,24 @@ class Op(Enum):
     EXPONENT = "exponent"  # of the binary form of a normal number above 0
     MANTISSA = "mantissa"  # the rest of it, from 1 to 2
     LOOK_UP = "look up"  # in the table in `detail`
+    RANDOM = "random"  # from 0 to 1, as a hash of two whole numbers
     WITHIN = "within"  # its operand, which is known to lie in a narrower range
 
 
-class Varies(IntEnum):
+class Varies(IntFlag):
+    """What a number follows from. The fewer of these, the less often it is worked out."""
+
     NEVER = 0
-    BY_CALL = 1  # as a keyword does
-    BY_LANE = 2
+    KEYWORD = 1  # or anything else that is the same in all lanes for a whole search
+    TURN = 2  # the same in all lanes
+    PLAYOUT = 4  # by lane, but the same for a whole playout
+    LANE = 8
+    CHILD = 16
 
 
+_SAME_IN_ALL_LANES, _BY_CHILD = int(Varies.KEYWORD | Varies.TURN), int(Varies.CHILD)
+HASH_STEPS = (16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)  # the published lowbias32
+HASH_STRIDE = 0x9E3779B9
 TRUTHS = (Op.LESS, Op.AT_MOST, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
 Operand: TypeAlias = "Node | float"
 Table: TypeAlias = tuple[float | None, ...]  # None where the operation has no value
@@ -65,7 +74,9 @@ class Node:
     def __init__(self, graph: Graph, op: Op, operands: tuple[Node, ...], detail: Any) -> None:
         self.graph, self.op, self.operands, self.detail = graph, op, operands, detail
         self.number, graph.size = graph.size, graph.size + 1
-        self.varies = max([one.varies for one in operands], default=Varies.NEVER)
+        self.varies: int = 0
+        for one in operands:
+            self.varies |= one.varies
         self.low, self.high, self.is_whole, self.may_be_nan = -INFINITY, INFINITY, False, False
         self.basis: Node | None = None
         self.table: Table = ()
@@ -73,6 +84,11 @@ class Node:
     @property
     def is_constant(self) -> bool:
         return self.op is Op.CONSTANT
+
+    @property
+    def level(self) -> int:
+        """0 if it is the same in all lanes, 1 if it is so for all of a lane's children, or 2."""
+        return (self.varies > _SAME_IN_ALL_LANES) + (self.varies >= _BY_CHILD)
 
     @property
     def is_finite(self) -> bool:
@@ -230,13 +246,20 @@ def _floor(x: float) -> float:
     return float(math.floor(x)) if math.isfinite(x) else x
 
 
+def _hashed(key: float, number: float) -> float:
+    x = (int(key) + int(number) * HASH_STRIDE) % 2**32
+    for shift, factor in HASH_STEPS:
+        x = (x ^ x >> shift) * factor % 2**32
+    return (x >> 1) / 2**31
+
+
 _FOLDS: dict[Op, Callable[..., Any]] = {
     Op.ADD: operator.add, Op.SUBTRACT: operator.sub, Op.MULTIPLY: operator.mul,
     Op.DIVIDE: operator.truediv, Op.QUOTIENT: operator.floordiv, Op.MINIMUM: min, Op.MAXIMUM: max,
     Op.LESS: operator.lt, Op.AT_MOST: operator.le, Op.EQUAL: operator.eq, Op.NOT: operator.not_,
     Op.AND: min, Op.OR: max, Op.ABSOLUTE: abs, Op.FLOOR: _floor, Op.SQRT: math.sqrt,
     Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)), Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
-    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float,
+    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float, Op.RANDOM: _hashed,
 }  # fmt: skip
 _KEEP_WHOLE = (
     Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.MINIMUM, Op.MAXIMUM, Op.WHERE, Op.ABSOLUTE,
@@ -246,7 +269,7 @@ _KEEP_WHOLE = (
 
 def _fold(op: Op, values: Sequence[Any], detail: Any) -> float | None:
     if op is Op.WHERE:
-        return None if values[0] is None else values[1] if values[0] else values[2]  # type: ignore[no-any-return]
+        return None if values[0] is None else values[1] if values[0] else values[2]
     if (op is Op.AND and 0 in values) or (op is Op.OR and 1 in values):
         return float(op is Op.OR)
     try:
@@ -273,11 +296,14 @@ class Graph:
             made.low = made.high = float(value)
         return self._known[key]
 
-    def input(self, place: object, low: float, high: float, is_whole: bool, varies: Varies) -> Node:
-        if (Op.INPUT, place) not in self._known:
-            self._known[Op.INPUT, place] = made = Node(self, Op.INPUT, (), place)
-            made.low, made.high, made.is_whole, made.varies = low, high, is_whole, varies
-        return self._known[Op.INPUT, place]
+    def input(
+        self, place: object, low: float, high: float, is_whole: bool, varies: int, *index: Node
+    ) -> Node:
+        if (place, index) not in self._known:
+            self._known[place, index] = made = Node(self, Op.INPUT, index, place)
+            made.low, made.high, made.is_whole = float(low), float(high), is_whole
+            made.varies |= int(varies)
+        return self._known[place, index]
 
     def ordered(self, a: Node, b: Operand) -> tuple[Node, Node]:
         """For an operation whose order does not matter: a constant first, or else the older."""
@@ -320,8 +346,25 @@ class Graph:
             made.basis, made.table = basis, table
             _span(made, values)
             return self._known.setdefault((basis, table), made)
+        if op is not Op.WHERE and (test := _shared_test(made)) is not None:
+            sides = (
+                [x.operands[side] if x.level == made.level else x for x in operands]
+                for side in (1, 2)
+            )
+            return test.where(*(self.make(op, *side, detail=detail) for side in sides))
         _find_range(made)
         return self.node(made.low) if made.low == made.high and not made.may_be_nan else made
+
+
+def _shared_test(node: Node) -> Node | None:
+    """If all that varies in it is one choice, it is cheaper to work out each side once."""
+    varying = [one for one in node.operands if one.level == node.level]
+    for one in varying:
+        if one.op is not Op.WHERE or one.operands[0] is not varying[0].operands[0]:
+            return None
+        if max(one.operands[1].level, one.operands[2].level) == node.level:
+            return None
+    return varying[0].operands[0]
 
 
 def _basis(node: Node) -> Node | None:
@@ -371,6 +414,7 @@ def _find_range(node: Node) -> None:
             Op.SQRT: (math.sqrt(max(a.low, 0)), math.sqrt(max(a.high, 0))),
             Op.EXPONENT: (-1023, 1024),
             Op.MANTISSA: (1, 2),
+            Op.RANDOM: (0, 1 - 2.0**-31),
         }.get(op, (2.0**-1022, 2.0**1023))
     node.low, node.high = min(ends), max(ends)
 

@@ -1,15 +1,16 @@
 """Compiling a routine with LLVM, for the processor at hand or any other."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from llvmlite import binding as llvm
 
-from sushisweep.heuristics.machine.assembly import Code, Processor, Row, assemble
+from sushisweep.heuristics.machine.assembly import assemble
 from sushisweep.heuristics.machine.facts import Place
 from sushisweep.heuristics.machine.graph import Node
+from sushisweep.heuristics.machine.phases import Memory
+from sushisweep.heuristics.machine.vectors import Processor
 
 _lock = threading.Lock()
 
@@ -45,20 +46,11 @@ class Target:
 
 
 class Compiled:
-    def __init__(
-        self,
-        outputs: list[tuple[Place, Node]],
-        target: Target,
-        lanes: int,
-        locate: Callable[[Place], Row],
-        reserved: int,
-    ) -> None:
-        """Its data has `reserved` bytes for keywords, and then room of its own."""
-        code = Code(lanes, target.processor, locate, reserved)
-        text = assemble(outputs, code)
+    def __init__(self, outputs: list[tuple[Place, Node]], target: Target, memory: Memory) -> None:
+        text = assemble(outputs, target.processor, memory)
         probes = "windows" in target.triple and not target.processor.is_arm
         text += "\nattributes #0 = { nounwind " + '"probe-stack"="probe" ' * probes + "}"
-        self.text, self.data_size, self._target = text + _STACK_PROBE * probes, code.scratch, target
+        self.text, self.data_size, self._target = text + _STACK_PROBE * probes, memory.size, target
 
     def _module(self) -> Any:
         module = llvm.parse_assembly(self.text, llvm.create_context())

@@ -180,3 +180,10 @@ def comb(check: Check, n: Node, k: Node) -> Node:
     fewer = k.minimum(n - k).maximum(0).minimum(_LONGEST_COMB)
     rows, columns = int(n.high) + 1, int(fewer.high) + 1
     return (k > n).where(0, (n * columns + fewer).look_up(_pascal(rows, columns)))
+
+
+def gauss(first: Node, second: Node) -> Node:
+    """From two uniform draws, by Box and Muller's method."""
+    angle = (second - 0.5) * math.pi
+    series = _polynomial(angle * angle, [(-1) ** n / math.factorial(2 * n + 1) for n in range(9)])
+    return (-2 * _log(1 - first)).within(0, 50).apply(Op.SQRT) * (angle * series)

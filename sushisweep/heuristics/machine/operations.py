@@ -113,6 +113,12 @@ class Operations:
 
     min_ = max_
 
+    def random_(self, _: Expr) -> Value:
+        return self.facts.real(self.facts.draw())
+
+    def gauss_(self, _: Expr) -> Value:
+        return self.facts.real(maths.gauss(self.facts.draw(), self.facts.draw()))
+
     def constant_(self, expr: Expr) -> Value:
         if isinstance(expr.detail, str):
             return self.facts.text(expr.detail)

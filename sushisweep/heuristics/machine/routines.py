@@ -3,21 +3,36 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD
 from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile, Keyword
-from sushisweep.heuristics.machine.facts import Facts, Place, Reader, Table
-from sushisweep.heuristics.machine.graph import INFINITY, Node, Varies
-from sushisweep.heuristics.machine.operations import Ranges, Unbounded, inputs_of
+from sushisweep.heuristics.machine.facts import LARGEST_RESULT, Place, Reader, Table
+from sushisweep.heuristics.machine.graph import INFINITY, Graph, Node, Op, Varies
+from sushisweep.heuristics.machine.maths import ceiling
+from sushisweep.heuristics.machine.operations import Ranges, Unbounded, inputs_of, reachable
+from sushisweep.heuristics.machine.tree_facts import TreeFacts
 from sushisweep.heuristics.machine.unroll import Unroller, Work
 from sushisweep.heuristics.machine.values import Number, Text, Thing, Unreachable, Value
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import UNRANKED, Purpose
 from sushisweep.io import limits
 
-LARGEST_RESULT = 1e12  # sums of them must stay far from the search's own sentinels
 _NOT_FINITE = f"the result is not finite, or is beyond {LARGEST_RESULT:g}"
+_NOT_A_NUMBER, _NOT_A_WEIGHT = (
+    "the result is not a number",
+    "a weight must be finite, and 0 or more",
+)
+_LARGEST_WEIGHT, _RANDOM_RANGE = 1e300, 2**16
+Outputs = list[tuple[Place, Node]]
+
+
+class Tree(NamedTuple):
+    """What a search is like, as far as it changes how its nodes are read. See `TreeFacts`."""
+
+    has_untried: bool = False
+    pairs_vary: bool = False
+    is_paranoid: bool = True
 
 
 @dataclass(frozen=True)
@@ -26,7 +41,8 @@ class Recipe:
     file: HeuristicFile
     base: HeuristicFile  # which gives `base_value`
     table: Table
-    pinned: tuple[tuple[Place, float], ...] = ()  # keywords that set the length of a loop
+    tree: Tree = Tree()  # noqa: RUF009
+    pinned: tuple[tuple[Place, Any], ...] = ()  # keywords that are compiled in
 
 
 class Mistake(InputError):
@@ -56,17 +72,27 @@ def unrolled(
     with suppress(Unreachable):
         outputs = getattr(builder, recipe.purpose.name.lower())()
     facts = builder.facts
-    # Those of whole numbers first, which keeps them out of the loop over doubles.
-    faults = sorted(
-        facts.faults, key=lambda fault: any(not one.is_whole for one in inputs_of([fault]))
-    )
-    outputs.append((("scene", "failed"), facts.graph.any_of(faults)))
-    inputs = [node.detail for node in inputs_of([node for _, node in outputs])]
+    outputs += _fault_rows(facts.graph, [*facts.faults])
+    inputs = [*dict.fromkeys(node.detail for node in inputs_of([node for _, node in outputs]))]
     compared = {node.detail: [*texts] for node, texts in facts.compared.items()}
-    tests = [test for test, cause in facts.faults.values() if cause != _NOT_FINITE]
+    tests = [
+        test
+        for test, cause in facts.faults.values()
+        if cause not in (_NOT_FINITE, _NOT_A_NUMBER, _NOT_A_WEIGHT)
+    ]
     critical = {node.detail for node in inputs_of(tests)}
     work = Work(builder.work.steps / builder.calls, builder.work.lists / builder.calls)
     return Routine(outputs, inputs, facts.texts, work, builder.own.ranges, critical, compared)
+
+
+def _fault_rows(graph: Graph, faults: list[Node]) -> Outputs:
+    """Those of whole numbers come first, which keeps them out of the loop over doubles."""
+    faults.sort(key=lambda fault: not all(one.is_whole for one in reachable([fault])))
+    of_children = [(("child", "failed"), graph.any_of(one for one in faults if one.level == 2))]
+    return [
+        (("scene", "failed"), graph.any_of(one for one in faults if one.level < 2)),
+        *of_children,
+    ]
 
 
 class _Builder:
@@ -76,7 +102,8 @@ class _Builder:
         self, recipe: Recipe, reader: Reader | None, printer: Callable[[str], object] | None
     ) -> None:
         self.recipe, self.reader, self.work, self.calls = recipe, reader, Work(), 1
-        self.facts = facts = Facts(recipe.table, reader)
+        self.facts = facts = TreeFacts(recipe.table, reader)
+        facts.has_untried, facts.pairs_vary, facts.is_paranoid = recipe.tree
         self.graph, facts.base_value = facts.graph, self._base_value
         self.own = self._loaded(recipe.file, "keywords", printer)
         self._base: Unroller | None = None
@@ -94,17 +121,14 @@ class _Builder:
     def _keyword(self, place: Place, keyword: Keyword) -> Value:
         facts, default, pinned = self.facts, keyword.default, dict(self.recipe.pinned)
         if isinstance(default, str):
-            if self.reader:
-                return facts.text(str(self.reader(place)))
+            if self.reader or place in pinned:
+                return facts.text(str(self.reader(place) if self.reader else pinned[place]))
             facts.text(default)
-            return Text(facts.read(place, 0, limits.HEURISTIC_BYTES, Varies.BY_CALL))
+            return Text(facts.read(place, 0, limits.HEURISTIC_BYTES, Varies.KEYWORD))
         is_whole = isinstance(default, int)
-        ends = (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
-        node = (
-            self.graph.node(pinned[place])
-            if place in pinned
-            else facts.read(place, *ends, Varies.BY_CALL, is_whole)
-        )
+        low, high = (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
+        node = facts.read(place, low if is_whole else float(low), high, Varies.KEYWORD)
+        node = self.graph.node(pinned.get(place, node))
         # As in `def f(n=3)`, which is real here, but which Python can use as an index.
         is_int = (
             node.floor().equals(node) if keyword.is_written_whole else self.graph.node(is_whole)
@@ -130,65 +154,127 @@ class _Builder:
         with self._blamed(self.recipe.base, self._base):
             return self._base.enter("evaluate", game=seat._replace(kind="game"), me=seat)
 
-    def _number(self, function: str, me: Thing, **more: Value) -> Node:
+    def _result(
+        self, function: str, test: Callable[[Node], Node], cause: str, **given: Value
+    ) -> Node:
+        if isinstance(me := given.get("me"), Thing):
+            given["game"] = me._replace(kind="game")
+        self.facts.asked = self.facts.live
         with self._blamed(self.recipe.file, self.own):
-            result = self.facts.code(
-                self.own.enter(function, game=me._replace(kind="game"), me=me, **more)
-            )
+            result = self.facts.code(self.own.enter(function, **given))
             self.own.line = self.own.returned_at
-            self.facts.check(~(abs(result) <= LARGEST_RESULT), _NOT_FINITE)
+            self.facts.check(~test(result), cause)
         return result
 
-    def _me(self) -> Thing:
-        last = self.facts.players - 1
-        if self.facts.is_in_step:
-            return Thing("seat", self.facts.read(("scene", "mover"), 0, last, Varies.BY_CALL))
-        return Thing("seat", self.facts.read(("scene", "me"), 0, last))
+    def _number(self, function: str, **given: Value) -> Node:
+        """One that is only compared with others may be of any size."""
+        largest = _LARGEST_WEIGHT if self.recipe.purpose == Purpose.FAVOURITES else LARGEST_RESULT
+        return self._result(function, lambda x: abs(x) <= largest, _NOT_FINITE, **given)
 
-    def _card_values(self, me: Thing, cards: list[Text]) -> Iterator[tuple[Node, Node]]:
-        """Where each is in the hand, and its value there. Only such a card is ever asked about."""
-        self.facts.may_be_over, self.calls = False, len(cards)
-        has_own = "card_value" in self.recipe.file.program.entries
-        before = self.graph.zero if has_own else self._number("evaluate", me)
+    def _me(self) -> Thing:
+        return Thing("seat", self.facts.read(("scene", "me"), 0, self.facts.players - 1))
+
+    def _mover(self) -> tuple[Thing, list[Text]]:
+        """For a routine that takes one seat at one turn, and all the cards."""
+        self.facts.is_in_step = True
+        seat = self.facts.read(("scene", "mover"), 0, self.facts.players - 1, Varies.KEYWORD)
+        return Thing("seat", seat), [
+            self.facts.text(name)._replace(is_card=True) for name in CARD_NAMES
+        ]
+
+    def _of_held(
+        self, me: Thing, cards: list[Text], work: Callable[[Text], Node]
+    ) -> Iterator[tuple[Node, Node]]:
+        """Where each is in the hand, and its result there. Only such a card is ever asked about."""
+        self.calls = len(cards)
         for card in cards:
             held, value = self.facts.holds(me, card.node), self.graph.zero
+            self.facts.start_drawing(card.node)
             if not held.is_(0):
                 with suppress(Unreachable), self.facts.only(held):
-                    if has_own:
-                        value = self._number("card_value", me, card=card)
-                    else:
-                        self.work.lists += 1
-                        value = self._number("evaluate", self.facts.after(me, card)) - before
+                    value = work(card)
             yield held, value
 
-    def value(self) -> list[tuple[Place, Node]]:
-        return [(("scene", "value"), self._number("evaluate", self._me()))]
+    def _card_values(self, me: Thing, cards: list[Text]) -> Iterator[tuple[Node, Node]]:
+        self.facts.may_be_over = False
+        if "card_value" in self.recipe.file.functions:
+            return self._of_held(
+                me, cards, lambda card: self._number("card_value", me=me, card=card)
+            )
+        self.facts.start_drawing(self.graph.node(NO_CARD))
+        before, self.work.lists = self._number("evaluate", me=me), self.work.lists + len(cards)
+        return self._of_held(
+            me, cards, lambda card: self._number("evaluate", me=self.facts.after(me, card)) - before
+        )
 
-    def prior(self) -> list[tuple[Place, Node]]:
+    def value(self) -> Outputs:
+        return [(("scene", "value"), self._number("evaluate", me=self._me()))]
+
+    def prior(self) -> Outputs:
         card = Text(self.facts.read(("scene", "card"), 0, CARDS - 1), is_card=True)
         [(_, value)] = self._card_values(self._me(), [card])
         return [(("scene", "value"), value)]
 
-    def favourites(self) -> list[tuple[Place, Node]]:
-        """Ties go to the earlier card. The second is the best once one of the best is gone."""
-        self.facts.is_in_step = True
-        me, cards = (
-            self._me(),
-            [self.facts.text(name)._replace(is_card=True) for name in CARD_NAMES],
-        )
-        top = following = self.graph.node(-INFINITY)
-        best = second = self.graph.node(NO_CARD)
+    def priors(self) -> Outputs:
+        found = enumerate(self._card_values(*self._mover()))
+        return [(("scene", "values", card), value) for card, (_, value) in found]
+
+    def favourites(self) -> Outputs:
+        """Ties go to the earlier card. One that is not held is worth -inf, or is not a number."""
+        (me, cards), rows = self._mover(), Outputs()
+        top, best = self.graph.node(-INFINITY), self.graph.node(NO_CARD)
         for card, (held, value) in enumerate(self._card_values(me, cards)):
-            value = held.where(value.within(-2 * LARGEST_RESULT, 2 * LARGEST_RESULT), -INFINITY)
-            second = (top < value).where(best, (following < value).where(card, second))
-            following = following.maximum(value.minimum(top))
-            best, top = (top < value).where(card, best), top.maximum(value)
-        has_bar = "second_card_bar" in self.recipe.file.program.entries
-        bar = self._number("second_card_bar", me) if has_bar else self.graph.zero
-        rows = {
-            "best": best,
-            "second": second,
-            "is_best_worth": top > bar,
-            "is_second_worth": following > bar,
-        }
-        return [(("scene", name), node) for name, node in rows.items()]
+            value += held.where(0, -INFINITY)  # processors have more room to add than to choose
+            best, top = (top < value).where(card, best), self.graph.make(Op.MAXIMUM, top, value)
+            rows.append((("scene", "values", card), value))
+        self.facts.start_drawing(self.graph.node(NO_CARD + 1))
+        has_bar = "second_card_bar" in self.recipe.file.functions
+        bar = self._number("second_card_bar", me=me) if has_bar else self.graph.zero
+        return [*rows, (("scene", "best"), best), (("scene", "value"), bar)]
+
+    def weighted_pick(self) -> Outputs:
+        """Each copy counts, but for the scene's card, which has been picked already."""
+        (me, cards), facts = self._mover(), self.facts
+        facts.may_be_over, taken = False, facts.read(("scene", "card"), 0, NO_CARD)
+
+        def weight(card: Text) -> Node:
+            return self._result(
+                "rollout_weight",
+                lambda x: (x >= 0) & (x <= _LARGEST_WEIGHT),
+                _NOT_A_WEIGHT,
+                me=me,
+                card=card,
+            )
+
+        sums = [self.graph.zero]
+        for card, (held, value) in zip(cards, self._of_held(me, cards, weight), strict=True):
+            copies = facts.code(facts.named(me._replace(kind="hand"), card)) - taken.equals(
+                card.node
+            )
+            sums.append(sums[-1] + held.where(value * copies, 0))
+        mark = (facts.read(("scene", "bits"), 0, _RANDOM_RANGE) + 0.5) / _RANDOM_RANGE * sums[-1]
+        return [(("scene", "best"), sum((one <= mark for one in sums[1:]), self.graph.zero))]
+
+    def _score(self, function: str, is_counted: Node) -> Outputs:
+        facts, score = self.facts, self.graph.zero
+        facts.start_drawing(facts.choice)
+        if not is_counted.is_(0):
+            with suppress(Unreachable), facts.only(is_counted):
+                given = {name: Thing(name, self.graph.zero) for name in ("child", "node")}
+                score = self._result(function, lambda x: x.equals(x), _NOT_A_NUMBER, **given)
+        score = score.maximum(UNRANKED / 100).minimum(-UNRANKED / 100)
+        return [(("child", function), is_counted.where(score, UNRANKED))]
+
+    def select(self) -> Outputs:
+        return self._score("select", self.facts.read(("child", "is_offered"), 0, 1, Varies.CHILD))
+
+    def final(self) -> Outputs:
+        visits = self.facts.code(self.facts.field(Thing("child", self.graph.zero), "visits"))
+        return self._score(
+            "final", self.facts.read(("child", "is_offered"), 0, 1, Varies.CHILD) & (visits > 0)
+        )
+
+    def widen(self) -> Outputs:
+        node = Thing("node", self.graph.zero)
+        width = self._result("widen", lambda x: x.equals(x), _NOT_A_NUMBER, node=node)
+        return [(("scene", "best"), ceiling(width.maximum(1).minimum(2 * CARDS)))]

@@ -13,6 +13,7 @@ from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.random_stream import RandomStream
 from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, each, where
 from sushisweep.heuristics.purposes import Purpose
 
@@ -71,11 +72,13 @@ def note_leaves(bias: Bias, seat: int, card: Lanes) -> None:
 
 
 @kernel
-def store_bias(bias: Bias, tree: Tree, evaluator: Evaluator, player: Player) -> None:
+def store_bias(
+    bias: Bias, tree: Tree, evaluator: Evaluator, player: Player, stream: RandomStream
+) -> None:
     scene, grown = evaluator.scene, bias.card != NO_CARD
     scene.me, scene.card = bias.seat, bias.card
-    run(evaluator, player, Purpose.PRIOR.value, bias.game, grown)
+    run(evaluator, player, Purpose.PRIOR.value, bias.game, stream, grown)
     for lane in each(grown):
         index, slot = locate(tree.edge[lane])
-        tree.extras[index].bias[slot] = scene.value[lane]
+        tree.extras[index].prior[slot] = scene.value[lane]
     bias.card = NO_CARD

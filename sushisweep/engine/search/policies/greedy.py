@@ -6,7 +6,7 @@ from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.occasions import IMPULSE, occasion
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
-from sushisweep.engine.scene import Evaluator, run
+from sushisweep.engine.scene import Evaluator, Scene, run_for_seat
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.settings import Player, Settings
@@ -14,7 +14,10 @@ from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
 from sushisweep.engine.simd.vectors import (
+    Lanes,
     Mask,
+    Rows,
+    each,
     floats,
     int8s,
     int32s,
@@ -29,9 +32,7 @@ class Favourites(Struct):
     """Of one seat's hand, at the start of this turn."""
 
     best = lanes(np.int8)
-    copies = lanes(np.int8)  # of that card
     second = lanes(np.int8)  # the best card once one of those is gone
-    is_worth_pairing = lanes(np.int8)
 
 
 class Greedy(Struct):
@@ -39,21 +40,24 @@ class Greedy(Struct):
     favourites = field(Favourites, MAX_PLAYERS)
 
 
+@inline
+def _best_cards(
+    evaluator: Evaluator, player: Player, game: Game, stream: RandomStream, seat: int, watched: Mask
+) -> Lanes:
+    run_for_seat(evaluator, player, Purpose.FAVOURITES.value, game, stream, seat, watched)
+    return where(watched, evaluator.scene.best, NO_CARD)
+
+
 @kernel
-def _find_favourites(
-    greedy: Greedy, evaluator: Evaluator, player: Player, game: Game, rules: Rules, seat: int,
-    watched: Mask,
-) -> None:  # fmt: skip
-    scene, favourites, hand = evaluator.scene, greedy.favourites[seat], hand_of(game, rules, seat)
-    scene.mover = seat
-    run(evaluator, player, Purpose.FAVOURITES.value, game, watched)
-    favourites.best = best = where(watched, scene.best, NO_CARD)
-    held = int8s(0)
-    for card in range(CARDS):
-        held += where(best == card, hand[card], 0)
-    favourites.copies = held
-    favourites.second = where(watched, where(held > 1, best, scene.second), NO_CARD)
-    favourites.is_worth_pairing = where(held > 1, scene.is_best_worth, scene.is_second_worth)
+def _find_seconds(favourites: Favourites, scene: Scene, hand: Rows, pairing: Mask) -> Mask:
+    """Lane by lane, as few have chopsticks. Returns those in which the card is worth them."""
+    for lane in each(pairing):
+        best, second, top = favourites.best[lane], NO_CARD, -np.inf
+        for card in range(CARDS):
+            value = scene.values[card][lane] if hand[card][lane] > (card == best) else -np.inf
+            second, top = card if value > top else second, value if value > top else top
+        favourites.second[lane], scene.best[lane] = second, top > scene.value[lane]
+    return pairing & (scene.best != 0)
 
 
 @inline
@@ -68,9 +72,12 @@ def propose_greedily(
     game: Game, rules: Rules, seat: int, playing: Mask,
 ) -> None:  # fmt: skip
     """The best card, and a second to follow if that is worth the chopsticks."""
-    _find_favourites(greedy, evaluator, player, game, rules, seat, playing)
-    favourites = greedy.favourites[seat]
-    pairs = (proposal.may_pair != 0) & (favourites.is_worth_pairing != 0)
+    favourites, hand = greedy.favourites[seat], hand_of(game, rules, seat)
+    favourites.best, favourites.second = (
+        _best_cards(evaluator, player, game, stream, seat, playing),
+        NO_CARD,
+    )
+    pairs = _find_seconds(favourites, evaluator.scene, hand, playing & (proposal.may_pair != 0))
     is_greedy = _is_greedy(greedy, stream, game, seat, 0)
     proposal.picks[0].card = where(is_greedy, favourites.best, NO_CARD)
     proposal.wants_second = where(is_greedy, int8s(pairs), proposal.wants_second)
@@ -102,19 +109,21 @@ def estimate_randomness(
 
 @kernel
 def watch_picks(
-    beliefs: Beliefs, greedy: Greedy, evaluator: Evaluator, player: Player, game: Game,
-    rules: Rules, viewer: int, watched: Mask,
+    beliefs: Beliefs, evaluator: Evaluator, player: Player, game: Game,
+    rules: Rules, stream: RandomStream, viewer: int, watched: Mask,
 ) -> None:  # fmt: skip
     """Compare the picks being revealed with the policy's, once every hand is public."""
     size = np.float32(hand_size(game, rules))
     if game.turn < rules.players - 1:
         return
-    evaluator.scene.viewer = viewer
+    evaluator.scene.viewer, evaluator.asked = viewer, 0
     for seat in range(rules.players):
         if seat != viewer:
-            favourites, picks = greedy.favourites[seat], game.seats[seat]
-            _find_favourites(greedy, evaluator, player, game, rules, seat, watched)
-            expected, luck = favourites.best, floats(favourites.copies) / size
+            picks, hand, copies = game.seats[seat], hand_of(game, rules, seat), int8s(0)
+            expected = _best_cards(evaluator, player, game, stream, seat, watched)
+            for card in range(CARDS):
+                copies += where(expected == card, hand[card], 0)
+            luck = floats(copies) / size
             is_single = (picks.second == NO_CARD) & watched
             beliefs.greedy[seat] += where(is_single, floats(picks.first == expected) - luck, 0.0)
             beliefs.judged[seat] += where(is_single, 1.0 - luck, 0.0)

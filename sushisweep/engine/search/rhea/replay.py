@@ -166,7 +166,13 @@ def _own_pick(
 def _value_states(search: Search, playing: Mask) -> None:
     evolution, game, decision = search.evolution, search.playout.game, search.decision
     evolution.value = evaluate(
-        search.evaluator, search.player, game, search.rules, int8s(decision.seat), playing
+        search.evaluator,
+        search.player,
+        game,
+        search.rules,
+        search.playout.stream,
+        int8s(decision.seat),
+        playing,
     )
     for seat in each(decision.seats):
         is_own = decision.seat == seat

@@ -1,0 +1,127 @@
+"""A file's `select`, `widen`, `rollout_weight` and `final`, against the twin that CPython runs."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from engine_bridge import engine_visits
+from naive_game import NaiveGame
+from naive_search import NaiveSearch
+
+import sushisweep
+from sushisweep import Agent, InputError, load_agent
+from sushisweep.cards import CARD_NAMES
+from sushisweep.games.seating import SeatedAgent
+
+CASES = Path(__file__).parents[1] / "data" / "cases" / "search"
+RECIPES = Path(__file__).parents[2] / "docs" / "examples" / "search"
+EVERY_FACT = """
+import math
+import random
+
+def evaluate(game, me):
+    cards = me.table.egg - me.table.maki2 + game.unseen.squid + me.passes_to.taken["tempura"]
+    return (me.score + me.points.maki + cards + me.amaf_visits.squid % 2) / 50 + random.uniform(0, 0.1)
+
+def select(child, node):
+    own = child.my_value + child.variance + child.prior + child.amaf_value + child.amaf_visits % 3 / 9
+    place = node.depth + node.choices + node.mine + node.iteration + node.progress
+    spread = node.high - 0.5 * node.low + node.value + 0.1
+    noise = random.random() if child.visits % 2 else 0
+    return own + spread * (1 + place % 3) / (1 + child.visits) + child.legal_visits % 2 + noise * random.random()
+
+def widen(node):
+    return 2 + math.sqrt(node.visits) / 2 + random.random()
+
+def rollout_weight(game, me, card):
+    if game.turn % 4 == 3:
+        return 0
+    return math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching + game.unseen[card] * random.random()
+"""
+TAG = {"search": "tag_mcts", "information_set": True}
+SEARCHES = {
+    "random": {},
+    "best first": {"expansion": "best_first"},
+    "select": {"expansion": "select"},
+    "information sets": {"expansion": "select", "information_set": True},
+    "action graph": {"expansion": "best_first", "action_graph": "heuristic"},
+    "halving": {"expansion": "select", "root_policy": "halving", "opponent_model": "selfish"},
+    "tag": TAG,
+    "tag, paranoid": TAG | {"paranoid": True, "expansion": "select"},
+}
+AGENTS = {
+    **{name: {"heuristic_source": EVERY_FACT} | more for name, more in SEARCHES.items()},
+    "amaf": {"heuristic": CASES / "amaf.py"},
+    "thompson": {"heuristic": CASES / "thompson.py"},
+    "widening": {"heuristic": CASES / "widening.py", "expansion": "best_first"},
+}
+
+
+def positions():
+    for players, turns in ((2, 1), (3, 5), (3, 24), (5, 11)):
+        game = NaiveGame("official", players, turns).played(turns)
+        yield game, max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_twin_makes_the_same_visits(name):
+    agent = Agent({"iterations": 40} | AGENTS[name])
+    for game, seat in positions():
+        visits, seed = engine_visits(agent, game, seat)
+        assert visits == NaiveSearch(agent, game, seat, seed).visits(), (game.players, game.turn)
+
+
+def test_the_move_has_the_highest_final_score_over_the_voters():
+    agent = Agent({"heuristic": CASES / "thompson.py", "voters": 4, "iterations": 32})
+    for game, seat in positions():
+        seated, sums = SeatedAgent(agent, game.position(seat), game.rules, 0), Counter()
+        card, _ = seated.ask()
+        for seed in seated.engine.search.decision.seeds[:4].tolist():
+            twin = NaiveSearch(agent.replace({"iterations": 8}), game, seat, seed)
+            twin.visits()
+            sums.update(twin.final_scores())
+        assert CARD_NAMES[card] in {name for (name, _), total in sums.items() if total == max(sums.values())}
+
+
+def test_equal_scores_are_taken_at_random():
+    agent = Agent({"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 2700})
+    visits, _ = engine_visits(agent, NaiveGame("official", 3, 0), 0)
+    assert [*visits.values()] == pytest.approx([300] * 9, abs=60)
+
+
+def test_ucb1_as_a_file_wins_as_often_as_basic():
+    agent = load_agent("basic", {"heuristic": RECIPES / "ucb1.py", "iterations": 50})
+    against = load_agent("basic", {"iterations": 50})
+    assert sushisweep.match(agent, against=against, games=3000).win_rate == pytest.approx(0.329, abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("function", "result", "cause"),
+    [
+        ("rollout_weight(game, me, card)", "2 - me.table.maki", "a weight must be finite, and 0 or more"),
+        ("select(child, node)", "math.inf * (child.visits - 3)", "the result is not a number"),
+        ("select(child, node)", "1 / (node.depth - 1)", "division by zero"),
+        ("select(child, node)", "1 / (child.amaf_visits - 4)", "division by zero"),
+        ("widen(node)", "math.log(node.visits)", "the logarithm of zero"),
+        ("final(child, node)", "math.sqrt(child.value - 1)", "the square root of a negative"),
+    ],
+)
+def test_a_fault_stops_play_and_names_its_line(function, result, cause):
+    agent = Agent({"heuristic_source": f"import math\ndef {function}:\n    return {result}\n"})
+    with pytest.raises(InputError, match=f"line 3: {cause}"):
+        sushisweep.match(agent, against="random", games=8)
+
+
+@pytest.mark.parametrize(
+    ("base", "changes", "message"),
+    [
+        ("rhea", {"heuristic": CASES / "amaf.py"}, "never calls"),
+        ("random", {"heuristic": CASES / "widening.py"}, "never calls"),
+        ("champion", {"heuristic": CASES / "thompson.py"}, "plays its own survivor"),
+        ("basic", {"expansion": "select"}, "needs a heuristic file"),
+        ("basic", {"progressive_widening": 2}, "docs/search.md"),
+    ],
+)
+def test_a_combination_without_meaning_is_refused(base, changes, message):
+    with pytest.raises(InputError, match=message):
+        load_agent(base, changes)
