@@ -72,4 +72,6 @@ def check_functions(agent: Mapping[str, Any], file: HeuristicFile | None) -> Non
 
 def recipe_for(name: str) -> str | None:
     """The section of the manual that has what this unknown parameter is after."""
-    return next((recipe for words, recipe in _RECIPES.items() if re.search(words, fold(name))), None)
+    return next(
+        (recipe for words, recipe in _RECIPES.items() if re.search(words, fold(name))), None
+    )

@@ -61,10 +61,10 @@ def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
 def note_unused_parts(agents: Iterable[Agent], tuned: Collection[str] = ()) -> None:
     notes = []
     for agent in dict.fromkeys(agents):
-        is_used = agent.purposes & {Purpose.PRIOR, Purpose.FAVOURITES}
-        is_tuned = not {"rollout_policy", "bias_weight"}.isdisjoint(tuned)
+        is_used = agent.purposes & {Purpose.PRIOR, Purpose.PRIORS, Purpose.FAVOURITES}
+        is_tuned = not {"rollout_policy", "bias_weight", "expansion"}.isdisjoint(tuned)
         if agent.has("card_value") and not is_used and not is_tuned:
-            needs = 'rollout_policy = "guided" or bias_weight > 0'
+            needs = 'rollout_policy = "guided", bias_weight > 0, expansion = "best_first" or a `select` that reads `prior`'
             notes.append(f"{agent['heuristic']}: card_value is unused; it needs {needs}.")
         notes += [
             f"{agent['heuristic']} has the keyword {name}, so the agent's own {name} is {key}, which is {agent[key]}."

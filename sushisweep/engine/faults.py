@@ -10,7 +10,6 @@ from sushisweep.engine.game.state import Game, Table
 from sushisweep.engine.routines import keywords_of, recipe_of
 from sushisweep.engine.scene import Fault, Scene
 from sushisweep.engine.search.tree import CHOICES, EMPTY, LINK_RANGE, SLOTS
-from sushisweep.engine.simd.layout import SHORT_ROW
 from sushisweep.errors import Fault as FileFault
 from sushisweep.heuristics.machine import facts
 from sushisweep.heuristics.machine.routines import Mistake, Recipe, unrolled
@@ -35,18 +34,20 @@ def work_through(
 
 
 def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
+    scene, lane = fault.scene, fault.lane
+    mover = scene.me[lane] // 2
     for child in range(min(fault.pages[0].children, CHOICES)):
         page, extras, slot = (
             fault.pages[child // SLOTS],
             fault.extras[child // SLOTS],
             child % SLOTS,
         )
-        choice, card = int(page.link[slot]) % LINK_RANGE, int(extras.card[slot]) % SHORT_ROW
+        choice, card = int(page.link[slot]) % LINK_RANGE, int(extras.card[slot])
         is_offered = page.total[slot] > EMPTY and fault.scene.node.offered[fault.lane] >> choice & 1
         yield {
             ("child", "choice"): choice, ("child", "is_offered"): int(is_offered),
             ("page", "visits"): float(page.visits[slot]), ("page", "total"): float(page.total[slot]),
-            ("amaf", "count"): float(fault.amaf[card]), ("amaf", "total"): float(fault.amaf[SHORT_ROW + card]),
+            **{("amaf", name): float(getattr(scene, name)[mover, card, lane]) for name in ("amaf_visits", "amaf_value")},
             **{("extras", name): float(getattr(extras, name)[slot]) for name in extras.fields()},
         }  # fmt: skip
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.budgets import allowance, stored_genes, voters_of
+from sushisweep.engine.scene import tie_marks
 from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
 from sushisweep.engine.search.workspace import Search
@@ -51,10 +52,11 @@ class Memory:
         tree, evolution = search.tree, search.evolution
         tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, self._root_logs
         tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
-        tree.links = self.pages.all.link
+        tree.links, tree.squares = self.pages.all.link, self._extras.all.squares
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
         scene = search.evaluator.scene
-        scene.page, scene.extras, scene.amaf = self.pages, self._extras, search.rave.records
+        scene.page, scene.extras = self.pages, self._extras
+        scene.ties = tie_marks()
         evolution.states, evolution.populations = self._states, self.populations
 
 

@@ -86,14 +86,15 @@ class FinalChoice(IntEnum):
 
 
 # What is kept or worked out for files that read it, one bit each.
-SQUARES, OWN_TOTALS, PRIORS, AMAF, AMAF_BY_CARD, REWARD_RANGE, NODE_VALUES, LEGAL_VISITS = (
-    1 << bit for bit in range(8)
-)
+SQUARES, OWN_TOTALS, PRIORS, CARDS_OF_CHILDREN, AMAF = (1 << bit for bit in range(5))
+REWARD_RANGE, NODE_VALUES, CHOICE_COUNTS, LEGAL_VISITS = (1 << bit for bit in range(5, 9))
+_AMAF = "amaf_visits", "amaf_value"
 _READERS = {
     SQUARES: [("extras", "squares")], OWN_TOTALS: [("extras", "own_total")],
-    PRIORS: [("extras", "prior")], AMAF: [("amaf", "count"), ("amaf", "total")],
-    AMAF_BY_CARD: [("scene", "amaf_visits"), ("scene", "amaf_total")],
+    PRIORS: [("extras", "prior")], CARDS_OF_CHILDREN: [("amaf", name) for name in _AMAF],
+    AMAF: [(owner, name) for owner in ("scene", "amaf") for name in _AMAF],
     REWARD_RANGE: [("node", "low"), ("node", "high")], NODE_VALUES: [("node", "value")],
+    CHOICE_COUNTS: [("node", "choices")],
     LEGAL_VISITS: [("node", "legal_visits"), ("node", "pair_visits")],
 }  # fmt: skip
 

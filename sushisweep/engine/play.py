@@ -19,7 +19,7 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Beliefs, observe
-from sushisweep.engine.plan import AMAF_BY_CARD, Policy
+from sushisweep.engine.plan import AMAF, Policy
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.options.rave import reset_rave
 from sushisweep.engine.search.policies.greedy import watch_picks
@@ -61,7 +61,7 @@ class Block(Struct):
     live = lanes(np.int8)  # 1 in the lanes that hold a game
     number = lanes(np.int64)  # of the game in its match
     seed = lanes(np.int64)
-    position = lanes(np.int8)
+    positions = lanes(np.int8, TURNS)  # in the pile, of a hand being dealt
     trace = lanes(np.uint32)  # a hash of every pick by every seat
     participants = field(Participant, MAX_PLAYERS)
 
@@ -89,9 +89,9 @@ def _deal(block: Block, rules: Rules) -> None:
         for drawn in range(size):
             label = occasion(DEAL, game.round, drawn, seat, 0)
             for lane in range(LANES):
-                block.position[lane] = scramble(block.seed[lane], label) % left
-            draw(block.pile, block.position, game.hands[seat], int8s(0) == 0)
+                block.positions[drawn][lane] = scramble(block.seed[lane], label) % left
             left -= 1
+        draw(block.pile, block.positions, size, game.hands[seat])
         block.participants[seat].dealt[game.round] = game.hands[seat]
 
 
@@ -173,7 +173,7 @@ def watch(session: Session, block: Block, seat: int) -> None:
     if player.plan.policy == Policy.GREEDY:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
-        if player.plan.statistics & AMAF_BY_CARD:  # no search is under way
+        if player.plan.statistics & AMAF:  # no search is under way
             reset_rave(search.rave, evaluator.scene, search.rules.players)
         watch_picks(
             participant.beliefs, evaluator, player, block.game, search.rules, stream, seat, seated

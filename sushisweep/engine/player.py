@@ -25,6 +25,7 @@ def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose])
             player.routines[purpose],
         )
         own.code, own.draws = code.address, ("scene", "luck") in code.routine.inputs
+        own.children_fail = code.children_fail
         own.data = data = code.data(agent, recipe)
         kept.append((code, data))
         routines[purpose] = code.routine

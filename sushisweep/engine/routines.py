@@ -3,6 +3,7 @@
 import functools
 import math
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,10 +13,10 @@ from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.budgets import allowance
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.engine.game.state import Game
 from sushisweep.engine.scene import Quad, Scene
-from sushisweep.engine.search.options.rave import Record
 from sushisweep.engine.search.tree import Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
 from sushisweep.heuristics.checking import with_loops_pinned
@@ -31,12 +32,12 @@ _STRUCTS = {
     "quad": Quad,
     "page": Page,
     "extras": Extras,
-    "amaf": Record,
 }
 _OFF_AT_ZERO = ("rave_k", "bias_weight")
 _KINDS = {
     "int8": "i8",
     "int16": "i16",
+    "uint16": "i16",
     "int32": "i32",
     "uint32": "i32",
     "int64": "i64",
@@ -44,28 +45,38 @@ _KINDS = {
     "float64": "double",
 }
 _KEYWORD_BYTES = 8
+_FEW_VISITS = 1000
 _MOST_KEPT = 256
 _lock = threading.Lock()
 
 
 def recipe_of(agent: Agent, purpose: Purpose, table: facts.Table) -> Recipe:
-    recipe, values = (
-        Recipe(purpose, agent.file_for(purpose), agent.evaluation, table),
-        agent.built_in,
-    )
-    if purpose not in (Purpose.SELECT, Purpose.FINAL):
+    file, values = agent.file_for(purpose), agent.built_in
+    recipe = Recipe(purpose, file, agent.evaluation, table)
+    if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
+        recipe = replace(recipe, tree=_tree_of(values))
+    if file is agent.file:
         return recipe
-    is_tags = values["search"] == "tag_mcts"
-    varies = is_tags and (values["information_set"] or values["opponent_tree"] != "one_tree")
-    tree = Tree(values["expansion"] == "select", varies, not is_tags or values["paranoid"])
-    # Of a shipped formula, only the parts that are switched on are compiled.
-    switches = () if recipe.file is agent.file else recipe.file.keywords
-    pinned = [
-        (("keywords", name), values[name])
-        for name in switches
-        if name in _OFF_AT_ZERO and not values[name] or not PARAMETERS[name].is_number
-    ]
-    return replace(recipe, tree=tree, pinned=tuple(pinned))
+    # A shipped file's keywords are parameters, with limits. Only the parts of a formula that are
+    # switched on are compiled.
+    bounds, pinned = {}, {}
+    for name in file.keywords:
+        place, parameter = ("keywords", name), PARAMETERS[name]
+        if purpose == Purpose.SELECT and (
+            not parameter.is_number or (name in _OFF_AT_ZERO and not values[name])
+        ):
+            pinned[place] = values[name]
+        elif parameter.is_number:
+            bounds[place] = math.ulp(0) if name in _OFF_AT_ZERO else parameter.low, parameter.high
+    return replace(recipe, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
+
+
+def _tree_of(agent: Mapping[str, Any]) -> Tree:
+    is_tags = agent["search"] == "tag_mcts"
+    varies = is_tags and (agent["information_set"] or agent["opponent_tree"] != "one_tree")
+    tree = Tree(agent["expansion"] == "select", varies, not is_tags or agent["paranoid"])
+    is_small = allowance(agent).most_iterations <= _FEW_VISITS  # a formula of visits can be a table
+    return tree._replace(most_visits=_FEW_VISITS + 2) if is_small else tree
 
 
 def keywords_of(agent: Agent, recipe: Recipe) -> dict[facts.Place, Any]:
@@ -112,6 +123,7 @@ class Linked:
     routine: Routine  # without its graph
     code: Compiled
     address: int
+    children_fail: bool
 
     def data(self, agent: Agent, recipe: Recipe) -> NDArray[np.float64]:
         """The agent's keywords, and room to work in, for one thread."""
@@ -138,8 +150,8 @@ def linked(agent: Agent, recipe: Recipe) -> Linked:
             if all(values[place] == value for place, value in known.pinned):
                 return known
         pinned, routine = with_loops_pinned(recipe, values)
-        code = compiled(routine, host())
+        code, fails = compiled(routine, host()), not dict(routine.outputs)["child", "failed"].is_(0)
         _versions(recipe).append(
-            Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link())
+            Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link(), fails)
         )
         return _versions(recipe)[-1]

@@ -1,6 +1,10 @@
 """Calling the routines that an agent's heuristic files are compiled to."""
 
+import functools
+import random
+
 import numpy as np
+from numpy.typing import NDArray
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.game.scoring import outcome
@@ -8,14 +12,22 @@ from sushisweep.engine.game.state import Game, Rules
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, SLOTS, Extras, Page, locate
 from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES, SHORT_ROW, Struct, field, lanes, pointer
+from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RandomStream, luck_of
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, call, floats, int32s, lowest, where
-from sushisweep.heuristics.purposes import QUAD, Purpose
+from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD, Purpose
 
-MOST_QUADS = LANES * CHOICES // QUAD
-AMAF_FLOATS = 2 * SHORT_ROW  # of one seat in one lane
+MOST_QUADS = (LANES + 1) * CHOICES // QUAD
+TIE_ROWS = 512
 _PURPOSES = len(Purpose)
+
+
+@functools.cache
+def tie_marks() -> NDArray[np.uint16]:
+    """Each row ranks the children in a random order, and has their numbers in its last bits."""
+    draws = random.Random(0)
+    ranks = np.argsort([[draws.random() for _ in range(CHOICES)] for _ in range(TIE_ROWS)])
+    return (ranks * CHOICE_RANGE + np.arange(CHOICES)).astype(np.uint16)
 
 
 class Quad(Struct):
@@ -23,8 +35,8 @@ class Quad(Struct):
 
     edge = field(np.int32)  # of the first
     lane = field(np.int32)
-    first = field(np.int32)  # its number among the node's children
-    amaf = field(np.int32)  # the floats that come before its mover's in RAVE's table
+    ties = field(np.int32)  # where their marks start
+    amaf = field(np.int32)  # where its mover's and lane's first entry is, in those tables
 
 
 class NodeFacts(Struct):
@@ -52,24 +64,24 @@ class Scene(Struct):
     mover = field(np.int32)  # in place of `me`, where it is the same in all lanes
     is_stale = field(np.int32)  # this playout has not yet asked about that seat
     card = lanes(np.int8)
-    bits = lanes(np.int32)  # random ones, for a pick or to break ties
+    bits = lanes(np.int32)  # random ones, for a pick
     luck = lanes(np.int32)  # the key of the file's own draws
     won = lanes(np.int8, MAX_PLAYERS)
     lost = lanes(np.int8, MAX_PLAYERS)
     amaf_visits = lanes(np.float32, MAX_PLAYERS, CARDS)
-    amaf_total = lanes(np.float32, MAX_PLAYERS, CARDS)
+    amaf_value = lanes(np.float32, MAX_PLAYERS, CARDS)
     node = field(NodeFacts)
     page = pointer(Page)
     extras = pointer(Extras)
-    amaf = pointer(np.float32)
     quad_count = field(np.int64)
-    quads = field(Quad, MOST_QUADS + QUAD)
+    quads = field(Quad, MOST_QUADS)
+    ties = field(np.uint16, TIE_ROWS, CHOICES)  # random bits, and then the child's number
     # The answers.
     failed = lanes(np.int8)
+    failed_quads = field(np.int8, MOST_QUADS)
     best = lanes(np.int8)
     value = lanes(np.float64)
     values = lanes(np.float64, CARDS)
-    tops = field(np.float64, LANES, QUAD)  # the best score of each place in a lane's quads
     scores = field(np.float64, MOST_QUADS, QUAD)
 
 
@@ -83,7 +95,6 @@ class Fault(Struct):
     scene = field(Scene)
     pages = field(Page, MAX_PAGES)  # of the lane's node
     extras = field(Extras, MAX_PAGES)
-    amaf = field(np.float32, AMAF_FLOATS)
 
 
 class Evaluator(Struct):
@@ -93,7 +104,7 @@ class Evaluator(Struct):
 
 
 @kernel
-def _note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> None:
+def note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> None:
     fault, scene = evaluator.fault, evaluator.scene
     if fault.has_happened:
         return
@@ -105,10 +116,8 @@ def _note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> No
         quad = scene.quads[index]
         if quad.lane == lane:
             page, _ = locate(quad.edge)
-            fault.pages[quad.first // SLOTS] = scene.page[page]
-            fault.extras[quad.first // SLOTS] = scene.extras[page]
-            for place in range(AMAF_FLOATS):
-                fault.amaf[place] = scene.amaf[quad.amaf + place]
+            fault.pages[quad.ties % CHOICES // SLOTS] = scene.page[page]
+            fault.extras[quad.ties % CHOICES // SLOTS] = scene.extras[page]
 
 
 @kernel
@@ -130,7 +139,7 @@ def run(
         )
     call(routine.code, (game, scene, routine.data))
     if any_of(watched & (scene.failed != 0)):
-        _note_fault(evaluator, purpose, game, lowest(watched & (scene.failed != 0)))
+        note_fault(evaluator, purpose, game, lowest(watched & (scene.failed != 0)))
 
 
 @inline

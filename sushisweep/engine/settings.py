@@ -41,6 +41,7 @@ class Routine(Struct):
     code = field(np.int64)  # its address
     data = pointer(np.float64)
     draws = field(np.int32)  # random numbers
+    children_fail = field(np.int32)  # a child's score may have a fault
 
 
 class Player(Struct):

@@ -25,7 +25,7 @@ FUNCTIONS = {
 
 # What routines and the tree agree on.
 QUAD = 4  # children that are scored together
-CHILD_BITS, TIE_BITS = 5, 8  # at the end of a score, which lose it two parts in a million million
-CHOICE_RANGE = 1 << CHILD_BITS  # a link is child * CHOICE_RANGE + choice
-EMPTY = -1e30  # the total of a slot without a child
+TURNS = 2  # quads that a loop may take at once
+MARK_BITS = 10  # at the end of a score, which lose it 2e-13 of its size
+CHOICE_RANGE = 32  # a link is child * CHOICE_RANGE + choice
 UNRANKED = -1e300  # the score of a child that is not on offer

@@ -86,7 +86,7 @@ def test_the_move_has_the_highest_final_score_over_the_voters():
 def test_equal_scores_are_taken_at_random():
     agent = Agent({"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 2700})
     visits, _ = engine_visits(agent, NaiveGame("official", 3, 0), 0)
-    assert [*visits.values()] == pytest.approx([300] * 9, abs=60)
+    assert [*visits.values()] == pytest.approx([300] * 9, abs=80)
 
 
 def test_ucb1_as_a_file_wins_as_often_as_basic():

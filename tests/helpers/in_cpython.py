@@ -94,7 +94,7 @@ class Seat:
     @property
     def amaf_value(self):
         sums = {card: self.view.amaf.get((self.index, card), (0, 0)) for card in DECK}
-        return Named({card: float(total) / max(float(count), 1) for card, (count, total) in sums.items()})
+        return Named({card: float(total / max(count, 1)) for card, (count, total) in sums.items()})
 
     def after(self, card):
         view, game = self.view, copy.copy(self.view.state)

@@ -13,9 +13,10 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import numpy as np
-from in_cpython import DRAWS, Game, call, hashed
+from in_cpython import DRAWS, Game, call
 from naive_game import DECK, NaiveGame
 
+from sushisweep.engine.scene import TIE_ROWS, tie_marks
 from sushisweep.games.move_graph import position_graph
 from sushisweep.games.positions import read_position
 from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
@@ -252,8 +253,8 @@ class NaiveSearch:
             root_log = F(math.sqrt(math.log(node.passes + 1)))
             return marked((child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot)
         score = min(max(self.of_tree(Purpose.SELECT, node, turn, choice), -1e298), 1e298)
-        mark = hashed(self.stream.bits(*turn.place), slot) >> 24 << 5 | slot
-        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**13) | mark).view(np.float64)
+        mark = int(tie_marks()[self.stream.bits(*turn.place) % TIE_ROWS, slot])
+        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**10) | mark).view(np.float64)
 
     def of_tree(self, purpose, node, turn, choice=None):
         """Its `widen`, or its `select` or `final` of one choice."""
@@ -266,13 +267,13 @@ class NaiveSearch:
             progress=self.progress,
         )]  # fmt: skip
         if child := node.children.get(choice):
-            count, laid = map(float, self.rave.get((child.mover, child.card), (0, 0)))
+            count, laid = self.rave.get((child.mover, child.card), (F(0), F(0)))
             per_visit, legal = 1 / max(float(child.visits), 1), node.passes - (node is not self.root)
             value = float(child.total) * per_visit
             given.insert(0, SimpleNamespace(
                 visits=int(child.visits), value=value, my_value=float(child.own_total) * per_visit,
                 variance=max(float(child.squares) * per_visit - value * value, 0),
-                prior=float(child.prior), amaf_visits=int(count), amaf_value=laid * (1 / max(count, 1)),
+                prior=float(child.prior), amaf_visits=int(count), amaf_value=float(laid / max(count, F(1))),
                 legal_visits=max(legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1),
             ))  # fmt: skip
         DRAWS.start(self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0)

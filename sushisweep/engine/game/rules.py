@@ -52,11 +52,18 @@ def copy_without(target: Rows, cards: Rows, card: Lanes) -> None:
 
 
 @kernel
-def draw(pile: Rows, position: Lanes, hand: Rows, drawing: Mask) -> None:
-    card = where(drawing, card_at(pile, position), NO_CARD)
+def draw(pile: Rows, positions: Rows, count: int, hand: Rows) -> None:
+    """Each position is in what is left of the sorted pile. One beyond its end draws nothing."""
+    taken_before, up_to = int8s(0), int8s(0)
     for kind in range(CARDS):
-        pile[kind] -= card == kind
-        hand[kind] += card == kind
+        up_to += pile[kind]
+        left = up_to  # of this kind and the earlier ones
+        for drawn in range(count):
+            left -= positions[drawn] < left
+        taken = up_to - left
+        pile[kind] -= taken - taken_before
+        hand[kind] += taken - taken_before
+        taken_before = taken
 
 
 @inline

@@ -5,7 +5,7 @@ import numpy as np
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.plan import (
     AMAF,
-    AMAF_BY_CARD,
+    CARDS_OF_CHILDREN,
     OWN_TOTALS,
     PRIORS,
     SQUARES,
@@ -35,8 +35,8 @@ def reset_statistics(search: Search) -> None:
 @inline
 def _leaves_need(plan: Plan) -> int:
     """A child that expansion has ranked knows its prior, and one that waits for a visit its card."""
-    known = PRIORS * plan.orders_by_prior + AMAF * (plan.expansion == Expansion.SELECT)
-    return plan.statistics & (AMAF | PRIORS) & ~known
+    known = PRIORS * plan.orders_by_prior + CARDS_OF_CHILDREN * (plan.expansion == Expansion.SELECT)
+    return plan.statistics & (CARDS_OF_CHILDREN | PRIORS) & ~known
 
 
 @inline
@@ -45,7 +45,7 @@ def note_turn(search: Search, playing: Mask, used_tree: bool) -> None:
     plan = search.player.plan
     if used_tree and _leaves_need(plan):
         _name_leaves(search, _leaves_need(plan))
-    if plan.statistics & (AMAF | AMAF_BY_CARD):
+    if plan.statistics & AMAF:
         note_picks(search.rave, search.playout.game, search.rules.players, playing)
 
 
@@ -57,7 +57,7 @@ def _name_leaves(search: Search, needed: int) -> None:
         card = where(playout.leaf == 2 * seat + 1, game.seats[seat].second, NO_CARD)
         playout.leaf_card = card = where(playout.leaf == 2 * seat, game.seats[seat].first, card)
         if any_of(card != NO_CARD):
-            if needed & AMAF:
+            if needed & CARDS_OF_CHILDREN:
                 label_leaves(search.tree, card != NO_CARD, playout.leaf_card)
             if needed & PRIORS:
                 note_leaves(search.bias, seat, card)
@@ -76,26 +76,21 @@ def back_up(search: Search, running: Mask) -> None:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
     if _leaves_need(plan) & PRIORS:
         store_bias(search.bias, tree, search.evaluator, player, search.playout.stream)
-    if plan.statistics & (AMAF | AMAF_BY_CARD):
-        credit_picks(
-            search.rave, search.evaluator.scene, tree, search.rules.players, plan.statistics
-        )
+    if plan.statistics & AMAF:
+        credit_picks(search.rave, search.evaluator.scene, tree, search.rules.players)
 
 
 @kernel
 def _add_to_edges(tree: Tree, statistics: int) -> None:
     """Every edge that the playout took gets the reward of the seat that moved there."""
-    visits, totals, extras = tree.visits, tree.totals, tree.extras
+    visits, totals, extras, squares = tree.visits, tree.totals, tree.extras, tree.squares
     rewards = tree.reward[0]  # a reward's index runs over all rows
     for step in range(tree.steps):
         edge, reward = tree.trail[step].edge, rewards[tree.trail[step].reward_index]
         visits[edge] += np.float32(1)
         totals[edge] += reward
-    if statistics & SQUARES:
-        for step in range(tree.steps):
-            index, slot = locate(tree.trail[step].edge)
-            reward = rewards[tree.trail[step].reward_index]
-            extras[index].squares[slot] += reward * reward
+        if statistics & SQUARES:
+            squares[edge] += reward * reward
     if statistics & OWN_TOTALS:
         for step in range(tree.steps):
             index, slot = locate(tree.trail[step].edge)

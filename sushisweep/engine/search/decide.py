@@ -3,7 +3,7 @@
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.plan import AMAF, AMAF_BY_CARD, Choices, FinalChoice, Method, Policy
+from sushisweep.engine.plan import AMAF, Choices, FinalChoice, Method, Policy
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.mcts import search_tree
 from sushisweep.engine.search.options.rave import reset_rave
@@ -41,7 +41,7 @@ def decide(search: Search) -> None:
     effort.iterations, effort.depth, effort.nodes, effort.branches = 0, 0, 0, 0
     answer.spent, search.tree.root = 0, 0
     search.evaluator.scene.viewer, search.evaluator.asked = decision.seat, 0
-    if player.plan.statistics & (AMAF | AMAF_BY_CARD):
+    if player.plan.statistics & AMAF:
         reset_rave(search.rave, search.evaluator.scene, rules.players)
     estimate_randomness(search.greedy, decision, player.settings, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)

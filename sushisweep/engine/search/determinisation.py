@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sushisweep.cards import CARDS, MAX_PLAYERS, ROUNDS
+from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.game.occasions import DEAL, occasion
 from sushisweep.engine.game.rules import draw
 from sushisweep.engine.game.state import (
@@ -20,12 +20,15 @@ from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream, below, random_bits
 from sushisweep.engine.simd.vectors import Mask, Rows, any_of, int8s, where
 
+_BEYOND = 127  # any pile
+
 
 class Determinisation(Struct):
     game = field(Game)
     stream = field(RandomStream)
     pile = lanes(np.int8, CARDS)
     pile_size = lanes(np.int8)
+    positions = lanes(np.int8, HAND_PLUS_PLAYERS)
     dealt_round = field(np.int32)
     deals = lanes(np.int8, ROUNDS, MAX_PLAYERS, CARDS)
 
@@ -41,8 +44,11 @@ def _draw_hand(
 ) -> None:
     for drawn in range(size):
         bits = random_bits(determinisation.stream, occasion(DEAL, round_index, drawn, seat, 0))
-        draw(determinisation.pile, below(bits, determinisation.pile_size), hand, drawing)
+        determinisation.positions[drawn] = where(
+            drawing, below(bits, determinisation.pile_size), _BEYOND
+        )
         determinisation.pile_size -= drawing
+    draw(determinisation.pile, determinisation.positions, size, hand)
 
 
 @kernel

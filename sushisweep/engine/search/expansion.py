@@ -10,6 +10,7 @@ from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import (
     EMPTY,
     LINK_RANGE,
+    NO_CHOICE,
     SLOTS,
     Tree,
     add_leaves,
@@ -43,8 +44,8 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
     if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
     if _pairs_come_and_go(plan, is_second):
-        for lane in each(here & ~may_pair):
-            tree.pages[tree.node[lane]].visits_without_pairs += 1
+        for lane in each(here & may_pair):
+            tree.pages[tree.node[lane]].visits_with_pairs += 1
     growing = _find_untried(tree, here)
     if plan.widens or plan.expansion != Expansion.RANDOM:
         return expand_as_file_says(
@@ -112,7 +113,7 @@ def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
         prefetch(pages[used + _PAGES_AHEAD].visits)
         prefetch(pages[used + _PAGES_AHEAD].link)
         node.node_visits, node.children, node.tried = edge != 0, 0, 0
-        node.offered, node.visits_without_pairs = offered, 0
+        node.offered, node.visits_with_pairs = offered, 0
         effort.branches[lane] += count_of(offered)
         tree.node[lane] = used
         if edge:
@@ -123,7 +124,7 @@ def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
         while used < end:
             pages[used].visits, pages[used].total = 1.0, EMPTY
             if has_extras:
-                more = extras[used]
+                more, pages[used].link = extras[used], NO_CHOICE
                 more.squares, more.own_total, more.prior, more.card = 0.0, 0.0, 0.0, 0
             used += 1
     tree.used = used

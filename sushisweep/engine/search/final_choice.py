@@ -15,7 +15,7 @@ from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.random_stream import random_bits, set_key
-from sushisweep.engine.simd.vectors import each, uint16s
+from sushisweep.engine.simd.vectors import each
 from sushisweep.heuristics.purposes import QUAD, UNRANKED, Purpose
 
 
@@ -57,7 +57,6 @@ def _choose_by_file(search: Search) -> None:
         playout, search.determinisation.game, decision, search.player, search.rules, searched
     )
     tree.node, tree.edge = tree.root, 0
-    tree.reward_index = uint16s(decision.seat) * LANES + tree.lane_numbers
     tree.singles = (
         CARDS
         if search.player.plan.choices == Choices.KINDS

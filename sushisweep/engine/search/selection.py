@@ -22,7 +22,7 @@ from sushisweep.engine.simd.vectors import (
     Mask,
     any_of,
     bits_of,
-    bits_of_double,
+    bits_of_largest,
     each,
     from_bits,
     lowest,
@@ -81,15 +81,22 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
 
 
 @kernel
-def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
-    tree, tops, count = search.tree, search.evaluator.scene.tops, 0
+def _select_by_file(search: Search, is_second: int, choosing: Mask) -> None:
+    tree, scores, start = search.tree, search.evaluator.scene.scores, 0
     ask_about_nodes(search, Purpose.SELECT.value, is_second, choosing)
+    step = tree.steps
     for lane in each(choosing):
-        node, own = tree.pages[tree.node[lane]], tops[lane]
-        child = bits_of_double(max(max(own[0], own[1]), max(own[2], own[3]))) & (CHOICE_RANGE - 1)
-        tree.best[0][count] = edge_to(0, min(child, node.children - 1))  # also after a fault
+        node, last = tree.pages[tree.node[lane]], tree.quads_end[lane] - 1
+        top = maximum(maximum(scores[start], scores[min(start + 1, last)]), scores[last])
+        while start + 2 < last:
+            top, start = maximum(top, scores[start + 2]), start + 1
+        child = bits_of_largest(top) & (CHOICE_RANGE - 1)
         node.node_visits += 1
-        count += 1
+        _take(
+            tree, lane, edge_to(tree.node[lane], min(child, node.children - 1)), step
+        )  # after a fault too
+        step, start = step + 1, last + 1
+    tree.steps = step
 
 
 @kernel
@@ -98,14 +105,14 @@ def select(search: Search, is_second: int, choosing: Mask) -> None:
     tree, formula = search.tree, search.player.plan.formula
     if is_halving_at_root(search):
         _select_only_offer(tree, choosing)
-        return
-    if formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
-        _best_by_ucb1(tree, choosing, False)
-    elif formula == Formula.UCB1:
-        _best_by_ucb1(tree, choosing, True)
+    elif formula == Formula.FROM_FILE:
+        _select_by_file(search, is_second, choosing)
     else:
-        _best_by_file(search, is_second, choosing)
-    _step_down(tree, choosing)
+        if formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
+            _best_by_ucb1(tree, choosing, False)
+        else:
+            _best_by_ucb1(tree, choosing, True)
+        _step_down(tree, choosing)
 
 
 @kernel
@@ -130,13 +137,17 @@ def _has_choice(page: Page, choice: int) -> Mask:
 @inline
 def _step_down(tree: Tree, choosing: Mask) -> None:
     """Along the edges in `tree.best`."""
-    pages, links, best, count, step = tree.pages, tree.links, tree.best[0], 0, tree.steps
+    best, count, step = tree.best[0], 0, tree.steps
     for lane in each(choosing):
-        edge = tree.node[lane] * PAGE_WORDS + best[count]
-        child, choice = links[edge] // LINK_RANGE, links[edge] % LINK_RANGE
-        prefetch(pages[child].visits)
-        prefetch(pages[child].link)
-        tree.node[lane], tree.choice[lane] = child, choice
-        follow(tree, lane, edge, step + count)
+        _take(tree, lane, tree.node[lane] * PAGE_WORDS + best[count], step + count)
         count += 1
     tree.steps = step + count
+
+
+@inline
+def _take(tree: Tree, lane: int, edge: int, step: int) -> None:
+    child, choice = tree.links[edge] // LINK_RANGE, tree.links[edge] % LINK_RANGE
+    prefetch(tree.pages[child].visits)
+    prefetch(tree.pages[child].link)
+    tree.node[lane], tree.choice[lane] = child, choice
+    follow(tree, lane, edge, step)

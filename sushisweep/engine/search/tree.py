@@ -19,10 +19,11 @@ from sushisweep.heuristics import purposes
 CHOICES = 2 * CARDS
 SLOTS = 8
 MAX_PAGES = CHOICES // SLOTS
-EMPTY = np.float32(purposes.EMPTY)  # the total of a slot without a child, which then never wins
+EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
 
 # A link is child * LINK_RANGE + choice, the child being its first page, or 0 while it has none.
 LINK_RANGE = purposes.CHOICE_RANGE
+NO_CHOICE = LINK_RANGE - 1  # the link of a slot without a child
 # An edge is page * PAGE_WORDS + slot, so that it indexes the pages' memory with no arithmetic.
 PAGE_WORDS = 32
 
@@ -45,7 +46,7 @@ class Page(Struct):
     children = field(np.int32)
     tried = field(np.int32)  # a set of choices, one bit each
     offered = field(np.int32)
-    visits_without_pairs = field(np.int32)
+    visits_with_pairs = field(np.int32)
     spare = field(np.int32, 3)  # up to PAGE_WORDS
 
 
@@ -73,9 +74,10 @@ class RewardRange(Struct):
 class Tree(Struct):
     pages = pointer(Page)
     extras = pointer(Extras)
-    visits = pointer(np.float32)  # these three are the pages' fields, by edge
+    visits = pointer(np.float32)  # these four are fields of the pages and extras, by edge
     totals = pointer(np.float32)
     links = pointer(np.uint32)
+    squares = pointer(np.float32)
     root_logs = pointer(np.float32)  # sqrt(ln(n + 1))
     used = field(np.int32)
     steps = field(np.int32)
@@ -96,6 +98,7 @@ class Tree(Struct):
     bits = lanes(np.uint16)
     choice = lanes(np.int8)
     sums = field(np.float64, CHOICES)  # of a file's `final`, over the voters
+    quads_end = lanes(np.int32)  # in the scene, after each lane's
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)

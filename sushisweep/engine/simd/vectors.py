@@ -182,8 +182,12 @@ def bits_of(call: _Call, values: Any) -> Any:
 
 
 @_primitive(lambda _: types.int64)
-def bits_of_double(call: _Call, value: Any) -> Any:
-    return call.builder.bitcast(value[0], INT64)
+def bits_of_largest(call: _Call, doubles: Any) -> Any:
+    builder, values = call.builder, call.vector(doubles)
+    while (size := values.type.count) > 1:
+        low, high = (call.part(values, values, range(at, at + size // 2)) for at in (0, size // 2))
+        values = builder.select(builder.fcmp_ordered(">", low, high), low, high)
+    return builder.bitcast(values, INT64)
 
 
 @_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))

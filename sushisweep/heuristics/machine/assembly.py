@@ -9,18 +9,23 @@
 | children | what differs between a node's children |
 """
 
+from collections import Counter
+
 from sushisweep.cards import MAX_PLAYERS
 from sushisweep.heuristics.machine.children import Children
 from sushisweep.heuristics.machine.facts import Place
 from sushisweep.heuristics.machine.graph import SHORT_TABLE, TRUTHS, Node, Op, Varies
 from sushisweep.heuristics.machine.operations import reachable
 from sushisweep.heuristics.machine.phases import Memory, Phase, narrow_kind
+from sushisweep.heuristics.machine.tables import Tabled, Tables
 from sushisweep.heuristics.machine.vectors import BYTE, DOUBLE, Code, Processor
+from sushisweep.heuristics.purposes import TURNS
 
 _NARROW = (
     *TRUTHS, Op.INPUT, Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.MINIMUM, Op.MAXIMUM,
     Op.WHERE, Op.ABSOLUTE, Op.LOOK_UP, Op.WITHIN,
 )  # fmt: skip
+_STEPS_A_DIVISION = 60  # with more than that, a processor has enough to do while it waits
 
 
 def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Memory) -> str:
@@ -38,14 +43,14 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
         is_slow = node.level and not node.varies & ~(Varies.PLAYOUT | Varies.KEYWORD)
         by_lane = playout if is_slow else narrow if _is_narrow(node, phases) else wide
         phases[node] = (once, by_lane, children or wide)[node.level]
-    # A byte that follows from one other takes a single shuffle, however it was written.
-    shuffled = {node for node in nodes if "avx2" in processor.features and _is_tabled(node, phases)}
-    needed = {*roots}
+    tables, tabled, needed = Tables(nodes), dict[Node, Tabled](), {*roots}
     for node in reversed(nodes):
+        if node in needed and phases[node] is wide and (found := tables.of(node)):
+            tabled[node] = found
+        elif node.basis is not None and "avx2" in processor.features and _is_shuffled(node, phases):
+            tabled[node] = Tabled(node.basis, tuple(one or 0 for one in node.table))
         if node in needed:
-            needed.update(
-                [node.basis] if node.basis is not None and node in shuffled else node.operands
-            )
+            needed.update([tabled[node].basis] if node in tabled else node.operands)
     if playout in phases.values():
         mover = roots[0].graph.input(("scene", "mover"), 0, MAX_PLAYERS - 1, True, Varies.KEYWORD)
         nodes, phases[mover], playout.copies = (
@@ -54,8 +59,17 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
             (mover, MAX_PLAYERS),
         )
         needed.add(mover)
+    slow_steps = Counter[Phase]()
     for node in filter(needed.__contains__, nodes):
-        (phases[node].tabulate if node in shuffled else phases[node].compute)(node)
+        if node in tabled:
+            phases[node].tabulate(node, *tabled[node])
+        else:
+            phases[node].compute(node)
+        is_slow = node.op in (Op.DIVIDE, Op.SQRT) and node not in tabled
+        slow_steps[phases[node]] += is_slow
+    for phase in filter(None, (playout, wide, children)):
+        if slow_steps[phase] * _STEPS_A_DIVISION > len(phase.lines):
+            phase.turns = TURNS
     for place, node in outputs:
         if place[0] != "child":
             row = memory.locate(place)
@@ -71,13 +85,13 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
         *(wide.loop(memory.locate(("scene", "watched"))) if wide.lines else ()),
         *(children.loop() if children else ()),
     ]
-    tables = (
+    constants = (
         f"{name} = private constant [{len(table)} x double] "
         f"[{', '.join(once.literal(one, DOUBLE)[1:-1] for one in table)}]"
         for table, name in code.tables.items()
     )
     start = "define void @routine(ptr noalias %game, ptr noalias %scene, ptr noalias %data) #0 {"
-    return "\n".join([*code.declarations, *tables, start, *once.lines, *loops, "ret void", "}"])
+    return "\n".join([*code.declarations, *constants, start, *once.lines, *loops, "ret void", "}"])
 
 
 def _is_narrow(node: Node, phases: dict[Node, Phase]) -> bool:
@@ -87,7 +101,8 @@ def _is_narrow(node: Node, phases: dict[Node, Phase]) -> bool:
     return is_early and all(map(narrow_kind, (node, *node.operands)))
 
 
-def _is_tabled(node: Node, phases: dict[Node, Phase]) -> bool:
+def _is_shuffled(node: Node, phases: dict[Node, Phase]) -> bool:
+    """A byte that follows from one other takes a single shuffle, however it was written."""
     if (
         node.basis is None
         or node.is_truth

@@ -110,13 +110,14 @@ class Facts(Containers):
     def _of_seat(self, seat: Node, rows: str, path: Place, high: int, low: int = 0) -> Node:
         return self._row(seat, ("game", rows, ANY, *path), high, low)
 
-    def _amaf(self, seat: Node, card: int) -> tuple[Node, Node]:
-        """Its visits and its total."""
+    def _amaf(self, thing: Thing, card: int) -> Node:
         varies = Varies.PLAYOUT if self.is_in_step else Varies.LANE
-        visits = self._row(seat, ("scene", "amaf_visits", ANY, card), limits.ITERATIONS, 0, varies)
-        return visits, self._row(
-            seat, ("scene", "amaf_total", ANY, card), LARGEST_TOTAL, -LARGEST_TOTAL, varies
+        low, high = (
+            (0, limits.ITERATIONS)
+            if thing.kind == "amaf_visits"
+            else (-LARGEST_RESULT, LARGEST_RESULT)
         )
+        return self._row(thing.seat, ("scene", thing.kind, ANY, card), high, low, varies)
 
     def _wrapped(self, seat: Node) -> Node:
         """Round the table, from a number that is not negative."""
@@ -129,8 +130,7 @@ class Facts(Containers):
 
     def field(self, thing: Thing, name: str) -> Value:
         if thing.kind == "amaf_value":
-            visits, total = self._amaf(thing.seat, CARD_NAMES.index(name))
-            return self.real((total / visits.maximum(1)).within(-LARGEST_RESULT, LARGEST_RESULT))
+            return self.real(self._amaf(thing, CARD_NAMES.index(name)))
         if thing.kind in NAMES:
             return self.whole(self._count(thing, name))
         if name in NAMES:
@@ -239,7 +239,7 @@ class Facts(Containers):
                     seat, "records", earlier, _MOST_POINTS, -_MOST_POINTS
                 ) + self._round_points(thing, name)
             case "amaf_visits":
-                return self._amaf(seat, card)[0]
+                return self._amaf(thing, card)
             case "taken":
                 return self._of_seat(seat, "records", ("taken", card), ROUNDS * _MOST_CARDS)
             case "unseen":

@@ -36,6 +36,7 @@ class Op(Enum):
     ABSOLUTE = "absolute"
     FLOOR = "floor"
     SQRT = "sqrt"
+    CAPPED_ROOT = "capped root"  # of the first, given a cap that it often has, and the root of that
     POWER_OF_TWO = "power of two"
     EXPONENT = "exponent"  # of the binary form of a normal number above 0
     MANTISSA = "mantissa"  # the rest of it, from 1 to 2
@@ -259,7 +260,7 @@ _FOLDS: dict[Op, Callable[..., Any]] = {
     Op.LESS: operator.lt, Op.AT_MOST: operator.le, Op.EQUAL: operator.eq, Op.NOT: operator.not_,
     Op.AND: min, Op.OR: max, Op.ABSOLUTE: abs, Op.FLOOR: _floor, Op.SQRT: math.sqrt,
     Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)), Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
-    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float, Op.RANDOM: _hashed,
+    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float, Op.CAPPED_ROOT: lambda x, *_: math.sqrt(x), Op.RANDOM: _hashed,
 }  # fmt: skip
 _KEEP_WHOLE = (
     Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.MINIMUM, Op.MAXIMUM, Op.WHERE, Op.ABSOLUTE,
@@ -267,7 +268,7 @@ _KEEP_WHOLE = (
 )  # fmt: skip
 
 
-def _fold(op: Op, values: Sequence[Any], detail: Any) -> float | None:
+def fold(op: Op, values: Sequence[Any], detail: Any) -> float | None:
     if op is Op.WHERE:
         return None if values[0] is None else values[1] if values[0] else values[2]
     if (op is Op.AND and 0 in values) or (op is Op.OR and 1 in values):
@@ -329,29 +330,32 @@ class Graph:
             self._known[key] = known = self._new(op, operands, detail)
         return known
 
+    def _redone(self, op: Op, operands: list[Node], detail: Any) -> Node:
+        return Node.where(*operands) if op is Op.WHERE else self.make(op, *operands, detail=detail)
+
     def _new(self, op: Op, operands: tuple[Node, ...], detail: Any) -> Node:
         bases = {_basis(one) for one in operands if one.op is not Op.CONSTANT}
         if not bases:
-            return self.node(_fold(op, [one.low for one in operands], detail) or 0)
+            return self.node(fold(op, [one.low for one in operands], detail) or 0)
         made = Node(self, op, operands, detail)
         if len(bases) == 1 and (basis := bases.pop()) is not None:
             own = tuple(map(float, range(int(basis.low), int(basis.high) + 1)))
             columns = [
                 one.table or ((one.low,) * len(own) if one.is_constant else own) for one in operands
             ]
-            table = tuple(_fold(op, row, detail) for row in zip(*columns, strict=True))
+            table = tuple(fold(op, row, detail) for row in zip(*columns, strict=True))
             values = [one for one in table if one is not None]
             if len({*values}) < 2 or table == own:
                 return basis if table == own else self.node(values[0] if values else 0)
             made.basis, made.table = basis, table
             _span(made, values)
             return self._known.setdefault((basis, table), made)
-        if op is not Op.WHERE and (test := _shared_test(made)) is not None:
+        if (test := _shared_test(made)) is not None:
             sides = (
                 [x.operands[side] if x.level == made.level else x for x in operands]
                 for side in (1, 2)
             )
-            return test.where(*(self.make(op, *side, detail=detail) for side in sides))
+            return test.where(*(self._redone(op, side, detail) for side in sides))
         _find_range(made)
         return self.node(made.low) if made.low == made.high and not made.may_be_nan else made
 
@@ -411,7 +415,9 @@ def _find_range(node: Node) -> None:
             Op.WHERE: (a.low, a.high, b.low, b.high),
             Op.ABSOLUTE: (max(-a.high, 0), max(-a.low, a.high)),
             Op.FLOOR: (_floor(a.low), _floor(a.high)),
-            Op.SQRT: (math.sqrt(max(a.low, 0)), math.sqrt(max(a.high, 0))),
+            **dict.fromkeys(
+                (Op.SQRT, Op.CAPPED_ROOT), (math.sqrt(max(a.low, 0)), math.sqrt(max(a.high, 0)))
+            ),
             Op.EXPONENT: (-1023, 1024),
             Op.MANTISSA: (1, 2),
             Op.RANDOM: (0, 1 - 2.0**-31),

@@ -1,5 +1,6 @@
 """One loop of a routine: straight code for some of the graph's nodes, on a few lanes at a time."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -60,7 +61,8 @@ class Phase(Vectors):
     ) -> None:
         super().__init__(code, width)
         self.name, self.memory, self.once = name, memory, once or self
-        self.lane, self.is_narrow = f"%{name}.lane" if once else "0", False
+        self.counter, self.turns, self.is_narrow = f"%{name}.counter", 1, False
+        self.lane = self.counter if once else "0"
         self.copies: tuple[Node, int] | None = None  # by what its rows are kept apart, and how many
         self._values: dict[Node, Value] = {}
         self._converted: dict[tuple[Node, str], str] = {}
@@ -149,11 +151,17 @@ class Phase(Vectors):
     def compute(self, node: Node) -> None:
         self._values[node] = self._computed(node)
 
-    def tabulate(self, node: Node) -> None:
-        """From its table, by a shuffle of bytes."""
-        assert node.basis is not None
-        places = self.with_number("sub", self.get(node.basis, BYTE), int(node.basis.low), BYTE)
-        self._values[node] = self.shuffle(places, tuple(one or 0 for one in node.table))
+    def tabulate(self, node: Node, basis: Node, table: tuple[float, ...]) -> None:
+        """From its value for each of the basis's."""
+        kind = BYTE if self.is_narrow else INT
+        places = self.with_number("sub", self.get(basis, kind), int(basis.low), kind)
+        self._values[node] = (
+            self.shuffle(places, table) if self.is_narrow else self._gathered(places, table)
+        )
+
+    def _gathered(self, places: str, table: tuple[float, ...]) -> Value:
+        name = self.code.tables.setdefault(table, f"@table{len(self.code.tables)}")
+        return self.gather(name, DOUBLE, places, len(table))
 
     def _computed(self, node: Node) -> Value:
         op, operands = node.op, node.operands
@@ -176,6 +184,8 @@ class Phase(Vectors):
         if op in (Op.MINIMUM, Op.MAXIMUM):
             is_second = self.compare(Op.LESS, kind, *((b, a) if op is Op.MINIMUM else (a, b)))
             return Value(self.select(is_second, kind, b, a), kind)
+        if op is Op.CAPPED_ROOT:
+            return Value(self.capped_root(a, self.get(operands[1], kind), b), kind)
         if op is Op.WITHIN:
             return Value(a, kind)
         return Value(
@@ -186,8 +196,7 @@ class Phase(Vectors):
         if kind == BYTE and "avx2" in self.code.processor.features:
             return self.shuffle(self.get(index, BYTE), table)
         if len(table) > (SHORT_TABLE if self.is_narrow else _FEW):
-            name = self.code.tables.setdefault(table, f"@table{len(self.code.tables)}")
-            return self.gather(name, DOUBLE, self.get(index, INT), len(table))
+            return self._gathered(self.get(index, INT), table)
         found = self.literal(table[0], kind)
         for place, entry in [*enumerate(table)][1:]:
             is_here = self.compare(Op.EQUAL, kind, self.get(index, kind), self.literal(place, kind))
@@ -198,23 +207,34 @@ class Phase(Vectors):
         """With `watched`, it passes over lanes of which none is in use."""
         name, body, self.lines = self.name, self.lines, []
         if watched:
-            whole = f"i{BITS[BYTE] * self.width}"
-            bits = self.emit(f"bitcast {self.vector(BYTE)} {self.load(watched).name} to {whole}")
-            is_used = self.emit(f"icmp ne {whole} {bits}, 0")
+            whole = f"i{BITS[BYTE] * self.width * self.turns}"
+            is_used = self.emit(
+                f"icmp ne {whole} {self.emit(f'load {whole}, ptr {self.address(watched)}, align 1')}, 0"
+            )
             self.lines += [
                 f"br i1 {is_used}, label %{name}.body, label %{name}.end",
                 f"{name}.body:",
             ]
-        return counted_loop(name, self.lane, self.width, str(self.memory.lanes), self.lines + body)
+        return self.counted_loop(self.width, str(self.memory.lanes), self.lines, body)
 
+    def counted_loop(self, step: int, end: str, head: list[str], body: list[str]) -> list[str]:
+        """It runs at least once. Its turns are interleaved, to keep a processor busy that would
+        otherwise wait for each division in a long chain."""
+        name, counter = self.name, self.counter
+        own = {counter, *(re.split("[ :]", line)[0] for part in body for line in part.split("\n"))}
 
-def counted_loop(name: str, counter: str, step: int, end: str, body: list[str]) -> list[str]:
-    """It runs at least once."""
-    return [
-        f"br label %{name}.start", f"{name}.start:", f"br label %{name}", f"{name}:",
-        f"{counter} = phi i64 [0, %{name}.start], [%{name}.next, %{name}.end]",
-        *body,
-        f"br label %{name}.end", f"{name}.end:", f"%{name}.next = add i64 {counter}, {step}",
-        f"%{name}.more = icmp ult i64 %{name}.next, {end}",
-        f"br i1 %{name}.more, label %{name}, label %{name}.done", f"{name}.done:",
-    ]  # fmt: skip
+        def in_turn(line: str, turn: int) -> str:
+            line = re.sub(r"%[\w.]+", lambda found: found[0] + f".{turn}" * (found[0] in own), line)
+            return re.sub(r"^%(?=\S+:$)", "", line, flags=re.MULTILINE)  # a label
+
+        return [
+            f"br label %{name}.start", f"{name}.start:", f"br label %{name}", f"{name}:",
+            f"{counter} = phi i64 [0, %{name}.start], [%{name}.next, %{name}.end]",
+            *head,
+            *(f"{counter}.{turn} = add i64 {counter}, {turn * step}" for turn in range(self.turns)),
+            *(in_turn(line, turn) for line in body for turn in range(self.turns)),
+            f"br label %{name}.end", f"{name}.end:",
+            f"%{name}.next = add i64 {counter}, {step * self.turns}",
+            f"%{name}.more = icmp ult i64 %{name}.next, {end}",
+            f"br i1 %{name}.more, label %{name}, label %{name}.done", f"{name}.done:",
+        ]  # fmt: skip

@@ -12,7 +12,7 @@ from sushisweep.heuristics.machine.facts import LARGEST_RESULT, Place, Reader, T
 from sushisweep.heuristics.machine.graph import INFINITY, Graph, Node, Op, Varies
 from sushisweep.heuristics.machine.maths import ceiling
 from sushisweep.heuristics.machine.operations import Ranges, Unbounded, inputs_of, reachable
-from sushisweep.heuristics.machine.tree_facts import TreeFacts
+from sushisweep.heuristics.machine.tree_facts import MOST_VISITS, TreeFacts
 from sushisweep.heuristics.machine.unroll import Unroller, Work
 from sushisweep.heuristics.machine.values import Number, Text, Thing, Unreachable, Value
 from sushisweep.heuristics.purposes import UNRANKED, Purpose
@@ -33,6 +33,7 @@ class Tree(NamedTuple):
     has_untried: bool = False
     pairs_vary: bool = False
     is_paranoid: bool = True
+    most_visits: int = MOST_VISITS
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Recipe:
     table: Table
     tree: Tree = Tree()  # noqa: RUF009
     pinned: tuple[tuple[Place, Any], ...] = ()  # keywords that are compiled in
+    bounds: tuple[tuple[Place, tuple[float, float]], ...] = ()  # of keywords that have their own
 
 
 class Mistake(InputError):
@@ -103,7 +105,7 @@ class _Builder:
     ) -> None:
         self.recipe, self.reader, self.work, self.calls = recipe, reader, Work(), 1
         self.facts = facts = TreeFacts(recipe.table, reader)
-        facts.has_untried, facts.pairs_vary, facts.is_paranoid = recipe.tree
+        facts.has_untried, facts.pairs_vary, facts.is_paranoid, facts.most_visits = recipe.tree
         self.graph, facts.base_value = facts.graph, self._base_value
         self.own = self._loaded(recipe.file, "keywords", printer)
         self._base: Unroller | None = None
@@ -127,7 +129,8 @@ class _Builder:
             return Text(facts.read(place, 0, limits.HEURISTIC_BYTES, Varies.KEYWORD))
         is_whole = isinstance(default, int)
         low, high = (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
-        node = facts.read(place, low if is_whole else float(low), high, Varies.KEYWORD)
+        least, most = dict(self.recipe.bounds).get(place, (low, high))
+        node = facts.read(place, int(least) if is_whole else float(least), most, Varies.KEYWORD)
         node = self.graph.node(pinned.get(place, node))
         # As in `def f(n=3)`, which is real here, but which Python can use as an index.
         is_int = (

@@ -6,13 +6,13 @@ from sushisweep.heuristics.machine.graph import Node, Varies
 from sushisweep.heuristics.machine.values import Thing, Value
 from sushisweep.io import limits
 
-_MOST_VISITS = limits.ITERATIONS + 2
+MOST_VISITS = limits.ITERATIONS + 2
 _COUNTS = {
-    "visits": _MOST_VISITS,
+    "visits": MOST_VISITS,
     "depth": 127,
     "choices": 2 * CARDS,
     "mine": 1,
-    "iteration": _MOST_VISITS,
+    "iteration": MOST_VISITS,
 }
 
 
@@ -20,6 +20,7 @@ class TreeFacts(Facts):
     has_untried = False  # a child may have no visits
     pairs_vary = False  # a choice with chopsticks is not on offer at every visit
     is_paranoid = True
+    most_visits = MOST_VISITS
 
     def field(self, thing: Thing, name: str) -> Value:
         if thing.kind not in ("node", "child"):
@@ -32,7 +33,7 @@ class TreeFacts(Facts):
         if name == "progress":
             return self.read(place, 0.0, 1, Varies.TURN)
         if name.endswith("visits") or name in _COUNTS:
-            return self.read(place, 0, _COUNTS.get(name, _MOST_VISITS))
+            return self.read(place, 0, min(_COUNTS.get(name, MOST_VISITS), self.most_visits))
         return self.read(place, -LARGEST_RESULT, LARGEST_RESULT)
 
     @property
@@ -46,11 +47,9 @@ class TreeFacts(Facts):
         return (total * (1 / visits.maximum(1))).within(-LARGEST_RESULT, LARGEST_RESULT)
 
     def _of_child(self, name: str) -> Node:
-        visits = self.read(
-            ("page", "visits"), int(not self.has_untried), _MOST_VISITS, Varies.CHILD
-        )
+        visits = self.read(("page", "visits"), int(not self.has_untried), MOST_VISITS, Varies.CHILD)
         value = self._mean(self._total("page", "total"), visits)
-        laid = self.read(("amaf", "count"), 0, _MOST_VISITS, Varies.CHILD)
+        laid = self.read(("amaf", "amaf_visits"), 0, MOST_VISITS, Varies.CHILD)
         match name:
             case "visits" | "value" | "amaf_visits":
                 return {"visits": visits, "value": value, "amaf_visits": laid}[name]
@@ -64,7 +63,7 @@ class TreeFacts(Facts):
             case "prior":
                 return self._total("extras", "prior")
             case "amaf_value":
-                return self._mean(self._total("amaf", "total"), laid)
+                return self.read(("amaf", name), -LARGEST_RESULT, LARGEST_RESULT, Varies.CHILD)
         singles = self.read(("scene", "node", "singles"), 1, CARDS, Varies.TURN)
         is_pair = self.choice >= singles if self.pairs_vary else self.graph.zero
         return is_pair.where(

@@ -126,7 +126,7 @@ class Vectors:
                 return self._of_doubles("sqrt" if op is Op.SQRT else "fabs", a)
             case Op.RANDOM:
                 key, number = (self.convert(Value(one, DOUBLE), INT) for one in (a, b))
-                top = self.with_number("lshr", self.hashed(key, number), 1)
+                top = self.with_number("lshr", self._hashed(key, number), 1)
                 return self.binary(
                     "fmul",
                     DOUBLE,
@@ -159,6 +159,26 @@ class Vectors:
         has_fraction = self.compare(Op.LESS, DOUBLE, self._of_doubles("fabs", x), limit)
         return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, excess), x)
 
+    def capped_root(self, x: str, cap: str, root_of_cap: str) -> str:
+        """It takes no root where all lanes are at the cap, as under UCB1-Tuned they mostly are."""
+        bits = self.emit(
+            f"bitcast {self.vector(TRUTH)} {self.binary('fcmp une', DOUBLE, x, cap)} to i{self.width}"
+        )
+        name, start = self.emit(f"icmp ne i{self.width} {bits}, 0"), len(self.lines)
+        self.lines += [
+            f"br label {name}.test",
+            f"{name}.test:",
+            f"br i1 {name}, label {name}.root, label {name}.end",
+            f"{name}.root:",
+        ]
+        root = self._of_doubles("sqrt", x)
+        self.lines += [f"br label {name}.end", f"{name}.end:"]
+        result = self.emit(
+            f"phi {self.vector(DOUBLE)} [{root}, {name}.root], [{root_of_cap}, {name}.test]"
+        )
+        self.lines[start:] = ["\n".join(self.lines[start:])]  # so that no other turn comes between
+        return result
+
     def with_number(self, instruction: str, x: str, number: int, kind: str = INT) -> str:
         return self.binary(instruction, kind, x, self.literal(number, kind))
 
@@ -167,7 +187,7 @@ class Vectors:
         own = f"<1 x {kind}>"
         return f"shufflevector {own} {one}, {own} poison, {self.vector(INT)} zeroinitializer"
 
-    def hashed(self, key: str, number: str) -> str:
+    def _hashed(self, key: str, number: str) -> str:
         x = self.binary("add", INT, key, self.with_number("mul", number, HASH_STRIDE))
         for shift, factor in HASH_STEPS:
             x = self.with_number(

@@ -6,7 +6,7 @@ import math
 def select(child, node, k=1.0, k_end_factor=1.0, selection="ucb1", rave_k=0.0, bias_weight=0.0):
     value = child.value
     if rave_k > 0 and child.amaf_visits:
-        share = math.sqrt(rave_k / (3 * node.visits + rave_k))
+        share = math.sqrt(min(rave_k / (3 * node.visits + rave_k), 1))
         value += share * (child.amaf_value - value)
     spread = math.sqrt(math.log(node.visits + 1)) * math.sqrt(1 / child.visits)
     if selection == "ucb1_tuned":

@@ -4,45 +4,35 @@ import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.plan import AMAF, AMAF_BY_CARD
 from sushisweep.engine.scene import Scene
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import kernel
-from sushisweep.engine.simd.layout import LANES, SHORT_ROW, Struct, field, lanes
+from sushisweep.engine.simd.layout import Struct, lanes
 from sushisweep.engine.simd.vectors import (
     Mask,
     Rows,
     each,
     floats,
     int32s,
-    minimum,
+    maximum,
     where,
 )
 
 
-class Record(Struct):
-    """Of one seat in one lane, by kind of card."""
-
-    count = field(np.float32, SHORT_ROW)
-    total = field(np.float32, SHORT_ROW)  # of that seat's values
-
-
 class Rave(Struct):
-    kinds = field(np.int32, SHORT_ROW)  # each as a set of one
+    """The scene has the counts and the means."""
+
     played = lanes(np.int32, MAX_PLAYERS)  # the set of kinds laid in this playout
-    records = field(Record, MAX_PLAYERS * LANES)  # by reward_index
+    totals = lanes(np.float32, MAX_PLAYERS, CARDS)  # of that seat's values
 
 
 @kernel
 def reset_rave(rave: Rave, scene: Scene, players: int) -> None:
-    for kind in range(SHORT_ROW):
-        rave.kinds[kind] = 1 << kind
     for seat in range(players):
         rave.played[seat] = 0
         for card in range(CARDS):
-            scene.amaf_visits[seat][card], scene.amaf_total[seat][card] = 0.0, 0.0
-    for reward_index in range(players * LANES):
-        rave.records[reward_index].count, rave.records[reward_index].total = 0.0, 0.0
+            scene.amaf_visits[seat][card], scene.amaf_value[seat][card] = 0.0, 0.0
+            rave.totals[seat][card] = 0.0
 
 
 @kernel
@@ -62,17 +52,11 @@ def note_picks(rave: Rave, game: Game, players: int, playing: Mask) -> None:
 
 
 @kernel
-def credit_picks(rave: Rave, scene: Scene, tree: Tree, players: int, statistics: int) -> None:
-    """`select` reads the table by lane, and the other functions by card."""
-    played, rewards, kinds = rave.played[0], tree.reward[0], int32s(rave.kinds)
-    for reward_index in range(players * LANES if statistics & AMAF else 0):  # it runs over all rows
-        record = rave.records[reward_index]
-        once = minimum(floats(kinds & played[reward_index]), 1.0)
-        record.count += once
-        record.total += once * rewards[reward_index]
+def credit_picks(rave: Rave, scene: Scene, tree: Tree, players: int) -> None:
     for seat in range(players):
-        for card in range(CARDS if statistics & AMAF_BY_CARD else 0):
+        for card in range(CARDS):
             was_laid = floats(rave.played[seat] >> card & 1)
-            scene.amaf_visits[seat][card] += was_laid
-            scene.amaf_total[seat][card] += was_laid * tree.reward[seat]
+            scene.amaf_visits[seat][card] = visits = scene.amaf_visits[seat][card] + was_laid
+            rave.totals[seat][card] = total = rave.totals[seat][card] + was_laid * tree.reward[seat]
+            scene.amaf_value[seat][card] = total / maximum(visits, 1.0)
         rave.played[seat] = 0

@@ -21,11 +21,14 @@ from sushisweep.engine.simd.vectors import (
     floats,
     int8s,
     int32s,
+    lowest,
     maximum,
     minimum,
     where,
 )
 from sushisweep.heuristics.purposes import Purpose
+
+_GONE = np.array([-np.inf, -np.inf, 0])  # by its copies, what taking one does to a card's value
 
 
 class Favourites(Struct):
@@ -52,11 +55,16 @@ def _best_cards(
 def _find_seconds(favourites: Favourites, scene: Scene, hand: Rows, pairing: Mask) -> Mask:
     """Lane by lane, as few have chopsticks. Returns those in which the card is worth them."""
     for lane in each(pairing):
-        best, second, top = favourites.best[lane], NO_CARD, -np.inf
+        best, top, leaders = min(favourites.best[lane], CARDS - 1), -np.inf, 0
+        scene.values[best][lane] += _GONE[min(hand[best][lane], 2)]
         for card in range(CARDS):
-            value = scene.values[card][lane] if hand[card][lane] > (card == best) else -np.inf
-            second, top = card if value > top else second, value if value > top else top
-        favourites.second[lane], scene.best[lane] = second, top > scene.value[lane]
+            top = scene.values[card][lane] if scene.values[card][lane] > top else top
+        for card in range(CARDS):
+            leaders |= (scene.values[card][lane] == top) << card
+        favourites.second[lane], scene.best[lane] = (
+            min(lowest(leaders), NO_CARD),
+            top > scene.value[lane],
+        )
     return pairing & (scene.best != 0)
 
 
