@@ -36,6 +36,7 @@ def purposes_of(agent: Mapping[str, Any], file: HeuristicFile | None) -> set[Pur
     is_ranked = agent["expansion"] == "best_first" or (
         agent["expansion"] == "select" and (reads_prior or "widen" in own)
     )
+    is_ranked |= reads_prior and search == "tag_mcts" and agent["opponent_tree"] == "multi_tree"
     is_greedy = agent["rollout_policy"] in ("heuristic", "guided") and "rollout_weight" not in own
     asked = {
         Purpose.VALUE: search in budgets.SEARCHES,

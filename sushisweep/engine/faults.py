@@ -45,7 +45,7 @@ def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
         choice, card = int(page.link[slot]) % LINK_RANGE, int(extras.card[slot])
         is_offered = page.total[slot] > EMPTY and fault.scene.node.offered[fault.lane] >> choice & 1
         yield {
-            ("child", "choice"): choice, ("child", "is_offered"): int(is_offered),
+            ("child", "choice"): choice, ("child", "is_pair"): int(scene.node.pairs[lane] >> choice & 1), ("child", "is_offered"): int(is_offered),
             ("page", "visits"): float(page.visits[slot]), ("page", "total"): float(page.total[slot]),
             **{("amaf", name): float(getattr(scene, name)[mover, card, lane]) for name in ("amaf_visits", "amaf_value")},
             **{("extras", name): float(getattr(extras, name)[slot]) for name in extras.fields()},

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.budgets import allowance, stored_genes, voters_of
-from sushisweep.engine.scene import tie_marks
+from sushisweep.engine.scene import set_up
 from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
 from sushisweep.engine.search.workspace import Search
@@ -56,7 +56,7 @@ class Memory:
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
         scene = search.evaluator.scene
         scene.page, scene.extras = self.pages, self._extras
-        scene.ties = tie_marks()
+        set_up(scene)
         evolution.states, evolution.populations = self._states, self.populations
 
 

@@ -87,7 +87,8 @@ class FinalChoice(IntEnum):
 
 # What is kept or worked out for files that read it, one bit each.
 SQUARES, OWN_TOTALS, PRIORS, CARDS_OF_CHILDREN, AMAF = (1 << bit for bit in range(5))
-REWARD_RANGE, NODE_VALUES, CHOICE_COUNTS, LEGAL_VISITS = (1 << bit for bit in range(5, 9))
+REWARD_RANGE, NODE_VALUES, CHOICE_COUNTS, LEGAL_VISITS, PLACES = (1 << bit for bit in range(5, 10))
+IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS | CARDS_OF_CHILDREN
 _AMAF = "amaf_visits", "amaf_value"
 _READERS = {
     SQUARES: [("extras", "squares")], OWN_TOTALS: [("extras", "own_total")],
@@ -95,6 +96,7 @@ _READERS = {
     AMAF: [(owner, name) for owner in ("scene", "amaf") for name in _AMAF],
     REWARD_RANGE: [("node", "low"), ("node", "high")], NODE_VALUES: [("node", "value")],
     CHOICE_COUNTS: [("node", "choices")],
+    PLACES: [("node", "depth"), ("node", "mine"), ("node", "iteration")],
     LEGAL_VISITS: [("node", "legal_visits"), ("node", "pair_visits")],
 }  # fmt: skip
 
@@ -125,7 +127,9 @@ class Plan(Struct):
     rollout_picks = field(np.int32)
     reads_hands = field(np.int32)  # the evaluation does
     reads_records = field(np.int32)  # any of its routines does
-    orders_by_prior = field(np.int32)  # a child gets its prior when it is added
+    # A child gets its card and prior when it is added, and not once its turn has been picked.
+    labels_at_once = field(np.int32)
+    has_priors = field(np.int32)  # for that
     rewards = field(np.int32)
     statistics = field(np.int32)
     final_choice = field(np.int32)
@@ -169,7 +173,13 @@ def _as_its_files_ask(
         choice_code("expansion", agent["expansion"]),
         Purpose.WIDEN in reads,
     )
-    plan.orders_by_prior = Purpose.PRIORS in reads
+    plan.has_priors, is_labelled = (
+        Purpose.PRIORS in reads,
+        plan.statistics & (CARDS_OF_CHILDREN | PRIORS),
+    )
+    plan.labels_at_once = plan.expansion != Expansion.RANDOM or bool(
+        is_labelled and plan.trees == Trees.ONE_EACH
+    )
     if Purpose.SELECT in reads:
         plan.formula = Formula.FROM_FILE
     if Purpose.WEIGHTED_PICK in reads:

@@ -9,10 +9,18 @@ from numpy.typing import NDArray
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.game.scoring import outcome
 from sushisweep.engine.game.state import Game, Rules
-from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, SLOTS, Extras, Page, locate
+from sushisweep.engine.search.tree import (
+    CHOICES,
+    MAX_PAGES,
+    PAGE_WORDS,
+    SLOTS,
+    Extras,
+    Page,
+    locate,
+)
 from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
+from sushisweep.engine.simd.layout import GROUP, LANES, Struct, dtype_of, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RandomStream, luck_of
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, call, floats, int32s, lowest, where
 from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD, Purpose
@@ -22,21 +30,16 @@ TIE_ROWS = 512
 _PURPOSES = len(Purpose)
 
 
-@functools.cache
-def tie_marks() -> NDArray[np.uint16]:
-    """Each row ranks the children in a random order, and has their numbers in its last bits."""
-    draws = random.Random(0)
-    ranks = np.argsort([[draws.random() for _ in range(CHOICES)] for _ in range(TIE_ROWS)])
-    return (ranks * CHOICE_RANGE + np.arange(CHOICES)).astype(np.uint16)
-
-
 class Quad(Struct):
-    """A few children of a lane's node, which lie side by side."""
+    """A few children of a lane's node, which lie side by side. It is written as one number."""
 
-    edge = field(np.int32)  # of the first
-    lane = field(np.int32)
-    ties = field(np.int32)  # where their marks start
-    amaf = field(np.int32)  # where its mover's and lane's first entry is, in those tables
+    edge = field(np.uint32)  # of the first
+    ties = field(np.uint16)  # where their marks start
+    lane = field(np.uint8)
+    place = field(np.uint8)  # of the lane, among those that are asked about
+
+
+EDGE, TIES, LANE, PLACE = (1 << 8 * offset for _, offset in dtype_of(Quad).fields.values())  # type: ignore[union-attr, misc]
 
 
 class NodeFacts(Struct):
@@ -44,14 +47,15 @@ class NodeFacts(Struct):
     legal_visits = lanes(np.int32)  # of a choice without chopsticks
     pair_visits = lanes(np.int32)  # of one with
     offered = lanes(np.int32)
+    pairs = lanes(np.int32)  # the choices that use chopsticks
     iteration = lanes(np.int32)
     value = lanes(np.float32)
     low = lanes(np.float32)
     high = lanes(np.float32)
+    amaf_start = lanes(np.int32)  # of the mover's rows in those tables
     depth = lanes(np.int8)
     choices = lanes(np.int8)
     mine = lanes(np.int8)
-    singles = field(np.int32)
     progress = field(np.float64)
 
 
@@ -74,7 +78,8 @@ class Scene(Struct):
     page = pointer(Page)
     extras = pointer(Extras)
     quad_count = field(np.int64)
-    quads = field(Quad, MOST_QUADS)
+    quads = field(np.int64, MOST_QUADS)
+    next_quads = field(np.int64, CHOICES // QUAD)  # what turns a node's first into each
     ties = field(np.uint16, TIE_ROWS, CHOICES)  # random bits, and then the child's number
     # The answers.
     failed = lanes(np.int8)
@@ -82,7 +87,8 @@ class Scene(Struct):
     best = lanes(np.int8)
     value = lanes(np.float64)
     values = lanes(np.float64, CARDS)
-    scores = field(np.float64, MOST_QUADS, QUAD)
+    # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
+    scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)
 
 
 class Fault(Struct):
@@ -103,6 +109,25 @@ class Evaluator(Struct):
     asked = field(np.int32, len(Purpose))  # the seats that this playout has asked about
 
 
+def set_up(scene: Scene) -> None:
+    firsts = np.arange(0, CHOICES, QUAD)
+    scene.next_quads = (firsts // SLOTS * PAGE_WORDS + firsts % SLOTS) * EDGE + firsts * TIES
+    scene.ties = tie_marks()
+
+
+@functools.cache
+def tie_marks() -> NDArray[np.uint16]:
+    """Each row ranks the children in a random order, and has their numbers in its last bits."""
+    draws = random.Random(0)
+    ranks = np.argsort([[draws.random() for _ in range(CHOICES)] for _ in range(TIE_ROWS)])
+    return (ranks * CHOICE_RANGE + np.arange(CHOICES)).astype(np.uint16)
+
+
+@inline
+def lane_of(quad: int) -> int:
+    return quad % PLACE // LANE
+
+
 @kernel
 def note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> None:
     fault, scene = evaluator.fault, evaluator.scene
@@ -114,10 +139,9 @@ def note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> Non
         return
     for index in range(scene.quad_count):
         quad = scene.quads[index]
-        if quad.lane == lane:
-            page, _ = locate(quad.edge)
-            fault.pages[quad.ties % CHOICES // SLOTS] = scene.page[page]
-            fault.extras[quad.ties % CHOICES // SLOTS] = scene.extras[page]
+        if lane_of(quad) == lane:
+            page, own = locate(quad % TIES)[0], quad % LANE // TIES % CHOICES // SLOTS
+            fault.pages[own], fault.extras[own] = scene.page[page], scene.extras[page]
 
 
 @kernel

@@ -18,10 +18,11 @@ from sushisweep.cards import (
     WASABI_FACTOR,
 )
 from sushisweep.engine.game.scoring import maki_points, points_by_source, pudding_points, score_of
-from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size
+from sushisweep.engine.game.state import Game, Rules, Seat, Table, hand_of, hand_size
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, any_of, int8s, int16s, where
 
+BEYOND = 127  # the end of any hand or pile
 _SOURCES = len(POINT_SOURCES)
 
 
@@ -116,27 +117,51 @@ def _record_round(game: Game, rules: Rules, playing: Mask) -> None:
             record.table[kind] = where(playing, 0, record.table[kind])
 
 
-@kernel
-def reveal(game: Game, rules: Rules, playing: Mask) -> None:
-    """Lay every seat's picks and pass the hands on."""
+@inline
+def _lay_pair(table: Table, hand: Rows, first: Lanes, second: Lanes) -> None:
+    """Used chopsticks go back into the hand."""
+    lay(table, first)
+    lay(table, second)
+    hand[CHOPSTICKS] += second != NO_CARD
+    table.chopsticks -= second != NO_CARD
+
+
+@inline
+def end_turn(game: Game, rules: Rules, playing: Mask) -> None:
+    """Once every seat's picks are laid, the hands pass on."""
     if not game.skips_records:
         _record_picks(game, rules, playing)
-    for index in range(rules.players):
-        seat, hand = game.seats[index], hand_of(game, rules, index)
-        first = where(playing, seat.first, NO_CARD)
-        paired = playing & (seat.second != NO_CARD)
-        if not any_of(paired):
-            move_to_table(hand, seat.table, first)
-            continue
-        second = where(paired, seat.second, NO_CARD)
-        for kind in range(CARDS):
-            hand[kind] = hand[kind] - (first == kind) - (second == kind)
-        hand[CHOPSTICKS] += paired
-        lay(seat.table, first)
-        lay(seat.table, second)
-        seat.table.chopsticks -= paired
     game.turn += 1
     game.lane_turn += playing
+
+
+@kernel
+def reveal(game: Game, rules: Rules, playing: Mask) -> None:
+    """Lay every seat's picks, and end the turn."""
+    for index in range(rules.players):
+        seat, hand = game.seats[index], hand_of(game, rules, index)
+        first, second = where(playing, seat.first, NO_CARD), where(playing, seat.second, NO_CARD)
+        if not any_of(second != NO_CARD):
+            move_to_table(hand, seat.table, first)
+            continue
+        for kind in range(CARDS):
+            hand[kind] = hand[kind] - (first == kind) - (second == kind)
+        _lay_pair(seat.table, hand, first, second)
+    end_turn(game, rules, playing)
+
+
+@inline
+def pick_and_lay(seat: Seat, hand: Rows, first_at: Lanes, second_at: Lanes) -> None:
+    """In one pass over the sorted hand. A position beyond its end picks nothing."""
+    first, second, passed, taken = int8s(NO_CARD), int8s(NO_CARD), int8s(0), int8s(0)
+    for kind in range(CARDS):
+        passed += hand[kind]
+        has_first, has_second = first_at < passed, second_at < passed
+        first, second, before = first - has_first, second - has_second, taken
+        taken = int8s(0) - has_first - has_second
+        hand[kind] += taken - before
+    seat.first, seat.second = first, second
+    _lay_pair(seat.table, hand, first, second)
 
 
 @kernel

@@ -9,13 +9,12 @@ from sushisweep.engine.plan import (
     OWN_TOTALS,
     PRIORS,
     SQUARES,
-    Expansion,
     FinalChoice,
     Plan,
 )
 from sushisweep.engine.search.options.bias import keep_games, note_leaves, store_bias
 from sushisweep.engine.search.options.halving import record_playout
-from sushisweep.engine.search.options.rave import credit_picks, label_leaves, note_picks
+from sushisweep.engine.search.options.rave import credit_picks, label_leaves
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
 from sushisweep.engine.search.tree import Tree, clear, locate
 from sushisweep.engine.search.workspace import Search
@@ -28,31 +27,21 @@ from sushisweep.engine.simd.vectors import Mask, any_of, int32s, where
 def reset_statistics(search: Search) -> None:
     seen = search.tree.reward_range
     clear(search.tree)
+    search.tree.has_extras = search.player.plan.statistics & (SQUARES | OWN_TOTALS)
+    search.tree.has_labels = search.player.plan.statistics & (PRIORS | CARDS_OF_CHILDREN) != 0
     clear_trees(search.tag_count)
-    seen.lowest, seen.highest, search.bias.card = np.inf, -np.inf, NO_CARD
+    seen.lowest, seen.highest, search.bias.card = 0.0, 0.0, NO_CARD
 
 
 @inline
-def _leaves_need(plan: Plan) -> int:
-    """A child that expansion has ranked knows its prior, and one that waits for a visit its card."""
-    known = PRIORS * plan.orders_by_prior + CARDS_OF_CHILDREN * (plan.expansion == Expansion.SELECT)
-    return plan.statistics & (CARDS_OF_CHILDREN | PRIORS) & ~known
-
-
-@inline
-def note_turn(search: Search, playing: Mask, used_tree: bool) -> None:
-    """Before a turn's picks are revealed, remember what the backup will need of them."""
-    plan = search.player.plan
-    if used_tree and _leaves_need(plan):
-        _name_leaves(search, _leaves_need(plan))
-    if plan.statistics & AMAF:
-        note_picks(search.rave, search.playout.game, search.rules.players, playing)
+def leaves_need(plan: Plan) -> int:
+    return 0 if plan.labels_at_once else plan.statistics & (CARDS_OF_CHILDREN | PRIORS)
 
 
 @kernel
-def _name_leaves(search: Search, needed: int) -> None:
+def name_leaves(search: Search) -> None:
     """RAVE and the bias need the cards of this turn's new leaves, which are only now known."""
-    playout, game = search.playout, search.playout.game
+    playout, game, needed = search.playout, search.playout.game, leaves_need(search.player.plan)
     for seat in range(search.rules.players):
         card = where(playout.leaf == 2 * seat + 1, game.seats[seat].second, NO_CARD)
         playout.leaf_card = card = where(playout.leaf == 2 * seat, game.seats[seat].first, card)
@@ -69,29 +58,36 @@ def _name_leaves(search: Search, needed: int) -> None:
 @inline
 def back_up(search: Search, running: Mask) -> None:
     player, tree, answer, plan = search.player, search.tree, search.answer, search.player.plan
-    _add_to_edges(tree, plan.statistics)
+    _add_rewards(tree, plan.statistics)
     answer.effort.iterations += running
     answer.effort.depth += int32s(search.playout.tree_picks)
     if plan.final_choice == FinalChoice.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
-    if _leaves_need(plan) & PRIORS:
+    if leaves_need(plan) & PRIORS:
         store_bias(search.bias, tree, search.evaluator, player, search.playout.stream)
     if plan.statistics & AMAF:
         credit_picks(search.rave, search.evaluator.scene, tree, search.rules.players)
 
 
-@kernel
-def _add_to_edges(tree: Tree, statistics: int) -> None:
+@inline
+def _add_to_edges(tree: Tree, keeps_squares: bool) -> None:
     """Every edge that the playout took gets the reward of the seat that moved there."""
-    visits, totals, extras, squares = tree.visits, tree.totals, tree.extras, tree.squares
+    visits, totals, squares = tree.visits, tree.totals, tree.squares
     rewards = tree.reward[0]  # a reward's index runs over all rows
     for step in range(tree.steps):
         edge, reward = tree.trail[step].edge, rewards[tree.trail[step].reward_index]
         visits[edge] += np.float32(1)
         totals[edge] += reward
-        if statistics & SQUARES:
+        if keeps_squares:
             squares[edge] += reward * reward
-    if statistics & OWN_TOTALS:
-        for step in range(tree.steps):
-            index, slot = locate(tree.trail[step].edge)
-            extras[index].own_total[slot] += tree.own_reward[tree.trail[step].reward_index % LANES]
+
+
+@kernel
+def _add_rewards(tree: Tree, statistics: int) -> None:
+    if statistics & SQUARES:  # a constant, so that each loop has only its own steps
+        _add_to_edges(tree, True)
+    else:
+        _add_to_edges(tree, False)
+    for step in range(tree.steps if statistics & OWN_TOTALS else 0):
+        index, slot = locate(tree.trail[step].edge)
+        tree.extras[index].own_total[slot] += tree.own_reward[tree.trail[step].reward_index % LANES]

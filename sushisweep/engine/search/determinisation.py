@@ -4,7 +4,7 @@ import numpy as np
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.game.occasions import DEAL, occasion
-from sushisweep.engine.game.rules import draw
+from sushisweep.engine.game.rules import BEYOND, draw
 from sushisweep.engine.game.state import (
     Game,
     Rules,
@@ -19,8 +19,6 @@ from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream, below, random_bits
 from sushisweep.engine.simd.vectors import Mask, Rows, any_of, int8s, where
-
-_BEYOND = 127  # any pile
 
 
 class Determinisation(Struct):
@@ -45,7 +43,7 @@ def _draw_hand(
     for drawn in range(size):
         bits = random_bits(determinisation.stream, occasion(DEAL, round_index, drawn, seat, 0))
         determinisation.positions[drawn] = where(
-            drawing, below(bits, determinisation.pile_size), _BEYOND
+            drawing, below(bits, determinisation.pile_size), BEYOND
         )
         determinisation.pile_size -= drawing
     draw(determinisation.pile, determinisation.positions, size, hand)

@@ -9,14 +9,22 @@ from sushisweep.engine.simd.vectors import Lanes, Mask, each, floats, int8s, max
 
 @inline
 def _value_to(search: Search, seats: Lanes, running: Mask) -> Lanes:
-    playout, seen = search.playout, search.tree.reward_range
-    value = evaluate(
+    playout = search.playout
+    return evaluate(
         search.evaluator, search.player, playout.game, search.rules, playout.stream, seats, running
     )
-    if search.player.plan.statistics & REWARD_RANGE:
-        seen.lowest = where(running, minimum(seen.lowest, value), seen.lowest)
-        seen.highest = where(running, maximum(seen.highest, value), seen.highest)
-    return value
+
+
+@inline
+def _widen_range(search: Search, running: Mask) -> None:
+    tree, is_first = search.tree, search.answer.effort.iterations == 0
+    seen, low, high = tree.reward_range, floats(tree.own_reward), floats(tree.own_reward)
+    for seat in range(
+        search.rules.players if search.player.plan.rewards != Rewards.PARANOID else 0
+    ):
+        low, high = minimum(low, tree.reward[seat]), maximum(high, tree.reward[seat])
+    seen.lowest = where(running, where(is_first, low, minimum(low, seen.lowest)), seen.lowest)
+    seen.highest = where(running, where(is_first, high, maximum(high, seen.highest)), seen.highest)
 
 
 @inline
@@ -30,6 +38,8 @@ def evaluate_playout(search: Search, running: Mask) -> None:
             tree.reward[seat] = _value_to(search, int8s(seat), running)
         for seat in each(decision.seats):
             tree.own_reward = where(decision.seat == seat, tree.reward[seat], tree.own_reward)
+    if plan.statistics & REWARD_RANGE:
+        _widen_range(search, running)
     if plan.rewards != Rewards.THEIR_OWN:
         own = floats(tree.own_reward)
         for seat in range(search.rules.players):

@@ -2,18 +2,17 @@
 
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Choices, Expansion, FinalChoice, Formula, Plan
+from sushisweep.engine.plan import Choices, FinalChoice, Plan
 from sushisweep.engine.search.decision import Effort
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.options.widening import expand_as_file_says
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import (
-    EMPTY,
     LINK_RANGE,
-    NO_CHOICE,
     SLOTS,
     Tree,
     add_leaves,
+    clear_page,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -30,7 +29,7 @@ from sushisweep.engine.simd.vectors import (
     where,
 )
 
-_PAGES_AHEAD = 16
+_NODES_AHEAD = 12
 
 
 @inline
@@ -40,14 +39,14 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
     fresh, is_scheduled = here & (tree.node == 0), is_halving_at_root(search)
     may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
     if any_of(fresh):
-        _open_nodes(tree, plan, search.answer.effort, fresh)
+        _open_nodes(tree, search.answer.effort, fresh)
     if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
     if _pairs_come_and_go(plan, is_second):
         for lane in each(here & may_pair):
             tree.pages[tree.node[lane]].visits_with_pairs += 1
     growing = _find_untried(tree, here)
-    if plan.widens or plan.expansion != Expansion.RANDOM:
+    if plan.widens or plan.labels_at_once:
         return expand_as_file_says(
             search, is_second, plan.widens != 0 and not is_scheduled, growing
         )
@@ -104,14 +103,16 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
 
 
 @kernel
-def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
+def _open_nodes(tree: Tree, effort: Effort, fresh: Mask) -> None:
     """Give pages to the nodes that playouts go through for the first time; leaves need none."""
     pages, extras, links, used = tree.pages, tree.extras, tree.links, tree.used
-    has_extras = plan.formula == Formula.FROM_FILE or plan.statistics != 0
     for lane in each(fresh):
+        ahead = _NODES_AHEAD * tree.pages_needed[lane]
         node, edge, offered = pages[used], tree.edge[lane], tree.offered[lane]
-        prefetch(pages[used + _PAGES_AHEAD].visits)
-        prefetch(pages[used + _PAGES_AHEAD].link)
+        prefetch(pages[used + ahead].visits)
+        prefetch(pages[used + ahead].link)
+        if tree.has_extras:
+            prefetch(extras[used + ahead].squares)
         node.node_visits, node.children, node.tried = edge != 0, 0, 0
         node.offered, node.visits_with_pairs = offered, 0
         effort.branches[lane] += count_of(offered)
@@ -120,13 +121,8 @@ def _open_nodes(tree: Tree, plan: Plan, effort: Effort, fresh: Mask) -> None:
             links[edge] += used * LINK_RANGE
         else:
             tree.root[lane] = used
-        end = used + tree.pages_needed[lane]
-        while used < end:
-            pages[used].visits, pages[used].total = 1.0, EMPTY
-            if has_extras:
-                more, pages[used].link = extras[used], NO_CHOICE
-                more.squares, more.own_total, more.prior, more.card = 0.0, 0.0, 0.0, 0
-            used += 1
+        clear_page(tree, used)
+        used += tree.pages_needed[lane]
     tree.used = used
     effort.nodes += fresh
 

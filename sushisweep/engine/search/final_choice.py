@@ -6,6 +6,7 @@ from sushisweep.cards import CARDS
 from sushisweep.engine.game.occasions import TIE, occasion
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import Choices, FinalChoice, Trees
+from sushisweep.engine.scene import TIES, lane_of
 from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.options.halving import last_survivor
 from sushisweep.engine.search.options.tag_rollouts import take_tree
@@ -68,12 +69,12 @@ def _choose_by_file(search: Search) -> None:
     quad = 0
     for first in range(0, LANES - voters + 1, voters):
         tree.sums, tried = 0.0, 0
-        while quad < scene.quad_count and scene.quads[quad].lane < first + voters:
+        while quad < scene.quad_count and lane_of(scene.quads[quad]) < first + voters:
             for place in range(QUAD):
-                if scene.scores[quad][place] != UNRANKED:
-                    choice = tree.links[scene.quads[quad].edge + place] % LINK_RANGE
+                if scene.scores[0][quad][place] != UNRANKED:
+                    choice = tree.links[scene.quads[quad] % TIES + place] % LINK_RANGE
                     tree.sums[choice], tried = (
-                        tree.sums[choice] + scene.scores[quad][place],
+                        tree.sums[choice] + scene.scores[0][quad][place],
                         tried | 1 << choice,
                     )
             quad += 1

@@ -3,10 +3,11 @@
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import LONGEST_GAME, Plan, RolloutEnd, Trees
-from sushisweep.engine.search.backup import note_turn
+from sushisweep.engine.plan import AMAF, LONGEST_GAME, Plan, RolloutEnd, Trees
+from sushisweep.engine.search.backup import leaves_need, name_leaves
 from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.determinisation import deal_next_round
+from sushisweep.engine.search.options.rave import note_picks
 from sushisweep.engine.search.options.tag_rollouts import (
     begin_pick,
     count_round,
@@ -20,7 +21,12 @@ from sushisweep.engine.search.progress import (
     pass_on,
     start_playout,
 )
-from sushisweep.engine.search.rollout import propose_picks, put_picks_down
+from sushisweep.engine.search.rollout import (
+    are_all_positions,
+    propose_picks,
+    put_picks_down,
+    reveal_positions,
+)
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
@@ -111,15 +117,23 @@ def play_out(search: Search, running: Mask) -> None:
         playing if _counts_as_tag(plan) else playing & has_picks_left(playout, rules.players)
     ):
         propose_picks(search, everyone, playing)
+        by_position = are_all_positions(search)
         is_walked = _counts_as_tag(plan) or any_of(playing & (playout.depth_left > 0))
         playing = (
             _walk_turn(search, playing)
             if is_walked
             else _count_turn(playout, rules.players, playing)
         )
-        put_picks_down(search, everyone, playing)
-        note_turn(search, playing, is_walked)
-        reveal(game, rules, playing)
+        names_leaves = is_walked and leaves_need(plan) != 0
+        if by_position and not names_leaves:
+            reveal_positions(search, playing)
+        else:
+            put_picks_down(search, everyone, playing)
+            if names_leaves:
+                name_leaves(search)
+            reveal(game, rules, playing)
+        if plan.statistics & AMAF:
+            note_picks(search.rave, game, rules.players, playing)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):
             break
     if plan.budget.allowance and not _counts_as_tag(plan) and plan.rollout_picks < LONGEST_GAME:

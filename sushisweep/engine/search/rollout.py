@@ -1,7 +1,8 @@
 """The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
 
-from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Method, Policy
+from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
+from sushisweep.engine.game.state import hand_of, hand_size
+from sushisweep.engine.plan import Choices, Method, Policy
 from sushisweep.engine.search.policies.features import survey_table
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
@@ -87,3 +88,29 @@ def propose_at_root(search: Search) -> None:
         search.playout, search.determinisation.game, decision, search.player, search.rules, asked
     )
     propose_picks(search, decision.seats, asked)
+
+
+@inline
+def are_all_positions(search: Search) -> bool:
+    """No pick of this turn names a card."""
+    plan, is_resumed = (
+        search.player.plan,
+        search.playout.is_at_root and search.decision.is_second_pick,
+    )
+    return plan.policy == Policy.UNIFORM and plan.choices == Choices.POSITIONS and not is_resumed
+
+
+@kernel
+def reveal_positions(search: Search, playing: Mask) -> None:
+    """`put_picks_down` and `reveal` at once, which is quicker."""
+    game, rules = search.playout.game, search.rules
+    for seat in range(rules.players):
+        proposal = search.playout.proposals[seat]
+        first, second = proposal.picks[0].position, proposal.picks[1].position
+        second_at = where(
+            playing & (proposal.wants_second != 0), second + (second >= first), BEYOND
+        )
+        pick_and_lay(
+            game.seats[seat], hand_of(game, rules, seat), where(playing, first, BEYOND), second_at
+        )
+    end_turn(game, rules, playing)

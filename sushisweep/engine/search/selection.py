@@ -1,6 +1,7 @@
 """Selection: a score for each child, by UCB1 or by a file's `select`, and a step to the best."""
 
-from sushisweep.engine.plan import Formula
+from sushisweep.engine.game.state import hand_size
+from sushisweep.engine.plan import IN_EXTRAS, Choices, Formula
 from sushisweep.engine.search.expansion import is_halving_at_root
 from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.tree import (
@@ -11,18 +12,17 @@ from sushisweep.engine.search.tree import (
     Page,
     Tree,
     choices_of,
-    edge_to,
     follow,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import GROUP
+from sushisweep.engine.simd.layout import GROUP, LANES
 from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
     any_of,
     bits_of,
-    bits_of_largest,
+    count_of,
     each,
     from_bits,
     lowest,
@@ -51,8 +51,9 @@ def _marked(scores: Lanes, slot_tags: Lanes) -> Lanes:
 
 
 @inline
-def _page_scores(tree: Tree, lane: int, page: int, exploration: float, offers_vary: bool) -> Lanes:
-    children = tree.pages[tree.node[lane] + page]
+def _page_scores(
+    tree: Tree, children: Page, lane: int, page: int, exploration: float, offers_vary: bool
+) -> Lanes:
     scores = _ucb1(children, exploration)
     if offers_vary:  # a child that is not on offer never wins
         scores = where((tree.offered[lane] >> choices_of(children)) & 1 == 1, scores, EMPTY)
@@ -64,13 +65,17 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
     """In short loops, since a processor overlaps few rounds of a long one."""
     pages, root_logs, k, scores, count = tree.pages, tree.root_logs, tree.k, tree.scores[0], 0
     for lane in each(choosing):
-        node, page = pages[tree.node[lane]], 1
+        first = tree.node[lane]
+        node, page = pages[first], 1
         visits, children = node.node_visits, node.children
         exploration = k * root_logs[visits]
-        top = _page_scores(tree, lane, 0, exploration, offers_vary)
+        top = _page_scores(tree, node, lane, 0, exploration, offers_vary)
         while children > page * SLOTS:
             top, page = (
-                maximum(top, _page_scores(tree, lane, page, exploration, offers_vary)),
+                maximum(
+                    top,
+                    _page_scores(tree, pages[first + page], lane, page, exploration, offers_vary),
+                ),
                 page + 1,
             )
         scores[count], node.node_visits = top, visits + 1
@@ -81,43 +86,43 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
 
 
 @kernel
-def _select_by_file(search: Search, is_second: int, choosing: Mask) -> None:
-    tree, scores, start = search.tree, search.evaluator.scene.scores, 0
+def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
+    tree, scores = search.tree, search.evaluator.scene.scores
     ask_about_nodes(search, Purpose.SELECT.value, is_second, choosing)
-    step = tree.steps
-    for lane in each(choosing):
-        node, last = tree.pages[tree.node[lane]], tree.quads_end[lane] - 1
-        top = maximum(maximum(scores[start], scores[min(start + 1, last)]), scores[last])
-        while start + 2 < last:
-            top, start = maximum(top, scores[start + 2]), start + 1
-        child = bits_of_largest(top) & (CHOICE_RANGE - 1)
-        node.node_visits += 1
-        _take(
-            tree, lane, edge_to(tree.node[lane], min(child, node.children - 1)), step
-        )  # after a fault too
-        step, start = step + 1, last + 1
-    tree.steps = step
+    for group in range((count_of(choosing) + GROUP - 1) // GROUP):
+        child = bits_of(row_maxima(scores[group])) & (CHOICE_RANGE - 1)
+        tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
+        if search.evaluator.fault.has_happened:  # a score may then mark no child
+            tree.best[group] = 0
 
 
 @kernel
 def select(search: Search, is_second: int, choosing: Mask) -> None:
     """Move to the best child."""
-    tree, formula = search.tree, search.player.plan.formula
-    if is_halving_at_root(search):
-        _select_only_offer(tree, choosing)
-    elif formula == Formula.FROM_FILE:
-        _select_by_file(search, is_second, choosing)
+    tree, plan = search.tree, search.player.plan
+    is_forced = hand_size(search.playout.game, search.rules) - is_second == 1
+    if is_halving_at_root(search) or (is_forced and plan.choices == Choices.KINDS):
+        _best_is_only_offer(tree, choosing)
+    elif is_forced:
+        for lane in each(choosing):
+            tree.pages[tree.node[lane]].node_visits += 1
+        for group in range(LANES // GROUP):
+            tree.best[group] = 0
+    elif plan.formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
+        _best_by_ucb1(tree, choosing, False)
+    elif plan.formula == Formula.UCB1:
+        _best_by_ucb1(tree, choosing, True)
     else:
-        if formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
-            _best_by_ucb1(tree, choosing, False)
-        else:
-            _best_by_ucb1(tree, choosing, True)
-        _step_down(tree, choosing)
+        _best_by_file(search, is_second, choosing)
+    if plan.statistics & IN_EXTRAS:
+        _step_down(tree, choosing, True)
+    else:
+        _step_down(tree, choosing, False)
 
 
 @kernel
-def _select_only_offer(tree: Tree, choosing: Mask) -> None:
-    """Move to the child of the one choice on offer, which needs no scores."""
+def _best_is_only_offer(tree: Tree, choosing: Mask) -> None:
+    """It needs no scores."""
     pages, best, count = tree.pages, tree.best[0], 0
     for lane in each(choosing):
         first, choice, page = tree.node[lane], lowest(tree.offered[lane]), 0
@@ -126,7 +131,6 @@ def _select_only_offer(tree: Tree, choosing: Mask) -> None:
         pages[first].node_visits += 1
         slot = lowest(_has_choice(pages[first + page], choice))
         best[count], count = page * PAGE_WORDS + slot, count + 1
-    _step_down(tree, choosing)
 
 
 @inline
@@ -135,19 +139,19 @@ def _has_choice(page: Page, choice: int) -> Mask:
 
 
 @inline
-def _step_down(tree: Tree, choosing: Mask) -> None:
+def _step_down(tree: Tree, choosing: Mask, reads_extras: bool) -> None:
     """Along the edges in `tree.best`."""
-    best, count, step = tree.best[0], 0, tree.steps
+    pages, links, best, count, step = tree.pages, tree.links, tree.best[0], 0, tree.steps
+    extras, has_labels = tree.extras, tree.has_labels
     for lane in each(choosing):
-        _take(tree, lane, tree.node[lane] * PAGE_WORDS + best[count], step + count)
+        edge = tree.node[lane] * PAGE_WORDS + best[count]
+        child, choice = links[edge] // LINK_RANGE, links[edge] % LINK_RANGE
+        prefetch(pages[child].visits)
+        prefetch(pages[child].link)
+        if reads_extras:
+            prefetch(extras[child].squares)
+            prefetch(extras[child * has_labels].card)
+        tree.node[lane], tree.choice[lane] = child, choice
+        follow(tree, lane, edge, step + count)
         count += 1
     tree.steps = step + count
-
-
-@inline
-def _take(tree: Tree, lane: int, edge: int, step: int) -> None:
-    child, choice = tree.links[edge] // LINK_RANGE, tree.links[edge] % LINK_RANGE
-    prefetch(tree.pages[child].visits)
-    prefetch(tree.pages[child].link)
-    tree.node[lane], tree.choice[lane] = child, choice
-    follow(tree, lane, edge, step)

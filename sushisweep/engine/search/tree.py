@@ -80,6 +80,8 @@ class Tree(Struct):
     squares = pointer(np.float32)
     root_logs = pointer(np.float32)  # sqrt(ln(n + 1))
     used = field(np.int32)
+    has_extras = field(np.int32)
+    has_labels = field(np.int32)  # 1 if priors or cards are read
     steps = field(np.int32)
     k = field(np.float32)
     root = lanes(np.int32)
@@ -93,12 +95,10 @@ class Tree(Struct):
     untried = lanes(np.int32)
     room = lanes(np.int8)  # for more children
     cards = lanes(np.int8, CARDS)  # that the choices lay, where expansion ranks them
-    top_prior = lanes(np.float32)
     pages_needed = lanes(np.int8)
     bits = lanes(np.uint16)
     choice = lanes(np.int8)
     sums = field(np.float64, CHOICES)  # of a file's `final`, over the voters
-    quads_end = lanes(np.int32)  # in the scene, after each lane's
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
@@ -149,9 +149,20 @@ def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
 
 
 @inline
+def clear_page(tree: Tree, index: int) -> None:
+    """A child's prior and card are written with it."""
+    page = tree.pages[index]
+    page.visits, page.total, page.link = 1.0, EMPTY, NO_CHOICE
+    if tree.has_extras:
+        tree.extras[index].squares, tree.extras[index].own_total = 0.0, 0.0
+
+
+@inline
 def add_child(tree: Tree, lane: int, choice: int) -> int:
     node = tree.pages[tree.node[lane]]
     edge = edge_to(tree.node[lane], node.children)
+    if node.children == SLOTS or node.children == 2 * SLOTS:  # few nodes use their later pages
+        clear_page(tree, locate(edge)[0])
     node.children += 1
     node.tried |= 1 << choice
     tree.visits[edge], tree.totals[edge], tree.links[edge] = 0.0, 0.0, choice

@@ -10,6 +10,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.numba_types import (
+    ReferenceType,
     VectorType,
     as_vector,
     splat,
@@ -177,17 +178,21 @@ def count_of(call: _Call, members: Any) -> Any:
 
 @_primitive(lambda values: VectorType(types.int32, _vector(values).width))
 def bits_of(call: _Call, values: Any) -> Any:
-    """The bits of floats, unchanged."""
-    return call.builder.bitcast(call.vector(values), call.context.get_value_type(call.result))
+    """The bits of floats, unchanged; of doubles, the last 32."""
+    builder, vector = call.builder, _vector(values[1])
+    bits = builder.bitcast(
+        call.vector(values), ir.VectorType(ir.IntType(vector.item.bitwidth), vector.width)
+    )
+    return builder.trunc(bits, call.context.get_value_type(call.result))
 
 
-@_primitive(lambda _: types.int64)
-def bits_of_largest(call: _Call, doubles: Any) -> Any:
-    builder, values = call.builder, call.vector(doubles)
-    while (size := values.type.count) > 1:
-        low, high = (call.part(values, values, range(at, at + size // 2)) for at in (0, size // 2))
-        values = builder.select(builder.fcmp_ordered(">", low, high), low, high)
-    return builder.bitcast(values, INT64)
+@_primitive(lambda *_: types.none)
+def put(call: _Call, row: Any, start: Any, values: Any) -> Any:
+    """Store a vector anywhere in a longer row."""
+    builder, vector = call.builder, call.vector(values)
+    first = builder.gep(builder.bitcast(row[0], vector.type.element.as_pointer()), [start[0]])
+    builder.store(vector, builder.bitcast(first, vector.type.as_pointer()), align=1)
+    return call.context.get_dummy_value()
 
 
 @_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))
@@ -195,11 +200,13 @@ def from_bits(call: _Call, bits: Any) -> Any:
     return call.builder.bitcast(call.vector(bits), call.context.get_value_type(call.result))
 
 
-@_primitive(lambda rows: VectorType(types.float32, rows.layout.length))
+@_primitive(
+    lambda rows: VectorType(_vector(ReferenceType(rows.layout.item)).item, rows.layout.length)
+)
 def row_maxima(call: _Call, rows: Any) -> Any:
-    """The largest float of each row. Halving all rows together takes few shuffles for each."""
+    """The largest number of each row. Halving all rows together takes few shuffles for each."""
     builder, size = call.builder, call.result.width * rows[1].layout.item.length
-    whole = ir.VectorType(ir.FloatType(), size)
+    whole = ir.VectorType(call.context.get_value_type(call.result.item), size)
     values = builder.load(builder.bitcast(rows[0], whole.as_pointer()), align=4)
     while size > call.result.width:
         size //= 2

@@ -9,6 +9,7 @@
 | children | what differs between a node's children |
 """
 
+import itertools
 from collections import Counter
 
 from sushisweep.cards import MAX_PLAYERS
@@ -18,13 +19,14 @@ from sushisweep.heuristics.machine.graph import SHORT_TABLE, TRUTHS, Node, Op, V
 from sushisweep.heuristics.machine.operations import reachable
 from sushisweep.heuristics.machine.phases import Memory, Phase, narrow_kind
 from sushisweep.heuristics.machine.tables import Tabled, Tables
-from sushisweep.heuristics.machine.vectors import BYTE, DOUBLE, Code, Processor
+from sushisweep.heuristics.machine.vectors import BYTE, DOUBLE, SHORT, Code, Processor
 from sushisweep.heuristics.purposes import TURNS
 
 _NARROW = (
     *TRUTHS, Op.INPUT, Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.MINIMUM, Op.MAXIMUM,
     Op.WHERE, Op.ABSOLUTE, Op.LOOK_UP, Op.WITHIN,
 )  # fmt: skip
+_MOST_CHOICES = 100  # that are looked at for a side to skip
 _STEPS_A_DIVISION = 60  # with more than that, a processor has enough to do while it waits
 
 
@@ -41,7 +43,7 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
     nodes = [node for node in reachable(roots) if not node.is_constant]
     for node in nodes:
         is_slow = node.level and not node.varies & ~(Varies.PLAYOUT | Varies.KEYWORD)
-        by_lane = playout if is_slow else narrow if _is_narrow(node, phases) else wide
+        by_lane = playout if is_slow else narrow if _is_narrow(node, phases, memory) else wide
         phases[node] = (once, by_lane, children or wide)[node.level]
     tables, tabled, needed = Tables(nodes), dict[Node, Tabled](), {*roots}
     for node in reversed(nodes):
@@ -59,9 +61,15 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
             (mover, MAX_PLAYERS),
         )
         needed.add(mover)
+    lazy = _lazy_sides([node for node in nodes if node in needed and node.level == 2], roots)
+    skipped = {step for _, steps in lazy.values() for step in steps}
     slow_steps = Counter[Phase]()
     for node in filter(needed.__contains__, nodes):
-        if node in tabled:
+        if node in lazy:
+            phases[node].compute_lazily(node, *lazy[node])
+        elif node in skipped:
+            continue
+        elif node in tabled:
             phases[node].tabulate(node, *tabled[node])
         else:
             phases[node].compute(node)
@@ -94,7 +102,27 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
     return "\n".join([*code.declarations, *constants, start, *once.lines, *loops, "ret void", "}"])
 
 
-def _is_narrow(node: Node, phases: dict[Node, Phase]) -> bool:
+def _lazy_sides(nodes: list[Node], roots: list[Node]) -> dict[Node, tuple[int, list[Node]]]:
+    """The choices of which one side alone takes a root, with that side and its own steps."""
+    uses, lazy = Counter([*roots, *(one for node in nodes for one in node.operands)]), {}
+    taken: set[Node] = set()
+    choices = (node for node in nodes if node.op is Op.WHERE and node not in roots)
+    for choice in itertools.islice((one for one in choices if not one.is_truth), _MOST_CHOICES):
+        for side in (1, 2):
+            inside, steps = Counter([choice.operands[side]]), []
+            for node in reversed(nodes):
+                if inside[node] == uses[node]:
+                    steps.append(node)
+                    inside.update(node.operands)
+            if any(one.op is Op.SQRT for one in steps) and taken.isdisjoint([choice, *steps]):
+                lazy[choice] = side, steps[::-1]
+                taken |= {choice, *steps}
+    return lazy
+
+
+def _is_narrow(node: Node, phases: dict[Node, Phase], memory: Memory) -> bool:
+    if node.op is Op.INPUT and node.level == 1:
+        return memory.locate(node.detail).kind in (BYTE, SHORT)
     if node.op not in _NARROW or (node.op is Op.LOOK_UP and len(node.detail) > SHORT_TABLE):
         return False
     is_early = all(one.level == 0 or phases[one].is_narrow for one in node.operands)

@@ -1,7 +1,7 @@
 """The loop that scores the children of each lane's node, four at a time, straight from the tree."""
 
 from sushisweep.heuristics.machine.facts import ANY
-from sushisweep.heuristics.machine.graph import Node
+from sushisweep.heuristics.machine.graph import Node, Op
 from sushisweep.heuristics.machine.phases import Memory, Phase, Row
 from sushisweep.heuristics.machine.vectors import (
     DOUBLE,
@@ -22,25 +22,25 @@ class Children(Phase):
 
     def __init__(self, code: Code, memory: Memory, once: Phase) -> None:
         super().__init__("children", QUAD, code, memory, once)
-        quads = once.address(memory.locate(("scene", "quads", 0, "edge")))
+        quads, fields = once.address(memory.locate(("scene", "quads"))), {}
         self._size = once.emit(
             f"load i64, ptr {once.address(memory.locate(('scene', 'quad_count')))}"
         )
-        fields = {}
-        for name in ("edge", "lane", "ties", "amaf"):
+        for name in ("edge", "lane", "ties", "place"):
             row = memory.locate(("quad", name))
             start = self.emit(
                 f"getelementptr [{row.stride} x i8], ptr {quads}, i64 {self.counter}, i64 {row.offset}"
             )
-            fields[name] = self.emit(f"zext i32 {self.emit(f'load i32, ptr {start}')} to i64")
-        self.lane, self._ties = fields["lane"], fields["ties"]
+            fields[name] = self.emit(
+                f"zext {row.kind} {self.emit(f'load {row.kind}, ptr {start}')} to i64"
+            )
+        self.lane, self._ties, self._place = fields["lane"], fields["ties"], fields["place"]
         self._pointers = {
             name: self.emit(
-                f"getelementptr float, ptr {self._pointer(once, name)}, i64 {fields[number]}"
+                f"getelementptr float, ptr {self._pointer(once, name)}, i64 {fields['edge']}"
             )
-            for name, number in (("page", "edge"), ("extras", "edge"))
+            for name in ("page", "extras")
         }
-        self._own_amaf = self.emit(f"getelementptr float, ptr %scene, i64 {fields['amaf']}")
 
     def _pointer(self, once: Phase, name: str) -> str:
         return once.emit(f"load ptr, ptr {once.address(self.memory.locate(('scene', name)))}")
@@ -57,7 +57,10 @@ class Children(Phase):
     def _amaf(self, name: str) -> Value:
         """From the row of each child's card."""
         row, found = self.memory.locate(("scene", name, 0, ANY)), "poison"
-        start = self.emit(f"getelementptr i8, ptr {self._own_amaf}, i64 {row.offset}")
+        own = self.emit(
+            f"load i32, ptr {self.address(self.memory.locate(('scene', 'node', 'amaf_start')))}"
+        )
+        start = self.emit(f"getelementptr float, ptr {self.address(row)}, i32 {own}")
         for child in range(QUAD):
             offset = self.memory.locate(("extras", "card", child)).offset
             card = self.emit(f"getelementptr i8, ptr {self._pointers['extras']}, i64 {offset}")
@@ -80,7 +83,9 @@ class Children(Phase):
         choice = self.with_number("urem", self._of_children("page", "link").name, CHOICE_RANGE)
         if node.detail[1] == "choice":
             return Value(choice, INT)
-        offered = self.load(self.memory.locate(("scene", "node", "offered"))).name
+        # Each set of choices is shifted so that the child's own bit becomes the sign.
+        name = {"is_offered": "offered", "is_pair": "pairs"}[node.detail[1]]
+        offered = self.load(self.memory.locate(("scene", "node", name))).name
         as_sign = self.binary(
             "shl", INT, offered, self.with_number("xor", choice, CHOICE_RANGE - 1)
         )
@@ -102,10 +107,17 @@ class Children(Phase):
         start = self.emit(
             f"getelementptr i8, ptr %scene, i64 {self.memory.locate(('scene', 'scores')).offset}"
         )
-        place = self.emit(f"getelementptr {own}, ptr {start}, i64 {self.counter}")
-        self.lines.append(
-            f"store {own} {self._marked(score) if name == 'select' else score}, ptr {place}, align 1"
+        place = self.emit(
+            f"getelementptr {own}, ptr {start}, i64 {self._place if name == 'select' else self.counter}"
         )
+        score = self._marked(score) if name == "select" else score
+        with self.unbroken():  # two turns may have one lane
+            if name == "select":
+                top = self.emit(f"load {own}, ptr {place}, align 1")
+                score = self.select(self.compare(Op.LESS, DOUBLE, top, score), DOUBLE, score, top)
+            self.lines.append(
+                f"store volatile {own} {score}, ptr {place}, align 1"
+            )  # and not masked
 
     def _marked(self, score: str) -> str:
         """Its last bits are random ones, which break ties, and then the child's number."""

@@ -36,7 +36,6 @@ class Op(Enum):
     ABSOLUTE = "absolute"
     FLOOR = "floor"
     SQRT = "sqrt"
-    CAPPED_ROOT = "capped root"  # of the first, given a cap that it often has, and the root of that
     POWER_OF_TWO = "power of two"
     EXPONENT = "exponent"  # of the binary form of a normal number above 0
     MANTISSA = "mantissa"  # the rest of it, from 1 to 2
@@ -68,7 +67,7 @@ class Node:
     """One that follows from a single small whole number, its `basis`, has a `table` of values."""
 
     __slots__ = (
-        "basis", "detail", "graph", "high", "is_whole", "low", "may_be_nan", "number", "op",
+        "basis", "detail", "graph", "high", "is_real_inside", "is_whole", "low", "may_be_nan", "number", "op",
         "operands", "table", "varies",
     )  # fmt: skip
 
@@ -76,8 +75,10 @@ class Node:
         self.graph, self.op, self.operands, self.detail = graph, op, operands, detail
         self.number, graph.size = graph.size, graph.size + 1
         self.varies: int = 0
+        self.is_real_inside: bool = False
         for one in operands:
             self.varies |= one.varies
+            self.is_real_inside |= one.is_real_inside or not one.is_whole
         self.low, self.high, self.is_whole, self.may_be_nan = -INFINITY, INFINITY, False, False
         self.basis: Node | None = None
         self.table: Table = ()
@@ -260,7 +261,7 @@ _FOLDS: dict[Op, Callable[..., Any]] = {
     Op.LESS: operator.lt, Op.AT_MOST: operator.le, Op.EQUAL: operator.eq, Op.NOT: operator.not_,
     Op.AND: min, Op.OR: max, Op.ABSOLUTE: abs, Op.FLOOR: _floor, Op.SQRT: math.sqrt,
     Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)), Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
-    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float, Op.CAPPED_ROOT: lambda x, *_: math.sqrt(x), Op.RANDOM: _hashed,
+    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0], Op.WITHIN: float, Op.RANDOM: _hashed,
 }  # fmt: skip
 _KEEP_WHOLE = (
     Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.QUOTIENT, Op.MINIMUM, Op.MAXIMUM, Op.WHERE, Op.ABSOLUTE,
@@ -415,9 +416,7 @@ def _find_range(node: Node) -> None:
             Op.WHERE: (a.low, a.high, b.low, b.high),
             Op.ABSOLUTE: (max(-a.high, 0), max(-a.low, a.high)),
             Op.FLOOR: (_floor(a.low), _floor(a.high)),
-            **dict.fromkeys(
-                (Op.SQRT, Op.CAPPED_ROOT), (math.sqrt(max(a.low, 0)), math.sqrt(max(a.high, 0)))
-            ),
+            Op.SQRT: (math.sqrt(max(a.low, 0)), math.sqrt(max(a.high, 0))),
             Op.EXPONENT: (-1023, 1024),
             Op.MANTISSA: (1, 2),
             Op.RANDOM: (0, 1 - 2.0**-31),

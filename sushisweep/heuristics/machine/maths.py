@@ -93,14 +93,7 @@ def round_to(check: Check, x: Node, digits: Node) -> Node:
 
 def sqrt(check: Check, x: Node) -> Node:
     check(x < 0, "the square root of a negative number")
-    caps = (
-        [one for one in x.operands if one.level < 2] if x.op is Op.MINIMUM and x.level == 2 else []
-    )
-    return (
-        x.graph.make(Op.CAPPED_ROOT, x, caps[0], caps[0].apply(Op.SQRT))
-        if caps
-        else x.apply(Op.SQRT)
-    )
+    return x.apply(Op.SQRT)
 
 
 def _polynomial(x: Node, coefficients: Sequence[float]) -> Node:

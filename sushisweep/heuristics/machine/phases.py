@@ -151,6 +151,29 @@ class Phase(Vectors):
     def compute(self, node: Node) -> None:
         self._values[node] = self._computed(node)
 
+    def compute_lazily(self, choice: Node, side: int, steps: list[Node]) -> None:
+        """The steps serve only that side of the choice, and are skipped where no lane takes it."""
+        test, other = (
+            self.get(choice.operands[0], TRUTH),
+            self.get(choice.operands[3 - side], DOUBLE),
+        )
+        bits = self.emit(f"bitcast {self.vector(TRUTH)} {test} to i{self.width}")
+        name, known = self.emit(f"icmp ne i{self.width} {bits}, {1 - side}"), dict(self._converted)
+        start, taken, end = (f"{name}.{label}" for label in ("start", "taken", "end"))
+        with self.unbroken():
+            self.lines += [
+                f"br label {start}",
+                f"{start}:",
+                f"br i1 {name}, label {taken}, label {end}",
+                f"{taken}:",
+            ]
+            for step in steps:
+                self.compute(step)
+            chosen = self._computed(choice).name
+            self.lines += [f"br label {end}", f"{end}:"]
+            found = self.emit(f"phi {self.vector(DOUBLE)} [{chosen}, {taken}], [{other}, {start}]")
+        self._values[choice], self._converted = Value(found, DOUBLE), known
+
     def tabulate(self, node: Node, basis: Node, table: tuple[float, ...]) -> None:
         """From its value for each of the basis's."""
         kind = BYTE if self.is_narrow else INT
@@ -184,8 +207,6 @@ class Phase(Vectors):
         if op in (Op.MINIMUM, Op.MAXIMUM):
             is_second = self.compare(Op.LESS, kind, *((b, a) if op is Op.MINIMUM else (a, b)))
             return Value(self.select(is_second, kind, b, a), kind)
-        if op is Op.CAPPED_ROOT:
-            return Value(self.capped_root(a, self.get(operands[1], kind), b), kind)
         if op is Op.WITHIN:
             return Value(a, kind)
         return Value(

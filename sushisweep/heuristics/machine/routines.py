@@ -1,6 +1,6 @@
 """What the engine asks of an agent's files, each as the graph of one routine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,10 +11,10 @@ from sushisweep.heuristics.file import HeuristicFile, Keyword
 from sushisweep.heuristics.machine.facts import LARGEST_RESULT, Place, Reader, Table
 from sushisweep.heuristics.machine.graph import INFINITY, Graph, Node, Op, Varies
 from sushisweep.heuristics.machine.maths import ceiling
-from sushisweep.heuristics.machine.operations import Ranges, Unbounded, inputs_of, reachable
+from sushisweep.heuristics.machine.operations import Ranges, Unbounded, inputs_of
 from sushisweep.heuristics.machine.tree_facts import MOST_VISITS, TreeFacts
 from sushisweep.heuristics.machine.unroll import Unroller, Work
-from sushisweep.heuristics.machine.values import Number, Text, Thing, Unreachable, Value
+from sushisweep.heuristics.machine.values import Guard, Number, Text, Thing, Unreachable, Value
 from sushisweep.heuristics.purposes import UNRANKED, Purpose
 from sushisweep.io import limits
 
@@ -74,22 +74,30 @@ def unrolled(
     with suppress(Unreachable):
         outputs = getattr(builder, recipe.purpose.name.lower())()
     facts = builder.facts
-    outputs += _fault_rows(facts.graph, [*facts.faults])
+    outputs += _fault_rows(facts.graph, facts.faults)
     inputs = [*dict.fromkeys(node.detail for node in inputs_of([node for _, node in outputs]))]
     compared = {node.detail: [*texts] for node, texts in facts.compared.items()}
+    of_results = _NOT_FINITE, _NOT_A_NUMBER, _NOT_A_WEIGHT
     tests = [
         test
-        for test, cause in facts.faults.values()
-        if cause not in (_NOT_FINITE, _NOT_A_NUMBER, _NOT_A_WEIGHT)
+        for own in facts.faults.values()
+        for test, cause in own.items()
+        if cause not in of_results
     ]
     critical = {node.detail for node in inputs_of(tests)}
     work = Work(builder.work.steps / builder.calls, builder.work.lists / builder.calls)
     return Routine(outputs, inputs, facts.texts, work, builder.own.ranges, critical, compared)
 
 
-def _fault_rows(graph: Graph, faults: list[Node]) -> Outputs:
+def _fault_rows(graph: Graph, tests: Mapping[Guard, Iterable[Node]]) -> Outputs:
     """Those of whole numbers come first, which keeps them out of the loop over doubles."""
-    faults.sort(key=lambda fault: not all(one.is_whole for one in reachable([fault])))
+
+    def in_order(nodes: Iterable[Node]) -> list[Node]:
+        return sorted(nodes, key=lambda node: (node.level, node.is_real_inside, node.varies))
+
+    faults = in_order(
+        graph.all_of(live) & graph.any_of(in_order(own)) for live, own in tests.items()
+    )
     of_children = [(("child", "failed"), graph.any_of(one for one in faults if one.level == 2))]
     return [
         (("scene", "failed"), graph.any_of(one for one in faults if one.level < 2)),

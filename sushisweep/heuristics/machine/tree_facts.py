@@ -64,8 +64,8 @@ class TreeFacts(Facts):
                 return self._total("extras", "prior")
             case "amaf_value":
                 return self.read(("amaf", name), -LARGEST_RESULT, LARGEST_RESULT, Varies.CHILD)
-        singles = self.read(("scene", "node", "singles"), 1, CARDS, Varies.TURN)
-        is_pair = self.choice >= singles if self.pairs_vary else self.graph.zero
+        is_pair = self.read(("child", "is_pair"), 0, int(self.pairs_vary), Varies.CHILD)
+        is_pair = is_pair if self.pairs_vary else self.graph.zero
         return is_pair.where(
             self._of_node("pair_visits").maximum(1), self._of_node("legal_visits").maximum(1)
         )

@@ -70,7 +70,7 @@ class Flow:
     def __init__(self) -> None:
         self.graph = Graph()
         self.live: Guard = ()
-        self.faults: dict[Node, tuple[Node, str]] = {}  # each with its own test, and its cause
+        self.faults: dict[Guard, dict[Node, str]] = {}  # the tests on each way, with their causes
         self.texts = list(CARD_NAMES)
         self.compared: dict[Node, dict[str, None]] = {}  # what each text has been compared with
 
@@ -107,7 +107,7 @@ class Flow:
         if truth.is_(1) and not self.live:
             raise InputError(cause)
         if not truth.is_(0):
-            self.faults[self.graph.all_of(self.live) & truth] = truth, cause
+            self.faults.setdefault(self.live, {})[truth] = cause
         if truth.is_(1):
             raise Unreachable
 

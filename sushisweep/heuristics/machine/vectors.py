@@ -1,6 +1,8 @@
 """LLVM's instructions on vectors of one width. Nothing is fused or approximated."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -159,25 +161,12 @@ class Vectors:
         has_fraction = self.compare(Op.LESS, DOUBLE, self._of_doubles("fabs", x), limit)
         return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, excess), x)
 
-    def capped_root(self, x: str, cap: str, root_of_cap: str) -> str:
-        """It takes no root where all lanes are at the cap, as under UCB1-Tuned they mostly are."""
-        bits = self.emit(
-            f"bitcast {self.vector(TRUTH)} {self.binary('fcmp une', DOUBLE, x, cap)} to i{self.width}"
-        )
-        name, start = self.emit(f"icmp ne i{self.width} {bits}, 0"), len(self.lines)
-        self.lines += [
-            f"br label {name}.test",
-            f"{name}.test:",
-            f"br i1 {name}, label {name}.root, label {name}.end",
-            f"{name}.root:",
-        ]
-        root = self._of_doubles("sqrt", x)
-        self.lines += [f"br label {name}.end", f"{name}.end:"]
-        result = self.emit(
-            f"phi {self.vector(DOUBLE)} [{root}, {name}.root], [{root_of_cap}, {name}.test]"
-        )
-        self.lines[start:] = ["\n".join(self.lines[start:])]  # so that no other turn comes between
-        return result
+    @contextmanager
+    def unbroken(self) -> Iterator[None]:
+        """No other turn of the loop comes between the lines that are written meanwhile."""
+        start = len(self.lines)
+        yield
+        self.lines[start:] = ["\n".join(self.lines[start:])]
 
     def with_number(self, instruction: str, x: str, number: int, kind: str = INT) -> str:
         return self.binary(instruction, kind, x, self.literal(number, kind))

@@ -56,34 +56,34 @@ def evaluate(
     chopsticks_round_2=1.0,  # multiplier on chopsticks in round 2
     chopsticks_round_3=0.7,  # multiplier on chopsticks in round 3
 ):
-    def by_round(is_on, first, second, third):
+    def by_round(is_on, row, scale=1):
         """A row of Table I."""
-        if not is_on:
-            return 1
-        return first if game.round == 1 else second if game.round == 2 else third
+        first, second, third = row if is_on else (1, 1, 1)
+        return (first * scale, second * scale, third * scale)[game.round - 1]
 
-    on_sets = by_round(round_weighting, sets_round_1, sets_round_2, sets_round_3)
-    on_maki = by_round(round_weighting, maki_round_1, maki_round_2, maki_round_3)
-    on_wasabi = by_round(round_weighting, wasabi_round_1, wasabi_round_2, wasabi_round_3)
-    on_puddings = by_round(late_pudding, pudding_round_1, pudding_round_2, pudding_round_3)
-    on_chopsticks = by_round(
-        round_weighting, chopsticks_round_1, chopsticks_round_2, chopsticks_round_3
-    )
+    on_sets = by_round(round_weighting, (sets_round_1, sets_round_2, sets_round_3))
+    on_maki = by_round(round_weighting, (maki_round_1, maki_round_2, maki_round_3))
+    on_wasabi = by_round(round_weighting, (wasabi_round_1, wasabi_round_2, wasabi_round_3))
+    row = pudding_round_1, pudding_round_2, pudding_round_3
+    a_pudding = by_round(late_pudding, row, pudding_points)
+    row = chopsticks_round_1, chopsticks_round_2, chopsticks_round_3
+    on_chopsticks = by_round(round_weighting, row)
 
     def played_cards(seat):
         """Current and potential points on the table."""
         table = seat.table
         sets = 5 * single_tempura if table.tempura % 2 else 0
         sets += (0, 10 * single_sashimi, 10 * double_sashimi)[table.sashimi % 3]
-        if recount_sets:
-            finished = 5 * (table.tempura // 2) + 10 * (table.sashimi // 3)
-            sets += finished + game.dumpling_points[table.dumplings] + table.nigiri
-        maki = table.maki * on_maki
-        if weight_adjustments:
-            ahead = sum(rival.table.maki > table.maki for rival in seat.rivals)
-            maki *= maki_first if ahead == 0 else maki_second if ahead == 1 else maki_other
-        puddings = table.puddings * (pudding_points * on_puddings)
-        return sets * on_sets + maki + puddings + table.wasabi * (free_wasabi * on_wasabi)
+        finished = 5 * (table.tempura // 2) + 10 * (table.sashimi // 3)
+        finished += game.dumpling_points[table.dumplings] + table.nigiri
+        sets += finished if recount_sets else 0
+        first, second, other = (
+            (maki_first, maki_second, maki_other) if weight_adjustments else (1, 1, 1)
+        )
+        ahead = sum(rival.table.maki > table.maki for rival in seat.rivals)
+        maki = table.maki * (first if ahead == 0 else second if ahead == 1 else other)
+        wasabi = table.wasabi * (free_wasabi * on_wasabi)
+        return sets * on_sets + maki * on_maki + table.puddings * a_pudding + wasabi
 
     def hand_cards(seat):
         """Shares of what the cards in the hand would add to the table."""
@@ -94,8 +94,10 @@ def evaluate(
         sets += hand_dumpling * (with_hand - game.dumpling_points[table.dumplings])
         nigiri = 3 if hand.squid else 2 if hand.salmon else min(hand.egg, 1)
         share = combo_played if table.wasabi else combo_hand if hand.wasabi else 0
-        is_early = weight_adjustments and seat.hand_size > chopsticks_hand_size
-        chopsticks = (chopsticks_early if is_early else chopsticks_late) * on_chopsticks
+        early = chopsticks_early if weight_adjustments else chopsticks_late
+        chopsticks = (
+            early if seat.hand_size > chopsticks_hand_size else chopsticks_late
+        ) * on_chopsticks
         return sets * on_sets + 3 * nigiri * share * on_wasabi + hand.chopsticks * chopsticks
 
     points = me.score

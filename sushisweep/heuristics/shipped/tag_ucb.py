@@ -5,17 +5,17 @@ import math
 
 def select(child, node, k=1.0, tree_policy="ucb", normalise_rewards=True):
     value, variance, span = child.value, child.variance, node.high - node.low
-    largest_variance = math.sqrt(max(span, 1e-6) / 2)
+    cap = math.sqrt(max(span, 1e-6) / 2)
     if normalise_rewards:
         scale = 1 / max(span, 1e-6) if span > 0 else 0
         value = (value - node.low) * scale
         variance *= scale * scale
-        largest_variance = 0.25
+        cap = 0.25
     if tree_policy == "alpha_go":
         return value + k * math.sqrt(child.legal_visits) * (1 / child.visits)
     spread = math.sqrt(math.log(child.legal_visits)) * math.sqrt(1 / child.visits)
     if tree_policy == "ucb_tuned":
-        return value + k * spread * math.sqrt(
-            min(variance + math.sqrt(2) * spread, largest_variance)
-        )
+        bound = math.sqrt(2) * spread  # mostly enough to reach the cap, which spares a root
+        factor = math.sqrt(min(variance + bound, cap)) if bound < cap else math.sqrt(cap)
+        return value + spread * (k * factor)
     return value + spread  # TAG's UCB ignores K

@@ -10,6 +10,7 @@ def select(child, node, k=1.0, k_end_factor=1.0, selection="ucb1", rave_k=0.0, b
         value += share * (child.amaf_value - value)
     spread = math.sqrt(math.log(node.visits + 1)) * math.sqrt(1 / child.visits)
     if selection == "ucb1_tuned":
-        spread *= math.sqrt(min(child.variance + math.sqrt(2) * spread, 0.25))
+        bound = math.sqrt(2) * spread  # mostly enough to reach the cap, which spares a root
+        spread *= math.sqrt(min(child.variance + bound, 0.25)) if bound < 0.25 else 0.5
     value += k * (1 + (k_end_factor - 1) * node.progress) * spread
     return value + bias_weight * child.prior * (1 / (child.visits + 1))

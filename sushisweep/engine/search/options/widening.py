@@ -45,39 +45,47 @@ def expand_as_file_says(search: Search, is_second: int, may_widen: bool, growing
         for lane in each(growing):
             tree.room[lane] = scene.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
-    for seat in each(playout.movers if plan.expansion != Expansion.RANDOM else 0):
+    if not plan.labels_at_once:
+        add_leaves(tree, growing)
+    for seat in each(playout.movers if plan.labels_at_once else 0):
         moving = growing & (playout.mover == seat)
         if any_of(moving):
-            _rank_untried(search, seat, is_second, moving)
-    if plan.expansion == Expansion.SELECT:
-        return growing & ~growing
-    add_leaves(tree, growing)
-    if plan.orders_by_prior:
-        for lane in each(growing):
-            index, slot = locate(tree.edge[lane])
-            tree.extras[index].prior[slot] = tree.top_prior[lane]
-    return growing
+            _add_labelled(search, seat, is_second, moving)
+    return growing & (plan.expansion != Expansion.SELECT)
 
 
 @inline
-def _best_of(search: Search, lane: int, choices: int) -> tuple[int, float]:
-    """Those with the highest prior, and that."""
+def _card_of(tree: Tree, lane: int, choice: int) -> int:
+    return tree.cards[choice if choice < tree.singles else choice - tree.singles][lane]
+
+
+@inline
+def _prior_of(search: Search, lane: int, choice: int) -> float:
+    card = _card_of(search.tree, lane, choice)
+    return search.evaluator.scene.values[card][lane] if search.player.plan.has_priors else 0.0
+
+
+@inline
+def _best_of(search: Search, lane: int, choices: int) -> int:
+    """Those with the highest prior."""
     leaders, top = 0, -np.inf
     for choice in each(choices):
-        card = search.tree.cards[
-            choice if choice < search.tree.singles else choice - search.tree.singles
-        ][lane]
-        prior = (
-            search.evaluator.scene.values[card][lane] if search.player.plan.orders_by_prior else 0.0
-        )
+        prior = _prior_of(search, lane, choice)
         leaders = (leaders if prior <= top else 0) | (prior >= top) << choice
         top = max(top, prior)
-    return leaders or choices, top
+    return leaders or choices
+
+
+@inline
+def _label(search: Search, lane: int, edge: int, choice: int) -> None:
+    index, slot = locate(edge)
+    search.tree.extras[index].prior[slot] = _prior_of(search, lane, choice)
+    search.tree.extras[index].card[slot] = _card_of(search.tree, lane, choice)
 
 
 @kernel
-def _rank_untried(search: Search, seat: int, is_second: int, moving: Mask) -> None:
-    """Narrow `tree.untried` to the best; or for `select`, add as many as there is room for."""
+def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> None:
+    """One leaf; or for `select`, as many children as there is room for."""
     tree, plan, playout, game = search.tree, search.player.plan, search.playout, search.playout.game
     hand, pick = hand_of(game, search.rules, seat), playout.proposals[seat].picks[0]
     first = (
@@ -91,7 +99,7 @@ def _rank_untried(search: Search, seat: int, is_second: int, moving: Mask) -> No
             if plan.choices == Choices.KINDS
             else card_after(hand, first, int8s(single))
         )
-    if plan.orders_by_prior:
+    if plan.has_priors:
         run_for_seat(
             search.evaluator,
             search.player,
@@ -101,17 +109,21 @@ def _rank_untried(search: Search, seat: int, is_second: int, moving: Mask) -> No
             seat,
             moving,
         )
+    if plan.expansion == Expansion.SELECT:
+        for lane in each(moving):
+            untried, room = tree.untried[lane], max(tree.room[lane], 1)
+            while untried and room:
+                leaders = (
+                    _best_of(search, lane, untried)
+                    if room < count_of(untried)
+                    else 1 << lowest(untried)
+                )
+                choice = random_member(leaders, tree.bits[lane])
+                _label(search, lane, add_child(tree, lane, choice), choice)
+                untried, room = untried & ~(1 << choice), room - 1
+        return
+    for lane in each(moving & (plan.expansion == Expansion.BEST_FIRST)):
+        tree.untried[lane] = _best_of(search, lane, tree.untried[lane])
+    add_leaves(tree, moving)
     for lane in each(moving):
-        if plan.expansion == Expansion.BEST_FIRST:
-            tree.untried[lane], tree.top_prior[lane] = _best_of(search, lane, tree.untried[lane])
-            continue
-        untried, room = tree.untried[lane], max(tree.room[lane], 1)
-        while untried and room:
-            leaders, prior = _best_of(
-                search, lane, untried if room < count_of(untried) else 1 << lowest(untried)
-            )
-            choice = random_member(leaders, tree.bits[lane])
-            index, slot = locate(add_child(tree, lane, choice))
-            tree.extras[index].prior[slot] = prior
-            tree.extras[index].card[slot] = tree.cards[choice % tree.singles][lane]
-            untried, room = untried & ~(1 << choice), room - 1
+        _label(search, lane, tree.edge[lane], tree.choice[lane])
