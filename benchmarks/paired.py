@@ -30,10 +30,22 @@ WORKLOADS = {
     "grandmaster": ({"base": "grandmaster"}, 192, 7),
     "basic": ({}, 768, 7),
     "tag_mcts": ({"base": "tag_mcts"}, 192, 7),
-    "basic, ucb1.py": ({"heuristic": str(ROOT / "docs" / "examples" / "search" / "ucb1.py")}, 384, 7),
+    "basic, ucb1.py": (
+        {"heuristic": str(ROOT / "docs" / "examples" / "search" / "ucb1.py")},
+        384,
+        7,
+    ),
     "basic, amaf.py": ({"heuristic": str(CASES / "search" / "amaf.py")}, 192, 7),
-    "basic, thompson.py": ({"heuristic": str(CASES / "search" / "thompson.py"), "voters": 8}, 192, 7),
-    "basic, widening.py": ({"heuristic": str(CASES / "search" / "widening.py"), "expansion": "best_first"}, 192, 7),
+    "basic, thompson.py": (
+        {"heuristic": str(CASES / "search" / "thompson.py"), "voters": 8},
+        192,
+        7,
+    ),
+    "basic, widening.py": (
+        {"heuristic": str(CASES / "search" / "widening.py"), "expansion": "best_first"},
+        192,
+        7,
+    ),
     "2,000 iterations": ({"iterations": 2000}, 64, 3),
     "advise": ({"base": "champion", "iterations": 20000}, 0, 11),
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ROUNDS = 3
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
-PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'docs' / 'examples' / 'paper.py'}"
+PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'tests' / 'data' / 'cases' / 'short-paper.py'}"
 # The agent has every seat.
 WORKLOADS = {
     "basic": ("basic", 2304),

@@ -19,11 +19,11 @@ from scipy.optimize import nnls
 import sushisweep
 from sushisweep import Agent, load_agent
 from sushisweep.agents import budgets
-from sushisweep.agents.budgets import Sizes
+from sushisweep.engine.routines import linked, recipe_of
 
 HERE = Path(__file__).parent
 EXAMPLES, CASES = HERE.parent / "docs" / "examples", HERE.parent / "tests" / "data" / "cases"
-LEAD, PAPER = ({"heuristic": EXAMPLES / name} for name in ("lead.py", "paper.py"))
+LEAD, PAPER = {"heuristic": EXAMPLES / "lead.py"}, {"heuristic": CASES / "short-paper.py"}
 THREAT = {"heuristic": CASES / "threat.py"}
 RANKED = {
     "heuristic_source": (EXAMPLES / "lead.py").read_text(encoding="utf-8")
@@ -118,6 +118,8 @@ CHECKED = {
     "win_chance, RAVE, 2 players": ({"evaluation": "win_chance", "rave_k": 30, "k": 0.3}, 2),
     "sets, greedy rollouts": (SETS | GREEDY, 3),
     "sets, bias, 5 players": (SETS | {"bias_weight": 1}, 5),
+    "amaf.py": ({"heuristic": CASES / "search" / "amaf.py"}, 3),
+    "widening.py": ({"heuristic": CASES / "search" / "widening.py", "expansion": "best_first"}, 3),
     "tables, greedy rollouts, 4 players": (TABLES | GREEDY | {"own_randomness": 0.2}, 4),
 }
 YARDSTICK = Agent({"iterations": 200})
@@ -129,9 +131,11 @@ def in_tag(agent: Agent, players: int, classpath: str) -> tuple[float, float, fl
     with tempfile.TemporaryDirectory() as folder:
         sushisweep.export(agent, "java", out=folder)
         sushisweep.export(YARDSTICK, "tag", out=Path(folder, "basic.json"))
-        for source in Path(folder).rglob("TunedHeuristic.java"):
-            counted = "int player) {\n timing.Timing.evaluations++;"
-            source.write_text(source.read_text().replace("int player) {", counted))
+        own = [*Path(folder).rglob("TunedSearch.java")]
+        for source in own or Path(folder).rglob("TunedHeuristic.java"):
+            place = "void playOut() {" if own else "int player) {"
+            counted = f"{place}\n timing.Timing.evaluations++;"
+            source.write_text(source.read_text().replace(place, counted))
         sources = [HERE / "Timing.java", *Path(folder).rglob("*.java")]
         subprocess.run(
             ["javac", "-cp", classpath, "-d", folder, *sources], capture_output=True, check=True
@@ -166,7 +170,9 @@ def fit(classpath: str) -> None:
         iterations, milliseconds, speed = in_tag(agent, players, classpath)
         picks = 20_000 / here(agent.replace({"budget_calls": 20_000}), players)
         outside = max(0, picks - 3.3) * bool(agent["rollout_length"])  # a tree is that deep
-        sizes = agent.file.translated(players, agent.keywords).sizes if agent.file else Sizes()
+        recipes = (recipe_of(agent, one, Table(players, "tag-2026")) for one in agent.purposes)
+        works = {recipe.purpose: linked(agent, recipe).routine.work for recipe in recipes}
+        sizes = agent.priced({one: (work.steps, work.lists) for one, work in works.items()})
         playout, _, rollout = budgets.heuristic_work(agent.built_in, sizes, players)
         work = np.add(playout, np.multiply(rollout, outside))
         nanoseconds = 1e6 * speed * milliseconds / iterations

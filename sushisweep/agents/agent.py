@@ -163,9 +163,10 @@ class Agent(Mapping[str, Any]):
         return {f"has_{name}": self.has(name) for name in ENTRIES} | {"reads_base_value": reads}
 
     def priced(self, sizes: budgets.Sizes) -> budgets.Sizes:
-        """TAG's own heuristics are in the price of its searches."""
+        """TAG's own heuristics and formulas are in the price of its searches."""
         is_tags = not self.has("evaluate") and self.built_in["evaluation"] in HEURISTICS
-        return {one: size for one, size in sizes.items() if one != Purpose.VALUE or not is_tags}
+        free = {Purpose.VALUE: is_tags, Purpose.SELECT: not self.has("select")}
+        return {purpose: size for purpose, size in sizes.items() if not free.get(purpose)}
 
     @property
     def changes(self) -> dict[str, Any]:

@@ -30,7 +30,7 @@ WORK_PRICES = 200, 1.0, 180
 # Basic MCTS with any other value of these needs the exported search.
 _STOCK = (
     "k_end_factor", "selection", "rave_k", "bias_weight", "rollout_until", "rollout_policy",
-    "information_set", "opponent_model", "root_policy", "action_graph",
+    "information_set", "opponent_model", "root_policy", "action_graph", "voters", "expansion",
 )  # fmt: skip
 
 
@@ -38,6 +38,7 @@ Sizes = Mapping[
     Purpose, tuple[float, float]
 ]  # of one call: its steps, and the lists that it builds
 _LEARNED_CARD = 40, 0
+_SELECTIONS = 2.3  # in a usual playout
 Work = tuple[float, ...]  # seats shown, steps and lists
 
 
@@ -68,9 +69,14 @@ def one_budget(own: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
     return off | (kept if any(kept.values()) else {"iterations": PARAMETERS["iterations"].default})
 
 
-def priced_search(agent: Mapping[str, Any]) -> str:
+def priced_search(agent: Mapping[str, Any], sizes: Sizes) -> str:
     is_stock = all(agent[name] == PARAMETERS[name].default for name in _STOCK)
-    return "exported" if agent["search"] == "mcts" and not is_stock else str(agent["search"])
+    is_steered = any(purpose >= Purpose.WEIGHTED_PICK for purpose in sizes)
+    return (
+        "exported"
+        if is_steered or (agent["search"] == "mcts" and not is_stock)
+        else str(agent["search"])
+    )
 
 
 def heuristic_work(agent: Mapping[str, Any], sizes: Sizes, players: int) -> tuple[Work, Work, Work]:
@@ -81,11 +87,20 @@ def heuristic_work(agent: Mapping[str, Any], sizes: Sizes, players: int) -> tupl
     if agent["search"] == "rhea":  # it values each of its own picks
         return nothing, _total((1 / players, value)), nothing
     seats = players if agent["search"] == "tag_mcts" else 1
-    playout = _total((seats, value), (1, call.get(Purpose.PRIOR, nothing)))
-    policy, card = agent["rollout_policy"], (0, *sizes.get(Purpose.FAVOURITES, _LEARNED_CARD))
+    hand = dealt_size(players) / 2 + 1
+    playout = _total(
+        (seats, value),
+        (1, call.get(Purpose.PRIOR, nothing)),
+        (Purpose.PRIORS in sizes, view),
+        (hand, (0, *sizes.get(Purpose.PRIORS, (0, 0)))),
+        (_SELECTIONS * hand, (0, *sizes.get(Purpose.SELECT, (0, 0)))),
+    )
+    policy = (
+        "learned" if Purpose.WEIGHTED_PICK in sizes else agent["rollout_policy"]
+    )  # at every pick
+    card = 0, *sizes.get(Purpose.WEIGHTED_PICK, sizes.get(Purpose.FAVOURITES, _LEARNED_CARD))
     at_random = (agent["own_randomness"] + (players - 1) * agent["opponent_randomness"]) / players
     share = {"random": 0, "learned": 1}.get(policy, 1 - at_random)
-    hand = dealt_size(players) / 2 + 1
     return playout, nothing, _total((share, view), (share * hand, card))
 
 
@@ -106,7 +121,11 @@ def allowance(agent: Mapping[str, Any], sizes: Sizes | None = None, players: int
     amount, each, pick, rollout_pick = agent["budget_calls"], 0, 1, 0
     if agent["budget_ms"]:
         amount = max(1, round(agent["budget_ms"] * agent["tag_speed"] * 1e6))
-        each, pick = SEARCH_PRICES[priced_search(agent)]
+        each, pick = SEARCH_PRICES[priced_search(agent, sizes or {})]
+        if (
+            sizes is None and agent["heuristic_source"] and agent["search"] != "rhea"
+        ):  # may be either
+            each, pick = map(min, (each, pick), SEARCH_PRICES["exported"])
         if sizes is not None:
             of_playout, of_pick, rollout_pick = map(_price, heuristic_work(agent, sizes, players))
             each, pick = each + of_playout, pick + of_pick

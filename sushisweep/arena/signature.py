@@ -19,6 +19,18 @@ _CARD_VALUE = """
 def card_value(game, me, card):
     return {"squid": 3, "tempura": 5 * (me.table.tempura % 2)}.get(card, 1) / 50
 """
+_SEARCH = """
+import math
+import random
+def select(child, node):
+    return random.gauss(child.amaf_value + child.prior, node.high - node.low) / (1 + child.visits)
+def widen(node):
+    return (node.visits + 1) ** 0.4
+def rollout_weight(game, me, card):
+    return math.exp(me.amaf_value[card]) + math.tanh(game.unseen[card] % 2.5 + me.taken[card])
+def final(child, node):
+    return child.my_value
+"""
 _TAG, _RHEA = {"search": "tag_mcts"}, {"search": "rhea", "iterations": 3, "horizon": 4}
 # Between them these use every search and option. They name no preset, which may be retuned.
 # fmt: off
@@ -55,6 +67,8 @@ PROBES: list[dict[str, Any]] = [
     _RHEA | {"parent_selection": "rank", "crossover": "one_point", "shift_left": True},
     _RHEA | {"crossover": "two_point", "mutation_count": 2, "heuristic_source": _FILE},
     _RHEA | {"crossover": "none", "iterations": 0, "budget_ms": 8},
+    {"heuristic_source": _SEARCH, "expansion": "select", "voters": 2},
+    _TAG | {"heuristic_source": _SEARCH, "expansion": "best_first", "opponent_tree": "multi_tree"},
 ]
 # fmt: on
 _SMALL_BUDGETS = {"iterations": 40, "budget_calls": 600, "budget_ms": 4}

@@ -48,7 +48,7 @@ def _changes(_context: object, _option: object, settings: tuple[str, ...]) -> di
                 key = known_name(key, PARAMETERS, "parameter")
                 with suppress(InputError):  # a file's keyword may have that name
                     value = PARAMETERS[key].read(value)
-            if changes.setdefault(key.strip(), value) != value:
+            if (first := changes.setdefault(key.strip(), value)) is not value and first != value:
                 raise InputError(f"{key} is set twice, to different values; remove one")
     return changes or None
 

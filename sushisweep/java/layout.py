@@ -49,3 +49,10 @@ def wrapped(code: str, indent: str) -> list[str]:
         lines.append(own + code[start:end].strip())
         start, own = end, indent + _CONTINUED
     return [*lines, own + code[start:].strip()]
+
+
+def fitted(line: str) -> list[str]:
+    """A line of a template, which names of any length have gone into."""
+    code = line.lstrip()
+    is_fine = len(line) <= WIDTH or "//" in code or code.startswith(("*", "/*"))
+    return [line] if is_fine else wrapped(code, line[: len(line) - len(code)])

@@ -41,6 +41,7 @@ class Translation(Expressions):
         ] = {}  # its line, name and whether static
         self._names: dict[Key, str] = {}
         self._is_static, self._said = True, set[int]()
+        self.draws = False  # random numbers
         self._outer: dict[Key, str] = {}
         self.constants = self._constants(program.constants)
         self.calls = {
@@ -105,6 +106,12 @@ class Translation(Expressions):
         self._is_static = False
         return Code(self.fields[expr.detail], type)
 
+    def random_(self, expr: Expr, type: str) -> Code:
+        self._is_static, self.draws = False, True
+        return call("random.nextDouble" if expr.op == "random" else "random.nextGaussian", type)
+
+    gauss_ = random_
+
     def variable_(self, expr: Expr, type: str) -> Code:
         return Code(self._names[key_of(expr)], type)
 
@@ -129,7 +136,13 @@ class Translation(Expressions):
                 if function.line
                 else re.sub("_(.)", lambda found: found[1].upper(), function.name)
             )
-            taken = [*support.METHODS, *(one for _, one, _ in self._methods.values())]
+            taken = [
+                *support.METHODS,
+                "score",
+                "weight",
+                "width",
+                *(one for _, one, _ in self._methods.values()),
+            ]
             self._methods[key] = function.line, free_name(name, taken), self._is_static
         self._names, self._scopes, self._is_static, self._said = outer  # type: ignore[assignment]
         self._is_static &= self._methods[key][2]

@@ -10,12 +10,12 @@ KEYWORDS = frozenset(
     super switch synchronized this throw throws transient true try void volatile while yield
     _""".split()  # noqa: SIM905
 )
-# Classes that the translation names, and methods of the class that holds it.
+# Classes that the translation names, and members of the class that holds it.
 _IN_USE = frozenset(
-    """ArrayList Boolean Counts Double Game Hand Integer List Map Math Object Points Seat String Table
-    base clone copy equals evaluateState finalize getClass hashCode instantiate maxValue minValue notify
-    notifyAll randomize reset rise setParameterValue toString valueOf wait
-    _copy _equals _reset""".split()  # noqa: SIM905
+    """ArrayList Boolean CardValues Child Counts Double Game Hand Integer List Map Math Node Object
+    Points Random Seat String Table base cardValue clone copy equals evaluateState finalScore
+    finalize getClass hashCode instantiate maxValue minValue notify notifyAll random randomize reset
+    secondCardBar setParameterValue toString valueOf wait _copy _equals _reset""".split()  # noqa: SIM905
 )
 
 

@@ -53,5 +53,5 @@ private static long comb(int n, int k) {
 }
 IMPORTS = {
     "BigDecimal": "java.math", "RoundingMode": "java.math", "ArrayList": "java.util",
-    "LinkedHashMap": "java.util", "List": "java.util", "Map": "java.util",
+    "LinkedHashMap": "java.util", "List": "java.util", "Map": "java.util", "Random": "java.util",
 }  # fmt: skip

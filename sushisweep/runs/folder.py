@@ -12,7 +12,6 @@ from sushisweep.arena.signature import SIGNATURE
 from sushisweep.errors import InputError, SushisweepError
 from sushisweep.io.text import PathLike
 from sushisweep.io.writing import make_folder
-from sushisweep.runs import migration
 from sushisweep.runs.inventory import Inventory
 from sushisweep.runs.ledger import LEDGER, Ledger
 from sushisweep.runs.manifest import (
@@ -73,7 +72,7 @@ def check_resumable(stored: Manifest, fingerprint: str, changes: list[str], risi
             f"{folder} holds a different {noun}: {listed}. Only {rising} may change, and only "
             "upwards. Undo that, or choose another folder with --out"
         )
-    if (then := migration.fingerprint_of(stored.stamp, fingerprint)) != fingerprint:
+    if (then := stored.stamp["fingerprint"]) != fingerprint:
         raise InputError(
             f"{folder} was played by an engine that plays these agents differently: their "
             f"fingerprint was {then} and is now {fingerprint}. `report` and `export` still open "

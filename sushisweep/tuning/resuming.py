@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from sushisweep.arena.signature import play_fingerprint
-from sushisweep.runs import migration
 from sushisweep.runs.folder import check_resumable, start
 from sushisweep.runs.manifest import Manifest, differences, package_versions, write_manifest
 from sushisweep.tuning.sweep import Sweep
@@ -25,7 +24,7 @@ def start_or_resume(
         start(folder, "sweep", sweep_table(sweep), _fingerprint(sweep))
         return sweep, StudyLedger(folder)
     earlier, ledger = stored.parsed(load_sweep), StudyLedger(folder)
-    table = migration.as_first_read(sweep_table(sweep), stored.plan, stored.stamp)
+    table = sweep_table(sweep)
     sweep = load_sweep({"fixed_order": bool(earlier.fixed_order)} | table)
     fingerprint = _fingerprint(sweep)
     check_resumable(stored, fingerprint, refused_changes(earlier, sweep), ", ".join(EXTENDABLE))

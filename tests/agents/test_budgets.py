@@ -1,7 +1,6 @@
 """Budgets in milliseconds and calls: what they buy, and what a stored run makes of them."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,6 @@ import pytest
 import sushisweep
 from sushisweep import load_agent
 
-RELEASE = Path(__file__).parents[1] / "release" / "1"
 STUDY = {"trials": 2, "games": 6, "confirm_games": 6, "curve_games": 0}
 
 
@@ -50,11 +48,3 @@ def test_another_speed_is_named_on_resuming(cli):
     write_sweep(budget_ms=1)
     assert cli("run sweep.json").status == 0
     assert "agent.tag_speed was 1" in cli("run sweep.json --tag-speed 2").err
-
-
-def test_a_run_of_format_1_keeps_its_conversion_when_it_is_extended(cli):
-    for part in ("runs/killed", "sweeps"):
-        shutil.copytree(RELEASE / part, Path(part).name)
-    sweep = Path("sweeps/killed.toml")
-    sweep.write_text(sweep.read_text().replace("confirm_games = ", "confirm_games = 1"))
-    assert [cli("run", sweep, "--out", "killed").status for _ in range(2)] == [0, 0]

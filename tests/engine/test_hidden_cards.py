@@ -1,13 +1,13 @@
 """An agent's move depends on nothing but what its seat has seen."""
 
 import copy
-from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 from engine_bridge import counts, write_game
 from naive_game import NaiveGame
+from random_programs import EVERY_FACT
 
 from sushisweep.agents.agent import PRESETS, preset
 from sushisweep.cards import CARD_NAMES, NO_CARD
@@ -20,14 +20,13 @@ from sushisweep.engine.simd.numba_types import reference_to
 from sushisweep.engine.simd.random_stream import scramble
 from sushisweep.games.seating import SeatedAgent
 
-EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 AGENTS = {name: preset(name).replace({"iterations": 30}) for name in PRESETS}
 AGENTS["everything"] = AGENTS["paper"].replace(
     {"selection": "ucb1_tuned", "rave_k": 50, "bias_weight": 1, "action_graph": "heuristic"}
     | {"rollout_policy": "heuristic", "adaptation": 2, "graph_widening": 8}
 )
 AGENTS["multi-tree"] = AGENTS["tag_mcts"].replace({"opponent_tree": "multi_tree"})
-AGENTS["file"] = AGENTS["basic"].replace({"heuristic": EXAMPLES / "paper.py", "bias_weight": 1})
+AGENTS["file"] = AGENTS["basic"].replace({"heuristic_source": EVERY_FACT})
 LANES = 12
 session_at, block_at = reference_to(Session), reference_to(Block)
 

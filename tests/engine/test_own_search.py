@@ -7,6 +7,7 @@ import pytest
 from engine_bridge import engine_visits
 from naive_game import NaiveGame
 from naive_search import NaiveSearch
+from random_programs import EVERY_FACT
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
@@ -15,29 +16,6 @@ from sushisweep.games.seating import SeatedAgent
 
 CASES = Path(__file__).parents[1] / "data" / "cases" / "search"
 RECIPES = Path(__file__).parents[2] / "docs" / "examples" / "search"
-EVERY_FACT = """
-import math
-import random
-
-def evaluate(game, me):
-    cards = me.table.egg - me.table.maki2 + game.unseen.squid + me.passes_to.taken["tempura"]
-    return (me.score + me.points.maki + cards + me.amaf_visits.squid % 2) / 50 + random.uniform(0, 0.1)
-
-def select(child, node):
-    own = child.my_value + child.variance + child.prior + child.amaf_value + child.amaf_visits % 3 / 9
-    place = node.depth + node.choices + node.mine + node.iteration + node.progress
-    spread = node.high - 0.5 * node.low + node.value + 0.1
-    noise = random.random() if child.visits % 2 else 0
-    return own + spread * (1 + place % 3) / (1 + child.visits) + child.legal_visits % 2 + noise * random.random()
-
-def widen(node):
-    return 2 + math.sqrt(node.visits) / 2 + random.random()
-
-def rollout_weight(game, me, card):
-    if game.turn % 4 == 3:
-        return 0
-    return math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching + game.unseen[card] * random.random()
-"""
 TAG = {"search": "tag_mcts", "information_set": True}
 SEARCHES = {
     "random": {},
@@ -80,11 +58,15 @@ def test_the_move_has_the_highest_final_score_over_the_voters():
             twin = NaiveSearch(agent.replace({"iterations": 8}), game, seat, seed)
             twin.visits()
             sums.update(twin.final_scores())
-        assert CARD_NAMES[card] in {name for (name, _), total in sums.items() if total == max(sums.values())}
+        assert CARD_NAMES[card] in {
+            name for (name, _), total in sums.items() if total == max(sums.values())
+        }
 
 
 def test_equal_scores_are_taken_at_random():
-    agent = Agent({"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 2700})
+    agent = Agent(
+        {"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 2700}
+    )
     visits, _ = engine_visits(agent, NaiveGame("official", 3, 0), 0)
     assert [*visits.values()] == pytest.approx([300] * 9, abs=80)
 
@@ -92,13 +74,19 @@ def test_equal_scores_are_taken_at_random():
 def test_ucb1_as_a_file_wins_as_often_as_basic():
     agent = load_agent("basic", {"heuristic": RECIPES / "ucb1.py", "iterations": 50})
     against = load_agent("basic", {"iterations": 50})
-    assert sushisweep.match(agent, against=against, games=3000).win_rate == pytest.approx(0.329, abs=0.025)
+    assert sushisweep.match(agent, against=against, games=3000).win_rate == pytest.approx(
+        0.329, abs=0.025
+    )
 
 
 @pytest.mark.parametrize(
     ("function", "result", "cause"),
     [
-        ("rollout_weight(game, me, card)", "2 - me.table.maki", "a weight must be finite, and 0 or more"),
+        (
+            "rollout_weight(game, me, card)",
+            "2 - me.table.maki",
+            "a weight must be finite, and 0 or more",
+        ),
         ("select(child, node)", "math.inf * (child.visits - 3)", "the result is not a number"),
         ("select(child, node)", "1 / (node.depth - 1)", "division by zero"),
         ("select(child, node)", "1 / (child.amaf_visits - 4)", "division by zero"),

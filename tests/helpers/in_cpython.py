@@ -89,7 +89,9 @@ class Seat:
 
     @property
     def amaf_visits(self):
-        return Named({card: int(self.view.amaf.get((self.index, card), (0, 0))[0]) for card in DECK})
+        return Named(
+            {card: int(self.view.amaf.get((self.index, card), (0, 0))[0]) for card in DECK}
+        )
 
     @property
     def amaf_value(self):
@@ -157,7 +159,10 @@ def functions_of(source):
 
 def call(agent, file, name, *given):
     """With the agent's values for its keywords."""
-    function, values = functions_of(file.source)[name], agent.keywords if file is agent.file else agent.built_in
+    function, values = (
+        functions_of(file.source)[name],
+        agent.keywords if file is agent.file else agent.built_in,
+    )
     taken = inspect.signature(function).parameters
     return function(*given, **{key: values[key] for key in file.keywords if key in taken})
 

@@ -167,7 +167,14 @@ class NaiveSearch:
                     if in_tree:
                         offered = self.choices(game, seat, moves[seat])
                         offered = [forced] if self.halves and not path else offered
-                        turn = SimpleNamespace(game=game, seat=seat, cards=cards, offered=offered, place=place, depth=len(path))
+                        turn = SimpleNamespace(
+                            game=game,
+                            seat=seat,
+                            cards=cards,
+                            offered=offered,
+                            place=place,
+                            depth=len(path),
+                        )
                         choice = self.step(node, turn)
                         path.append(node := node.children[choice])
                         depth = depth if node.visits else 0
@@ -191,7 +198,10 @@ class NaiveSearch:
 
     def ask(self, purpose, game, seat, *card):
         """A function of the game, from whichever file the agent has for it."""
-        file, view = self.agent.file_for(purpose), Game(self.agent, game, self.seat, self.game, self.rave)
+        file, view = (
+            self.agent.file_for(purpose),
+            Game(self.agent, game, self.seat, self.game, self.rave),
+        )
         DRAWS.start(self.stream.luck(game, seat, purpose), KINDS.index(*card) if card else 0)
         if FUNCTIONS[purpose] in file.functions:
             return call(self.agent, file, FUNCTIONS[purpose], view, view.seats[seat], *card)
@@ -201,17 +211,32 @@ class NaiveSearch:
         return after - call(self.agent, file, "evaluate", view, view.seats[seat])
 
     def rollout_pick(self, game, seat, first, place):
-        choice, cards = self.stream.choice(positions(game, seat, first), *place), held(game, seat, first)
+        choice, cards = (
+            self.stream.choice(positions(game, seat, first), *place),
+            held(game, seat, first),
+        )
         if not self.agent.has("rollout_weight") or len(cards + first) == 1:
             return choice
-        weights = [cards.count(card) and self.ask(Purpose.WEIGHTED_PICK, game, seat, card) * cards.count(card) for card in KINDS]
+        weights = [
+            cards.count(card)
+            and self.ask(Purpose.WEIGHTED_PICK, game, seat, card) * cards.count(card)
+            for card in KINDS
+        ]
         sums = [*itertools.accumulate(weights)]
         mark = (self.stream.bits(IMPULSE, *place[1:]) + 0.5) / 2**16 * sums[-1]
-        return cards.index(KINDS[bisect.bisect(sums, mark)]) + len(cards) * (choice >= len(cards)) if sums[-1] else choice
+        return (
+            cards.index(KINDS[bisect.bisect(sums, mark)]) + len(cards) * (choice >= len(cards))
+            if sums[-1]
+            else choice
+        )
 
     def step(self, node, turn):
         """Expansion, or else selection."""
-        offered, expansion, is_forced = turn.offered, self.p["expansion"], self.halves and not turn.depth
+        offered, expansion, is_forced = (
+            turn.offered,
+            self.p["expansion"],
+            self.halves and not turn.depth,
+        )
         node.unpaired += self.varies and not turn.place[-1] and max(offered) < len(turn.cards)
         untried = [choice for choice in offered if choice not in node.children]
         room = len(untried)
@@ -227,7 +252,11 @@ class NaiveSearch:
             choice = offered[0]
         elif choice is None or expansion == "select":
             children = [*enumerate(node.children.items())]
-            scores = {one: self.score(node, turn, one, child, slot) for slot, (one, child) in children if one in offered}
+            scores = {
+                one: self.score(node, turn, one, child, slot)
+                for slot, (one, child) in children
+                if one in offered
+            }
             choice = max(scores, key=scores.get)
         node.passes += 1
         return choice
@@ -237,7 +266,11 @@ class NaiveSearch:
         cards = {choice: turn.cards[choice % len(turn.cards)] for choice in untried}
 
         def prior(choice):
-            return self.ask(purpose, turn.game, turn.seat, cards[choice]) if purpose in self.agent.purposes else 0
+            return (
+                self.ask(purpose, turn.game, turn.seat, cards[choice])
+                if purpose in self.agent.purposes
+                else 0
+            )
 
         if self.p["expansion"] == "select" and room >= len(untried):
             untried = untried[:1]
@@ -245,22 +278,30 @@ class NaiveSearch:
             top = max(map(prior, untried))
             untried = [choice for choice in untried if prior(choice) == top]
         choice = self.stream.choice(untried, *turn.place)
-        node.children[choice] = Node(passes=1, mover=turn.seat, card=cards[choice], prior=F(prior(choice)))
+        node.children[choice] = Node(
+            passes=1, mover=turn.seat, card=cards[choice], prior=F(prior(choice))
+        )
         return choice
 
     def score(self, node, turn, choice, child, slot):
         if Purpose.SELECT not in self.agent.purposes:
             root_log = F(math.sqrt(math.log(node.passes + 1)))
-            return marked((child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot)
+            return marked(
+                (child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot
+            )
         score = min(max(self.of_tree(Purpose.SELECT, node, turn, choice), -1e298), 1e298)
         mark = int(tie_marks()[self.stream.bits(*turn.place) % TIE_ROWS, slot])
-        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**10) | mark).view(np.float64)
+        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**10) | mark).view(
+            np.float64
+        )
 
     def of_tree(self, purpose, node, turn, choice=None):
         """Its `widen`, or its `select` or `final` of one choice."""
         children, mine = node.children.values(), turn.seat == self.seat
         seen = [float(one if mine or self.is_tag else -one) for one in self.rewards] or [0.0]
-        visits, total = (sum((getattr(one, name) for one in children), F(0)) for name in ("visits", "total"))
+        visits, total = (
+            sum((getattr(one, name) for one in children), F(0)) for name in ("visits", "total")
+        )
         given = [SimpleNamespace(
             visits=node.passes, value=float(total / max(visits, F(1))), depth=turn.depth, mine=mine,
             choices=len(turn.offered), iteration=self.iteration, low=min(seen), high=max(seen),
@@ -268,7 +309,10 @@ class NaiveSearch:
         )]  # fmt: skip
         if child := node.children.get(choice):
             count, laid = self.rave.get((child.mover, child.card), (F(0), F(0)))
-            per_visit, legal = 1 / max(float(child.visits), 1), node.passes - (node is not self.root)
+            per_visit, legal = (
+                1 / max(float(child.visits), 1),
+                node.passes - (node is not self.root),
+            )
             value = float(child.total) * per_visit
             given.insert(0, SimpleNamespace(
                 visits=int(child.visits), value=value, my_value=float(child.own_total) * per_visit,
@@ -276,14 +320,26 @@ class NaiveSearch:
                 prior=float(child.prior), amaf_visits=int(count), amaf_value=float(laid / max(count, F(1))),
                 legal_visits=max(legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1),
             ))  # fmt: skip
-        DRAWS.start(self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0)
+        DRAWS.start(
+            self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0
+        )
         return call(self.agent, self.agent.file_for(purpose), FUNCTIONS[purpose], *given)
 
     def final_scores(self):
         cards = KINDS if self.by_kind else held(self.game, self.seat, [])
-        turn = SimpleNamespace(game=self.game, seat=self.seat, cards=cards, offered=self.choices(self.game, self.seat, []), place=(0,), depth=0)
+        turn = SimpleNamespace(
+            game=self.game,
+            seat=self.seat,
+            cards=cards,
+            offered=self.choices(self.game, self.seat, []),
+            place=(0,),
+            depth=0,
+        )
         tried = [choice for choice, child in self.root.children.items() if child.visits]
-        return {(cards[one % len(cards)], one): self.of_tree(Purpose.FINAL, self.root, turn, one) for one in tried}
+        return {
+            (cards[one % len(cards)], one): self.of_tree(Purpose.FINAL, self.root, turn, one)
+            for one in tried
+        }
 
 
 def held(game, seat, first):

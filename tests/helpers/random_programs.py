@@ -163,3 +163,29 @@ def random_program(seed, is_exact, is_risky=False):
         ),
     ]
     return PREAMBLE + "\n".join(lines) + "\n"
+
+
+# It reads all that a search can tell it.
+EVERY_FACT = """
+import math
+import random
+
+def evaluate(game, me):
+    cards = me.table.egg - me.table.maki2 + game.unseen.squid + me.passes_to.taken["tempura"]
+    return (me.score + me.points.maki + cards + me.amaf_visits.squid % 2) / 50 + random.uniform(0, 0.1)
+
+def select(child, node):
+    own = child.my_value + child.variance + child.prior + child.amaf_value + child.amaf_visits % 3 / 9
+    place = node.depth + node.choices + node.mine + node.iteration + node.progress
+    spread = node.high - 0.5 * node.low + node.value + 0.1
+    noise = random.random() if child.visits % 2 else 0
+    return own + spread * (1 + place % 3) / (1 + child.visits) + child.legal_visits % 2 + noise * random.random()
+
+def widen(node):
+    return 2 + math.sqrt(node.visits) / 2 + random.random()
+
+def rollout_weight(game, me, card):
+    if game.turn % 4 == 3:
+        return 0
+    return math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching + game.unseen[card] * random.random()
+"""

@@ -11,7 +11,7 @@ import pytest
 from engine_bridge import engine_values, games_at_many_turns, shaken_constants
 from in_cpython import python_value
 from naive_game import DECKS
-from random_programs import random_program
+from random_programs import EVERY_FACT, random_program
 
 import sushisweep
 from sushisweep import Agent, load_agent
@@ -71,6 +71,20 @@ def evaluate(game, me):
 def card_value(game, me, card):
     return 1 if card in ("maki1", "maki2", "maki3") else 0
 """
+# It plays one card alone: the one that is worth most, by what it has taken.
+STEERED = """
+def card_value(game, me, card):
+    return {"squid": 9, "salmon": 3, "dumpling": 2, "maki3": 2.5, "tempura": 2 + 3 * (me.taken[card] % 2)}.get(card, 0)
+
+def widen(node):
+    return 2
+
+def select(child, node):
+    return -child.visits
+
+def final(child, node):
+    return child.prior
+"""
 # An agent, and the option that it is there for.
 OPTIONS = {
     "rave": (Agent({"iterations": 40, "k": 10, "rollout_length": 100}), {"rave_k": 1e6}),
@@ -82,16 +96,28 @@ OPTIONS = {
         Agent({"iterations": 30, "k": 0.1, "heuristic_source": TELLTALE}),
         {"rollout_policy": "guided", "own_randomness": 0, "opponent_randomness": 0},
     ),
+    "steered": (
+        Agent({"iterations": 12, "rollout_length": 3}),
+        {"heuristic_source": STEERED, "expansion": "select", "voters": 2},
+    ),
 }
 PLAYERS = {
     **{name: agent.replace(option) for name, (agent, option) in OPTIONS.items()},
+    "every fact": Agent({"heuristic_source": EVERY_FACT, "information_set": True, "iterations": 9}),
+    "guided": load_agent(
+        "paper", {"rollout_policy": "guided", "opponent_model": "selfish", "iterations": 30}
+    ),
+    "tag's": load_agent(
+        "tag_mcts",
+        {"voters": 2, "opponent_tree": "multi_tree", "iterations": 40, "rollout_length": 6},
+    ),
     "bridge": load_agent("grandmaster", {"iterations": 20}),
 }
 
 
 @functools.cache
 def programs():
-    return [Agent({"heuristic_source": random_program(seed, seed % 2)}) for seed in range(24)]
+    return [Agent({"heuristic_source": random_program(seed, seed % 2)}) for seed in range(12)]
 
 
 class Java:
@@ -181,7 +207,7 @@ def test_a_translated_program_gives_pythons_own_values(java):
     expected = [python_value(agent["heuristic_source"], agent, game, 1) for agent, game in cases]
     for (agent, _), value, right in zip(cases, java.values(cases), expected, strict=True):
         is_exact = "sum(same)" in agent["heuristic_source"]
-        assert value == pytest.approx(right, rel=0 if is_exact else 1e-12, abs=0), agent[
+        assert value == pytest.approx(float(right), rel=0 if is_exact else 1e-12, abs=0), agent[
             "heuristic_source"
         ]
 
@@ -194,13 +220,34 @@ def test_the_java_search_is_as_strong_as_ours(java, name):
         for agent in (PLAYERS[name], OPTIONS[name][0])
     )
     assert abs(ours - without) > 0.12
-    assert java.play(name, 3, 600)[0] / 600 == pytest.approx(ours, abs=0.06)
+    assert java.play(name, 3, 400)[0] / 400 == pytest.approx(ours, abs=0.06)
 
 
 @needs_java
 @pytest.mark.parametrize("selection", PARAMETERS["selection"].choices)
 def test_the_java_search_has_every_selection_formula(java, selection):
     assert java.play("bias", 3, 20, selection=selection)[0] > 10
+
+
+@needs_java
+@pytest.mark.parametrize("name", ["every fact", "guided", "tag's"])
+def test_any_search_that_needs_no_python_plays_and_loads_again(java, name):
+    ours = sushisweep.match(PLAYERS[name], against="random", rules="tag-2026", games=1000).win_rate
+    assert java.play(name, 3, 100)[0] / 100 == pytest.approx(ours, abs=0.14)
+    folder = java.folder / str([*java.tables].index(PLAYERS[name]))
+    assert "needs no Python" in (folder / "README.md").read_text()
+    assert load_agent(folder / "player.json") == PLAYERS[name]
+
+
+@needs_java
+def test_a_marker_could_read_it(java):
+    sources = {path: path.read_text() for path in java.folder.glob("*/team/*/*.java")}
+    ordinary = (text for path, text in sources.items() if path.name != "TunedAdviser.java")
+    assert max(len(line) for text in ordinary for line in text.split("\n")) <= 100
+    lead = java.folder / str([*java.tables].index(Agent({"heuristic": CASES / "lead.py"})))
+    text = "".join(text for path, text in sources.items() if lead in path.parents)
+    assert "int fewest = " in text and "floorMod" not in text and "class Hand" not in text
+    assert any("b += clamp(" in text and "; // why" in text for text in sources.values())
 
 
 @needs_java

@@ -28,11 +28,9 @@ def assert_holds(now, then, place=""):
 
 
 @pytest.mark.parametrize("name", STORED)
-def test_a_stored_run_opens_whole_and_goes_on_with_its_games(name, tmp_path):
+def test_a_stored_run_opens_whole_and_is_never_mixed_with_another_engines_games(name, tmp_path):
     folder = shutil.copytree(HERE / "runs" / name, tmp_path / name)
+    with pytest.raises(sushisweep.InputError, match="plays these agents differently|a different"):
+        sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder)
     assert_holds(program.described(sushisweep.read_run(folder)), STORED[name])
-    resumed = sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder)
-    trials = program.plain(resumed.trials)
-    for trial in STORED[name]["trials"]:
-        assert_holds(trials[trial["trial"]], trial)
-    assert resumed.finished and sushisweep.load_agent(folder / "best.toml") == resumed.best
+    assert sushisweep.write_report(folder)

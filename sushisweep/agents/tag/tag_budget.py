@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.errors import InputError, fold, known_name, shown
 from sushisweep.io import limits
@@ -59,7 +60,7 @@ def tag_rates(
         _rates.reset(token)
 
 
-def ambient_speed(agent: Mapping[str, Any]) -> dict[str, float]:
+def ambient_speed(agent: Agent) -> dict[str, float]:
     speed = _rates.get(_Rates()).speed
     return (
         {"search.tag_speed": speed}

@@ -8,6 +8,7 @@ from typing import Any
 from sushisweep.agents import budgets
 from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag.tag_classes import (
     BASIC_MCTS,
@@ -60,7 +61,7 @@ def lacking_in_tag(agent: Agent) -> list[str]:
         name for name, parameter in PARAMETERS.items() if agent.built_in[name] != parameter.default
     ]
     return [
-        name for name in changed if name not in in_tag and not unmet_need(agent, f"search.{name}")
+        name for name in changed if name not in in_tag and not unmet_need(agent, BUILT_IN + name)
     ]
 
 
@@ -102,6 +103,7 @@ def budget_keys(agent: Agent) -> dict[str, Any]:
 def own_keys(agent: Agent, names: Iterable[str]) -> dict[str, Any]:
     """These parameters as the settings of a class of one's own, less those that TAG's have."""
     written = {"k", "rollout_length", "max_depth", "heuristic", "heuristic_source", *budgets.KEYS}
+    written = {agent.parameter(BUILT_IN + name).name for name in written}
     values = {name: agent[name] for name in names if name not in written}
     # To TAG a list is a range to tune, so preferences become one string.
     return {

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sushisweep.agents.agent import Agent, preset
+from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag.tag_budget import JAVA_INT, budget_kind, budget_values
 from sushisweep.agents.tag.tag_classes import (
@@ -53,6 +54,8 @@ def read_player(
     """The agent of a TAG player file in `folder`. A heuristic `file` stands for a Java class."""
     if is_our_export(table):
         return _read_export(table, origin, folder, file)
+    if file and _is_own_class(table):
+        return _read_own_class(table, origin, folder, file)
     name = player_class(table)
     if name in RANDOM_IN_EFFECT:
         log.warning(
@@ -102,8 +105,32 @@ def read_player(
         if key != "heuristic":
             values |= read_setting(kind, key, value, settings)
     heuristic = settings["heuristic"] or kind.keys["heuristic"].default
-    agent = Agent(values | read_heuristic(heuristic, origin, folder, file))
+    agent = Agent(values).replace(read_heuristic(heuristic, origin, folder, file))
     return agent.replace(budget_of(settings, agent, origin))
+
+
+def _is_own_class(table: Mapping[str, Any]) -> bool:
+    known = (*CLASSES, RANDOM_PLAYER, FIRST_ACTION, *BARE_PLAYERS, *RANDOM_IN_EFFECT)
+    names = [
+        str(value).strip().casefold() for key, value in table.items() if fold(str(key)) == "class"
+    ]
+    return bool(names) and names[0] not in map(str.casefold, known)
+
+
+def _read_own_class(table: Mapping[str, Any], origin: str, folder: Path, file: PathLike) -> Agent:
+    """It is taken for Basic MCTS with the file's changes. A key may serve both."""
+    keywords = {*map(fold, Agent({"heuristic": file}).keywords)}
+    standard = {*map(fold, (*CLASSES[BASIC_MCTS].keys, *BUDGET_KEYS, *_LABELS, *_COMMON))}
+    standard |= {"epsilon"} - keywords
+    if rest := [key for key in table if fold(str(key)) not in standard | keywords]:
+        raise InputError(
+            f"{', '.join(map(shown, rest[:20]))} cannot be carried over: neither Basic MCTS nor "
+            f"{Path(file).name} has such a key. Make each a keyword of that file, or remove it"
+        )
+    stock = {key: value for key, value in table.items() if fold(str(key)) in standard - {"class"}}
+    agent = read_player(stock | {"class": BASIC_MCTS}, origin, folder, file)
+    own = {key: value for key, value in table.items() if fold(str(key)) in keywords}
+    return agent.replace(own if agent.file else own | {"heuristic": file})
 
 
 def _read_export(
@@ -112,13 +139,19 @@ def _read_export(
     """A file for one of our Java classes, or for one that has every parameter."""
     tags = {key: table[key] for key in TAGS_OWN_KEYS if key in table}
     stock = CLASSES[BASIC_MCTS].keys
-    values = {stock[key].parameter: tags[key] for key in stock.keys() & tags if key != "heuristic"}
+    values = {
+        BUILT_IN + stock[key].parameter: tags[key]
+        for key in stock.keys() & tags
+        if key != "heuristic"
+    }
     if FILE_KEY in table:
         values["heuristic"] = file or _file_beside(table[FILE_KEY], folder)
     elif "heuristic" in tags:
         values |= read_heuristic(tags["heuristic"], origin, folder, file)
     own = {key: value for key, value in table.items() if key not in (*tags, FILE_KEY)}
-    agent = Agent(values).replace(own)
+    if FILE_KEY not in table:  # then the keywords are inside `heuristic`
+        own = {BUILT_IN + key: value for key, value in own.items()}
+    agent = Agent(values | own)
     return agent.replace(budget_of(BUDGET_KEYS | tags, agent, origin))
 
 
@@ -152,7 +185,10 @@ def read_heuristic(
     keywords = {fold(name): name for name in loaded.keywords}
     for key, value in settings.items():
         if key == "base" and isinstance(value, Mapping) and "evaluation" in value:
-            values |= read_heuristic(value, origin, folder, None)
+            values |= {
+                BUILT_IN + key: one
+                for key, one in read_heuristic(value, origin, folder, None).items()
+            }
         elif fold(key) in keywords and key != "args":
             values[keywords[fold(key)]] = value
         elif value != []:
@@ -183,7 +219,8 @@ def player_class(table: Mapping[str, Any]) -> str:
     reason = "it is not TAG's own class" if is_lookalike else "it is not modelled here"
     raise InputError(
         f"class {_whole_name(name)} cannot be carried over: {reason}. These load: "
-        f"{', '.join(known)}"
+        f"{', '.join(known)}. For a player of your own, write its changes as a heuristic file (see "
+        "docs/search.md), and add `--set heuristic=FILE.py`"
     )
 
 

@@ -133,8 +133,7 @@ def _is_shuffled(node: Node, phases: dict[Node, Phase]) -> bool:
     """A byte that follows from one other takes a single shuffle, however it was written."""
     if (
         node.basis is None
-        or node.is_truth
-        and node.op in TRUTHS
+        or (node.is_truth and node.op in TRUTHS)
         or not phases[node.basis].is_narrow
     ):
         return False

@@ -86,14 +86,14 @@ public class Harness {
             state.deal();
             AbstractPlayer player = original.copy();
             player.setPlayerID(game % players);
-            player.initializePlayer(state.view());
+            player.initializePlayer(state.copy(state.mover));
             while (state.isNotTerminal()) {
                 List<AbstractAction> legal = state.legalPicks();
                 AbstractAction pick = legal.get(random.nextInt(legal.size()));
                 if (state.mover == player.getPlayerID() && legal.size() == 1) {
-                    player.registerUpdatedObservation(state.view());
+                    player.registerUpdatedObservation(state.copy(state.mover));
                 } else if (state.mover == player.getPlayerID()) {
-                    pick = legal.get(legal.indexOf(player._getAction(state.view(), legal)));
+                    pick = legal.get(legal.indexOf(player._getAction(state.copy(state.mover), legal)));
                     decisions++;
                 }
                 state.pick((ChooseCard) pick);

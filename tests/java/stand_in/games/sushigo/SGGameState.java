@@ -13,8 +13,11 @@ import games.sushigo.cards.SGCard;
 import games.sushigo.cards.SGCard.SGCardType;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 public class SGGameState extends AbstractGameState {
@@ -25,6 +28,8 @@ public class SGGameState extends AbstractGameState {
     public int round, mover;
     private final List<List<ChooseCard>> picks = new ArrayList<>();
     private final int players;
+    private int[] taken = new int[50];
+    private static final Random SHUFFLING = new Random(2);
 
     public SGGameState(int players) {
         this.players = players;
@@ -81,16 +86,28 @@ public class SGGameState extends AbstractGameState {
             copy.banked[seat] = banked[seat];
         }
         copy.pile.addAll(pile);
+        copy.taken = taken.clone();
         copy.round = round;
         copy.mover = mover;
         return copy;
     }
 
-    /** For the mover, without the others' picks. Unseen hands stay as they are. */
-    public SGGameState view() {
+    /** Without the others' picks, and with the unseen hands dealt again from the pile. */
+    @Override
+    public SGGameState copy(int viewer) {
         SGGameState view = copy();
-        IntStream.range(0, players).filter(seat -> seat != mover).forEach(seat -> view.picks.get(seat).clear());
+        int[] unseen = IntStream.range(0, players).filter(seat -> !isHandKnown(viewer, seat)).toArray();
+        IntStream.range(0, players).filter(seat -> seat != viewer).forEach(seat -> view.picks.get(seat).clear());
+        Arrays.stream(unseen).forEach(seat -> view.pile.addAll(hands.get(seat).getComponents()));
+        Collections.shuffle(view.pile, SHUFFLING);
+        Arrays.stream(unseen).forEach(seat -> view.hands.get(seat).getComponents().replaceAll(card -> view.pile.remove(view.pile.size() - 1)));
         return view;
+    }
+
+    @SuppressWarnings("unchecked")
+    public Map<SGCardType, Counter>[] getPlayedCardTypesAllGame() {
+        return IntStream.range(0, players).mapToObj(seat -> Arrays.stream(SGCardType.values())
+                .collect(Collectors.toMap(type -> type, type -> new Counter(taken[seat * 10 + type.ordinal()])))).toArray(Map[]::new);
     }
 
     public List<AbstractAction> legalPicks() {
@@ -122,6 +139,7 @@ public class SGGameState extends AbstractGameState {
             List<SGCard> hand = hands.get(seat).getComponents(), table = tables.get(seat).getComponents();
             for (ChooseCard one : picks.get(seat)) {
                 table.add(0, hand.remove(one.cardIdx));
+                taken[seat * 10 + table.get(0).type.ordinal()] += table.get(0).count;
                 if (one.useChopsticks) {
                     hand.add(0, table.stream().filter(card -> card.type == Chopsticks).findFirst().get());
                     table.remove(hand.get(0));
