@@ -20,6 +20,7 @@ import sushisweep
 from sushisweep import Agent, load_agent
 from sushisweep.agents import budgets
 from sushisweep.engine.routines import linked, recipe_of
+from sushisweep.heuristics.machine.facts import Table
 
 HERE = Path(__file__).parent
 EXAMPLES, CASES = HERE.parent / "docs" / "examples", HERE.parent / "tests" / "data" / "cases"

@@ -313,7 +313,7 @@ def init(
     if changes and (heuristic or tag_space is None):
         raise InputError("--set is for a TAG search space; add --from, or edit the starter")
     if heuristic:
-        return starters.write_heuristic_starter(Path(path), tag_space and str(tag_space))
+        return starters.write_heuristic_starter(Path(path), str(tag_space or ""))
     if tag_space is None:
         write_new(path, starters.starter_text())
     else:

@@ -68,11 +68,11 @@ def carried_over(
     overruled: set[str],
 ) -> dict[str, Any]:
     """A new file's keywords. Those that were tuned keep their values, or are named as unused."""
-    keywords = {name: one.default for name, one in (file.keywords if file else {}).items()}
+    keywords: dict[str, Any] = {n: k.default for n, k in (file.keywords if file else {}).items()}
     by_fold = {fold(name): name for name in keywords}
-    for name in keywords.keys() & PARAMETERS.keys() & values.keys():  # of a copy of a shipped file
-        if PARAMETERS[name].file and PARAMETERS[name].default == keywords[name]:
-            keywords[name] = values[built_in_keys(earlier)[name]]
+    for both in keywords.keys() & PARAMETERS.keys() & values.keys():  # of a copy of a shipped file
+        if PARAMETERS[both].file and PARAMETERS[both].default == keywords[both]:
+            keywords[both] = values[built_in_keys(earlier)[both]]
     for old, keyword in (earlier.keywords if earlier else {}).items():
         name, value = by_fold.get(fold(old)), values[old]
         if fold(old) in overruled:

@@ -166,7 +166,8 @@ _DECLARED = [
                 choices=("default", "paper", "score", "leader", "win_only", "win_chance",
                          "pure_score", "win_plus", "ordinal"))),
         ),
-        *_when("evaluation = win_plus", *_when(_SEARCHES, W("win_plus_scale", low=0.001, high=10_000))),
+        *_when("evaluation = win_plus",
+        *_when(_SEARCHES, W("win_plus_scale", low=0.001, high=10_000))),
         *_when(
             f"{_SEARCHES} or rollout_policy != random or has_rollout_weight = true",
             P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),

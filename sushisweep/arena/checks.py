@@ -64,10 +64,14 @@ def note_unused_parts(agents: Iterable[Agent], tuned: Collection[str] = ()) -> N
         is_used = agent.purposes & {Purpose.PRIOR, Purpose.PRIORS, Purpose.FAVOURITES}
         is_tuned = not {"rollout_policy", "bias_weight", "expansion"}.isdisjoint(tuned)
         if agent.has("card_value") and not is_used and not is_tuned:
-            needs = 'rollout_policy = "guided", bias_weight > 0, expansion = "best_first" or a `select` that reads `prior`'
+            needs = (
+                'rollout_policy = "guided", bias_weight > 0, expansion = "best_first" '
+                "or a `select` that reads `prior`"
+            )
             notes.append(f"{agent['heuristic']}: card_value is unused; it needs {needs}.")
         notes += [
-            f"{agent['heuristic']} has the keyword {name}, so the agent's own {name} is {key}, which is {agent[key]}."
+            f"{agent['heuristic']} has the keyword {name}, "
+            f"so the agent's own {name} is {key}, which is {agent[key]}."
             for name, key in built_in_keys(agent.file).items()
             if key != name and not unmet_need(agent, key)
         ]

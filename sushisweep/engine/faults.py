@@ -45,9 +45,14 @@ def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
         choice, card = int(page.link[slot]) % LINK_RANGE, int(extras.card[slot])
         is_offered = page.total[slot] > EMPTY and fault.scene.node.offered[fault.lane] >> choice & 1
         yield {
-            ("child", "choice"): choice, ("child", "is_pair"): int(scene.node.pairs[lane] >> choice & 1), ("child", "is_offered"): int(is_offered),
-            ("page", "visits"): float(page.visits[slot]), ("page", "total"): float(page.total[slot]),
-            **{("amaf", name): float(getattr(scene, name)[mover, card, lane]) for name in ("amaf_visits", "amaf_value")},
+            ("child", "choice"): choice,
+            ("child", "is_pair"): int(scene.node.pairs[lane] >> choice & 1),
+            ("child", "is_offered"): int(is_offered),
+            ("page", "visits"): float(page.visits[slot]),
+            ("page", "total"): float(page.total[slot]),
+            **{("amaf",
+            name): float(getattr(scene, name)[mover, card, lane]) for name in ("amaf_visits",
+            "amaf_value")},
             **{("extras", name): float(getattr(extras, name)[slot]) for name in extras.fields()},
         }  # fmt: skip
 
@@ -64,7 +69,8 @@ def fault_of(agent: Agent, fault: Fault, table: facts.Table) -> FileFault:
     keywords = f", with {json.dumps(agent.keywords)}" if agent.keywords else ""
     if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
         own = f", and the child {child['page', 'visits']:g}" if child else ""
-        where = f"The node, at depth {scene.node.depth[lane]}, has {scene.node.visits[lane]} visits{own}{keywords}."
+        depth, visits = scene.node.depth[lane], scene.node.visits[lane]
+        where = f"The node, at depth {depth}, has {visits} visits{own}{keywords}."
     else:
         when, seats = _position(fault.game, lane, table.players, int(scene.me[lane]))
         where = f"The position, {when}{keywords}:\n{seats}"

@@ -13,7 +13,7 @@ from sushisweep.heuristics.purposes import Purpose
 
 
 def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose]) -> object:
-    """With routines `also` for other purposes. Keep the result alive while kernels use the player."""
+    """With routines `also` for other purposes. Keep the result alive while kernels use it."""
     values, kept, routines = agent.built_in, list[object](), {}
     player.settings = tuple(
         choice_code(name, values[name]) if parameter.choices else values[name]

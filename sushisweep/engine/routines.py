@@ -82,8 +82,8 @@ def _tree_of(agent: Mapping[str, Any]) -> Tree:
 
 def keywords_of(agent: Agent, recipe: Recipe) -> dict[facts.Place, Any]:
     own = agent.keywords if recipe.file is agent.file else agent.built_in
-    values = {("keywords", name): own[name] for name in recipe.file.keywords}
-    return {**values, **{("base", name): agent.built_in[name] for name in recipe.base.keywords}}
+    values: dict[facts.Place, Any] = {("keywords", key): own[key] for key in recipe.file.keywords}
+    return values | {("base", key): agent.built_in[key] for key in recipe.base.keywords}
 
 
 def host() -> Target:
@@ -98,7 +98,8 @@ def _row(keywords: list[facts.Place], place: facts.Place) -> Row:
     offset, stride, count = 0, dtype.itemsize, 0
     for step in place[1:]:
         if isinstance(step, str):
-            member = (dtype.fields or {})[step]
+            assert dtype.fields
+            member = dtype.fields[step]
             dtype, offset = member[0], offset + member[1]
             continue
         length, dtype = dtype.shape[0], np.dtype((dtype.base, dtype.shape[1:]))

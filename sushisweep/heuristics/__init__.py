@@ -1,1 +1,1 @@
-"""Heuristic files: `language/` gives them one meaning, and `machine/` turns that into machine code."""
+"""Heuristic files: `language/` gives them one meaning, and `machine/` compiles it."""

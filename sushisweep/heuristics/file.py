@@ -39,7 +39,7 @@ class Keyword:
 
 
 class HeuristicFile:
-    """Its keywords are read at once, and the rest when it is first needed, so any stored file opens."""
+    """Its keywords are read at once, and the rest when first needed, so any stored file opens."""
 
     def __init__(self, name: str, source: str) -> None:
         self.name, self.source, self.mistakes = name, source, Mistakes()
@@ -113,7 +113,8 @@ class HeuristicFile:
         """All the file's mistakes are raised together."""
         from sushisweep.heuristics.language.typed import typed
 
-        program = typed(*self._simplified, self.mistakes, large)
+        simplified, entries = self._simplified
+        program = typed(simplified, entries, self.mistakes, large)
         self.mistakes.refuse(self.name)
         return program
 

@@ -65,7 +65,8 @@ class Translation(Expressions):
         read = {one.detail for one in calls if one.op == "variable"}
         statements = [
             one for one in statements
-            if not (one.target and re.match(r"\..*#", one.target.detail)) or one.target.detail in read
+            if not (one.target and re.match(r"\..*#",
+            one.target.detail)) or one.target.detail in read
         ]  # fmt: skip
         fields = {
             key_of(one): one
@@ -123,12 +124,7 @@ class Translation(Expressions):
         function: Function = expr.detail
         pairs = zip(expr.args, function.parameters, strict=True)
         arguments = [self.value(one).to(java_type(own.type)) for one, own in pairs]
-        outer = (
-            self._names,
-            self._scopes if hasattr(self, "_scopes") else None,
-            self._is_static,
-            self._said,
-        )
+        outer = self._names, self._scopes, self._is_static, self._said
         key = function.name, self._method(function)
         if key not in self._methods:
             name = (
@@ -144,7 +140,7 @@ class Translation(Expressions):
                 *(one for _, one, _ in self._methods.values()),
             ]
             self._methods[key] = function.line, free_name(name, taken), self._is_static
-        self._names, self._scopes, self._is_static, self._said = outer  # type: ignore[assignment]
+        self._names, self._scopes, self._is_static, self._said = outer
         self._is_static &= self._methods[key][2]
         return call(self._methods[key][1], java_type(function.result), *arguments)
 
@@ -260,7 +256,8 @@ class Translation(Expressions):
         )
         if is_update and type == java_type(value.type):
             change = self.value(value.args[1]).to(type).text
-            return f"{self._names[key_of(target)]}{'++' if (value.op, change) == ('+', '1') else f' {value.op}= {change}'};"
+            update = "++" if (value.op, change) == ("+", "1") else f" {value.op}= {change}"
+            return f"{self._names[key_of(target)]}{update};"
         text = re.sub(r"^(new \w+)<[^()]*>\(\)$", r"\1<>()", self.value(value).to(type).text)
         if statement in self._scopes.declared_by:
             declaration = f"{type} " if self._is_new(target) else ""
@@ -310,7 +307,8 @@ class Translation(Expressions):
         if items.op == "range":
             start, stop, step = sources[0].to("int").text, sources[1].to("int"), items.detail
             change = {1: "++", -1: "--"}.get(step, f" += {step}")
-            head = f"int {item} = {start}; {item} {'<' if step > 0 else '>'} {stop.within(Binds.SUM)}; {item}{change}"
+            test = f"{item} {'<' if step > 0 else '>'} {stop.within(Binds.SUM)}"
+            head = f"int {item} = {start}; {test}; {item}{change}"
         lines = [
             *wrapped(f"for ({head}) {{", indent),
             *first,

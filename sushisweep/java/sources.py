@@ -30,8 +30,10 @@ _OF_ANY_SEARCH = (
 )  # fmt: skip
 # The parameters that our Java search has.
 OF_SEARCH = {
-    "mcts": (*_OF_ANY_SEARCH, "k_end_factor", "selection", "rave_k", "bias_weight", "rollout_until", "opponent_model"),
-    "tag_mcts": (*_OF_ANY_SEARCH, *(name for name, one in PARAMETERS.items() if one.group == "TAG's full MCTS")),
+    "mcts": (*_OF_ANY_SEARCH, "k_end_factor", "selection", "rave_k", "bias_weight",
+    "rollout_until", "opponent_model"),
+    "tag_mcts": (*_OF_ANY_SEARCH,
+    *(name for name, one in PARAMETERS.items() if one.group == "TAG's full MCTS")),
 }  # fmt: skip
 _TAGS_SPELLING = {
     key.parameter: name for name, key in CLASSES[BASIC_MCTS].keys.items() if name != "heuristic"
@@ -190,8 +192,10 @@ class Sources:
             else json.dumps("child.prior" in self.facts)
         )
         self.add(
-            "Search", f"{self.stem}Search", values=values, functions=agent.file.functions if agent.file else (),
-            shipped=shipped, reads_prior=reads_prior, ranker="cards" if is_guided else "params.heuristic",
+            "Search", f"{self.stem}Search", values=values,
+            functions=agent.file.functions if agent.file else (),
+            shipped=shipped, reads_prior=reads_prior,
+            ranker="cards" if is_guided else "params.heuristic",
         )  # fmt: skip
         return self._player("Player", settings) | {"heuristic": heuristic}
 
@@ -211,7 +215,8 @@ class Sources:
         origin = {FILE_KEY: keys.pop(FILE_KEY)} if agent.file else {}
         self.add(
             "Adviser", f"{self.stem}Adviser", lines=agent_text(agent).split("\n"), rules=RULE_SETS,
-            keys={key: key for key in keys} | {key: BUILT_IN + name for name, key in _TAGS_SPELLING.items()},
+            keys={key: key for key in keys} | {key: BUILT_IN + name for name,
+            key in _TAGS_SPELLING.items()},
         )  # fmt: skip
         # The adviser reads them by name, so only `python` needs a field.
         settings = [Setting(key, "", value) for key, value in keys.items()]

@@ -1,4 +1,4 @@
-"""Java methods for the parts of Python's arithmetic that Java lacks. A class gets those it calls."""
+"""Java methods for the Python arithmetic that Java lacks. A class gets those it calls."""
 
 METHODS = {
     "at": """

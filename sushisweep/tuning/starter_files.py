@@ -20,7 +20,7 @@ def starter_text(name: str = "starter.toml") -> str:
     return (files(__package__) / "starters" / name).read_text(encoding="utf-8")
 
 
-def write_heuristic_starter(path: Path, shipped: str | None = None) -> Path:
+def write_heuristic_starter(path: Path, shipped: str) -> Path:
     """`path` names either file, and a heuristic that exists is kept. Returns the sweep's."""
     is_python = path.suffix.lower() == ".py"
     if is_python and path.is_file() and not shipped:
@@ -66,11 +66,13 @@ def _space_of(agent: Agent) -> Iterator[str]:
     critical = {
         place[1] for one in next(routines_at_any_table(agent.file)) for place in one.critical
     }
-    yield f"{_key(agent, 'k')} = {{ low = 0.02, high = 3.0, log = true }}"
+    if not agent.has("select") and "k" not in agent.keywords:
+        yield f"{_key(agent, 'k')} = {{ low = 0.02, high = 3.0, log = true }}"
     for name, default in agent.keywords.items():
         key = name if name.isascii() else _quoted(name)
         if isinstance(default, bool | str):
-            yield f"{key} = {{ choices = {_quoted(agent.parameter(name).choices or (False, True))} }}"
+            choices = agent.parameter(name).choices or (False, True)
+            yield f"{key} = {{ choices = {_quoted(choices)} }}"
             continue
         near, far = (default / 4 if name in critical else 0), 4 * default or 1
         if isinstance(default, int):

@@ -317,8 +317,11 @@ class NaiveSearch:
             given.insert(0, SimpleNamespace(
                 visits=int(child.visits), value=value, my_value=float(child.own_total) * per_visit,
                 variance=max(float(child.squares) * per_visit - value * value, 0),
-                prior=float(child.prior), amaf_visits=int(count), amaf_value=float(laid / max(count, F(1))),
-                legal_visits=max(legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1),
+                prior=float(child.prior), amaf_visits=int(count),
+                amaf_value=float(laid / max(count, F(1))),
+                legal_visits=max(
+                    legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1
+                ),
             ))  # fmt: skip
         DRAWS.start(
             self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0

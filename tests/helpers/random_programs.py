@@ -27,7 +27,8 @@ def leader(seats):
 _FIELDS = [
     "score", "hand_size", "hand_known", "won", "lost", "hand.maki2", "hand.tempura", "hand.squid",
     "points.maki", "points['nigiri']", "is_searching",
-    *(f"table.{name}" for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings", "egg")),
+    *(f"table.{name}" for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings",
+    "egg")),
 ]  # fmt: skip
 # W is a whole number, R an exact real one, X a rounded one, T a truth, S a seat, C a card, L a list
 # of whole numbers, M one of real numbers, and N a new name.
@@ -47,7 +48,8 @@ _FORMS = {
         "sum(x * y for x, y in zip(STEPS, {L}))", "math.floor({W} / 8)", "{S}.hand[{C}]",
         "WORTH.get({C}, {W})", "game.unseen[{C}]", "len(set({L}))", "note(xs, {W})",
         "sorted(game.seats, key=lambda {N}: ({N}.table.puddings, -{N}.score)).index({S})",
-        "(list({L}) + [{W}])[0]", "MIXED['cards'].get({C}, 0)", "seen.get({C}, 0)", "sum(seen.values())",
+        "(list({L}) + [{W}])[0]", "MIXED['cards'].get({C}, 0)", "seen.get({C}, 0)",
+        "sum(seen.values())",
         "clamp(math.ceil({R}))", "game.dumpling_points[{S}.table.dumplings]", "SQUARES[{W} % 5]",
         "sum({{{N}.score: {N}.table.maki for {N} in game.seats}}.values())", "nearby({W})",
         "(({W} * 100_000 * 100_000 + {W}) % 7)", "sum({S}.points.values())",
@@ -67,7 +69,8 @@ _FORMS = {
         "({W} < {W})", "({W} == {W})", "(0 <= {W} <= {W})", "(not {T})", "({T} and {T})",
         "({T} or {T})", "({S} == me)", "({W} in (1, 2, 5))", "bool({W})", "({S} not in me.rivals)",
         "any({N}.table.wasabi for {N} in {S}.rivals)", "all([{T}, {T}])", "({W} != {W})",
-        "({R} >= {R})", "({C} == {C})", "({C} < {C})", "({C} in WORTH)", "(not {L})", "({W} in {L})",
+        "({R} >= {R})", "({C} == {C})", "({C} < {C})", "({C} in WORTH)", "(not {L})",
+        "({W} in {L})",
         "(style == 'bold')", "({R} == {W})", "({C} in seen)", "bool({C} if {T} else '')",
     ],
     "S": [
@@ -98,7 +101,8 @@ class _Writer:
         self.leaves = {
             "W": ["2", "0", "a", "b", "count", "game.round", "game.turn", "game.players"],
             "R": ["0.3", "weight", "c"], "T": ["game.over", "flag"], "S": ["me"],
-            "X": ["c"], "C": ["'squid'", "'tempura'", "'wasabi'", "best"], "L": ["list(xs)"], "M": ["[0.5]"],
+            "X": ["c"], "C": ["'squid'", "'tempura'", "'wasabi'", "best"], "L": ["list(xs)"],
+            "M": ["[0.5]"],
         }  # fmt: skip
 
     def expression(self, kind, depth=3):
@@ -142,8 +146,10 @@ class _Writer:
             ways = [f"return {say('W')}", *["break", "continue"] * in_loop]
             return [f"if {say('T', 2)}:", f"    {self.dice.choice(ways)}"]
         forms = [
-            "a = clamp({W})", "b += clamp({W})  # why", "c -= {R}", "a, b = b, clamp({W})", "best = {C}",
-            "xs.append(clamp({W}))", "same += [a]", "seen[{C}] = clamp({W})", "xs[-1] += 1", "xs.sort()",
+            "a = clamp({W})", "b += clamp({W})  # why", "c -= {R}", "a, b = b, clamp({W})",
+            "best = {C}",
+            "xs.append(clamp({W}))", "same += [a]", "seen[{C}] = clamp({W})", "xs[-1] += 1",
+            "xs.sort()",
         ]  # fmt: skip
         return [self.filled(self.dice.choice(forms + _RISKS * self.is_risky))]
 
@@ -151,7 +157,8 @@ class _Writer:
 def random_program(seed, is_exact, is_risky=False):
     writer = _Writer(seed, is_risky)
     lines = [
-        "def evaluate(game, me, weight=0.37, count: int = 3, flag=True, steps=(1, 0.5, 2), style='bold'):",
+        "def evaluate(game, me, weight=0.37, count: int = 3, flag=True,",
+        "             steps=(1, 0.5, 2), style='bold'):",
         "    a, b, c, best, seen = 1, me.score, 0.5, 'egg', {}",
         "    xs = same = [me.table.maki]",
         "    def nearby(x):",
@@ -172,14 +179,17 @@ import random
 
 def evaluate(game, me):
     cards = me.table.egg - me.table.maki2 + game.unseen.squid + me.passes_to.taken["tempura"]
-    return (me.score + me.points.maki + cards + me.amaf_visits.squid % 2) / 50 + random.uniform(0, 0.1)
+    cards += me.amaf_visits.squid % 2
+    return (me.score + me.points.maki + cards) / 50 + random.uniform(0, 0.1)
 
 def select(child, node):
-    own = child.my_value + child.variance + child.prior + child.amaf_value + child.amaf_visits % 3 / 9
+    own = child.my_value + child.variance + child.prior + child.amaf_value
+    own += child.amaf_visits % 3 / 9
     place = node.depth + node.choices + node.mine + node.iteration + node.progress
     spread = node.high - 0.5 * node.low + node.value + 0.1
     noise = random.random() if child.visits % 2 else 0
-    return own + spread * (1 + place % 3) / (1 + child.visits) + child.legal_visits % 2 + noise * random.random()
+    own += spread * (1 + place % 3) / (1 + child.visits)
+    return own + child.legal_visits % 2 + noise * random.random()
 
 def widen(node):
     return 2 + math.sqrt(node.visits) / 2 + random.random()
@@ -187,5 +197,6 @@ def widen(node):
 def rollout_weight(game, me, card):
     if game.turn % 4 == 3:
         return 0
-    return math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching + game.unseen[card] * random.random()
+    known = math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching
+    return known + game.unseen[card] * random.random()
 """

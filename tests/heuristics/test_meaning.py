@@ -73,7 +73,8 @@ NUMBERS = st.one_of(
 @pytest.mark.parametrize(
     ("expression", "tolerance"),
     {
-        "x % y": 0, "x // y": 0, "round(x)": 0, "round(x, 2)": 0, "round(x * 100, -1)": 0, "int(x)": 0,
+        "x % y": 0, "x // y": 0, "round(x)": 0, "round(x, 2)": 0, "round(x * 100, -1)": 0,
+        "int(x)": 0,
         "math.ceil(x)": 0, "math.exp(x) % 1e11 if x < 25 else math.log(math.exp(x))": 1e-12,
         "math.log(x)": 1e-12, "math.tanh(x)": 1e-12, "min(x ** y, 1e11)": 1e-12,
     }.items(),
@@ -82,7 +83,8 @@ NUMBERS = st.one_of(
 @given(NUMBERS, NUMBERS)
 def test_arithmetic_on_any_numbers(expression, tolerance, x, y):
     """The score hides the keywords from the compiler, so that they reach the loop over lanes."""
-    source = f"import math\ndef evaluate(game, me, a=0.0, b=0.0):\n    x, y = a + me.score, b + me.score\n    return {expression}\n"
+    source = "import math\ndef evaluate(game, me, a=0.0, b=0.0):\n"
+    source += f"    x, y = a + me.score, b + me.score\n    return {expression}\n"
     agent = Agent({"heuristic_source": source, "a": x, "b": y})
     try:
         expected = float(eval(expression, {"math": math, "x": x + 0.0, "y": y + 0.0}))

@@ -74,7 +74,8 @@ def card_value(game, me, card):
 # It plays one card alone: the one that is worth most, by what it has taken.
 STEERED = """
 def card_value(game, me, card):
-    return {"squid": 9, "salmon": 3, "dumpling": 2, "maki3": 2.5, "tempura": 2 + 3 * (me.taken[card] % 2)}.get(card, 0)
+    pair = 2 + 3 * (me.taken[card] % 2)
+    return {"squid": 9, "salmon": 3, "dumpling": 2, "maki3": 2.5, "tempura": pair}.get(card, 0)
 
 def widen(node):
     return 2

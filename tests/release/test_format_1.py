@@ -30,7 +30,7 @@ def assert_holds(now, then, place=""):
 @pytest.mark.parametrize("name", STORED)
 def test_a_stored_run_opens_whole_and_is_never_mixed_with_another_engines_games(name, tmp_path):
     folder = shutil.copytree(HERE / "runs" / name, tmp_path / name)
-    with pytest.raises(sushisweep.InputError, match="plays these agents differently|a different"):
+    with pytest.raises(sushisweep.InputError, match=r"plays these agents differently|a different"):
         sushisweep.run(HERE / "sweeps" / f"{name}.toml", folder)
     assert_holds(program.described(sushisweep.read_run(folder)), STORED[name])
     assert sushisweep.write_report(folder)

@@ -176,7 +176,7 @@ class Loops(Writer):
         return Expr("copy", (self.call("distinct", items),), "set")
 
     def renamed(self, value: Expr, name: ast.expr, start: int) -> bool:
-        """Lets the statements from `start` on build a temporary in the variable that is to get it."""
+        """Lets the statements from `start` on build a temporary in the variable that gets it."""
         if not isinstance(name, ast.Name) or value.op != "variable":
             return False
         known, written = variable(str(self.names[name.id])), self.statements[start:]

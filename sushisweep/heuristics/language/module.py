@@ -162,7 +162,7 @@ class _Simplifier(Expressions):
             case ast.AugAssign():
                 self._update(node)
             case ast.Return() if not isinstance(self._function, ast.Module):
-                self.write("return", node.value and self.value(node.value))
+                self.write("return", self.value(node.value) if node.value else None)
             case ast.If():
                 branch = self.write("if", self.test(node.test))
                 with self.apart() as branch.body:

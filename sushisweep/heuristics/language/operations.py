@@ -1,4 +1,4 @@
-"""The types of operations. Where Python's meaning depends on them, the operation is settled here."""
+"""The types of operations. Where Python's meaning depends on them, it is settled here."""
 
 import functools
 from collections.abc import Collection
@@ -344,8 +344,8 @@ class Operations(Inference):
     def get_(self, given: Expr) -> Expr:
         owner, default = given.args[0].type, given.args[2]
         if owner.kind in BY_NAME:
-            found = Type("real" if owner.kind == "cardvalues" else "whole")
-            return _of(common_kind(found, default.type), given)
+            held = Type("real" if owner.kind == "cardvalues" else "whole")
+            return _of(common_kind(held, default.type), given)
         if owner.kind != "dict":
             raise InputError(f"a {owner} has no `get`; use a dictionary")
         found = self.index_(replace(given, args=given.args[:2]))

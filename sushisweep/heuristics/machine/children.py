@@ -28,9 +28,8 @@ class Children(Phase):
         )
         for name in ("edge", "lane", "ties", "place"):
             row = memory.locate(("quad", name))
-            start = self.emit(
-                f"getelementptr [{row.stride} x i8], ptr {quads}, i64 {self.counter}, i64 {row.offset}"
-            )
+            indices = f"i64 {self.counter}, i64 {row.offset}"
+            start = self.emit(f"getelementptr [{row.stride} x i8], ptr {quads}, {indices}")
             fields[name] = self.emit(
                 f"zext {row.kind} {self.emit(f'load {row.kind}, ptr {start}')} to i64"
             )
@@ -64,9 +63,8 @@ class Children(Phase):
         for child in range(QUAD):
             offset = self.memory.locate(("extras", "card", child)).offset
             card = self.emit(f"getelementptr i8, ptr {self._pointers['extras']}, i64 {offset}")
-            place = self.emit(
-                f"getelementptr [{row.stride} x i8], ptr {start}, i32 {self.emit(f'load i32, ptr {card}')}"
-            )
+            index = self.emit(f"load i32, ptr {card}")
+            place = self.emit(f"getelementptr [{row.stride} x i8], ptr {start}, i32 {index}")
             entry = self.emit(f"load {row.kind}, ptr {place}")
             found = self.emit(
                 f"insertelement {self.vector(row.kind)} {found}, {row.kind} {entry}, i32 {child}"
@@ -97,9 +95,8 @@ class Children(Phase):
     def put(self, name: str, node: Node) -> None:
         if name == "failed":
             bits = self.emit(f"bitcast {self.vector(TRUTH)} {self.get(node, TRUTH)} to i{QUAD}")
-            start = self.emit(
-                f"getelementptr i8, ptr %scene, i64 {self.memory.locate(('scene', 'failed_quads')).offset}"
-            )
+            offset = self.memory.locate(("scene", "failed_quads")).offset
+            start = self.emit(f"getelementptr i8, ptr %scene, i64 {offset}")
             place = self.emit(f"getelementptr i8, ptr {start}, i64 {self.counter}")
             self.lines.append(f"store i8 {self.emit(f'zext i{QUAD} {bits} to i8')}, ptr {place}")
             return
@@ -107,9 +104,8 @@ class Children(Phase):
         start = self.emit(
             f"getelementptr i8, ptr %scene, i64 {self.memory.locate(('scene', 'scores')).offset}"
         )
-        place = self.emit(
-            f"getelementptr {own}, ptr {start}, i64 {self._place if name == 'select' else self.counter}"
-        )
+        index = self._place if name == "select" else self.counter
+        place = self.emit(f"getelementptr {own}, ptr {start}, i64 {index}")
         score = self._marked(score) if name == "select" else score
         with self.unbroken():  # two turns may have one lane
             if name == "select":

@@ -67,7 +67,8 @@ class Node:
     """One that follows from a single small whole number, its `basis`, has a `table` of values."""
 
     __slots__ = (
-        "basis", "detail", "graph", "high", "is_real_inside", "is_whole", "low", "may_be_nan", "number", "op",
+        "basis", "detail", "graph", "high", "is_real_inside", "is_whole", "low", "may_be_nan",
+        "number", "op",
         "operands", "table", "varies",
     )  # fmt: skip
 
@@ -75,11 +76,12 @@ class Node:
         self.graph, self.op, self.operands, self.detail = graph, op, operands, detail
         self.number, graph.size = graph.size, graph.size + 1
         self.varies: int = 0
+        self.is_whole: bool = False
         self.is_real_inside: bool = False
         for one in operands:
             self.varies |= one.varies
             self.is_real_inside |= one.is_real_inside or not one.is_whole
-        self.low, self.high, self.is_whole, self.may_be_nan = -INFINITY, INFINITY, False, False
+        self.low, self.high, self.may_be_nan = -INFINITY, INFINITY, False
         self.basis: Node | None = None
         self.table: Table = ()
 

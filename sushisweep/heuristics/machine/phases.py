@@ -31,7 +31,7 @@ class Row(NamedTuple):
     offset: int
     kind: str
     stride: int = 0
-    count: int = 1
+    length: int = 1
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Phase(Vectors):
         """Whatever the index, it is one of the row's own."""
         if (key := (index, row.pointer, row.stride)) not in self._starts:
             own = self.intrinsic(
-                "llvm.umin.v1i32", INT, self.get(index, INT), self.literal(row.count - 1, INT)
+                "llvm.umin.v1i32", INT, self.get(index, INT), self.literal(row.length - 1, INT)
             )
             distance = self.emit(
                 f"extractelement <1 x i32> {self.with_number('mul', own, row.stride)}, i32 0"
@@ -229,9 +229,8 @@ class Phase(Vectors):
         name, body, self.lines = self.name, self.lines, []
         if watched:
             whole = f"i{BITS[BYTE] * self.width * self.turns}"
-            is_used = self.emit(
-                f"icmp ne {whole} {self.emit(f'load {whole}, ptr {self.address(watched)}, align 1')}, 0"
-            )
+            flags = self.emit(f"load {whole}, ptr {self.address(watched)}, align 1")
+            is_used = self.emit(f"icmp ne {whole} {flags}, 0")
             self.lines += [
                 f"br i1 {is_used}, label %{name}.body, label %{name}.end",
                 f"{name}.body:",

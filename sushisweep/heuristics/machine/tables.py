@@ -34,7 +34,8 @@ class Tables:
         if sum(_COSTS.get(one.op, 1) for one in steps) < _WORTH_A_TABLE:
             return None
         basis = self._bases[node]
-        self._values[basis] = own = [*map(float, range(int(basis.low), int(basis.high) + 1))]
+        own = self._values[basis] = []
+        own.extend(map(float, range(int(basis.low), int(basis.high) + 1)))
         for step in sorted({*steps} - self._values.keys(), key=lambda one: one.number):
             columns = (self._values.get(one) or [one.low] * len(own) for one in step.operands)
             self._values[step] = [

@@ -104,8 +104,13 @@ class Unroller(Operations):
 
     def _either(self, expr: Expr) -> Value:
         truth, first, last = self._test(expr.args[0]), expr.args[1], expr.args[-1]
-        yes = (lambda: self.facts.whole(1)) if expr.op == "or" else (lambda: self.value(first))
-        no = (lambda: self.facts.whole(0)) if expr.op == "and" else (lambda: self.value(last))
+
+        def yes() -> Value:
+            return self.facts.whole(1) if expr.op == "or" else self.value(first)
+
+        def no() -> Value:
+            return self.facts.whole(0) if expr.op == "and" else self.value(last)
+
         if truth.is_constant:
             return yes() if truth.low else no()
         chance, self.work.chance = self.work.chance, self.work.chance / 2
@@ -141,7 +146,8 @@ class Unroller(Operations):
                 self._variables = None
             if self.graph.size - self._start > limits.HEURISTIC_NODES:
                 raise InputError(
-                    f"this passes the limit of {limits.HEURISTIC_NODES:,} operations; shorten its loops"
+                    f"this passes the limit of {limits.HEURISTIC_NODES:,} operations; "
+                    "shorten its loops"
                 )
 
     def _statement(self, statement: Statement, variables: Variables) -> None:

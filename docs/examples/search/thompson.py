@@ -1,0 +1,9 @@
+"""Thompson sampling: each child's value is drawn from what its visits allow."""
+
+import math
+import random
+
+
+def select(child, node, prior_spread=0.1):
+    spread = math.sqrt((prior_spread**2 + child.variance) / child.visits)
+    return child.value + spread * random.gauss(0, 1)
