@@ -103,7 +103,7 @@ class Agent(Mapping[str, Any]):
         known = self._parameters()
         return known[known_name(self._key(name), known, "parameter")]
 
-    def _key(self, name: str) -> str:
+    def _key(self, name: Any) -> Any:
         """`search.k` is always the built-in `k`, and so is `k` unless a keyword has that name."""
         if isinstance(name, str) and name.lower().startswith(BUILT_IN):
             return built_in_keys(self.file)[

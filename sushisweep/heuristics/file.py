@@ -45,7 +45,7 @@ class HeuristicFile:
         self.name, self.source, self.mistakes = name, source, Mistakes()
         self.tree, self._is_checked = self._parsed(), False
         written = (node for node in self.tree.body if isinstance(node, ast.FunctionDef))
-        self.functions = {node.name: node for node in written if node.name in ENTRIES}
+        self.functions = {node.name: node for node in written if self._is_entry(node)}
         if not self.functions:
             self.mistakes.add(
                 1, "there is no `evaluate`, `select` or the like; write `def evaluate(game, me):`"
@@ -64,6 +64,15 @@ class HeuristicFile:
         except (RecursionError, MemoryError, ValueError):
             cause = "line 1: an expression is nested too deeply; split it up"
         raise InputError(f"{self.name}: {cause}")
+
+    def _is_entry(self, function: ast.FunctionDef) -> bool:
+        """A helper of the evaluation may be named `final` too. Its arguments tell it apart."""
+        name, arguments = function.name, [one.arg for one in arguments_of(function.args)]
+        return name in ENTRIES and (
+            name in ("evaluate", "card_value")
+            or tuple(arguments[: len(ENTRIES[name])]) == ENTRIES[name]
+            or not any(isinstance(one, ast.Name) and one.id == name for one in ast.walk(self.tree))
+        )
 
     def _read_keywords(self, function: ast.FunctionDef) -> None:
         arguments, defaults = arguments_of(function.args), defaults_of(function.args)

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
+from random_programs import EVERY_FACT
 
 import sushisweep
 from sushisweep.agents.agent import Agent
@@ -206,3 +207,12 @@ def test_without_dask_the_message_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(SushisweepError, match=r"sushisweep\[dask\]"):
         Cluster(None)
+
+
+def test_a_search_of_ones_own_plays_as_it_does_locally(running):
+    agent = {"heuristic_source": EVERY_FACT, "iterations": 10}
+    here, there = (
+        sushisweep.match(agent, against="random", games=70, scheduler=scheduler).points
+        for scheduler in (None, running.client)
+    )
+    assert here == there

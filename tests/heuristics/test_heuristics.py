@@ -156,3 +156,25 @@ def test_an_edited_file_keeps_its_tuned_weights(tmp_path):
     tuned = load_agent("basic", {"heuristic": file, "envy": 0.3})
     file.write_text(returning("envy - hope", ", envy=1, hope=2"))
     assert tuned.replace({"heuristic": file}).keywords == {"envy": 0.3, "hope": 2}
+
+
+def test_all_mistakes_are_listed_at_once():
+    source = "def evaluate(game, me):\n    a = me.scor\n    while a:\n        pass\n    return b\n"
+    with pytest.raises(InputError, match=r"(?s)line 2: .*line 3: .*line 5: "):
+        load_agent({"heuristic_source": source, "iterations": 1}).file.check()
+
+
+def test_print_speaks_only_under_evaluate(cli):
+    Path("loud.py").write_text(
+        "def evaluate(game, me):\n    print('round', game.round)\n    return 0\n"
+    )
+    position = EXAMPLES / "position.jsonl"
+    said = f"round {json.loads(position.read_text())['round']}\n"
+    assert said in cli("evaluate basic --set heuristic=loud.py", position).err
+    assert said not in cli("match basic --games 3 --set heuristic=loud.py").err
+
+
+def test_a_helper_may_have_the_name_of_a_searchs_function():
+    source = "def final(game, me):\n    return me.won\n" + returning("final(game, me)")
+    own, plain = (sushisweep.match(agent_of(s), **QUICK) for s in (source, returning("me.won")))
+    assert own.points == plain.points

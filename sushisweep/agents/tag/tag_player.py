@@ -16,6 +16,7 @@ from sushisweep.agents.tag.tag_classes import (
     CLASSES,
     FILE_KEY,
     FIRST_ACTION,
+    FULL_MCTS,
     HEURISTICS,
     RANDOM_IN_EFFECT,
     RANDOM_PLAYER,
@@ -118,17 +119,19 @@ def _is_own_class(table: Mapping[str, Any]) -> bool:
 
 
 def _read_own_class(table: Mapping[str, Any], origin: str, folder: Path, file: PathLike) -> Agent:
-    """It is taken for Basic MCTS with the file's changes. A key may serve both."""
+    """It is taken for Basic MCTS, or full MCTS by its keys, with the file's changes."""
     keywords = {*map(fold, Agent({"heuristic": file}).keywords)}
-    standard = {*map(fold, (*CLASSES[BASIC_MCTS].keys, *BUDGET_KEYS, *_LABELS, *_COMMON))}
+    of_full = {*map(fold, CLASSES[FULL_MCTS].keys.keys() - CLASSES[BASIC_MCTS].keys)} - keywords
+    name = FULL_MCTS if any(fold(str(key)) in of_full for key in table) else BASIC_MCTS
+    standard = {*map(fold, (*CLASSES[name].keys, *BUDGET_KEYS, *_LABELS, *_COMMON))}
     standard |= {"epsilon"} - keywords
     if rest := [key for key in table if fold(str(key)) not in standard | keywords]:
         raise InputError(
-            f"{', '.join(map(shown, rest[:20]))} cannot be carried over: neither Basic MCTS nor "
+            f"{', '.join(map(shown, rest[:20]))} cannot be carried over: neither TAG's MCTS nor "
             f"{Path(file).name} has such a key. Make each a keyword of that file, or remove it"
         )
     stock = {key: value for key, value in table.items() if fold(str(key)) in standard - {"class"}}
-    agent = read_player(stock | {"class": BASIC_MCTS}, origin, folder, file)
+    agent = read_player(stock | {"class": name}, origin, folder, file)
     own = {key: value for key, value in table.items() if fold(str(key)) in keywords}
     return agent.replace(own if agent.file else own | {"heuristic": file})
 

@@ -24,16 +24,19 @@ public class SGGameState extends AbstractGameState {
     public final List<Deck<SGCard>> hands = new ArrayList<>(), tables = new ArrayList<>();
     public final List<SGCard> pile = new ArrayList<>();
     public final int[] banked;
-    public Map<SGCardType, Counter>[] points; // only where the harness sets them
+    public Map<SGCardType, Counter>[] points; // 0 unless the harness sets them
     public int round, mover;
     private final List<List<ChooseCard>> picks = new ArrayList<>();
     private final int players;
     private int[] taken = new int[50];
     private static final Random SHUFFLING = new Random(2);
+    private static final Map<SGCardType, Counter> NO_POINTS =
+            Arrays.stream(SGCardType.values()).collect(Collectors.toMap(type -> type, type -> new Counter(0)));
 
     public SGGameState(int players) {
         this.players = players;
         banked = new int[players];
+        points = Collections.nCopies(players, NO_POINTS).toArray(Map[]::new);
         for (int seat = 0; seat < players; seat++) {
             hands.add(new Deck<>(List.of()));
             tables.add(new Deck<>(List.of()));

@@ -1,0 +1,70 @@
+"""A file's keywords as parameters, from `init` to TAG's files."""
+
+import inspect
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import sushisweep
+from sushisweep import Agent, InputError, load_agent
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.heuristics.file import shipped_file, shipped_names
+
+ROOT = Path(__file__).parents[2]
+CASES, RECIPES = ROOT / "tests" / "data" / "cases", ROOT / "docs" / "examples" / "search"
+POSITION = json.loads((ROOT / "docs" / "examples" / "position.jsonl").read_text())
+SOURCE = inspect.cleandoc("""
+    def evaluate(game, me, k=2.0, steps=(10, 200), style="bold"):
+        return k + steps[0] + steps[1] + (1000 if style == "timid" else 0)
+""")
+
+
+def test_tuples_texts_and_built_in_names():
+    agent = Agent({"heuristic_source": SOURCE})
+    changed = agent.replace({"k": 3, "search.k": 0.5, "steps_1": 400, "style": "timid"})
+    assert [sushisweep.evaluate(one, POSITION) for one in (agent, changed)] == [212, 1413]
+    assert (agent["search.k"], changed["search.k"]) == (PARAMETERS["k"].default, 0.5)
+    with pytest.raises(InputError, match="timid"):
+        agent.replace({"style": "reckless"})
+
+
+def test_init_writes_a_sweep_for_a_file_that_exists(cli):
+    Path("mine.py").write_text(SOURCE)
+    assert cli("init --heuristic mine.py").status == 0
+    space = tomllib.loads(Path("sweep.toml").read_text())["space"]
+    assert space.keys() == {"k", "steps_0", "steps_1", "style"}
+    assert Path("mine.py").read_text() == SOURCE
+    assert "already exists" in cli("init --heuristic mine.py").err
+
+
+def test_a_copy_of_paper_has_its_values(cli):
+    assert cli("init --heuristic mine.py --from paper").status == 0
+    tuned = load_agent("paper", {"played_weight": 2})
+    copy = tuned.replace({"evaluation": "score", "heuristic": "mine.py"})
+    assert sushisweep.evaluate(copy, POSITION) == sushisweep.evaluate(tuned, POSITION)
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_shipped_files_defaults_are_the_parameters(name):
+    keywords = shipped_file(name).keywords
+    assert {key: one.default for key, one in keywords.items()} == {
+        key: PARAMETERS[key].default for key in keywords
+    }
+
+
+def test_a_tag_file_for_the_users_own_class():
+    file, changes = CASES / "tag" / "own-search.json", {"heuristic": CASES / "search/widening.py"}
+    agent = load_agent(file, changes)
+    names = "k", "rollout_length", "iterations", "widening_scale", "widening_power"
+    assert [agent[name] for name in names] == [0.8, 30, 300, 2.5, 0.4]
+    with pytest.raises(InputError, match=r"wideningScale.*wideningPower.* cannot be carried"):
+        load_agent(file, {"heuristic": RECIPES / "ucb1.py"})
+
+
+def test_an_own_class_with_the_keys_of_full_mcts(tmp_path):
+    table = {"class": "ours.Params", "treePolicy": "UCB_Tuned", "information": "Open_Loop"}
+    (tmp_path / "own.json").write_text(json.dumps(table))
+    agent = load_agent(tmp_path / "own.json", {"heuristic": RECIPES / "mast.py"})
+    assert (agent["search"], agent["tree_policy"]) == ("tag_mcts", "ucb_tuned")
