@@ -23,10 +23,10 @@ SEARCHES = ("mcts", "tag_mcts", "rhea")
 # `exported` is the search of our Java players, which copies the state half as often as TAG's.
 SEARCH_PRICES = {
     "mcts": (75_600, 1_200), "tag_mcts": (60_600, 1_270), "rhea": (600, 15_300),
-    "exported": (31_400, 1_870),
+    "exported": (36_800, 2_140),
 }  # fmt: skip
 # Of showing a heuristic one seat of TAG's state, of one of its steps, and of a list that it builds.
-WORK_PRICES = 200, 1.0, 180
+WORK_PRICES = 580, 0.3, 44
 # Basic MCTS with any other value of these needs the exported search.
 _STOCK = (
     "k_end_factor", "selection", "rave_k", "bias_weight", "rollout_until", "rollout_policy",
