@@ -117,9 +117,17 @@ def set_up(scene: Scene) -> None:
 
 @functools.cache
 def tie_marks() -> NDArray[np.uint16]:
-    """Each row ranks the children in a random order, and has their numbers in its last bits."""
-    draws = random.Random(0)
-    ranks = np.argsort([[draws.random() for _ in range(CHOICES)] for _ in range(TIE_ROWS)])
+    """Each row ranks the children in a random order, and has their numbers in its last bits.
+
+    So few random rows would favour some children. Each new child therefore takes every rank in
+    turn among the rows that have the same leader, and each of the first n leads as often.
+    """
+    draws, orders = random.Random(0), [[0] for _ in range(TIE_ROWS)]
+    for child in range(1, CHOICES):
+        orders.sort(key=lambda order: (order[-1], draws.random()))
+        for row, order in enumerate(orders):
+            order.insert(row % (child + 1), child)
+    ranks = np.argsort(orders)
     return (ranks * CHOICE_RANGE + np.arange(CHOICES)).astype(np.uint16)
 
 

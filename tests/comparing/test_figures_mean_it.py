@@ -104,6 +104,7 @@ def test_voters_share_their_iterations_exactly(base, voters, iterations):
 
 @pytest.mark.parametrize("budget", [{"budget_ms": 0.3}, {"budget_ms": 9}, {"budget_calls": 100}])
 def test_voters_spend_no_more_than_one_search(budget):
+    budget = budget | {"selection": "ucb1_tuned"}  # so that one Java search sets both prices
     alone, shared = (
         sum(one.visits for one in sushisweep.advise(budget | {"voters": n}, POSITION).candidates)
         for n in (1, 64)

@@ -65,10 +65,10 @@ def test_the_move_has_the_highest_final_score_over_the_voters():
 
 def test_equal_scores_are_taken_at_random():
     agent = Agent(
-        {"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 2700}
+        {"heuristic_source": "def select(child, node):\n    return 0\n", "iterations": 27_000}
     )
     visits, _ = engine_visits(agent, NaiveGame("official", 3, 0), 0)
-    assert [*visits.values()] == pytest.approx([300] * 9, abs=80)
+    assert [*visits.values()] == pytest.approx([3000] * 9, rel=0.08)
 
 
 def test_ucb1_as_a_file_wins_as_often_as_basic():

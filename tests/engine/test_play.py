@@ -30,7 +30,7 @@ FEATURES_ON = [
     preset("rhea").replace({"iterations": 3}),
     PAPER.replace({"budget_ms": 3}),
 ]
-FILE_KEYS = ("heuristic", "heuristic_source")  # test_heuristics.py has them
+FILE_KEYS = ("heuristic", "heuristic_source", "expansion")  # the tests of files have them
 NUMBERS = [name for name in PARAMETERS if name not in FILE_KEYS]
 
 

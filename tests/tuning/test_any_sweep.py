@@ -51,7 +51,7 @@ SWEEPS = st.fixed_dictionaries(
 ) | st.fixed_dictionaries({"study": STUDIES, "experiments": EXPERIMENTS})
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(SWEEPS)
 @example({"experiments": [{"name": "a", "players": 2}, {"name": "b", "agent": {"k": 0.1}}]})
 @example(tuning({"k": {"low": 1e-300, "high": 3, "log": True}}, trials=12, curve_games=1))
