@@ -1,4 +1,4 @@
-"""What the tuner costs beside its games. Run it on an idle Linux machine with two cores."""
+"""What the search costs beside its games. Run it on an idle Linux machine with two cores."""
 
 import logging
 import random
@@ -10,11 +10,13 @@ from pathlib import Path
 
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.tally import Tally
-from sushisweep.runs.ledger import Ledger
-from sushisweep.tuning.mirror import Mirror
-from sushisweep.tuning.sampling import quiet_optuna
+from sushisweep.runs.manifest import read_manifest
+from sushisweep.tuning.candidates import quiet_optuna
+from sushisweep.tuning.journal import Journal
+from sushisweep.tuning.revisions import start_study
+from sushisweep.tuning.search import Search
+from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep_file import load_sweep
-from sushisweep.tuning.tuner.generations import Tuner, generation_size
 
 WIDE = tomllib.loads((Path(__file__).parents[1] / "sweeps" / "wide.toml").read_text())
 
@@ -37,37 +39,36 @@ class Instant:
         batch = self.started.pop(0)
         games = len(batch.numbers)
         margin = round(self.dice.gauss(0, 7 * games**0.5))
-        return batch, Tally(games, games // 2, close_margin=margin, close_margin_squares=50 * games)
+        return batch, Tally(games, games // 2 + margin // 20, close_margin=margin)
 
 
-def searched(backend, budget: int, iterations: int = 200):
-    """The search's wall time, with its ledger and Optuna's copy written, and its results."""
+def searched(backend, budget: int, iterations: int = 200) -> tuple[float, list[Tally]]:
+    """The search's wall time, with its ledger and study.log written, and its trials."""
     agent = WIDE["agent"] | {"iterations": iterations}
     opponents = [{"iterations": iterations}]
     sweep = load_sweep(WIDE | {"agent": agent, "opponents": opponents, "study": {"budget": budget}})
-    with tempfile.TemporaryDirectory() as folder, Arena(backend) as arena, quiet_optuna():
-        Ledger.create(Path(folder))
-        ledger = Ledger(Path(folder))
-        mirror = Mirror(Path(folder), sweep, ledger)
+    with tempfile.TemporaryDirectory() as name, Arena(backend) as arena, quiet_optuna():
+        start_study(folder := Path(name), sweep)
+        study = Study.read(read_manifest(folder))
         arena.prepare()
         began = time.perf_counter()
-        Tuner(sweep, ledger, arena, mirror.catch_up).play()
-        return time.perf_counter() - began, ledger, sweep
+        Search(study, arena, Journal(folder, study)).play()
+        return time.perf_counter() - began, [trial.tally for trial in study.trials]
 
 
 def main() -> None:
     logging.disable(logging.WARNING)
     for iterations, budget in ((25, 100_000), (200, 30_000)):
-        seconds, ledger, _ = searched(Threads(2), budget, iterations)
-        game = ledger.total.seconds / ledger.total.games
-        print(f"{iterations} iterations: games take {ledger.total.seconds / seconds / 2:.0%}")
-    for budget in (100_000, 1_000_000, 10_000_000):
-        seconds, ledger, sweep = searched(Instant(), budget)
+        seconds, trials = searched(Threads(2), budget, iterations)
+        total = sum(trials, Tally())
+        print(f"{iterations} iterations: games take {total.seconds / seconds / 2:.0%}")
+    for budget in (100_000, 1_000_000):
+        seconds, trials = searched(Instant(), budget)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(
-            f"budget {budget:,}: {seconds:.1f} s, {1000 * seconds / len(ledger.trials):.1f} ms a "
-            f"candidate, {2 * generation_size(sweep.study)} in flight, {megabytes:.0f} MB; "
-            f"feeds {budget * game / seconds:,.0f} cores at 200 iterations"
+            f"budget {budget:,}: {seconds:.1f} s, {1000 * seconds / len(trials):.1f} ms a trial, "
+            f"{megabytes:.0f} MB; feeds {budget * total.seconds / total.games / seconds:,.0f} cores "
+            "at 200 iterations"
         )
 
 

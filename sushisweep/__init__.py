@@ -8,8 +8,8 @@ from sushisweep.engine import sources as _sources  # noqa: F401 (it must see the
 
 __all__ = [
     "Advice", "Agent", "Comparison", "InputError", "Ladder", "MatchResult", "Replay", "RunRecord",
-    "SushisweepError", "Tournament", "advise", "compare", "curve", "evaluate", "export", "init",
-    "ladder", "load_agent", "match", "read_run", "run", "score_game", "show", "tag_rates",
+    "Sampler", "SushisweepError", "Tournament", "advise", "compare", "curve", "evaluate", "export",
+    "init", "ladder", "load_agent", "match", "read_run", "run", "score_game", "show", "tag_rates",
     "tournament", "write_report",
 ]  # fmt: skip
 
@@ -24,12 +24,13 @@ if TYPE_CHECKING:
     from sushisweep.errors import InputError, SushisweepError
     from sushisweep.games.advice import Advice
     from sushisweep.games.replay import Replay
-    from sushisweep.tuning.record import RunRecord, read_run
+    from sushisweep.tuning.record import RunRecord
+    from sushisweep.tuning.sampler.sampler import Sampler
 else:
     # Each name is imported when first used, so that `--help` never waits for NumPy or pandas.
     _HOMES = {
         "Advice": "games.advice", "Ladder": "comparing.ladder", "Replay": "games.replay",
-        "RunRecord": "tuning.record", "read_run": "tuning.record", "InputError": "errors",
+        "RunRecord": "tuning.record", "Sampler": "tuning.sampler.sampler", "InputError": "errors",
         "SushisweepError": "errors", "Tournament": "comparing.tournament.results",
         "tag_rates": "agents.tag.tag_budget",
     }  # fmt: skip

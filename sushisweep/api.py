@@ -140,8 +140,9 @@ def curve(
 
 def ladder(
     agents: Opponents,
-    iterations: Iterable[int] = (25, 50, 100, 200, 400, 800),
+    iterations: Iterable[int] | None = None,
     *,
+    budget_ms: Iterable[float] | None = None,
     out: PathLike | None = None,
     against: Opponents = "basic",
     players: int = 3,
@@ -155,23 +156,27 @@ def ladder(
 ) -> Ladder:
     """Each agent's win rate at each budget, on `games` games. The opponents keep their own.
 
+    The rungs are `iterations` (25 to 800, doubling), or else milliseconds in TAG.
     With `out`, it is stored in that folder, where it resumes and gets its report.
     """
+    from sushisweep.comparing.ladder import ladder_rungs
     from sushisweep.comparing.series import Series, varying
     from sushisweep.comparing.tournament.entrants import load_entrants, sources_of
 
-    given = typed.items(list(iterations), "iterations", 1, limits.RUNGS)
-    rungs = sorted({typed.whole_number(rung, "iterations", 1, limits.ITERATIONS) for rung in given})
+    name, rungs = ladder_rungs(iterations, budget_ms)
     sources = typed.items(sources_of(listed(agents))[0], "agents", 1, limits.ENTRANTS)
-    climbers = [varying(one, "iterations", "--iterations") for one in load_entrants(sources)[0]]
+    flag = f"--{name.replace('_', '-')}"
+    climbers = [varying(one, name, flag) for one in load_entrants(sources)[0]]
     measured, setting = seated(climbers, against, players, fixed_order, rules, seed)
     for agent in measured:
-        agent.replace({"iterations": rungs[-1]})  # RHEA has a limit of its own
-        if agent["search"] in ("none", "first", "rhea"):
+        agent.replace({name: rungs[-1]})  # RHEA has a limit of its own
+        if agent["search"] in ("none", "first") or (agent["search"], name) == (
+            "rhea",
+            "iterations",
+        ):
             does = "counts generations" if agent["search"] == "rhea" else "does not search"
             log.warning("%s %s, so its rungs are not playouts.", agent.name, does)
-    games = checks.checked_games(games)
-    series = Series("ladder", tuple(measured), "iterations", tuple(rungs), setting, games)
+    series = Series("ladder", tuple(measured), name, rungs, setting, checks.checked_games(games))
     return cast("Ladder", _measured(series, out, threads, scheduler, progress))
 
 
@@ -199,20 +204,19 @@ def tournament(
     """
     from sushisweep.comparing.tournament import play
     from sushisweep.comparing.tournament.plan import plan_tournament
+    from sushisweep.report.redraw import displayed
 
     skip = [skip] if isinstance(skip, str) else skip
     plan = plan_tournament(listed(agents), players, games, mode, seed, rules, skip, stand_in)
     folder, claim = _claim(out, "tournament", plan, games_out, record)
     with _arena(threads, scheduler) as arena, claim as stored:
         with game_log(plan.rules, games_out, record) as written:
-            ledger = play.open_ledger(plan, folder, stored)
+            plan, ledger = play.opened(plan, folder, stored)
             with arena.counting(progress, plan.total_games):
                 play.play_tournament(plan, arena, ledger, written)
-        return (
-            cast("Tournament", write_report(folder))
-            if folder
-            else play.read_tournament(plan, ledger, {})
-        )
+        if folder:
+            return cast("Tournament", write_report(folder))
+        return cast("Tournament", displayed("tournament", play.read_tournament(plan, ledger, {})))
 
 
 def run(
@@ -232,7 +236,7 @@ def run(
     scheduler: str | Client | None = None,
     progress: bool = False,
 ) -> RunRecord:
-    """Run or resume a sweep in the folder `out` (default: runs/STEM), and write its report.
+    """Run, resume or revise a sweep in the folder `out` (default: runs/STEM), with its report.
 
     Arguments that are given beat the sweep's own values. `changes` applies to its agent.
     An Optuna `sampler` proposes the candidates in place of ours.
@@ -251,6 +255,14 @@ def run(
     with _arena(threads, scheduler) as arena, _claim(out, "sweep", loaded)[1] as stored:
         run_study(loaded, Path(out), stored, arena, progress, sampler)
         return cast("RunRecord", write_report(out))
+
+
+def read_run(folder: PathLike, revision: int | None = None) -> RunRecord:
+    """A study's folder, by default at its latest revision. It plays no game and writes nothing."""
+    from sushisweep.report.redraw import displayed
+    from sushisweep.tuning import record
+
+    return cast("RunRecord", displayed("sweep", record.read_run(folder, revision)))
 
 
 def write_report(folder: PathLike) -> RunRecord | Tournament | Ladder | DataFrame:
@@ -402,17 +414,20 @@ def _measured(
     progress: bool,
 ) -> object:
     from sushisweep.comparing.series import play_series, results_of
+    from sushisweep.report.redraw import displayed
 
     folder, claim = _claim(out, series.kind, series)
     with _arena(threads, scheduler) as arena, claim as stored:
         with arena.counting(progress, series.total_games):
             points = play_series(series, arena, folder, stored)
-        return write_report(folder) if folder else results_of(series, points)
+        return (
+            write_report(folder)
+            if folder
+            else displayed(series.kind, results_of(series, points), series)
+        )
 
 
 def _best_agent(folder: Path) -> Agent:
-    from sushisweep.tuning.record import read_run
-
     record = read_run(folder)
     if record.best is None:
         raise InputError(f"{folder}: this study is unfinished and has no trial yet; run it again")

@@ -11,7 +11,7 @@ from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.agent import PRESETS, Agent, preset
-from sushisweep.agents.keywords import built_in_keys
+from sushisweep.agents.keywords import built_in_keys, parameters_with
 from sushisweep.agents.parameters import PARAMETERS, Parameter
 from sushisweep.heuristics.file import ENTRIES
 
@@ -25,33 +25,45 @@ _FACTS = {
 
 def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str | None:
     """What the parameter lacks, whichever of the options are taken. None if it can be active."""
+    return unmet_needs(agent, [name], options).get(name)
 
-    facts, keys = {**agent.built_in, **agent.facts}, built_in_keys(agent.file)
+
+def unmet_needs(
+    agent: Agent, names: Iterable[str], options: Options | None = None
+) -> dict[str, str]:
+    """Of those parameters that cannot be active."""
+    of_file, unread = agent.facts, agent.unread_keywords
+    facts, keys, known = (
+        agent.built_in | of_file,
+        built_in_keys(agent.file),
+        parameters_with(agent.file),
+    )
     if (options or {}).keys() & budgets.KEYS:  # a new budget takes the place of the old one
         facts |= {"budget_calls": 0, "budget_ms": 0}
 
     @functools.cache
     def lack_of(name: str) -> str | None:
-        return next(filter(None, map(lack_in, agent.parameter(name).needs)), None)
+        return next(filter(None, map(lack_in, known[name].needs)), None)
 
+    @functools.cache
     def lack_in(need: str) -> str | None:
         deeper = None
         for other, sign, wanted in _tests(need):
             values = (options or {}).get(keys.get(other, other)) or [facts[other]]
             passes = any(_passes(value, sign, wanted) for value in values)
-            if passes and (other in agent.facts or (deeper := lack_of(keys[other])) is None):
+            if passes and (other in of_file or (deeper := lack_of(keys[other])) is None):
                 return None
         return deeper or _worded(need)
 
-    return "a line that reads it" if name in agent.unread_keywords else lack_of(name)
+    lacks = {name: "a line that reads it" if name in unread else lack_of(name) for name in names}
+    return {name: lack for name, lack in lacks.items() if lack}
 
 
 def inactive_notes(agent: Agent, names: Iterable[str], options: Options | None = None) -> list[str]:
     """A sentence for each need that leaves some of these parameters without effect."""
     by_need: dict[str, list[str]] = {}
-    for name in dict.fromkeys(names):
-        if need := unmet_need(agent, name, options):
-            by_need.setdefault(need, []).append(name)
+    for name, need in unmet_needs(agent, names, options).items():
+        by_need.setdefault(need, []).append(name)
     return [
         f"{', '.join(idle)} {'has' if len(idle) == 1 else 'have'} no effect here: "
         f"{'it needs' if len(idle) == 1 else 'they need'} {need}."

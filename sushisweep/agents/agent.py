@@ -237,6 +237,11 @@ class Agent(Mapping[str, Any]):
         """Equal for equal agents, whatever they are called and whatever a later release adds."""
         return repr(sorted(self.differences(_DEFAULTS).items()))
 
+    @property
+    def essence(self) -> dict[str, Any]:
+        """What decides its play: its values, with the meaning of its file in place of the text."""
+        return self._values | {"heuristic": "", "heuristic_source": self.file and self.file.meaning}
+
     def differences(self, other: Mapping[str, Any]) -> dict[str, Any]:
         """This agent's values, where `other` has different ones."""
         return {key: value for key, value in self.items() if other.get(key) != value}

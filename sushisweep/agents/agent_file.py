@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ log = logging.getLogger("sushisweep")
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
 WINNER = "best.toml"
 FORMATS = ("toml", "json", "tag", "java")
+_LABELLED = re.compile(r"\s*(?P<label>[^=/\\]*[^=/\\\s])\s*=\s*(?P<agent>\S.*)")
 
 
 def load_agent(
@@ -34,8 +36,9 @@ def load_agent(
 ) -> Agent:
     """The agent that a preset's name, an agent or TAG player file, or a mapping describes.
 
-    `relative_to` is the folder in which a relative path starts. A mapping without a `base` builds
-    on `start`. `changes` come last, but a heuristic file among them may fill a gap in the source.
+    "LABEL=AGENT" renames it. `relative_to` is where a relative path starts. A mapping without a
+    `base` builds on `start`. `changes` come last, but a heuristic file among them may fill a gap
+    in the source.
     """
     if not isinstance(changes or {}, Mapping):
         raise InputError(f"expected a table of keys and values, not {shown(changes)}")
@@ -57,6 +60,12 @@ def _unchanged(
     if isinstance(source, str) and fold(source) in map(fold, PRESETS):
         return preset(source)
     path = folder / os.path.expanduser(source)
+    if (
+        isinstance(source, str)
+        and not os.path.exists(path)
+        and (named := _LABELLED.fullmatch(source))
+    ):
+        return _unchanged(named["agent"], folder, start, supplied).named(named["label"])
     if not os.path.exists(path) and str(source).replace("_", "").isalnum():
         with located(f"there is no file {shown(str(source))}"):
             known_name(str(source), PRESETS, "preset")

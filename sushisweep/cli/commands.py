@@ -45,11 +45,11 @@ def init(_: Output, file: str = "sweep.toml", **options: Any) -> None:
     click.argument("sweep"),
     out("The run's folder (default: runs/ and the sweep file's stem)."),
     option("--budget", "N", "Games for the search in all (default: the sweep's)."),
-    games("The most that one trial plays (default: the sweep's)."),
+    games("For each experiment, or the most for a trial (default: the sweep's)."),
     shared.MEASURE,
 )
 def run(output: Output, **options: Any) -> None:
-    """Run or resume a sweep, confirm its best agent and write the report."""
+    """Run, resume or revise a sweep, confirm its best agent and write the report."""
     output.show_results("sweep", sushisweep.run(**options, progress=not output.quiet))
 
 
@@ -148,6 +148,7 @@ def tournament(output: Output, stand_in: Sequence[str] = (), **options: Any) -> 
     option(
         "--iterations", "A,B,C", "The rungs (default: 25 to 800, doubling).", callback=comma_list
     ),
+    option("--budget-ms", "A,B,C", "Rungs in TAG's milliseconds instead.", callback=comma_list),
     out("Its folder (default: runs/ladder)."),
     games("For each rung (default: 1000)."),
     shared.MEASURE,

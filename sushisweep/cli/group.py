@@ -45,7 +45,7 @@ def commands() -> None:
     """Tune Sushi Go! MCTS agents. Start with `sushisweep init`, then `run sweep.toml`.
 
     An AGENT is a preset (basic, paper, champion...), an agent file, a TAG player file or a run's
-    folder.
+    folder. LABEL=AGENT gives it a short name.
     """
 
 

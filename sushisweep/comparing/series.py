@@ -15,7 +15,8 @@ from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.arena.signature import play_fingerprint
-from sushisweep.comparing.fitting import curve_table
+from sushisweep.comparing.display import Displayed
+from sushisweep.comparing.fitting import Curve, curve_table
 from sushisweep.comparing.ladder import Ladder, ladder_of
 from sushisweep.comparing.measures import Points
 from sushisweep.comparing.setting import Setting
@@ -59,6 +60,10 @@ class Series:
         agents, opponents = (tuple(map(load_agent, data[key])) for key in ("agents", "opponents"))
         setting = Setting(Lineup(opponents, data["fixed_order"]), data["rules"], data["seed"])
         return cls(kind, agents, data["parameter"], tuple(data["values"]), setting, data["games"])
+
+
+class CurveTable(Displayed, DataFrame):
+    """Any table that is made from it is a plain one."""
 
 
 def varying(agent: Agent, name: str, by: str) -> Agent:
@@ -111,7 +116,10 @@ def play_series(
 
 
 def results_of(series: Series, points: Points) -> Ladder | DataFrame:
-    return ladder_of(points) if series.kind == "ladder" else curve_table(points)
+    if series.kind == "ladder":
+        return ladder_of(points, series.parameter)
+    curve = Curve(series.parameter, series.values, [tally for _, tally in points])
+    return CurveTable(curve_table([curve]))
 
 
 def read_series(manifest: Manifest) -> tuple[Series, Points]:

@@ -1,8 +1,8 @@
-"""A smooth curve through noisy points, with a band that allows for peaks and steps.
+"""Curves that might have given some noisy points, drawn in proportion to their chance.
 
-Many small regressions are fitted: polynomials, and low ones with a kink, a step or a peak at each
-place. Each counts by how well it explains the points for its size. The band is that of the whole
-mixture, so it is narrow where the points agree on a simple shape and wide where they may not.
+The prior is a mixture of Gaussian processes: lines, smooth curves and rough ones, and a step or a
+peak at each place, all in several sizes. So the draws lie close where the points agree on a simple
+shape, and far apart where they may not. Heights are in standard deviations of one game.
 """
 
 import functools
@@ -11,76 +11,104 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, softmax
+from scipy.special import softmax
 
 Numbers = NDArray[np.float64]
 
-_TERM_COST = 1.6  # in log-likelihood, for each coefficient
-_NOTCH_COST = 4  # a narrow dip between good values is far less likely than a narrow peak
-_HIGHEST_DEGREE = 5
-_PLACES = 24  # at most, for a kink, step or peak
-_PEAK_WIDTHS = (0.06, 0.1, 0.15, 0.22)  # to either side, as shares of the range
+DRAWS = 2000
+_SIZES = (0.025, 0.07, 0.2, 0.6, 2.0)
+_FEATURE_SIZES = (0.08, 0.25, 0.8)
+_PEAKS = ((0.06, 1), (0.15, 1), (0.06, 2), (0.13, 2))  # a share of the range, and pointed or round
+_CLIFFS = (0.01, 0.04, 0.1, 0.2)  # at an end of the range
+_PLACES = 33  # for a peak; a step may be in as many gaps
+_PEAK_ODDS = 0.7  # a peak's expected height over its doubt; a narrow dip is far less likely
+# A correction's usual size; how much of its curve it may be; and the chance of each.
+_SLIGHT, _SHARES, _CHANCES = 0.01, (0.08, 0.7), (0.88, 0.07)
+_LEVEL = 100.0  # the variance of a curve's level
+_NEGLIGIBLE = 1e-10
 
 
-class Fit(NamedTuple):
-    value: Numbers
-    low: Numbers
-    high: Numbers
-    shortfall_p: Numbers  # the chance that each point is as high as the highest
+class Prior(NamedTuple):
+    """A row for each process."""
+
+    chances: Numbers
+    means: Numbers
+    covariances: Numbers
 
 
-@functools.lru_cache(maxsize=512)
-def smooth(at: tuple[float, ...], seen: tuple[float, ...], errors: tuple[float, ...]) -> Fit:
-    """`at` rises from 0 to 1. The errors are standard errors, and above 0."""
-    precision, means, covariances, evidence = np.array(errors) ** -2, [], [], []
-    for terms, rivals, has_peak in _shapes(np.array(at)):
-        solver = np.linalg.pinv(terms / np.array(errors)[:, None])
-        effects = solver @ np.divide(seen, errors)
-        means.append(terms @ effects)
-        covariances.append(terms @ solver @ solver.T @ terms.T)
-        cost = _TERM_COST * terms.shape[1] + _NOTCH_COST * (has_peak and effects[-1] < 0)
-        evidence.append(-precision @ (seen - means[-1]) ** 2 / 2 - cost - np.log(rivals))
-    shares, mean, covariance = softmax(evidence), np.array(means), np.array(covariances)
-    variance = covariance.diagonal(axis1=1, axis2=2)
-    value = shares @ mean
-    peak = int(value.argmax())
-    doubt = variance + variance[:, [peak]] - 2 * covariance[:, peak]
-    tiny = 1e-6 * min(errors)  # a flat shape ties every point with the peak
-    as_high = ndtr((mean - mean[:, [peak]]) / np.sqrt(np.maximum(doubt, tiny**2)))
-    low, high = (_quantile(shares, mean, np.sqrt(variance), q) for q in (0.025, 0.975))
-    return Fit(value, low, high, shares @ as_high)
+@functools.lru_cache(maxsize=8)
+def any_shape(places: tuple[float, ...] | int) -> Prior:
+    """For points at places from 0 to 1, or for so many points that have no order."""
+    if isinstance(places, int):
+        shapes = [(1.0, np.zeros(places), size**2 * np.eye(places)) for size in _SIZES[1:]]
+    else:
+        shapes = list(_shapes(np.array(places)))
+    chances, means, covariances = map(np.array, zip(*shapes, strict=True))
+    return Prior(chances / chances.sum(), means, covariances)
 
 
-def separate(seen: Numbers, errors: Numbers) -> Fit:
-    """For points that have no order, or are too few to share a shape."""
-    peak = seen.argmax()
-    as_high = ndtr((seen - seen[peak]) / np.hypot(errors, errors[peak]))
-    return Fit(seen, seen - 1.96 * errors, seen + 1.96 * errors, as_high)
+def mostly_flat(shapes: Prior, lead: Numbers) -> Prior:
+    """For a correction to the curve `lead`: a slight one, a share of that curve, or any other."""
+    shape = shapes.covariances[0]  # the plainest
+    slight = _SLIGHT**2 * shape / (shape.diagonal().mean() + _NEGLIGIBLE)
+    scaled = np.outer(lead - lead.mean(), lead - lead.mean())
+    others = slice(None, None, 1 + len(shapes.chances) // 200)  # a sample of them will do
+    own = [slight + share**2 * scaled for share in _SHARES]
+    return Prior(
+        np.concatenate([_CHANCES, (1 - sum(_CHANCES)) * softmax(np.log(shapes.chances[others]))]),
+        np.zeros((len(own) + len(shapes.chances[others]), len(lead))),
+        np.concatenate([own, shapes.covariances[others]]),
+    )
 
 
-def _shapes(x: Numbers) -> Iterator[tuple[Numbers, float, bool]]:
-    """Each regression's terms, how many share its prior chance, and whether it ends in a peak."""
-    powers = np.polynomial.legendre.legvander(2 * x - 1, _HIGHEST_DEGREE).astype(float)
-    for size in range(1, min(_HIGHEST_DEGREE + 1, len(x) - 1) + 1):
-        yield powers[:, :size], 1, False
-    yield np.eye(len(x)), 1, False
-    places = x[np.unique(np.linspace(0, len(x) - 1, _PLACES).round().astype(int))]
-    for gap, place in zip(np.diff(places), places[1:], strict=True):
-        for size in range(1, min(4, len(x) - 1)):  # a step is likelier where the gap is wide
-            yield np.column_stack([powers[:, :size], x >= place]), 1 / max(gap, 1e-9), False
-    kinks = [abs(x - place) for place in places[1:-1]]
-    tents = [np.maximum(0, width - kink) for kink in kinks for width in _PEAK_WIDTHS]
-    for features, sizes in ((kinks, (2, 3)), (tents, (1, 3))):
-        for size in sizes:
-            for feature in features if size + 1 < len(x) else ():
-                yield np.column_stack([powers[:, :size], feature]), len(features), features is tents
+def drawn(prior: Prior, seen: Numbers, errors: Numbers, rng: np.random.Generator) -> Numbers:
+    """A row for each of DRAWS curves. The errors are standard errors, and above 0."""
+    level, noise = np.average(seen, weights=errors**-2), np.diag(errors**2)
+    misses, spread = seen - level - prior.means, prior.covariances + _LEVEL + noise
+    roots = np.linalg.cholesky(spread)
+    pulls = np.linalg.solve(spread, misses[..., None])[..., 0]
+    sizes = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    chances = softmax(np.log(prior.chances) - sizes - (misses * pulls).sum(axis=1) / 2)
+    which = np.searchsorted(chances.cumsum(), (np.arange(DRAWS // 2) + 0.5) / (DRAWS // 2))
+    curves = []
+    for index, count in zip(*np.unique(which, return_counts=True), strict=True):
+        doubt = noise - noise @ np.linalg.solve(spread[index], noise)
+        root = np.linalg.cholesky(doubt + _NEGLIGIBLE * np.eye(len(seen)) + 1e-7 * noise)
+        luck = rng.standard_normal((count, len(seen))) @ root.T
+        curves += [seen - errors**2 * pulls[index] + side for side in (luck, -luck)]
+    return rng.permutation(np.concatenate(curves))
 
 
-def _quantile(shares: Numbers, mean: Numbers, error: Numbers, share: float) -> Numbers:
-    """Of a mixture of normal distributions at each point, by bisection."""
-    low, high = (mean - 4 * error).min(axis=0), (mean + 4 * error).max(axis=0)
-    for _ in range(30):
-        middle = (low + high) / 2
-        is_above = shares @ ndtr((middle - mean) / error) > share
-        low, high = np.where(is_above, low, middle), np.where(is_above, middle, high)
-    return np.asarray((low + high) / 2)
+def _shapes(x: Numbers) -> Iterator[tuple[float, Numbers, Numbers]]:
+    """Each with its chance, its mean and its covariance."""
+    apart, zero = abs(x - x[:, None]), np.zeros(len(x))
+    line = 4 * np.outer(x - 0.5, x - 0.5)
+    gentle, wavy = (np.exp(-((apart / width) ** 2) / 2) for width in (0.6, 0.25))
+    for chance, shape in (
+        (0.16, line),
+        (0.22, 2 * gentle),
+        (0.08, wavy),
+        (0.04, np.exp(-3 * apart)),
+    ):
+        for size in _SIZES:
+            yield chance / len(_SIZES), zero, size**2 * shape
+    yield 0.01, zero, 0.2**2 * np.eye(len(x))
+    gaps = np.unique(np.linspace(1, len(x) - 1, _PLACES).round().astype(int))
+    offsets = [abs(x - place) for place in np.linspace(0, 1, _PLACES)]
+    peaks = [np.exp(-((off / width) ** power)) for off in offsets for width, power in _PEAKS]
+    cliffs = [np.exp(-abs(x - end) / width) for end in (0, 1) for width in _CLIFFS]
+    steps = [1.0 * (x >= x[gap]) for gap in gaps]
+    for chance, features, odds in (
+        (0.27, peaks, _PEAK_ODDS),
+        (0.14, cliffs, -0.5),
+        (0.08, steps, 0),
+    ):
+        share = chance / len(features) / len(_FEATURE_SIZES) / 2
+        for feature in features:
+            for size in _FEATURE_SIZES:
+                for ground in (0.02**2 * gentle, 0.3**2 * gentle):
+                    yield (
+                        share,
+                        odds * size * feature,
+                        size**2 * np.outer(feature, feature) + ground,
+                    )

@@ -1,7 +1,9 @@
 """Questions about a file that take the whole compiler to answer."""
 
 import ast
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -82,7 +84,10 @@ def with_loops_pinned(recipe: Recipe, values: Mapping[Any, Any]) -> tuple[Recipe
 
 
 def routines_of(
-    file: HeuristicFile, players: int, values: Mapping[str, Any] | None = None
+    file: HeuristicFile,
+    players: int,
+    values: Mapping[str, Any] | None = None,
+    pinned: Collection[str] = (),
 ) -> Iterator[Routine]:
     """One for each function, to be looked at and not compiled."""
     defaults = {name: one.default for name, one in file.keywords.items()} | dict(values or {})
@@ -93,7 +98,22 @@ def routines_of(
         recipe = Recipe(
             purpose, file, shipped_file("default"), replace(_USUAL, players=players), _ANY_TREE
         )
-        yield with_loops_pinned(recipe, by_place)[1]
+        fixed = tuple((("keywords", name), defaults[name]) for name in pinned)
+        yield with_loops_pinned(replace(recipe, pinned=fixed), by_place)[1]
+
+
+@functools.lru_cache(maxsize=1024)
+def switched_off(file: HeuristicFile, players: int, switch: str, value: bool | str) -> set[str]:
+    """The keywords that have an effect, but none while this one has this value."""
+
+    def read(*pinned: str) -> set[str]:
+        routines = routines_of(file, players, {switch: value}, pinned)
+        places = (place for one in routines for place in one.inputs)
+        return {str(place[1]) for place in places if place[0] == "keywords"}
+
+    with suppress(InputError):  # it is reported when such an agent plays
+        return read() - read(switch) - {switch}
+    return set()
 
 
 def routines_at_any_table(

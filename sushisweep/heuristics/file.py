@@ -134,6 +134,20 @@ class HeuristicFile:
         return simplified_with_entries(self)
 
     @functools.cached_property
+    def meaning(self) -> str:
+        """Equal for files that differ only in comments, spacing and their keywords' defaults."""
+        tree = ast.parse(self.source)
+        tuned = {one.argument for one in self.keywords.values()}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Module | ast.FunctionDef) and ast.get_docstring(node):
+                del node.body[0]
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef) and node.name in self.functions:
+                given, node.args.kw_defaults = defaults_of(node.args).items(), []
+                node.args.defaults = [value for name, value in given if name not in tuned]
+        return ast.dump(tree)
+
+    @functools.cached_property
     def attributes(self) -> set[str]:
         return {node.attr for node in ast.walk(self.tree) if isinstance(node, ast.Attribute)}
 

@@ -33,6 +33,15 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
             partial.unlink()
 
 
+def append_to(path: Path, text: str) -> None:
+    """A crash may leave a part of the text."""
+    try:
+        with path.open("ab") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+
+
 def write_new(path: str | os.PathLike[str], text: str) -> None:
     """Write a file that must not exist yet."""
     with new_file(path) as file:

@@ -12,6 +12,7 @@ from sushisweep.arena.matchup import Lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 
 MISSING = "-"
+BUDGET_NAMES = {"iterations": "iterations", "budget_ms": "milliseconds"}
 _FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f", "rating": ".0f"}
 
 

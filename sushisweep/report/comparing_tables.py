@@ -5,7 +5,7 @@ import math
 from pandas import DataFrame
 
 from sushisweep.comparing.ladder import Ladder
-from sushisweep.report.cells import intervals, measure_columns, numbers, value_texts
+from sushisweep.report.cells import BUDGET_NAMES, intervals, measure_columns, numbers, value_texts
 from sushisweep.report.markup import Table
 
 
@@ -28,26 +28,28 @@ def ranking_table(frame: DataFrame) -> Table:
 
 
 def ladder_tables(ladder: Ladder) -> list[Table]:
-    rungs, frame = ladder.rungs, ladder.matches
-    columns = {"agent": list(rungs["name"]), "iterations": numbers(rungs["iterations"])}
+    rungs, frame, unit = ladder.rungs, ladder.matches, BUDGET_NAMES[ladder.budget]
+    budgets, digits = rungs[ladder.budget], 0 if ladder.budget == "iterations" else 2
+    columns = {"agent": list(rungs["name"]), unit: numbers(budgets, ",g")}
     note = "Each rung is played on games of its own, against opponents whose budget is fixed."
     tables = [Table("ladder", "Win rate by budget", note, rungs, columns | measure_columns(rungs))]
-    ends = {0: f"<={rungs['iterations'].min():,}", math.inf: f">{rungs['iterations'].max():,}"}
+    ends = {0: f"<={budgets.min():,g}", math.inf: f">{budgets.max():,g}"}
 
     def cell(*values: float) -> str:
-        needs, low, high = (ends.get(value, f"{value:,.0f}") for value in values)
+        needs, low, high = (ends.get(value, f"{round(value, digits):,g}") for value in values)
         return needs if low == high else f"{needs} ({low}, {high})"
 
     columns = {
         "agent": list(frame["name"]),
-        "iterations needed (95%)": list(
-            map(cell, frame["needs"], frame["needs_low"], frame["needs_high"])
-        ),
+        f"{unit} needed (95%)": [
+            *map(cell, frame["needs"], frame["needs_low"], frame["needs_high"])
+        ],
         "to match": list(frame["rival"]),
-        "at its iterations": numbers(frame["rival_iterations"]),
+        f"at its {unit}": numbers(frame[f"rival_{ladder.budget}"], ",g"),
     }
     note = "Read between the rungs. Beyond the lowest or the highest, only <= or > is known."
-    return tables + [Table("matches", "Iterations needed", note, frame, columns)] * (len(frame) > 0)
+    title = f"{unit.capitalize()} needed"
+    return tables + [Table("matches", title, note, frame, columns)] * (len(frame) > 0)
 
 
 def sensitivity_table(frame: DataFrame, objective: str = "win_rate") -> Table:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
@@ -17,105 +17,158 @@ from scipy.interpolate import pchip_interpolate
 
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import setting_caption, shortened, value_text, value_texts
-from sushisweep.report.style import BLUE, GREY, ORANGE, PAGE, add_caption, new_figure, spans, styled
+from sushisweep.report.style import BLUE, GREY, ORANGE, PAGE, name_rows, new_figure, spans, styled
 
 if TYPE_CHECKING:
     from sushisweep.tuning.record import RunRecord
 
 _GREEN = "#009e73"
-_NAMED_CHOICES = 12
+_NAMED_CHOICES, _MOST_PANELS, _PANELS_ACROSS = 12, 8, 4
+_TUNED, _STARTING, _START = "tuned value", "starting value", "agent before tuning"
+_LINES: dict[str, dict[str, Any]] = {
+    _TUNED: {"color": ORANGE, "marker": "o", "markersize": 4.5, "linestyle": "none"},
+    _STARTING: {"color": "black", "marker": "x", "markersize": 4.5, "linestyle": "none"},
+    _START: {"color": "black", "linestyle": "--", "linewidth": 0.8},
+}
 
 
 @styled()
 def curve_figure(
-    frame: DataFrame,
-    setting: str,
-    measure: str = "win_rate",
-    best: Any = None,
-    log: bool | None = None,
+    frame: DataFrame, measure: str = "win_rate", best: Any = None, log: bool | None = None
 ) -> Figure:
     figure, axes = new_figure(2.5)
-    _draw_curve(axes, frame, measure, best, log)
+    _draw_curve(axes, frame, measure, log, {_TUNED: best})
     axes.set(xlabel=frame["parameter"].iloc[0], ylabel=MEASURE_NAMES[measure])
-    _add_legend(figure, best is not None, 2)
-    return add_caption(figure, f"{setting}; {frame['games'].iloc[0]:,} fresh games a point.")
+    _add_legend(figure, [_TUNED] * (best is not None), 2)
+    return figure
 
 
 @styled()
 def sensitivity_figure(record: RunRecord, name: str) -> Figure:
     """All of a study's curves share one scale, so that a flat one looks flat."""
-    frame, *marks = _curve_of(record, name)
-    figure = curve_figure(frame, _setting(record), record.sweep.study.objective, *marks)
-    figure.axes[0].set(ylim=_limits(record))
+    frame, log = _curve_of(record, name)
+    figure = curve_figure(
+        frame, record.sweep.study.objective, record.centre and record.centre[name], log
+    )
+    figure.axes[0].set(ylim=_limits(record, record.curves))
     return figure
 
 
 @styled()
 def all_curves_figure(record: RunRecord) -> Figure:
-    names, measure = curve_order(record), record.sweep.study.objective
-    columns = min(
-        len(names), 3 if len(names) < 7 or len(names) == 9 else 4 if len(names) <= 16 else 6
-    )
-    rows = math.ceil(len(names) / columns)
-    height = 0.35 + rows * (1.5 if columns < 6 else 0.95)
-    figure = Figure((PAGE, height), dpi=150, layout="constrained")
-    panels = figure.subplots(rows, columns, sharey=True, squeeze=False)
+    """A panel for each parameter that matters, and one strip for the rest."""
+    measure, names = record.sweep.study.objective, _with_panels(record)
+    rest = record.importance[~record.importance["parameter"].isin(names)]
+    rows = math.ceil(len(names) / _PANELS_ACROSS)
+    columns = math.ceil(len(names) / rows)
+    strip = (0.55 + 0.13 * math.ceil(len(rest) / _strip_columns(rest))) * (len(rest) > 0)
+    heights = [0.35 + rows * (2.0 if rows == 1 else 1.6), strip + 1e-3]
+    figure = Figure((PAGE, sum(heights)), dpi=150, layout="constrained")
+    grid = figure.add_gridspec(2, height_ratios=heights)
+    top, bottom = (figure.add_subfigure(grid[row]) for row in (0, 1))
+    panels = top.subplots(rows, columns, sharey=True, squeeze=False)
+    start = (record.summary["start"] or {}).get(measure)
     for axes, name in zip(panels.flat, names, strict=False):
-        frame, best, log = _curve_of(record, name)
-        _draw_curve(axes, frame, measure, best, log, ticks=3)
-        weight = "bold" if name in record.summary["important"] else "normal"
-        axes.set_title(shortened(name, 26), size=7 if columns < 6 else 5.5, weight=weight, pad=2)
-        axes.tick_params(labelsize=6 if columns < 6 else 5, length=2, pad=1)
+        frame, log = _curve_of(record, name)
+        marks = {_TUNED: record.centre and record.centre[name], _STARTING: record.start[name]}
+        _draw_curve(axes, frame, measure, log, marks, ticks=4)
+        if start is not None:
+            axes.axhline(start, **_LINES[_START])
+        axes.set_xlabel(shortened(name, 30), weight="bold", labelpad=1)
     for axes in panels.flat[len(names) :]:
         axes.remove()
-    panels[0, 0].set(ylim=_limits(record))
+    panels[0, 0].set(
+        ylim=_limits(record, record.curves[record.curves["parameter"].isin(names)], start)
+    )
     for axes in panels[:, 0]:
-        axes.set_ylabel(MEASURE_NAMES[measure], size=7)
-    _add_legend(figure, True, 4)
-    games = f"{record.sweep.study.curve_games:,} fresh games a point"
-    order = "The most important parameter comes first; bold ones have a significant effect."
-    return add_caption(figure, f"{_setting(record)}; {games}. {order}")
+        axes.set_ylabel(MEASURE_NAMES[measure])
+    _add_legend(top, [_TUNED, _STARTING, _START], 6)
+    if len(rest):
+        _draw_strip(bottom, rest, measure)
+    return figure
+
+
+def _with_panels(record: RunRecord) -> list[str]:
+    return record.summary["important"][:_MOST_PANELS] or curve_order(record)[:_PANELS_ACROSS]
+
+
+def _strip_columns(rest: DataFrame) -> int:
+    return 2 if 2 < len(rest) <= 12 else 1 if len(rest) <= 2 else 3
+
+
+def _draw_strip(figure: SubFigure, rest: DataFrame, measure: str) -> None:
+    count = _strip_columns(rest)
+    rows = math.ceil(len(rest) / count)
+    for column, axes in enumerate(figure.subplots(1, count, sharex=True, squeeze=False).flat):
+        own = rest.iloc[column * rows : (column + 1) * rows]
+        name_rows(axes, [*own["parameter"], *[""] * (rows - len(own))], 24)
+        axes.barh(range(len(own)), own["span_high"], 0.55, color=BLUE, alpha=0.22)
+        axes.barh(range(len(own)), own["span"], 0.55, color=np.where(own["important"], BLUE, GREY))
+        for row, bound in enumerate(own["span_high"]):
+            axes.text(bound, row, f" \u2264 {bound:.2g}", size=6, va="center")
+        axes.set_xlim(0, 1.25 * rest["span_high"].max() + 1e-9)
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.tick_params(labelsize=6, length=0)
+    label = f"the other parameters: best less worst {MEASURE_NAMES[measure]}, and its 95% bound"
+    figure.supxlabel(label, size=7)
+
+
+def study_caption(record: RunRecord, name: str | None = None) -> str:
+    """Of one parameter's curve, or else of them all."""
+    assert record.best is not None
+    sweep, curves = record.sweep, record.curves
+    agent = record.best.named(sweep.agent.name.partition("(")[0] + " agent")
+    seats = setting_caption(agent, sweep.lineups, sweep.rules, tuned=True, varied=sweep.varied)
+    if name:
+        return curve_caption(_curve_of(record, name)[0], seats)
+    shown = (
+        "The parameters with a significant effect"
+        if record.summary["important"]
+        else ("No parameter has a significant effect; those with the largest")
+    )
+    return (
+        f"{shown}, each varied around the tuned agent. {seats}; "
+        f"{curves['games'].mean():,.0f} fresh games a point on average."
+    )
+
+
+def curve_caption(frame: DataFrame, seats: str) -> str:
+    games = " to ".join(dict.fromkeys(f"{frame['games'].agg(end):,}" for end in ("min", "max")))
+    return f"Sensitivity to {frame['parameter'].iloc[0]}. {seats}; {games} fresh games a point."
 
 
 def curve_order(record: RunRecord) -> list[str]:
     return list(dict.fromkeys([*record.importance["parameter"], *record.curves["parameter"]]))
 
 
-def _setting(record: RunRecord) -> str:
-    assert record.best is not None
-    sweep = record.sweep
-    return setting_caption(
-        record.best.named(sweep.agent.name.partition("(")[0] + " agent"),
-        sweep.lineups,
-        sweep.rules,
-        tuned=True,
-        varied=sweep.varied,
-    )
-
-
-def _curve_of(record: RunRecord, name: str) -> tuple[DataFrame, Any, bool]:
+def _curve_of(record: RunRecord, name: str) -> tuple[DataFrame, bool]:
     log = any(dimension.log for dimension in record.sweep.space if dimension.name == name)
-    return (
-        record.curves[record.curves["parameter"] == name],
-        record.centre and record.centre[name],
-        log,
-    )
+    return record.curves[record.curves["parameter"] == name], log
 
 
-def _limits(record: RunRecord) -> tuple[float, float] | None:
-    _, low, high = spans(record.curves, record.sweep.study.objective)
-    room = 0.06 * (high.max() - low.min())  # NaN where single games give no interval
-    return (low.min() - room, high.max() + room) if room > 0 else None
+def _limits(
+    record: RunRecord, curves: DataFrame, *more: float | None
+) -> tuple[float, float] | None:
+    seen = spans(curves, record.sweep.study.objective)[0]
+    ends = np.concatenate([seen, *spans(curves, "fitted"), np.array(more, float)])
+    room = 0.07 * (np.nanmax(ends) - np.nanmin(ends))
+    return (np.nanmin(ends) - room, np.nanmax(ends) + room) if room > 0 else None
 
 
 def _draw_curve(
-    axes: Axes, frame: DataFrame, measure: str, best: Any, log: bool | None, ticks: int = 6
+    axes: Axes,
+    frame: DataFrame,
+    measure: str,
+    log: bool | None,
+    marks: dict[str, Any],
+    ticks: int = 6,
 ) -> None:
     first = frame["value"].iloc[0]
     if is_choice := isinstance(first, str) or is_bool(first):
         choices = value_texts(frame["value"])
         x = np.arange(len(frame), dtype=float)
-        best = None if best is None else choices.index(value_text(best))
+        places = {text: place for place, text in enumerate(choices)}
+        marks = {key: None if v is None else places.get(value_text(v)) for key, v in marks.items()}
         named = slice(None, None, math.ceil(len(x) / _NAMED_CHOICES))
         slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(x) > 2 else {}
         axes.set_xticks(x[named], [shortened(text, 16) for text in choices[named]], **slant)
@@ -124,8 +177,8 @@ def _draw_curve(
         x = frame["value"].to_numpy(float)
         log = _scale_axis(axes, x, log, ticks)
     raw, raw_low, raw_high = spans(frame, measure)
-    axes.vlines(x, raw_low, raw_high, color="#c4c4c4", linewidth=0.6)
-    axes.plot(x, raw, "o", color=GREY, markersize=2, zorder=3)
+    axes.vlines(x, raw_low, raw_high, color="#dcdcdc", linewidth=0.5, zorder=1)
+    axes.plot(x, raw, "o", color=GREY, markersize=1.6, zorder=2)
     fitted = spans(frame, "fitted")
     is_near = frame["near_best"].to_numpy(bool)
     along = np.log(x) if log and not is_choice else x
@@ -136,8 +189,8 @@ def _draw_curve(
         fine = np.union1d(np.linspace(along[0], along[-1], 100), along)
         line, low, high = (pchip_interpolate(along, column, fine) for column in fitted)
         fine = np.exp(fine) if log else fine
-        axes.fill_between(fine, low, high, color=BLUE, alpha=0.22, linewidth=0)
-        axes.plot(fine, line, color=BLUE)
+        axes.fill_between(fine, low, high, color=BLUE, alpha=0.25, linewidth=0, zorder=3)
+        axes.plot(fine, line, color=BLUE, linewidth=1.4, zorder=4)
     bar: dict[str, Any] = {
         "ls": "none" if is_choice else "-",
         "lw": 2.5,
@@ -146,8 +199,10 @@ def _draw_curve(
     }
     floor = np.where(is_near, 0.025, np.nan)
     axes.plot(x, floor, color=_GREEN, transform=axes.get_xaxis_transform(), **bar)
-    if best is not None:
-        axes.axvline(best, color=ORANGE, linestyle=":", linewidth=0.9)
+    for key, value in marks.items():
+        if value is not None and x[0] <= value <= x[-1]:
+            height = np.interp(np.log(value) if log and not is_choice else value, along, fitted[0])
+            axes.plot(value, height, zorder=5, clip_on=False, **_LINES[key])
     axes.grid(axis="y")
 
 
@@ -165,14 +220,11 @@ def _scale_axis(axes: Axes, x: Any, log: bool | None, ticks: int) -> bool:
     return True
 
 
-def _add_legend(figure: Figure, has_best: bool, columns: int) -> None:
+def _add_legend(figure: Figure | SubFigure, lines: list[str], columns: int) -> None:
     keys: dict[str, Any] = {
-        "games, with 95% interval": Line2D([], [], color=GREY, marker="o", markersize=2, ls="none"),
-        "fit, with 95% band": (Patch(color=BLUE, alpha=0.22, lw=0), Line2D([], [], color=BLUE)),
-        "not worse than the peak": Line2D([], [], color=_GREEN, lw=2.5),
+        "fit, 95% band": (Patch(color=BLUE, alpha=0.25, lw=0), Line2D([], [], color=BLUE)),
+        "games, 95%": Line2D([], [], color=GREY, marker="o", markersize=2, ls="none"),
+        "as good as the peak": Line2D([], [], color=_GREEN, lw=2.5),
     }
-    if has_best:
-        keys["tuned value"] = Line2D([], [], color=ORANGE, ls=":")
-    figure.legend(
-        list(keys.values()), list(keys), loc="outside upper center", ncols=columns, fontsize=6
-    )
+    keys |= {key: Line2D([], [], **_LINES[key]) for key in lines}
+    figure.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=columns)

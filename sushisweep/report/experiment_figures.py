@@ -28,7 +28,7 @@ _RANGE_STYLE: dict[str, Any] = {"color": "#eeb388", "linewidth": 3.5, "solid_cap
 def experiments_figure(record: RunRecord) -> Figure:
     """Our win rates and scores, each beside the published one if there is any."""
     frame = record.experiments
-    figure, rates = _rows_figure(record, len(frame))
+    figure, rates = _rows_figure(len(frame))
     grid = figure.add_gridspec(1, 2, width_ratios=(3, 2))
     rates.set_subplotspec(grid[0])
     scores = figure.add_subplot(grid[1])
@@ -74,7 +74,7 @@ def _draw_measure(axes: Axes, frame: DataFrame, measure: str) -> set[str]:
 
 @styled()
 def contrasts_figure(record: RunRecord) -> Figure:
-    figure, axes = _rows_figure(record, len(record.contrasts))
+    figure, axes = _rows_figure(len(record.contrasts))
     name_rows(axes, record.contrasts["name"], 70)
     axes.axvline(0, color="black", linewidth=0.6)
     draw_rows(axes, spans(record.contrasts, "difference", "low", "high"))
@@ -82,6 +82,5 @@ def contrasts_figure(record: RunRecord) -> Figure:
     return figure
 
 
-def _rows_figure(record: RunRecord, rows: int) -> tuple[Figure, Axes]:
-    title = f"{record.sweep.name} ({record.sweep.rules} rules)"
-    return new_figure(1.1 + min(0.2 * rows, max(8, 0.11 * rows)), PAGE, title)
+def _rows_figure(rows: int) -> tuple[Figure, Axes]:
+    return new_figure(0.9 + min(0.2 * rows, max(8, 0.11 * rows)), PAGE)

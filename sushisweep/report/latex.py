@@ -1,5 +1,5 @@
 # ruff: noqa: RUF001
-"""A table as LaTeX floats that need no package, and fit the page."""
+"""A table as LaTeX floats that need no package and fit the page, and a figure as a float."""
 
 import math
 import re
@@ -50,6 +50,18 @@ def latex_text(table: Table, caption: str, label: str) -> str:
             f"\\begin{{tabular}}{{{layout}}}\n{body.partition(chr(10))[2]}\n\\end{{{kind}}}\n"
         )
     return "\n".join(floats)
+
+
+def latex_figure(name: str, caption: str, label: str, is_wide: bool) -> str:
+    kind, label = (
+        "figure*" if is_wide else "figure",
+        re.sub(r"[^-\w:.]", "-", label, flags=re.ASCII),
+    )
+    return (
+        f"\\begin{{{kind}}}[tp]\n\\centering\n"
+        f"\\includegraphics[width=\\linewidth]{{figures/{name}.pdf}}\n"
+        f"\\caption{{{escaped(caption)}}}\n\\label{{{label}}}\n\\end{{{kind}}}\n"
+    )
 
 
 def _narrowed(widths: list[int], headings: list[str], room: int) -> list[int]:

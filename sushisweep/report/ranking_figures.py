@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from sushisweep.report.cells import shortened
+from sushisweep.comparing.ladder import Ladder
+from sushisweep.report.cells import BUDGET_NAMES, shortened
 from sushisweep.report.style import (
     BLUE,
     COLUMN,
@@ -65,12 +66,13 @@ def by_players_figure(frame: DataFrame, names: list[str]) -> Figure:
 
 
 @styled()
-def ladder_figure(rungs: DataFrame) -> Figure:
-    figure, axes = _lines(rungs, list(rungs["name"].unique()), "iterations", "win_rate")
-    budgets = rungs["iterations"].unique()
+def ladder_figure(ladder: Ladder) -> Figure:
+    rungs = ladder.rungs
+    figure, axes = _lines(rungs, list(rungs["name"].unique()), ladder.budget, "win_rate")
+    budgets = rungs[ladder.budget].unique()
     budgets = budgets[:: -(-len(budgets) // 8)]
-    axes.set(xscale="log", ylabel="win rate")
-    axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
+    axes.set(xscale="log", xlabel=BUDGET_NAMES[ladder.budget], ylabel="win rate")
+    axes.set_xticks(budgets, [f"{budget:,g}" for budget in budgets])
     axes.minorticks_off()
     return figure
 

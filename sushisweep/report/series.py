@@ -6,11 +6,10 @@ from sushisweep.comparing.ladder import Ladder
 from sushisweep.comparing.series import Series, read_series, results_of
 from sushisweep.report.cells import setting_caption
 from sushisweep.report.comparing_tables import ladder_tables, sensitivity_table
-from sushisweep.report.curve_figures import curve_figure
+from sushisweep.report.curve_figures import curve_caption, curve_figure
 from sushisweep.report.markup import csv_text
 from sushisweep.report.ranking_figures import ladder_figure
-from sushisweep.report.style import add_caption
-from sushisweep.report.write import Files, Report, file_names
+from sushisweep.report.write import Files, Picture, Report, file_names
 from sushisweep.runs.manifest import Manifest
 
 
@@ -20,12 +19,13 @@ def possible_files(series: Series) -> list[str]:
     return file_names(["curves.csv"], ["curves"], [f"sensitivity-{series.parameter}"])
 
 
-def read_report(manifest: Manifest) -> tuple[Ladder | DataFrame, Report]:
+def read_results(manifest: Manifest) -> tuple[Ladder | DataFrame, Series]:
     series, points = read_series(manifest)
-    found = results_of(series, points)
-    return found, _of_ladder(series, found) if isinstance(found, Ladder) else _of_curve(
-        series, found
-    )
+    return results_of(series, points), series
+
+
+def report_of(found: Ladder | DataFrame, series: Series) -> Report:
+    return _of_ladder(series, found) if isinstance(found, Ladder) else _of_curve(series, found)
 
 
 def _of_ladder(series: Series, ladder: Ladder) -> Report:
@@ -35,7 +35,7 @@ def _of_ladder(series: Series, ladder: Ladder) -> Report:
         f"Against {seats.name} ({theirs}); {series.setting.rules} rules; "
         f"{series.games:,} games a rung; 95% intervals."
     )
-    figures = [("ladder", add_caption(ladder_figure(ladder.rungs), setting))]
+    figures = [Picture("ladder", ladder_figure(ladder), f"Win rate by budget. {setting}")]
     files: Files = {"ladder.csv": csv_text(ladder.rungs)}
     return Report("A ladder of budgets", setting, setting, ladder_tables(ladder), figures, files)
 
@@ -43,13 +43,7 @@ def _of_ladder(series: Series, ladder: Ladder) -> Report:
 def _of_curve(series: Series, curve: DataFrame) -> Report:
     name, where = series.parameter, series.setting
     setting = setting_caption(series.agents[0], [where.lineup], where.rules, varied=[name])
-    figures = [(f"sensitivity-{name}", curve_figure(curve, setting))]
+    figures = [Picture(f"sensitivity-{name}", curve_figure(curve), curve_caption(curve, setting))]
     files: Files = {"curves.csv": csv_text(curve)}
-    return Report(
-        f"Sensitivity to {name}",
-        f"{setting}.",
-        f"{setting}.",
-        [sensitivity_table(curve)],
-        figures,
-        files,
-    )
+    tables = [sensitivity_table(curve)]
+    return Report(f"Sensitivity to {name}", f"{setting}.", f"{setting}.", tables, figures, files)

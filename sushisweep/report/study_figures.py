@@ -21,17 +21,13 @@ from sushisweep.report.style import (
     styled,
 )
 from sushisweep.tuning.record import RunRecord
-from sushisweep.tuning.sweep import StudySettings
 
 
 @styled()
 def progress_figure(record: RunRecord) -> Figure:
     study, trials = record.sweep.study, record.trials
-    figure, axes = new_figure(2.8, title=record.sweep.name)
-    if study.budget:
-        _draw_generations(axes, trials, study.objective)
-    else:
-        _draw_trials(axes, trials, study)
+    figure, axes = new_figure(2.6)
+    _draw_trials(axes, trials, study.objective)
     for agent, colour, dashes in (("best", ORANGE, "-"), ("start", "black", "--")):
         result = record.summary.get(agent) or {}
         value, low, high = (result.get(study.objective + end) for end in ("", "_low", "_high"))
@@ -41,30 +37,18 @@ def progress_figure(record: RunRecord) -> Figure:
             axes.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set(
-        xlabel="games spent" if study.budget else "trial", ylabel=MEASURE_NAMES[study.objective]
-    )
+    axes.set(xlabel="games spent", ylabel=MEASURE_NAMES[study.objective])
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     return figure
 
 
-def _draw_generations(axes: Axes, trials: DataFrame, objective: str) -> None:
-    spent = trials.assign(spent=trials["games"].cumsum())
-    dots: dict[str, Any] = {"color": GREY, "markersize": 1, "alpha": 0.4, "rasterized": True}
-    axes.plot(spent["spent"], spent[objective], "o", label="candidates", **dots)
-    means = spent.groupby("generation")[["spent", objective]].mean()
+def _draw_trials(axes: Axes, trials: DataFrame, objective: str) -> None:
+    spent = trials.assign(spent=trials["games"].cumsum())[["spent", objective]]
+    size = 1 if len(trials) > 100 else 2.5
+    dots: dict[str, Any] = {"color": GREY, "markersize": size, "alpha": 0.5, "rasterized": True}
+    axes.plot(spent["spent"], spent[objective], "o", label="trials", **dots)
+    means = spent.groupby(np.arange(len(spent)) // max(4, len(spent) // 40)).mean()
     axes.plot(means["spent"], means[objective], color=BLUE, label="their mean")
-
-
-def _draw_trials(axes: Axes, trials: DataFrame, study: StudySettings) -> None:
-    complete, pruned = (trials[trials["state"] == state] for state in ("complete", "pruned"))
-    if len(pruned):
-        axes.plot(pruned["trial"], pruned[study.objective], "x", color=GREY, label="stopped early")
-    axes.plot(complete["trial"], complete[study.objective], "o", color=BLUE, label="played in full")
-    leader = study.sign * (study.sign * complete[study.objective]).cummax()
-    axes.step(
-        complete["trial"], leader, where="post", color=BLUE, lw=0.7, label="leader (overestimated)"
-    )
 
 
 @styled()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pandas import DataFrame
+from pandas import DataFrame, isna
 
 from sushisweep.agents import budgets
 from sushisweep.arena.tally import MEASURE_NAMES
@@ -20,6 +20,7 @@ from sushisweep.report.picks import picks_table, unfinished_table
 from sushisweep.report.published import with_agreement
 from sushisweep.tuning.record import RunRecord
 from sushisweep.tuning.space import Dimension
+from sushisweep.tuning.sweep import OURS
 from sushisweep.tuning.tables import value_of
 
 _LEADERS = 10
@@ -44,6 +45,39 @@ def _result(record: RunRecord) -> Table | None:
     note = "Measured on fresh games, which took no part in choosing the best agent."
     note += f" The best is {measured['best']['name']}; the start is the sweep's own agent."
     return Table("result", "Confirmed result", note, frame, columns)
+
+
+def _revisions(record: RunRecord) -> Table | None:
+    frame = DataFrame(record.summary["revisions"])
+    if len(frame) < 2:
+        return None
+    marks = ["" if is_comparable else " *" for is_comparable in frame["comparable"]]
+    gaps = zip(frame["gain"], frame["gain_low"], frame["gain_high"], strict=True)
+    columns = {
+        "revision": numbers(frame["revision"]),
+        "change": list(frame["change"]),
+        "new games": numbers(frame["search_games"]),
+        "kept": numbers(frame["reused_games"]),
+        "win rate (95%)": [*map(str.__add__, intervals(frame, "win_rate"), marks)],
+        "gain (95%)": intervals(frame, "gain", "win_rate", signed=True),
+        "helped": [
+            MISSING
+            if isna(gain)
+            else "yes"
+            if low > 0
+            else "no, it hurt"
+            if high < 0
+            else "not shown"
+            for gain, low, high in gaps
+        ],
+    }
+    note = "Each one's best agent on fresh games, and its gain over the one before against the"
+    note += " same opponents. The earlier agents and reports are in revisions/."
+    others = frame[~frame["comparable"]].drop_duplicates(["against", "rules"])
+    if len(others):
+        settings = "; ".join(others["against"] + " (" + others["rules"] + ")")
+        note += f" * Measured against other opponents or under other rules: {settings}."
+    return Table("revisions", "Revisions", note, frame, columns)
 
 
 def _agent(record: RunRecord) -> Table | None:
@@ -75,7 +109,7 @@ def _range_text(dimension: Dimension) -> str:
 def _leaders(record: RunRecord) -> Table | None:
     study, trials = record.sweep.study, record.trials
     complete = trials[trials["state"] == "complete"]
-    if record.sweep.experiments or study.budget or complete.empty:
+    if record.sweep.experiments or study.sampler == OURS or complete.empty:
         return None
     frame = complete.sort_values(study.objective, ascending=study.sign < 0, kind="stable")
     frame = frame.head(_LEADERS)
@@ -114,13 +148,14 @@ def _importance(record: RunRecord) -> Table | None:
         return None
     columns = {
         "parameter": list(frame["parameter"]),
-        "effect": numbers(frame["effect"], ".3f"),
+        "best less worst": numbers(frame["span"], ".3f"),
+        "at most (95%)": numbers(frame["span_high"], ".3f"),
         "p": ["<0.001" if p < 0.001 else f"{p:.3f}" for p in frame["p_value"]],
         "matters": ["yes" if matters else "not shown" for matters in frame["important"]],
     }
     note = (
-        f"The effect is the standard deviation of the {MEASURE_NAMES[record.sweep.study.objective]}"
-        " along the curve, less noise. A parameter matters if its curve is not flat or its"
+        f"The fitted {MEASURE_NAMES[record.sweep.study.objective]} at a curve's best value less"
+        " that at its worst. A parameter matters if its curve is not flat or its"
         " ablation is significant. As these are two tests, p must be below 0.025, after correction"
         " for the number of parameters."
     )
@@ -230,7 +265,8 @@ def _contrasts(record: RunRecord) -> Table | None:
 
 _TABLES: dict[str, Callable[[RunRecord], Table | None]] = {
     "experiments": _experiments, "contrasts": _contrasts, "search": _search,
-    "result": _result, "agent": _agent, "leaders": _leaders, "playoff": _playoff,
+    "result": _result, "revisions": _revisions,
+    "agent": _agent, "leaders": _leaders, "playoff": _playoff,
     "importance": _importance, "curves": _curves, "heat-map": _heat_map,
     "ablation": _ablation, "points": _points,
     "picks": lambda record: picks_table(record.picks),

@@ -2,6 +2,7 @@
 
 import itertools
 import textwrap
+from dataclasses import replace
 
 import numpy as np
 from pandas import DataFrame
@@ -26,6 +27,9 @@ def summary_text(record: RunRecord) -> str:
             parts.append(_titled(tables[name]))
     if not record.curves.empty:
         parts.append(_curves_text(record))
+    if revisions := tables.get("revisions"):
+        changes = [shortened(change, 36) for change in revisions.columns["change"]]
+        parts.append(_titled(replace(revisions, columns=revisions.columns | {"change": changes})))
     if "result" in tables:
         parts.append(_titled(tables["result"]))
     warnings = [f"Warning: {warning}" for warning in record.summary["warnings"]]
@@ -39,9 +43,7 @@ def summary_text(record: RunRecord) -> str:
 def setting_text(record: RunRecord) -> str:
     summary, sweep = record.summary, record.sweep
     count = f"{summary['trials']:,} of {summary['trials_planned']:,}"
-    work = f"{count} trials ({summary['trials_pruned']:,} stopped early)"
-    if sweep.study.budget:
-        work = f"{count} candidates in {summary['search_games']:,} games"
+    work = f"{count} trials in {summary['search_games']:,} games"
     lineups = (sweep.lineups_of(trial) for trial in range(len(sweep.experiments) or 1))
     opponents = dict.fromkeys(lineup.name for listed in lineups for lineup in listed)
     return (

@@ -1,7 +1,6 @@
 """The look of every figure: sized for a two-column paper, and legible in grey."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -37,27 +36,9 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_figure(height: float = 2.3, width: float = COLUMN, title: str = "") -> tuple[Figure, Axes]:
+def new_figure(height: float = 2.3, width: float = COLUMN) -> tuple[Figure, Axes]:
     figure = Figure((width, height), dpi=150, layout="constrained")
-    if title:
-        figure.suptitle(shortened(title, round(14 * width)), fontsize=8)
     return figure, figure.add_subplot()
-
-
-@styled()
-def add_caption(figure: Figure, text: str) -> Figure:
-    """Small type under the figure, which grows to make room for it."""
-    width, height = figure.get_size_inches()
-    lines = textwrap.wrap(shortened(text, 600), round(20 * width))
-    room = 0.105 * len(lines) + 0.04
-    figure.set_size_inches(width, height + room)
-    figure.set_layout_engine(
-        "constrained", rect=(0, room / (height + room), 1, height / (height + room))
-    )
-    figure.text(
-        0.04 / width, 0.04 / height, "\n".join(lines), size=5.8, color="#444444", va="bottom"
-    )
-    return figure
 
 
 def name_rows(axes: Axes, names: Iterable[str], longest: int = 26) -> None:

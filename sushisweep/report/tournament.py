@@ -1,6 +1,7 @@
 """The report of a tournament."""
 
 import json
+from collections.abc import Iterator
 
 from sushisweep.comparing.tournament.plan import TournamentPlan
 from sushisweep.comparing.tournament.play import read_tournament
@@ -10,8 +11,7 @@ from sushisweep.report.cells import intervals, numbers
 from sushisweep.report.comparing_tables import ranking_columns, ranking_table
 from sushisweep.report.markup import Table, csv_text
 from sushisweep.report.picks import picks_figure, picks_table, unfinished_table
-from sushisweep.report.style import add_caption
-from sushisweep.report.write import Report, file_names
+from sushisweep.report.write import Picture, Report, file_names
 from sushisweep.runs.ledger import Ledger
 from sushisweep.runs.manifest import Manifest
 
@@ -22,9 +22,12 @@ def possible_files(_: TournamentPlan) -> list[str]:
     return file_names(["summary.json", "agents.csv"], [*_FIGURES, "unfinished"], _FIGURES)
 
 
-def read_report(manifest: Manifest) -> tuple[Tournament, Report]:
+def read_results(manifest: Manifest) -> tuple[Tournament, None]:
     plan, ledger = manifest.parsed(TournamentPlan.from_dict), Ledger(manifest.path.parent)
-    result = read_tournament(plan, ledger, manifest.stamp)
+    return read_tournament(plan, ledger, manifest.stamp), None
+
+
+def report_of(result: Tournament, _: object = None) -> Report:
     summary, tables = result.summary, _tournament_tables(result)
     setting = (
         f"{summary['mode'].replace('_', ' ').capitalize()}; {summary['games']:,} games of "
@@ -32,25 +35,12 @@ def read_report(manifest: Manifest) -> tuple[Tournament, Report]:
         f"seed {summary['seed']}."
     )
     caption = " ".join([setting, *summary["warnings"]])
-    figures = {
-        "ranking": ranking_figures.ranking_figure(result.agents),
-        "head-to-head": ranking_figures.head_to_head_figure(result.head_to_head),
-        "picks": picks_figure(result.picks),
-    }
-    if "by-players" in tables:
-        names = list(result.agents["name"])
-        figures["by-players"] = ranking_figures.by_players_figure(result.by_players, names)
-    for name, figure in figures.items():
-        bars = " Intervals are 95%." * (name in ("ranking", "by-players"))
-        is_linked = name == "ranking" and not result.agents["above_next"].all()
-        key = " Dotted lines join neighbours that cannot be told apart." * is_linked
-        add_caption(figure, caption + bars + key)
-    return result, Report(
+    return Report(
         f"Tournament of {len(result.agents)} agents",
         setting,
         caption,
         list(tables.values()),
-        figures.items(),
+        _figures(result, caption),
         {
             "summary.json": json.dumps(summary, indent=2) + "\n",
             "agents.csv": csv_text(result.agents),
@@ -58,6 +48,20 @@ def read_report(manifest: Manifest) -> tuple[Tournament, Report]:
         summary["verdict"],
         summary["warnings"],
     )
+
+
+def _figures(result: Tournament, caption: str) -> Iterator[Picture]:
+    key = " Dotted lines join neighbours that cannot be told apart." * (
+        not result.agents["above_next"].all()
+    )
+    figure = ranking_figures.ranking_figure(result.agents)
+    yield Picture("ranking", figure, f"The ranking, with 95% intervals.{key} {caption}")
+    figure = ranking_figures.head_to_head_figure(result.head_to_head)
+    yield Picture("head-to-head", figure, f"Head to head. {caption}")
+    yield Picture("picks", picks_figure(result.picks), f"How often a card is taken. {caption}")
+    if result.by_players["players"].nunique() > 1:
+        figure = ranking_figures.by_players_figure(result.by_players, list(result.agents["name"]))
+        yield Picture("by-players", figure, f"Ratings by players, with 95% bands. {caption}")
 
 
 def _tournament_tables(result: Tournament) -> dict[str, Table]:

@@ -1,6 +1,5 @@
 """Taking a result folder of any kind: lock it, then start it, resume it or refuse."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sushisweep.arena.signature import SIGNATURE
 from sushisweep.errors import InputError, SushisweepError
 from sushisweep.io.text import PathLike
 from sushisweep.io.writing import make_folder
@@ -19,14 +17,9 @@ from sushisweep.runs.manifest import (
     MANIFEST,
     Manifest,
     manifest_path,
-    package_versions,
     read_manifest,
     write_manifest,
 )
-
-log = logging.getLogger("sushisweep")
-
-_CHANGES_SHOWN = 6
 
 
 @contextmanager
@@ -49,36 +42,12 @@ def claimed(
         yield stored
 
 
-def start(folder: Path, kind: str, plan: dict[str, Any], fingerprint: str) -> None:
+def start(folder: Path, kind: str, plan: dict[str, Any], fingerprint: str, **more: object) -> None:
     """Whatever an earlier plan left in the folder now counts as the user's, and so is kept."""
     Inventory(folder).disown()
     if not (folder / LEDGER).exists():
         Ledger.create(folder)
-    write_manifest(
-        folder,
-        kind,
-        plan,
-        {"signature": SIGNATURE, "fingerprint": fingerprint, "versions": package_versions()},
-    )
-
-
-def check_resumable(stored: Manifest, fingerprint: str, changes: list[str], rising: str) -> None:
-    """`changes` are those of the plan, in words. `rising` names what may be raised."""
-    folder, noun, versions = stored.path.parent, KINDS[stored.kind], stored.stamp["versions"]
-    if changes:
-        more = len(changes) - _CHANGES_SHOWN
-        listed = "; ".join(changes[:_CHANGES_SHOWN]) + (f"; and {more} more" if more > 0 else "")
-        raise InputError(
-            f"{folder} holds a different {noun}: {listed}. Only {rising} may change, and only "
-            "upwards. Undo that, or choose another folder with --out"
-        )
-    if (then := stored.stamp["fingerprint"]) != fingerprint:
-        raise InputError(
-            f"{folder} was played by an engine that plays these agents differently: their "
-            f"fingerprint was {then} and is now {fingerprint}. `report` and `export` still open "
-            "it. Choose another folder with --out, or go back to the engine that wrote it "
-            f"(sushisweep {versions.get('sushisweep')})"
-        )
+    write_manifest(folder, kind, plan, fingerprint, **more)
 
 
 @contextmanager

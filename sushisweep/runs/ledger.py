@@ -7,7 +7,7 @@ import json
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,8 @@ from sushisweep.runs import migration
 LEDGER = "ledger.db"
 _SCHEMA = "CREATE TABLE entries (kind, key, data, checksum, PRIMARY KEY (kind, key))"
 _OUTSIDE_FAILURES = ("FULL", "IOERR", "BUSY", "LOCKED", "READONLY", "CANTOPEN", "PERM", "NOMEM")
+
+Entry = tuple[str, str, Any]  # its kind, its key and its data
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class Ledger:
     Without a folder it keeps them in memory alone.
     """
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(
+        self, folder: Path | None = None, migrate: Callable[[list[Entry]], list[Entry]] = list
+    ) -> None:
         self.entries: dict[str, dict[str, Any]] = {}  # by kind and key, as plain data
         self.tallies: dict[str, Tally] = {}
         self.plans: dict[str, list[Planned]] = {}
@@ -60,7 +64,8 @@ class Ledger:
         for kind, key, data, checksum in entries:
             if checksum != _checksum(kind, key, data):
                 raise damaged(self.path, "an entry fails its checksum")
-            self._remember(kind, key, json.loads(data))
+        for entry in migrate([(kind, key, json.loads(data)) for kind, key, data, _ in entries]):
+            self._remember(*entry)
 
     @staticmethod
     def create(folder: Path) -> None:
@@ -83,8 +88,12 @@ class Ledger:
 
     def measured(self, table: str) -> list[tuple[dict[str, Any], Tally]]:
         """The labels and tally of each row whose games are all played. Rows may share a tally."""
-        rows = [(row, self.tallies.get(row.key, Tally())) for row in self.plans.get(table, [])]
+        rows = [(row, self.tally_of(row)) for row in self.plans.get(table, [])]
         return [(row.labels, tally) for row, tally in rows if tally.games >= row.games]
+
+    def tally_of(self, row: Planned) -> Tally:
+        """Its games so far, without any that a later plan has added."""
+        return self.tallies.get(f"{row.key} {row.games}") or self.tallies.get(row.key, Tally())
 
     def whole(self, table: str) -> list[tuple[dict[str, Any], Tally]]:
         """All rows or none, for a table that would mislead if it were shown in part."""

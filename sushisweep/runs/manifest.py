@@ -3,7 +3,7 @@
 import itertools
 import json
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sushisweep._version import __version__
+from sushisweep.arena.signature import SIGNATURE
 from sushisweep.errors import InputError, shown
 from sushisweep.io.writing import write_atomically
 from sushisweep.runs import migration
@@ -28,10 +29,11 @@ class Manifest:
     kind: str  # one of KINDS, under which the file has the plan
     plan: dict[str, Any]
     stamp: dict[str, Any]  # format_version, signature, fingerprint (of its agents' play), versions
+    revisions: list[dict[str, Any]]  # of a study; all but the last have a plan and a stamp too
 
     def parsed(self, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
         """Parameters added since it was written take their defaults, which leave play alone."""
-        with _blaming(self.path):
+        with blaming(self.path):
             return parse(self.plan)
 
 
@@ -40,8 +42,11 @@ def package_versions() -> dict[str, str]:
     return versions | {name: metadata.version(name) for name in ("numba", "numpy", "optuna")}
 
 
-def write_manifest(folder: Path, kind: str, plan: dict[str, Any], stamp: dict[str, Any]) -> None:
-    data = stamp | {"format_version": FORMAT_VERSION, kind: plan}
+def write_manifest(
+    folder: Path, kind: str, plan: dict[str, Any], fingerprint: str, **more: object
+) -> None:
+    stamp = {"signature": SIGNATURE, "fingerprint": fingerprint, "versions": package_versions()}
+    data = stamp | {"format_version": FORMAT_VERSION, kind: plan} | more
     write_atomically(folder / MANIFEST, json.dumps(data, indent=1) + "\n")
 
 
@@ -59,17 +64,17 @@ def read_manifest(folder: Path, kind: str | None = None) -> Manifest:
     if not path.exists() and not (folder / LEDGER).exists():
         what = "holds no run" if folder.is_dir() else "is not a folder"
         raise InputError(f"{folder} {what}; name the folder that `run` wrote")
-    with _blaming(path):
+    with blaming(path):
         stamp = migration.migrated(json.loads(path.read_bytes()))
         (found,) = KINDS.keys() & stamp
-        manifest = Manifest(path, found, stamp.pop(found), stamp)
+        manifest = Manifest(path, found, stamp.pop(found), stamp, stamp.pop("revisions", []))
     if kind not in (None, found):
         raise InputError(f"{folder} holds a {KINDS[found]}, not a {KINDS[str(kind)]}; name another")
     return manifest
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -118,3 +123,8 @@ def differences(old: Any, new: Any, place: str = "") -> Iterator[str]:
         yield f"{line} was {shown(then)} and is now {shown(now)}"
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"
+
+
+def listed_changes(changes: Sequence[str], most: int) -> str:
+    more = len(changes) - most
+    return "; ".join(changes[:most]) + (f"; and {more} more" if more > 0 else "")

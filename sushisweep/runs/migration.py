@@ -1,20 +1,25 @@
 """All that is known of older formats. They are brought to today's in memory, not on disk."""
 
 import json
+import logging
+from collections.abc import Mapping
 from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.agent import Agent
+from sushisweep.errors import fold
+
+log = logging.getLogger("sushisweep")
 
 EARLIER_MANIFESTS = ("tournament.json",)  # of format 2
+_RETIRED = ("racing", "finalists", "playoffgames")  # keys of [study], folded
 
 
 def migrated(data: dict[str, Any]) -> dict[str, Any]:
     """A manifest."""
     if data["format_version"] == 1:
-        sweep = _sweep_of_format_1(data["sweep"])
-        return data | {"sweep": sweep, "fingerprint": "not stored"}
-    if data["format_version"] == 2:  # it kept `iterations` beside another budget
+        data = data | {"sweep": _sweep_of_format_1(data["sweep"]), "fingerprint": "not stored"}
+    elif data["format_version"] == 2:  # it kept `iterations` beside another budget
         for agent in (
             _agents_in(data["sweep"]) if "sweep" in data else data["tournament"]["entrants"]
         ):
@@ -22,7 +27,49 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
                 agent.pop("iterations", None)
     elif data["format_version"] != 3:
         raise ValueError("its format_version is unknown")
+    if "sweep" in data and "revisions" not in data:
+        study = data["sweep"]["study"]
+        study = {key: value for key, value in study.items() if fold(key) not in _RETIRED}
+        if study.get("budget"):  # then our model gave the answer, whatever the key said
+            study["sampler"] = "sushisweep" if study["sampler"] != "own" else "own"
+        data["sweep"]["study"] = study
+        data["revisions"] = [{"change": "the first version", "since": [1, 1, 1]}]
     return data
+
+
+def migrated_sweep_file(table: Mapping[str, Any]) -> Mapping[str, Any]:
+    for name, study in table.items():
+        is_study = fold(str(name)) == "study" and isinstance(study, Mapping)
+        if is_study and (retired := [key for key in study if fold(str(key)) in _RETIRED]):
+            log.warning(
+                "[study]: %s can go, as studies have no racing and no play-off.", ", ".join(retired)
+            )
+            return {**table, name: {key: study[key] for key in study if key not in retired}}
+    return table
+
+
+def migrated_trials(
+    entries: list[tuple[str, str, Any]], of_experiments: bool
+) -> list[tuple[str, str, Any]]:
+    """A study's ledger. Without a budget, its trials were stored one by one."""
+    trials = sorted((int(key), trial) for kind, key, trial in entries if kind == "trial")
+    if not trials:
+        return entries
+    rest = [entry for entry in entries if entry[0] != "trial"]
+    if of_experiments:
+        rows = [
+            {"labels": {"trial": number}, "key": f"trial {number}", "games": one["tally"]["games"]}
+            for number, one in trials
+        ]
+        tallies = [("tally", f"trial {number}", one["tally"]) for number, one in trials]
+        return [*tallies, ("plan", "experiments", rows), *rest]
+    generation = {
+        "candidates": [one["values"] for _, one in trials],
+        "tallies": [one["tally"] for _, one in trials],
+        "numbers": [number for number, _ in trials],
+        "pruned": [number for number, one in trials if one["pruned"]],
+    }
+    return [("generation", "0", generation), *rest]
 
 
 def sound_rows(table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -1,10 +1,12 @@
-"""The games after the search: play-off, confirmation, curves, heat map and ablation.
+"""The games outside the search: experiments, confirmation, curves, ablation and heat map.
 
 Each table and agent has a random stream of its own, so no figure comes from games that chose it.
+A row's key names all that its games depend on, so a later revision keeps those that still apply.
 """
 
 import itertools
 import json
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,123 +17,135 @@ from sushisweep.agents.parameters import Plain, plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.errors import InputError
-from sushisweep.runs.measuring import measure
-from sushisweep.tuning.inference import importance
+from sushisweep.runs.measuring import Row, measure
+from sushisweep.tuning.curves import ROUNDS, fitted_curves, importance, next_games
+from sushisweep.tuning.revisions import lineup_essence
 from sushisweep.tuning.space import Dimension
-from sushisweep.tuning.standings import finalists, merit
+from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
-from sushisweep.tuning.trials import StudyLedger, Trial
-from sushisweep.tuning.verdict import is_worse
 
-HEAT_MAP_SIDE = 5
-
-_Row = tuple[dict[str, Any], Agent]
-
-
-def _curve_points(sweep: Sweep) -> int:
-    return 17 if sweep.study.budget else 7
+CURVE_POINTS, HEAT_MAP_SIDE = 17, 5
 
 
 def expected_games(sweep: Sweep) -> dict[str, int]:
     """About what each table will cost, for the progress bar."""
     study, tuned = sweep.study, len(sweep.space)
-    points = sum(len(dimension.spread(_curve_points(sweep))) for dimension in sweep.space)
+    if sweep.experiments:
+        return {"experiments": len(sweep.experiments) * study.games}
+    points = sum(len(dimension.spread(CURVE_POINTS)) for dimension in sweep.space)
     return {
-        "playoff": 0
-        if study.budget
-        else min(study.finalists + bool(tuned), study.trials) * study.playoff_games,
         "confirmation": 2 * study.confirm_games,
-        "curves": (points + bool(tuned)) * study.curve_games,
-        "heat_map": (tuned > 1) * HEAT_MAP_SIDE**2 * study.curve_games,
+        **{table: round(share * points * study.curve_games) for table, share in ROUNDS.items()},
         "ablation": tuned * study.curve_games,
+        "heat_map": (tuned > 1) * HEAT_MAP_SIDE**2 * study.curve_games,
     }
 
 
 @dataclass
 class FreshGames:
-    sweep: Sweep
-    ledger: StudyLedger
+    study: Study
     arena: Arena
-    meanwhile: Callable[[], None]
+    on_table: Callable[[str], None] = lambda _: None
 
-    def play(self) -> None:
-        winner = self.ledger.answer or self._play_off()
-        best = self.sweep.agent_of(winner.index, winner.values)
-        sides = {"best": best, "start": self.sweep.agent}
-        rows = [({"side": side, "trial": winner.index}, agent) for side, agent in sides.items()]
-        self._measure("confirmation", rows, self.sweep.study.confirm_games)
-        confirmed = {row["side"]: tally for row, tally in self.ledger.measured("confirmation")}
-        if is_worse(self.sweep, best, confirmed):
-            # These games have now chosen the start agent, so others must measure it.
-            best = self.sweep.agent
-            self._measure("kept", rows[1:], self.sweep.study.confirm_games)
-        if games := self.sweep.study.curve_games:
-            self._measure("curves", self._curve_rows(best), games)
-            self._measure("ablation", self._ablation_rows(best), games, winner.index)
-            self._measure("heat_map", self._heat_map_rows(best), games)
+    def play_experiments(self) -> None:
+        sweep, rows, met = self.study.sweep, [], Counter[int]()
+        for index, experiment in enumerate(sweep.experiments):
+            lineups, seed = sweep.lineups_of(index), derive_seed(sweep.seed, "trial", index)
+            context = self._context(experiment.agent, index)
+            met[context] += 1  # equal experiments have games of their own
+            matchup = Matchup(experiment.agent, lineups, sweep.rules, seed, sweep.study.games)
+            rows.append(({"trial": index}, f"experiment {context:x} {met[context]}", matchup))
+        self._measure("experiments", rows)
 
-    def _play_off(self) -> Trial:
-        entrants = finalists(self.sweep, self.ledger.trials)
-        rows = [
-            ({"trial": one.index}, self.sweep.agent_of(one.index, one.values)) for one in entrants
-        ]
-        self._measure("playoff", rows if len(rows) > 1 else [], self.sweep.study.playoff_games)
-        results = {labels["trial"]: tally for labels, tally in self.ledger.measured("playoff")}
-        if not results:
-            return entrants[0]
-        return max(entrants, key=lambda one: merit(self.sweep, one.index, results[one.index]))
+    def confirm_and_explain(self) -> None:
+        study, sweep, winner = self.study, self.study.sweep, self.study.winner
+        assert winner is not None
+        games, best = sweep.study.confirm_games, sweep.agent.replace(winner.values)
+        confirmed, start = (
+            self._row("confirmation", {"side": side, "trial": winner.index}, agent, games)
+            for side, agent in (("best", best), ("start", sweep.agent))
+        )
+        self._measure("confirmation", [confirmed, start])
+        if study.is_rejected:  # these games have now chosen the start, so others must measure it
+            best, confirmed = sweep.agent, self._row("kept", start[0], sweep.agent, games)
+            self._measure("kept", [confirmed])
+        if games := sweep.study.curve_games:
+            self._play_curves(best, confirmed)
+            for table, rows in (("ablation", self._ablated), ("heat_map", self._heat_map)):
+                self._measure(table, [self._row(table, *row, games) for row in rows(best)])
 
-    def _curve_rows(self, best: Agent) -> list[_Row]:
-        return [
-            ({"parameter": dimension.name, "value": value}, best.replace({dimension.name: value}))
-            for dimension in self.sweep.space
-            for value in self._curve_values(dimension, plain(best[dimension.name]))
-        ]
+    def _play_curves(self, best: Agent, confirmed: Row) -> None:
+        """Every curve passes through the best agent, whose confirmation is that point."""
+        sweep, (first, *later) = self.study.sweep, ROUNDS
+        rows, each = [], sweep.study.curve_games
+        for dimension in sweep.space:
+            own = plain(best[dimension.name])
+            for value in self._curve_values(dimension, own):
+                row = self._point(
+                    first, best, dimension.name, value, max(1, round(ROUNDS[first] * each))
+                )
+                rows.append((row[0], *confirmed[1:]) if value == own else row)
+        self._measure(first, rows)
+        points = sum(key != confirmed[1] for _, key, _ in rows)
+        for done, table in enumerate(later, start=1):
+            curves = fitted_curves(self.study, done)
+            wanted = next_games(curves, int(ROUNDS[table] * each * points), each)
+            self._measure(
+                table, [self._point(table, best, *point, n) for point, n in wanted.items()]
+            )
+
+    def _point(self, table: str, best: Agent, name: str, value: Plain, games: int) -> Row:
+        labels = {"parameter": name, "value": value}
+        return self._row(table, labels, best.replace({name: value}), games)
 
     def _curve_values(self, dimension: Dimension, best: Plain) -> list[Plain]:
         own = [] if dimension.name == "iterations" and not best else [best]  # of another budget
-        values = list(dict.fromkeys([*dimension.spread(_curve_points(self.sweep)), *own]))
+        values = list(dict.fromkeys([*dimension.spread(CURVE_POINTS), *own]))
         return values if isinstance(best, str) else sorted(values, key=float)
 
-    def _ablation_rows(self, best: Agent) -> list[_Row]:
-        start = self.sweep.agent
+    def _ablated(self, best: Agent) -> list[tuple[dict[str, Any], Agent]]:
+        start = self.study.sweep.agent
         rows: dict[Agent, dict[str, Any]] = {}
-        for name in self.sweep.varied:
-            if name in start and start[name] != best.get(name, start[name]):
+        for name in self.study.sweep.varied:
+            if start[name] != best[name]:
                 with suppress(InputError):  # a lower bound may not fit the tuned upper one
                     rows.setdefault(best.set_back(name, start), {"parameter": name})
         return [(labels, agent) for agent, labels in rows.items()]
 
-    def _heat_map_rows(self, best: Agent) -> list[_Row]:
-        ranked = importance(self.ledger.measured("curves"), self.sweep.study.objective)
+    def _heat_map(self, best: Agent) -> list[tuple[dict[str, Any], Agent]]:
+        ranked = importance(fitted_curves(self.study))
         if len(ranked) < 2:
             return []
         x, y = (entry.parameter for entry in ranked[:2])
+        axes = {
+            one.name: one.spread(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
+            for one in self.study.sweep.space
+        }
         return [
             (
                 {"x_parameter": x, "x": across, "y_parameter": y, "y": up},
                 best.replace({x: across, y: up}),
             )
-            for across, up in itertools.product(self._axis(x), self._axis(y))
+            for across, up in itertools.product(axes[x], axes[y])
         ]
 
-    def _axis(self, name: str) -> list[Plain]:
-        dimension = next(dimension for dimension in self.sweep.space if dimension.name == name)
-        return dimension.spread(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
+    def _row(self, table: str, labels: dict[str, Any], agent: Agent, games: int) -> Row:
+        sweep = self.study.sweep
+        # Changes, not whole agents: a parameter added by a later release must move no seed.
+        parts = [table, None, sweep.changes(agent), labels.get("parameter")]
+        seed = derive_seed(sweep.seed, "fresh", json.dumps(parts, sort_keys=True))
+        parts[1] = f"{self._context(sweep.agent):x}"
+        watch = "style" if table in ("confirmation", "kept") else ""
+        matchup = Matchup(agent, sweep.lineups, sweep.rules, seed, games, watch=watch)
+        return labels, json.dumps(parts, sort_keys=True), matchup
 
-    def _measure(self, table: str, rows: list[_Row], games: int, trial: int = 0) -> None:
-        """Rows that name no trial are played against the opponents of `trial`."""
-        keyed, watch = [], "style" if table in ("confirmation", "kept") else ""
-        for labels, agent in rows:
-            lineups = self.sweep.lineups_of(labels.get("trial", trial))
-            # Changes, not whole agents: a parameter added by a later release must move no key.
-            own_tables = None if lineups == self.sweep.lineups else labels.get("trial", trial)
-            parts = [table, own_tables, self.sweep.changes(agent)]
-            if self.sweep.study.budget:  # curves share no point, whose luck would show in them all
-                parts.append(labels.get("parameter"))
-            key = json.dumps(parts, sort_keys=True)
-            seed = derive_seed(self.sweep.seed, "fresh", key)
-            keyed.append(
-                (labels, key, Matchup(agent, lineups, self.sweep.rules, seed, games, watch=watch))
-            )
-        measure(self.arena, self.ledger, table, keyed, self.meanwhile)
+    def _context(self, agent: Agent, trial: int = 0) -> int:
+        sweep, engine = self.study.sweep, self.study.revision.since.engine
+        opponents = map(lineup_essence, sweep.lineups_of(trial))
+        return derive_seed(
+            sweep.seed, engine, sweep.rules, sorted(agent.essence.items()), *opponents
+        )
+
+    def _measure(self, table: str, rows: list[Row]) -> None:
+        self.on_table(table)
+        measure(self.arena, self.study.ledger, self.study.revision.table(table), rows)

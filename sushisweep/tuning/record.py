@@ -10,24 +10,22 @@ from pandas import DataFrame
 
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.tally import Tally
+from sushisweep.comparing.display import Displayed
 from sushisweep.comparing.fitting import curve_table
 from sushisweep.comparing.measures import MEASURES, frame, labelled_table, measures
 from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
-from sushisweep.io.values import finite_or_none
-from sushisweep.runs.ledger import damaged
+from sushisweep.io.values import finite_or_none, whole_number
 from sushisweep.runs.manifest import read_manifest
 from sushisweep.tuning import tables, verdict
-from sushisweep.tuning.inference import Importance, importance
-from sushisweep.tuning.standings import leaders
-from sushisweep.tuning.sweep import Sweep
-from sushisweep.tuning.sweep_file import load_sweep
-from sushisweep.tuning.trials import MODEL, StudyLedger, Trial
-from sushisweep.tuning.tuner.convergence import convergence
-from sushisweep.tuning.tuner.generations import planned_trials
+from sushisweep.tuning.convergence import convergence
+from sushisweep.tuning.curves import ROUNDS, Importance, fitted_curves, importance
+from sushisweep.tuning.spending import trials_left
+from sushisweep.tuning.study import MODEL, Study
+from sushisweep.tuning.sweep import OURS, Sweep
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RunRecord:
+class RunRecord(Displayed):
     """A study, finished or not. A table without rows still has its columns.
 
     *The measures* are the columns games, wins, draws, and win_rate, mean_score, mean_margin and
@@ -37,38 +35,41 @@ class RunRecord:
     `summary` is plain JSON data, with None for what has not been measured yet:
         format_version, name, kind ("space" or "experiments"), finished, seed, rules, objective,
         lineups (names), signature, versions, trials, trials_planned, trials_pruned,
-        games (all that are stored), search_games, budget, seconds (of thread time),
+        games (all that it rests on), search_games, budget, seconds (of thread time),
         verdict and warnings (sentences), important (parameter names), and
         best: trial, name, changes (from the start agent), confirmed, and the measures
             (None until confirmed; `best` itself is None before the first trial)
         start: the measures, on fresh games
         rejected: changes, difference and the measures of a winner that proved worse than the start
-        convergence: with a budget, more_games_help, late_gain, widen (ends by name) and text
+        convergence: more_games_help, late_gain, widen (ends by name) and text
         difference: value, low, high (best less start), and better (true or false)
+        revisions: for each version of the sweep, oldest first: revision, change (in words),
+            search_games (new ones), reused_games, win_rate with `_low` and `_high`, against, rules,
+            comparable (with the last), and gain with `_low` and `_high` (over the one before)
     """
 
     folder: Path
     sweep: Sweep
     finished: bool
     best: Agent | None
-    """The play-off's winner; before that the leading trial, and None before any trial.
+    """Our sampler's answer, or else the leading trial or experiment; None before any trial.
     It is the start agent if the confirmation found the winner significantly worse."""
     centre: Agent | None
     """The agent that the curves vary: `best`, unless an earlier release rejected its answer."""
     start: Agent
     summary: dict[str, Any]
     trials: DataFrame
-    """trial, state ("complete" or "pruned"), name (experiments only), a column for each of
-    `sweep.varied`, the measures, seconds. These games chose the winner, so they overestimate it."""
+    """trial, state, name (experiments only), a column for each of `sweep.varied`, the measures,
+    seconds, generation, from_revision. These games chose the winner, so they overestimate it."""
     playoff: DataFrame
-    """trial, winner, the measures."""
+    """trial, winner, the measures. Only the folders of earlier releases have a play-off."""
     curves: DataFrame
     """parameter, value, the measures; fitted with `_low` and `_high` (a smooth fit of the
     objective), near_best (the value cannot be told from the fit's peak) and p_best. Numbers are
     in rising order, the best agent's among them."""
     importance: DataFrame
-    """parameter, effect (the curve's standard deviation less noise), p_value (Holm's), important.
-    The largest effect comes first."""
+    """parameter, effect (the fit's standard deviation), p_value (Holm's), important, span (the
+    fit's best less its worst) and span_high (a 95% bound on that). The largest span comes first."""
     heat_map: DataFrame
     """x_parameter, x, y_parameter, y, the measures."""
     ablation: DataFrame
@@ -99,75 +100,44 @@ class RunRecord:
         )
 
 
-def read_run(folder: str | PathLike[str]) -> RunRecord:
-    """Read a run's folder. It plays no game, and works while the study runs."""
-    folder = Path(folder)
-    manifest = read_manifest(folder, "sweep")
-    sweep, ledger = manifest.parsed(load_sweep), StudyLedger(folder)
-    if not _belong_together(sweep, ledger):
-        raise damaged(manifest.path, "it does not describe the trials beside it")
-    winner = _winner(sweep, ledger)
-    answer = sweep.agent_of(winner.index, winner.values) if winner else None
-    sides = {row["side"]: tally for row, tally in ledger.whole("confirmation")}
-    ablation = tables.ablation_table(sweep, ledger, answer, sides.get("best"))
-    best, rejected = answer, None
-    if answer and sides and verdict.is_worse(sweep, answer, sides):
-        gap = verdict.compared(sweep, answer, sides)
-        rejected = {"changes": sweep.changes(answer), "difference": gap}
-        rejected |= measures(sides["best"])
-        kept = [tally for _, tally in ledger.measured("kept")] or [sides["start"]]
-        best, sides = sweep.agent, dict.fromkeys(sides, kept[0])
+def read_run(folder: str | PathLike[str], revision: int | None = None) -> RunRecord:
+    """By default its latest revision. It plays no game, and works while the study runs."""
+    study = Study.read(read_manifest(Path(folder), "sweep"))
+    if revision is not None:
+        study = study.at(whole_number(revision, "revision", 1, len(study.revisions)))
+    return record_of(study, Path(folder))
+
+
+def record_of(study: Study, folder: Path) -> RunRecord:
+    sweep, sides, best = study.sweep, study.sides, study.best
+    ablation, fitted = tables.ablation_table(study), fitted_curves(study)
     gains = {row["parameter"]: (row["gain"], row["p_value"]) for row in ablation.to_dict("records")}
-    ranked = importance(ledger.whole("curves"), sweep.study.objective, gains)
-    places = {dimension.name: dimension.places for dimension in sweep.space}
-    curves = curve_table(ledger.whole("curves"), sweep.study.objective, places)
-    decided = winner.index if winner and "confirmation" in ledger.plans else None
+    ranked, curves = importance(fitted, gains), curve_table(fitted)
+    decided = winner.index if (winner := study.winner) and study.has("confirmation") else None
     playoff = [
-        (row | {"winner": row["trial"] == decided}, tally)
-        for row, tally in ledger.measured("playoff")
+        (row | {"winner": row["trial"] == decided}, t) for row, t in study.measured("playoff")
     ]
     styles = {side: (tally.games, tally.style) for side, tally in sides.items() if tally.style}
     return RunRecord(
         folder=folder,
         sweep=sweep,
-        finished=ledger.finished,
+        finished=study.finished,
         best=best and best.named("best", f"{folder.name}/best").tuned_under(sweep.rules),
-        centre=best if "kept" in ledger.plans else answer,
+        centre=study.centre,
         start=sweep.agent,
-        summary=finite_or_none(
-            _summary(sweep, ledger, winner, sides, rejected, ranked, curves) | manifest.stamp
-        ),
-        trials=tables.trial_table(sweep, ledger),
+        summary=finite_or_none(_summary(study, ranked, curves) | study.revision.stamp),
+        trials=tables.trial_table(study),
         playoff=labelled_table(playoff, "trial", "winner"),
         curves=curves,
         importance=frame([entry._asdict() for entry in ranked], *Importance._fields),
-        heat_map=labelled_table(ledger.whole("heat_map"), "x_parameter", "x", "y_parameter", "y"),
+        heat_map=labelled_table(study.whole("heat_map"), "x_parameter", "x", "y_parameter", "y"),
         ablation=ablation,
         points=tables.points_table(sides),
-        experiments=tables.experiment_table(sweep, ledger),
-        contrasts=tables.contrast_table(sweep, ledger),
+        experiments=tables.experiment_table(study),
+        contrasts=tables.contrast_table(study),
         picks=pick_rates(styles),
         unfinished=unfinished_sets(styles),
     )
-
-
-def _belong_together(sweep: Sweep, ledger: StudyLedger) -> bool:
-    if sweep.experiments:
-        return all(index < len(sweep.experiments) for index in ledger.trials)
-    tuned = set(sweep.varied)
-    return all(trial.values.keys() == tuned for trial in ledger.trials.values())
-
-
-def _after_the_choice(ledger: StudyLedger) -> int:
-    return sum(t.games for key, t in ledger.tallies.items() if not key.startswith('["playoff"'))
-
-
-def _winner(sweep: Sweep, ledger: StudyLedger) -> Trial | None:
-    if sweep.study.budget:
-        return ledger.answer
-    if "confirmation" in ledger.plans:
-        return ledger.trials[ledger.plans["confirmation"][0].labels["trial"]]
-    return next(iter(leaders(sweep, ledger.trials)), None)
 
 
 def _beaten(curves: DataFrame, best: Agent | None) -> list[str]:
@@ -179,26 +149,34 @@ def _beaten(curves: DataFrame, best: Agent | None) -> list[str]:
     ]
 
 
-def _summary(
-    sweep: Sweep,
-    ledger: StudyLedger,
-    winner: Trial | None,
-    sides: dict[str, Tally],
-    rejected: dict[str, Any] | None,
-    ranked: list[Importance],
-    curves: DataFrame,
-) -> dict[str, Any]:
-    total = ledger.total
-    best = sweep.agent_of(winner.index, winner.values) if winner else None
-    best = sweep.agent if rejected else best
+def _fresh_games(study: Study, *names: str) -> Tally:
+    plans = (study.ledger.plans.get(study.revision.table(name), ()) for name in names)
+    return sum(
+        {row.key: study.ledger.tally_of(row) for rows in plans for row in rows}.values(), Tally()
+    )
+
+
+def _summary(study: Study, ranked: list[Importance], curves: DataFrame) -> dict[str, Any]:
+    sweep, best, sides, trials, rejected = study.sweep, study.best, study.sides, study.trials, None
+    if study.is_rejected and (answer := study.answer):
+        gap = verdict.compared(sweep, answer, study.confirmation)
+        rejected = {"changes": sweep.changes(answer), "difference": gap}
+        rejected |= measures(study.confirmation["best"])
+    searched = sum((trial.tally for trial in trials), _fresh_games(study, "playoff"))
+    total = searched + _fresh_games(study, "confirmation", "kept", *ROUNDS, "ablation", "heat_map")
+    winner, settings = study.winner, sweep.study
+    name = f"trial {winner.index}" if winner and winner.index != MODEL else "the model's answer"
+    if winner and sweep.experiments:
+        name = sweep.experiments[winner.index].name
+    planned = len(sweep.experiments) or len(trials) + trials_left(study, settings.sampler == OURS)
     summary = {
         "name": sweep.name,
         "kind": "space" if sweep.space else "experiments",
-        "finished": ledger.finished,
-        "verdict": verdict.verdict(sweep, best, sides, ledger.finished, rejected),
-        "warnings": verdict.warnings(sweep, ledger, best),
-        "convergence": convergence(sweep, ledger, _beaten(curves, best)),
-        "budget": sweep.study.budget,
+        "finished": study.finished,
+        "verdict": verdict.verdict(sweep, best, sides, study.finished, rejected, name),
+        "warnings": verdict.warnings(sweep),
+        "convergence": convergence(study, _beaten(curves, best)),
+        "budget": settings.search_games if sweep.space else None,
         "best": None,
         "rejected": rejected,
         "start": measures(sides["start"]) if sides else None,
@@ -206,21 +184,19 @@ def _summary(
         "important": [entry.parameter for entry in ranked if entry.important],
         "seed": sweep.seed,
         "rules": sweep.rules,
-        "objective": sweep.study.objective,
+        "objective": settings.objective,
         "lineups": [lineup.name for lineup in sweep.lineups],
-        "trials": len(ledger.trials),
-        "trials_planned": len(ledger.trials) if ledger.plans else planned_trials(sweep.study),
-        "trials_pruned": sum(trial.pruned for trial in ledger.trials.values()),
+        "trials": len(trials),
+        "trials_planned": len(trials) if study.has("confirmation") else planned,
+        "trials_pruned": sum(trial.state == "pruned" for trial in trials),
         "games": total.games,
-        "search_games": total.games - _after_the_choice(ledger),
+        "search_games": searched.games,
         "seconds": total.seconds,
+        "revisions": tables.revision_rows(study),
     }
     if winner and best:
-        index = winner.index
-        name = "the model's answer" if index == MODEL else f"trial {index}"
-        name = sweep.experiments[index].name if sweep.experiments else name
         summary["best"] = {
-            "trial": None if index == MODEL or rejected else index,
+            "trial": None if winner.index == MODEL or rejected else winner.index,
             "name": "the starting agent" if rejected else name,
             "changes": sweep.changes(best),
             "confirmed": bool(sides),

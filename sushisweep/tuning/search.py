@@ -1,14 +1,16 @@
-"""Playing the trials: waves of tuned agents, or a list of experiments.
+"""The one loop: ask a sampler for candidates, play them, and tell it the results.
 
-A trial depends only on the waves before its own. So its stages wait for no other trial, and the
-order in which games finish, or a break between them, changes nothing.
+A generation is asked for while the one before it is still being played. So the cores never wait
+for the sampler, and nothing depends on the order in which games finish. After a break the loop
+runs again from its start, with the stored results in place of games.
 """
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import optuna
-from optuna.samplers import BaseSampler
+from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
 
 from sushisweep.agents.agent import Agent
@@ -16,134 +18,133 @@ from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
-from sushisweep.tuning import racing
-from sushisweep.tuning.sampling import (
-    ResumableSampler,
-    direction,
-    distributions,
-    fixed_values,
-    frozen,
-    tidied,
-)
-from sushisweep.tuning.sweep import Sweep
-from sushisweep.tuning.trials import StudyLedger, Trial
-from sushisweep.tuning.tuner.generations import planned_trials
+from sushisweep.tuning.candidates import Grid, Space
+from sushisweep.tuning.journal import Journal
+from sushisweep.tuning.sampler.sampler import Sampler, generation_size
+from sushisweep.tuning.spending import kept_points, trial_games, trials_left
+from sushisweep.tuning.study import Study
+from sushisweep.tuning.sweep import OURS
+from sushisweep.tuning.trials import Generation, Trial
 
 
-def trial_count(sweep: Sweep) -> int:
-    """A grid can run out before `trials` does."""
-    is_grid = sweep.space and not sweep.study.budget and sweep.study.sampler == "grid"
-    return len(fixed_values(sweep)) if is_grid else planned_trials(sweep.study)
-
-
-def _matchup(sweep: Sweep, index: int, agent: Agent, first: int, end: int) -> Matchup:
-    seed = derive_seed(sweep.seed, "trial", index)
-    return Matchup(agent, sweep.lineups_of(index), sweep.rules, seed, end - first, first)
-
-
-def play_experiments(
-    sweep: Sweep, ledger: StudyLedger, arena: Arena, meanwhile: Callable[[], None]
-) -> None:
-    for index, experiment in enumerate(sweep.experiments):
-        if index not in ledger.trials:
-            arena.submit(index, _matchup(sweep, index, experiment.agent, 0, sweep.study.games))
-    while arena.pending:
-        meanwhile()
-        index, tally = arena.next_finished()
-        changes = sweep.changes(sweep.experiments[index].agent)
-        ledger.store_trial(Trial(index, changes, tally, {}))
-
-
-@dataclass
-class _Racer:
+@dataclass(eq=False)
+class _Candidate:
     asked: optuna.Trial
     values: dict[str, Plain]
     agent: Agent
+    group: str = ""
     tally: Tally = field(default_factory=Tally)
-    signals: dict[int, float] = field(default_factory=dict)
 
 
 class Search:
-    """An Optuna study in memory, rebuilt from the ledger, in which a trial's number is its index.
-
-    `meanwhile` is slow bookkeeping. It is called only while the cores have games to play.
-    """
-
     def __init__(
-        self,
-        sweep: Sweep,
-        ledger: StudyLedger,
-        arena: Arena,
-        meanwhile: Callable[[], None],
-        sampler: BaseSampler | None = None,
+        self, study: Study, arena: Arena, journal: Journal, sampler: BaseSampler | None = None
     ) -> None:
-        self._sweep, self._ledger, self._arena, self._meanwhile = sweep, ledger, arena, meanwhile
-        self._stages = racing.stages(sweep.study)
-        self._fixed = fixed_values(sweep)
-        self._study = optuna.create_study(
-            direction=direction(sweep),
-            sampler=sampler or ResumableSampler(sweep),
-            pruner=racing.HalvingPruner(sweep.study),
-        )
+        self._study, self._arena, self._journal = study, arena, journal
+        self._sweep, self._space = study.sweep, Space(study.sweep)
+        settings, self._lineups = study.sweep.study, study.sweep.lineups
+        self._is_ours = settings.sampler == OURS or isinstance(sampler, Sampler)
+        self._games = trial_games(settings, self._is_ours)
+        self._sampler = sampler or self._named_sampler()
+        self._optuna = optuna.create_study(direction=self._space.direction, sampler=self._sampler)
+        self._optuna.add_trials(map(self._space.frozen, study.kept))
+        if isinstance(self._sampler, Sampler):
+            earlier = study.earlier_search
+            similar = [*map(self._space.frozen, earlier.trials if earlier else ())]
+            self._sampler.go_on(self._optuna, self._space.distributions, study.start, similar)
+        elif settings.sampler != "grid":
+            self._optuna.enqueue_trial(self._space.inside(study.start))
+
+    def _named_sampler(self) -> BaseSampler:
+        sweep, since = self._sweep, self._study.revision.since.search
+        seed = derive_seed(sweep.seed, "sampler", since) % 2**32
+        if sweep.study.sampler == "grid":
+            return Grid(sweep, kept_points(self._study))
+        if sweep.study.sampler == OURS:
+            return Sampler(seed)
+        return TPESampler(seed=seed) if sweep.study.sampler == "tpe" else RandomSampler(seed)
 
     def play(self) -> None:
-        trials, parallel = trial_count(self._sweep), self._sweep.study.parallel
-        for start in range(0, trials, parallel):
-            wave = range(start, min(start + parallel, trials))
-            if all(index in self._ledger.trials for index in wave):
-                for index in wave:
-                    self._recall(self._ledger.trials[index])
-            else:
-                self._play_wave(wave)
+        flying: list[_Candidate] = []
+        is_new = False
+        for next_flying, next_is_new in itertools.chain(self._generations(), [([], False)]):
+            self._land(flying, is_new)
+            flying, is_new = next_flying, next_is_new
 
-    def _play_wave(self, wave: range) -> None:
-        racers = {}
-        for index in wave:
-            racers[index] = self._ask(index)
-            if index not in self._ledger.trials:
-                self._submit_stage(index, racers[index])
-        self._meanwhile()
-        while self._arena.pending:
-            index, tally = self._arena.next_finished()
-            self._end_stage(index, racers[index], tally)
-        for index in wave:
-            self._tell(racers[index], self._ledger.trials[index])
+    def _generations(self) -> Iterator[tuple[list[_Candidate], bool]]:
+        """Each as it takes off, and whether it is new."""
+        settings, asked, left = self._sweep.study, 0, trials_left(self._study, self._is_ours)
+        for stored in self._study.generations:
+            groups = stored.groups or [""] * len(stored.tallies)
+            played = zip(stored.candidates, groups, stored.tallies, strict=True)
+            yield [self._candidate(*one) for one in played], False
+            asked += len(stored.tallies)
+        number = len(self._study.ledger.trials)  # no two trials of a folder share their deals
+        while left > 0:
+            size = generation_size(asked) if self._is_ours else 1
+            flying = [
+                self._candidate() for _ in range(min(left, max(size, settings.parallel // 2)))
+            ]
+            for candidate in flying:
+                self._arena.submit(candidate, self._matchup(candidate, number))
+                number += 1
+            yield flying, True
+            asked, left = asked + len(flying), left - len(flying)
 
-    def _ask(self, index: int) -> _Racer:
-        known = self._fixed[index] if index < len(self._fixed) else None
-        if index in self._ledger.trials:
-            known = self._ledger.trials[index].values
-        space = distributions(self._sweep, known)
-        if known is not None:
-            self._study.enqueue_trial({name: known[name] for name in space})
-        asked = self._study.ask(space)
-        values = known or tidied(self._sweep, asked.params)
-        return _Racer(asked, values, self._sweep.agent.replace(values))
+    def _candidate(
+        self, values: dict[str, Plain] | None = None, group: str = "", tally: Tally | None = None
+    ) -> _Candidate:
+        """Stored values stand, whatever the sampler says now."""
+        asked = self._optuna.ask(self._space.distributions)
+        values = values or self._space.tidied(asked.params)
+        return _Candidate(asked, values, self._sweep.agent.replace(values), group, tally or Tally())
 
-    def _submit_stage(self, index: int, racer: _Racer) -> None:
-        first = racer.tally.games
-        end = next(games for games in self._stages if games > first)
-        self._arena.submit(index, _matchup(self._sweep, index, racer.agent, first, end))
+    def _matchup(self, candidate: _Candidate, number: int) -> Matchup:
+        sweep, seed = self._sweep, derive_seed(self._sweep.seed, "candidate", number)
+        if not self._is_ours:
+            return Matchup(candidate.agent, self._lineups, sweep.rules, seed, self._games)
+        # One seating fills the engine's lanes. Candidates take line-ups and seatings in turn.
+        turn, place = divmod(number, len(self._lineups))
+        lineup = self._lineups[place]
+        game = turn % lineup.period
+        candidate.group = f"{place}/{lineup.orders.index(lineup.order_of(game))}"
+        return Matchup(candidate.agent, (lineup,), sweep.rules, seed, self._games, game, True)
 
-    def _end_stage(self, index: int, racer: _Racer, tally: Tally) -> None:
-        racer.tally += tally
-        games = racer.tally.games
-        racer.signals[games] = racing.signal(self._sweep.study, racer.tally)
-        racer.asked.report(racer.signals[games], games)
-        is_complete = games == self._stages[-1]
-        if is_complete or racer.asked.should_prune():
-            trial = Trial(index, racer.values, racer.tally, racer.signals, pruned=not is_complete)
-            self._ledger.store_trial(trial)
+    def _land(self, flying: list[_Candidate], is_new: bool) -> None:
+        while not all(candidate.tally.games for candidate in flying):
+            candidate, tally = self._arena.next_finished()
+            candidate.tally = tally
+        told = [*map(self._tell, flying)]
+        if not is_new:
+            return
+        answer, slopes, estimate = None, dict[str, float](), None
+        if isinstance(self._sampler, Sampler):
+            found, estimate, slopes = self._sampler.answer(self._optuna)
+            answer = self._space.tidied(found)
+        self._study.ledger.store_generation(
+            Generation(
+                [one.values for one in flying],
+                [one.tally for one in flying],
+                answer,
+                slopes,
+                estimate,
+                self._study.revision.number,
+                [one.group for one in flying],
+            )
+        )
+        self._journal.add(told)
+
+    def _tell(self, candidate: _Candidate) -> optuna.trial.FrozenTrial:
+        asked, trial = (
+            candidate.asked,
+            Trial(0, candidate.values, candidate.tally, group=candidate.group),
+        )
+        told = self._space.frozen(trial, candidate.agent)
+        if self._space.tidied(asked.params) == candidate.values:
+            for name, note in told.user_attrs.items():
+                asked.set_user_attr(name, note)
+            self._optuna.tell(asked, told.value)
         else:
-            self._submit_stage(index, racer)
-
-    def _tell(self, racer: _Racer, trial: Trial) -> None:
-        for games, signal in trial.signals.items():
-            if games not in racer.signals:  # it was played before a break
-                racer.asked.report(signal, games)
-        self._study.tell(racer.asked, racing.worth(self._sweep.study, trial.tally))
-
-    def _recall(self, trial: Trial) -> None:
-        told = frozen(self._sweep, trial)
-        told.state, told.value = TrialState.COMPLETE, racing.worth(self._sweep.study, trial.tally)
-        self._study.add_trial(told)
+            self._optuna.tell(asked, state=TrialState.FAIL)
+            self._optuna.add_trial(told)
+        return told

@@ -42,7 +42,7 @@ class Dimension:
     def holds(self, value: Plain) -> bool:
         if self.choices:
             return value in self.choices
-        inside = self.low <= float(value) <= self.high
+        inside = not isinstance(value, str) and self.low <= value <= self.high
         return inside and (self.step is None or math.isclose(self.tidy(float(value)), float(value)))
 
     def tidy(self, value: float) -> float:
@@ -92,6 +92,10 @@ class Dimension:
             return {"choices": list(self.choices)}
         step = {} if self.step is None else {"step": self.step}
         return {"low": self.low, "high": self.high, "log": self.log, **step}
+
+
+def grid_size(space: Sequence[Dimension]) -> int:
+    return math.prod(len(dimension.grid()) for dimension in space)
 
 
 def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:

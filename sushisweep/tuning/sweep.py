@@ -88,30 +88,31 @@ _OPPONENTS = Read(
 )
 
 
+OURS = "sushisweep"
+
+
 class StudySettings(Declared):
     budget: Annotated[int | None, whole(1, limits.BUDGET)] = None
-    """Games for the search in all. It selects the tuner for noise, and `trials` is not used."""
+    """Games for the search in all; `trials` times `games` unless given."""
     trials: Annotated[int, whole(1, limits.TRIALS)] = 60
-    """Trials, the start agent included."""
+    """Without a budget: how many times `games` the search plays. A grid's default is all of it."""
     games: Annotated[int, _GAMES] = 512
-    """The most that one trial plays; what each experiment plays."""
+    """What a trial of Optuna's samplers plays, or an experiment. Ours plays this at most."""
     confirm_games: Annotated[int, _GAMES] = 4096
     """Fresh games for the winner, and as many for the start agent."""
     curve_games: Annotated[int, whole(0, limits.GAMES)] = 1024
-    """Games per point of a curve, heat map or ablation; 0 skips them."""
+    """Games per point of a heat map or ablation, and on average of a curve; 0 skips them."""
     parallel: Annotated[int, whole(1, limits.PARALLEL)] = 4
-    """Trials in flight."""
-    sampler: Annotated[str, one_of("tpe", "random", "grid", "own")] = "tpe"
-    """Without a budget. `own` stands for an Optuna sampler that is passed from Python."""
+    """The fewest trials in flight."""
+    sampler: Annotated[str, one_of(OURS, "tpe", "random", "grid", "own")] = OURS
+    """`own` stands for an Optuna sampler that is passed from Python."""
     objective: Annotated[str, one_of(*MEASURE_NAMES)] = "win_rate"
-    racing: Annotated[bool, SWITCH] = True
-    """Stop hopeless trials early."""
     signal: Annotated[str, one_of("margin", "objective")] = "margin"
-    """What trials are compared by: the lead over the best opponent, or the objective alone."""
-    finalists: Annotated[int, whole(1, limits.PARALLEL)] = 4
-    """Leading trials in the play-off."""
-    playoff_games: Annotated[int, _GAMES] = 1024
-    """Fresh games for each finalist; twice `games` unless given."""
+    """Whether our sampler also learns from the lead over the best opponent."""
+
+    @property
+    def search_games(self) -> int:
+        return self.budget or self.trials * self.games
 
     @property
     def sign(self) -> int:
@@ -245,6 +246,10 @@ class Sweep(Seats):
     def changes(self, agent: Agent) -> dict[str, Plain]:
         """Where an agent differs from the sweep's own."""
         return {name: plain(value) for name, value in agent.differences(self.agent).items()}
+
+    @property
+    def most_players(self) -> int:
+        return 1 + max(len(seats.opponents) for seats in (*self.tables, *self.experiments))
 
     def agent_of(self, trial: int, tuned: Mapping[str, Plain]) -> Agent:
         return self.experiments[trial].agent if self.experiments else self.agent.replace(tuned)

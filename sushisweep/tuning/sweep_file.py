@@ -1,7 +1,6 @@
 """Reading a sweep with its flags, and settling everything that it leaves open."""
 
 import logging
-import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +12,8 @@ from sushisweep.arena.matchup import lineup
 from sushisweep.errors import InputError, fold, located, shown
 from sushisweep.io import limits, values
 from sushisweep.io.text import read_table
+from sushisweep.runs import migration
+from sushisweep.tuning.space import grid_size
 from sushisweep.tuning.sweep import Seats, StudySettings, Sweep
 
 log = logging.getLogger("sushisweep")
@@ -52,6 +53,7 @@ def load_sweep(
 
 
 def _declared(table: Mapping[str, Any], folder: Path, changes: Mapping[str, Any]) -> Sweep:
+    table = migration.migrated_sweep_file(table)
     _refuse_misplaced(table, tuple(StudySettings.model_fields), "move it under [study]")
     for key, section in table.items():
         if fold(str(key)) in ("agent", "space", "study"):
@@ -125,29 +127,26 @@ def _opponents(*layers: Seats) -> tuple[Agent, ...]:
 
 def _settled_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
     study = sweep.study.model_copy(update=flags.model_dump(exclude_unset=True))
-    settled = {}
-    if "playoff_games" not in study.model_fields_set:
-        settled["playoff_games"] = min(2 * study.games, limits.GAMES)
-    if study.budget and sweep.experiments:
-        raise InputError("a budget is for tuning a [space]; experiments play `games` each")
-    if study.budget and study.budget > limits.CANDIDATES * study.games:
+    if sweep.experiments:
+        if study.budget:
+            raise InputError("a budget is for tuning a [space]; experiments play `games` each")
+        return study.model_copy(update={"trials": len(sweep.experiments)})
+    if study.search_games > limits.CANDIDATES * study.games:
         raise InputError(
             f"a budget of {study.budget:,} at {study.games} games each passes the limit of "
             f"{limits.CANDIDATES:,} candidates; raise `games`"
         )
-    if study.budget:
-        if study.sampler in ("grid", "random"):
-            log.warning("With a budget, sampler = %r is not used.", study.sampler)
-    elif sweep.experiments:
-        settled["trials"] = len(sweep.experiments)
-    elif study.sampler == "grid" and "trials" not in study.model_fields_set:
-        settled["trials"] = 1 + math.prod(len(dimension.grid()) for dimension in sweep.space)
-        if settled["trials"] > limits.TRIALS:
-            raise InputError(
-                f"the grid and the start agent pass the limit of {limits.TRIALS:,} trials; "
-                "make the grid smaller, or set `trials` to play a part of it"
-            )
-    return study.model_copy(update=settled)
+    if study.sampler != "grid":
+        return study
+    points = grid_size(sweep.space)
+    if "trials" in study.model_fields_set:
+        points = min(points, study.trials)
+    if points > limits.TRIALS:
+        raise InputError(
+            f"the grid passes the limit of {limits.TRIALS:,} trials; "
+            "make it smaller, or set `trials` to play a part of it"
+        )
+    return study.model_copy(update={"trials": points})
 
 
 def sweep_table(sweep: Sweep) -> dict[str, Any]:

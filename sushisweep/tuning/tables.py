@@ -1,7 +1,8 @@
 """The ledger's tallies as tables. RunRecord documents their columns."""
 
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pandas import DataFrame
@@ -13,30 +14,62 @@ from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Tally, wilson
 from sushisweep.comparing.measures import MEASURES, frame, measures
 from sushisweep.tuning.inference import FALSE_ALARMS, cost_ratio, holm, two_sided, weighted_win_rate
-from sushisweep.tuning.sweep import Published, Sweep
-from sushisweep.tuning.trials import StudyLedger
+from sushisweep.tuning.study import Study
+from sushisweep.tuning.sweep import Published
 
 _PUBLISHED = [
     f"published_{name}" for name in MEASURES if name.startswith(("win_rate", "mean_score"))
 ]
 
 
-def trial_table(sweep: Sweep, ledger: StudyLedger) -> DataFrame:
-    varied, rows = sweep.varied, []
-    for index, trial in sorted(ledger.trials.items()):
-        row = {"trial": index, "state": trial.state, "seconds": trial.tally.seconds}
-        row |= trial.values
+def trial_table(study: Study) -> DataFrame:
+    sweep, rows = study.sweep, []
+    varied = sweep.varied
+    for trial in study.trials:
+        row = {"trial": trial.index, "state": trial.state, "seconds": trial.tally.seconds}
+        row |= trial.values | {"generation": trial.generation, "from_revision": trial.revision}
         if sweep.experiments:
-            agent = sweep.experiments[index].agent
+            agent = sweep.experiments[trial.index].agent
             row |= {name: plain(agent[name]) for name in varied if name in agent}
-            row["name"] = sweep.experiments[index].name
+            row["name"] = sweep.experiments[trial.index].name
         rows.append(row | measures(trial.tally))
-    named = ["name"] if sweep.experiments else []
-    table = frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds")
-    if sweep.study.budget:
-        sizes = [len(generation.tallies) for generation in ledger.generations.values()]
-        table["generation"] = [index for index, size in enumerate(sizes) for _ in range(size)]
-    return table
+    named, origin = (["name"], []) if sweep.experiments else ([], ["generation", "from_revision"])
+    return frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds", *origin)
+
+
+def revision_rows(study: Study) -> list[dict[str, Any]]:
+    """Up to its own. Each is compared with the last before it that had other results."""
+    rows, before = [], None
+    for one in map(study.at, range(1, study.revision.number + 1)):
+        revision, tally = one.revision, one.sides.get("best")
+        new, reused = _games_of(one)
+        won = tally.estimate()[:3] if tally else [None] * 3
+        row = {"revision": revision.number, "change": revision.change}
+        row |= {"search_games": new, "reused_games": reused}
+        row |= dict(zip(("win_rate", "win_rate_low", "win_rate_high"), won, strict=True))
+        row["against"] = " / ".join(lineup.name for lineup in one.sweep.lineups)
+        row |= {"rules": one.sweep.rules, "comparable": revision.setting == study.revision.setting}
+        gain: Sequence[float | None] = [None] * 3
+        if tally and before and before.revision.setting == revision.setting:
+            earlier = before.sides["best"]
+            gain = [0.0] * 3 if earlier == tally else difference(tally, earlier)[:3]
+        rows.append(row | dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)))
+        before = one if tally else before
+    return rows
+
+
+def _games_of(study: Study) -> tuple[int, int]:
+    """Those of its search or its experiments that it played itself, and those that it kept."""
+    number, trials = study.revision.number, study.trials
+    if study.sweep.space:
+        new = sum(one.tally.games for one in trials if one.revision == number)
+        return new, sum(one.tally.games for one in trials if one.revision < number)
+    plans, stored = study.ledger.plans, Counter[str]()
+    for earlier in study.revisions[: number - 1]:
+        stored |= {row.key: row.games for row in plans.get(earlier.table("experiments"), ())}
+    rows = plans.get(study.revision.table("experiments"), ())
+    reused = sum(min(row.games, stored[row.key]) for row in rows)
+    return max(0, sum(one.tally.games for one in trials) - reused), reused
 
 
 def value_of(agent: Agent, name: str) -> Plain:
@@ -48,11 +81,11 @@ def value_of(agent: Agent, name: str) -> Plain:
     )
 
 
-def ablation_table(
-    sweep: Sweep, ledger: StudyLedger, best: Agent | None, confirmed: Tally | None
-) -> DataFrame:
+def ablation_table(study: Study) -> DataFrame:
+    sweep, best = study.sweep, study.centre
+    confirmed = (study.sides if study.has("kept") else study.confirmation).get("best")
     rows: list[dict[str, Any]] = []
-    for labels, tally in ledger.measured("ablation"):
+    for labels, tally in study.measured("ablation"):
         name = labels["parameter"]
         if best is not None and confirmed is not None:
             gain = difference(confirmed, tally, sweep.study.objective)
@@ -73,12 +106,11 @@ def points_table(sides: Mapping[str, Tally]) -> DataFrame:
     return frame(rows, "source", "best", "start")
 
 
-def experiment_table(sweep: Sweep, ledger: StudyLedger) -> DataFrame:
-    rows = []
-    for index, experiment in enumerate(sweep.experiments):
-        if index not in ledger.trials:
-            continue
-        tally = ledger.trials[index].tally
+def experiment_table(study: Study) -> DataFrame:
+    sweep, rows = study.sweep, []
+    for labels, tally in study.measured("experiments"):
+        index = labels["trial"]
+        experiment = sweep.experiments[index]
         row = {
             "trial": index,
             "name": experiment.name,
@@ -115,12 +147,9 @@ def _published(published: Published) -> dict[str, Any]:
     return row
 
 
-def contrast_table(sweep: Sweep, ledger: StudyLedger) -> DataFrame:
-    played = {
-        experiment.name: ledger.trials[index].tally
-        for index, experiment in enumerate(sweep.experiments)
-        if index in ledger.trials
-    }
+def contrast_table(study: Study) -> DataFrame:
+    sweep = study.sweep
+    played = {sweep.experiments[row["trial"]].name: t for row, t in study.measured("experiments")}
     columns = ("name", "difference", "low", "high", "cost_ratio")
     rows = []
     for contrast in sweep.contrasts:

@@ -1,14 +1,13 @@
-"""What a study keeps in its ledger beside tables of fresh games: trials and generations."""
+"""What a study keeps in its ledger beside tables of fresh games: its trials, by generation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.tally import Tally
+from sushisweep.runs import migration
 from sushisweep.runs.ledger import Ledger
-
-MODEL = -1  # in place of a trial's number
 
 
 @dataclass(frozen=True)
@@ -16,62 +15,48 @@ class Trial:
     index: int
     values: dict[str, Plain]  # on top of the sweep's agent
     tally: Tally
-    signals: dict[int, float]  # what racing saw, by the games played until then
-    pruned: bool = False
-
-    @property
-    def state(self) -> str:
-        return "pruned" if self.pruned else "complete"
+    revision: int = 1  # which played it
+    generation: int = 0
+    group: str = ""  # of the trials that met the same opponents in the same order
+    state: str = "complete"
 
 
 @dataclass(frozen=True)
 class Generation:
-    """Candidates that were in flight together. Each is also one of the ledger's trials."""
+    """Trials that were in flight together, and what our sampler made of all so far."""
 
     candidates: list[dict[str, Plain]]
     tallies: list[Tally]
-    answer: dict[str, Plain]  # the model's, once it had learnt from these
-    slopes: dict[str, float]
+    answer: dict[str, Plain] | None = None
+    slopes: dict[str, float] = field(default_factory=dict)
+    estimate: float | None = None  # of the answer's objective
+    revision: int = 1
+    groups: list[str] = field(default_factory=list)
 
 
 class StudyLedger(Ledger):
-    def __init__(self, folder: Path | None = None) -> None:
-        self.trials: dict[int, Trial] = {}
-        self.generations: dict[int, Generation] = {}
-        super().__init__(folder)
+    def __init__(self, folder: Path | None = None, of_experiments: bool = False) -> None:
+        """`of_experiments` is about its first revision."""
+        self.generations: list[Generation] = []
+        self.trials: list[Trial] = []  # of all revisions, in the order of play
+        super().__init__(folder, lambda entries: migration.migrated_trials(entries, of_experiments))
 
-    def store_trial(self, trial: Trial) -> None:
-        data = {"values": trial.values, "signals": trial.signals, "pruned": trial.pruned}
-        self.store("trial", str(trial.index), {**data, "tally": trial.tally.to_dict()})
-
-    def store_generation(self, index: int, generation: Generation) -> None:
+    def store_generation(self, generation: Generation) -> None:
         tallies = [tally.to_dict() for tally in generation.tallies]
-        self.store("generation", str(index), vars(generation) | {"tallies": tallies})
-
-    @property
-    def finished(self) -> bool:
-        return "finished" in self.entries
-
-    @property
-    def answer(self) -> Trial | None:
-        """The model's latest, which is no trial's and has played no game."""
-        last = self.generations.get(len(self.generations) - 1)
-        return Trial(MODEL, last.answer, Tally(), {}) if last else None
-
-    @property
-    def total(self) -> Tally:
-        trials = [trial.tally for trial in self.trials.values()]
-        return sum([*trials, *self.tallies.values()], Tally())
+        self.store(
+            "generation", str(len(self.generations)), vars(generation) | {"tallies": tallies}
+        )
 
     def _remember(self, kind: str, key: str, data: Any) -> None:
-        if kind == "trial":
-            signals = {int(games): signal for games, signal in data["signals"].items()}
-            tally = Tally.from_dict(data["tally"])
-            self.trials[int(key)] = Trial(int(key), data["values"], tally, signals, data["pruned"])
-        elif kind == "generation":
-            tallies = [*map(Tally.from_dict, data["tallies"])]
-            self.generations[int(key)] = Generation(**data | {"tallies": tallies})
-            for values, tally in zip(data["candidates"], tallies, strict=True):
-                self.trials[len(self.trials)] = Trial(len(self.trials), values, tally, {})
-        is_parsed = kind in ("trial", "generation")  # so that they are not held twice
-        super()._remember(kind, key, None if is_parsed else data)
+        if kind != "generation":
+            return super()._remember(kind, key, data)
+        numbers, pruned = data.pop("numbers", None), data.pop("pruned", ())
+        whole = Generation(**data | {"tallies": [*map(Tally.from_dict, data["tallies"])]})
+        groups, generation = whole.groups or [""] * len(whole.tallies), len(self.generations)
+        for place, (values, tally) in enumerate(zip(whole.candidates, whole.tallies, strict=True)):
+            index = numbers[place] if numbers else len(self.trials)
+            state = "pruned" if index in pruned else "complete"
+            self.trials.append(
+                Trial(index, values, tally, whole.revision, generation, groups[place], state)
+            )
+        self.generations.append(whole)

@@ -5,15 +5,15 @@ import functools
 import numpy as np
 import pytest
 from simulated import Simulated, flat, true_win_rate, tuning
+from sushisweep.tuning.sampling import quiet_optuna
+from sushisweep.tuning.standings import leaders
 
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.tally import Tally
 from sushisweep.tuning.fresh import FreshGames
 from sushisweep.tuning.inference import importance
-from sushisweep.tuning.sampling import quiet_optuna
 from sushisweep.tuning.search import Search
-from sushisweep.tuning.standings import leaders
 from sushisweep.tuning.sweep_file import load_sweep
 from sushisweep.tuning.trials import StudyLedger
 

@@ -1,13 +1,14 @@
 """What a tournament keeps of its games: sums for each agent, and how often each finish came up."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from sushisweep.arena.played import STYLE_SIZE, Counts, Played
-from sushisweep.arena.tally import Estimate, wilson
+from sushisweep.arena.tally import Estimate, Tally, wilson
 
 Finish = tuple[tuple[int, int], ...]  # for each seat, sorted: the seats ahead of it, and its agent
 SUMS = ("games", "wins", "draws", "seats", "shares", "share_squares")
@@ -37,28 +38,59 @@ class Outcomes:
         games = zip(played.ahead.tolist(), seating.tolist(), strict=True)
         self.finishes.update(tuple(sorted(zip(*game, strict=True))) for game in games)
 
-    def by_seat(self, agent: int) -> tuple[int, Estimate]:
-        """Its seats that shared first place, and the share of its seats that won alone."""
-        rows = []
-        for finish, games in self.finishes.items():
-            firsts = [one for ahead, one in finish if ahead == 0]
-            own_firsts, seats = firsts.count(agent), sum(one == agent for _, one in finish)
-            rows.append((games, seats, firsts == [agent], own_firsts * (len(firsts) > 1)))
-        games, seats, wins, draws = np.array(sorted(rows), np.int64).T
-        rate = (games @ wins) / (games @ seats)
-        # Seats of one game are not independent. Wilson's interval gets the games that they equal.
-        variance = games @ (wins - rate * seats) ** 2 / (games @ seats) ** 2
-        worth = round(rate * (1 - rate) / variance if variance > 1e-20 else games @ (seats > 0))
-        return int(games @ draws), wilson(rate * worth, worth)
-
     def add(self, other: "Outcomes") -> None:
         self.sums += other.sums
         self.finishes.update(other.finishes)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"sums": self.sums.tolist(), "finishes": sorted(self.finishes.items())}
+    def to_dict(self, present: Counts) -> dict[str, Any]:
+        """Agents are numbered among those `present`, so that later entrants change nothing."""
+        numbers = {agent: number for number, agent in enumerate(present.tolist())}
+        finishes = [(_renumbered(one, numbers), count) for one, count in self.finishes.items()]
+        return {"sums": self.sums[present].tolist(), "finishes": sorted(finishes)}
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Outcomes":
-        finishes = {tuple(map(tuple, finish)): count for finish, count in data["finishes"]}
-        return cls(np.array(data["sums"], np.int64), Counter(finishes))
+    def from_dict(cls, data: dict[str, Any], present: Counts, agents: int) -> "Outcomes":
+        outcomes, numbers = cls.none(agents), dict(enumerate(present.tolist()))
+        outcomes.sums[present] = data["sums"]
+        outcomes.finishes.update({_renumbered(one, numbers): n for one, n in data["finishes"]})
+        return outcomes
+
+
+def _renumbered(finish: Finish, numbers: Mapping[int, int]) -> Finish:
+    return tuple((ahead, numbers[agent]) for ahead, agent in finish)
+
+
+Weighted = Sequence[tuple[float, Outcomes]]
+
+
+def by_seat(parts: Weighted, agent: int) -> tuple[int, Estimate]:
+    """Its seats that shared first place, and the share of its seats that won alone."""
+    rows = []
+    for weight, outcomes in parts:
+        for finish, count in outcomes.finishes.items():
+            firsts = [one for ahead, one in finish if ahead == 0]
+            own_firsts, seats = firsts.count(agent), sum(one == agent for _, one in finish)
+            rows.append((count, weight, seats, firsts == [agent], own_firsts * (len(firsts) > 1)))
+    games, weights, seats, wins, draws = np.array(sorted(rows), float).T
+    counted = games * weights
+    rate = (counted @ wins) / (counted @ seats)
+    # Seats of one game are not independent. Wilson's interval gets the games that they equal.
+    variance = (counted * weights) @ (wins - rate * seats) ** 2 / (counted @ seats) ** 2
+    worth = round(
+        rate * (1 - rate) / variance if variance > 1e-20 else games @ (seats * weights > 0)
+    )
+    return int(games @ draws), wilson(rate * worth, worth)
+
+
+def mean_score(parts: Weighted, agent: int) -> Estimate:
+    """In SCORE_SHARES."""
+    weights, columns = (
+        np.array([weight for weight, _ in parts]),
+        ("games", "shares", "share_squares"),
+    )
+    sums = np.array([one.sums[agent, [*map(SUMS.index, columns)]] for _, one in parts], float)
+    # Scaled to the number of games of equal weight that would say as much.
+    games, total, squares = weights @ sums * (weights @ sums[:, 0]) / (weights**2 @ sums[:, 0])
+    worth = round(games)
+    scaled: Any = total * worth / games, squares * worth / games
+    return Tally(games=worth, score=scaled[0], score_squares=scaled[1]).estimate("mean_score")

@@ -1,6 +1,7 @@
 """What a tournament is to play, and that as plain data for its folder."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class Part(NamedTuple):
 
     first: int
     seating: Counts
+    wave: int = 0  # see TournamentPlan
+    name: str = ""  # of its seating, among the entrants of its wave
 
     @property
     def players(self) -> int:
@@ -35,11 +38,14 @@ class Part(NamedTuple):
     @property
     def key(self) -> str:
         """An extended tournament keeps the parts that it would play the same way."""
-        return f"{self.players}/{self.first}/{derive_seed(0, self.seating.tolist()):x}"
+        return f"{self.players}/{self.first}/{self.name}" + f"/{self.wave}" * bool(self.wave)
 
 
 @dataclass(frozen=True)
 class TournamentPlan:
+    """Entrants may join later, in waves. A wave plays those tables of the tournament of all so far
+    that seat one of its own, so the games of earlier waves all stand."""
+
     entrants: tuple[Agent, ...]  # by name, unless the mode gives their order a meaning
     players: tuple[int, ...]
     mode: str
@@ -48,18 +54,42 @@ class TournamentPlan:
     rules: str
     notes: tuple[str, ...] = ()  # on those that were skipped or stood in for
     as_tag: bool = False  # `games` are TAG's `matchups`: in all, or in `pairs` for each pair
+    waves: tuple[int, ...] = ()  # in which each entrant joined, if any did after the first
 
     @property
     def names(self) -> list[str]:
         return [agent.name for agent in self.entrants]
 
-    @functools.cached_property
-    def _cycles(self) -> list[tuple[Counts, int]]:
-        return [*map(self._cycle, self.players)]
+    @property
+    def last_wave(self) -> int:
+        return max(self.waves, default=0)
 
-    def _cycle(self, players: int) -> tuple[Counts, int]:
+    def wave_of(self, tables: Counts) -> Counts:
+        """That of each table's latest entrant."""
+        return np.asarray(np.array(self.waves or [0] * len(self.entrants))[tables].max(axis=-1))
+
+    def present(self, wave: int) -> Counts:
+        return np.flatnonzero(self.wave_of(np.arange(len(self.entrants))[:, None]) <= wave)
+
+    @functools.cached_property
+    def _cycles(self) -> dict[tuple[int, int], tuple[Counts, Counts, int]]:
+        """By wave and players: its entrants, the tables among them, and how often each plays."""
+        cycles = {}
+        for wave, players in itertools.product(range(self.last_wave + 1), self.players):
+            present = self.present(wave)
+            tables, games = self._cycle(len(present), players)
+            own = tables[self.wave_of(present[tables]) == wave]
+            cycles[wave, players] = present, own, games // len(tables)
+        return cycles
+
+    def weight(self, wave: int, players: int) -> float:
+        """Of a game of this wave, so that all entrants meet equally often by weight."""
+        tables, games = self._cycle(len(self.entrants), players)
+        _, own, times = self._cycles[wave, players]
+        return float((self.wave_of(tables) == wave).mean() * games / max(1, len(own) * times))
+
+    def _cycle(self, agents: int, players: int) -> tuple[Counts, int]:
         """Its tables, and the games in as many whole cycles of them as are needed."""
-        agents = len(self.entrants)
         if not self.as_tag:
             tables = cycle(self.mode, agents, players, self.games)
             return tables, len(tables) * cycles_needed(tables, self.games)
@@ -69,21 +99,28 @@ class TournamentPlan:
 
     @property
     def total_games(self) -> int:
-        return sum(games for _, games in self._cycles)
+        return sum(len(tables) * times for _, tables, times in self._cycles.values())
 
     def parts(self) -> Iterator[Part]:
-        for tables, games in self._cycles:
-            for first in range(0, games, _PART):
-                yield Part(first, tables[np.arange(first, min(games, first + _PART)) % len(tables)])
+        for (wave, _), (present, tables, times) in self._cycles.items():
+            for first in range(0, games := len(tables) * times, _PART):
+                seating = tables[np.arange(first, min(games, first + _PART)) % len(tables)]
+                yield Part(first, present[seating], wave, f"{derive_seed(0, seating.tolist()):x}")
 
     def to_dict(self) -> dict[str, Any]:
-        plain = {"players": list(self.players), "notes": list(self.notes)}
+        plain = {
+            "players": list(self.players),
+            "notes": list(self.notes),
+            "waves": list(self.waves),
+        }
         rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules", "as_tag")}
         return rest | plain | {"entrants": [*map(stored_agent, self.entrants)]}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "TournamentPlan":
-        lists: dict[str, Any] = {name: tuple(data[name]) for name in ("players", "notes")}
+        lists: dict[str, Any] = {
+            name: tuple(data.get(name, ())) for name in ("players", "notes", "waves")
+        }
         lists["entrants"] = tuple(map(load_agent, data["entrants"]))
         return cls(**data | lists)
 

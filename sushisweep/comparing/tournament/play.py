@@ -3,7 +3,9 @@
 import itertools
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,41 +19,92 @@ from sushisweep.comparing.tournament.plan import Part, TournamentPlan
 from sushisweep.comparing.tournament.results import Tournament, results_of
 from sushisweep.errors import InputError
 from sushisweep.games.game_log import GameLog
-from sushisweep.runs.folder import check_resumable, start
+from sushisweep.runs.folder import start
 from sushisweep.runs.ledger import Ledger
-from sushisweep.runs.manifest import Manifest, differences, write_manifest
+from sushisweep.runs.manifest import Manifest, differences, listed_changes, write_manifest
 
 log = logging.getLogger("sushisweep")
 
+_CHANGES_SHOWN = 6
 
-def open_ledger(plan: TournamentPlan, folder: Path | None, stored: Manifest | None) -> Ledger:
-    """Start a claimed folder, or go on with it if it holds the same tournament."""
+
+def opened(
+    plan: TournamentPlan, folder: Path | None, stored: Manifest | None
+) -> tuple[TournamentPlan, Ledger]:
+    """Start a claimed folder, or go on with it if its games still apply."""
     if folder is None:
-        return Ledger()
-    fingerprint = play_fingerprint(plan.entrants, plan.rules, max(plan.players))
+        return plan, Ledger()
     if stored is None:
-        start(folder, "tournament", plan.to_dict(), fingerprint)
-        return Ledger(folder)
+        start(folder, "tournament", plan.to_dict(), _fingerprint(plan))
+        return plan, Ledger(folder)
     earlier = stored.parsed(TournamentPlan.from_dict)
-    old, new = (json.loads(json.dumps(one.to_dict())) | {"notes": []} for one in (earlier, plan))
-    if plan.total_games >= earlier.total_games:
-        old |= {"games": plan.games, "as_tag": plan.as_tag}
-    check_resumable(stored, fingerprint, list(differences(old, new)), "games")
-    write_manifest(folder, "tournament", plan.to_dict(), stored.stamp)
-    log.info("Resuming the tournament in %s.", folder)
-    return Ledger(folder)
+    waves = dict(zip(earlier.names, earlier.waves or [0] * len(earlier.names), strict=True))
+    newcomers = [name for name in plan.names if name not in waves]
+    _check_applies(stored, earlier, plan, newcomers)
+    if newcomers or earlier.waves:
+        plan = replace(
+            plan, waves=tuple(waves.get(name, earlier.last_wave + 1) for name in plan.names)
+        )
+    write_manifest(folder, "tournament", plan.to_dict(), _fingerprint(plan))
+    joining = f"; it keeps its games, and adds those of {', '.join(newcomers)}" * bool(newcomers)
+    log.info("Resuming the tournament in %s%s.", folder, joining)
+    return plan, Ledger(folder)
+
+
+def _fingerprint(plan: TournamentPlan) -> str:
+    return play_fingerprint(plan.entrants, plan.rules, max(plan.players))
+
+
+def _check_applies(
+    stored: Manifest, earlier: TournamentPlan, plan: TournamentPlan, newcomers: list[str]
+) -> None:
+    folder, stayed = stored.path.parent, [one for one in plan.entrants if one.name not in newcomers]
+    left_out: dict[str, Any] = {"notes": [], "waves": []}
+    old, new = (
+        earlier.to_dict() | left_out,
+        replace(plan, entrants=tuple(stayed)).to_dict() | left_out,
+    )
+    changes = [f"{name} was removed" for name in earlier.names if name not in plan.names]
+    if not changes:
+        if (
+            replace(plan, entrants=earlier.entrants, waves=earlier.waves).total_games
+            >= earlier.total_games
+        ):
+            old |= {"games": plan.games, "as_tag": plan.as_tag}
+        for entry, one, other in zip(new["entrants"], stayed, earlier.entrants, strict=True):
+            if one.essence == other.essence:  # a comment in its file changes nothing
+                entry |= {key: other[key] for key in ("heuristic", "heuristic_source")}
+        changes = list(differences(json.loads(json.dumps(old)), json.loads(json.dumps(new))))
+    if newcomers and (
+        plan.mode == "fixed" or (plan.mode == "one_vs_all" and plan.names[0] in newcomers)
+    ):
+        changes.append(f"{newcomers[0]} would sit at every table")
+    if changes:
+        raise InputError(
+            f"{folder} holds a different tournament: {listed_changes(changes, _CHANGES_SHOWN)}. "
+            "Only more games and new entrants keep its games. Undo that, or choose another folder "
+            "with --out"
+        )
+    if (then := stored.stamp["fingerprint"]) != (now := _fingerprint(earlier)):
+        raise InputError(
+            f"{folder} was played by an engine that plays these agents differently: their "
+            f"fingerprint was {then} and is now {now}. `report` still opens it. Choose another "
+            "folder with --out"
+        )
 
 
 def read_tournament(plan: TournamentPlan, ledger: Ledger, stamp: dict[str, Any]) -> Tournament:
     stored = ledger.entries.get("part", {})
-    totals = {players: Outcomes.none(len(plan.entrants)) for players in plan.players}
+    totals = defaultdict[tuple[int, int], Outcomes](lambda: Outcomes.none(len(plan.entrants)))
     for part in plan.parts():
         if part.key not in stored:
             raise InputError(
                 "this tournament is unfinished, so its agents have not met equally often; run the "
                 "same `tournament` command to finish it"
             )
-        totals[part.players].add(Outcomes.from_dict(stored[part.key]))
+        totals[part.wave, part.players].add(
+            Outcomes.from_dict(stored[part.key], plan.present(part.wave), len(plan.entrants))
+        )
     return results_of(plan, totals, stamp)
 
 
@@ -71,7 +124,7 @@ def play_tournament(plan: TournamentPlan, arena: Arena, ledger: Ledger, written:
         if written:
             written.write(tally.played[0], [[names[one] for one in row] for row in batch.seating])
         if batch.first + tally.games == part.first + len(part.seating):
-            ledger.store("part", part.key, outcomes.to_dict())
+            ledger.store("part", part.key, outcomes.to_dict(plan.present(part.wave)))
             outcomes = Outcomes.none(count)
 
 
@@ -79,7 +132,10 @@ def _batches(
     plan: TournamentPlan, parts: Iterator[Part], games: int, arena: Arena
 ) -> Iterator[tuple[Part, SeatedBatch]]:
     for part in parts:
-        seed, begun = derive_seed(plan.seed, "tournament", part.players), 0
+        seed, begun = (
+            derive_seed(plan.seed, "tournament", part.players, *[part.wave] * bool(part.wave)),
+            0,
+        )
         while begun < len(part.seating):
             # Each agent's searches fill lanes only with its own seats, so batches stay larger.
             size = max(batch_size(games, max(1, arena.backend.cores)), 32 * len(plan.entrants))

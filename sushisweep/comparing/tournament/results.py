@@ -8,16 +8,24 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, concat
 
-from sushisweep.arena.tally import Tally, wilson, z_score
+from sushisweep.arena.tally import wilson, z_score
+from sushisweep.comparing.display import Displayed
 from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
-from sushisweep.comparing.tournament.outcomes import SCORE_SHARES, SUMS, Outcomes
+from sushisweep.comparing.tournament.outcomes import (
+    SCORE_SHARES,
+    SUMS,
+    Outcomes,
+    Weighted,
+    by_seat,
+    mean_score,
+)
 from sushisweep.comparing.tournament.plan import TournamentPlan
 from sushisweep.comparing.tournament.ratings import Meetings, fit_ratings, meetings_of, shares_ahead
 from sushisweep.io.values import finite_or_none
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tournament:
+class Tournament(Displayed):
     """Intervals are 95%, and agents come best first. Several numbers of players are pooled."""
 
     agents: DataFrame
@@ -43,17 +51,15 @@ class Tournament:
 
 
 def results_of(
-    plan: TournamentPlan, outcomes: Mapping[int, Outcomes], stamp: dict[str, Any]
+    plan: TournamentPlan, outcomes: Mapping[tuple[int, int], Outcomes], stamp: dict[str, Any]
 ) -> Tournament:
-    """`outcomes` is by the number of players."""
-    names, pooled = plan.names, Outcomes.none(len(plan.entrants))
-    for part in outcomes.values():
-        pooled.add(part)
-    meetings = meetings_of(pooled.finishes)
-    agents = _ranking(names, pooled, meetings)
+    """`outcomes` is by wave and the number of players."""
+    names, parts = plan.names, {key: (plan.weight(*key), one) for key, one in outcomes.items()}
+    pooled = _pooled([*parts.values()])
+    meetings, agents = meetings_of(pooled.finishes), _ranking(names, [*parts.values()])
     by_players = concat(
-        [_ranking(names, one, meetings_of(one.finishes)) for one in outcomes.values()],
-        keys=list(outcomes),
+        [_ranking(names, [parts[key] for key in parts if key[1] == one]) for one in plan.players],
+        keys=list(plan.players),
         names=["players", "place"],
     )
     by_players = by_players.reset_index("players").reset_index(drop=True)
@@ -84,17 +90,25 @@ def results_of(
     )
 
 
-def _ranking(names: list[str], outcomes: Outcomes, meetings: Meetings) -> DataFrame:
-    fit, z = fit_ratings(meetings, len(names)), z_score(0.95)
+def _pooled(parts: Weighted) -> Outcomes:
+    pooled = Outcomes.none(len(parts[0][1].sums))
+    for _, part in parts:
+        pooled.add(part)
+    return pooled
+
+
+def _ranking(names: list[str], parts: Weighted) -> DataFrame:
+    """Ratings allow for who met whom. Win rates and scores need the weights."""
+    outcomes, z = _pooled(parts), z_score(0.95)
+    fit = fit_ratings(meetings_of(outcomes.finishes), len(names))
     order, rows = np.argsort(-fit.value, kind="stable").tolist(), []
     for agent, below in itertools.zip_longest(order, order[1:]):
-        games, wins, _, seats, shares, squares = outcomes.sums[agent, : len(SUMS)].tolist()
-        draws, win_rate = outcomes.by_seat(agent)
-        score = Tally(games=games, score=shares, score_squares=squares).estimate("mean_score")
+        games, wins, _, seats = outcomes.sums[agent, :4].tolist()
+        (draws, win_rate), score = by_seat(parts, agent), mean_score(parts, agent)
         rating, reach = float(fit.value[agent]), round(z * fit.error(agent), 6)
         estimates = {
             "win_rate": [*map(float, win_rate[:3])],
-            "mean_score": [end / SCORE_SHARES for end in score[:3]],
+            "mean_score": [float(end) / SCORE_SHARES for end in score[:3]],
             "rating": (rating, rating - reach, rating + reach),
         }
         row = {"name": names[agent], "games": games, "seats": seats, "wins": wins, "draws": draws}

@@ -1,23 +1,24 @@
 """Whether a tuned study would gain from more games, or from wider ranges."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import MEASURE_NAMES, Tally, z_score
 from sushisweep.tuning.space import Dimension
-from sushisweep.tuning.sweep import Sweep
-from sushisweep.tuning.trials import StudyLedger
+from sushisweep.tuning.study import MODEL, Study
 
-_EDGE = 0.2  # of a range; the answer is a mean, and so stays short of an end
+_EDGE = 0.1  # of a range
 _GAMES_PER_PARAMETER = 1_000  # below this, even a flat result shows little
 
 
-def convergence(sweep: Sweep, ledger: StudyLedger, beaten: list[str]) -> dict[str, Any] | None:
+def convergence(whole: Study, beaten: list[str]) -> dict[str, Any] | None:
     """`beaten` are the parameters whose curves are significantly better somewhere else."""
-    if not ledger.generations:
+    sweep, winner = whole.sweep, whole.winner
+    if not sweep.space or not winner:
         return None
-    study, tallies = sweep.study, [trial.tally for _, trial in sorted(ledger.trials.items())]
+    study, tallies = sweep.study, [one.tally for one in whole.trials[len(whole.kept) :]]
     third = len(tallies) // 3
     late, middle = sum(tallies[2 * third :], Tally()), sum(tallies[third : 2 * third], Tally())
     gain = difference(late, middle, study.objective)
@@ -30,14 +31,15 @@ def convergence(sweep: Sweep, ledger: StudyLedger, beaten: list[str]) -> dict[st
         )
     if beaten:
         reasons.append(f"the curves show better values of {', '.join(beaten)}")
-    if (study.budget or 0) < least:
+    if max(study.search_games, sum(one.tally.games for one in whole.trials)) < least:
         reasons.append(f"a space of this size needs {least:,} games or more")
-    last = ledger.generations[len(ledger.generations) - 1]
+    # Other samplers have no model, so a winner at an end is all that there is to go by.
+    slopes = whole.generations[-1].slopes if winner.index == MODEL else None
     bar = z_score(1 - 2 * 0.05 / len(sweep.space))  # one-sided: the answer names the end
     widen = {
         one.name: end
         for one in sweep.active_space
-        if (end := _pressed_end(one, last.answer[one.name], last.slopes.get(one.name, 0) / bar))
+        if (end := _pressed_end(one, winner.values[one.name], slopes, bar))
     }
     text = "More games are unlikely to help much: the search has levelled off."
     if reasons:
@@ -48,16 +50,18 @@ def convergence(sweep: Sweep, ledger: StudyLedger, beaten: list[str]) -> dict[st
     return {"more_games_help": bool(reasons), "late_gain": gain.value, "widen": widen, "text": text}
 
 
-def _pressed_end(dimension: Dimension, answer: Plain, slope: float) -> str | None:
-    """The end that the results still rise towards. A slope beyond 1 is significant."""
-    if abs(slope) <= 1:
+def _pressed_end(
+    dimension: Dimension, answer: Plain, slopes: Mapping[str, float] | None, bar: float
+) -> str | None:
+    """The end that the answer is at, if the results rise towards it by `bar` standard errors."""
+    if not dimension.parameter.is_number or 0 < len(dimension.choices) < 3:
         return None
     low, high = (extreme(map(float, dimension.extremes)) for extreme in (min, max))
-    place = (
-        (float(answer) - low) / (high - low)
-        if dimension.choices
-        else dimension.position(float(answer))
-    )
-    if slope < 0 and place <= _EDGE and low > dimension.parameter.low:
-        return "low"
-    return "high" if slope > 0 and place >= 1 - _EDGE and high < dimension.parameter.high else None
+    value = min(max(float(answer), low), high)
+    place = (value - low) / (high - low) if dimension.choices else dimension.position(value)
+    way = 1 if place >= 1 - _EDGE else -1 if place <= _EDGE else 0
+    if not way or (slopes is not None and way * slopes.get(dimension.name, 0) <= bar):
+        return None
+    if way < 0:
+        return "low" if low > dimension.parameter.low else None
+    return "high" if high < dimension.parameter.high else None

@@ -1,0 +1,138 @@
+"""The shape of the objective around the search's centre, from one regression through all trials.
+
+Each range has a cubic, and each choice a level for every option. The strongest ranges also have
+products, with each other and with the choices. Where a parameter was inactive, its terms are 0.
+
+Trials may come with a signal, such as the margin, that has less noise than the objective. Yet a
+parameter may widen the margin and lose games, so a second, warier regression fits what it misses.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sushisweep.tuning.sampler.regression import Indices, Numbers, Regression, Terms
+
+_USUAL_EFFECT = 0.19  # of a parameter within its samples' spread, in units of a trial's noise
+_USUAL_SURPRISE = 0.02  # the same for its effect on the objective, beyond what the signal tells
+_INTERACTING = 14  # ranges
+_DRIFT = 0.2  # the spread of what generations differ by, beyond the model
+_REACH = 5  # spreads, at which the terms level off, so that far-away trials do not rule them
+# Each kind of term's share of its parameters' variance.
+_LINE, _BEND, _SKEW, _OPTION, _RANGE_PAIR, _MIXED_PAIR, _GROUP = 1, 0.5, 0.5, 2, 0.08, 0.7, 1e5
+
+
+class Generation(NamedTuple):
+    """A row for each trial. What was inactive is not a number."""
+
+    places: Numbers  # by range
+    options: Numbers  # by choice
+    objective: Numbers  # more is better
+    signal: Numbers
+    weights: Numbers
+    groups: Sequence[Hashable]  # trials of one group share a level
+
+
+class Surface(NamedTuple):
+    """Effects are in units of a trial's noise, and distances in spreads."""
+
+    slope: Numbers
+    slope_errors: Numbers
+    bend: Numbers  # a matrix: how fast the slope falls
+    worth: list[Numbers]  # of each choice's options, over the centre's
+    tilt: Numbers  # by choice and range: what any other option adds to the slope
+    results: float  # the weight of all trials, less what is forgotten
+    level: float  # the objective at the centre, in its own units
+
+
+class Surveyor:
+    def __init__(self, ranges: int, options: Sequence[int]) -> None:
+        self.generations: list[Generation] = []
+        self._options = np.array(options, np.intp)
+        self._signal = Regression(ranges + len(options), _USUAL_EFFECT)
+        self._surprise = Regression(ranges + len(options), _USUAL_SURPRISE)
+
+    def survey(self, centre: Numbers, spreads: Numbers, chosen: Indices) -> Surface:
+        places, options, objective, signal, played, groups = map(
+            np.concatenate, zip(*self.generations, strict=True)
+        )
+        sizes = np.array([len(one.weights) for one in self.generations])
+        # Early generations count for less, as the search has since moved away from them.
+        recency = np.repeat(played.cumsum()[sizes.cumsum() - 1] / played.sum(), sizes)
+        weights, ranges = recency * played, len(centre)
+
+        x = _REACH * np.tanh(np.nan_to_num((places - centre) / spreads) / _REACH)
+        options = np.where(np.isnan(options), chosen, options)
+        owner = np.repeat(np.arange(len(chosen)), self._options)
+        option = np.concatenate([np.empty(0), *map(np.arange, self._options)])
+        is_taken = (options[:, owner] == option).astype(float) - (chosen[owner] == option)
+        strength = (self._signal.variances[:ranges] / spreads**2).round(6)
+        strong = np.argsort(-strength, kind="stable")[:_INTERACTING]
+        one, other = (strong[side] for side in np.triu_indices(len(strong), 1))
+        choice, tilted = (
+            np.repeat(np.arange(len(chosen)), len(strong)),
+            np.tile(strong, len(chosen)),
+        )
+        levels = groups[:, None] == np.unique(groups)[1:]
+        each, nowhere = np.arange(ranges), np.zeros(levels.shape[1], np.intp)
+        kinds = [
+            (x, each, each, _LINE),
+            (x * x / 2, each, each, _BEND),
+            (0.13 * (x * x - 3) * x, each, each, _SKEW),  # its mean slope over the samples is 0
+            (is_taken, ranges + owner, ranges + owner, _OPTION),
+            (x[:, one] * x[:, other], one, other, _RANGE_PAIR),
+            ((options != chosen)[:, choice] * x[:, tilted], ranges + choice, tilted, _MIXED_PAIR),
+            (levels, nowhere, nowhere - 1, _GROUP),  # no parameter's own, and all but free
+        ]
+        columns, firsts, seconds, shares = zip(*kinds, strict=True)
+        counts = [*map(len, firsts)]
+        terms = Terms(np.concatenate(firsts), np.concatenate(seconds), np.repeat(shares, counts))
+        ends = np.cumsum(counts)
+
+        rows = np.column_stack([*columns, signal, objective])
+        latest = np.average(rows, axis=0, weights=weights * recency**8)
+        effects, errors, noise = self._fitted(
+            _centred(rows, weights, sizes), weights, recency.sum(), terms, ends[3]
+        )
+        slope, bends, _, worth, pairs, mixed, _ = np.split(effects / noise, ends[:-1])
+        curvature, tilt = np.diag(bends), np.zeros((len(chosen), ranges))
+        curvature[one, other] = curvature[other, one] = pairs
+        tilt[choice, tilted] = mixed
+        # A fitted saddle would lead the search on for ever, so beyond the trials it bends down.
+        steepness, directions = np.linalg.eigh(curvature)
+        bend = directions * abs(steepness) @ directions.T
+        return Surface(
+            slope + (curvature + bend) @ np.average(x, axis=0, weights=weights),
+            errors[:ranges],
+            bend,
+            [
+                worth[owner == index] - worth[owner == index][own]
+                for index, own in enumerate(chosen)
+            ],
+            tilt,
+            weights.sum(),
+            latest[-1] - latest[: ends[-2]] @ effects[: ends[-2]],
+        )
+
+    def _fitted(
+        self, rows: Numbers, weights: Numbers, count: float, terms: Terms, own: int
+    ) -> tuple[Numbers, Numbers, float]:
+        """The last two columns are the signal and the objective. `own` terms precede the rest."""
+        rows *= np.sqrt(weights)[:, None]
+        signal, objective = rows[:, -2], rows[:, -1]
+        signal[:] = signal * (signal @ objective / (signal @ signal)) if signal.any() else objective
+        objective -= signal
+        products = rows.T @ rows
+        effects, errors, noise = self._signal.fit(products, -2, count, terms)
+        plain = Terms(terms.first[:own], terms.second[:own], terms.shares[:own])
+        effects[:own] += self._surprise.fit(products, -1, count, plain).effects
+        return effects, errors, noise
+
+
+def _centred(rows: Numbers, weights: Numbers, sizes: Indices) -> Numbers:
+    """Less their mean, and less a part of their generation's: it has moved in every way at once."""
+    rows = rows - np.average(rows, axis=0, weights=weights)
+    means = np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
+    shares = 1 - 1 / np.sqrt(1 + sizes * _DRIFT**2)
+    return np.asarray(rows - np.repeat(shares[:, None] * means, sizes, axis=0))
