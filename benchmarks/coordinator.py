@@ -67,8 +67,8 @@ def main() -> None:
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(
             f"budget {budget:,}: {seconds:.1f} s, {1000 * seconds / len(trials):.1f} ms a trial, "
-            f"{megabytes:.0f} MB; feeds {budget * total.seconds / total.games / seconds:,.0f} cores "
-            "at 200 iterations"
+            f"{megabytes:.0f} MB; feeds {budget * total.seconds / total.games / seconds:,.0f} "
+            "cores at 200 iterations"
         )
 
 

@@ -1,140 +1,165 @@
-"""The tuner beside TPE, random search and plain CMA-ES: win rate against games spent.
+"""Our sampler beside separable CMA-ES, CatCMAwM and TPE: the answer's win rate by games spent.
 
-Usage: python benchmarks/tuners.py results/tuners
-It takes about 10 minutes on two cores, and resumes. Every answer is measured on fresh games.
+Usage: python benchmarks/tuners.py results/tuners [SPACE...]
+It takes about an hour on two cores, and resumes. Every answer is measured on fresh games.
 """
 
 import logging
+import multiprocessing
 import sys
 import tempfile
 import tomllib
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cmaes import CMA
+from cmaes import CatCMAwM, SepCMA
+from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 import sushisweep
 from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.matchup import Matchup, derive_seed
-from sushisweep.report.style import add_caption, figure_bytes, new_figure, styled
-from sushisweep.tuning.record import read_run
+from sushisweep.report.style import PAGE, figure_bytes, styled
+from sushisweep.runs.manifest import manifest_path, read_manifest
 from sushisweep.tuning.run import run_study
+from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep_file import load_sweep
 
 SWEEPS = Path(__file__).parents[1] / "sweeps"
-SEEDS, FRESH_GAMES, TRIAL_GAMES = (1, 2, 3, 4), 10_000, 256
-NARROW = {
-    "k": {"low": 0.01, "high": 3.0, "log": True},
-    "rave_k": {"low": 0, "high": 500},
-    **{f"{part}_weight": {"low": 0, "high": 3} for part in ("played", "hand")},
-    **{f"opponent_{part}_weight": {"low": 0, "high": 10} for part in ("played", "hand")},
+SEEDS, FRESH_GAMES = range(1, 9), 6_000
+POPULATION, SIGMA, TPE_GAMES = 24, 0.2, 384
+OURS, RIVALS = "sushisweep", ("separable CMA-ES", "CatCMAwM", "TPE")
+BUDGETS = {
+    "wide": (15_000, 50_000, 150_000),
+    "own-file": (5_000, 15_000, 50_000),
+    "full": (60_000,),
 }
-CASES = [
-    *(("wide", "sushisweep", budget) for budget in (15_000, 30_000)),
-    *(("wide", rival, 30_000) for rival in ("CMA-ES", "TPE", "random")),
-    ("narrow", "sushisweep", 20_000),
-    ("full", "sushisweep", 60_000),
-    ("wide", "sushisweep", 150_000),
-]
+# own-file.toml is tuned with these ranges first, and then goes on with its own and half the budget.
+TOO_NARROW = {"rollout_length": {"low": 0, "high": 8}, "pudding": {"low": 0, "high": 1}}
+TUNERS = {"wide": (OURS, *RIVALS), "own-file": (OURS, *RIVALS, "widened"), "full": (OURS,)}
 
 
 def table_of(space: str, seed: int) -> dict:
-    table = tomllib.loads((SWEEPS / f"{'full' if space == 'narrow' else space}.toml").read_text())
-    return table | {"seed": seed} | ({"space": NARROW} if space == "narrow" else {})
+    table = tomllib.loads((SWEEPS / f"{space}.toml").read_text())
+    if "heuristic" in table["agent"]:
+        table["agent"]["heuristic"] = str(SWEEPS / table["agent"]["heuristic"])
+    return table | {"seed": seed}
 
 
-def studied(table: dict, arena: Arena, study: dict, folder: str):
+def studied(table: dict, folder: Path, arena: Arena, **study):
     sweep = load_sweep(table | {"study": study | {"confirm_games": 1, "curve_games": 0}})
-    run_study(sweep, folder, arena)
-    record = read_run(folder)
-    return record.summary["search_games"], record.best
+    run_study(sweep, folder, manifest_path(folder) and read_manifest(folder), arena)
+    return Study.read(read_manifest(folder)).answer
 
 
-def answers(space: str, tuner: str, budget: int, seed: int, arena: Arena):
-    """The games spent and the answer: for a rival, at half of the budget too."""
-    table = table_of(space, seed)
-    with tempfile.TemporaryDirectory() as folder:
-        if tuner == "sushisweep":
-            yield budget, *studied(table, arena, {"budget": budget}, folder)
-        elif tuner == "CMA-ES":
-            yield from plain_cma(load_sweep(table), budget, arena)
+def evolved(sweep, tuner: str, budgets, arena: Arena):
+    """With 64 games a candidate. It answers with the mean of its last quarter's means."""
+    start = {one.name: plain(sweep.agent[one.name]) for one in sweep.space}
+    ranges = [one for one in sweep.space if not one.choices]
+    choices = [one for one in sweep.space if one.choices]
+    centre = np.clip([one.position(start[one.name]) for one in ranges], 0.01, 0.99)
+    sizes = np.array([len(one.choices) for one in choices])
+    shared = {"seed": sweep.seed, "population_size": POPULATION, "sigma": SIGMA}
+    if tuner == "CatCMAwM":
+        box = np.tile([0.0, 1.0], (len(ranges), 1))
+        search = CatCMAwM(x_space=box, c_space=sizes, mean=centre, **shared)
+    else:
+        taken = np.array([one.choices.index(start[one.name]) for one in choices])
+        mean = np.concatenate([centre, (taken + 0.5) / sizes])
+        search = SepCMA(mean, bounds=np.tile([0.0, 1.0], (len(mean), 1)), **shared)
+
+    def agent_at(places, options):
+        values = {one.name: one.at(x) for one, x in zip(ranges, places.clip(0, 1), strict=False)}
+        if options is None:
+            options = np.minimum(places[len(ranges) :].clip(0) * sizes, sizes - 1).astype(int)
+        picked = {one.name: one.choices[at] for one, at in zip(choices, options, strict=True)}
+        return sweep.agent.replace(values | picked)
+
+    means, is_mixed = [], tuner == "CatCMAwM"
+    for budget in budgets:
+        while len(means) < round(budget / (64 * POPULATION)):
+            points = [search.ask() for _ in range(POPULATION)]
+            agents = [
+                agent_at(p.x, p.c.argmax(axis=1)) if is_mixed else agent_at(p, None) for p in points
+            ]
+            tallies = arena.play([
+                Matchup(agent, sweep.lineups, sweep.rules,
+                        derive_seed(sweep.seed, len(means), number), 64, number % 3, True)
+                for number, agent in enumerate(agents)
+            ])  # fmt: skip
+            losses = [-tally.win_rate - tally.close_margin / 640 for tally in tallies]
+            search.tell(list(zip(points, losses, strict=True)))
+            means.append(search._mean.copy())
+        late = np.mean(means[-max(1, len(means) // 4) :], axis=0)
+        if is_mixed:
+            yield agent_at(search._repair_continuous_params(late), search._q.argmax(axis=1))
         else:
-            for games in (budget // 2, budget):  # the play-off takes the games of ten trials
-                study = {"sampler": tuner, "racing": False, "games": TRIAL_GAMES}
-                study["trials"] = games // TRIAL_GAMES - 10
-                yield games, *studied(table, arena, study, folder)
+            yield agent_at(late, None)
 
 
-def plain_cma(sweep, budget: int, arena: Arena):
-    """On the unit cube, with 64 games a candidate. It answers with the last quarter's means."""
-
-    def agent_at(point):
-        values = {}
-        for one, share in zip(sweep.space, point, strict=True):
-            options = one.choices or one.spread(201)
-            values[one.name] = options[min(int(share * len(options)), len(options) - 1)]
-        return sweep.agent.replace(values)
-
-    def place(one):
-        value = plain(sweep.agent[one.name])
-        if one.choices:
-            return (one.choices.index(value) + 0.5) / len(one.choices)
-        return np.clip(one.position(float(value)), 0.01, 0.99)
-
-    start, size = np.array([*map(place, sweep.space)]), 16
-    search = CMA(
-        start, 0.25, np.tile([0, 1], (len(start), 1)), seed=sweep.seed, population_size=size
-    )
-    means, generations = [], budget // (64 * size)
-    for generation in range(1, generations + 1):
-        points = [search.ask() for _ in range(size)]
-        tallies = arena.play([
-            Matchup(agent_at(point), sweep.lineups, sweep.rules,
-                    derive_seed(sweep.seed, generation, number), 64, number % 3, one_seating=True)
-            for number, point in enumerate(points)
-        ])  # fmt: skip
-        losses = [-tally.win_rate - tally.mean_margin / 50 for tally in tallies]
-        search.tell(list(zip(points, losses, strict=True)))
-        means.append(search.mean.copy())
-        if generation in (generations // 2, generations):
-            answer = agent_at(np.mean(means[-max(1, generation // 4) :], axis=0).clip(0, 1))
-            yield budget // (1 + (generation < generations)), generation * size * 64, answer
+def measured(case: tuple[str, str, int]) -> list[dict]:
+    """A larger budget goes on from the smaller one."""
+    space, tuner, seed = case
+    table, budgets = table_of(space, seed), BUDGETS[space]
+    with tempfile.TemporaryDirectory() as name, Arena(Threads(1)) as arena, threadpool_limits(1):
+        study = {"sampler": "tpe", "games": TPE_GAMES} if tuner == "TPE" else {}
+        if tuner == "widened":
+            narrow, budgets = table | {"space": table["space"] | TOO_NARROW}, (0, budgets[-1] // 2)
+            answers = [studied(narrow, Path(name), arena, budget=2 * budgets[1])]
+            answers.append(studied(table, Path(name), arena, budget=budgets[1]))
+        elif tuner in (OURS, "TPE"):
+            answers = [studied(table, Path(name), arena, budget=one, **study) for one in budgets]
+        else:
+            answers = list(evolved(load_sweep(table), tuner, budgets, arena))
+    fresh = {"against": table["opponents"], "games": FRESH_GAMES, "threads": 1}
+    return [
+        {"space": space, "tuner": tuner, "budget": budget, "seed": seed}
+        | {
+            "win_rate": sushisweep.match(
+                answer, seed=derive_seed(0, *case, budget), **fresh
+            ).win_rate
+        }
+        for budget, answer in zip(budgets, answers, strict=True)
+    ]
 
 
 @styled()
-def figure_of(summary: pd.DataFrame):
-    figure, axes = new_figure(2.5)
-    wide = summary[summary["space"] == "wide"]
-    for (tuner, rows), marker in zip(wide.groupby("tuner", sort=False), "os^D", strict=False):
-        axes.errorbar(rows["budget"], rows["mean"], rows["sem"], marker=marker, label=tuner)
-    budgets = sorted(set(wide["budget"]))
-    axes.set(xscale="log", xlabel="games spent on the search", ylabel="win rate of the answer")
-    axes.set_xticks(budgets, [f"{budget:,}" for budget in budgets])
-    axes.minorticks_off()
-    axes.grid(axis="y")
-    axes.legend()
-    caption = "53 parameters of paper against 2 basic; official rules; 25 iterations. "
-    return add_caption(figure, caption + f"Means of {len(SEEDS)} seeds, with one standard error.")
+def figure_of(summary: pd.DataFrame) -> Figure:
+    figure = Figure((PAGE, 2.4), layout="constrained")
+    for axes, space in zip(figure.subplots(1, 2), ("wide", "own-file"), strict=True):
+        for tuner, marker in zip((OURS, *RIVALS), "os^D", strict=True):
+            rows = summary[(summary["space"] == space) & (summary["tuner"] == tuner)]
+            axes.errorbar(rows["budget"], rows["mean"], rows["sem"], marker=marker, label=tuner)
+        axes.set(
+            xscale="log", xlabel=f"games spent on {space}.toml", ylabel="the answer's win rate"
+        )
+        axes.set_xticks(BUDGETS[space], [f"{budget:,}" for budget in BUDGETS[space]])
+        axes.minorticks_off()
+        axes.grid(axis="y")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
 
 
-def main(out: str) -> None:
+def quiet() -> None:
     logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+
+
+def main(out: str, *spaces: str) -> None:
     Path(out).mkdir(parents=True, exist_ok=True)
     file = Path(out, "runs.csv")
     rows = pd.read_csv(file).to_dict("records") if file.exists() else []
-    for case in ((*case, seed) for case in CASES for seed in SEEDS):
-        if any(case == (r["space"], r["tuner"], r["budget"], r["seed"]) for r in rows):
-            continue
-        with Arena(Threads()) as arena:
-            found = list(answers(*case, arena))
-        for budget, spent, answer in found:
-            against, seed = table_of(case[0], 0)["opponents"], derive_seed(0, *case, budget)
-            fresh = sushisweep.match(answer, against=against, games=FRESH_GAMES, seed=seed)
-            labels = {"space": case[0], "tuner": case[1], "budget": budget, "seed": case[3]}
-            rows.append(labels | {"search_games": spent, "win_rate": round(fresh.win_rate, 4)})
-        pd.DataFrame(rows).to_csv(file, index=False)
+    done = {(row["space"], row["tuner"], row["seed"]) for row in rows}
+    cases = [
+        (one, tuner, seed) for one in spaces or TUNERS for tuner in TUNERS[one] for seed in SEEDS
+    ]
+    with multiprocessing.Pool(initializer=quiet) as pool:
+        for found in pool.imap(measured, [case for case in cases if case not in done]):
+            rows += found
+            pd.DataFrame(rows).round(4).to_csv(file, index=False)
     by_case = pd.DataFrame(rows).groupby(["space", "tuner", "budget"], sort=False)["win_rate"]
     summary = by_case.agg(["mean", "sem"]).round(4).reset_index()
     summary.to_csv(Path(out, "summary.csv"), index=False)

@@ -12,16 +12,20 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.arena.batch import split
+from sushisweep.arena.batch import MOST_BLOCKS, split
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
+from sushisweep.engine.simd.layout import LANES
 from sushisweep.io import limits
 from sushisweep.io.values import whole_number
 
-QUEUED_PER_CORE = 4  # work for the cores while the caller thinks; it also bounds the memory
+QUEUED_PER_CORE = 4  # full batches, to play while the caller thinks; it also bounds the memory
 
 
 class Batch(Protocol):
+    @property
+    def size(self) -> int: ...
+
     def play(self, stop: NDArray[np.int8] | None = None) -> Tally: ...
 
 
@@ -97,6 +101,7 @@ class Arena:
         self._waiting: deque[_Order] = deque()
         self._running: dict[Batch, _Order] = {}
         self._empty: deque[Any] = deque()
+        self._queued = 0  # games
         self._is_prepared = False
 
     def __enter__(self) -> Self:
@@ -144,6 +149,7 @@ class Arena:
         while True:
             batch, tally = self.backend.wait()
             order = self._running.pop(batch)
+            self._queued -= max(batch.size, LANES)
             self._feed()
             order.tally += tally
             if self.on_games:
@@ -158,11 +164,12 @@ class Arena:
         return [results[index] for index in range(len(matchups))]
 
     def _feed(self) -> None:
-        room = QUEUED_PER_CORE * max(1, self.backend.cores)
-        while self._waiting and len(self._running) < room:
+        room = QUEUED_PER_CORE * max(1, self.backend.cores) * MOST_BLOCKS * LANES
+        while self._waiting and self._queued < room:
             batch = next(self._waiting[0].batches, None)
             if batch is None:
                 self._waiting.popleft()
             else:
                 self._running[batch] = self._waiting[0]
+                self._queued += max(batch.size, LANES)
                 self.backend.start(batch)

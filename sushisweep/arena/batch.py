@@ -25,6 +25,10 @@ class Batch:
     watch: str = ""  # see Matchup
 
     @property
+    def size(self) -> int:
+        return len(self.numbers)
+
+    @property
     def agents(self) -> list[Agent]:
         """Equal agents share their searches' lanes, so each is listed once."""
         return list(dict.fromkeys([self.agent, *self.lineup.opponents]))

@@ -23,6 +23,10 @@ class SeatedBatch:
     seed: int
     first: int
 
+    @property
+    def size(self) -> int:
+        return len(self.seating)
+
     def play(self, stop: NDArray[np.int8] | None = None) -> Tally:
         seated, seating = np.unique(self.seating, return_inverse=True)
         agents = list(dict.fromkeys(self.agents[index] for index in seated))

@@ -19,6 +19,8 @@ def _checked(schema: CoreSchema, value: object, name: str, wanted: str) -> Any:
 
 
 def number(value: object, name: str, low: float, high: float) -> float:
+    if type(value) is float and low <= value <= high:  # as a sampler's are, in their thousands
+        return value + 0.0
     given = str(value) if isinstance(value, bool) else value  # true is no number
     result = _checked(core_schema.float_schema(), given, name, "a number such as 2 or 0.5")
     within = core_schema.float_schema(ge=low, le=high, allow_inf_nan=False)

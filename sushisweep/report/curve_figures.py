@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sushisweep.tuning.record import RunRecord
 
 _GREEN = "#009e73"
-_NAMED_CHOICES, _MOST_PANELS, _PANELS_ACROSS = 12, 8, 4
+_NAMED_CHOICES, _MOST_PANELS, _PANELS_ACROSS = 12, 9, 3
 _TUNED, _STARTING, _START = "tuned value", "starting value", "agent before tuning"
 _LINES: dict[str, dict[str, Any]] = {
     _TUNED: {"color": ORANGE, "marker": "o", "markersize": 4.5, "linestyle": "none"},
@@ -59,29 +59,30 @@ def all_curves_figure(record: RunRecord) -> Figure:
     """A panel for each parameter that matters, and one strip for the rest."""
     measure, names = record.sweep.study.objective, _with_panels(record)
     rest = record.importance[~record.importance["parameter"].isin(names)]
-    rows = math.ceil(len(names) / _PANELS_ACROSS)
-    columns = math.ceil(len(names) / rows)
+    rows = np.array_split(np.array(names, object), math.ceil(len(names) / _PANELS_ACROSS))
     strip = (0.55 + 0.13 * math.ceil(len(rest) / _strip_columns(rest))) * (len(rest) > 0)
-    heights = [0.35 + rows * (2.0 if rows == 1 else 1.6), strip + 1e-3]
+    heights = [0.3 + len(rows) * (2.0 if len(rows) == 1 else 1.65), strip + 1e-3]
     figure = Figure((PAGE, sum(heights)), dpi=150, layout="constrained")
-    grid = figure.add_gridspec(2, height_ratios=heights)
-    top, bottom = (figure.add_subfigure(grid[row]) for row in (0, 1))
-    panels = top.subplots(rows, columns, sharey=True, squeeze=False)
+    parts = figure.add_gridspec(2, height_ratios=heights)
+    top, bottom = figure.add_subfigure(parts[0]), figure.add_subfigure(parts[1])
+    grid = top.add_gridspec(len(rows), across := math.lcm(*map(len, rows)))
     start = (record.summary["start"] or {}).get(measure)
-    for axes, name in zip(panels.flat, names, strict=False):
-        frame, log = _curve_of(record, name)
-        marks = {_TUNED: record.centre and record.centre[name], _STARTING: record.start[name]}
-        _draw_curve(axes, frame, measure, log, marks, ticks=4)
-        if start is not None:
-            axes.axhline(start, **_LINES[_START])
-        axes.set_xlabel(shortened(name, 30), weight="bold", labelpad=1)
-    for axes in panels.flat[len(names) :]:
-        axes.remove()
-    panels[0, 0].set(
-        ylim=_limits(record, record.curves[record.curves["parameter"].isin(names)], start)
-    )
-    for axes in panels[:, 0]:
-        axes.set_ylabel(MEASURE_NAMES[measure])
+    # Every scale spans the gain from tuning, so that a small effect looks small.
+    gain = [start, (record.summary["best"] or {}).get(measure)]
+    for row, own in enumerate(rows):
+        for column, name in enumerate(own):
+            width = across // len(own)
+            axes = top.add_subplot(grid[row, column * width : (column + 1) * width])
+            frame, log = _curve_of(record, name)
+            marks = {_TUNED: record.centre and record.centre[name], _STARTING: record.start[name]}
+            _draw_curve(axes, frame, measure, log, marks, ticks=4)
+            if start is not None:
+                axes.axhline(start, **_LINES[_START])
+            axes.set(
+                ylim=_limits(record, frame, *gain), ylabel="" if column else MEASURE_NAMES[measure]
+            )
+            axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.set_xlabel(shortened(name, 30), weight="bold", labelpad=1)
     _add_legend(top, [_TUNED, _STARTING, _START], 6)
     if len(rest):
         _draw_strip(bottom, rest, measure)

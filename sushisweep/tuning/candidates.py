@@ -14,6 +14,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 from optuna.samplers import RandomSampler
+from optuna.storages import InMemoryStorage
 from optuna.trial import FrozenTrial
 
 from sushisweep.agents.activity import unmet_needs
@@ -36,6 +37,36 @@ def quiet_optuna() -> Iterator[None]:
         yield
     finally:
         optuna.logging.set_verbosity(verbosity)
+
+
+class _Constants(dict[str, Any]):
+    """Its values never change, so a deep copy may share them."""
+
+    def __deepcopy__(self, _: object) -> "_Constants":
+        return _Constants(self)
+
+
+class LightStorage(InMemoryStorage):
+    """Optuna copies a whole trial for each parameter, which would cost as much as its games."""
+
+    def create_new_trial(self, study_id: int, template_trial: FrozenTrial | None = None) -> int:
+        trial = self.get_trial(trial_id := super().create_new_trial(study_id, template_trial))
+        trial.params, trial.distributions = (
+            _Constants(trial.params),
+            _Constants(trial.distributions),
+        )
+        return trial_id
+
+    def set_trial_param(
+        self,
+        trial_id: int,
+        param_name: str,
+        param_value_internal: float,
+        distribution: BaseDistribution,
+    ) -> None:
+        trial = self.get_trial(trial_id)
+        trial.params[param_name] = distribution.to_external_repr(param_value_internal)
+        trial.distributions[param_name] = distribution
 
 
 class Space:
@@ -62,27 +93,29 @@ class Space:
         known = self._dimensions
         return {name: v for name, v in values.items() if name in known and known[name].holds(v)}
 
-    def frozen(self, trial: Trial, agent: Agent | None = None) -> FrozenTrial:
-        """As Optuna keeps it, less any value outside the space. `agent` saves making it again."""
-        sweep, tally, values = self._sweep, trial.tally, self.inside(trial.values)
-        notes: dict[str, Any] = {
-            "games": tally.games,
-            "win_rate": tally.win_rate,
-            "mean_score": tally.mean_score,
-        }
+    def notes(self, trial: Trial, agent: Agent | None = None) -> dict[str, Any]:
+        """Its user attributes. `agent` saves making that again."""
+        sweep, tally = self._sweep, trial.tally
+        notes = {"games": tally.games, "win_rate": tally.win_rate, "mean_score": tally.mean_score}
         if sweep.experiments:
-            notes |= {"name": sweep.experiments[trial.index].name, **trial.values}
-        else:
-            inactive = self._inactive(agent or sweep.agent.replace(values))
-            notes |= {"weight": tally.games / LANES, "group": trial.group, "inactive": inactive}
-            if sweep.study.objective == "win_rate" and sweep.study.signal == "margin":
-                # How close a game was says more about winning than who won it.
-                notes["signal"] = tally.close_margin / tally.games
+            return {"name": sweep.experiments[trial.index].name, **trial.values, **notes}
+        if sweep.study.objective == "win_rate" and sweep.study.signal == "margin":
+            # How close a game was says more about winning than who won it.
+            notes["signal"] = tally.close_margin / tally.games
+        inactive = self._inactive(agent or sweep.agent.replace(self.inside(trial.values)))
+        return notes | {"weight": tally.games / LANES, "group": trial.group, "inactive": inactive}
+
+    def value(self, trial: Trial) -> float:
+        return float(getattr(trial.tally, self._sweep.study.objective))
+
+    def frozen(self, trial: Trial) -> FrozenTrial:
+        """As Optuna keeps it, less any value outside the space."""
+        values = self.inside(trial.values)
         return optuna.trial.create_trial(
-            value=getattr(tally, sweep.study.objective),
+            value=self.value(trial),
             params=values,
-            distributions={name: self.distributions[name] for name in values},
-            user_attrs=notes,
+            distributions=_Constants({name: self.distributions[name] for name in values}),
+            user_attrs=self.notes(trial),
         )
 
     def _inactive(self, agent: Agent) -> list[str]:

@@ -19,7 +19,7 @@ from sushisweep.runs.manifest import read_manifest
 from sushisweep.tuning import tables, verdict
 from sushisweep.tuning.convergence import convergence
 from sushisweep.tuning.curves import ROUNDS, Importance, fitted_curves, importance
-from sushisweep.tuning.spending import trials_left
+from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import MODEL, Study
 from sushisweep.tuning.sweep import OURS, Sweep
 
@@ -168,7 +168,9 @@ def _summary(study: Study, ranked: list[Importance], curves: DataFrame) -> dict[
     name = f"trial {winner.index}" if winner and winner.index != MODEL else "the model's answer"
     if winner and sweep.experiments:
         name = sweep.experiments[winner.index].name
-    planned = len(sweep.experiments) or len(trials) + trials_left(study, settings.sampler == OURS)
+    planned = len(sweep.experiments) or len(trials) + len(
+        games_to_come(study, settings.sampler == OURS)
+    )
     summary = {
         "name": sweep.name,
         "kind": "space" if sweep.space else "experiments",

@@ -6,8 +6,11 @@ runs again from its start, with the stored results in place of games.
 """
 
 import itertools
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 import optuna
 from optuna.samplers import BaseSampler, RandomSampler, TPESampler
@@ -18,18 +21,29 @@ from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
-from sushisweep.tuning.candidates import Grid, Space
+from sushisweep.tuning.candidates import Grid, LightStorage, Space
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.sampler.sampler import Sampler, generation_size
-from sushisweep.tuning.spending import kept_points, trial_games, trials_left
+from sushisweep.tuning.spending import games_to_come, kept_points
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import OURS
 from sushisweep.tuning.trials import Generation, Trial
 
 
+@contextmanager
+def _taking_short_turns() -> Iterator[None]:
+    """A thread that plays needs Python for moments, and would wait 5 ms each time for this one."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(usual, 1e-4))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
 @dataclass(eq=False)
 class _Candidate:
-    asked: optuna.Trial
+    asked: optuna.Trial | None  # None for stored values that the sampler no longer proposes
     values: dict[str, Plain]
     agent: Agent
     group: str = ""
@@ -44,14 +58,16 @@ class Search:
         self._sweep, self._space = study.sweep, Space(study.sweep)
         settings, self._lineups = study.sweep.study, study.sweep.lineups
         self._is_ours = settings.sampler == OURS or isinstance(sampler, Sampler)
-        self._games = trial_games(settings, self._is_ours)
         self._sampler = sampler or self._named_sampler()
-        self._optuna = optuna.create_study(direction=self._space.direction, sampler=self._sampler)
+        self._optuna = optuna.create_study(
+            storage=LightStorage(), direction=self._space.direction, sampler=self._sampler
+        )
         self._optuna.add_trials(map(self._space.frozen, study.kept))
         if isinstance(self._sampler, Sampler):
             earlier = study.earlier_search
             similar = [*map(self._space.frozen, earlier.trials if earlier else ())]
-            self._sampler.go_on(self._optuna, self._space.distributions, study.start, similar)
+            then = Space(earlier.sweep).distributions if earlier else {}
+            self._sampler.go_on(self._optuna, self._space.distributions, study.start, similar, then)
         elif settings.sampler != "grid":
             self._optuna.enqueue_trial(self._space.inside(study.start))
 
@@ -64,6 +80,7 @@ class Search:
             return Sampler(seed)
         return TPESampler(seed=seed) if sweep.study.sampler == "tpe" else RandomSampler(seed)
 
+    @_taking_short_turns()
     def play(self) -> None:
         flying: list[_Candidate] = []
         is_new = False
@@ -73,42 +90,46 @@ class Search:
 
     def _generations(self) -> Iterator[tuple[list[_Candidate], bool]]:
         """Each as it takes off, and whether it is new."""
-        settings, asked, left = self._sweep.study, 0, trials_left(self._study, self._is_ours)
+        settings, asked, left = self._sweep.study, 0, games_to_come(self._study, self._is_ours)
         for stored in self._study.generations:
             groups = stored.groups or [""] * len(stored.tallies)
             played = zip(stored.candidates, groups, stored.tallies, strict=True)
             yield [self._candidate(*one) for one in played], False
             asked += len(stored.tallies)
         number = len(self._study.ledger.trials)  # no two trials of a folder share their deals
-        while left > 0:
-            size = generation_size(asked) if self._is_ours else 1
-            flying = [
-                self._candidate() for _ in range(min(left, max(size, settings.parallel // 2)))
-            ]
-            for candidate in flying:
-                self._arena.submit(candidate, self._matchup(candidate, number))
+        while left:
+            size = max(generation_size(asked) if self._is_ours else 1, settings.parallel // 2)
+            flying = []
+            for games in left[:size]:
+                flying.append(candidate := self._candidate())
+                self._arena.submit(candidate, self._matchup(candidate, number, games))
                 number += 1
             yield flying, True
-            asked, left = asked + len(flying), left - len(flying)
+            asked, left = asked + size, left[size:]
 
     def _candidate(
         self, values: dict[str, Plain] | None = None, group: str = "", tally: Tally | None = None
     ) -> _Candidate:
         """Stored values stand, whatever the sampler says now."""
         asked = self._optuna.ask(self._space.distributions)
-        values = values or self._space.tidied(asked.params)
-        return _Candidate(asked, values, self._sweep.agent.replace(values), group, tally or Tally())
+        proposed = self._space.tidied(asked.params)
+        if (values := values or proposed) != proposed:
+            self._optuna.tell(asked, state=TrialState.FAIL)
+        agent = self._sweep.agent.replace(values)
+        return _Candidate(
+            asked if values == proposed else None, values, agent, group, tally or Tally()
+        )
 
-    def _matchup(self, candidate: _Candidate, number: int) -> Matchup:
+    def _matchup(self, candidate: _Candidate, number: int, games: int) -> Matchup:
         sweep, seed = self._sweep, derive_seed(self._sweep.seed, "candidate", number)
         if not self._is_ours:
-            return Matchup(candidate.agent, self._lineups, sweep.rules, seed, self._games)
+            return Matchup(candidate.agent, self._lineups, sweep.rules, seed, games)
         # One seating fills the engine's lanes. Candidates take line-ups and seatings in turn.
         turn, place = divmod(number, len(self._lineups))
         lineup = self._lineups[place]
         game = turn % lineup.period
         candidate.group = f"{place}/{lineup.orders.index(lineup.order_of(game))}"
-        return Matchup(candidate.agent, (lineup,), sweep.rules, seed, self._games, game, True)
+        return Matchup(candidate.agent, (lineup,), sweep.rules, seed, games, game, True)
 
     def _land(self, flying: list[_Candidate], is_new: bool) -> None:
         while not all(candidate.tally.games for candidate in flying):
@@ -134,17 +155,13 @@ class Search:
         )
         self._journal.add(told)
 
-    def _tell(self, candidate: _Candidate) -> optuna.trial.FrozenTrial:
-        asked, trial = (
-            candidate.asked,
-            Trial(0, candidate.values, candidate.tally, group=candidate.group),
-        )
-        told = self._space.frozen(trial, candidate.agent)
-        if self._space.tidied(asked.params) == candidate.values:
-            for name, note in told.user_attrs.items():
-                asked.set_user_attr(name, note)
-            self._optuna.tell(asked, told.value)
+    def _tell(self, candidate: _Candidate) -> tuple[Trial, dict[str, Any]]:
+        trial = Trial(0, candidate.values, candidate.tally, group=candidate.group)
+        notes = self._space.notes(trial, candidate.agent)
+        if candidate.asked:
+            for name, note in notes.items():
+                candidate.asked.set_user_attr(name, note)
+            self._optuna.tell(candidate.asked, self._space.value(trial))
         else:
-            self._optuna.tell(asked, state=TrialState.FAIL)
-            self._optuna.add_trial(told)
-        return told
+            self._optuna.add_trial(self._space.frozen(trial))
+        return trial, notes

@@ -1,6 +1,5 @@
 """How a search's games are divided among its trials."""
 
-import math
 from collections.abc import Mapping
 
 from sushisweep.agents.parameters import Plain
@@ -8,31 +7,34 @@ from sushisweep.engine.simd.layout import LANES
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import StudySettings
 
-_ENOUGH_CANDIDATES = 4096  # beyond them, each of ours plays more games instead
+_GAMES_PER_BLOCK = 30_000  # after so many games, each of our trials plays one more block of lanes
 
 Point = frozenset[tuple[str, Plain]]
 
 
-def trial_games(settings: StudySettings, is_ours: bool) -> int:
-    """Our sampler pools many small trials. The others compare them one by one."""
-    if settings.sampler == "grid":
-        return max(1, settings.search_games // settings.trials)
-    blocks = math.ceil(settings.search_games / (LANES * _ENOUGH_CANDIDATES))
-    return min(LANES * blocks if is_ours else settings.games, settings.games, settings.search_games)
-
-
-def trials_left(study: Study, is_ours: bool) -> int:
+def games_to_come(study: Study, is_ours: bool) -> list[int]:
+    """Of each trial that is left. Ours pools many small ones; others compare them one by one."""
     settings = study.sweep.study
     played = [tally.games for generation in study.generations for tally in generation.tallies]
     if settings.sampler == "grid":
-        return max(0, settings.trials - len(kept_points(study)) - len(played))
-    return max(0, (settings.search_games - sum(played)) // trial_games(settings, is_ours))
+        return [_grid_games(settings)] * (settings.trials - len(kept_points(study)) - len(played))
+    spent, budget, coming = sum(played), settings.search_games, []
+    fewest = min(LANES if is_ours else budget, settings.games, budget)
+    while budget - spent >= fewest:
+        usual = LANES * (1 + spent // _GAMES_PER_BLOCK) if is_ours else settings.games
+        coming.append(min(usual, settings.games, budget - spent))
+        spent += coming[-1]
+    return coming
+
+
+def _grid_games(settings: StudySettings) -> int:
+    return max(1, settings.search_games // settings.trials)
 
 
 def kept_points(study: Study) -> set[Point]:
     """Those of a grid that earlier searches have played in full."""
     axes = {one.name: {*one.grid()} for one in study.sweep.space}
-    games = trial_games(study.sweep.study, False)
+    games = _grid_games(study.sweep.study)
     return {
         point_of(trial.values)
         for trial in study.kept

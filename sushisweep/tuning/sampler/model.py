@@ -25,6 +25,8 @@ _DAMPING, _LONGEST_STEP = 3.3, 2  # the latter in spreads
 _FIRST_DOUBT = 0.19  # how far from the expected place the best is thought to be, before any result
 _TOWARDS_MIDDLE = 0.5  # of the expected place, from the start: a range says something too
 _OPTION_COST, _RAREST = 0.025, 0.05  # the least that an option gets is this much of an even share
+_KEPT_WEIGHT = 0.4  # of an earlier search's results, which lie to one side of a changed range
+_LUCK = 1  # how far an option may have been unlucky, in standard errors
 _HOPE = 0.5  # what tuning a parameter may yet gain, in standard errors of its slope
 
 
@@ -53,7 +55,7 @@ class Model:
         self._shares = [np.full(count, 1 / count) for count in options]
         self._room = max(len(self._ranges), 1) ** -0.07
         self._precision = np.eye(len(self._ranges)) / (self._room * _FIRST_SPREAD) ** 2
-        self._own_results = 0.0
+        self._results = 0.0
         self.level: float | None = None
         self.slopes: dict[str, float] = {}  # at the centre, in standard errors
 
@@ -77,22 +79,35 @@ class Model:
     def learn(self, results: Sequence[Result]) -> None:
         self._surveyor.generations.append(self._generation(results))
         if self._ranges or self._choices:
-            self._own_results += sum(one.weight for one in results)
+            self._results += sum(one.weight for one in results)
             surface, spreads = self._survey()
             self._move(surface, spreads)
             self._reshape(surface, spreads, _RESHAPING)
 
-    def recall(self, similar: Sequence[Sequence[Result]], kept: Sequence[Sequence[Result]]) -> None:
-        """Go on from an earlier search, whose answer is the start. Both are lists of generations.
+    def recall(
+        self,
+        space: Mapping[str, BaseDistribution],
+        similar: Sequence[Sequence[Result]],
+        kept: Sequence[Sequence[Result]],
+    ) -> None:
+        """Go on from a search of another `space`, whose answer is the start.
 
-        The `similar` show which parameters matter and how the surface bends. Only the `kept` count
-        as results.
+        Its `similar` generations show which parameters matter and how the surface bends. Only the
+        `kept` ones count as results. A range that is new or changed is explored afresh.
         """
-        self._expected = self._centre
-        self._surveyor.generations = [*map(self._generation, similar)]
+        is_same = np.array([space.get(name) == self.space[name] for name in self._ranges], bool)
+        first, self._surveyor.generations = self._precision, [*map(self._generation, similar)]
         for _ in range(5 if similar and (self._ranges or self._choices) else 0):
             self._reshape(*self._survey(), 0.5)
-        self._surveyor.generations = [*map(self._generation, kept)]
+        self._precision = np.where(np.outer(is_same, is_same), self._precision, first)
+        self._results = sum(one.weight for generation in similar for one in generation)
+        earlier = [
+            one._replace(weights=_KEPT_WEIGHT * one.weights) for one in map(self._generation, kept)
+        ]
+        self._surveyor.start_over(earlier, np.flatnonzero(~is_same))
+        if not kept:  # then nothing else would hold the search at its answer
+            self._expected = np.where(is_same, self._centre, self._expected)
+        self._centre = np.where(is_same, self._centre, (self._centre + self._expected) / 2)
 
     def _survey(self) -> tuple[Surface, Numbers]:
         spreads = np.sqrt(self._covariance().diagonal())
@@ -132,7 +147,9 @@ class Model:
             chosen.append(best := int((worth + bonus).round(9).argmax()))
             is_other = options[:, index] != each[:, None]
             is_behind = ~(is_other @ ~np.isnan(places))  # by option: never active without it
-            losses = worth[best] - worth - _HOPE * (is_behind @ surface.slope_errors)
+            doubt = (1 + len(options) - is_other.sum(axis=1)) ** -0.5
+            hope = _HOPE * (is_behind @ surface.slope_errors) + _LUCK * doubt
+            losses = worth[best] - worth - hope
             shares = (_OPTION_COST / losses.clip(1e-9)).clip(_RAREST, 1) / len(each)
             shares[best] += 1 - shares.sum()
             self._shares[index] = shares
@@ -140,7 +157,7 @@ class Model:
 
     def _reshape(self, surface: Surface, spreads: Numbers, share: float) -> None:
         cost = _EXPLORING_COST + _SHARED_EXPLORING_COST / max(len(spreads), 1)
-        widest = self._room * _WIDEST * (1 + self._own_results / 600) ** -0.22
+        widest = self._room * _WIDEST * (1 + self._results / 600) ** -0.22
         goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
         self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
 

@@ -74,15 +74,16 @@ class Sampler(BaseSampler):
         space: Mapping[str, BaseDistribution],
         start: Mapping[str, Any],
         similar: Sequence[FrozenTrial],
+        their_space: Mapping[str, BaseDistribution],
     ) -> None:
-        """Begin in a known space, after any trials of a `similar` objective and the study's own."""
+        """Begin in a known space, after the study's trials and any of a `similar` objective."""
         kept = study.get_trials(False, [TrialState.COMPLETE])
         self._seen, self._waiting, self._own_trials = {trial.number for trial in kept}, [], 0
         self._learnt, self._design = [*_in_generations(study, kept)], (0, [])
         self._model = Model(space, {**start, **self._start})
         if similar:
             with _THREADS.limit(limits=1, user_api="blas"):
-                self._model.recall([*_in_generations(study, similar)], self._learnt)
+                self._model.recall(their_space, [*_in_generations(study, similar)], self._learnt)
 
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
@@ -128,7 +129,9 @@ class Sampler(BaseSampler):
             with _THREADS.limit(limits=1, user_api="blas"):
                 first, proposals = (
                     number,
-                    self._model.propose(generation_size(self._own_trials), rng),
+                    self._model.propose(
+                        generation_size(self._own_trials + len(self._proposals)), rng
+                    ),
                 )
             self._design = first, proposals
         return proposals[number - first]
@@ -149,9 +152,12 @@ class Sampler(BaseSampler):
         # The matrices are small, and more threads would only take cores from the objective.
         with _THREADS.limit(limits=1, user_api="blas"):
             if space != self._model.space:
-                self._model = Model(space, self._start | self._model.answer)
+                earlier, self._model = (
+                    self._model.space,
+                    Model(space, self._start | self._model.answer),
+                )
                 if self._learnt:
-                    self._model.recall(self._learnt, self._learnt)
+                    self._model.recall(earlier, self._learnt, self._learnt)
             for results in _in_generations(study, generation, len(generation)):
                 self._model.learn(results)
                 self._learnt.append(results)

@@ -19,6 +19,7 @@ _USUAL_SURPRISE = 0.02  # the same for its effect on the objective, beyond what 
 _INTERACTING = 14  # ranges
 _DRIFT = 0.2  # the spread of what generations differ by, beyond the model
 _REACH = 5  # spreads, at which the terms level off, so that far-away trials do not rule them
+_RECENT, _TOLERANCE = 24, 3  # trials, and how many times their squared misses others' may be
 # Each kind of term's share of its parameters' variance.
 _LINE, _BEND, _SKEW, _OPTION, _RANGE_PAIR, _MIXED_PAIR, _GROUP = 1, 0.5, 0.5, 2, 0.08, 0.7, 1e5
 
@@ -49,9 +50,17 @@ class Surface(NamedTuple):
 class Surveyor:
     def __init__(self, ranges: int, options: Sequence[int]) -> None:
         self.generations: list[Generation] = []
+        self._trust = np.empty(0)  # in each generation
         self._options = np.array(options, np.intp)
         self._signal = Regression(ranges + len(options), _USUAL_EFFECT)
         self._surprise = Regression(ranges + len(options), _USUAL_SURPRISE)
+
+    def start_over(self, generations: list[Generation], unknown: Indices) -> None:
+        """With what it has learnt of each parameter's strength, but for these ranges."""
+        self._signal.variances[unknown] = np.maximum(
+            self._signal.variances[unknown], (2 * _USUAL_EFFECT) ** 2
+        )
+        self.generations, self._trust = generations, np.empty(0)
 
     def survey(self, centre: Numbers, spreads: Numbers, chosen: Indices) -> Surface:
         places, options, objective, signal, played, groups = map(
@@ -60,7 +69,9 @@ class Surveyor:
         sizes = np.array([len(one.weights) for one in self.generations])
         # Early generations count for less, as the search has since moved away from them.
         recency = np.repeat(played.cumsum()[sizes.cumsum() - 1] / played.sum(), sizes)
-        weights, ranges = recency * played, len(centre)
+        trust = np.append(self._trust, np.ones(len(sizes)))[: len(sizes)]
+        recency *= np.repeat(trust, sizes)
+        weights, ranges, recent = recency * played, len(centre), max(_RECENT, sizes[-1])
 
         x = _REACH * np.tanh(np.nan_to_num((places - centre) / spreads) / _REACH)
         options = np.where(np.isnan(options), chosen, options)
@@ -92,9 +103,12 @@ class Surveyor:
 
         rows = np.column_stack([*columns, signal, objective])
         latest = np.average(rows, axis=0, weights=weights * recency**8)
-        effects, errors, noise = self._fitted(
-            _centred(rows, weights, sizes), weights, recency.sum(), terms, ends[3]
-        )
+        rows = _centred(rows, weights, sizes)
+        effects, errors, noise = self._fitted(rows, weights, recency.sum(), terms, ends[3])
+        # A generation that the fit misses by far more than the latest is from another region.
+        misses = played * (rows[:, -1] - rows[:, :-2] @ effects) ** 2 + 1e-300
+        by_generation = np.add.reduceat(misses, sizes.cumsum() - sizes) / sizes
+        self._trust = np.minimum(1, _TOLERANCE * misses[-recent:].mean() / by_generation)
         slope, bends, _, worth, pairs, mixed, _ = np.split(effects / noise, ends[:-1])
         curvature, tilt = np.diag(bends), np.zeros((len(chosen), ranges))
         curvature[one, other] = curvature[other, one] = pairs
@@ -119,7 +133,7 @@ class Surveyor:
         self, rows: Numbers, weights: Numbers, count: float, terms: Terms, own: int
     ) -> tuple[Numbers, Numbers, float]:
         """The last two columns are the signal and the objective. `own` terms precede the rest."""
-        rows *= np.sqrt(weights)[:, None]
+        rows = rows * np.sqrt(weights)[:, None]
         signal, objective = rows[:, -2], rows[:, -1]
         signal[:] = signal * (signal @ objective / (signal @ signal)) if signal.any() else objective
         objective -= signal
