@@ -65,7 +65,7 @@ def evolved(sweep, tuner: str, budgets, arena: Arena):
     shared = {"seed": sweep.seed, "population_size": POPULATION, "sigma": SIGMA}
     if tuner == "CatCMAwM":
         box = np.tile([0.0, 1.0], (len(ranges), 1))
-        search = CatCMAwM(x_space=box, c_space=sizes, mean=centre, **shared)
+        search = CatCMAwM(x_space=box, c_space=sizes, mean=centre, cov=np.eye(len(box)), **shared)
     else:
         taken = np.array([one.choices.index(start[one.name]) for one in choices])
         mean = np.concatenate([centre, (taken + 0.5) / sizes])
@@ -94,10 +94,7 @@ def evolved(sweep, tuner: str, budgets, arena: Arena):
             search.tell(list(zip(points, losses, strict=True)))
             means.append(search._mean.copy())
         late = np.mean(means[-max(1, len(means) // 4) :], axis=0)
-        if is_mixed:
-            yield agent_at(search._repair_continuous_params(late), search._q.argmax(axis=1))
-        else:
-            yield agent_at(late, None)
+        yield agent_at(late, search._q.argmax(axis=1) if is_mixed else None)
 
 
 def measured(case: tuple[str, str, int]) -> list[dict]:

@@ -25,7 +25,7 @@ _FACTS = {
 
 def unmet_need(agent: Agent, name: str, options: Options | None = None) -> str | None:
     """What the parameter lacks, whichever of the options are taken. None if it can be active."""
-    return unmet_needs(agent, [name], options).get(name)
+    return next(iter(unmet_needs(agent, [agent.parameter(name).name], options).values()), None)
 
 
 def unmet_needs(

@@ -50,7 +50,10 @@ class FreshGames:
     def play_experiments(self) -> None:
         sweep, rows, met = self.study.sweep, [], Counter[int]()
         for index, experiment in enumerate(sweep.experiments):
-            lineups, seed = sweep.lineups_of(index), derive_seed(sweep.seed, "trial", index)
+            lineups, seed = (
+                sweep.lineups_of(index),
+                derive_seed(sweep.seed, "experiment", experiment.name),
+            )
             context = self._context(experiment.agent, index)
             met[context] += 1  # equal experiments have games of their own
             matchup = Matchup(experiment.agent, lineups, sweep.rules, seed, sweep.study.games)

@@ -68,7 +68,7 @@ class Search:
             similar = [*map(self._space.frozen, earlier.trials if earlier else ())]
             then = Space(earlier.sweep).distributions if earlier else {}
             self._sampler.go_on(self._optuna, self._space.distributions, study.start, similar, then)
-        elif settings.sampler != "grid":
+        elif settings.sampler in ("tpe", "random"):
             self._optuna.enqueue_trial(self._space.inside(study.start))
 
     def _named_sampler(self) -> BaseSampler:

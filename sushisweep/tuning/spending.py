@@ -18,6 +18,8 @@ def games_to_come(study: Study, is_ours: bool) -> list[int]:
     played = [tally.games for generation in study.generations for tally in generation.tallies]
     if settings.sampler == "grid":
         return [_grid_games(settings)] * (settings.trials - len(kept_points(study)) - len(played))
+    if not is_ours and not settings.budget:
+        return [settings.games] * (settings.trials - len(played))
     spent, budget, coming = sum(played), settings.search_games, []
     fewest = min(LANES if is_ours else budget, settings.games, budget)
     while budget - spent >= fewest:

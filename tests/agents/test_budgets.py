@@ -37,7 +37,7 @@ def test_a_curve_of_iterations_names_the_time_budget_that_it_replaces(cli):
     assert "1 ms" not in Path("runs/curve-iterations/tables/curves.md").read_text()
 
 
-def test_a_new_kind_of_budget_is_refused_on_resuming(cli):
+def test_a_new_kind_of_budget_is_named_on_resuming(cli):
     write_sweep(iterations=11)
     assert cli("run sweep.json").status == 0
     write_sweep(budget_ms=1)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import pickle
 from collections import Counter
 from pathlib import Path
 
@@ -106,7 +107,7 @@ def test_the_tables_follow_from_the_games_written(tmp_path):
 
 def test_a_folder_resumes_extends_and_refuses_another_tournament(tmp_path, monkeypatch, cli):
     monkeypatch.setattr(plan, "_PART", 60)
-    monkeypatch.setattr("sushisweep.report.redraw.write_files", lambda *_: None)
+    monkeypatch.setattr("sushisweep.report.write.write_files", lambda *_: None)
     add_games, played = play.Outcomes.add_games, []
 
     def breaking(outcomes, seating, games):
@@ -127,6 +128,47 @@ def test_a_folder_resumes_extends_and_refuses_another_tournament(tmp_path, monke
             sushisweep.tournament(FIELD, "out", **{"games": 300} | changes)
     cli("init")
     assert "holds a tournament" in cli("run sweep.toml --out out").err
+
+
+@pytest.mark.parametrize("mode", ["round_robin", "pairs", "self_play"])
+def test_newcomers_play_only_their_own_games_and_all_meet_equally_by_weight(mode, cli, monkeypatch):
+    monkeypatch.setattr("sushisweep.report.write.write_files", lambda *_: None)
+    add_games, tables = play.Outcomes.add_games, []
+    monkeypatch.setattr(
+        play.Outcomes, "add_games", lambda own, seating, games: (tables.extend(seating), add_games(own, seating, games))
+    )  # fmt: skip
+    options = {"games": 900, "mode": mode, "players": 2}
+    field = ["a=random", "c=random", "d=random", Agent({"iterations": 30}, "b")]
+    before = sushisweep.tournament(field[:3], "out", **options).summary["games"]
+    tables.clear()
+    grown = sushisweep.tournament(field, "out", **options)
+    assert all(1 in table for table in tables) and grown.summary["games"] == before + len(tables)
+    fresh = sushisweep.tournament(field, seed=5, **options)
+    assert grown.agents.name[0] == "b"
+    for measure, close in (("win_rate", 0.03), ("mean_score", 0.7)):
+        assert grown.agents[measure][1:].mean() == pytest.approx(
+            fresh.agents[measure][1:].mean(), abs=close
+        )
+    with pytest.raises(InputError, match="d was removed"):
+        sushisweep.tournament([*field[:2], field[3]], "out", **options)
+
+
+def test_a_ladder_has_rungs_in_milliseconds_and_short_labels(cli):
+    rows = cli("ladder short=basic paper --budget-ms 0.5,2 --games 30 --against random --json").json
+    assert [(row["name"], row["budget_ms"]) for row in rows[:2]] == [("short", 0.5), ("short", 2)]
+    assert "milliseconds" in Path("runs/ladder/tables/matches.md").read_text()
+    assert "one budget" in cli("ladder basic --budget-ms 1 --iterations 2").err
+
+
+def test_results_show_their_figures_in_a_notebook():
+    table = {"games": 6, "against": "random"}
+    for result in (
+        sushisweep.tournament(FIELD[:2], games=6),
+        sushisweep.ladder("basic", [1, 2], **table),
+        sushisweep.curve(FIELD[1], "k", [0.5, 1], **table),
+    ):
+        assert "data:image/png" in result._repr_html_() and "<table" in result._repr_html_()
+        assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
 
 
 def test_the_report_keeps_names_as_text_and_the_users_files(cli, tmp_path):

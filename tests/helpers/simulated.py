@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import optuna
 from scipy.special import ndtr, ndtri
 
 from sushisweep.arena.arena import Arena
@@ -90,13 +91,13 @@ def tuning(space=None, top=None, **study):
         "hand_weight": {"low": 0, "high": 4},
         "selection": {"choices": ["ucb1", "ucb1_tuned"]},
     }
-    study = {"trials": 18, "games": 256, "confirm_games": 1000, "curve_games": 0, **study}
+    study = {"trials": 8, "games": 256, "confirm_games": 1000, "curve_games": 0, **study}
     return {"agent": {"base": "paper"}, "space": space, "study": study, **(top or {})}
 
 
 def play(table, folder, backend=None, fingerprint="simulated", **options):
     with (
-        mock.patch("sushisweep.tuning.resuming.play_fingerprint", lambda *_: fingerprint),
+        mock.patch("sushisweep.tuning.revisions.play_fingerprint", lambda *_: fingerprint),
         Arena(backend or Simulated()) as arena,
         claimed(Path(folder), "sweep", ["best.toml"]) as stored,
     ):
@@ -106,7 +107,15 @@ def play(table, folder, backend=None, fingerprint="simulated", **options):
 
 def results(record):
     """All that must not depend on the machine, or on a break."""
-    tables = ("trials", "playoff", "curves", "heat_map", "ablation", "importance")
+    tables = ("trials", "curves", "heat_map", "ablation", "importance")
     kept = {name: getattr(record, name).drop(columns="seconds", errors="ignore") for name in tables}
     texts = {name: table.to_csv() for name, table in kept.items()}
     return texts | {key: record.summary[key] for key in ("best", "start", "verdict", "finished")}
+
+
+def journal(folder):
+    """study.log, as Optuna itself reads it."""
+    backend = optuna.storages.journal.JournalFileBackend(str(Path(folder, "study.log")))
+    return optuna.load_study(
+        study_name="sushisweep", storage=optuna.storages.JournalStorage(backend)
+    )

@@ -1,5 +1,6 @@
 """Folders that release 663b127 wrote, in `2/runs/` from `2/sweeps/`, less their pictures."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,8 @@ HERE = Path(__file__).parent / "2"
 CORRECTED = {
     "tournament": ["win_rate", "win_rate_low", "win_rate_high", "draws"],
     "experiments": ["iterations"],
+    # And these are worked out from the stored games by today's methods.
+    "study": ["fitted", "fitted_low", "fitted_high", "near_best", "p_best", "effect", "p_value"],
 }
 
 
@@ -23,7 +26,10 @@ def copied(cli):
 
 def assert_holds(now, then, name=""):
     stored = pd.read_csv(then).drop(columns=CORRECTED.get(name, []), errors="ignore")
-    pd.testing.assert_frame_equal(pd.read_csv(now)[stored.columns], stored, obj=str(then))
+    found = pd.read_csv(now)[stored.columns]
+    if then.name == "importance.csv":
+        found = found.set_index("parameter").loc[stored.parameter].reset_index()
+    pd.testing.assert_frame_equal(found, stored, obj=str(then))
 
 
 @pytest.mark.parametrize("name", ["study", "experiments", "tournament"])
@@ -43,13 +49,20 @@ def test_a_stored_winner_is_the_same_agent(name):
     )
 
 
-def test_a_killed_study_keeps_its_games_and_ends_like_an_unbroken_one(cli):
+def test_a_killed_study_keeps_its_games_and_goes_on_as_a_new_revision(cli):
     assert cli("report runs/killed --json").json["finished"] is False
     assert_holds("runs/killed/trials.csv", HERE / "killed-trials.csv")
-    resumed, unbroken = (
-        cli(f"run sweeps/killed.toml --json --out runs/{n}") for n in ("killed", "b")
-    )
-    assert "Resuming" in resumed.err and resumed.json["best"] == unbroken.json["best"]
+    before, now = cli("run sweeps/killed.toml --json --out runs/killed").json["revisions"]
+    assert before["search_games"] > 0 == now["reused_games"] and now["win_rate"]
+    assert_holds("runs/killed/revisions/1/trials.csv", HERE / "killed-trials.csv")
+
+
+def test_a_tournament_gains_an_entrant(cli):
+    before = cli("report runs/tournament --json").json
+    command = "tournament random sweeps/weak.toml first=random --players 2,4 --json"
+    games = json.loads(Path("runs/tournament/tournament.json").read_text())["tournament"]["games"]
+    after = cli(f"{command} --games {games} --out runs/tournament")
+    assert "keeps its games" in after.err and after.json["games"] > before["games"]
 
 
 def test_a_tournament_is_extended(cli):

@@ -44,7 +44,7 @@ def tables(tmp_path_factory):
     listed = {"name": NAMES[0], "experiments": experiments, "study": {"games": 9}}
     for name, sweep in (("a/run", listed), ("b/run", tuning(trials=3, curve_games=9))):
         write_report(play(sweep, folder / name).folder)
-    return [path.read_text() for path in folder.rglob("*.tex")]
+    return [path.read_text() for path in folder.rglob("tables/*.tex")]
 
 
 @pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])

@@ -114,7 +114,7 @@ def test_a_curve_is_drawn_from_its_rows_with_its_band(study):
     bands = [set(one.get_paths()[0].vertices[:, 1].round(6)) for one in axes.collections]
     assert any({*rows["fitted_low"].round(6), *rows["fitted_high"].round(6)} <= b for b in bands)
     assert axes.get_xscale() == "log"
-    assert [study.best["k"]] * 2 in [list(line.get_xdata()) for line in axes.lines]
+    assert [study.best["k"]] in [list(line.get_xdata()) for line in axes.lines]
 
 
 def test_each_cell_of_the_heat_map_is_under_its_labels(study):
@@ -137,8 +137,8 @@ def test_names_stay_text_in_the_page_the_figures_and_the_tables(study, experimen
         page = Page(record.folder)
         assert NAME in page.text
         assert not {"b", "script"} & set(page.tags)
-    [title] = figures.progress_figure(study).texts
-    assert (title.get_text(), title.get_parse_math()) == (NAME, False)
+    assert not figures.progress_figure(study).texts  # its caption stands beside it
+    assert "figures/progress.pdf" in (study.folder / "figures" / "progress.tex").read_text()
     latex = (study.folder / "tables" / "result.tex").read_text()
     assert r"\ensuremath{<}b\ensuremath{>}x\ensuremath{<}/b\ensuremath{>} \& 50\%\_\$a\$" in latex
     assert "'=1+1" in list(pd.read_csv(experiments.folder / "trials.csv")["name"])

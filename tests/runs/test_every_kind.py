@@ -59,7 +59,11 @@ def command(cli):
 
 
 def figures(outcome):
-    return outcome.json | {"seconds": 0} if isinstance(outcome.json, dict) else outcome.json
+    return (
+        outcome.json | {"seconds": 0, "revisions": 0}
+        if isinstance(outcome.json, dict)
+        else outcome.json
+    )
 
 
 @pytest.mark.parametrize("kind", COMMANDS)
@@ -100,5 +104,5 @@ def test_databases_are_opened_by_path(command, monkeypatch):
 
     monkeypatch.setattr(sqlite3, "connect", by_path)
     assert command("study", 3, "out").status == 0
-    assert {name for name, _ in opened} >= {"ledger.db", "study.db"}
+    assert {name for name, _ in opened} == {"ledger.db"}
     assert not any(is_address for _, is_address in opened)

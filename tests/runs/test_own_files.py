@@ -59,7 +59,7 @@ def test_a_table_that_is_open_in_excel_does_not_stop_the_study(cli, monkeypatch)
     replace = Path.replace
 
     def as_on_windows(source, target):
-        if target.name == "trials.csv":
+        if target == Path("run/trials.csv"):
             raise PermissionError(13, "Access is denied")
         return replace(source, target)
 
@@ -108,9 +108,9 @@ def test_a_copy_without_its_hidden_files_keeps_its_edits(cli, command):
 
 def test_a_changed_optuna_study_is_kept(cli):
     assert cli("run sweep.json --out run").status == 0
-    keep("run/study.db")
+    keep("run/study.log")
     assert cli("run sweep.json --out run").status == 0
-    assert Path("run/study.earlier-1.db").read_text() == "mine"
+    assert Path("run/study.earlier-1.log").read_text() == "mine"
 
 
 def test_an_edited_page_is_never_replaced(cli):

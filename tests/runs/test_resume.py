@@ -7,9 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from shutil import copytree
 
-import optuna
 import pytest
-from simulated import Simulated, play, results, tuning
+from simulated import Simulated, journal, play, results, tuning
 
 from sushisweep.errors import InputError
 from sushisweep.runs.folder import claimed
@@ -31,8 +30,7 @@ def folder(unbroken, tmp_path):
 
 
 def mirrored(folder):
-    study = optuna.load_study(study_name=None, storage=f"sqlite:///{folder / 'study.db'}")
-    return [(trial.state.name.lower(), trial.params["k"]) for trial in study.trials]
+    return [(trial.state.name.lower(), trial.params["k"]) for trial in journal(folder).trials]
 
 
 def edit_manifest(folder, edit):
@@ -45,7 +43,9 @@ def test_a_run_broken_again_and_again_ends_like_an_unbroken_one(unbroken, tmp_pa
     verdicts = set()
     for attempt in range(100):
         try:
-            record = play(TABLE, tmp_path, Simulated(cores=1 + attempt % 2, stop_after=attempt * 7))
+            record = play(
+                TABLE, tmp_path, Simulated(cores=1 + attempt % 2, stop_after=attempt * 13)
+            )
             break
         except KeyboardInterrupt:
             verdicts.add(read_run(tmp_path).summary["verdict"])
@@ -71,7 +71,7 @@ except sushisweep.errors.SushisweepError as error:
 
 KILL_ITSELF = """
 def strength(agent):
-    return simulated.hill(agent) if len(backend.played) < 70 else os.kill(os.getpid(), 9)
+    return simulated.hill(agent) if len(backend.played) < 20 else os.kill(os.getpid(), 9)
 """
 # A limit on the size of files makes writes fail as they do on a full disk.
 FILL_THE_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
@@ -90,48 +90,10 @@ def test_a_run_resumes_after_an_accident(unbroken, tmp_path, accident, status, s
     assert results(play(TABLE, tmp_path)) == results(unbroken[0])
 
 
-def test_extending_ends_like_a_study_that_was_long_from_the_start(unbroken, tmp_path):
-    first, second = Simulated(), Simulated()
-    short = play(tuning(trials=13, confirm_games=300), tmp_path, first)
-    play(tuning(curve_games=30), tmp_path, second)
-    games = [(one.seed, number) for one in first.played + second.played for number in one.numbers]
-    assert len(set(games)) == len(games)  # none was played again
-    record = play(TABLE, tmp_path)
-    assert results(record) == results(unbroken[0])
-    assert record.trials[:13].equals(short.trials)
-
-
 def test_a_finished_study_plays_nothing_more(folder):
     backend = Simulated()
     assert play(TABLE, folder, backend).finished
     assert not backend.played
-
-
-@pytest.mark.parametrize(
-    ("change", "named"),
-    [
-        ({"seed": 2}, "seed was 1 and is now 2"),
-        ({"agent": {"base": "paper", "max_depth": 3}}, "agent.max_depth was 100 and is now 3"),
-        ({"opponents": [{"k": 2}]}, "opponents[1].k was 1.0 and is now 2.0"),
-        ({"players": 4}, "players was 3 and is now 4"),
-        ({"space": TABLE["space"] | {"hand_weight": {"low": 0, "high": 5}}}, "hand_weight.high"),
-        ({"space": {"k": TABLE["space"]["k"]}}, "space.selection was removed"),
-        ({"study": TABLE["study"] | {"games": 512}}, "study.games was 256 and is now 512"),
-        ({"study": TABLE["study"] | {"trials": 17}}, "study.trials was 18 and is now 17"),
-    ],
-)
-def test_another_sweep_is_refused_by_name(folder, change, named):
-    before = {path: path.read_bytes() for path in folder.glob("[!.]*")}
-    with pytest.raises(InputError) as refusal:
-        play(TABLE | change, folder)
-    assert named in str(refusal.value)
-    assert before == {path: path.read_bytes() for path in folder.glob("[!.]*")}
-
-
-def test_agents_that_play_differently_are_refused_and_the_folder_still_opens(folder):
-    with pytest.raises(InputError, match="fingerprint was simulated and is now other"):
-        play(TABLE, folder, fingerprint="other")
-    assert read_run(folder).finished
 
 
 def test_a_folder_in_use_is_refused(folder):
@@ -189,10 +151,21 @@ def test_a_newer_format_is_named(folder, name):
         read_run(folder)
 
 
-def test_a_damaged_optuna_file_is_rebuilt(folder, caplog):
+def test_a_damaged_journal_is_rebuilt_and_kept(folder, caplog):
     before = mirrored(folder)
-    (folder / "study.db").write_bytes(b"scribble" * 999)
+    (folder / "study.log").write_bytes(b"scribble\n" * 999)
     with caplog.at_level(logging.WARNING, "sushisweep"):
         play(TABLE, folder)
-    assert "study.db is damaged" in caplog.text
+    assert "study.log is damaged" in caplog.text and (folder / "study.earlier-1.log").exists()
     assert mirrored(folder) == before
+
+
+def test_a_torn_journal_is_mended_and_a_users_note_stays(folder, caplog):
+    before, lines = mirrored(folder), (folder / "study.log").read_bytes().splitlines(True)
+    (folder / "study.log").write_bytes(b"".join(lines[:9]))
+    journal(folder).set_user_attr("note", "mine")
+    with (folder / "study.log").open("ab") as file:
+        file.write(lines[9][:50])
+    play(TABLE, folder)
+    assert mirrored(folder) == before and journal(folder).user_attrs["note"] == "mine"
+    assert "damaged" not in caplog.text

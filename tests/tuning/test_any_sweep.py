@@ -42,8 +42,8 @@ EXPERIMENTS = st.lists(
     max_size=3,
 )
 STUDIES = st.fixed_dictionaries(
-    dict.fromkeys(("trials", "games", "confirm_games", "playoff_games"), FEW)
-    | {"curve_games": st.integers(0, 2), "sampler": st.sampled_from(["tpe", "grid"])}
+    dict.fromkeys(("trials", "games", "confirm_games"), FEW)
+    | {"curve_games": st.integers(0, 2), "sampler": st.sampled_from(["sushisweep", "tpe", "grid"])}
     | {"objective": st.sampled_from(["win_rate", "mean_score", "mean_rank"])}
 )
 SWEEPS = st.fixed_dictionaries(

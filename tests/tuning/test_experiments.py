@@ -1,15 +1,17 @@
 import math
+from shutil import copytree
 
 import pytest
-from simulated import Simulated, hill, play, results, true_win_rate
+from simulated import Simulated, hill, journal, play, results, true_win_rate
 
 from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Tally
 from sushisweep.tuning.inference import weighted_win_rate
+from sushisweep.tuning.record import read_run
 
 TABLE = {
     "agent": {"evaluation": "paper"},
-    "study": {"games": 4000, "playoff_games": 1000, "confirm_games": 500},
+    "study": {"games": 4000},
     "experiments": [
         {"name": "plain", "fitted": True, "published": {"win_rate": 0.52, "games": 1000}},
         {"name": "low K", "agent": {"k": 0.1}, "published": {"mean_score": [44, 46], "tier": "A"}},
@@ -36,9 +38,13 @@ def test_each_experiment_plays_all_its_games(record):
     assert record.curves.empty
 
 
-def test_the_best_is_confirmed_among_those_at_the_same_table(record):
-    assert (record.summary["best"]["name"], record.summary["best"]["games"]) == ("both", 500)
-    assert 4 not in set(record.playoff.trial)
+def test_the_leader_is_named_among_those_at_the_same_table_and_nothing_else_is_played(record):
+    best = record.summary["best"]
+    assert (best["name"], best["confirmed"], best["win_rate"]) == ("both", False, None)
+    assert record.summary["games"] == 5 * 4000
+    assert [one.user_attrs["name"] for one in journal(record.folder).trials] == [
+        *record.trials.name
+    ]
     assert "different opponents" in record.summary["warnings"][0]
 
 
@@ -71,5 +77,18 @@ def test_a_contrast_of_two_is_their_difference():
 
 def test_experiments_resume(record, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        play(TABLE, tmp_path, Simulated(stop_after=40))
+        play(TABLE, tmp_path, Simulated(stop_after=20))
     assert results(play(TABLE, tmp_path)) == results(record)
+
+
+def test_an_edited_list_plays_only_what_is_new(record, tmp_path):
+    folder, backend = copytree(record.folder, tmp_path / "run"), Simulated()
+    listed = [{"name": "new", "agent": {"k": 3}}, *TABLE["experiments"], {"name": "plain again"}]
+    later = play(TABLE | {"experiments": listed, "study": {"games": 4100}}, folder, backend)
+    assert backend.games == 2 * 4100 + 5 * 100
+    assert [later.summary["revisions"][1][key] for key in ("search_games", "reused_games")] == [
+        8700,
+        20000,
+    ]
+    assert later.trials.wins[1] != later.trials.wins[6]
+    assert results(read_run(folder, revision=1)) == results(record)

@@ -1,8 +1,9 @@
 import collections
 import json
 
+import optuna
 import pytest
-from simulated import Simulated, hill, play, results, true_win_rate, tuning
+from simulated import Simulated, hill, journal, play, results, true_win_rate, tuning
 
 import sushisweep
 from sushisweep.arena.arena import Arena, Threads
@@ -29,22 +30,34 @@ def test_a_study_climbs_the_hill_and_says_so(tuned):
     assert json.loads(json.dumps(record.summary, allow_nan=False)) == record.summary
 
 
-def test_the_start_is_trial_zero_and_a_finalist(tuned):
-    record, _ = tuned
-    assert list(record.trials.loc[0, ["k", "hand_weight", "state"]]) == [0.7, 1, "complete"]
-    assert len(record.playoff) == 5
-    assert 0 in set(record.playoff.trial)
-    assert record.playoff.set_index("trial").win_rate.idxmax() == record.summary["best"]["trial"]
-
-
-def test_racing_stops_the_weaker_trials(tuned):
+def test_without_a_budget_ours_spends_trials_times_games(tuned):
     trials = tuned[0].trials
-    raced = trials[4:]
-    truth = raced.apply(hill, axis=1).groupby(raced.state).mean()
-    assert truth["pruned"] < truth["complete"] - 1
-    assert set(trials.games) <= {64, 128, 256, 512, 1024}
-    assert trials.games.sum() < 40 * 1024 / 2
+    assert 40 * 1024 - 64 < trials.games.sum() <= 40 * 1024 and set(trials.games) == {64, 128}
     assert all(value == float(f"{value:.4g}") for value in trials.k)
+
+
+def test_each_candidate_is_a_trial_with_its_own_values_and_result(tuned):
+    table, study = tuned[0].trials, journal(tuned[0].folder)
+    assert study.direction == optuna.study.StudyDirection.MAXIMIZE
+    assert [one.params for one in study.trials] == table[tuned[0].sweep.varied].to_dict("records")
+    assert [one.value for one in study.trials] == list(table.win_rate)
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "random"])
+def test_optunas_samplers_play_in_the_same_loop(tmp_path, sampler):
+    table = tuning(sampler=sampler, trials=16)
+    with pytest.raises(KeyboardInterrupt):
+        play(table, tmp_path / "broken", Simulated(cores=3, stop_after=49))
+    record = play(table, tmp_path / "whole")
+    assert results(play(table, tmp_path / "broken")) == results(record)
+    assert list(record.trials.loc[0, ["k", "hand_weight", "games"]]) == [0.7, 1, 256]
+    assert record.trials.win_rate.max() == record.trials.win_rate[record.summary["best"]["trial"]]
+
+
+def test_retired_keys_get_one_note(caplog):
+    assert load_sweep(tuning(racing=False, Finalists=2, playoff_games=9)) == load_sweep(tuning())
+    [note] = caplog.messages
+    assert note.startswith("[study]: racing, Finalists, playoff_games can go")
 
 
 def test_no_game_is_played_twice(tuned):
@@ -68,9 +81,6 @@ def test_curves_vary_one_parameter_around_the_best(tuned):
 @pytest.mark.parametrize("signal", ["margin", "objective"])
 def test_a_lower_rank_is_better(tmp_path, signal):
     record = play(tuning(objective="mean_rank", signal=signal, trials=24), tmp_path)
-    raced = record.trials[4:]
-    truth = raced.apply(hill, axis=1).groupby(raced.state).mean()
-    assert truth["pruned"] < truth["complete"]
     assert record.summary["difference"]["high"] < 0
     assert record.summary["difference"]["better"]
 
@@ -87,7 +97,7 @@ def test_results_depend_on_the_seed_alone(tmp_path):
 
 def test_a_grid_plays_each_point_once(tmp_path):
     space = {"k": {"choices": [0.1, 0.7]}, "rollout_length": {"low": 0, "high": 20, "step": 10}}
-    trials = play(tuning(space, sampler="grid", racing=False), tmp_path).trials
+    trials = play(tuning(space, sampler="grid"), tmp_path).trials
     points = sorted(zip(trials.k, trials.rollout_length, strict=True))
     assert points == [(k, length) for k in (0.1, 0.7) for length in (0, 10, 20)]
     assert set(trials.games) == {256}
@@ -103,8 +113,7 @@ def test_every_kind_of_dimension_with_a_start_outside_the_space(tmp_path):
         "preferences": {"choices": [[], ["squid > egg", "maki3 > egg"]]},
     }
     record = play(tuning(space, trials=16, curve_games=1, confirm_games=1), tmp_path)
-    assert list(record.trials.loc[0, ["rave_k", "iterations", "k"]]) == [0, 200, 0.7]
-    assert set(record.trials.k[1:]) <= {0.1, 0.2, 0.3, 0.4}
+    assert set(record.trials.k) <= {0.1, 0.2, 0.3, 0.4}
     assert set(record.trials.preferences) == {"", "squid > egg; maki3 > egg"}
     assert json.dumps(record.summary, allow_nan=False)
 
@@ -112,20 +121,18 @@ def test_every_kind_of_dimension_with_a_start_outside_the_space(tmp_path):
 def test_an_optimum_at_the_edge_gets_a_warning(tmp_path):
     space = {"k": {"choices": [0.2, 0.7, 2]}, "hand_weight": {"choices": [0, 2, 4]}}
     record = play(tuning(space, sampler="grid", games=1024), tmp_path)
-    [warning] = record.summary["warnings"]
-    assert "k, 0.2, lies at the lower edge" in warning
+    assert record.summary["convergence"]["widen"] == {"k": "low"}
 
 
-@pytest.mark.parametrize(("low", "fix"), [(0, "more trials may do better"), (0.1, "widen it")])
-def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, fix):
-    table = tuning({"k": {"low": low, "high": 3}}, trials=1, curve_games=1000)
+@pytest.mark.parametrize(("low", "widen"), [(0, {}), (0.1, {"k": "low"})])
+def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, widen):
+    table = tuning({"k": {"low": low, "high": 3}}, budget=5000)
     record = play(table, tmp_path, Simulated(lambda agent: -10 * agent["k"]))
-    [warning] = record.summary["warnings"]
-    assert warning.endswith(f"{fix}.")
+    assert (record.best["k"], record.summary["convergence"]["widen"]) == (low, widen)
 
 
 def test_a_start_that_wins_is_not_called_an_improvement(tmp_path):
-    record = play(tuning({"k": {"low": 50, "high": 100}}, trials=4), tmp_path)
+    record = play(tuning({"k": {"choices": [0.7, 100]}}, sampler="grid"), tmp_path)
     assert record.best == record.start
     assert record.summary["verdict"].startswith("Nothing beat the starting agent")
     assert not record.summary["difference"]["better"]
@@ -142,10 +149,13 @@ def test_games_are_shared_between_the_lineups(tmp_path):
 
 
 def test_progress_goes_to_standard_error(tmp_path, capsys):
+    with pytest.raises(KeyboardInterrupt):
+        play(tuning(trials=4), tmp_path, Simulated(stop_after=14), progress=True)
+    assert "answer's win rate about 0." in capsys.readouterr().err
     play(tuning(trials=4), tmp_path, progress=True)
     out, err = capsys.readouterr()
     assert not out
-    assert all(part in err for part in ("100%", "games/s", "best 0.", "left"))
+    assert all(part in err for part in ("100%", "games/s", "confirmed win rate 0.", "left"))
 
 
 @pytest.mark.parametrize(

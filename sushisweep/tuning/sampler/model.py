@@ -16,8 +16,8 @@ from sushisweep.tuning.sampler.axes import Choice, Range, axis_of
 from sushisweep.tuning.sampler.regression import Numbers
 from sushisweep.tuning.sampler.surface import Generation, Surface, Surveyor
 
-# Spreads, as shares of a range. They are a little wider where there are few ranges.
-_FIRST_SPREAD, _WIDEST, _NARROWEST = 0.21, 0.165, 0.001
+# Spreads, as shares of a lone range. Among many they are narrower, as their losses add up.
+_FIRST_SPREAD, _WIDEST, _NARROWEST = 0.21, 0.29, 0.001
 # What sampling away from the centre may lose on average: in each direction, and shared by all.
 _EXPLORING_COST, _SHARED_EXPLORING_COST = 0.07, 0.8
 _RESHAPING = 0.2  # how far the distribution's shape moves towards its goal in one generation
@@ -53,11 +53,11 @@ class Model:
         self._expected = self._centre + _TOWARDS_MIDDLE * (0.5 - self._centre)
         self._first = self._chosen = np.nan_to_num(_places(self._choices, [start])[0]).astype(int)
         self._shares = [np.full(count, 1 / count) for count in options]
-        self._room = max(len(self._ranges), 1) ** -0.07
-        self._precision = np.eye(len(self._ranges)) / (self._room * _FIRST_SPREAD) ** 2
+        spread = _FIRST_SPREAD * max(len(self._ranges), 1) ** -0.07
+        self._precision = np.eye(len(self._ranges)) / spread**2
         self._results = 0.0
         self.level: float | None = None
-        self.slopes: dict[str, float] = {}  # at the centre, in standard errors
+        self.slopes: dict[str, float] = {}  # across the trials, in standard errors
 
     @property
     def answer(self) -> dict[str, Any]:
@@ -131,8 +131,7 @@ class Model:
         self._centre = (self._centre + spreads * step).clip(0, 1).round(7)
         self._choose(surface, step, temperature)
         self.level = surface.level
-        slopes = (surface.slope / surface.slope_errors).round(2).tolist()
-        self.slopes = dict(zip(self._ranges, slopes, strict=True))
+        self.slopes = dict(zip(self._ranges, surface.trend.round(2).tolist(), strict=True))
 
     def _choose(self, surface: Surface, step: Numbers, temperature: float) -> None:
         """An option is sampled less the worse it seems, once its own parameters are tuned."""
@@ -157,7 +156,7 @@ class Model:
 
     def _reshape(self, surface: Surface, spreads: Numbers, share: float) -> None:
         cost = _EXPLORING_COST + _SHARED_EXPLORING_COST / max(len(spreads), 1)
-        widest = self._room * _WIDEST * (1 + self._results / 600) ** -0.22
+        widest = _WIDEST * (max(len(spreads), 1) * (1 + self._results / 600)) ** -0.22
         goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
         self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
 

@@ -26,7 +26,7 @@ _THREADS = ThreadpoolController()
 class Answer(NamedTuple):
     params: dict[str, Any]
     value: float | None  # the model's estimate there, which tends to be a little high
-    slopes: dict[str, float]  # of each range there, in standard errors
+    slopes: dict[str, float]  # of each range across the trials, in standard errors
 
 
 def generation_size(trials: int) -> int:

@@ -39,6 +39,7 @@ class Surface(NamedTuple):
     """Effects are in units of a trial's noise, and distances in spreads."""
 
     slope: Numbers
+    trend: Numbers  # the slope across all trials, in standard errors
     slope_errors: Numbers
     bend: Numbers  # a matrix: how fast the slope falls
     worth: list[Numbers]  # of each choice's options, over the centre's
@@ -106,9 +107,13 @@ class Surveyor:
         rows = _centred(rows, weights, sizes)
         effects, errors, noise = self._fitted(rows, weights, recency.sum(), terms, ends[3])
         # A generation that the fit misses by far more than the latest is from another region.
-        misses = played * (rows[:, -1] - rows[:, :-2] @ effects) ** 2 + 1e-300
+        residuals = rows[:, -1] - rows[:, :-2] @ effects
+        misses = played * residuals**2 + 1e-300
         by_generation = np.add.reduceat(misses, sizes.cumsum() - sizes) / sizes
         self._trust = np.minimum(1, _TOLERANCE * misses[-recent:].mean() / by_generation)
+        own = (rows[:, : ends[2]] * effects[: ends[2]]).reshape(len(rows), 3, ranges).sum(axis=1)
+        lines = rows[:, :ranges]
+        trend = weights @ (lines * (own + residuals[:, None])) / np.sqrt(weights @ lines**2 + 1e-9)
         slope, bends, _, worth, pairs, mixed, _ = np.split(effects / noise, ends[:-1])
         curvature, tilt = np.diag(bends), np.zeros((len(chosen), ranges))
         curvature[one, other] = curvature[other, one] = pairs
@@ -118,6 +123,7 @@ class Surveyor:
         bend = directions * abs(steepness) @ directions.T
         return Surface(
             slope + (curvature + bend) @ np.average(x, axis=0, weights=weights),
+            trend / noise,
             errors[:ranges],
             bend,
             [
@@ -135,7 +141,9 @@ class Surveyor:
         """The last two columns are the signal and the objective. `own` terms precede the rest."""
         rows = rows * np.sqrt(weights)[:, None]
         signal, objective = rows[:, -2], rows[:, -1]
-        signal[:] = signal * (signal @ objective / (signal @ signal)) if signal.any() else objective
+        signal[:] = (
+            signal * (signal @ objective / (signal @ signal)) if signal @ signal else objective
+        )
         objective -= signal
         products = rows.T @ rows
         effects, errors, noise = self._signal.fit(products, -2, count, terms)

@@ -1,0 +1,74 @@
+"""How narrow and how true a study's curves are, on simulated games whose win rates are known.
+
+Usage: python benchmarks/curves.py > results/curves.csv
+Each study has the demo's ten curves' worth of games. `raw` is one point's own interval at those.
+"""
+
+import multiprocessing
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from threadpoolctl import threadpool_limits
+
+from sushisweep.arena.tally import Tally
+from sushisweep.comparing.fitting import Curve
+from sushisweep.tuning.curves import ROUNDS, importance, next_games
+
+DEMO = tomllib.loads((Path(__file__).parents[1] / "sweeps" / "quick.toml").read_text())["study"]
+STUDIES, GAMES, POINTS = 100, DEMO["curve_games"], np.linspace(0, 1, 17)
+TRUTHS = {
+    "flat": lambda x: 0.85 + 0 * x,
+    "rise of 0.03": lambda x: 0.84 + 0.03 * x,
+    "first step of 0.03": lambda x: 0.87 - 0.03 * np.exp(-x / 0.1),
+    "hill of 0.03": lambda x: 0.87 - 0.12 * (x - 0.5) ** 2,
+    "hill": lambda x: 0.8 - 0.5 * (x - 0.4) ** 2,
+    "sharp peak": lambda x: 0.6 + 0.2 * np.exp(-abs(x - 0.44) / 0.07),
+    "narrow bump": lambda x: 0.7 + 0.1 * np.exp(-(((x - 0.6) / 0.06) ** 2)),
+    "step": lambda x: 0.6 + 0.15 * (x > 0.6),
+    "wave": lambda x: 0.45 + 0.1 * np.sin(3 * x),
+    "cliff": lambda x: 0.87 - 0.4 * (x - 0.3) ** 2 - 0.2 * np.exp(-x / 0.08),
+}
+
+
+def study(seed: int) -> list[dict]:
+    rng = np.random.default_rng(seed)
+
+    def played(name: str, x: float, games: float) -> Tally:
+        margins = np.rint(0.5 + 9 * (ndtri(TRUTHS[name](x)) + rng.standard_normal(round(games))))
+        wins = int((margins > 0).sum())
+        return Tally(len(margins), wins, margin=margins.sum(), margin_squares=margins @ margins)
+
+    def curves() -> list[Curve]:
+        return [
+            Curve(name, [*own], [*own.values()], places=[*own]) for name, own in tallies.items()
+        ]
+
+    (first, *later), tallies = ROUNDS.values(), {}
+    for name, truth in TRUTHS.items():
+        tuned = float(np.clip(POINTS[truth(POINTS).argmax()] + rng.normal(0, 0.08), 0.01, 0.99))
+        games = dict.fromkeys(POINTS.tolist(), first * GAMES) | {tuned: DEMO["confirm_games"]}
+        tallies[name] = {x: played(name, x, games[x]) for x in sorted(games)}
+    for share in later:
+        wanted = next_games(curves(), int(share * GAMES * len(POINTS) * len(TRUTHS)), GAMES)
+        for (name, x), games in wanted.items():
+            tallies[name][x] += played(name, x, games)
+    fitted, rows = curves(), []
+    found = {entry.parameter: entry.important for entry in importance(fitted)}
+    for curve in fitted:
+        truth = TRUTHS[curve.parameter](np.array(curve.values))
+        low, high = np.quantile(curve.draws, [0.025, 0.975], axis=0)
+        raw = 2 * 1.96 * np.sqrt(truth * (1 - truth) / GAMES)
+        rows.append({
+            "truth": curve.parameter, "covered": np.mean((low <= truth) & (truth <= high)),
+            "width": np.mean(high - low), "raw": raw.mean(), "found": found[curve.parameter],
+        })  # fmt: skip
+    return rows
+
+
+if __name__ == "__main__":
+    with multiprocessing.Pool(initializer=threadpool_limits, initargs=[1]) as pool:
+        table = pd.DataFrame([row for rows in pool.map(study, range(STUDIES)) for row in rows])
+    print(table.groupby("truth", sort=False).mean().round(4).to_csv(), end="")

@@ -1,0 +1,76 @@
+"""Sensitivity curves on games whose true win rate is known. benchmarks/curves.py has the rates."""
+
+import numpy as np
+import pytest
+from scipy.special import ndtri
+from simulated import Simulated, play, true_win_rate, tuning
+
+from sushisweep.arena.tally import Tally, wilson
+from sushisweep.comparing.fitting import Curve
+from sushisweep.tuning.curves import importance
+
+X = np.linspace(0, 1, 17)
+TRUTHS = {
+    "smooth": 0.8 - 0.5 * (X - 0.4) ** 2,
+    "sharp peak": 0.6 + 0.2 * np.exp(-abs(X - 0.44) / 0.07),
+    "step": np.where(X > 0.6, 0.75, 0.6),
+}
+
+
+def curve_of(rates, games, rng, bonuses=0, name="x"):
+    """A bonus widens the margin of the games that are won."""
+    margins = np.rint(0.5 + 9 * (ndtri(rates) + rng.standard_normal((games, len(rates)))))
+    margins += bonuses * (margins > 0)
+    tallies = [
+        Tally(games, (one > 0).sum(), margin=one.sum(), margin_squares=one @ one)
+        for one in margins.T
+    ]
+    return Curve(name, np.linspace(0, 1, len(rates)).tolist(), tallies)
+
+
+def bands(curves):
+    return np.array(
+        [[[row["fitted_low"], row["fitted_high"]] for row in one.rows()] for one in curves]
+    )
+
+
+@pytest.mark.parametrize("truth", TRUTHS)
+def test_a_band_is_narrow_and_covers_the_truth(truth):
+    rates, rng = TRUTHS[truth], np.random.default_rng(3)
+    low, high = np.moveaxis(bands(curve_of(rates, 512, rng) for _ in range(25)), -1, 0)
+    raw = [np.ptp(wilson(512 * rate, 512)[1:3]) for rate in rates]
+    assert np.mean((low <= rates) & (rates <= high)) >= 0.93 and np.mean((high - low) / raw) < 0.5
+
+
+def test_a_margin_that_moves_without_the_wins_does_not_mislead():
+    rng = np.random.default_rng(4)
+    curves = [curve_of(np.full(17, 0.8), 512, rng, np.rint(4 * X)) for _ in range(10)]
+    low, high = np.moveaxis(bands(curves), -1, 0)
+    assert np.mean((low <= 0.8) & (high >= 0.8)) > 0.85
+    assert sum(importance([one])[0].important for one in curves) <= 1
+
+
+@pytest.mark.parametrize(("games", "rate"), [(16, 0.9), (1024, 0.5)])
+def test_idle_curves_are_as_often_significant_as_their_p_values_say(games, rate):
+    rng = np.random.default_rng(1)
+    p_values = [curve_of(np.full(5, rate), games, rng).p_flat for _ in range(80)]
+    assert np.mean(np.array(p_values) < 0.05) <= 0.075
+
+
+def test_games_go_where_a_curve_is_in_doubt_and_a_small_effect_is_found(tmp_path):
+    def strength(agent):
+        return 11 - 8 * (agent["played_weight"] - 1) ** 2 - 1.5 * np.exp(-agent["rave_k"] / 30)
+
+    space = {"played_weight": {"low": 0, "high": 2}, "rave_k": {"low": 0, "high": 300}}
+    space["hand_weight"] = {"low": 0, "high": 2}
+    table = tuning(space, budget=20_000, confirm_games=6000, curve_games=384)
+    record = play(table, tmp_path, Simulated(strength))
+    best, games = record.best, record.curves.set_index(["parameter", "value"]).games
+    assert (
+        true_win_rate(strength, best) - true_win_rate(strength, best.replace({"rave_k": 0})) < 0.04
+    )
+    assert record.summary["important"] == ["played_weight", "rave_k"]
+    assert games["rave_k", 0] > 2 * games["rave_k"].median()
+    own = [(name, best[name]) for name in space]
+    assert min(games[own]) >= 6000 and games.drop(own).mean() <= 384
+    assert 0 < record.importance.set_index("parameter").span_high["hand_weight"] < 0.05
