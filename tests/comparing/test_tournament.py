@@ -134,9 +134,12 @@ def test_a_folder_resumes_extends_and_refuses_another_tournament(tmp_path, monke
 def test_newcomers_play_only_their_own_games_and_all_meet_equally_by_weight(mode, cli, monkeypatch):
     monkeypatch.setattr("sushisweep.report.write.write_files", lambda *_: None)
     add_games, tables = play.Outcomes.add_games, []
-    monkeypatch.setattr(
-        play.Outcomes, "add_games", lambda own, seating, games: (tables.extend(seating), add_games(own, seating, games))
-    )  # fmt: skip
+
+    def noted(outcomes, seating, games):
+        tables.extend(seating)
+        add_games(outcomes, seating, games)
+
+    monkeypatch.setattr(play.Outcomes, "add_games", noted)
     options = {"games": 900, "mode": mode, "players": 2}
     field = ["a=random", "c=random", "d=random", Agent({"iterations": 30}, "b")]
     before = sushisweep.tournament(field[:3], "out", **options).summary["games"]
