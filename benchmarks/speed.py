@@ -39,6 +39,15 @@ for seed in range(8):
     sushisweep.advise(agent, position, seed=seed)
 print(8 / (time.perf_counter() - began))
 """
+ENVIRONMENT = """
+import sys, time, numpy, sushisweep
+env = sushisweep.make_env(4096, sys.argv[1], threads=1)
+env.reset(seed=0)
+games, began = int(sys.argv[2]), time.perf_counter()
+for step in range(27 * games):  # any card will do, and choosing it is not timed
+    env.step(numpy.full(4096, step * 7 % (9 - step % 9)))
+print(4096 * 27 * games / (time.perf_counter() - began))
+"""
 TOURNAMENT = """
 import time, sushisweep
 agents = [{"k": 0.8 + place / 20} for place in range(8)]
@@ -82,6 +91,13 @@ def one_round():
         yield name, match(*workload)
     yield "basic, two threads", match("basic", 4608, 2)
     yield "tournament of eight", python("-c", TOURNAMENT)
+    for against, games in (("random", 20), ("basic", 1)):
+        yield f"environment against {against}, picks", python("-c", ENVIRONMENT, against, games)
+    words = ["match", "random", "--games", "4096", "--threads", "1", "--json"]
+    yield (
+        "random against basic, picks",
+        (run := python("-m", "sushisweep", *words)) | {"rate": 27 * run["rate"]},
+    )
     for name, changes in (("advise", {}), ("advise, 64 voters", {"voters": 64})):
         yield name, python("-c", ADVISE, json.dumps(changes))
 

@@ -3,18 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sushisweep import _gymnasium  # noqa: F401
 from sushisweep._version import __version__ as __version__
 from sushisweep.engine import sources as _sources  # noqa: F401 (it must see the files first)
 
 __all__ = [
-    "Advice", "Agent", "Comparison", "InputError", "Ladder", "MatchResult", "Replay", "RunRecord",
-    "Sampler", "SushisweepError", "Tournament", "advise", "compare", "curve", "evaluate", "export",
-    "init", "ladder", "load_agent", "match", "read_run", "run", "score_game", "show", "tag_rates",
-    "tournament", "write_report",
+    "Advice", "Agent", "Comparison", "InputError", "Ladder", "MatchResult", "Policy", "Replay",
+    "RunRecord", "Sampler", "SushisweepError", "Tournament", "advise", "compare", "curve",
+    "evaluate", "export", "init", "ladder", "load_agent", "make_env", "match", "read_run", "run",
+    "score_game", "show", "tag_rates", "tournament", "write_report",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from sushisweep.agents.agent import Agent
+    from sushisweep.agents.policy import Policy
     from sushisweep.agents.tag.tag_budget import tag_rates
     from sushisweep.api import *  # noqa: F403
     from sushisweep.comparing.comparison import Comparison
@@ -32,7 +34,7 @@ else:
         "Advice": "games.advice", "Ladder": "comparing.ladder", "Replay": "games.replay",
         "RunRecord": "tuning.record", "Sampler": "tuning.sampler.sampler", "InputError": "errors",
         "SushisweepError": "errors", "Tournament": "comparing.tournament.results",
-        "tag_rates": "agents.tag.tag_budget",
+        "tag_rates": "agents.tag.tag_budget", "Policy": "agents.policy",
     }  # fmt: skip
 
     def __getattr__(name: str) -> object:

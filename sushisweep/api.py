@@ -5,10 +5,12 @@ Functions import what they alone need, so that a match never waits for pandas or
 
 from __future__ import annotations
 
+import importlib.util
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -16,13 +18,14 @@ from sushisweep.agents import agent_file
 from sushisweep.agents.activity import inactive_notes
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
+from sushisweep.agents.policy import refuse_policy
 from sushisweep.arena import checks
-from sushisweep.arena.arena import Arena, Threads
+from sushisweep.arena.arena import Arena, Threads, checked_threads
 from sushisweep.comparing.comparison import CAP, MARGIN, Comparison, compare_agents
 from sushisweep.comparing.curve import curve_points
 from sushisweep.comparing.match import MatchResult, play_match
 from sushisweep.comparing.setting import Opponents, listed, seated
-from sushisweep.errors import InputError, known_name, located
+from sushisweep.errors import InputError, SushisweepError, known_name, located
 from sushisweep.games.game_log import game_log
 from sushisweep.io import limits
 from sushisweep.io import values as typed
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from sushisweep.comparing.series import Series
     from sushisweep.comparing.tournament.results import Tournament
     from sushisweep.games.advice import Advice
+    from sushisweep.games.environment import SushiGoEnv, SushiGoVectorEnv
     from sushisweep.games.replay import Replay
     from sushisweep.tuning.record import RunRecord
 
@@ -63,13 +67,20 @@ def match(
     progress: bool = False,
     games_out: PathLike | None = None,
     record: PathLike | None = None,
+    explain: bool = False,
 ) -> MatchResult:
     """Measure one win rate. `against` is one opponent for all seats, or one for each.
 
     `games_out` names a new CSV file for a row per game, and `record` a new file for the games.
+    With `explain`, those hold the agent's candidates for each move.
     """
     (measured,), setting = seated([agent], against, players, fixed_order, rules, seed)
     matchup = setting.matchup(measured, checks.checked_games(games))
+    if explain:
+        refuse_policy(measured, "explain a move")
+        if record is None:
+            raise InputError("--explain adds to recorded games; add --record FILE")
+        matchup = replace(matchup, watch="explained")
     with (
         game_log(matchup.rules, games_out, record) as written,
         _arena(threads, scheduler) as arena,
@@ -241,6 +252,7 @@ def run(
     Arguments that are given beat the sweep's own values. `changes` applies to its agent.
     An Optuna `sampler` proposes the candidates in place of ours.
     """
+    from sushisweep.report.study import keep_earlier_revisions
     from sushisweep.tuning.run import check_sweep, run_study
     from sushisweep.tuning.sweep_file import load_sweep
 
@@ -253,7 +265,7 @@ def run(
         out = Path("runs", Path(sweep).stem)
     check_sweep(loaded, sampler)
     with _arena(threads, scheduler) as arena, _claim(out, "sweep", loaded)[1] as stored:
-        run_study(loaded, Path(out), stored, arena, progress, sampler)
+        run_study(loaded, Path(out), stored, arena, progress, sampler, keep_earlier_revisions)
         return cast("RunRecord", write_report(out))
 
 
@@ -290,6 +302,7 @@ def export(
     format = known_name(format, agent_file.FORMATS, "format")
     is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
     agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    refuse_policy(agent, "be exported")
     if format in ("java", "tag") and agent.rules not in (None, "tag-2026"):
         log.warning("%s was tuned under %s rules; TAG plays tag-2026.", source, agent.rules)
     if format == "java":
@@ -367,21 +380,71 @@ def advise(
     agent: AgentLike,
     position: Mapping[str, Any],
     *,
-    seed: int = 0,
+    round: int | None = None,
+    turn: int | None = None,
+    seat: int | None = None,
+    seed: int | None = None,
     rules: str | None = None,
     plot: PathLike | None = None,
 ) -> Advice:
-    """Choose a move for one position. With `plot`, also draw its action graph to that file."""
-    from sushisweep.games.advice import advise_position
+    """Choose a move for one position. With `plot`, also draw its action graph to that file.
 
-    adviser = load_agent(agent)
-    rules = checks.rules_for(rules, [adviser])
-    advice = advise_position(adviser, position, rules, seed)
+    With a `round` (from 1), `turn` and `seat`, the position is that place in a recorded game. The
+    seed and the rules are then the game's own unless given, so its agent repeats its move.
+    """
+    from sushisweep.games.advice import advise_in_game, advise_position
+    from sushisweep.games.records import read_game
+
+    adviser, place = load_agent(agent), (round, turn, seat)
+    seed = None if seed is None else checks.checked_seed(seed)
+    if place == (None, None, None):
+        if isinstance(position, Mapping) and "rounds" in position:
+            raise InputError("this is a recorded game; name a --game, --round and --turn in it")
+        rules = checks.rules_for(rules, [adviser])
+        advice = advise_position(adviser, position, rules, seed or 0)
+    else:
+        game = read_game(position)
+        rules = checks.rules_for(rules or game.rules, [adviser])
+        advice, position = advise_in_game(adviser, game, rules, seed, place)
     if plot is not None:
         from sushisweep.report.graph_figure import plot_graph
 
         plot_graph(adviser, position, rules, Path(plot))
     return advice
+
+
+def make_env(
+    num_envs: int,
+    against: Opponents = "basic",
+    players: int = 3,
+    rules: str = "official",
+    threads: int | None = None,
+) -> SushiGoVectorEnv:
+    """A Gymnasium environment of so many games against these agents; see docs/training.md."""
+    if importlib.util.find_spec("gymnasium") is None:
+        raise SushisweepError("an environment needs Gymnasium; run `pip install '.[rl]'`")
+    from sushisweep.games.environment import SushiGoVectorEnv
+
+    games = typed.whole_number(num_envs, "num_envs", 1, limits.ENVIRONMENTS)
+    setting = seated([], against, players, False, rules, 0)[1]
+    return SushiGoVectorEnv(games, setting.lineup, setting.rules, checked_threads(threads))
+
+
+def single_env(
+    against: Opponents = "basic",
+    players: int = 3,
+    rules: str = "official",
+    render_mode: None = None,
+) -> SushiGoEnv:
+    """What `gymnasium.make("sushisweep/SushiGo-v0")` calls."""
+    from sushisweep.games.environment import SushiGoEnv
+
+    if render_mode is not None:
+        raise InputError(
+            "the environment draws nothing; record a match of your Policy, and `show` it"
+        )
+    setting = seated([], against, players, False, rules, 0)[1]
+    return SushiGoEnv(setting.lineup, setting.rules)
 
 
 def _arena(threads: int | None, scheduler: str | Client | None) -> Arena:

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -22,4 +23,6 @@ def test_a_notebook_runs_and_draws(path, tmp_path, monkeypatch):
     notebook = nbformat.read(path, as_version=4)
     NotebookClient(notebook, timeout=600).execute(cwd=tmp_path / "notebooks")
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert any("image/png" in str(output.get("data", {})) for output in outputs)
+    if path.stem == "training":
+        assert float(re.search(r"win rate +([.\d]+) \(95%", str(outputs))[1]) > 0.7

@@ -317,6 +317,9 @@ def told_apart(agents: Iterable[Agent]) -> list[Agent]:
     """The same agents, renamed where different ones share a name. Their order changes no name."""
     agents = list(agents)
     known = {(agent.name, agent.identity): agent for agent in agents}
+    by_identity = {agent.identity: agent for agent in agents}
+    for twin in (agent for agent in agents if agent != by_identity[agent.identity]):
+        raise InputError(f"two different policies are called {shown(twin.name)}; rename one")
     sharing = Counter(name for name, _ in known)
     taken = {name for name, count in sharing.items() if count == 1}
     renamed = {}

@@ -12,6 +12,7 @@ from typing import Any
 import tomli_w
 
 from sushisweep.agents.agent import PRESETS, Agent, preset
+from sushisweep.agents.policy import STORED_KEY, Policy, stored_policy
 from sushisweep.agents.tag import tag_export, tag_player
 from sushisweep.agents.tag.tag_budget import ambient_speed
 from sushisweep.agents.tag.tag_classes import BASIC_MCTS
@@ -143,6 +144,8 @@ def _from_table(
     supplied: dict[str, Any],
     start: Agent | None = None,
 ) -> Agent:
+    if table.keys() == {STORED_KEY, "name"}:
+        return stored_policy(table[STORED_KEY]).named(table["name"])
     by_fold = {fold(str(key)): key for key in table}
     # A heuristic's keyword may be spelled like one of TAG's keys.
     if tag_player.is_tag_file(table) and ("class" in by_fold or "heuristic" not in by_fold):
@@ -173,6 +176,8 @@ def _base(name: object, folder: Path) -> Agent:
 
 def stored_agent(agent: Agent) -> dict[str, Any]:
     """The table from which `load_agent` makes the same agent under the same name."""
+    if isinstance(agent, Policy):
+        return {"name": agent.name, **agent.essence}
     return {"base": "basic", "name": agent.name, **agent.spelled_out}
 
 

@@ -12,6 +12,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.batch import MOST_BLOCKS, split
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
@@ -23,6 +24,9 @@ QUEUED_PER_CORE = 4  # full batches, to play while the caller thinks; it also bo
 
 
 class Batch(Protocol):
+    @property
+    def agents(self) -> Sequence[Agent]: ...
+
     @property
     def size(self) -> int: ...
 
@@ -52,12 +56,17 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def checked_threads(threads: int | None) -> int:
+    return whole_number(
+        usable_cores() if threads is None else threads, "threads", 1, limits.THREADS
+    )
+
+
 class Threads:
     """This machine's cores. Kernels free the GIL."""
 
     def __init__(self, threads: int | None = None) -> None:
-        wanted = usable_cores() if threads is None else threads
-        self.cores = whole_number(wanted, "threads", 1, limits.THREADS)
+        self.cores = checked_threads(threads)
         self._pool = ThreadPoolExecutor(self.cores, "sushisweep")
         self._finished: queue.SimpleQueue[tuple[Batch, Future[Tally]]] = queue.SimpleQueue()
         self._stop = np.zeros(1, np.int8)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.budgets import voters_of
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
 from sushisweep.arena.played import Played, play_games
 from sushisweep.arena.tally import CLOSE, OPPONENT_SHARES, SIGNATURE_RANGE, Tally
@@ -37,12 +38,17 @@ class Batch:
         """What a thread or a worker runs."""
         agents, lineup, players = self.agents, self.lineup, self.lineup.players
         numbers = np.arange(self.numbers.start, self.numbers.stop, self.numbers.step)
-        orders = ([self.agent, *lineup.order_of(game)] for game in range(lineup.period))
-        tables = np.array([[*map(agents.index, order)] for order in orders])
+        tables = np.array(
+            [[0, *map(agents.index, lineup.order_of(game))] for game in range(lineup.period)]
+        )
+        if explains := self.watch == "explained":  # its searches must hold its own seat alone
+            agents, tables[:, 1:] = [self.agent, *agents], tables[:, 1:] + 1
         after_own = (np.arange(players) - numbers[:, None]) % players
         seating = tables[numbers[:, None] % lineup.period, after_own]
-        played = play_games(agents, seating, numbers, self.rules, self.seed, bool(self.watch), stop)
-        return tally_of(played, after_own == 0, keep=self.watch == "games")
+        played = play_games(
+            agents, seating, numbers, self.rules, self.seed, bool(self.watch), stop, explains
+        )
+        return tally_of(played, after_own == 0, keep=self.watch in ("games", "explained"))
 
 
 def tally_of(played: Played, is_own: NDArray[np.bool_], keep: bool = False) -> Tally:
@@ -84,6 +90,14 @@ def batch_size(games_left: int, cores: int) -> int:
     return LANES * min(MOST_BLOCKS, max(1, games_left // ((2 * cores - 1) * LANES)))
 
 
+def _explainable(agent: Agent, lineup: Lineup) -> int:
+    """The games whose decisions fit one search, so that all its trees can be read afterwards."""
+    from sushisweep.engine.memory import needs_of
+
+    needs = needs_of((one.built_in for one in (agent, *lineup.opponents)), lineup.players)
+    return max(1, needs.lanes // voters_of(agent.built_in))
+
+
 def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
     count, left = len(matchup.lineups), matchup.games
     for place, lineup in enumerate(matchup.lineups):
@@ -95,6 +109,8 @@ def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
             numbers = range(start, matchup.games * lineup.period, lineup.period)
         while numbers:
             size = MOST_BLOCKS * LANES if matchup.one_seating else batch_size(left, cores)
+            if matchup.watch == "explained":
+                size = _explainable(matchup.agent, lineup)
             taken, numbers = numbers[:size], numbers[size:]
             left -= len(taken)
             yield Batch(matchup.agent, lineup, matchup.rules, seed, taken, matchup.watch)

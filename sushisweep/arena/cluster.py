@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from sushisweep.agents.policy import refuse_policy
 from sushisweep.arena.arena import Batch
 from sushisweep.arena.tally import Tally
 from sushisweep.engine import sources
@@ -72,6 +73,8 @@ class Cluster:
             self._next_result()
 
     def start(self, batch: Batch) -> None:
+        for agent in batch.agents:
+            refuse_policy(agent, "be sent to a cluster")
         self._submit(batch)
 
     def wait(self) -> tuple[Batch, Tally]:

@@ -72,7 +72,8 @@ class Matchup:
     games: int
     first: int = 0
     one_seating: bool = False  # only the games that have the seats of game `first`
-    watch: str = ""  # "style" also counts how the agent picks, and "games" keeps the games too
+    # "style" also counts how the agent picks; "games" keeps them too, and "explained" its reasons.
+    watch: str = ""
 
 
 def derive_seed(seed: int, *labels: object) -> int:

@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.policy import Policy
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD, ROUNDS, WASABI, dealt_size
+
+if TYPE_CHECKING:
+    from sushisweep.engine.session import Engine
 
 Counts = NDArray[np.int64]
 
@@ -31,6 +35,8 @@ class Played:
     dealt: Any = None  # copies of each card, by round
     picks: Any = None  # by round and turn, a card and then a second or NO_CARD
     style: Any = None  # see `style_of`
+    seeds: Any = None  # each game's own
+    explained: Any = None  # on request: by turn and game, the first agent's move
 
     @property
     def scores(self) -> Counts:
@@ -51,8 +57,16 @@ class Played:
                 "turns": [[*map(_names, turn)] for turn in turns],
                 "scores": totals[index],
             })  # fmt: skip
+            if self.explained:
+                moves = self.explained[index * len(turns) : (index + 1) * len(turns)]
+                rounds[-1]["advice"] = [asdict(by_game[game]) for by_game in moves]
         winners = np.flatnonzero(self.ahead[game] == 0).tolist()
-        return {"players": len(totals[0]), "rounds": rounds, "winners": winners}
+        return {
+            "seed": f"{self.seeds[game]:x}",
+            "players": len(totals[0]),
+            "rounds": rounds,
+            "winners": winners,
+        }
 
 
 def _names(cards: list[int]) -> list[str]:
@@ -71,15 +85,34 @@ def play_games(
     seed: int,
     watched: bool = False,
     stop: NDArray[np.int8] | None = None,
+    explains: bool = False,
 ) -> Played:
     """If `stop[0]` is set meanwhile, the result means nothing."""
+    from sushisweep.arena.explaining import explained_turn
+    from sushisweep.arena.stepped import Stepped
     from sushisweep.engine.session import Engine, Job, run_job
 
     run_job.load()
-    began, players = time.thread_time(), seating.shape[1]
-    engine = Engine(rules, players, agents, len(numbers), stop)
-    engine.seat_agents(seed, numbers, seating)
-    engine.run(Job.PLAY)
+    began, explained = time.thread_time(), []
+    if explains or any(isinstance(agent, Policy) for agent in agents):
+        games = Stepped(agents, seating, numbers, rules, seed, stop)
+        while not games.is_over:
+            if explains:
+                explained.append(explained_turn(games))
+            else:
+                games.decide()
+            games.advance()
+        engine = games.engine
+    else:
+        engine = Engine(rules, seating.shape[1], agents, len(numbers), stop)
+        engine.seat_agents(seed, numbers, seating)
+        engine.run(Job.PLAY)
+    played = played_by(engine, seating, numbers, watched)
+    return replace(played, seconds=time.thread_time() - began, explained=explained)
+
+
+def played_by(engine: "Engine", seating: Counts, numbers: Counts, watched: bool) -> Played:
+    players = engine.players
     by_seat = engine.by_seat
     effort = by_seat(lambda one: np.stack([one.iterations, one.depth, one.nodes, one.branches], -2))
     details = {}
@@ -93,6 +126,7 @@ def play_games(
             )
         )
         details = {"dealt": by_seat(lambda one: one.dealt), "picks": picks}
+        details["seeds"] = engine.by_game(lambda block: block.seed)
         details["style"] = style_of(offered, picks, tables)
     return Played(
         numbers=numbers,
@@ -102,7 +136,7 @@ def play_games(
         level=by_seat(lambda one: one.level).astype(np.int64),
         effort=effort,
         trace=engine.by_game(lambda block: block.trace).astype(np.int64),
-        seconds=time.thread_time() - began,
+        seconds=0,
         **details,
     )
 

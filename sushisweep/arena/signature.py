@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.policy import Policy
 from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
@@ -89,16 +90,21 @@ def signature() -> str:
     return f"{derive_seed(0, *traces):014x}"
 
 
-def play_fingerprint(agents: Iterable[Agent], rules: str, players: int = 3) -> str:
-    """A hash of every pick in a few games of these agents, whatever features they use."""
-    ordered = sorted(set(agents), key=lambda agent: agent.identity)
-    quick = (
-        agent.replace(
-            {key: min(size, _SMALL_BUDGETS[key]) for key, size in agent.budget.items()}
-        ).named(agent.name)
-        for agent in ordered
-    )
-    return f"{derive_seed(0, *(_trace(agent, rules, players) for agent in quick)):014x}"
+def play_fingerprint(
+    agents: Iterable[Agent], rules: str, players: int = 3, present: Iterable[Agent] = ()
+) -> str:
+    """A hash of every pick in a few games of these agents, whatever features they use.
+
+    A policy that is `present` plays for the stored one of its name.
+    """
+    policies, traces = {one.identity: one for one in present if isinstance(one, Policy)}, []
+    for agent in sorted(set(agents), key=lambda agent: agent.identity):
+        if isinstance(agent, Policy):  # it may have been trained since it was last met
+            traces.append(_trace.__wrapped__(policies.get(agent.identity, agent), rules, players))
+        else:
+            small = {key: min(size, _SMALL_BUDGETS[key]) for key, size in agent.budget.items()}
+            traces.append(_trace(agent.replace(small).named(agent.name), rules, players))
+    return f"{derive_seed(0, *traces):014x}"
 
 
 @functools.lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import logging
+import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -80,7 +81,13 @@ def export(output: Output, format: str | None = None, **options: Any) -> None:
     print(f"Wrote {options['out']}.\n{advice}" if "out" in options else text, end="")
 
 
-@command(shared.AGENT, games("Default: 1000."), shared.MEASURE, shared.LOGS)
+@command(
+    shared.AGENT,
+    games("Default: 1000."),
+    shared.MEASURE,
+    shared.LOGS,
+    flag("--explain", "Also record the agent's candidates for each move."),
+)
 def match(output: Output, **options: Any) -> None:
     """Measure one win rate, with its interval."""
     result = sushisweep.match(**options, progress=output.has_bar)
@@ -192,11 +199,49 @@ def replay(_: Output, file: str | None = None, rules: str | None = None) -> int:
 
 
 @command(
+    click.argument("agent", default="grandmaster"),
+    option("--players", "N", "2 to 5 (default: 3)."),
+    option("--seed", "N", "The same seed gives the same deals (default: a new one)."),
+    option("--record", "FILE", "Write the game to this new file, for `show`."),
+    shared.RULES,
+    shared.CHANGES,
+)
+def play(_: Output, agent: "sushisweep.Agent", **options: Any) -> None:
+    """Play a game against AGENT (default: grandmaster), in the terminal."""
+    from sushisweep.cli.terminal_game import Left, TerminalGame
+    from sushisweep.comparing.setting import seated
+    from sushisweep.games.game_log import game_log
+
+    seed = options.get("seed", random.SystemRandom().randrange(1_000_000))
+    table = seated([], agent, options.get("players", 3), True, options.get("rules"), seed)[1]
+    try:
+        with game_log(table.rules, None, options.get("record")) as written:
+            TerminalGame(table.lineup, table.rules, table.seed).play(written)
+    except Left:
+        print(f"\nYou left the game{', so it is not recorded' * ('record' in options)}.")
+
+
+@command(
     shared.POSITIONS,
     option("--plot", "FILE", "Draw the action graph; later positions get -2, -3..."),
+    option(
+        "--game", "G", "FILE holds recorded games; advise inside this one (default: the first)."
+    ),
+    option("--round", "R", "Its round, from 1."),
+    option("--turn", "T", "Its turn, from 0."),
+    option("--seat", "S", "The seat, from 0 (default: the measured agent's)."),
 )
 def advise(_: Output, agent: "sushisweep.Agent", plot: str | None = None, **options: Any) -> None:
-    """Choose a move for each position in FILE or on standard input."""
+    """Choose a move for each position in FILE or on standard input, or inside a recorded game."""
+    if options.keys() & {"game", "round", "turn", "seat"}:
+        from sushisweep.games.records import recorded_game
+
+        file, number = options.pop("file", None), options.pop("game", None)
+        options.pop("keep_going", None)
+        line, record = recorded_game(file, number)
+        with located(f"{source_name(file)}: line {line}"):
+            print(as_json(sushisweep.advise(agent, record, plot=plot, **options).to_dict()))
+        return
     counts = itertools.count(1)
 
     def advice(position: Any, **table: Any) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class MatchResult:
 
 def _logged(arena: Arena, matchup: Matchup, log: GameLog) -> Tally:
     (lineup,), total = matchup.lineups, Tally()
-    batches = split(replace(matchup, watch="games"), max(1, arena.backend.cores))
+    batches = split(replace(matchup, watch=matchup.watch or "games"), max(1, arena.backend.cores))
     for tally in in_order(arena, ((len(batch.numbers), batch) for batch in batches)):
         (played,), names = tally.played, []
         own = (played.numbers % lineup.players).tolist()

@@ -27,6 +27,14 @@ class Needs(NamedTuple):
     pages: int
     states: int
 
+    @property
+    def lanes(self) -> int:
+        """Large budgets search fewer at a time, which bounds the memory."""
+        tree_bytes = self.pages * (dtype_of(Page).itemsize + dtype_of(Extras).itemsize)
+        return max(
+            1, min(LANES, MOST_BYTES // (tree_bytes + self.states * dtype_of(State).itemsize))
+        )
+
 
 @functools.cache
 def _root_logs() -> NDArray[np.float32]:
@@ -36,12 +44,8 @@ def _root_logs() -> NDArray[np.float32]:
 
 
 class Memory:
-    """Large budgets search fewer lanes at a time, which bounds it."""
-
     def __init__(self, needs: Needs) -> None:
-        tree_bytes = needs.pages * (dtype_of(Page).itemsize + dtype_of(Extras).itemsize)
-        lane_bytes = tree_bytes + needs.states * dtype_of(State).itemsize
-        self.needs, self.lanes = needs, max(1, min(LANES, MOST_BYTES // lane_bytes))
+        self.needs, self.lanes = needs, needs.lanes
         self.pages = allocate(Page, 1 + self.lanes * needs.pages)
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
@@ -60,7 +64,7 @@ class Memory:
         evolution.states, evolution.populations = self._states, self.populations
 
 
-def memory_for(agents: Iterable[Mapping[str, Any]], players: int) -> Memory:
+def needs_of(agents: Iterable[Mapping[str, Any]], players: int) -> Needs:
     pages, states = MAX_PAGES, 0
     for agent in agents:
         if agent["search"] == "rhea":
@@ -69,8 +73,12 @@ def memory_for(agents: Iterable[Mapping[str, Any]], players: int) -> Memory:
             trees = players if agent["opponent_tree"] == "multi_tree" else 1
             nodes = allowance(agent).most_iterations + 2 * voters_of(agent)
             pages = max(pages, nodes * MAX_PAGES * trees)
+    return Needs(pages, states)
+
+
+def shared_memory(needs: Needs) -> Memory:
     memory: Memory | None = getattr(_per_thread, "memory", None)
-    if memory is None or memory.needs != (pages, states):
+    if memory is None or memory.needs != needs:
         _per_thread.memory = memory = None
-        _per_thread.memory = memory = Memory(Needs(pages, states))
+        _per_thread.memory = memory = Memory(needs)
     return memory

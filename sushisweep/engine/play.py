@@ -100,6 +100,11 @@ def _is_stopped(session: Session) -> bool:
     return session.stop[0] != 0 or session.search.evaluator.fault.has_happened != 0
 
 
+@inline
+def _act(session: Session, player: int) -> None:
+    session.acting, session.search.player = player, session.players[player]
+
+
 @kernel
 def _answer(session: Session, asked: int) -> None:
     decision, answer = session.search.decision, session.search.answer
@@ -122,8 +127,9 @@ def _answer(session: Session, asked: int) -> None:
 
 
 @kernel
-def _ask(session: Session, is_second: int) -> None:
-    """Gather the acting player's decisions, from all seats and blocks, into full searches."""
+def ask(session: Session, player: int, is_second: int) -> None:
+    """Gather a player's decisions, from all seats and blocks, into full searches."""
+    _act(session, player)
     decision, rules, asked = session.search.decision, session.search.rules, 0
     decision.is_second_pick, voters = is_second, session.search.player.plan.budget.voters
     decision.known.game.skips_records = not session.search.player.plan.reads_records
@@ -180,11 +186,6 @@ def watch(session: Session, block: Block, seat: int) -> None:
         )
 
 
-@inline
-def _act(session: Session, player: int) -> None:
-    session.acting, session.search.player = player, session.players[player]
-
-
 @kernel
 def _note_turn(block: Block, rules: Rules) -> None:
     game = block.game
@@ -220,31 +221,18 @@ def finish_round(block: Block, rules: Rules) -> None:
         block.participants[seat].ahead, block.participants[seat].level = placing(game, rules, seat)
 
 
-@inline
-def _make_picks(session: Session) -> None:
-    players = session.search.rules.players
-    for index in range(session.block_count):
-        block = session.blocks[index]
-        for seat in range(players):
-            block.participants[seat].due = block.live
-            block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
-    for player in range(session.player_count):
-        if _is_stopped(session):  # a fault is blamed on the acting player
-            return
-        _act(session, player)
-        for is_second in range(2):
-            _ask(session, is_second)
-    for player in range(session.player_count):
-        if session.players[player].settings.adaptation > 0 and not _is_stopped(session):
-            _act(session, player)
-            for index in range(session.block_count):
-                for seat in range(players):
-                    watch(session, session.blocks[index], seat)
+@kernel
+def _begin_turn(block: Block, rules: Rules) -> None:
+    if block.game.turn == 0 and block.game.round < ROUNDS:
+        _deal(block, rules)
+    for seat in range(rules.players):
+        block.participants[seat].due = block.live
+        block.game.seats[seat].first = block.game.seats[seat].second = NO_CARD
 
 
 @kernel
-def play_games(session: Session) -> None:
-    """Play zeroed blocks whose `live`, `number` and agents are set."""
+def begin_games(session: Session) -> None:
+    """Of zeroed blocks whose `live`, `number` and agents are set."""
     rules = session.search.rules
     for index in range(session.block_count):
         block = session.blocks[index]
@@ -252,16 +240,37 @@ def play_games(session: Session) -> None:
             block.seed[lane] = scramble(session.seed, block.number[lane])
         for card in range(CARDS):
             block.pile[card] = rules.deck[card]
-    for _ in range(ROUNDS):
-        for index in range(session.block_count):
-            _deal(session.blocks[index], rules)
-        for _ in range(turns_per_round(rules)):
-            _make_picks(session)
-            if _is_stopped(session):
-                return
+        _begin_turn(block, rules)
+
+
+@kernel
+def next_turn(session: Session) -> None:
+    """Once every seat's picks lie face down."""
+    rules = session.search.rules
+    for player in range(session.player_count):
+        if session.players[player].settings.adaptation > 0 and not _is_stopped(session):
+            _act(session, player)
             for index in range(session.block_count):
-                block = session.blocks[index]
-                _note_turn(block, rules)
-                finish_turn(block, rules)
-                if hand_size(block.game, rules) == 0:
-                    finish_round(block, rules)
+                for seat in range(rules.players):
+                    watch(session, session.blocks[index], seat)
+    for index in range(session.block_count):
+        block = session.blocks[index]
+        _note_turn(block, rules)
+        finish_turn(block, rules)
+        if hand_size(block.game, rules) == 0:
+            finish_round(block, rules)
+        _begin_turn(block, rules)
+
+
+@kernel
+def play_games(session: Session) -> None:
+    begin_games(session)
+    for _ in range(ROUNDS * turns_per_round(session.search.rules)):
+        for player in range(session.player_count):
+            for is_second in range(2):
+                if _is_stopped(session):  # a fault is blamed on the acting player
+                    return
+                ask(session, player, is_second)
+        if _is_stopped(session):
+            return
+        next_turn(session)

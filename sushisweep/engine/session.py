@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 from sushisweep.agents.agent import Agent
 from sushisweep.engine.faults import fault_of
 from sushisweep.engine.game.state import write_rules
-from sushisweep.engine.memory import memory_for
+from sushisweep.engine.memory import Memory, needs_of, shared_memory
 from sushisweep.engine.play import (
     Block,
     Participant,
     Session,
+    ask,
+    begin_games,
     finish_round,
     finish_turn,
+    next_turn,
     play_games,
     watch,
 )
@@ -45,15 +48,28 @@ class Job(IntEnum):
     REVEAL = 4
     END_ROUND = 5
     DESCRIBE = 6  # a seat's cards, as the learned pick model sees them
+    BEGIN = 7  # these four are PLAY, in steps
+    FIRST_PICKS = 8  # of one player, wherever it is seated
+    SECOND_PICKS = 9
+    NEXT_TURN = 10
 
 
 @Entry
 def run_job(job: int, session_address: int, seat: int) -> None:
-    """One entry for all jobs: each entry would compile its own copy of the search."""
+    """One entry for all jobs: each entry would compile its own copy of the search.
+
+    For the picks, `seat` is the number of a player.
+    """
     session = _session_at(session_address)
     search, block = session.search, session.blocks[0]
     if job == Job.PLAY:
         play_games(session)
+    elif job == Job.BEGIN:
+        begin_games(session)
+    elif job == Job.FIRST_PICKS or job == Job.SECOND_PICKS:
+        ask(session, seat, int(job == Job.SECOND_PICKS))
+    elif job == Job.NEXT_TURN:
+        next_turn(session)
     elif job == Job.DECIDE:
         decide(search)
     elif job == Job.EVALUATE:
@@ -87,14 +103,19 @@ class Engine:
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
         evaluates: bool = False,
+        lasts: bool = False,
     ) -> None:
-        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do."""
+        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do.
+
+        One that `lasts` has memory of its own, and so may move between threads.
+        """
         self.players, self.games, self.table = players, games, Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._stop = np.zeros(1, np.int8) if stop is None else stop
         self._players = allocate(Player, max(1, len(agents)))
-        self.memory = memory_for((agent.built_in for agent in agents), players)
+        needs = needs_of((agent.built_in for agent in agents), players)
+        self.memory = Memory(needs) if lasts else shared_memory(needs)
         self.blocks = allocate(Block, -(-games // LANES))
         self.session = session = self._sessions[0]
         self.search = session.search

@@ -1,35 +1,28 @@
-"""An agent's move for one position, with the statistics behind it."""
+"""An agent's move for a position or a turn of a recorded game, with the statistics behind it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.edges import describe_edge
-from sushisweep.cards import CARDS
-from sushisweep.engine.plan import Choices
-from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, SLOTS
+from sushisweep.agents.policy import refuse_policy
+from sushisweep.arena.explaining import Explained, explained_turn, with_latest_search
+from sushisweep.arena.stepped import OUTSIDE
+from sushisweep.cards import ROUNDS, dealt_size
+from sushisweep.errors import InputError
 from sushisweep.games.move_graph import position_graph
-from sushisweep.games.records import Cards, card_names
+from sushisweep.games.positions import Position, read_position
+from sushisweep.games.records import RecordedGame, RecordedRound, card_names
 from sushisweep.games.referee import LANE
+from sushisweep.games.replay import replay_read
+from sushisweep.games.seated_game import SeatedGame
 from sushisweep.games.seating import SeatedAgent
-from sushisweep.io import limits, values
+from sushisweep.io import values
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """One choice at the root of a search."""
-
-    cards: list[str]
-    wants_second: bool  # the card is the first of a chopsticks pair
-    visits: int
-    value: float | None  # the mean evaluation of its playouts; None if it had none
-
-
-@dataclass(frozen=True)
-class Advice:
-    cards: list[str]  # the move, in the order to lay it
-    candidates: list[Candidate]  # for the first card, most visited first
-    second_candidates: list[Candidate]  # for the second, when chopsticks are used
+class Advice(Explained):
     pruned: list[list[str]]  # whole moves that the action graph kept from the search
     ignored_edges: list[str]  # would have closed a cycle in this position
 
@@ -41,48 +34,59 @@ def advise_position(
     agent: Agent, position: object, rules: str = "official", seed: int = 0
 ) -> Advice:
     """Run the search that the agent would run in a match. An impossible position is refused."""
-    seated = SeatedAgent(agent, position, rules, values.whole_number(seed, "seed", 0, limits.SEED))
+    seated = SeatedAgent(agent, position, rules, seed)
     first, wants_second = seated.ask()
-    move: Cards = (first,)
-    candidates, second_candidates = _candidates(seated, move), []
+    move = with_latest_search(None, seated.engine, LANE, seated.voters)
     if wants_second:
-        move = (first, seated.ask(first)[0])
-        second_candidates = _candidates(seated, move)
-    graph = position_graph(agent, seated.position)
+        seated.ask(first)
+        move = with_latest_search(move, seated.engine, LANE, seated.voters)
+    return _advice(agent, seated.position, move)
+
+
+def advise_in_game(
+    agent: Agent, game: RecordedGame, rules: str, seed: int | None, place: Sequence[object]
+) -> tuple[Advice, dict[str, Any]]:
+    """`place` is a round from 1, a turn and a seat. Also returns the position there."""
+    round_, turn, seat = place
+    seat = game.seat if seat is None else seat
+    if None in (round_, turn, seat):
+        raise InputError("advice inside a recorded game needs its round, turn and seat; name them")
+    replay_read(game, rules)  # it refuses an impossible game
+    *earlier, last = game.rounds[: values.whole_number(round_, "round", 1, ROUNDS)]
+    turns = last.turns[: values.whole_number(turn, "turn", 0, dealt_size(game.players) - 1)]
+    rounds, own = [*earlier, RecordedRound(last.hands, turns, None)], game.seed or 0
+    seat = values.whole_number(seat, "seat", 0, game.players - 1)
+    return advise_after(agent, rounds, seat, rules, own if seed is None else seed)
+
+
+def advise_after(
+    agent: Agent, rounds: Sequence[RecordedRound], seat: int, rules: str, seed: int
+) -> tuple[Advice, dict[str, Any]]:
+    """The agent sits through the game so far, so it knows and draws all as it would have then."""
+    refuse_policy(agent, "explain a move")
+    seating = [0 if one == seat else OUTSIDE for one in range(len(rounds[0].hands))]
+    game = SeatedGame([agent], seating, rules, 0)
+    game.referee.block.seed[LANE] = seed
+    for recorded in rounds:
+        game.deal(recorded.hands)
+        for turn in recorded.turns:
+            if agent.built_in["shift_left"]:  # it remembers its plans
+                game.stepped.decide()
+            game.play(turn)
+    (move,), position = explained_turn(game.stepped), game.position(seat)
+    return _advice(agent, read_position(position, rules), move), position
+
+
+def _advice(agent: Agent, position: Position, move: Explained) -> Advice:
+    graph = position_graph(agent, position)
     # Widening lets pruned moves back in.
-    visited = [c for c in candidates + second_candidates if c.visits and not c.wants_second]
-    searched = [card_names(move), *(candidate.cards for candidate in visited)]
+    visited = [
+        c for c in move.candidates + move.second_candidates if c.visits and not c.wants_second
+    ]
+    searched = [move.cards, *(candidate.cards for candidate in visited)]
     pruned = [card_names(later) for layer in graph.layers()[1:] for later in layer]
     return Advice(
-        cards=card_names(move),
-        candidates=candidates,
-        second_candidates=second_candidates,
+        **vars(move),
         pruned=[cards for cards in pruned if cards not in searched],
         ignored_edges=list(dict.fromkeys(map(describe_edge, graph.ignored))),
     )
-
-
-def _candidates(seated: SeatedAgent, chosen: Cards) -> list[Candidate]:
-    """The root's choices in the search that has just picked the last card of `chosen`."""
-    search, pages, earlier = seated.engine.search, seated.engine.memory.pages, chosen[:-1]
-    root = int(search.tree.root[LANE])
-    if not root:  # a forced pick, or an agent that grows no tree
-        return [Candidate(card_names(chosen), bool(search.answer.wants_second[LANE]), 0, None)]
-    hand = list(seated.position.hand)
-    for card in earlier:
-        hand.remove(card)
-    options = range(CARDS) if search.player.plan.choices == Choices.KINDS else hand
-    offered = [choice for choice in range(CHOICES) if int(pages[root].offered) >> choice & 1]
-    sums = {choice: [0, 0.0] for choice in offered}
-    for root in search.tree.root[: seated.voters].tolist():
-        for child in range(pages[root].children):
-            page, slot = pages[root + child // SLOTS], child % SLOTS
-            entry = sums.setdefault(int(page.link[slot]) % LINK_RANGE, [0, 0.0])
-            entry[:] = entry[0] + int(page.visits[slot]), entry[1] + float(page.total[slot])
-    candidates = []
-    for choice, (visits, total) in sums.items():
-        value = round(total / visits, 6) if visits else None
-        wants_second, index = divmod(choice, len(options))
-        cards = card_names((*earlier, options[index]))
-        candidates.append(Candidate(cards, bool(wants_second), int(visits), value))
-    return sorted(candidates, key=lambda candidate: -candidate.visits)

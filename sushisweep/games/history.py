@@ -8,7 +8,7 @@ from sushisweep.cards import CHOPSTICKS, PUDDING, dealt_size
 from sushisweep.engine.session import Job
 from sushisweep.errors import InputError, located
 from sushisweep.games.positions import PastTurn, Position
-from sushisweep.games.records import Cards, card_names, check_deck
+from sushisweep.games.records import Cards, card_names, check_deck, table_after
 from sushisweep.games.referee import Referee
 
 
@@ -46,12 +46,7 @@ def _deduce_deal(position: Position, turns: Sequence[PastTurn]) -> list[list[int
 
 
 def _table(turns: Sequence[PastTurn], seat: int) -> list[int]:
-    table: list[int] = []
-    for past in turns:
-        if len(past.laid[seat]) > 1:
-            table.remove(CHOPSTICKS)
-        table += past.laid[seat]
-    return table
+    return table_after((past.laid for past in turns), seat)
 
 
 def _completed(position: Position, referee: Referee) -> Position:

@@ -1,12 +1,24 @@
 """Recorded games: the deals, the cards laid, and the result that the record claims."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from sushisweep.cards import CARD_NAMES, MAX_PLAYERS, MIN_PLAYERS, ROUNDS, RULE_SETS, dealt_size
-from sushisweep.errors import InputError, fold, known_name, located
+from sushisweep.cards import (
+    CARD_NAMES,
+    CHOPSTICKS,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    ROUNDS,
+    RULE_SETS,
+    dealt_size,
+)
+from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.io import limits, values
+from sushisweep.io.json_stream import json_records, source_name
+from sushisweep.io.text import PathLike
 
 Cards = tuple[int, ...]
 Turn = tuple[Cards, ...]  # what each seat laid, in order
@@ -21,6 +33,7 @@ class RecordedRound:
     hands: tuple[Cards, ...]
     turns: tuple[Turn, ...]
     scores: list[int] | None
+    advice: list[dict[str, Any]] | None = None  # by turn, as `advise` prints it
 
 
 @dataclass(frozen=True)
@@ -32,15 +45,16 @@ class RecordedGame:
     names: list[str] | None  # by seat
     seat: int | None  # of the measured agent
     number: int | None
+    seed: int | None = None  # from which its agents' random numbers follow
 
 
 def read_cards(names: object, what: str, fewest: int, most: int) -> Cards:
     listed = values.items(names, what, fewest, most)
     with located(what):
-        return tuple(map(_read_card, listed))
+        return tuple(map(read_card, listed))
 
 
-def _read_card(name: object) -> int:
+def read_card(name: object) -> int:
     is_plain = isinstance(name, str) and name in _CARD_OF  # loose spelling is slow to match
     name = _TAGS_NAMES.get(fold(name), name) if isinstance(name, str) and not is_plain else name
     return _CARD_OF[str(name) if is_plain else known_name(name, CARD_NAMES, "card")]
@@ -73,7 +87,9 @@ def check_deck(cards: Iterable[int], rules: str) -> None:
 
 def read_game(record: object) -> RecordedGame:
     """Check a record's shape. Whether its moves are legal shows only when it is replayed."""
-    game = values.keyed(record, ("players", "rounds", "winners", "rules", "names", "seat", "game"))
+    game = values.keyed(
+        record, ("players", "rounds", "winners", "rules", "names", "seat", "game", "seed")
+    )
     values.require(game, "rounds")
     players = game.get("players")
     if players is not None:
@@ -96,11 +112,47 @@ def read_game(record: object) -> RecordedGame:
         None if names is None else [*map(str, values.items(names, "names", players, players))],
         None if seat is None else values.whole_number(seat, "seat", 0, players - 1),
         None if label is None else values.whole_number(label, "game", 0, limits.SEED),
+        _read_seed(game.get("seed")),
     )
 
 
+def recorded_game(file: PathLike | None, number: object) -> tuple[int, Any]:
+    """The line and the record with this number, or else with this place in the file."""
+    wanted = None if number is None else values.whole_number(number, "game", 0, limits.SEED)
+    for place, (line, record) in enumerate(json_records(file)):
+        if wanted in (None, record.get("game", place) if isinstance(record, dict) else place):
+            return line, record
+    raise InputError(f"{source_name(file)} has no game {wanted or 0}; games count from 0")
+
+
+def _read_seed(seed: object) -> int | None:
+    if seed is not None and not re.fullmatch("[0-7]?[0-9a-fA-F]{1,15}", str(seed)):
+        raise InputError(f"seed must be as `--record` wrote it, not {shown(seed)}; or leave it out")
+    return None if seed is None else int(str(seed), 16)
+
+
+def _read_advice(advice: object) -> dict[str, Any]:
+    table = values.keyed(advice, ("cards", "candidates", "second_candidates"))
+    return {
+        key: [*map(_read_candidate, values.items(table.get(key, []), key, 0, limits.CHOICES))]
+        for key in ("candidates", "second_candidates")
+    }
+
+
+def _read_candidate(candidate: object) -> dict[str, Any]:
+    table = values.keyed(candidate, ("cards", "wants_second", "visits", "value"))
+    values.require(table, "cards", "visits")
+    value = table.get("value")
+    return {
+        "cards": read_cards(table["cards"], "cards", 1, 2),
+        "wants_second": values.switch(table.get("wants_second", False), "wants_second"),
+        "visits": values.whole_number(table["visits"], "visits", 0, limits.GAMES),
+        "value": None if value is None else values.number(value, "value", -1e300, 1e300),
+    }
+
+
 def _read_round(entry: object, players: int | None) -> RecordedRound:
-    table = values.keyed(entry, ("hands", "turns", "scores"))
+    table = values.keyed(entry, ("hands", "turns", "scores", "advice"))
     values.require(table, "hands", "turns")
     dealt = values.items(table["hands"], "hands", players or MIN_PLAYERS, players or MAX_PLAYERS)
     players, size = len(dealt), dealt_size(len(dealt))
@@ -114,4 +166,17 @@ def _read_round(entry: object, players: int | None) -> RecordedRound:
     scores = table.get("scores")
     if scores is not None:
         scores = read_counts(scores, "scores", players, -MOST_POINTS, MOST_POINTS)
-    return RecordedRound(hands, tuple(turns), scores)
+    if (advice := table.get("advice")) is not None:
+        with located("advice"):
+            advice = [*map(_read_advice, values.items(advice, "it", size, size))]
+    return RecordedRound(hands, tuple(turns), scores, advice)
+
+
+def table_after(turns: Iterable[Turn], seat: int) -> list[int]:
+    """The cards laid, less chopsticks that were handed back."""
+    table: list[int] = []
+    for laid in turns:
+        if len(laid[seat]) > 1:
+            table.remove(CHOPSTICKS)
+        table += laid[seat]
+    return table

@@ -44,11 +44,11 @@ class Referee:
     def pick(self, turn: Turn) -> None:
         """Put every seat's cards face down."""
         for seat, cards in enumerate(turn):
-            self._check(seat, cards)
+            self.check(seat, cards)
             self.seats.first[seat, LANE] = cards[0]
             self.seats.second[seat, LANE] = cards[1] if len(cards) > 1 else NO_CARD
 
-    def _check(self, seat: int, cards: Cards) -> None:
+    def check(self, seat: int, cards: Cards) -> None:
         held = self._held_by(seat)
         laid = f"seat {seat} lays {' and '.join(card_names(cards))}"
         for card in cards:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.budgets import voters_of
+from sushisweep.agents.policy import refuse_policy
 from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
 from sushisweep.engine.faults import work_through
 from sushisweep.engine.routines import recipe_of
@@ -29,6 +30,7 @@ class SeatedAgent:
     def __init__(
         self, agent: Agent, record: object, rules: str, seed: int, evaluates: bool = False
     ) -> None:
+        refuse_policy(agent, "explain a move or value a position")
         position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
         self._agent, self._seed = agent, seed
         self.engine = Engine(position.rules, position.players, [agent], evaluates=evaluates)

@@ -27,5 +27,6 @@ EXACT_WHOLE = 2**53  # a double holds every whole number below it
 COMB = 1_000  # the largest n of `math.comb`
 ENTRANTS = 100  # of a tournament or a ladder
 RUNGS = 50
+ENVIRONMENTS = 262_144
 GAMES_READ = 20_000  # by `show`
 GAMES_SHOWN = 300

@@ -11,7 +11,6 @@ from sushisweep.report.cells import (
     intervals,
     measure_columns,
     numbers,
-    value_text,
     value_texts,
 )
 from sushisweep.report.comparing_tables import sensitivity_table
@@ -19,7 +18,6 @@ from sushisweep.report.markup import Table
 from sushisweep.report.picks import picks_table, unfinished_table
 from sushisweep.report.published import with_agreement
 from sushisweep.tuning.record import RunRecord
-from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.sweep import OURS
 from sushisweep.tuning.tables import value_of
 
@@ -83,7 +81,7 @@ def _revisions(record: RunRecord) -> Table | None:
 def _agent(record: RunRecord) -> Table | None:
     if record.best is None:
         return None
-    ranges = {dimension.name: _range_text(dimension) for dimension in record.sweep.space}
+    ranges = {dimension.name: dimension.text for dimension in record.sweep.space}
     names = list(dict.fromkeys([*ranges, *record.best.differences(record.start)]))
     names = [
         name for name in names if name not in budgets.KEYS or record.best[name] or name in ranges
@@ -97,13 +95,6 @@ def _agent(record: RunRecord) -> Table | None:
         columns["searched"] = [ranges.get(name, MISSING) for name in names]
     title = "The best agent" if record.finished else "The best agent so far"
     return Table("agent", title, "Parameters that are not listed are unchanged.", frame, columns)
-
-
-def _range_text(dimension: Dimension) -> str:
-    if dimension.choices:
-        return ", ".join(value_texts(dimension.choices))
-    ends = f"{value_text(dimension.low)} to {value_text(dimension.high)}"
-    return f"{ends}, log" if dimension.log else ends
 
 
 def _leaders(record: RunRecord) -> Table | None:

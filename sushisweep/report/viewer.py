@@ -79,7 +79,10 @@ def _steps(source: Path, listed: _Listed, rules: str | None) -> dict[str, Any]:
         "seat": listed.seat,
         "margin": listed.margin,
         "names": game.names or [f"seat {seat}" for seat in range(game.players)],
-        "rounds": [{"hands": one.hands, "turns": one.turns} for one in game.rounds],
+        "rounds": [
+            {"hands": one.hands, "turns": one.turns, "advice": one.advice} for one in game.rounds
+        ],
+        "explained": game.seat,
         "points": points,
         "scores": replay.scores,
         "winners": replay.winners,

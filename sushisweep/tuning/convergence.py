@@ -16,7 +16,7 @@ _GAMES_PER_PARAMETER = 1_000  # below this, even a flat result shows little
 def convergence(whole: Study, beaten: list[str]) -> dict[str, Any] | None:
     """`beaten` are the parameters whose curves are significantly better somewhere else."""
     sweep, winner = whole.sweep, whole.winner
-    if not sweep.space or not winner:
+    if not sweep.space or not winner or not (whole.generations or whole.finished):
         return None
     study, tallies = sweep.study, [one.tally for one in whole.trials[len(whole.kept) :]]
     third = len(tallies) // 3
@@ -34,7 +34,7 @@ def convergence(whole: Study, beaten: list[str]) -> dict[str, Any] | None:
     if max(study.search_games, sum(one.tally.games for one in whole.trials)) < least:
         reasons.append(f"a space of this size needs {least:,} games or more")
     # Other samplers have no model, so a winner at an end is all that there is to go by.
-    slopes = whole.generations[-1].slopes if winner.index == MODEL else None
+    slopes = whole.generations[-1].slopes if winner.index == MODEL and whole.generations else None
     bar = z_score(1 - 2 * 0.05 / len(sweep.space))  # one-sided: the answer names the end
     widen = {
         one.name: end

@@ -41,6 +41,25 @@ def expected_games(sweep: Sweep) -> dict[str, int]:
     }
 
 
+def _context(study: Study, agent: Agent, trial: int = 0) -> int:
+    sweep, engine = study.sweep, study.revision.since.engine
+    opponents = map(lineup_essence, sweep.lineups_of(trial))
+    return derive_seed(sweep.seed, engine, sweep.rules, sorted(agent.essence.items()), *opponents)
+
+
+def experiment_rows(study: Study) -> list[Row]:
+    """Neither their order nor their names matter, and equal ones have games of their own."""
+    sweep, rows, met = study.sweep, [], Counter[int]()
+    for index, agent in enumerate(one.agent for one in sweep.experiments):
+        lineups, context = sweep.lineups_of(index), _context(study, agent, index)
+        met[context] += 1
+        seated = (one.identity for lineup in lineups for one in (agent, *lineup.opponents))
+        seed = derive_seed(sweep.seed, "experiment", met[context], *seated)
+        matchup = Matchup(agent, lineups, sweep.rules, seed, sweep.study.games)
+        rows.append(({"trial": index}, f"experiment {context:x} {met[context]}", matchup))
+    return rows
+
+
 @dataclass
 class FreshGames:
     study: Study
@@ -48,17 +67,7 @@ class FreshGames:
     on_table: Callable[[str], None] = lambda _: None
 
     def play_experiments(self) -> None:
-        sweep, rows, met = self.study.sweep, [], Counter[int]()
-        for index, experiment in enumerate(sweep.experiments):
-            lineups, seed = (
-                sweep.lineups_of(index),
-                derive_seed(sweep.seed, "experiment", experiment.name),
-            )
-            context = self._context(experiment.agent, index)
-            met[context] += 1  # equal experiments have games of their own
-            matchup = Matchup(experiment.agent, lineups, sweep.rules, seed, sweep.study.games)
-            rows.append(({"trial": index}, f"experiment {context:x} {met[context]}", matchup))
-        self._measure("experiments", rows)
+        self._measure("experiments", experiment_rows(self.study))
 
     def confirm_and_explain(self) -> None:
         study, sweep, winner = self.study, self.study.sweep, self.study.winner
@@ -137,17 +146,10 @@ class FreshGames:
         # Changes, not whole agents: a parameter added by a later release must move no seed.
         parts = [table, None, sweep.changes(agent), labels.get("parameter")]
         seed = derive_seed(sweep.seed, "fresh", json.dumps(parts, sort_keys=True))
-        parts[1] = f"{self._context(sweep.agent):x}"
+        parts[1] = f"{_context(self.study, sweep.agent):x}"
         watch = "style" if table in ("confirmation", "kept") else ""
         matchup = Matchup(agent, sweep.lineups, sweep.rules, seed, games, watch=watch)
         return labels, json.dumps(parts, sort_keys=True), matchup
-
-    def _context(self, agent: Agent, trial: int = 0) -> int:
-        sweep, engine = self.study.sweep, self.study.revision.since.engine
-        opponents = map(lineup_essence, sweep.lineups_of(trial))
-        return derive_seed(
-            sweep.seed, engine, sweep.rules, sorted(agent.essence.items()), *opponents
-        )
 
     def _measure(self, table: str, rows: list[Row]) -> None:
         self.on_table(table)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sushisweep.agents.policy import Policy
 from sushisweep.arena.matchup import Lineup
 from sushisweep.arena.signature import play_fingerprint
 from sushisweep.errors import SushisweepError
@@ -72,38 +73,45 @@ def read_revisions(manifest: Manifest) -> list[Revision]:
         ]
 
 
-def start_study(folder: Path, sweep: Sweep) -> None:
-    first = {"change": "the first version", "since": Since(1, 1, 1)}
+def start_study(folder: Path, sweep: Sweep, sampler: str = "") -> None:
+    """`sampler` is the class of one that was passed from Python."""
+    first = {"change": "the first version", "since": Since(1, 1, 1), "sampler": sampler}
     start(folder, "sweep", sweep_table(sweep), _fingerprint(sweep), revisions=[first])
 
 
-def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep) -> bool:
+def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sampler: str) -> bool:
     """Add a revision to the manifest, unless neither the sweep nor the engine has changed."""
     changes, number = _changes(last.sweep, sweep), last.number + 1
     # The search of an earlier format cannot be rebuilt.
     can_go_on = is_finished or last.stamp["format_version"] == FORMAT_VERSION
     is_same_engine = False
     with suppress(SushisweepError):  # today's engine may refuse an old file
-        is_same_engine = can_go_on and _fingerprint(last.sweep) == last.stamp["fingerprint"]
+        is_same_engine = can_go_on and _fingerprint(last.sweep, sweep) == last.stamp["fingerprint"]
     if not is_same_engine:
-        changes.insert(0, "the engine has changed")
+        has_policy = any(isinstance(one, Policy) for one in last.sweep.agents())
+        changes.insert(0, "a policy or " * has_policy + "the engine has changed")
+    *earlier, latest = stored.revisions
+    if is_new_sampler := sampler and latest.get("sampler") not in (None, "", sampler):
+        changes.append(f"the sampler was {latest['sampler']} and is now {sampler}")
     if not changes:
         return False
     levels = zip([None, *_essences(last.sweep)], [None, *_essences(sweep)], last.since, strict=True)
     since = [then if is_same_engine and old == new else number for old, new, then in levels]
-    *earlier, latest = stored.revisions
+    since[1:] = [number, number] if is_new_sampler else since[1:]
     revisions = [
         *earlier,
         latest | {"sweep": stored.plan, "stamp": stored.stamp},
-        {"change": listed_changes(changes, _CHANGES_SHOWN), "since": since},
+        {"change": listed_changes(changes, _CHANGES_SHOWN), "since": since, "sampler": sampler},
     ]
     folder = stored.path.parent
     write_manifest(folder, "sweep", sweep_table(sweep), _fingerprint(sweep), revisions=revisions)
     return True
 
 
-def _fingerprint(sweep: Sweep) -> str:
-    return play_fingerprint(sweep.agents(), sweep.rules, sweep.most_players)
+def _fingerprint(sweep: Sweep, now: Sweep | None = None) -> str:
+    return play_fingerprint(
+        sweep.agents(), sweep.rules, sweep.most_players, now.agents() if now else ()
+    )
 
 
 def _essences(sweep: Sweep) -> tuple[list[Any], list[Any]]:
@@ -147,5 +155,6 @@ def _comparable(sweep: Sweep) -> dict[str, Any]:
     for agent in (table["agent"], *(entry["agent"] for entry in table["experiments"])):
         del agent["name"]
     if sweep.experiments:
-        del table["study"]["trials"]
+        table["study"] = {"games": sweep.study.games, "objective": sweep.study.objective}
+    table["space"] = {one.name: one.text for one in sweep.space}
     return table

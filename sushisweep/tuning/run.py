@@ -1,20 +1,23 @@
 """A whole study, from the first trial to the last curve."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from optuna.samplers import BaseSampler
 
+from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.checks import note_unused_parts, try_heuristics
 from sushisweep.errors import Fault, InputError
 from sushisweep.runs.manifest import Manifest, package_versions, read_manifest
 from sushisweep.tuning.candidates import quiet_optuna
-from sushisweep.tuning.fresh import FreshGames
+from sushisweep.tuning.fresh import FreshGames, experiment_rows
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.progress import Progress
 from sushisweep.tuning.revisions import revise, start_study
-from sushisweep.tuning.search import Search
+from sushisweep.tuning.search import Search, is_ours
+from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
 
@@ -43,9 +46,11 @@ def run_study(
     arena: Arena,
     progress: bool = False,
     sampler: BaseSampler | None = None,
+    keep_earlier: Callable[[Manifest], None] = lambda _: None,
 ) -> None:
-    """Play whatever a claimed folder lacks of the sweep."""
-    study = _opened(folder, sweep, stored)
+    """Play whatever a claimed folder lacks of the sweep. `keep_earlier` comes before any game."""
+    study = _opened(folder, sweep, stored, sampler)
+    keep_earlier(read_manifest(folder))
     with quiet_optuna():
         journal = Journal(folder, study)
         if study.finished:
@@ -71,15 +76,24 @@ def run_study(
             bar.close()
 
 
-def _opened(folder: Path, sweep: Sweep, stored: Manifest | None) -> Study:
+def _opened(
+    folder: Path, sweep: Sweep, stored: Manifest | None, sampler: BaseSampler | None
+) -> Study:
     """New, resumed, or at a new revision."""
+    own = type(sampler).__name__ if sampler else ""
     if stored is None:
-        start_study(folder, sweep)
-        return Study.read(read_manifest(folder))
+        start_study(folder, sweep, own)
+        return Study.read(read_manifest(folder), sweep)
     study = Study.read(stored)
-    if revise(stored, study.revision, study.finished, sweep):
-        study = Study.read(read_manifest(folder))
-        log.info("Revision %d: %s. %s", study.revision.number, study.revision.change, _keeps(study))
+    is_revised = revise(stored, study.revision, study.finished, sweep, own)
+    study = Study.read(read_manifest(folder), sweep)
+    if is_revised:
+        log.info(
+            "Revision %d: %s. %s",
+            study.revision.number,
+            study.revision.change,
+            _keeps(study, is_ours(sweep, sampler)),
+        )
     elif study.finished:
         log.info("The study in %s is already finished.", folder)
     else:
@@ -94,16 +108,35 @@ def _opened(folder: Path, sweep: Sweep, stored: Manifest | None) -> Study:
     return study
 
 
-def _keeps(study: Study) -> str:
-    since, number, settings = study.revision.since, study.revision.number, study.sweep.study
+def _keeps(study: Study, is_our_sampler: bool) -> str:
+    since, number, sweep = study.revision.since, study.revision.number, study.sweep
     if since.results < number:
         return "It keeps everything" + (", and plays nothing." if study.finished else ".")
-    if study.sweep.experiments:
-        return "It keeps the games of every experiment that is unchanged."
-    kept = sum(trial.tally.games for trial in study.trials)
-    if since.search < number:
-        more = max(0, settings.search_games - kept + sum(one.tally.games for one in study.kept))
-        return f"It keeps all {kept:,} games of the search, and adds up to {more:,}."
-    goes = "goes on from the last answer" if study.earlier_search else "starts anew"
-    keeps = f"keeps {kept:,} games that still apply" if kept else "counts no old game"
-    return f"It {keeps}, and {goes} with {settings.search_games:,} new ones."
+    if sweep.experiments:
+        stored = (study.ledger.tallies.get(key) for _, key, _ in experiment_rows(study))
+        kept = sum(one.games for one in stored if one and one.games <= sweep.study.games)
+        new = sweep.study.games * len(sweep.experiments) - kept
+        return f"It keeps {kept:,} games, and plays {new:,}."
+    kept, more = (
+        sum(one.tally.games for one in study.trials),
+        sum(games_to_come(study, is_our_sampler)),
+    )
+    keeps = f"keeps {kept:,} games of the search" if kept else "counts no old game"
+    earlier = study.earlier_search if since.search == number else None
+    said = (
+        f"It {keeps}, and searches on {'from the last answer ' * bool(earlier)}with {more:,} more."
+    )
+    if not more:
+        said = f"It {keeps}, which needs no more."
+    if earlier and (best := earlier.best):
+        dropped = {*earlier.sweep.varied} - {*sweep.varied}
+        lost = [
+            n
+            for n in earlier.sweep.varied
+            if n in dropped and sweep.agent.get(n, best[n]) != best[n]
+        ]
+        tuned = ", ".join(f"{name} = {plain(best[name])}" for name in lost)
+        said += f" What left [space] is back at [agent]'s value; it was tuned to {tuned}." * bool(
+            lost
+        )
+    return said

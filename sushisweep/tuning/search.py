@@ -26,8 +26,12 @@ from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.sampler.sampler import Sampler, generation_size
 from sushisweep.tuning.spending import games_to_come, kept_points
 from sushisweep.tuning.study import Study
-from sushisweep.tuning.sweep import OURS
+from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.trials import Generation, Trial
+
+
+def is_ours(sweep: Sweep, sampler: BaseSampler | None) -> bool:
+    return sweep.study.sampler == OURS or isinstance(sampler, Sampler)
 
 
 @contextmanager
@@ -57,7 +61,7 @@ class Search:
         self._study, self._arena, self._journal = study, arena, journal
         self._sweep, self._space = study.sweep, Space(study.sweep)
         settings, self._lineups = study.sweep.study, study.sweep.lineups
-        self._is_ours = settings.sampler == OURS or isinstance(sampler, Sampler)
+        self._is_ours = is_ours(study.sweep, sampler)
         self._sampler = sampler or self._named_sampler()
         self._optuna = optuna.create_study(
             storage=LightStorage(), direction=self._space.direction, sampler=self._sampler

@@ -1,5 +1,6 @@
 """A sweep's [space]: the parameters to tune, and the values that each may take."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -86,6 +87,15 @@ class Dimension:
         if self.step is not None:
             return self.spread(round((self.high - self.low) / self.step) + 1)
         return list(self.choices) or self.spread(GRID_POINTS)
+
+    @property
+    def text(self) -> str:
+        if self.choices:
+            return ", ".join(
+                json.dumps(choice, ensure_ascii=False).strip('"') for choice in self.choices
+            )
+        steps = f" by {self.step:.12g}" if self.step else ", log" * self.log
+        return f"{self.low:.12g} to {self.high:.12g}{steps}"
 
     def as_table(self) -> dict[str, Any]:
         if self.choices:

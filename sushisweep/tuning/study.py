@@ -10,7 +10,7 @@ from sushisweep.arena.tally import Tally
 from sushisweep.runs.ledger import damaged
 from sushisweep.runs.manifest import Manifest
 from sushisweep.tuning.revisions import Revision, read_revisions
-from sushisweep.tuning.sweep import Sweep
+from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.trials import Generation, StudyLedger, Trial
 from sushisweep.tuning.verdict import is_worse
 
@@ -25,9 +25,10 @@ class Study:
     ledger: StudyLedger
 
     @classmethod
-    def read(cls, manifest: Manifest) -> "Study":
-        """At its latest revision."""
+    def read(cls, manifest: Manifest, sweep: Sweep | None = None) -> "Study":
+        """At its latest revision. To play it, pass its `sweep`: a stored one lacks any policy."""
         revisions = read_revisions(manifest)
+        revisions[-1] = replace(revisions[-1], sweep=sweep or revisions[-1].sweep)
         ledger = StudyLedger(manifest.path.parent, bool(revisions[0].sweep.experiments))
         tuned = {one.number: {*one.sweep.varied} for one in revisions if one.sweep.space}
         rows = ledger.plans.get(revisions[-1].table("experiments"), [])
@@ -123,7 +124,10 @@ class Study:
             return Trial(MODEL, generations[-1].answer, Tally())
         if confirmed := self.ledger.plans.get(self.revision.table("confirmation")):
             return next(one for one in self.trials if one.index == confirmed[0].labels["trial"])
-        return next(iter(self.leaders), None)
+        leaders = [] if self.sweep.study.sampler == OURS and self.sweep.space else self.leaders
+        if not leaders and self.sweep.space and self.earlier_search:  # it has not moved yet
+            return Trial(MODEL, self.start, Tally())
+        return next(iter(leaders), None)
 
     @property
     def leaders(self) -> list[Trial]:

@@ -10,6 +10,7 @@ from sushisweep.agents.activity import chosen_names, inactive_notes, unmet_need
 from sushisweep.agents.agent import PRESETS, Agent
 from sushisweep.agents.agent_file import load_agent, stored_agent
 from sushisweep.agents.parameters import PARAMETERS, Plain, plain
+from sushisweep.agents.policy import refuse_policy
 from sushisweep.arena.matchup import Lineup, lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
@@ -27,6 +28,7 @@ def _agent(given: Any, info: ValidationInfo) -> Agent:
     """A sweep is read with a context: its folder, the flags' changes, and later its own agent."""
     assert info.context is not None
     agent = load_agent(given, info.context["folder"], None, info.context["changes"])
+    refuse_policy(agent, "be a sweep's own agent")
     info.context["agent"] = agent
     return agent
 
@@ -35,12 +37,12 @@ def _experiments_agent(given: Any, info: ValidationInfo) -> Agent:
     assert info.context is not None
     is_table = isinstance(given, Mapping) and not isinstance(given, Agent)
     on_top = is_table and not any(fold(str(key)) == "base" for key in given)
-    return load_agent(
-        given,
-        info.context["folder"],
-        info.context["agent"] if on_top else None,
-        info.context["changes"],
+    context = info.context
+    agent = load_agent(
+        given, context["folder"], context["agent"] if on_top else None, context["changes"]
     )
+    refuse_policy(agent, "be an experiment")
+    return agent
 
 
 def _opponents(given: Any, info: ValidationInfo) -> tuple[Agent, ...]:

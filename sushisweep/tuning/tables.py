@@ -42,7 +42,7 @@ def revision_rows(study: Study) -> list[dict[str, Any]]:
     rows, before = [], None
     for one in map(study.at, range(1, study.revision.number + 1)):
         revision, tally = one.revision, one.sides.get("best")
-        new, reused = _games_of(one)
+        new, reused = games_of(one)
         won = tally.estimate()[:3] if tally else [None] * 3
         row = {"revision": revision.number, "change": revision.change}
         row |= {"search_games": new, "reused_games": reused}
@@ -51,14 +51,17 @@ def revision_rows(study: Study) -> list[dict[str, Any]]:
         row |= {"rules": one.sweep.rules, "comparable": revision.setting == study.revision.setting}
         gain: Sequence[float | None] = [None] * 3
         if tally and before and before.revision.setting == revision.setting:
-            earlier = before.sides["best"]
-            gain = [0.0] * 3 if earlier == tally else difference(tally, earlier)[:3]
+            agents = [
+                (own.revision.since.engine, own.best and own.best.essence) for own in (before, one)
+            ]
+            if agents[0] != agents[1]:  # else any gain would be luck
+                gain = difference(tally, before.sides["best"])[:3]
         rows.append(row | dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)))
         before = one if tally else before
     return rows
 
 
-def _games_of(study: Study) -> tuple[int, int]:
+def games_of(study: Study) -> tuple[int, int]:
     """Those of its search or its experiments that it played itself, and those that it kept."""
     number, trials = study.revision.number, study.trials
     if study.sweep.space:

@@ -19,6 +19,7 @@ from sushisweep.comparing.ladder import matches
 from sushisweep.comparing.tournament import plan, play
 from sushisweep.comparing.tournament.ratings import ELO, MEAN, fit_ratings, meetings_of
 from sushisweep.comparing.tournament.schedule import cycle, cycles_needed
+from sushisweep.report import study  # noqa: F401 (before `write_files` is patched)
 
 FIELD = ["random", Agent({"iterations": 3}, "weak"), Agent({"iterations": 30}, "strong")]
 
@@ -154,6 +155,12 @@ def test_newcomers_play_only_their_own_games_and_all_meet_equally_by_weight(mode
         )
     with pytest.raises(InputError, match="d was removed"):
         sushisweep.tournament([*field[:2], field[3]], "out", **options)
+    tables.clear()
+    assert (
+        sushisweep.tournament(field[:3], "out", **options).summary["games"] == before and not tables
+    )
+    edited = sushisweep.tournament([*field[:3], "b=random"], "out", **options)
+    assert tables and edited.agents.win_rate.max() < 0.6
 
 
 def test_a_ladder_has_rungs_in_milliseconds_and_short_labels(cli):

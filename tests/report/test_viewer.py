@@ -10,6 +10,8 @@ from playwright.sync_api import sync_playwright
 
 import sushisweep
 from sushisweep import Agent
+from sushisweep.games.advice import advise_in_game
+from sushisweep.games.records import read_game
 from sushisweep.io import limits
 
 NAME = "</script><img src=x onerror=alert(1)>"
@@ -80,7 +82,7 @@ def test_the_page_steps_through_the_worst_loss(folder):
                 hands, tables = after_turn(hands, tables, turn)
                 assert shown("laid") == [*map(sorted, tables)]
                 assert page.locator(".card.laid").count() == sum(map(len, turn))
-            totals = page.locator("tbody tr:last-child td:last-child").all_inner_texts()
+            totals = page.locator(".points tbody tr:last-child td:last-child").all_inner_texts()
             assert [*map(int, totals)] == one["scores"]
             assert page.evaluate("document.documentElement.scrollWidth") <= 340
             page.click("#next")
@@ -88,3 +90,28 @@ def test_the_page_steps_through_the_worst_loss(folder):
         assert "as dealt" in page.inner_text("#moment")
         assert f"Game {worst['game']}," not in page.inner_text("#moment")
     assert not problems
+
+
+@pytest.mark.skipif(not BROWSER, reason="no Chromium is installed")
+def test_the_page_shows_the_reasons_and_offers_each_position(tmp_path):
+    sushisweep.match("champion", games=1, seed=4, record=tmp_path / "g.jsonl", explain=True)
+    (game,), close_calls = records(tmp_path), 0
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=BROWSER).new_page()
+        page.goto(sushisweep.show(tmp_path / "g.jsonl", tmp_path / "g.html").as_uri())
+        for number, recorded in enumerate(game["rounds"], start=1):
+            for turn, advice in enumerate(recorded["advice"]):
+                position = json.loads(page.locator(".own textarea").input_value())
+                assert (
+                    position
+                    == advise_in_game(
+                        Agent({"search": "none"}), read_game(game), "official", 0, (number, turn, 0)
+                    )[1]
+                )
+                if (best := advice["candidates"][0])["visits"]:
+                    assert page.inner_text(".chosen th").startswith(advice["cards"][0])
+                    assert f"\t{best['visits']}\t" in page.inner_text(".candidates")
+                close_calls += page.locator(".close").count()
+                page.keyboard.press("ArrowRight")
+            page.keyboard.press("ArrowRight")
+    assert close_calls > 0

@@ -4,14 +4,13 @@ import json
 import logging
 from shutil import copytree
 
+import optuna
 import pytest
 from simulated import Simulated, hill, journal, play, results, true_win_rate, tuning
 
 import sushisweep
 
-SOURCE = (
-    "def evaluate(game, me, envy=0.5):\n    return (me.score - envy * me.rivals[0].score) / 50\n"
-)
+SOURCE = "def evaluate(game, me, envy=0.5):\n    return me.base_value - envy / 50\n"
 SPACE = {"k": {"low": 0.01, "high": 3, "log": True}, "hand_weight": {"low": 0, "high": 1.5}}
 AGENT = {"base": "paper", "heuristic_source": SOURCE}
 TABLE = tuning(SPACE, {"agent": AGENT}, budget=6400)
@@ -66,12 +65,15 @@ def test_a_raised_budget_plays_the_difference_and_a_lowered_one_nothing(first, r
 def test_more_fresh_games_leave_the_search_alone(first, revised):
     record, games, backend = revised(study(confirm_games=1500))
     assert games == (0, 6400) and backend.games == 2 * 500 and record.best == first.best
+    assert record.summary["revisions"][1]["gain"] is None
 
 
 def test_a_widened_range_keeps_every_game_and_finds_what_was_beyond_it(first, revised):
     record, games, _ = revised({"space": SPACE | {"hand_weight": {"low": 0, "high": 4}}})
     assert games == (6400, 6400) and first.best["hand_weight"] <= 1.5 < record.best["hand_weight"]
-    assert "space.hand_weight.high was 1.5 and is now 4" in record.summary["revisions"][1]["change"]
+    assert (
+        "hand_weight was '0 to 1.5' and is now '0 to 4'" in record.summary["revisions"][1]["change"]
+    )
     assert len(journal(record.folder / "revisions" / "1").trials) == 100
 
 
@@ -132,3 +134,26 @@ def test_each_earlier_revision_keeps_its_agent_and_report(first, revised):
     assert json.loads((earlier / "summary.json").read_text())["best"] == first.summary["best"]
     assert (earlier / "figures" / "progress.png").exists()
     assert "Measured against other opponents" in (folder / "report.html").read_text()
+
+
+def test_a_revision_that_has_not_moved_yet_has_the_last_answer(first, tmp_path):
+    folder, kept = copytree(first.folder, tmp_path / "run"), []
+    with pytest.raises(KeyboardInterrupt):
+        play(
+            TABLE | {"opponents": ["paper"]},
+            folder,
+            Simulated(stop_after=0),
+            keep_earlier=kept.append,
+        )
+    assert sushisweep.read_run(folder).best == first.best and len(kept[0].revisions) == 2
+
+
+def test_a_value_that_is_no_longer_tuned_is_named(first, revised, caplog):
+    revised({"space": {"k": SPACE["k"]}} | study(budget=640))
+    assert f"it was tuned to hand_weight = {first.best['hand_weight']}." in caplog.text
+
+
+def test_another_sampler_of_ones_own_is_a_new_search(tmp_path):
+    for sampler in (optuna.samplers.RandomSampler(1), sushisweep.Sampler(1)):
+        record = play(tuning(sampler="own", trials=2), tmp_path, sampler=sampler)
+    assert "was RandomSampler and is now Sampler" in record.summary["revisions"][1]["change"]

@@ -209,3 +209,11 @@ def test_no_results_lead_it_out_of_its_ranges(values, seed):
     study = optuna.create_study(sampler=sampler)
     study.optimize(lambda trial: 0 * loss(trial) + values[trial.number % len(values)], 26)
     assert 1e-6 <= sampler.answer(study).params["rate"] <= 1
+
+
+def test_one_sampler_serves_one_study_after_another():
+    sampler = sushisweep.Sampler(1)
+    for best in (2, -3):
+        study = optuna.create_study(sampler=sampler, study_name="same")
+        study.optimize(lambda trial, best=best: (trial.suggest_float("x", -5, 5) - best) ** 2, 80)
+        assert sampler.answer(study).params["x"] == pytest.approx(best, abs=0.3)

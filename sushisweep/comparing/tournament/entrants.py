@@ -87,6 +87,7 @@ def load_entrants(
         path = _path_of(source)
         spellings = {fold(one) for one in ([str(path), path.name, path.stem] if path else [])}
         spellings.add(fold(source.name if isinstance(source, Agent) else str(source)))
+        spellings.add(fold(str(source).partition("=")[0]))  # its label
         named = [name for name in orders if fold(str(name)) in spellings]
         used.update(named)
         label = path.stem if path else source.name if isinstance(source, Agent) else str(source)

@@ -103,9 +103,13 @@ class TournamentPlan:
 
     def parts(self) -> Iterator[Part]:
         for (wave, _), (present, tables, times) in self._cycles.items():
+            # A later wave may be played again with other newcomers.
+            who = [sorted(self.entrants[one].essence.items()) for one in present if wave]
             for first in range(0, games := len(tables) * times, _PART):
                 seating = tables[np.arange(first, min(games, first + _PART)) % len(tables)]
-                yield Part(first, present[seating], wave, f"{derive_seed(0, seating.tolist()):x}")
+                yield Part(
+                    first, present[seating], wave, f"{derive_seed(0, seating.tolist(), *who):x}"
+                )
 
     def to_dict(self) -> dict[str, Any]:
         plain = {

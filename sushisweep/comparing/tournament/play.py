@@ -4,11 +4,12 @@ import itertools
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sushisweep.agents.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.batch import batch_size
 from sushisweep.arena.matchup import derive_seed
@@ -37,11 +38,11 @@ def opened(
     if stored is None:
         start(folder, "tournament", plan.to_dict(), _fingerprint(plan))
         return plan, Ledger(folder)
-    earlier = stored.parsed(TournamentPlan.from_dict)
+    earlier = _without_changed_newcomers(stored.parsed(TournamentPlan.from_dict), plan)
     waves = dict(zip(earlier.names, earlier.waves or [0] * len(earlier.names), strict=True))
     newcomers = [name for name in plan.names if name not in waves]
     _check_applies(stored, earlier, plan, newcomers)
-    if newcomers or earlier.waves:
+    if newcomers or earlier.last_wave:
         plan = replace(
             plan, waves=tuple(waves.get(name, earlier.last_wave + 1) for name in plan.names)
         )
@@ -51,8 +52,23 @@ def opened(
     return plan, Ledger(folder)
 
 
-def _fingerprint(plan: TournamentPlan) -> str:
-    return play_fingerprint(plan.entrants, plan.rules, max(plan.players))
+def _without_changed_newcomers(earlier: TournamentPlan, plan: TournamentPlan) -> TournamentPlan:
+    """One that is dropped or edited takes its wave and all later ones with it."""
+    now, joined = (
+        {one.name: one.essence for one in plan.entrants},
+        [*zip(earlier.entrants, earlier.waves, strict=False)],
+    )
+    first = min(
+        (wave for one, wave in joined if wave and now.get(one.name) != one.essence), default=0
+    )
+    if not first:
+        return earlier
+    entrants, waves = zip(*(pair for pair in joined if pair[1] < first), strict=True)
+    return replace(earlier, entrants=entrants, waves=waves)
+
+
+def _fingerprint(plan: TournamentPlan, present: Sequence[Agent] = ()) -> str:
+    return play_fingerprint(plan.entrants, plan.rules, max(plan.players), present)
 
 
 def _check_applies(
@@ -64,7 +80,7 @@ def _check_applies(
         earlier.to_dict() | left_out,
         replace(plan, entrants=tuple(stayed)).to_dict() | left_out,
     )
-    changes = [f"{name} was removed" for name in earlier.names if name not in plan.names]
+    changes = [f"{name} was removed or renamed" for name in earlier.names if name not in plan.names]
     if not changes:
         if (
             replace(plan, entrants=earlier.entrants, waves=earlier.waves).total_games
@@ -72,7 +88,7 @@ def _check_applies(
         ):
             old |= {"games": plan.games, "as_tag": plan.as_tag}
         for entry, one, other in zip(new["entrants"], stayed, earlier.entrants, strict=True):
-            if one.essence == other.essence:  # a comment in its file changes nothing
+            if one.file and one.essence == other.essence:  # a comment in its file changes nothing
                 entry |= {key: other[key] for key in ("heuristic", "heuristic_source")}
         changes = list(differences(json.loads(json.dumps(old)), json.loads(json.dumps(new))))
     if newcomers and (
@@ -85,9 +101,11 @@ def _check_applies(
             "Only more games and new entrants keep its games. Undo that, or choose another folder "
             "with --out"
         )
-    if (then := stored.stamp["fingerprint"]) != (now := _fingerprint(earlier)):
+    if (then := stored.stamp["fingerprint"]) != (
+        now := _fingerprint(stored.parsed(TournamentPlan.from_dict), plan.entrants)
+    ):
         raise InputError(
-            f"{folder} was played by an engine that plays these agents differently: their "
+            f"{folder} was played by an engine or a policy that plays differently: the "
             f"fingerprint was {then} and is now {now}. `report` still opens it. Choose another "
             "folder with --out"
         )

@@ -23,6 +23,11 @@ from sushisweep.comparing.tournament.plan import TournamentPlan
 from sushisweep.comparing.tournament.ratings import Meetings, fit_ratings, meetings_of, shares_ahead
 from sushisweep.io.values import finite_or_none
 
+_WEIGHTED = (
+    "Some agents joined later, so win rates and scores weigh the games as if all had met equally "
+    "often."
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tournament(Displayed):
@@ -73,7 +78,7 @@ def results_of(
         "agents": agents.to_dict("records"),
         "by_players": by_players.to_dict("records"),
         "verdict": _verdict(agents),
-        "warnings": list(plan.notes),
+        "warnings": [*plan.notes, *[_WEIGHTED] * bool(plan.last_wave)],
         "games": plan.total_games,
         "players": list(plan.players),
         "mode": plan.mode,

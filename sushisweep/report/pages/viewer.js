@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 const { cards: CARDS, sources: SOURCES, games } = JSON.parse(byId("data").textContent);
 const [CHOPSTICKS, PUDDING] = ["chopsticks", "pudding"].map((name) => CARDS.indexOf(name));
 const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
+const CLOSE = 0.9;
 let game, moments, step;
 
 // Strings become text nodes, so a name is never read as markup.
@@ -15,16 +16,18 @@ function element(tag, classes, ...children) {
 
 // One moment for each deal, and one after each turn.
 function momentsOf({ rounds, points, names }) {
-  const all = [], scored = [];
+  const all = [], scored = [], past = [];
   let puddings = names.map(() => 0), turnsPlayed = 0;
-  rounds.forEach(({ hands, turns }, round) => {
+  rounds.forEach(({ hands, turns, advice }, round) => {
+    const kept = puddings;
     let tables = names.map(() => []);
     const note = (turn, now) => all.push({
       round, turn, hands, tables, puddings, laid: turns[turn - 1], next: turns[turn],
-      points: [...scored, now],
+      points: [...scored, now], advice: advice?.[turn], kept, past: [...past],
     });
     note(0, names.map(() => SOURCES.map(() => 0)));
     turns.forEach((laid, turn) => {
+      past.push({ hands, laid });
       const left = hands.map((hand, seat) => {
         const rest = laid[seat].reduce(without, hand);
         return laid[seat].length > 1 ? [...rest, CHOPSTICKS] : rest;
@@ -58,10 +61,68 @@ function pointsTable(byRound) {
   const row = (name, cells) => element("tr", "", element("th", "", name),
     ...[...cells, sum(cells)].map((cell) => element("td", "", String(cell))));
   const headings = ["", ...byRound.map((_, round) => `R${round + 1}`), "all"];
-  return element("table", "",
+  return element("table", "points",
     element("thead", "", element("tr", "", ...headings.map((text) => element("th", "", text)))),
     element("tbody", "", ...SOURCES.map((name, source) => row(name, byRound.map((of) => of[source]))),
       row("total", byRound.map(sum))));
+}
+
+// What the seat can see, as `advise` reads it.
+function positionOf(now, seat) {
+  const named = (cards) => cards.map((card) => CARDS[card]);
+  const sorted = (cards) => named([...cards].sort((one, other) => one - other));
+  const players = now.hands.length, hasSeen = (holder) => (seat - holder + players) % players <= now.turn;
+  return JSON.stringify({
+    seat, round: now.round + 1, scores: game.scores[now.round - 1] ?? now.hands.map(() => 0),
+    puddings: now.kept, tables: now.tables.map(named),
+    hands: now.hands.map((hand, holder) => (hasSeen(holder) ? sorted(hand) : null)),
+    history: now.past.map(({ hands, laid }) => ({ hand: sorted(hands[seat]), laid: laid.map(named) })),
+  });
+}
+
+function positionBox(now, seat) {
+  const text = element("textarea", "", positionOf(now, seat)), copy = element("button", "", "Copy");
+  text.readOnly = true;
+  text.setAttribute("aria-label", `Position of seat ${seat}`);
+  copy.addEventListener("click", () => {
+    text.select();
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
+  });
+  const place = `--game ${game.number} --round ${now.round + 1} --turn ${now.turn} --seat ${seat}`;
+  return element("details", "position", element("summary", "", "This position, for advise"),
+    element("p", "label", "Ask any agent: ", element("code", "", `sushisweep advise AGENT FILE ${place}`)),
+    text, copy);
+}
+
+// Copies of a card share a row, with the visits of the best. A call is close if another choice had nearly as many.
+function candidatesTable(candidates, laid, depth) {
+  const merged = new Map(), wantsSecond = depth === 0 && laid.length > 1;
+  for (const { cards, wants_second: pair, visits, value } of candidates) {
+    const name = CARDS[cards.at(-1)] + (pair ? " and another" : "");
+    const one = merged.get(name) ?? { name, visits: 0, most: 0, total: 0 };
+    merged.set(name, { name, visits: one.visits + visits, most: Math.max(one.most, visits),
+      total: one.total + visits * (value ?? 0) });
+  }
+  const rows = [...merged.values()].sort((one, other) => other.most - one.most);
+  const chosen = merged.get(CARDS[laid[depth]] + (wantsSecond ? " and another" : ""));
+  if (!chosen?.most) return [];
+  const isClose = (one) => one !== chosen && one.most >= CLOSE * chosen.most;
+  const heading = depth ? "second card" : "its choices";
+  return [element("table", "candidates",
+    element("thead", "", element("tr", "",
+      ...[heading, "visits", "value", ""].map((text) => element("th", "", text)))),
+    element("tbody", "", ...rows.map((one) => element("tr", one === chosen ? "chosen" : isClose(one) ? "close" : "",
+      element("th", "", one.name), element("td", "", String(one.most)),
+      element("td", "", one.visits ? (one.total / one.visits).toFixed(3) : "-"),
+      element("td", "", one === chosen ? "picked" : isClose(one) ? "close call" : "")))))];
+}
+
+function reasons(now, seat) {
+  if (!now.next) return [];
+  const searches = seat === game.explained && now.advice
+    ? [now.advice.candidates, now.advice.second_candidates] : [];
+  const tables = searches.flatMap((candidates, depth) => candidatesTable(candidates, now.next[seat], depth));
+  return [element("div", "reasons", ...tables), positionBox(now, seat)];
 }
 
 function seatPanel(now, seat) {
@@ -78,7 +139,7 @@ function seatPanel(now, seat) {
     element("div", "",
       ...cardRow("Hand (dashed: its next pick)", hand, (index) => taken.includes(index), "taken"),
       ...cardRow(`Table (orange: just laid). Puddings in all: ${now.puddings[seat]}`,
-        table, (index) => index >= justLaid, "laid")),
+        table, (index) => index >= justLaid, "laid"), ...reasons(now, seat)),
     pointsTable(byRound));
 }
 
@@ -119,7 +180,7 @@ byId("games").addEventListener("change", (event) => choose(event.target.selected
 byId("step").addEventListener("input", (event) => goTo(Number(event.target.value)));
 document.addEventListener("keydown", (event) => {
   const move = keys[event.key] ?? keys[event.key.toLowerCase()];
-  if (move && !event.ctrlKey && !event.altKey && !event.metaKey) {
+  if (move && event.target.tagName !== "TEXTAREA" && !event.ctrlKey && !event.altKey && !event.metaKey) {
     event.preventDefault();
     move();
   }

@@ -1,10 +1,13 @@
 """A parameter's values as the search sees them: places in a range, or numbered options."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from optuna.distributions import BaseDistribution, CategoricalDistribution
+
+from sushisweep.errors import InputError, shown
 
 
 class Range:
@@ -15,6 +18,8 @@ class Range:
         self._scale = math.log if getattr(distribution, "log", False) else float
 
     def place(self, value: float) -> float:
+        if not isinstance(value, int | float | Real):
+            raise InputError(f"a range needs a number, not {shown(value)}")
         if self._ladder:
             ranks = (np.arange(len(self._ladder)) + 0.5) / len(self._ladder)
             return float(np.interp(value, self._ladder, ranks))

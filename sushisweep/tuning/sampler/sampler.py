@@ -1,7 +1,6 @@
 """The model behind Optuna's interface. Its state follows from the seed and the finished trials."""
 
 import copy
-import math
 import secrets
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,9 +15,11 @@ from optuna.trial import FrozenTrial, TrialState
 from threadpoolctl import ThreadpoolController
 
 from sushisweep.errors import InputError
+from sushisweep.io.values import number
 from sushisweep.tuning.sampler.model import Model, Result
 
 _FEWEST, _GROWTH = 6, 20  # a generation has these trials, or one for so many before it
+_LARGEST = 1e100  # whose square a double still holds
 _LOCK = threading.RLock()  # not a sampler's own, so that it can be pickled
 _THREADS = ThreadpoolController()
 
@@ -48,6 +49,10 @@ class Sampler(BaseSampler):
     def __init__(self, seed: int | None = None, *, start: Mapping[str, Any] | None = None) -> None:
         self._seed = secrets.randbits(64) if seed is None else seed % 2**64
         self._start = dict(start or {})
+        self._forget()
+
+    def _forget(self) -> None:
+        self._study: object = None  # what tells the one that it has learnt from any other
         self._model = Model({}, {})
         self._learnt: list[list[Result]] = []
         self._waiting: list[FrozenTrial] = []  # finished, and too few for a generation
@@ -78,8 +83,8 @@ class Sampler(BaseSampler):
     ) -> None:
         """Begin in a known space, after the study's trials and any of a `similar` objective."""
         kept = study.get_trials(False, [TrialState.COMPLETE])
-        self._seen, self._waiting, self._own_trials = {trial.number for trial in kept}, [], 0
-        self._learnt, self._design = [*_in_generations(study, kept)], (0, [])
+        self._forget()
+        self._seen, self._learnt = {trial.number for trial in kept}, [*_in_generations(study, kept)]
         self._model = Model(space, {**start, **self._start})
         if similar:
             with _THREADS.limit(limits=1, user_api="blas"):
@@ -122,22 +127,27 @@ class Sampler(BaseSampler):
     ) -> None:
         self._proposals.pop(trial.number, None)
 
-    def _proposal(self, number: int) -> dict[str, Any]:
+    def _proposal(self, trial: int) -> dict[str, Any]:
         first, proposals = self._design
-        if not 0 <= number - first < len(proposals):
-            rng = np.random.default_rng([self._seed, number])
+        if not 0 <= trial - first < len(proposals):
+            rng = np.random.default_rng([self._seed, trial])
             with _THREADS.limit(limits=1, user_api="blas"):
                 first, proposals = (
-                    number,
+                    trial,
                     self._model.propose(
                         generation_size(self._own_trials + len(self._proposals)), rng
                     ),
                 )
             self._design = first, proposals
-        return proposals[number - first]
+        return proposals[trial - first]
 
     def _catch_up(self, study: Study) -> None:
-        finished = study.get_trials(False, [TrialState.COMPLETE])
+        trials = study.get_trials(False)
+        which = study.study_name, [trial.datetime_start for trial in trials[:1]]
+        if self._study not in (None, which):
+            self._forget()
+        self._study = which if trials else None
+        finished = [trial for trial in trials if trial.state == TrialState.COMPLETE]
         if len(finished) > len(self._seen):
             self._waiting += [trial for trial in finished if trial.number not in self._seen]
             self._seen |= {trial.number for trial in self._waiting}
@@ -168,11 +178,11 @@ class Sampler(BaseSampler):
 def _in_generations(
     study: Study, trials: Sequence[FrozenTrial], least: int = 0
 ) -> Iterator[list[Result]]:
-    """An infinite value counts as the nearest finite one of its generation."""
+    """An infinite or vast value counts as the nearest other one of its generation."""
     first, sign = 0, _sign(study)
     while generation := trials[first : first + max(least, generation_size(first))]:
         first += len(generation)
-        finite = [trial.values[0] for trial in generation if math.isfinite(trial.values[0])]
+        finite = [trial.values[0] for trial in generation if abs(trial.values[0]) <= _LARGEST]
         if finite:
             values = np.clip([trial.values[0] for trial in generation], min(finite), max(finite))
             yield [*map(_result, generation, (sign * values).tolist())]
@@ -184,8 +194,13 @@ def _result(trial: FrozenTrial, objective: float) -> Result:
     return Result(
         {name: value for name, value in trial.params.items() if name not in inactive},
         objective,
-        float(notes.get("signal", objective)),
-        float(notes.get("weight", 1)),
+        number(
+            notes.get("signal", objective),
+            f"the signal of trial {trial.number}",
+            -_LARGEST,
+            _LARGEST,
+        ),
+        number(notes.get("weight", 1.0), f"the weight of trial {trial.number}", 1e-6, 1e9),
         str(notes.get("group", "")),
     )
 
