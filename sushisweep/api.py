@@ -439,10 +439,8 @@ def single_env(
     """What `gymnasium.make("sushisweep/SushiGo-v0")` calls."""
     from sushisweep.games.environment import SushiGoEnv
 
-    if render_mode is not None:
-        raise InputError(
-            "the environment draws nothing; record a match of your Policy, and `show` it"
-        )
+    if render_mode is not None:  # Stable-Baselines3 asks for one, and does without on this error
+        raise TypeError("the environment has no render_mode; record a match, and `show` it")
     setting = seated([], against, players, False, rules, 0)[1]
     return SushiGoEnv(setting.lineup, setting.rules)
 
