@@ -42,8 +42,14 @@ class Sight:
         self._turn = int(self._game.turn[0])
         self._size = dealt_size(engine.players) - self._turn
         # The hand is sorted, so a place holds the card that as many kinds come before.
-        before = self._hand_of(seat).cumsum(axis=1, dtype=np.int8)
-        self._cards = (before[:, :, None] <= _PLACES).sum(axis=1, dtype=np.int8)
+        hand, self._cards = (
+            self._hand_of(seat),
+            np.zeros((len(engine.blocks), PLACES, LANES), np.int8),
+        )
+        before = np.zeros_like(hand[:, :1])
+        for card in range(CARDS):
+            before += hand[:, card : card + 1]
+            self._cards += before <= _PLACES
 
     def _hand_of(self, seat: int) -> NDArray[np.int8]:
         return np.asarray(self._game.hands[:, (seat + self._turn) % self._engine.players])

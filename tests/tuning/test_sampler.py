@@ -217,3 +217,23 @@ def test_one_sampler_serves_one_study_after_another():
         study = optuna.create_study(sampler=sampler, study_name="same")
         study.optimize(lambda trial, best=best: (trial.suggest_float("x", -5, 5) - best) ** 2, 80)
         assert sampler.answer(study).params["x"] == pytest.approx(best, abs=0.3)
+
+
+def switch_moves_the_peak(agent):
+    """Off, it is better by two points, but only in a narrow place that is poor while it is on."""
+    weight = agent["played_weight"]
+    return (
+        4 - 2 * (weight - 1.6) ** 2
+        if agent["recount_sets"]
+        else 6 - 16 * min((weight - 0.6) ** 2, 1)
+    )
+
+
+def test_a_switch_that_needs_other_values_gets_a_search_of_its_own(tmp_path):
+    space = {"played_weight": {"low": 0, "high": 3}, "recount_sets": {"choices": [True, False]}}
+    table = budgeted(20_000, space | {"k": K, "hand_weight": WEIGHT})
+    for seed in range(3):
+        record = play(
+            table | {"seed": seed}, tmp_path / str(seed), Simulated(switch_moves_the_peak)
+        )
+        assert switch_moves_the_peak(record.best) > 5.5

@@ -5,6 +5,7 @@ a ridge and wide along it. Its centre takes damped Newton steps, and is the sear
 Gains and costs are in units of one trial's noise.
 """
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ _FIRST_DOUBT = 0.19  # how far from the expected place the best is thought to be
 _TOWARDS_MIDDLE = 0.5  # of the expected place, from the start: a range says something too
 _OPTION_COST, _RAREST = 0.025, 0.05  # the least that an option gets is this much of an even share
 _KEPT_WEIGHT = 0.4  # of an earlier search's results, which lie to one side of a changed range
+_OTHERS_WEIGHT = 0.2  # of the results with another option, once a search keeps to one
+_STIFFNESS, _FEWEST_RESULTS = 0.3, 30  # for judging where the ranges would lie with another option
 _LUCK = 1  # how far an option may have been unlucky, in standard errors
 _HOPE = 0.5  # what tuning a parameter may yet gain, in standard errors of its slope
 
@@ -56,6 +59,12 @@ class Model:
         spread = _FIRST_SPREAD * max(len(self._ranges), 1) ** -0.07
         self._precision = np.eye(len(self._ranges)) / spread**2
         self._results = 0.0
+        # By choice: the most that its other options have seemed to gain from ranges of their own,
+        # and how far those lay from the centre.
+        self.strains = dict.fromkeys(self._choices, 0.0)
+        self._shifts = {name: np.zeros(len(self._ranges)) for name in self._choices}
+        self.pinned: dict[str, int] = {}  # choices that keep one option
+        self.noise = 0.0
         self.level: float | None = None
         self.slopes: dict[str, float] = {}  # across the trials, in standard errors
 
@@ -82,6 +91,7 @@ class Model:
             self._results += sum(one.weight for one in results)
             surface, spreads = self._survey()
             self._move(surface, spreads)
+            self._note_strains(surface, spreads)
             self._reshape(surface, spreads, _RESHAPING)
 
     def recall(
@@ -109,6 +119,27 @@ class Model:
             self._expected = np.where(is_same, self._centre, self._expected)
         self._centre = np.where(is_same, self._centre, (self._centre + self._expected) / 2)
 
+    def split(self, name: str) -> "Model":
+        """Keep this choice's best option, and return a copy that keeps the next best."""
+        index = [*self._choices].index(name)
+        self.pinned[name], shares = self._chosen[index], self._shares[index].copy()
+        other, shares[self._chosen[index]] = copy.deepcopy(self), 0
+        other._chosen[index] = other.pinned[name] = int(shares.round(9).argmax())
+        other._centre = (self._centre + self._shifts[name]).clip(0, 1).round(7)
+        for one in (self, other):
+            one._shares[index] = np.eye(len(shares))[one.pinned[name]]
+        other._surveyor.start_over(
+            [
+                one._replace(
+                    weights=one.weights
+                    * np.where(one.options[:, index] == other.pinned[name], 1, _OTHERS_WEIGHT)
+                )
+                for one in other._surveyor.generations
+            ],
+            np.arange(0),
+        )
+        return other
+
     def _survey(self) -> tuple[Surface, Numbers]:
         spreads = np.sqrt(self._covariance().diagonal())
         return self._surveyor.survey(self._centre, spreads, self._chosen), spreads
@@ -130,8 +161,17 @@ class Model:
         ).clip(-_LONGEST_STEP, _LONGEST_STEP)
         self._centre = (self._centre + spreads * step).clip(0, 1).round(7)
         self._choose(surface, step, temperature)
-        self.level = surface.level
+        self.level, self.noise = surface.level, surface.noise
         self.slopes = dict(zip(self._ranges, surface.trend.round(2).tolist(), strict=True))
+
+    def _note_strains(self, surface: Surface, spreads: Numbers) -> None:
+        shifts = np.linalg.solve(surface.bend + _STIFFNESS * np.eye(len(spreads)), surface.tilt.T).T
+        for name, shift, tilt in zip(self._choices, shifts, surface.tilt, strict=True):
+            if (strain := round(shift @ tilt / 2, 6)) > self.strains[
+                name
+            ] and surface.results > _FEWEST_RESULTS:
+                self.strains[name] = strain
+                self._shifts[name] = spreads * shift.clip(-_LONGEST_STEP, _LONGEST_STEP) / 2
 
     def _choose(self, surface: Surface, step: Numbers, temperature: float) -> None:
         """An option is sampled less the worse it seems, once its own parameters are tuned."""
@@ -139,7 +179,10 @@ class Model:
             np.concatenate([one[part] for one in self._surveyor.generations]) for part in (0, 1)
         )
         chosen = []
-        for index, worth in enumerate(surface.worth):
+        for index, (name, worth) in enumerate(zip(self._choices, surface.worth, strict=True)):
+            if name in self.pinned:
+                chosen.append(self.pinned[name])
+                continue
             each = np.arange(len(worth))
             worth = worth + (each != self._chosen[index]) * (surface.tilt[index] @ step)
             bonus = temperature / 2 * (each == self._first[index])

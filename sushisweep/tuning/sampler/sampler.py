@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from sushisweep.errors import InputError
 from sushisweep.io.values import number
+from sushisweep.tuning.sampler.contest import Contest
 from sushisweep.tuning.sampler.model import Model, Result
 
 _FEWEST, _GROWTH = 6, 20  # a generation has these trials, or one for so many before it
@@ -53,13 +54,17 @@ class Sampler(BaseSampler):
 
     def _forget(self) -> None:
         self._study: object = None  # what tells the one that it has learnt from any other
-        self._model = Model({}, {})
+        self._search = Contest(Model({}, {}))
         self._learnt: list[list[Result]] = []
         self._waiting: list[FrozenTrial] = []  # finished, and too few for a generation
         self._seen: set[int] = set()
         self._own_trials = 0
         self._design: tuple[int, list[dict[str, Any]]] = 0, []  # its first trial, and proposals
         self._proposals: dict[int, dict[str, Any]] = {}  # of the running trials
+
+    @property
+    def _model(self) -> Model:
+        return self._search.leader
 
     def answer(self, study: Study) -> Answer:
         """The best values, as the model of all finished trials has them."""
@@ -85,7 +90,7 @@ class Sampler(BaseSampler):
         kept = study.get_trials(False, [TrialState.COMPLETE])
         self._forget()
         self._seen, self._learnt = {trial.number for trial in kept}, [*_in_generations(study, kept)]
-        self._model = Model(space, {**start, **self._start})
+        self._search = Contest(Model(space, {**start, **self._start}))
         if similar:
             with _THREADS.limit(limits=1, user_api="blas"):
                 self._model.recall(their_space, [*_in_generations(study, similar)], self._learnt)
@@ -134,7 +139,7 @@ class Sampler(BaseSampler):
             with _THREADS.limit(limits=1, user_api="blas"):
                 first, proposals = (
                     trial,
-                    self._model.propose(
+                    self._search.propose(
                         generation_size(self._own_trials + len(self._proposals)), rng
                     ),
                 )
@@ -162,14 +167,12 @@ class Sampler(BaseSampler):
         # The matrices are small, and more threads would only take cores from the objective.
         with _THREADS.limit(limits=1, user_api="blas"):
             if space != self._model.space:
-                earlier, self._model = (
-                    self._model.space,
-                    Model(space, self._start | self._model.answer),
-                )
+                earlier = self._model.space
+                self._search = Contest(Model(space, self._start | self._model.answer))
                 if self._learnt:
                     self._model.recall(earlier, self._learnt, self._learnt)
             for results in _in_generations(study, generation, len(generation)):
-                self._model.learn(results)
+                self._search.learn(results)
                 self._learnt.append(results)
         self._own_trials += len(generation)
         self._design = 0, []

@@ -7,8 +7,8 @@ Trials may come with a signal, such as the margin, that has less noise than the 
 parameter may widen the margin and lose games, so a second, warier regression fits what it misses.
 """
 
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Generation(NamedTuple):
     objective: Numbers  # more is better
     signal: Numbers
     weights: Numbers
-    groups: Sequence[Hashable]  # trials of one group share a level
+    groups: Any  # trials of one group share a level
 
 
 class Surface(NamedTuple):
@@ -46,6 +46,7 @@ class Surface(NamedTuple):
     tilt: Numbers  # by choice and range: what any other option adds to the slope
     results: float  # the weight of all trials, less what is forgotten
     level: float  # the objective at the centre, in its own units
+    noise: float  # of one trial, in the same
 
 
 class Surveyor:
@@ -64,76 +65,74 @@ class Surveyor:
         self.generations, self._trust = generations, np.empty(0)
 
     def survey(self, centre: Numbers, spreads: Numbers, chosen: Indices) -> Surface:
-        places, options, objective, signal, played, groups = map(
-            np.concatenate, zip(*self.generations, strict=True)
-        )
+        trials = Generation(*map(np.concatenate, zip(*self.generations, strict=True)))
         sizes = np.array([len(one.weights) for one in self.generations])
         # Early generations count for less, as the search has since moved away from them.
-        recency = np.repeat(played.cumsum()[sizes.cumsum() - 1] / played.sum(), sizes)
-        trust = np.append(self._trust, np.ones(len(sizes)))[: len(sizes)]
-        recency *= np.repeat(trust, sizes)
-        weights, ranges, recent = recency * played, len(centre), max(_RECENT, sizes[-1])
+        ages = trials.weights.cumsum()[sizes.cumsum() - 1] / trials.weights.sum()
+        recency = np.repeat(ages * np.append(self._trust, np.ones(len(sizes)))[: len(sizes)], sizes)
+        weights = recency * trials.weights
 
-        x = _REACH * np.tanh(np.nan_to_num((places - centre) / spreads) / _REACH)
-        options = np.where(np.isnan(options), chosen, options)
-        owner = np.repeat(np.arange(len(chosen)), self._options)
-        option = np.concatenate([np.empty(0), *map(np.arange, self._options)])
-        is_taken = (options[:, owner] == option).astype(float) - (chosen[owner] == option)
-        strength = (self._signal.variances[:ranges] / spreads**2).round(6)
-        strong = np.argsort(-strength, kind="stable")[:_INTERACTING]
-        one, other = (strong[side] for side in np.triu_indices(len(strong), 1))
-        choice, tilted = (
-            np.repeat(np.arange(len(chosen)), len(strong)),
-            np.tile(strong, len(chosen)),
-        )
-        levels = groups[:, None] == np.unique(groups)[1:]
-        each, nowhere = np.arange(ranges), np.zeros(levels.shape[1], np.intp)
-        kinds = [
-            (x, each, each, _LINE),
-            (x * x / 2, each, each, _BEND),
-            (0.13 * (x * x - 3) * x, each, each, _SKEW),  # its mean slope over the samples is 0
-            (is_taken, ranges + owner, ranges + owner, _OPTION),
-            (x[:, one] * x[:, other], one, other, _RANGE_PAIR),
-            ((options != chosen)[:, choice] * x[:, tilted], ranges + choice, tilted, _MIXED_PAIR),
-            (levels, nowhere, nowhere - 1, _GROUP),  # no parameter's own, and all but free
-        ]
+        x = _REACH * np.tanh(np.nan_to_num((trials.places - centre) / spreads) / _REACH)
+        kinds = self._kinds(trials, x, spreads, chosen)
         columns, firsts, seconds, shares = zip(*kinds, strict=True)
-        counts = [*map(len, firsts)]
+        ends = np.cumsum(counts := [*map(len, firsts)])
         terms = Terms(np.concatenate(firsts), np.concatenate(seconds), np.repeat(shares, counts))
-        ends = np.cumsum(counts)
-
-        rows = np.column_stack([*columns, signal, objective])
-        latest = np.average(rows, axis=0, weights=weights * recency**8)
+        rows = np.column_stack([*columns, trials.signal, trials.objective])
+        latest = np.average(rows, axis=0, weights=weights * recency**3)
         rows = _centred(rows, weights, sizes)
         effects, errors, noise = self._fitted(rows, weights, recency.sum(), terms, ends[3])
-        # A generation that the fit misses by far more than the latest is from another region.
-        residuals = rows[:, -1] - rows[:, :-2] @ effects
-        misses = played * residuals**2 + 1e-300
-        by_generation = np.add.reduceat(misses, sizes.cumsum() - sizes) / sizes
-        self._trust = np.minimum(1, _TOLERANCE * misses[-recent:].mean() / by_generation)
-        own = (rows[:, : ends[2]] * effects[: ends[2]]).reshape(len(rows), 3, ranges).sum(axis=1)
-        lines = rows[:, :ranges]
-        trend = weights @ (lines * (own + residuals[:, None])) / np.sqrt(weights @ lines**2 + 1e-9)
+        misses = rows[:, -1] - rows[:, :-2] @ effects
+        self._trust = _trust(trials.weights * misses**2, sizes)
+
         slope, bends, _, worth, pairs, mixed, _ = np.split(effects / noise, ends[:-1])
-        curvature, tilt = np.diag(bends), np.zeros((len(chosen), ranges))
-        curvature[one, other] = curvature[other, one] = pairs
-        tilt[choice, tilted] = mixed
+        curvature, tilt = np.diag(bends), np.zeros((len(chosen), len(centre)))
+        curvature[firsts[4], seconds[4]] = curvature[seconds[4], firsts[4]] = pairs
+        tilt[firsts[5] - len(centre), seconds[5]] = mixed
         # A fitted saddle would lead the search on for ever, so beyond the trials it bends down.
         steepness, directions = np.linalg.eigh(curvature)
         bend = directions * abs(steepness) @ directions.T
+        by_choice = np.split(worth, self._options.cumsum())
         return Surface(
-            slope + (curvature + bend) @ np.average(x, axis=0, weights=weights),
-            trend / noise,
-            errors[:ranges],
-            bend,
-            [
-                worth[owner == index] - worth[owner == index][own]
-                for index, own in enumerate(chosen)
-            ],
-            tilt,
-            weights.sum(),
-            latest[-1] - latest[: ends[-2]] @ effects[: ends[-2]],
+            slope=slope + (curvature + bend) @ np.average(x, axis=0, weights=weights),
+            trend=_trend(rows[:, : ends[2]], effects[: ends[2]], misses, weights) / noise,
+            slope_errors=errors[: len(centre)],
+            bend=bend,
+            worth=[own - own[option] for own, option in zip(by_choice, chosen, strict=False)],
+            tilt=tilt,
+            results=weights.sum(),
+            level=latest[-1] - latest[: ends[-2]] @ effects[: ends[-2]],
+            noise=noise,
         )
+
+    def _kinds(
+        self, trials: Generation, x: Numbers, spreads: Numbers, chosen: Indices
+    ) -> list[tuple[Any, Indices, Indices, float]]:
+        """Of each kind of term: its columns, the two parameters of each, and its share."""
+        ranges, choices = np.arange(len(spreads)), np.arange(len(chosen))
+        options = np.where(np.isnan(trials.options), chosen, trials.options)
+        owner = np.repeat(choices, self._options)
+        option = np.concatenate([np.empty(0), *map(np.arange, self._options)])
+        is_taken = (options[:, owner] == option).astype(float) - (chosen[owner] == option)
+        strength = (self._signal.variances[ranges] / spreads**2).round(6)
+        strong = np.argsort(-strength, kind="stable")[:_INTERACTING]
+        one, other = (strong[side] for side in np.triu_indices(len(strong), 1))
+        choice, tilted = np.repeat(choices, len(strong)), np.tile(strong, len(chosen))
+        levels = np.array(trials.groups)[:, None] == np.unique(trials.groups)[1:]
+        nowhere, first_choice = np.zeros(levels.shape[1], np.intp), len(ranges)
+        return [
+            (x, ranges, ranges, _LINE),
+            (x * x / 2, ranges, ranges, _BEND),
+            (0.13 * (x * x - 3) * x, ranges, ranges, _SKEW),  # its mean slope over the samples is 0
+            (is_taken, first_choice + owner, first_choice + owner, _OPTION),
+            (x[:, one] * x[:, other], one, other, _RANGE_PAIR),
+            (
+                (options != chosen)[:, choice] * x[:, tilted],
+                first_choice + choice,
+                tilted,
+                _MIXED_PAIR,
+            ),
+            (levels, nowhere, nowhere - 1, _GROUP),  # no parameter's own, and all but free
+        ]
 
     def _fitted(
         self, rows: Numbers, weights: Numbers, count: float, terms: Terms, own: int
@@ -158,3 +157,19 @@ def _centred(rows: Numbers, weights: Numbers, sizes: Indices) -> Numbers:
     means = np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
     shares = 1 - 1 / np.sqrt(1 + sizes * _DRIFT**2)
     return np.asarray(rows - np.repeat(shares[:, None] * means, sizes, axis=0))
+
+
+def _trust(squared_misses: Numbers, sizes: Indices) -> Numbers:
+    """A generation that the fit misses by far more than the latest is from another region."""
+    misses = squared_misses + 1e-300
+    by_generation = np.add.reduceat(misses, sizes.cumsum() - sizes) / sizes
+    return np.asarray(
+        np.minimum(1, _TOLERANCE * misses[-max(_RECENT, sizes[-1]) :].mean() / by_generation)
+    )
+
+
+def _trend(cubics: Numbers, effects: Numbers, misses: Numbers, weights: Numbers) -> Numbers:
+    """A line through the results, less the effects of all but that one range."""
+    by_power = (cubics * effects).reshape(len(cubics), 3, len(effects) // 3)
+    lines, left = cubics[:, : by_power.shape[2]], by_power.sum(axis=1) + misses[:, None]
+    return np.asarray(weights @ (lines * left) / np.sqrt(weights @ lines**2 + 1e-9))
