@@ -65,6 +65,7 @@ class Model:
         self._shifts = {name: np.zeros(len(self._ranges)) for name in self._choices}
         self.pinned: dict[str, int] = {}  # choices that keep one option
         self.noise = 0.0
+        self._calm = 1.0  # falls while the samples reach a cliff, which the fit takes for noise
         self.level: float | None = None
         self.slopes: dict[str, float] = {}  # across the trials, in standard errors
 
@@ -200,6 +201,8 @@ class Model:
     def _reshape(self, surface: Surface, spreads: Numbers, share: float) -> None:
         cost = _EXPLORING_COST + _SHARED_EXPLORING_COST / max(len(spreads), 1)
         widest = _WIDEST * (max(len(spreads), 1) * (1 + self._results / 600)) ** -0.22
+        self._calm = min(1, self._calm * (0.85 if surface.skew < -1 else 1.03))
+        widest *= self._calm
         goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
         self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
 

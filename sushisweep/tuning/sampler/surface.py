@@ -47,6 +47,7 @@ class Surface(NamedTuple):
     results: float  # the weight of all trials, less what is forgotten
     level: float  # the objective at the centre, in its own units
     noise: float  # of one trial, in the same
+    skew: float  # of what the fit misses
 
 
 class Surveyor:
@@ -102,6 +103,7 @@ class Surveyor:
             results=weights.sum(),
             level=latest[-1] - latest[: ends[-2]] @ effects[: ends[-2]],
             noise=noise,
+            skew=np.average((misses / noise) ** 3, weights=weights).round(6),
         )
 
     def _kinds(
