@@ -4,12 +4,11 @@ Both have the same size at any table. Arrays here have a row for each block, and
 """
 
 import itertools
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.cards import CARDS, MAX_PLAYERS, MIN_PLAYERS, NO_CARD, dealt_size
+from sushisweep.cards import CARDS, MAX_PLAYERS, MIN_PLAYERS, NO_CARD, ROUNDS, dealt_size
 from sushisweep.engine.game.state import Table
 from sushisweep.engine.session import Engine
 from sushisweep.engine.simd.layout import LANES
@@ -40,44 +39,35 @@ class Sight:
     def __init__(self, engine: Engine, seat: int) -> None:
         self._engine, self._seat, self._game = engine, seat, engine.blocks.all.game
         self._turn = int(self._game.turn[0])
-        self._size = dealt_size(engine.players) - self._turn
+        self._size = dealt_size(engine.players) - self._turn if self._game.round[0] < ROUNDS else 0
         # The hand is sorted, so a place holds the card that as many kinds come before.
-        hand, self._cards = (
-            self._hand_of(seat),
-            np.zeros((len(engine.blocks), PLACES, LANES), np.int8),
-        )
+        hand = self._game.hands[:, (seat + self._turn) % engine.players]
+        self._cards = np.zeros((len(hand), PLACES, LANES), np.int8)
         before = np.zeros_like(hand[:, :1])
         for card in range(CARDS):
             before += hand[:, card : card + 1]
             self._cards += before <= _PLACES
 
-    def _hand_of(self, seat: int) -> NDArray[np.int8]:
-        return np.asarray(self._game.hands[:, (seat + self._turn) % self._engine.players])
-
-    def _by_game(self, rows: NDArray[Any], kind: type) -> NDArray[Any]:
-        games: NDArray[Any] = np.empty((len(rows), LANES, rows.shape[1]), kind)
-        games[:] = rows.swapaxes(1, 2)
-        return games.reshape(-1, rows.shape[1])[: self._engine.games]
-
     def observations(self) -> NDArray[np.float32]:
-        game, players = self._game, self._engine.players
-        rows = np.zeros((len(self._cards), SIZE, LANES), np.int16)
-        part = {name: rows[:, field] for name, field in FIELDS.items()}
-        for card in range(CARDS):
-            part["cards"][:, card::CARDS] = self._cards == card
+        """Only what is not 0 at this table is copied, as turning lanes into rows takes the time."""
+        game, players, blocks = self._game, self._engine.players, len(self._cards)
+        seen = np.zeros((blocks, LANES, SIZE), np.float32)
+        part = {name: seen[..., field].swapaxes(1, 2) for name, field in FIELDS.items()}
+        starts = np.arange(blocks * LANES).reshape(blocks, 1, LANES) * SIZE + FIELDS["cards"].start
+        places = starts + CARDS * np.arange(self._size)[:, None] + self._cards[:, : self._size]
+        seen.reshape(-1)[places] = 1
         part["players"][:], part["round"][:], part["turn"][:] = players, game.round[0], self._turn
-        part["unseen"][:] = self._engine.blocks.all.pile
-        for passes in range(players):  # until that seat holds this seat's hand
-            other, seat = (self._seat - passes) % players, game.seats.all
-            part["scores"][:, passes] = seat.banked[:, other]
-            for place, name in enumerate(Table.fields(), passes * len(Table.fields())):
-                part["tables"][:, place] = getattr(seat.table, name)[:, other]
-            if passes <= self._turn:
-                part["known"][:, passes] = 1
-                part["hands"][:, passes * CARDS : (passes + 1) * CARDS] = self._hand_of(other)
-            else:
-                part["unseen"] += self._hand_of(other)
-        return self._by_game(rows, np.float32)
+        seats, pile = game.seats.all, self._engine.blocks.all.pile
+        # A seat comes as many places on as it takes passes to hold this seat's hand.
+        others, known = (self._seat - np.arange(players)) % players, min(self._turn + 1, players)
+        tables = np.stack([getattr(seats.table, name)[:, others] for name in Table.fields()], 2)
+        hands = game.hands[:, (others + self._turn) % players]
+        part["scores"][:, :players] = seats.banked[:, others]
+        part["tables"][:, : players * tables.shape[2]] = tables.reshape(blocks, -1, LANES)
+        part["known"][:, :known] = 1
+        part["hands"][:, : known * CARDS] = hands[:, :known].reshape(blocks, -1, LANES)
+        part["unseen"][:] = pile + hands[:, known:].sum(axis=1, dtype=np.int8)
+        return seen.reshape(-1, SIZE)[: self._engine.games]
 
     def masks(self) -> NDArray[np.bool_]:
         chopsticks = self._game.seats.all.table.chopsticks[:, self._seat]
