@@ -1,27 +1,30 @@
 """A program that follows the latest release's manual still finds all that it looks for."""
 
 import json
+import re
 from pathlib import Path
 
 import program
 import pytest
 
 PROMISED = json.loads((Path(__file__).parent / "program.json").read_text(encoding="utf-8"))
-# See CHANGELOG.md: an export writes only the agent's own budget.
-WITHDRAWN = {"budget_calls", "budget_ms"}
+# Each has its upgrade step in CHANGELOG.md.
+WITHDRAWN = re.compile(r"export.*\.(budget_calls|budget_ms)$|\.(playoff\[0\]|best\.trial)$")
 
 
 def assert_kept(now, then, place):
     """A later release may add keys, and give a value where there was none."""
     if isinstance(then, dict):
-        for key in then.keys() - (WITHDRAWN if "export" in place else set()):
-            assert key in now, f"{place}.{key} is gone"
-            assert_kept(now[key], then[key], f"{place}.{key}")
+        parts = {f"{place}.{key}": key for key in then}
     elif isinstance(then, list):
-        for index, part in enumerate(then):
-            assert_kept(now[index], part, f"{place}[{index}]")
+        parts = {f"{place}[{index}]": index for index in range(len(then))}
     else:
         assert then in (now, "NoneType"), place
+        return
+    for part, key in parts.items():
+        if not WITHDRAWN.search(part):
+            assert key in (now if isinstance(now, dict) else range(len(now))), f"{part} is gone"
+            assert_kept(now[key], then[key], part)
 
 
 @pytest.fixture(scope="module")

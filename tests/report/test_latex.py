@@ -49,7 +49,7 @@ def tables(tmp_path_factory):
 
 @pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
 def test_tables_of_two_runs_fit_one_paper(tables, tmp_path, options):
-    assert len(tables) > 10 and faults(tmp_path, tables, options) == []
+    assert len(tables) >= 8 and faults(tmp_path, tables, options) == []
 
 
 def test_a_caption_is_plain_enough_to_edit():

@@ -73,9 +73,12 @@ def test_it_resumes_extends_and_is_redrawn(cli, command, played, kind):
     assert command(kind, 60, "out").status == 130
     assert "unfinished" in "".join(cli("report out")[1:])
     assert command(kind, 60, "out").status == 0
-    assert figures(command(kind, 120, "out")) == unbroken and sum(played) == whole
+    assert figures(command(kind, 120, "out")) == unbroken
+    # A study stores its trials in order, so it plays one that was cut off again.
+    assert sum(played) - whole in {0, SWEEP["study"]["games"] * (kind == "study")}
+    played.clear()
     Path("out/report.html").unlink()
-    assert figures(cli("report out --json")) == unbroken and sum(played) == whole
+    assert figures(cli("report out --json")) == unbroken and not played
     assert "<img" in Path("out/report.html").read_text() and Path("out/run.json").exists()
 
 
