@@ -106,8 +106,8 @@ def test_from_the_starter_to_an_agent_that_needs_no_file(cli, tmp_path):
     run = "run sweep.toml --out run --set iterations=5 --against random"
     assert "maki" in cli(run, "--json").json["best"]["changes"]
     source.write_text(source.read_text().replace("/ 50", "/ 40"))
-    refused = cli(run)
-    assert refused.status == 2 and "line 30" in refused.err
+    revised = cli(run)
+    assert revised.status == 0 and "Revision 2: line 30" in revised.err
     source.unlink()
     shutil.move(tmp_path / "run" / "best.toml", tmp_path / "moved.toml")
     assert cli("report run").status == 0
