@@ -97,15 +97,15 @@ class Curve:
         return totals / games / unit, unit
 
     def rows(self) -> list[dict[str, object]]:
-        """`p_best` is the chance that a point is as good as the fit's peak."""
+        """`p_best` is the chance that a point is as good as the one that most surely beats it."""
         heights, draws = self.heights, self.draws
-        peak = heights.mean(axis=0).argmax()
-        gaps = heights - heights[:, [peak]]
-        p_best = ndtr(gaps.mean(axis=0) / (gaps.std(axis=0) + 1e-12))
+        mean, doubt = heights.mean(axis=0), np.atleast_2d(np.cov(heights.T))
+        variances = doubt.diagonal() + doubt.diagonal()[:, None] - 2 * doubt
+        p_best = ndtr((mean[:, None] - mean) / np.sqrt(variances.clip(1e-24))).min(axis=1)
         fitted, low, high = draws.mean(axis=0), *np.quantile(draws, [0.025, 0.975], axis=0)
         if self.measure != "win_rate" and self.games.max() == 1:  # their spread is unknown
             low, high, p_best = low * np.nan, high * np.nan, np.ones(len(low))
-        # The peak was picked from all the points, so one in twenty is shared between them.
+        # Any other point may beat one by luck, so one in twenty is shared between them.
         is_near = p_best > 0.05 / max(2, len(self.values) - 1)
         columns = [*np.round([fitted, low, high], 9).tolist(), is_near.tolist(), p_best.tolist()]
         return [

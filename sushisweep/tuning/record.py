@@ -65,7 +65,7 @@ class RunRecord(Displayed):
     """trial, winner, the measures. Only the folders of earlier releases have a play-off."""
     curves: DataFrame
     """parameter, value, the measures; fitted with `_low` and `_high` (a smooth fit of the
-    objective), near_best (the value cannot be told from the fit's peak) and p_best. Numbers are
+    objective), near_best (no other value is significantly better) and p_best. Numbers are
     in rising order, the best agent's among them."""
     importance: DataFrame
     """parameter, effect (the fit's standard deviation), p_value (Holm's), important, span (the

@@ -42,6 +42,22 @@ def test_a_band_is_narrow_and_covers_the_truth(truth):
     assert np.mean((low <= rates) & (rates <= high)) >= 0.93 and np.mean((high - low) / raw) < 0.5
 
 
+def test_a_value_that_another_surely_beats_is_not_near_the_peak():
+    # The peak is at a point of few games, which is surely better than none.
+    points = {"worse": (20_000, 0.5), "better": (20_000, 0.53), "lucky": (20, 0.75)}
+    tallies = [Tally(games, round(games * rate)) for games, rate in points.values()]
+    rows = Curve("x", [*points], tallies).rows()
+    assert max(rows, key=lambda row: row["fitted"])["value"] == "lucky"
+    assert [row["near_best"] for row in rows] == [False, True, True]
+
+
+@pytest.mark.parametrize("truth", TRUTHS)
+def test_the_true_peak_is_among_the_values_near_the_peak(truth):
+    rates, rng = TRUTHS[truth], np.random.default_rng(5)
+    found = [curve_of(rates, 256, rng).rows()[rates.argmax()]["near_best"] for _ in range(20)]
+    assert sum(found) >= 19
+
+
 def test_a_margin_that_moves_without_the_wins_does_not_mislead():
     rng = np.random.default_rng(4)
     curves = [curve_of(np.full(17, 0.8), 512, rng, np.rint(4 * X)) for _ in range(10)]
