@@ -300,8 +300,8 @@ def export(
     to the folder `out`, and returns the lines that say where to put them.
     """
     format = known_name(format, agent_file.FORMATS, "format")
-    is_run = isinstance(source, str | os.PathLike) and os.path.isdir(source)
-    agent = load_agent(_best_agent(Path(str(source))) if is_run else source, changes)
+    is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)
+    agent = load_agent(_best_agent(Path(str(source))) if is_folder else source, changes)
     refuse_policy(agent, "be exported")
     if format in ("java", "tag") and agent.rules not in (None, "tag-2026"):
         log.warning("%s was tuned under %s rules; TAG plays tag-2026.", source, agent.rules)
@@ -489,6 +489,10 @@ def _measured(
 
 
 def _best_agent(folder: Path) -> Agent:
+    from sushisweep.runs.manifest import manifest_path
+
+    if not manifest_path(folder) and agent_file.stands_for_winner(folder):
+        return agent_file.load_agent(folder)  # an earlier revision's
     record = read_run(folder)
     if record.best is None:
         raise InputError(f"{folder}: this study is unfinished and has no trial yet; run it again")

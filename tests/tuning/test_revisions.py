@@ -131,6 +131,7 @@ def test_each_earlier_revision_keeps_its_agent_and_report(first, revised):
     sushisweep.write_report(folder)
     earlier = folder / "revisions" / "1"
     assert sushisweep.load_agent(earlier) == first.best
+    assert sushisweep.export(earlier) == sushisweep.export(first.best)
     assert json.loads((earlier / "summary.json").read_text())["best"] == first.summary["best"]
     assert (earlier / "figures" / "progress.png").exists()
     assert "Measured against other opponents" in (folder / "report.html").read_text()

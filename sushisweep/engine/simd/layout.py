@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 LANES = 64
 GROUP = 16  # lanes of floats in one AVX-512 register, or two of AVX2
-SHORT_ROW = 16  # entries of a table that a shuffle can index
 CACHE_LINE = 64
 
 
