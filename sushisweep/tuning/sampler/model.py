@@ -58,7 +58,6 @@ class Model:
         self._shares = [np.full(count, 1 / count) for count in options]
         spread = _FIRST_SPREAD * max(len(self._ranges), 1) ** -0.07
         self._precision = np.eye(len(self._ranges)) / spread**2
-        self._results = 0.0
         # By choice: the most that its other options have seemed to gain from ranges of their own,
         # and how far those lay from the centre.
         self.strains = dict.fromkeys(self._choices, 0.0)
@@ -89,7 +88,6 @@ class Model:
     def learn(self, results: Sequence[Result]) -> None:
         self._surveyor.generations.append(self._generation(results))
         if self._ranges or self._choices:
-            self._results += sum(one.weight for one in results)
             surface, spreads = self._survey()
             self._move(surface, spreads)
             self._note_strains(surface, spreads)
@@ -111,7 +109,6 @@ class Model:
         for _ in range(5 if similar and (self._ranges or self._choices) else 0):
             self._reshape(*self._survey(), 0.5)
         self._precision = np.where(np.outer(is_same, is_same), self._precision, first)
-        self._results = sum(one.weight for generation in similar for one in generation)
         earlier = [
             one._replace(weights=_KEPT_WEIGHT * one.weights) for one in map(self._generation, kept)
         ]
@@ -168,9 +165,8 @@ class Model:
     def _note_strains(self, surface: Surface, spreads: Numbers) -> None:
         shifts = np.linalg.solve(surface.bend + _STIFFNESS * np.eye(len(spreads)), surface.tilt.T).T
         for name, shift, tilt in zip(self._choices, shifts, surface.tilt, strict=True):
-            if (strain := round(shift @ tilt / 2, 6)) > self.strains[
-                name
-            ] and surface.results > _FEWEST_RESULTS:
+            strain = round(shift @ tilt / 2, 6)
+            if strain > self.strains[name] and surface.results > _FEWEST_RESULTS:
                 self.strains[name] = strain
                 self._shifts[name] = spreads * shift.clip(-_LONGEST_STEP, _LONGEST_STEP) / 2
 
@@ -200,9 +196,8 @@ class Model:
 
     def _reshape(self, surface: Surface, spreads: Numbers, share: float) -> None:
         cost = _EXPLORING_COST + _SHARED_EXPLORING_COST / max(len(spreads), 1)
-        widest = _WIDEST * (max(len(spreads), 1) * (1 + self._results / 600)) ** -0.22
         self._calm = min(1, self._calm * (0.85 if surface.skew < -1 else 1.03))
-        widest *= self._calm
+        widest = _WIDEST * self._calm * max(len(spreads), 1) ** -0.22
         goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
         self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
 

@@ -137,12 +137,8 @@ class Sampler(BaseSampler):
         if not 0 <= trial - first < len(proposals):
             rng = np.random.default_rng([self._seed, trial])
             with _THREADS.limit(limits=1, user_api="blas"):
-                first, proposals = (
-                    trial,
-                    self._search.propose(
-                        generation_size(self._own_trials + len(self._proposals)), rng
-                    ),
-                )
+                size = generation_size(self._own_trials + len(self._proposals))
+                first, proposals = trial, self._search.propose(size, rng)
             self._design = first, proposals
         return proposals[trial - first]
 

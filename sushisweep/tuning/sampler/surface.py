@@ -16,7 +16,7 @@ from sushisweep.tuning.sampler.regression import Indices, Numbers, Regression, T
 
 _USUAL_EFFECT = 0.19  # of a parameter within its samples' spread, in units of a trial's noise
 _USUAL_SURPRISE = 0.02  # the same for its effect on the objective, beyond what the signal tells
-_INTERACTING = 14  # ranges
+_INTERACTING = 26  # ranges
 _DRIFT = 0.2  # the spread of what generations differ by, beyond the model
 _REACH = 5  # spreads, at which the terms level off, so that far-away trials do not rule them
 _RECENT, _TOLERANCE = 24, 3  # trials, and how many times their squared misses others' may be
