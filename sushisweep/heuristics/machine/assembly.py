@@ -30,7 +30,9 @@ _MOST_CHOICES = 100  # that are looked at for a side to skip
 _STEPS_A_DIVISION = 60  # with more than that, a processor has enough to do while it waits
 
 
-def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Memory) -> str:
+def assemble(
+    outputs: list[tuple[Place, Node]], processor: Processor, memory: Memory, calling_convention: str
+) -> str:
     """A module with `void routine(game, scene, data)`."""
     code, phases, roots = Code(processor), memory.phases, [node for _, node in outputs]
     once = Phase("once", 1, code, memory, None)
@@ -98,7 +100,8 @@ def assemble(outputs: list[tuple[Place, Node]], processor: Processor, memory: Me
         f"[{', '.join(once.literal(one, DOUBLE)[1:-1] for one in table)}]"
         for table, name in code.tables.items()
     )
-    start = "define void @routine(ptr noalias %game, ptr noalias %scene, ptr noalias %data) #0 {"
+    parameters = "ptr noalias %game, ptr noalias %scene, ptr noalias %data"
+    start = f"define {calling_convention} void @routine({parameters}) #0 {{"
     return "\n".join([*code.declarations, *constants, start, *once.lines, *loops, "ret void", "}"])
 
 

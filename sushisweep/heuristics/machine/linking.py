@@ -1,6 +1,11 @@
-"""Compiling a routine with LLVM, for the processor at hand or any other."""
+"""Compiling a routine with LLVM, and loading it into this process.
+
+A routine calls nothing outside itself, so only three things depend on the operating system: the
+object file's format, the calling convention, and the way in which the stack grows.
+"""
 
 import threading
+import weakref
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,59 +19,86 @@ from sushisweep.heuristics.machine.vectors import Processor
 
 _lock = threading.Lock()
 
-# Windows grows a stack a page at a time, so a large frame must touch each. It would call the C
-# library for that, with the frame's size in rax.
-_STACK_PROBE = r"""
-define internal void @probe() naked noinline {
-  call void asm sideeffect "lea 8(%rsp), %r10; mov %r10, %r11; sub %rax, %r11; 1: sub $$4096, %r10; cmp %r11, %r10; jb 2f; test %al, (%r10); jmp 1b; 2: ret", ""()
-  unreachable
-}
-@llvm.used = appending global [1 x ptr] [ptr @probe], section "llvm.metadata"
-"""  # noqa: E501
-
 
 @dataclass(frozen=True)
 class Target:
-    triple: str
+    """A system and a processor, as LLVM names them.
+
+    For Windows, LLVM would write a COFF object, which its JIT linker cannot place at every address,
+    and call the system's `__chkstk` for a large stack frame. So a routine for Windows is compiled
+    as an ELF object for no system, and Windows' rules are spelt out here.
+    """
+
+    triple: str  # of the process, as in "x86_64-pc-windows-msvc"
     cpu: str
     features: str  # as in "+avx2,-avx512f"
 
     @property
+    def is_windows(self) -> bool:
+        return "windows" in self.triple
+
+    @property
     def processor(self) -> Processor:
-        present = frozenset(one[1:] for one in self.features.split(",") if one.startswith("+"))
-        return Processor(present, not self.triple.startswith("x86"))
+        present = frozenset(flag[1:] for flag in self.features.split(",") if flag.startswith("+"))
+        return Processor(present, is_arm=not self.triple.startswith("x86"))
+
+    @property
+    def object_triple(self) -> str:
+        architecture = self.triple.partition("-")[0]
+        return f"{architecture}-unknown-none-elf" if self.is_windows else self.triple
+
+    @property
+    def calling_convention(self) -> str:
+        return "win64cc" if self.is_windows and not self.processor.is_arm else "ccc"
+
+    @property
+    def function_attributes(self) -> str:
+        # Windows grows a stack one page at a time, so a large frame must touch its pages in turn.
+        return 'nounwind noredzone "probe-stack"="inline-asm"' if self.is_windows else "nounwind"
 
     def machine(self) -> Any:
+        features = self.features
+        if self.is_windows and self.processor.is_arm:  # the system keeps the thread's data in x18
+            features = ",".join(filter(None, [features, "+reserve-x18"]))
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
-        llvm.initialize_native_asmparser()
-        return llvm.Target.from_triple(self.triple).create_target_machine(
-            self.cpu, self.features, opt=2, reloc="pic", codemodel="small", jit=True
+        return llvm.Target.from_triple(self.object_triple).create_target_machine(
+            self.cpu, features, opt=2, reloc="pic", codemodel="small", jit=True
         )
 
 
 class Compiled:
-    def __init__(self, outputs: list[tuple[Place, Node]], target: Target, memory: Memory) -> None:
-        text = assemble(outputs, target.processor, memory)
-        probes = "windows" in target.triple and not target.processor.is_arm
-        text += "\nattributes #0 = { nounwind " + '"probe-stack"="probe" ' * probes + "}"
-        self.text, self.data_size, self._target = text + _STACK_PROBE * probes, memory.size, target
+    """A routine as LLVM code for one target."""
 
-    def _module(self) -> Any:
-        module = llvm.parse_assembly(self.text, llvm.create_context())
-        module.triple = self._target.triple
+    def __init__(self, outputs: list[tuple[Place, Node]], target: Target, memory: Memory) -> None:
+        code = assemble(outputs, target.processor, memory, target.calling_convention)
+        self.text = f"{code}\nattributes #0 = {{ {target.function_attributes} }}"
+        self.data_size = memory.size
+        self._target = target
+
+    def _module(self, context: Any) -> Any:
+        module = llvm.parse_assembly(self.text, context)
+        module.triple = self._target.object_triple
         return module
 
     def assembly(self) -> str:
-        with _lock:
-            return str(self._target.machine().emit_assembly(self._module()))
+        with _lock, llvm.create_context() as context, self._module(context) as module:
+            return str(self._target.machine().emit_assembly(module))
 
     def link(self) -> int:
         """The routine's address, which holds for as long as this object lives."""
         with _lock:
-            # One block of memory, so that the code can reach its constants.
-            self._engine = llvm.create_mcjit_compiler(
-                self._module(), self._target.machine(), use_lmm=True
+            context = llvm.create_context()
+            # llvmlite's memory manager takes one block, so that the code can reach its constants.
+            engine = llvm.create_mcjit_compiler(
+                self._module(context), self._target.machine(), use_lmm=True
             )
-            self._engine.finalize_object()
-            return int(self._engine.get_function_address("routine"))
+            weakref.finalize(self, _unload, engine, context).atexit = False
+            engine.finalize_object()
+            return int(engine.get_function_address("routine"))
+
+
+def _unload(engine: Any, context: Any) -> None:
+    """In this order. The garbage collector could free the context first, which crashes LLVM."""
+    engine.close()
+    context.close()
