@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +25,6 @@ log = logging.getLogger("sushisweep")
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
 WINNER = "best.toml"
 FORMATS = ("toml", "json", "tag", "java")
-_LABELLED = re.compile(r"\s*(?P<label>[^=/\\]*[^=/\\\s])\s*=\s*(?P<agent>\S.*)")
 
 
 def load_agent(
@@ -64,9 +62,10 @@ def _unchanged(
     if (
         isinstance(source, str)
         and not os.path.exists(path)
-        and (named := _LABELLED.fullmatch(source))
+        and (labelled := _label_and_agent(source, folder))
     ):
-        return _unchanged(named["agent"], folder, start, supplied).named(named["label"])
+        label, agent_name = labelled
+        return _unchanged(agent_name, folder, start, supplied).named(label)
     if not os.path.exists(path) and str(source).replace("_", "").isalnum():
         with located(f"there is no file {shown(str(source))}"):
             known_name(str(source), PRESETS, "preset")
@@ -86,6 +85,19 @@ def _unchanged(
     if any(fold(str(key)) == "name" for key in table) and not tag_player.is_tag_file(table):
         return agent
     return agent.named(path.stem, f"{path.absolute().parent.name}/{path.stem}")
+
+
+def _label_and_agent(text: str, folder: Path) -> tuple[str, str] | None:
+    """Split LABEL=AGENT at the first = that is followed by an agent. The label is any text."""
+    splits = [(text[:at].strip(), text[at + 1 :].strip()) for at, c in enumerate(text) if c == "="]
+    splits = [(label, agent) for label, agent in splits if label and agent]
+    for label, agent in splits:
+        if fold(agent) in map(fold, PRESETS) or os.path.exists(folder / os.path.expanduser(agent)):
+            return label, agent
+    # There is no such agent. The error should name it, unless the whole text may be a path.
+    if splits and not os.path.dirname(splits[0][0]):
+        return splits[0]
+    return None
 
 
 def agent_files(folder: Path) -> list[Path]:

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sushisweep.agents.agent import Agent, preset
+from sushisweep.agents.agent_file import load_agent
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.matchup import lineup
 from sushisweep.arena.tally import Tally
@@ -86,3 +87,10 @@ def test_real_games_find_that_searching_beats_chance():
     assert result.verdict == "second"
     assert result.to_dict()["difference_high"] < 0
     assert "The second agent, basic(iterations=20), is stronger." in str(result)
+
+
+@pytest.mark.parametrize("label", ["<b>x</b>", "a/b\\c", "k=0.5", "\"$5\" & 'more'", "寿司"])
+def test_a_label_is_any_text(label, tmp_path):
+    (tmp_path / "k=1.toml").write_text("k = 1")
+    for agent in ("random", tmp_path / "k=1.toml"):
+        assert load_agent(f"{label}={agent}").name == label
