@@ -1,12 +1,11 @@
 """A file's `select`, `widen`, `rollout_weight` and `final`, against the twin that CPython runs."""
 
-from collections import Counter
 from pathlib import Path
 
 import pytest
 from engine_bridge import engine_visits
 from naive_game import NaiveGame
-from naive_search import NaiveSearch
+from naive_search import NaiveSearch, pooled_final_scores
 from random_programs import EVERY_FACT
 
 import sushisweep
@@ -49,18 +48,31 @@ def test_the_twin_makes_the_same_visits(name):
         assert visits == NaiveSearch(agent, game, seat, seed).visits(), (game.players, game.turn)
 
 
-def test_the_move_has_the_highest_final_score_over_the_voters():
-    agent = Agent({"heuristic": CASES / "thompson.py", "voters": 4, "iterations": 32})
+@pytest.mark.parametrize("iterations", [3, 8])  # with 3, the voters try different choices
+def test_the_move_has_the_highest_mean_final_score_over_the_voters(iterations):
+    alone = Agent({"heuristic": CASES / "thompson.py", "iterations": iterations})
+    agent = alone.replace({"voters": 4, "iterations": 4 * iterations})
     for game, seat in positions():
-        seated, sums = SeatedAgent(agent, game.position(seat), game.rules, 0), Counter()
+        seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
         card, _ = seated.ask()
-        for seed in seated.engine.search.decision.seeds[:4].tolist():
-            twin = NaiveSearch(agent.replace({"iterations": 8}), game, seat, seed)
+        seeds = seated.engine.search.decision.seeds[:4].tolist()
+        twins = [NaiveSearch(alone, game, seat, seed) for seed in seeds]
+        for twin in twins:
             twin.visits()
-            sums.update(twin.final_scores())
-        assert CARD_NAMES[card] in {
-            name for (name, _), total in sums.items() if total == max(sums.values())
-        }
+        means = pooled_final_scores(twins)
+        best = pytest.approx(max(means.values()), rel=1e-12)
+        assert CARD_NAMES[card] in {name for (name, _), mean in means.items() if mean == best}
+
+
+@pytest.mark.parametrize("score", ["child.value", "child.visits"])
+def test_a_constant_added_to_the_final_scores_changes_no_move(score):
+    source = f"def final(child, node, shift=0.0):\n    return {score} + shift\n"
+    agent = Agent({"heuristic_source": source, "voters": 16, "iterations": 48})
+    matches = [
+        sushisweep.match(agent.replace({"shift": shift}), against="random", games=24)
+        for shift in (0, -3, 0.1, 1000.7)
+    ]
+    assert len({match.mean_score for match in matches}) == 1
 
 
 def test_equal_scores_are_taken_at_random():

@@ -358,3 +358,12 @@ def positions(game, seat, first):
 def marked(score, slot):
     """The engine writes the slot into a score's last five bits."""
     return np.int32((F(score + F(1e-30)).view(np.int32) | 31) ^ slot).view(F)
+
+
+def pooled_final_scores(voters):
+    """By card and choice, the mean of `final` over those of the finished searches that tried it."""
+    scores = {}
+    for voter in voters:
+        for choice, score in voter.final_scores().items():
+            scores.setdefault(choice, []).append(score)
+    return {choice: sum(values) / len(values) for choice, values in scores.items()}

@@ -1,4 +1,4 @@
-"""Several determinisations, whose visits to each move are added up. Set voters = 4."""
+"""Several determinisations, whose visits to each move are averaged. Set voters = 4."""
 
 
 def final(child, node):

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from sushisweep.cards import CARDS
 from sushisweep.engine.game.view import View
 from sushisweep.engine.plan import Budget
 from sushisweep.engine.simd.kernels import inline
-from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.layout import LANES, Struct, field, lanes
 from sushisweep.engine.simd.vectors import Lanes, Mask, int64s
 
 
@@ -34,6 +35,7 @@ class Answer(Struct):
     effort = field(Effort)
     spent = lanes(np.int64)  # of the budget's allowance
     is_due = lanes(np.int8)  # among voters, for the next playout
+    votes = field(np.int8, LANES, 2, CARDS)  # in the voters' first lane, by `wants_second` and card
 
 
 @inline

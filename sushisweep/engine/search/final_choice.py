@@ -1,4 +1,10 @@
-"""The final choice: which of the root's children is played."""
+"""The final choice: which of the root's children is played.
+
+Every rule gives each choice a score in `tree.final_scores`, and the highest is played. The scores
+stay there with their `Criterion`, so that an explanation shows the very figure that decided.
+"""
+
+from enum import IntEnum
 
 import numpy as np
 
@@ -8,16 +14,30 @@ from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import Choices, FinalChoice, Trees
 from sushisweep.engine.scene import TIES, lane_of
 from sushisweep.engine.search.nodes import ask_about_nodes
-from sushisweep.engine.search.options.halving import last_survivor
+from sushisweep.engine.search.options.halving import Halving, last_survivor, margin_when_dropped
 from sushisweep.engine.search.options.tag_rollouts import take_tree
 from sushisweep.engine.search.progress import start_playout
-from sushisweep.engine.search.tree import LINK_RANGE, Tree, edge_to, random_member
+from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, Tree, edge_to, random_member
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.random_stream import random_bits, set_key
 from sushisweep.engine.simd.vectors import each
 from sushisweep.heuristics.purposes import QUAD, UNRANKED, Purpose
+
+NO_SCORE = -np.inf  # of a choice that the rule did not consider
+# The relative rounding error of a mean over the voters. Means this close are tied, or else a
+# constant added to every score would change which of two equal means is the higher.
+_ROUNDING = 1e-14
+
+
+class Criterion(IntEnum):
+    """What the scores in `tree.final_scores` are."""
+
+    VISITS = 0
+    MEAN = 1
+    HALVING = 2  # see `margin_when_dropped`
+    FINAL = 3  # a file's `final`, averaged over the voters that tried the choice
 
 
 @kernel
@@ -34,83 +54,132 @@ def final_choice(search: Search) -> None:
         _choose_by_file(search)
         return
     for lane in each(decision.asked != 0):
-        leaders, offered = _most_visited(tree, lane), tree.pages[tree.root[lane]].offered
+        offered = tree.pages[tree.root[lane]].offered
         if plan.final_choice == FinalChoice.HALVING:
-            leaders = last_survivor(search.schedule, lane)
-        elif plan.final_choice == FinalChoice.BEST_MEAN or (
-            plan.final_choice == FinalChoice.ROBUST and leaders == offered
-        ):
+            leaders = _halving_survivor(tree, lane, search.schedule.roots[lane])
+        elif plan.final_choice == FinalChoice.BEST_MEAN:
             leaders = _best_means(tree, lane, offered)
+        else:
+            leaders = _most_visited(tree, lane)
+            if plan.final_choice == FinalChoice.ROBUST and leaders == offered:
+                leaders = _best_means(tree, lane, offered)
         tree.choice[lane] = random_member(leaders, tree.bits[lane])
+
+
+@inline
+def _clear_scores(tree: Tree, lane: int, criterion: int) -> None:
+    tree.criterion[lane] = criterion
+    for choice in range(CHOICES):
+        tree.final_scores[lane][choice] = NO_SCORE
+
+
+@kernel
+def _highest(tree: Tree, lane: int, choices: int) -> int:
+    """The set of those choices that share the highest score."""
+    leaders = 0
+    best = NO_SCORE
+    for choice in each(choices):
+        score = tree.final_scores[lane][choice]
+        if score > best:
+            best = score
+            leaders = 0
+        if score == best:
+            leaders |= 1 << choice
+    return leaders
+
+
+@kernel
+def _most_visited(tree: Tree, lane: int) -> int:
+    root = tree.root[lane]
+    _clear_scores(tree, lane, Criterion.VISITS.value)
+    for choice in each(tree.pages[root].offered):
+        tree.final_scores[lane][choice] = 0.0
+    for child in range(tree.pages[root].children):
+        edge = edge_to(root, child)
+        tree.final_scores[lane][tree.links[edge] % LINK_RANGE] = tree.visits[edge]
+    return _highest(tree, lane, tree.pages[root].tried)
+
+
+@kernel
+def _best_means(tree: Tree, lane: int, offered: int) -> int:
+    """As in TAG, a choice that was never tried counts as 0."""
+    root = tree.root[lane]
+    _clear_scores(tree, lane, Criterion.MEAN.value)
+    for choice in each(offered):
+        tree.final_scores[lane][choice] = 0.0
+    for child in range(tree.pages[root].children):
+        edge = edge_to(root, child)
+        mean = tree.totals[edge] / max(tree.visits[edge], np.float32(1))
+        tree.final_scores[lane][tree.links[edge] % LINK_RANGE] = mean
+    return _highest(tree, lane, offered | tree.pages[root].tried) or offered
+
+
+@kernel
+def _halving_survivor(tree: Tree, lane: int, halving: Halving) -> int:
+    """As a set of one. Halving breaks its own ties."""
+    survivor = last_survivor(halving)
+    _clear_scores(tree, lane, Criterion.HALVING.value)
+    for choice in range(CHOICES):
+        if halving.visits[choice] > 0:
+            tree.final_scores[lane][choice] = margin_when_dropped(halving, choice, survivor)
+    return 1 << survivor
 
 
 @kernel
 def _choose_by_file(search: Search) -> None:
-    """The highest score, summed over the voters that tried a choice. All of them play it."""
-    tree, playout, decision, scene = (
-        search.tree,
-        search.playout,
-        search.decision,
-        search.evaluator.scene,
-    )
-    voters, searched = search.player.plan.budget.voters, (decision.asked != 0) & (tree.root != 0)
+    """The voters pool their scores in their first lane, and all play the highest."""
+    tree, scene = search.tree, search.evaluator.scene
+    voters = search.player.plan.budget.voters
+    _run_final(search)
+    quad = 0
+    for first in range(0, LANES - voters + 1, voters):
+        tree.score_sums = 0.0
+        tree.score_counts = 0
+        tried = 0
+        while quad < scene.quad_count and lane_of(scene.quads[quad]) < first + voters:
+            for place in range(QUAD):
+                score = scene.scores[0][quad][place]
+                if score != UNRANKED:
+                    choice = tree.links[scene.quads[quad] % TIES + place] % LINK_RANGE
+                    tree.score_sums[choice] += score
+                    tree.score_counts[choice] += 1
+                    tried |= 1 << choice
+            quad += 1
+        _average_scores(tree, first, tried)
+        choice = random_member(_highest(tree, first, tried) or 1, tree.bits[first])
+        for lane in range(first, first + voters):
+            tree.choice[lane] = choice
+
+
+@inline
+def _run_final(search: Search) -> None:
+    """Call the file's `final` on every root's children, into the scene's scores."""
+    tree, playout, decision = search.tree, search.playout, search.decision
+    searched = (decision.asked != 0) & (tree.root != 0)
     start_playout(
         playout, search.determinisation.game, decision, search.player, search.rules, searched
     )
-    tree.node, tree.edge = tree.root, 0
-    tree.singles = (
-        CARDS
-        if search.player.plan.choices == Choices.KINDS
-        else hand_size(playout.game, search.rules) - decision.is_second_pick
-    )
+    tree.node = tree.root
+    tree.edge = 0
+    if search.player.plan.choices == Choices.KINDS:
+        tree.singles = CARDS
+    else:
+        tree.singles = hand_size(playout.game, search.rules) - decision.is_second_pick
     for lane in each(searched):
-        tree.offered[lane] = tree.pages[tree.root[lane]].offered | tree.pages[tree.root[lane]].tried
+        root = tree.pages[tree.root[lane]]
+        tree.offered[lane] = root.offered | root.tried
     ask_about_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
-    quad = 0
-    for first in range(0, LANES - voters + 1, voters):
-        tree.sums, tried = 0.0, 0
-        while quad < scene.quad_count and lane_of(scene.quads[quad]) < first + voters:
-            for place in range(QUAD):
-                if scene.scores[0][quad][place] != UNRANKED:
-                    choice = tree.links[scene.quads[quad] % TIES + place] % LINK_RANGE
-                    tree.sums[choice], tried = (
-                        tree.sums[choice] + scene.scores[0][quad][place],
-                        tried | 1 << choice,
-                    )
-            quad += 1
-        leaders, top = 0, -np.inf
-        for choice in each(tried):
-            leaders = (leaders if tree.sums[choice] <= top else 0) | (
-                tree.sums[choice] >= top
-            ) << choice
-            top = max(top, tree.sums[choice])
-        for lane in range(first, first + voters):
-            tree.choice[lane] = random_member(leaders or 1, tree.bits[first])
 
 
 @inline
-def _most_visited(tree: Tree, lane: int) -> int:
-    """The set of the root's choices that share the most visits."""
-    root, most, leaders = tree.root[lane], np.float32(0), 0
-    for child in range(tree.pages[root].children):
-        edge = edge_to(root, child)
-        visits = tree.visits[edge]
-        if visits > most:
-            most, leaders = visits, 0
-        leaders |= (visits == most) << tree.links[edge] % LINK_RANGE
-    return leaders
-
-
-@inline
-def _best_means(tree: Tree, lane: int, offered: int) -> int:
-    """As in TAG, a choice that was never tried counts as 0."""
-    root = tree.root[lane]
-    leaders = offered & ~tree.pages[root].tried
-    best = np.float32(0) if leaders else np.float32(-np.inf)
-    for child in range(tree.pages[root].children):
-        edge = edge_to(root, child)
-        mean = tree.totals[edge] / max(tree.visits[edge], np.float32(1))
-        if mean > best:
-            best, leaders = mean, 0
-        leaders |= (mean == best) << tree.links[edge] % LINK_RANGE
-    return leaders or offered
+def _average_scores(tree: Tree, lane: int, tried: int) -> None:
+    """A mean, since in a sum the sign of the scores would reward or punish being tried often."""
+    _clear_scores(tree, lane, Criterion.FINAL.value)
+    best = NO_SCORE
+    for choice in each(tried):
+        mean = tree.score_sums[choice] / tree.score_counts[choice]
+        tree.final_scores[lane][choice] = mean
+        best = max(best, mean)
+    for choice in each(tried):
+        if best - tree.final_scores[lane][choice] < _ROUNDING * abs(best):
+            tree.final_scores[lane][choice] = best

@@ -98,7 +98,10 @@ class Tree(Struct):
     pages_needed = lanes(np.int8)
     bits = lanes(np.uint16)
     choice = lanes(np.int8)
-    sums = field(np.float64, CHOICES)  # of a file's `final`, over the voters
+    final_scores = field(np.float64, LANES, CHOICES)  # by which each root's choice was made
+    criterion = lanes(np.int8)  # which says what they are
+    score_sums = field(np.float64, CHOICES)  # of a file's `final`, over the voters
+    score_counts = field(np.int32, CHOICES)
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)

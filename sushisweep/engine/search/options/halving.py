@@ -1,7 +1,8 @@
 """Sequential halving at the root.
 
 Every surviving choice is played on one determinisation, with the same luck, before any moves on
-to the next. At even shares of the budget the worse half is dropped.
+to the next. At even shares of the budget the worse half is dropped. A choice's score is
+(prior + sum of its rewards) / playouts, so the prior fades as the playouts add up.
 """
 
 import numpy as np
@@ -14,6 +15,7 @@ from sushisweep.engine.simd.layout import LANES, Struct, field, lanes
 from sushisweep.engine.simd.vectors import Mask, Rows, count_of, each, lowest
 
 _USUAL_PICKS = 20  # of a playout, until a budget's own have been counted
+_MOST_CUTS = (CHOICES - 1).bit_length()  # each drops at least half, rounded down
 
 
 class Halving(Struct):
@@ -23,8 +25,13 @@ class Halving(Struct):
     due = field(np.int32)  # those not yet played on this determinisation
     determinisation = field(np.int32)
     cut_after = field(np.int32)  # the determinisation after which the worse half goes
-    total = field(np.float32, CHOICES)
+    total = field(np.float32, CHOICES)  # it starts at the prior
     visits = field(np.float32, CHOICES)
+    # For explanations.
+    prior = field(np.float32, CHOICES)
+    cuts = field(np.int32)
+    scores_at_cut = field(np.float32, _MOST_CUTS, CHOICES)
+    last_cut = field(np.int8, CHOICES)  # that each choice took part in
 
 
 class Schedule(Struct):
@@ -57,20 +64,28 @@ def _plan_phase(halving: Halving, playouts_left: int) -> None:
 
 
 @inline
-def _worst(halving: Halving, choices: int) -> int:
-    worst, worst_mean = 0, np.float32(np.inf)
-    for choice in each(choices):
-        visits = halving.visits[choice]
-        mean = halving.total[choice] / visits if visits > 0 else np.float32(-np.inf)
-        if mean <= worst_mean:
-            worst, worst_mean = choice, mean
+def _worst_at_cut(halving: Halving) -> int:
+    worst = 0
+    worst_score = np.float32(np.inf)
+    for choice in each(halving.alive):
+        score = halving.scores_at_cut[halving.cuts][choice]
+        if score <= worst_score:
+            worst, worst_score = choice, score
     return worst
 
 
 @kernel
 def _keep_best(halving: Halving, keep: int) -> None:
+    if count_of(halving.alive) <= keep:
+        return
+    for choice in each(halving.alive):
+        visits = halving.visits[choice]
+        score = halving.total[choice] / visits if visits > 0 else np.float32(-np.inf)
+        halving.scores_at_cut[halving.cuts][choice] = score
+        halving.last_cut[choice] = halving.cuts
     while count_of(halving.alive) > keep:
-        halving.alive &= ~(1 << _worst(halving, halving.alive))
+        halving.alive &= ~(1 << _worst_at_cut(halving))
+    halving.cuts += 1
 
 
 @kernel
@@ -82,6 +97,8 @@ def start_halving(
         halving = schedule.roots[lane]
         halving.alive = halving.due = tree.offered[lane]
         halving.determinisation, halving.total, halving.visits = 0, 0.0, 0.0
+        halving.prior = 0.0
+        halving.cuts = 0
         _plan_phase(halving, _playouts_left(budget, answer, lane))
 
 
@@ -111,7 +128,18 @@ def record_playout(
 
 
 @inline
-def last_survivor(schedule: Schedule, lane: int) -> int:
-    """As a set of one."""
-    _keep_best(schedule.roots[lane], 1)
-    return schedule.roots[lane].alive
+def last_survivor(halving: Halving) -> int:
+    _keep_best(halving, 1)
+    return lowest(halving.alive)
+
+
+@inline
+def margin_when_dropped(halving: Halving, choice: int, survivor: int) -> float:
+    """A choice's score minus the survivor's, at the cut that dropped it. It is never above 0.
+
+    Only then had both been played on the same determinisations, so later scores do not compare.
+    """
+    if choice == survivor:
+        return 0.0
+    cut = halving.last_cut[choice]
+    return float(halving.scores_at_cut[cut][choice] - halving.scores_at_cut[cut][survivor])

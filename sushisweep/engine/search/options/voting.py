@@ -1,8 +1,9 @@
 """Root parallelisation: neighbouring lanes search one decision, and the commonest move wins."""
 
+from sushisweep.cards import CARDS
 from sushisweep.engine.plan import LONGEST_GAME, Budget
 from sushisweep.engine.search.decision import Answer, Decision
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.vectors import Mask
 
@@ -24,26 +25,24 @@ def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
     return answer.is_due != 0
 
 
-@inline
-def _agree(answer: Answer, one: int, other: int) -> bool:
-    same_card = answer.card[one] == answer.card[other]
-    same_move = same_card and answer.wants_second[one] == answer.wants_second[other]
-    return same_move and answer.effort.iterations[other] > 0
-
-
 @kernel
 def vote(answer: Answer, decision: Decision, voters: int) -> None:
     """Every voter's answer becomes the winner. A tie goes to the first; the idle abstain."""
     for first in range(0, LANES - voters + 1, voters):
         if not decision.asked[first]:
             return
+        for card in range(CARDS):
+            answer.votes[first][0][card] = 0
+            answer.votes[first][1][card] = 0
+        for lane in range(first, first + voters):
+            if answer.effort.iterations[lane] > 0:
+                answer.votes[first][answer.wants_second[lane]][answer.card[lane]] += 1
         winner, most = first, 0
         for lane in range(first, first + voters):
-            votes = 0
-            for other in range(first, first + voters):
-                votes += _agree(answer, lane, other)
-            if votes > most:
-                winner, most = lane, votes
+            if answer.effort.iterations[lane] > 0:
+                votes = answer.votes[first][answer.wants_second[lane]][answer.card[lane]]
+                if votes > most:
+                    winner, most = lane, votes
         for lane in range(first, first + voters):
             answer.card[lane] = answer.card[winner]
             answer.wants_second[lane] = answer.wants_second[winner]

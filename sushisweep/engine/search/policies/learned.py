@@ -133,7 +133,8 @@ def favour_at_root(learned: Learned, schedule: Schedule, decision: Decision, wei
     for lane in each(decision.asked != 0):
         for choice in range(2 * CARDS):
             score = learned.own_scores[choice % CARDS][lane]
-            schedule.roots[lane].total[choice] = weight * score / STEPS_A_NAT
+            schedule.roots[lane].prior[choice] = weight * score / STEPS_A_NAT
+            schedule.roots[lane].total[choice] = schedule.roots[lane].prior[choice]
 
 
 @inline
