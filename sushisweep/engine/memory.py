@@ -50,11 +50,10 @@ class Memory:
         self._extras = allocate(Extras, len(self.pages))
         self._states = allocate(State, LANES + self.lanes * needs.states)
         self.populations = allocate(Population, LANES if needs.states else 1)
-        self._root_logs = _root_logs()  # racing threads may each build one, so keep ours alive
 
     def attach(self, search: Search) -> None:
         tree, evolution = search.tree, search.evolution
-        tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, self._root_logs
+        tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, _root_logs()
         tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
         tree.links, tree.squares = self.pages.all.link, self._extras.all.squares
         tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)

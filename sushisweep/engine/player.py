@@ -12,9 +12,9 @@ from sushisweep.heuristics.machine.facts import Table
 from sushisweep.heuristics.purposes import Purpose
 
 
-def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose]) -> object:
-    """With routines `also` for other purposes. Keep the result alive while kernels use it."""
-    values, kept, routines = agent.built_in, list[object](), {}
+def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose]) -> None:
+    """With routines `also` for other purposes."""
+    values, routines = agent.built_in, {}
     player.settings = tuple(
         choice_code(name, values[name]) if parameter.choices else values[name]
         for name, parameter in NUMBERS.items()
@@ -24,10 +24,9 @@ def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose])
             linked(agent, recipe := recipe_of(agent, purpose, table)),
             player.routines[purpose],
         )
-        own.code, own.draws = code.address, ("scene", "luck") in code.routine.inputs
+        own.code, own.draws = code, ("scene", "luck") in code.routine.inputs
         own.children_fail = code.children_fail
-        own.data = data = code.data(agent, recipe)
-        kept.append((code, data))
+        own.data = code.data(agent, recipe)
         routines[purpose] = code.routine
     sizes = {purpose: (one.work.steps, one.work.lists) for purpose, one in routines.items()}
     allowance = budgets.allowance(values, agent.priced(sizes), table.players)
@@ -39,4 +38,3 @@ def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose])
         player.policies = learned_policies()
         player.own_noise = noise_table(values["own_temperature"])
         player.rival_noise = noise_table(values["opponent_temperature"])
-    return graph, kept

@@ -112,7 +112,6 @@ class Engine:
         self.players, self.games, self.table = players, games, Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
-        self._stop = np.zeros(1, np.int8) if stop is None else stop
         self._players = allocate(Player, max(1, len(agents)))
         needs = needs_of((agent.built_in for agent in agents), players)
         self.memory = Memory(needs) if lasts else shared_memory(needs)
@@ -121,21 +120,19 @@ class Engine:
         self.search = session.search
         session.blocks, session.block_count = self.blocks, len(self.blocks)
         session.players, session.player_count = self._players, len(agents)
-        session.search_lanes, session.stop = self.memory.lanes, self._stop
+        session.search_lanes = self.memory.lanes
+        session.stop = np.zeros(1, np.int8) if stop is None else stop
         self.memory.attach(self.search)
         write_rules(self.search.rules, rules, players)
         self._all_blocks = self.blocks.all
         self._all_blocks.live.flat[:games] = 1
-        self._kept: list[object] = [
+        for index, agent in enumerate(agents):
             write_player(
                 self._players[index], agent, self.table, {Purpose.VALUE} if evaluates else set()
             )
-            for index, agent in enumerate(agents)
-        ]
         self.search.player = self._players[0]
         if any(agent.built_in["shift_left"] for agent in agents):
-            self._remembered = allocate(Remembered, games * players)
-            self.search.evolution.remembered = self._remembered
+            self.search.evolution.remembered = allocate(Remembered, games * players)
 
     def seat_agents(
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]

@@ -38,7 +38,7 @@ UNIFORM, ONE_POINT, TWO_POINT = _codes("crossover", "uniform one_point two_point
 
 
 class Routine(Struct):
-    code = field(np.int64)  # its address
+    code = pointer(np.uint8)
     data = pointer(np.float64)
     draws = field(np.int32)  # random numbers
     children_fail = field(np.int32)  # a child's score may have a fault

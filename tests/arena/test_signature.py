@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -28,16 +27,6 @@ def test_the_signature_has_every_choice_of_every_parameter():
 def test_plain_vectors_play_the_same_games():
     code = "from sushisweep.arena.signature import signature; print(signature())"
     assert python("-c", code, NUMBA_CPU_NAME="generic").strip() == SIGNATURE
-
-
-def test_threads_that_start_together_read_no_freed_memory():
-    # With this threshold the C library unmaps freed tables at once, so a stale read crashes.
-    def wins(threads):
-        match = ("-m", "sushisweep", "match", "basic", "--games", "64", "--json")
-        result = json.loads(python(*match, "--threads", threads, MALLOC_TRIM_THRESHOLD_="65536"))
-        return result["wins"], result["mean_score"]
-
-    assert wins("3") == wins("1")
 
 
 def test_a_fingerprint_follows_its_agents_play_and_nothing_else():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar, overload
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +66,7 @@ class Many(Generic[S]):
         return self._struct(self.records[index])
 
     def __setitem__(self, index: int, item: S) -> None:
-        self.records[index] = item._record
+        _copy_structs(self.records, index, item._record)
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,44 @@ class _Member:
         return value
 
     def __set__(self, owner: Struct, value: Any) -> None:
-        value = value.records if isinstance(value, Many) else value
         if isinstance(self.layout, Pointer):
-            value = address(value)
-        owner._record[self.name] = value._record if isinstance(value, Struct) else value
+            target = value.records if isinstance(value, Many) else value
+            owner._record[self.name] = address(target)
+            _allocation_of(owner._record).keep_alive(target)
+        elif isinstance(value, Struct):
+            _copy_structs(owner._record, self.name, value._record)
+        elif isinstance(value, Many):
+            _copy_structs(owner._record, self.name, value.records)
+        else:
+            owner._record[self.name] = value
+
+
+class _Allocation:
+    """Zeroed bytes, which own everything that a pointer field in them has pointed to.
+
+    Nothing is released earlier, because a kernel may have copied the pointer to another field.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._bytes = np.zeros(size, np.uint8)
+        self.__array_interface__ = self._bytes.__array_interface__
+        self.targets: dict[int, object] = {}
+
+    def keep_alive(self, *targets: object) -> None:
+        self.targets.update({id(target): target for target in targets})
+
+
+def _allocation_of(records: Any) -> _Allocation:
+    """NumPy's views lead back to the object that owns their memory."""
+    while not isinstance(records, _Allocation):
+        records = records.base
+    return records
+
+
+def _copy_structs(destination: Any, key: int | str, source: Any) -> None:
+    """The copy holds the same pointers, so it needs the same targets."""
+    destination[key] = source
+    _allocation_of(destination).keep_alive(*_allocation_of(source).targets.values())
 
 
 @overload
@@ -113,7 +147,7 @@ def pointer(item: type[S]) -> Many[S]: ...
 @overload
 def pointer(item: type[np.generic]) -> Any: ...
 def pointer(item: Layout) -> Any:
-    """Whoever sets it keeps the memory alive while a kernel uses it."""
+    """Set it to an array, to structs or to machine code. It keeps its target alive."""
     return Pointer(item)
 
 
@@ -154,10 +188,17 @@ def allocate(struct: type[S], count: int = 1) -> Many[S]:
     """Zeroed structs that start on a cache line. Pages that are never touched cost no memory."""
     dtype = dtype_of(struct)
     size = count * dtype.itemsize
-    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    raw = np.asarray(_Allocation(size + CACHE_LINE))
     start = -address(raw) % CACHE_LINE
     return Many(struct, raw[start : start + size].view(dtype))
 
 
-def address(array: NDArray[Any]) -> int:
-    return int(array.ctypes.data)
+class MachineCode(Protocol):
+    """Its address is valid for as long as the object lives."""
+
+    @property
+    def address(self) -> int: ...
+
+
+def address(target: NDArray[Any] | MachineCode) -> int:
+    return int(target.ctypes.data) if isinstance(target, np.ndarray) else target.address

@@ -230,7 +230,7 @@ def call(call: _Call, code: Any, references: Any) -> Any:
     """Run the machine code at an address, with a tuple of references as its arguments."""
     arguments = cgutils.unpack_tuple(call.builder, references[0])
     shape = ir.FunctionType(ir.VoidType(), [one.type for one in arguments])
-    call.builder.call(call.builder.inttoptr(code[0], shape.as_pointer()), arguments)
+    call.builder.call(call.builder.bitcast(code[0], shape.as_pointer()), arguments)
     return call.context.get_dummy_value()
 
 
