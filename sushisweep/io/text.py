@@ -25,14 +25,15 @@ _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]
 
 def read_text(path: PathLike) -> str:
     """A small file's text, with plain line ends and no byte-order mark."""
-    from bs4 import UnicodeDammit
-
     with located(path):
         with opened(path) as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
             raise InputError(f"{TOO_LONG}; is it the right file?")
-        text = UnicodeDammit(data, [json.detect_encoding(data), "cp1252"]).unicode_markup or ""
+        try:
+            text = data.decode(json.detect_encoding(data))
+        except UnicodeDecodeError:  # saved as "ANSI" on Windows
+            text = data.decode("cp1252", errors="replace")
         if "\0" in text:
             raise InputError("this is not a text file; save it as UTF-8")
     return re.sub("\r+\n|\r", "\n", text).strip(MARKS)
