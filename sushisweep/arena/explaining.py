@@ -1,13 +1,28 @@
-"""What a search made of each choice at its root."""
+"""Why an agent chose its move: the root's statistics, and the score that decided.
 
-from dataclasses import dataclass
+The scores are those that the engine recorded in `engine/search/final_choice.py` and
+`options/voting.py`. Nothing here works out a second time which choice is best.
+"""
 
-from sushisweep.agents.budgets import voters_of
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
 from sushisweep.arena.stepped import Stepped
 from sushisweep.cards import CARD_NAMES
 from sushisweep.engine.plan import Choices
+from sushisweep.engine.search.final_choice import Criterion
 from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, SLOTS
 from sushisweep.engine.session import Engine
+
+_CRITERION_NAMES = {
+    Criterion.VISITS: "visits",
+    Criterion.MEAN: "value",
+    Criterion.HALVING: "halving",
+    Criterion.FINAL: "final",
+}
+_CLOSE = 0.05  # of the range from the best choice to the worst
+_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -18,6 +33,18 @@ class Candidate:
     wants_second: bool  # the card is the first of a chopsticks pair
     visits: int
     value: float | None  # the mean evaluation of its playouts; None if it had none
+    score: float | None = None  # the highest was played; None if the choice was not considered
+    prior: float | None = None  # what the root's prior added to `value`, in sequential halving
+    close_call: bool = False  # it is the runner-up, and very nearly won
+
+    @property
+    def move(self) -> tuple[str, bool]:
+        """The same for copies of a card."""
+        return self.cards[-1], self.wants_second
+
+    @property
+    def name(self) -> str:
+        return f"{self.cards[-1]} and another" if self.wants_second else self.cards[-1]
 
 
 @dataclass(frozen=True)
@@ -25,60 +52,169 @@ class Explained:
     cards: list[str]  # the move, in the order to lay it
     candidates: list[Candidate]  # for the first card, most visited first
     second_candidates: list[Candidate]  # for the second, when chopsticks are used
+    decided_by: str | None  # what the candidates' scores are; None if the agent grew no tree
+    second_decided_by: str | None
 
 
-def with_latest_search(
-    earlier: Explained | None, engine: Engine, lane: int, voters: int
-) -> Explained:
-    """The move of the voters from this lane on. `earlier` is its first card's, for a second."""
-    search = engine.search
-    known, seat = search.decision.known.game, int(search.decision.seat[lane])
-    copies = known.hands[(seat + int(known.turn)) % engine.players][:, lane].tolist()
-    hand = [name for name, count in zip(CARD_NAMES, copies, strict=True) for _ in range(count)]
-    before = earlier.cards if earlier else []
-    for card in before:
-        hand.remove(card)
-    move = [*before, CARD_NAMES[search.answer.card[lane]]]
-    found = [Candidate(move, bool(search.answer.wants_second[lane]), 0, None)]
-    if roots := [root for root in search.tree.root[lane : lane + voters].tolist() if root]:
-        options = CARD_NAMES if search.player.plan.choices == Choices.KINDS else hand
-        found = [
-            Candidate(
-                [*before, options[choice % len(options)]],
-                choice >= len(options),
-                visits,
-                round(total / visits, 6) if visits else None,
-            )
-            for choice, (visits, total) in _sums(engine, roots).items()
-        ]
-        found.sort(key=lambda candidate: -candidate.visits)
-    return Explained(move, earlier.candidates, found) if earlier else Explained(move, found, [])
+class _Totals(NamedTuple):
+    """Of one choice, over all voters."""
 
-
-def _sums(engine: Engine, roots: list[int]) -> dict[int, tuple[int, float]]:
-    pages = engine.memory.pages
-    offered = int(pages[roots[0]].offered)
-    sums = {choice: (0, 0.0) for choice in range(CHOICES) if offered >> choice & 1}
-    for root in roots:
-        for child in range(pages[root].children):
-            page, slot = pages[root + child // SLOTS], child % SLOTS
-            visits, total = sums.get(choice := int(page.link[slot]) % LINK_RANGE, (0, 0.0))
-            sums[choice] = visits + int(page.visits[slot]), total + float(page.total[slot])
-    return sums
+    visits: int
+    value: float
 
 
 def explained_turn(games: Stepped) -> list[Explained]:
-    """Let all decide. By game, the move of the first agent, whose decisions must fit one search."""
-    engine, voters = games.engine, voters_of(games.agents[0].built_in)
+    """Let every agent decide, and return the first agent's move in each game.
+
+    All of that agent's decisions must fit in the lanes of one search.
+    """
+    engine = games.engine
     moves: dict[int, Explained] = {}
 
-    def note(agent: int, is_second: bool) -> None:
-        asked = int(engine.search.decision.asked.sum()) if agent == 0 else 0
-        for lane in range(0, asked, voters):
+    def explain(agent: int, is_second_pick: bool) -> None:
+        if agent != 0 or not engine.search.decision.asked.any():
+            return
+        for lane in range(0, int(engine.search.decision.asked.sum()), _voters(engine)):
             game = int(engine.session.origins[lane])
-            moves[game] = with_latest_search(
-                moves[game] if is_second else None, engine, lane, voters
-            )
+            moves[game] = explain_search(engine, lane, moves[game] if is_second_pick else None)
 
-    games.decide(note)
+    games.decide(explain)
     return [moves[game] for game in sorted(moves)]
+
+
+def explain_search(engine: Engine, lane: int, first_pick: Explained | None = None) -> Explained:
+    """Explain the search that has just ended, whose first voter is in this lane.
+
+    For the second card of a chopsticks pair, pass the explanation of the first.
+    """
+    answer = engine.search.answer
+    laid = first_pick.cards if first_pick else []
+    cards = [*laid, CARD_NAMES[answer.card[lane]]]
+    played = Candidate(cards, bool(answer.wants_second[lane]), visits=0, value=None)
+    criterion = _criterion(engine, lane)
+    if criterion is None:
+        candidates = [played]
+    else:
+        candidates = _mark_close_call(_candidates(engine, lane, laid, criterion), played.move)
+        candidates.sort(key=lambda candidate: (-candidate.visits, candidate.move != played.move))
+    if first_pick is None:
+        return Explained(cards, candidates, [], criterion, None)
+    return replace(
+        first_pick, cards=cards, second_candidates=candidates, second_decided_by=criterion
+    )
+
+
+def best_copies(candidates: list[Candidate]) -> list[Candidate]:
+    """One candidate for each move, with the highest score first.
+
+    A search by positions in the hand has a candidate for each copy of a card. The best copy
+    stands for them all, since it alone could have been played.
+    """
+    best: dict[tuple[str, bool], Candidate] = {}
+    for candidate in sorted(candidates, key=_rank, reverse=True):
+        best.setdefault(candidate.move, candidate)
+    return list(best.values())
+
+
+def _rank(candidate: Candidate) -> tuple[float, int]:
+    return -math.inf if candidate.score is None else candidate.score, candidate.visits
+
+
+def _voters(engine: Engine) -> int:
+    return int(engine.search.player.plan.budget.voters)
+
+
+def _criterion(engine: Engine, lane: int) -> str | None:
+    tree = engine.search.tree
+    if not tree.root[lane]:
+        return None
+    criterion = Criterion(tree.criterion[lane])
+    if _voters(engine) > 1 and criterion != Criterion.FINAL:
+        return "votes"
+    return _CRITERION_NAMES[criterion]
+
+
+def _candidates(engine: Engine, lane: int, laid: list[str], criterion: str) -> list[Candidate]:
+    search = engine.search
+    if search.player.plan.choices == Choices.KINDS:
+        options = list(CARD_NAMES)
+    else:
+        options = _hand(engine, lane, laid)
+    priors = search.schedule.roots[lane].prior
+    has_prior = criterion == "halving" and priors.any()
+    candidates = []
+    for choice, (visits, total) in _root_totals(engine, lane).items():
+        card = options[choice % len(options)]
+        wants_second = choice >= len(options)
+        if criterion == "votes":
+            score = float(search.answer.votes[lane, int(wants_second), CARD_NAMES.index(card)])
+        else:
+            score = float(search.tree.final_scores[lane, choice])
+        candidates.append(
+            Candidate(
+                [*laid, card],
+                wants_second,
+                visits,
+                value=_per_visit(total, visits),
+                score=score if math.isfinite(score) else None,
+                prior=_per_visit(float(priors[choice]), visits) if has_prior else None,
+            )
+        )
+    return candidates
+
+
+def _per_visit(total: float, visits: int) -> float | None:
+    return round(total / visits, _DECIMALS) if visits else None
+
+
+def _hand(engine: Engine, lane: int, laid: list[str]) -> list[str]:
+    """The searcher's cards by position, less those that it has laid in this turn."""
+    decision = engine.search.decision
+    known = decision.known.game
+    holder = (int(decision.seat[lane]) + int(known.turn)) % engine.players
+    copies = known.hands[holder][:, lane].tolist()
+    hand = [name for name, count in zip(CARD_NAMES, copies, strict=True) for _ in range(count)]
+    for card in laid:
+        hand.remove(card)
+    return hand
+
+
+def _root_totals(engine: Engine, lane: int) -> dict[int, _Totals]:
+    """By choice, for all that were on offer. A voter that got no playout has no root."""
+    pages = engine.memory.pages
+    roots = [root for root in engine.search.tree.root[lane : lane + _voters(engine)] if root]
+    offered = int(pages[roots[0]].offered)
+    totals = {choice: _Totals(0, 0.0) for choice in range(CHOICES) if offered >> choice & 1}
+    for root in roots:
+        for child in range(pages[root].children):
+            page = pages[root + child // SLOTS]
+            slot = child % SLOTS
+            choice = int(page.link[slot]) % LINK_RANGE
+            visits, value = totals.get(choice, _Totals(0, 0.0))
+            totals[choice] = _Totals(
+                visits + int(page.visits[slot]), value + float(page.total[slot])
+            )
+    return totals
+
+
+def _mark_close_call(candidates: list[Candidate], played: tuple[str, bool]) -> list[Candidate]:
+    """Mark the best other move, if both its score and its value are close to the played move's.
+
+    Scores alone would not do: a search that explores evenly ties in visits on most moves.
+    """
+    moves = [move for move in best_copies(candidates) if None not in (move.score, move.value)]
+    winner = next((move for move in moves if move.move == played), None)
+    runner_up = next((move for move in moves if move.move != played), None)
+    if winner is None or runner_up is None:
+        return candidates
+
+    def is_close(figure: str) -> bool:
+        figures = [getattr(move, figure) for move in moves]
+        gap = abs(getattr(winner, figure) - getattr(runner_up, figure))
+        return bool(gap <= _CLOSE * (max(figures) - min(figures)))
+
+    # Where every move has the same value, the choice does not matter.
+    matters = len({move.value for move in moves}) > 1
+    if not (matters and is_close("score") and is_close("value")):
+        return candidates
+    return [replace(candidate, close_call=candidate is runner_up) for candidate in candidates]

@@ -9,6 +9,7 @@ import numpy as np
 from tabulate import tabulate
 
 from sushisweep.agents.agent import Agent, preset
+from sushisweep.arena.explaining import best_copies
 from sushisweep.arena.matchup import Lineup
 from sushisweep.arena.played import played_by
 from sushisweep.arena.stepped import OUTSIDE
@@ -126,13 +127,12 @@ class TerminalGame:
 
     def _hint(self, adviser: Agent) -> str:
         advice = advise_after(adviser, self._game.rounds, _SEAT, self._rules, self._seed)[0]
-        chances = (
-            f"{one.cards[0]}{' and another' * one.wants_second} {one.value:.2f}"
-            for one in advice.candidates[:_HINTS]
-            if one.value is not None
-        )
-        move = " and ".join(advice.cards)
-        return f"{adviser.name} would lay {move}. Its values: {', '.join(chances)}."
+        played = advice.cards[0], len(advice.cards) > 1
+        others = [other for other in best_copies(advice.candidates) if other.move != played]
+        hint = f"{adviser.name} would lay {' and '.join(advice.cards)}."
+        if others:
+            hint += f" Its next choices: {', '.join(other.name for other in others[:_HINTS])}."
+        return hint
 
 
 def _listed(cards: Sequence[str]) -> str:

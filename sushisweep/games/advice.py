@@ -1,4 +1,4 @@
-"""An agent's move for a position or a turn of a recorded game, with the statistics behind it."""
+"""An agent's move in a position or in a turn of a recorded game, with the statistics behind it."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -7,7 +7,7 @@ from typing import Any
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.edges import describe_edge
 from sushisweep.agents.policy import refuse_policy
-from sushisweep.arena.explaining import Explained, explained_turn, with_latest_search
+from sushisweep.arena.explaining import Explained, explain_search, explained_turn
 from sushisweep.arena.stepped import OUTSIDE
 from sushisweep.cards import ROUNDS, dealt_size
 from sushisweep.errors import InputError
@@ -24,7 +24,7 @@ from sushisweep.io import values
 @dataclass(frozen=True)
 class Advice(Explained):
     pruned: list[list[str]]  # whole moves that the action graph kept from the search
-    ignored_edges: list[str]  # would have closed a cycle in this position
+    ignored_edges: list[str]  # edges that would have closed a cycle in this position
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -35,56 +35,66 @@ def advise_position(
 ) -> Advice:
     """Run the search that the agent would run in a match. An impossible position is refused."""
     seated = SeatedAgent(agent, position, rules, seed)
-    first, wants_second = seated.ask()
-    move = with_latest_search(None, seated.engine, LANE, seated.voters)
+    first_card, wants_second = seated.ask()
+    move = explain_search(seated.engine, LANE)
     if wants_second:
-        seated.ask(first)
-        move = with_latest_search(move, seated.engine, LANE, seated.voters)
-    return _advice(agent, seated.position, move)
+        seated.ask(first_card)
+        move = explain_search(seated.engine, LANE, first_pick=move)
+    return _with_action_graph(agent, seated.position, move)
 
 
 def advise_in_game(
     agent: Agent, game: RecordedGame, rules: str, seed: int | None, place: Sequence[object]
 ) -> tuple[Advice, dict[str, Any]]:
-    """`place` is a round from 1, a turn and a seat. Also returns the position there."""
-    round_, turn, seat = place
-    seat = game.seat if seat is None else seat
-    if None in (round_, turn, seat):
+    """The advice and the position at `place`: a round (from 1), a turn and a seat (from 0)."""
+    round_number, turn, seat = place
+    if seat is None:
+        seat = game.seat
+    if None in (round_number, turn, seat):
         raise InputError("advice inside a recorded game needs its round, turn and seat; name them")
-    replay_read(game, rules)  # it refuses an impossible game
-    *earlier, last = game.rounds[: values.whole_number(round_, "round", 1, ROUNDS)]
-    turns = last.turns[: values.whole_number(turn, "turn", 0, dealt_size(game.players) - 1)]
-    rounds, own = [*earlier, RecordedRound(last.hands, turns, None)], game.seed or 0
+    replay_read(game, rules)  # refuses an impossible game
+    round_number = values.whole_number(round_number, "round", 1, ROUNDS)
+    turn = values.whole_number(turn, "turn", 0, dealt_size(game.players) - 1)
     seat = values.whole_number(seat, "seat", 0, game.players - 1)
-    return advise_after(agent, rounds, seat, rules, own if seed is None else seed)
+    if seed is None:
+        seed = game.seed or 0
+    *finished, current = game.rounds[:round_number]
+    so_far = [*finished, RecordedRound(current.hands, current.turns[:turn], scores=None)]
+    return advise_after(agent, so_far, seat, rules, seed)
 
 
 def advise_after(
     agent: Agent, rounds: Sequence[RecordedRound], seat: int, rules: str, seed: int
 ) -> tuple[Advice, dict[str, Any]]:
-    """The agent sits through the game so far, so it knows and draws all as it would have then."""
+    """The advice and the position after these rounds, the last of which is unfinished.
+
+    The agent watches the game from its start, so it has the knowledge and the random numbers that
+    it would have had in that seat.
+    """
     refuse_policy(agent, "explain a move")
-    seating = [0 if one == seat else OUTSIDE for one in range(len(rounds[0].hands))]
+    seating = [OUTSIDE] * len(rounds[0].hands)
+    seating[seat] = 0
     game = SeatedGame([agent], seating, rules, 0)
     game.referee.block.seed[LANE] = seed
     for recorded in rounds:
         game.deal(recorded.hands)
         for turn in recorded.turns:
-            if agent.built_in["shift_left"]:  # it remembers its plans
+            if agent.built_in["shift_left"]:  # RHEA then starts from its plan of the turn before
                 game.stepped.decide()
             game.play(turn)
-    (move,), position = explained_turn(game.stepped), game.position(seat)
-    return _advice(agent, read_position(position, rules), move), position
+    [move] = explained_turn(game.stepped)
+    position = game.position(seat)
+    return _with_action_graph(agent, read_position(position, rules), move), position
 
 
-def _advice(agent: Agent, position: Position, move: Explained) -> Advice:
+def _with_action_graph(agent: Agent, position: Position, move: Explained) -> Advice:
     graph = position_graph(agent, position)
-    # Widening lets pruned moves back in.
-    visited = [
-        c for c in move.candidates + move.second_candidates if c.visits and not c.wants_second
-    ]
-    searched = [move.cards, *(candidate.cards for candidate in visited)]
-    pruned = [card_names(later) for layer in graph.layers()[1:] for later in layer]
+    pruned = [card_names(cards) for layer in graph.layers()[1:] for cards in layer]
+    # Widening may have let some of those back into the search.
+    searched = [move.cards]
+    for candidate in move.candidates + move.second_candidates:
+        if candidate.visits and not candidate.wants_second:
+            searched.append(candidate.cards)
     return Advice(
         **vars(move),
         pruned=[cards for cards in pruned if cards not in searched],

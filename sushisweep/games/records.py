@@ -132,23 +132,30 @@ def _read_seed(seed: object) -> int | None:
 
 
 def _read_advice(advice: object) -> dict[str, Any]:
-    table = values.keyed(advice, ("cards", "candidates", "second_candidates"))
-    return {
-        key: [*map(_read_candidate, values.items(table.get(key, []), key, 0, limits.CHOICES))]
-        for key in ("candidates", "second_candidates")
-    }
+    """Older records have no scores, and do not say what decided."""
+    lists, criteria = ("candidates", "second_candidates"), ("decided_by", "second_decided_by")
+    table = values.keyed(advice, ("cards", *lists, *criteria))
+    read: dict[str, Any] = {key: str(table.get(key) or "") for key in criteria}
+    for key in lists:
+        candidates = values.items(table.get(key, []), key, 0, limits.CHOICES)
+        read[key] = [_read_candidate(candidate) for candidate in candidates]
+    return read
 
 
 def _read_candidate(candidate: object) -> dict[str, Any]:
-    table = values.keyed(candidate, ("cards", "wants_second", "visits", "value"))
+    figures, switches = ("value", "score", "prior"), ("wants_second", "close_call")
+    table = values.keyed(candidate, ("cards", "visits", *figures, *switches))
     values.require(table, "cards", "visits")
-    value = table.get("value")
-    return {
-        "cards": read_cards(table["cards"], "cards", 1, 2),
-        "wants_second": values.switch(table.get("wants_second", False), "wants_second"),
+    read: dict[str, Any] = {
+        "cards": card_names(read_cards(table["cards"], "cards", 1, 2)),
         "visits": values.whole_number(table["visits"], "visits", 0, limits.GAMES),
-        "value": None if value is None else values.number(value, "value", -1e300, 1e300),
     }
+    for key in figures:
+        figure = table.get(key)
+        read[key] = None if figure is None else values.number(figure, key, -1e300, 1e300)
+    for key in switches:
+        read[key] = values.switch(table.get(key, False), key)
+    return read
 
 
 def _read_round(entry: object, players: int | None) -> RecordedRound:

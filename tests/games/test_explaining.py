@@ -8,6 +8,8 @@ import pytest
 
 import sushisweep
 from sushisweep import Agent, InputError
+from sushisweep.games.records import read_game
+from sushisweep.report.reasons import reason_tables
 
 AGENTS = {
     "basic": {},
@@ -17,11 +19,111 @@ AGENTS = {
     "rhea": {"base": "rhea", "shift_left": True, "iterations": 2},
     "random": {"base": "random"},
 }
+FINAL = "def final(child, node):\n    return child.value - child.visits / 100\n"
+# Every way of choosing a move, and what may decide in it.
+CHOOSERS = {
+    "most visits": ({}, {"visits"}),
+    "most visits, by kind": ({"information_set": True}, {"visits"}),
+    "best mean": ({"base": "tag_mcts"}, {"value"}),
+    "best mean, some untried": ({"base": "tag_mcts", "iterations": 4}, {"value"}),
+    "a tree each": ({"base": "tag_mcts", "opponent_tree": "multi_tree"}, {"value"}),
+    "robust": ({"base": "tag_mcts", "final_choice": "robust"}, {"visits", "value"}),
+    "halving": ({"base": "champion"}, {"halving"}),
+    "halving with a prior": ({"base": "grandmaster"}, {"halving"}),
+    "halving, some untried": ({"base": "grandmaster", "iterations": 3}, {"halving"}),
+    "votes": ({"voters": 5}, {"votes"}),
+    "votes after halving": ({"base": "grandmaster", "voters": 3}, {"votes"}),
+    "final": ({"heuristic_source": FINAL}, {"final"}),
+    "final with voters": ({"heuristic_source": FINAL, "voters": 12}, {"final"}),
+}
 WEAK = Agent({"iterations": 5})
 
 
 def records(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def searches(game):
+    """For each search of the measured agent: its criterion, its candidates and the move played."""
+    for recorded in game["rounds"]:
+        for advice in recorded["advice"]:
+            cards = advice["cards"]
+            if advice["decided_by"]:
+                yield advice["decided_by"], advice["candidates"], (cards[0], len(cards) > 1)
+            if advice["second_decided_by"]:
+                yield advice["second_decided_by"], advice["second_candidates"], (cards[1], False)
+
+
+def move_of(candidate):
+    return candidate["cards"][-1], candidate["wants_second"]
+
+
+@pytest.fixture(scope="module", params=CHOOSERS)
+def chooser(request, tmp_path_factory):
+    changes, criteria = CHOOSERS[request.param]
+    agent = sushisweep.load_agent({"iterations": 60} | changes)
+    path = tmp_path_factory.mktemp("explained") / "games.jsonl"
+    sushisweep.match(agent, against=WEAK, games=12, seed=9, record=path, explain=True)
+    return agent, criteria, records(path)
+
+
+def test_no_candidate_scores_higher_than_the_one_played(chooser):
+    _, criteria, games = chooser
+    found = [search for game in games for search in searches(game)]
+    assert len(found) >= 12 * 24 and {criterion for criterion, _, _ in found} == criteria
+    for _, candidates, played in found:
+        scored = [candidate for candidate in candidates if candidate["score"] is not None]
+        best = max(candidate["score"] for candidate in scored)
+        assert played in [move_of(candidate) for candidate in scored if candidate["score"] == best]
+
+
+def test_the_page_ranks_the_played_move_first_by_the_figure_that_it_shows(chooser):
+    for game in map(read_game, chooser[2]):
+        for recorded in game.rounds:
+            for advice, turn in zip(recorded.advice[:-1], recorded.turns, strict=False):
+                tables = reason_tables(advice, turn[game.seat])
+                assert tables
+                for table in tables:
+                    names, remarks, scores, *_ = zip(*table["rows"], strict=True)
+                    scores = [float(score) for score in scores if score != "-"]
+                    assert remarks[0] == "played" and scores == sorted(scores, reverse=True)
+                    assert len(set(names)) == len(names)
+
+
+def test_a_score_is_what_its_criterion_says(chooser):
+    agent, _, games = chooser
+    for criterion, candidates, played in searches(games[0]):
+        tried = [candidate for candidate in candidates if candidate["visits"]]
+        if criterion == "visits":
+            assert all(candidate["score"] == candidate["visits"] for candidate in candidates)
+        elif criterion == "value":
+            for candidate in candidates:
+                assert candidate["score"] == pytest.approx(candidate["value"] or 0, abs=1e-5)
+        elif criterion == "votes":
+            votes = {move_of(candidate): candidate["score"] for candidate in candidates}
+            assert sum(votes.values()) == agent["voters"]
+        elif criterion == "final" and agent["voters"] == 1:
+            for candidate in tried:
+                expected = candidate["value"] - candidate["visits"] / 100
+                assert candidate["score"] == pytest.approx(expected, abs=1e-5)
+        elif criterion == "halving":
+            assert all((each["prior"] is not None) == bool(agent["root_prior"]) for each in tried)
+            [winner] = [candidate for candidate in tried if move_of(candidate) == played]
+            for finalist in (each for each in tried if each["visits"] == winner["visits"]):
+                gap = sum((finalist[key] or 0) - (winner[key] or 0) for key in ("value", "prior"))
+                assert finalist["score"] == pytest.approx(gap, abs=1e-5)
+
+
+def test_close_calls_are_rare_and_never_a_copy_of_the_card_played(chooser):
+    found = [search for game in chooser[2] for search in searches(game)]
+    rivals = [
+        (move_of(candidate), played)
+        for _, candidates, played in found
+        for candidate in candidates
+        if candidate["close_call"]
+    ]
+    assert len(rivals) < 0.15 * len(found)
+    assert all(rival != played for rival, played in rivals)
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -40,8 +142,9 @@ def test_an_agent_repeats_its_recorded_moves_and_reasons(name, tmp_path):
         ):
             advice = sushisweep.advise(agent, game, round=number, turn=turn).to_dict()
             assert advice["cards"] == laid[game["seat"]] and reasons.items() <= advice.items()
-    for one in (one for game in explained for one in game["rounds"]):
-        del one["advice"]
+    for game in explained:
+        for recorded in game["rounds"]:
+            del recorded["advice"]
     assert explained == records(tmp_path / "plain")
 
 
@@ -53,7 +156,7 @@ def test_any_seat_of_a_tournaments_game_repeats_and_another_agent_has_its_own_op
     for turn, laid in enumerate(game["rounds"][1]["turns"]):
         assert cli(f"advise a.toml {place} {turn} --seat {seat}").json["cards"] == laid[seat]
     second = cli(f"advise paper {place} 1 --seat {seat}").json
-    assert sum(one["visits"] for one in second["candidates"]) == 200
+    assert sum(candidate["visits"] for candidate in second["candidates"]) == 200
     for words, cause in (
         (f"{place} 1", "round, turn and seat"),
         (f"{place} 9 --seat 0", "turn must be from 0 to 8"),
@@ -70,7 +173,7 @@ def test_a_person_plays_a_game_with_slips_a_hint_and_chopsticks(cli):
         typed = "sqid\n0\n\n1 2\nhint\n" + "1 2\nchop\n1\n" * 27
         outcome = cli(f"play random --seed {seed} --record {seed}.jsonl", stdin=typed.encode())
         (game,) = records(f"{seed}.jsonl")
-        if any(len(turn[0]) == 2 for one in game["rounds"] for turn in one["turns"]):
+        if any(len(turn[0]) == 2 for recorded in game["rounds"] for turn in recorded["turns"]):
             break
     assert outcome.status == 0 == cli(f"show {seed}.jsonl").status and seed < 19
     for said in (
