@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sushisweep import _gymnasium  # noqa: F401
+from sushisweep._gymnasium import register_environment as _register_environment
 from sushisweep._version import __version__ as __version__
 from sushisweep.engine import sources as _sources  # noqa: F401 (it must see the files first)
 
@@ -13,6 +13,8 @@ __all__ = [
     "evaluate", "export", "init", "ladder", "load_agent", "make_env", "match", "read_run", "run",
     "score_game", "show", "tag_rates", "tournament", "write_report",
 ]  # fmt: skip
+
+_register_environment()
 
 if TYPE_CHECKING:
     from sushisweep.agents.agent import Agent

@@ -1,42 +1,29 @@
-"""Registers our environment with Gymnasium, whichever is imported first, without importing it."""
+"""Registers our environment with Gymnasium, if that is installed."""
 
-import importlib.util
 import sys
-from importlib.machinery import ModuleSpec
-from typing import Any
+from pathlib import Path
 
 
-def _register(gymnasium: Any) -> None:
+def register_environment() -> None:
+    # Importing Gymnasium would more than double the time that `sushisweep --help` takes.
+    if _is_our_command():
+        return
+    try:
+        import gymnasium
+    except ImportError:
+        return
     gymnasium.register(
         "sushisweep/SushiGo-v0",
-        "sushisweep.api:single_env",
+        entry_point="sushisweep.api:single_env",
         vector_entry_point="sushisweep.api:make_env",
+        # A wrapper would hide `fields` and `action_masks`. The environment checks its own calls.
+        order_enforce=False,
+        disable_env_checker=True,
     )
 
 
-class _WhenImported:
-    _is_looking = False
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name != "gymnasium" or self._is_looking:
-            return None
-        self._is_looking = True
-        try:
-            spec = importlib.util.find_spec(name)
-        finally:
-            self._is_looking = False
-        if spec and (loader := spec.loader):
-            execute = loader.exec_module
-
-            def execute_and_register(module: Any) -> None:
-                execute(module)
-                _register(module)
-
-            vars(loader)["exec_module"] = execute_and_register
-        return spec
-
-
-if sys.modules.get("gymnasium"):
-    _register(sys.modules["gymnasium"])
-else:
-    sys.meta_path.insert(0, _WhenImported())
+def _is_our_command() -> bool:
+    """Whether this process was started as `sushisweep ...` or `python -m sushisweep ...`."""
+    # Under `-m`, sys.argv lacks the module's name while the package is being imported.
+    program_and_arguments = sys.orig_argv[-len(sys.argv) :]
+    return bool(program_and_arguments) and Path(program_and_arguments[0]).stem == "sushisweep"
