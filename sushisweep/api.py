@@ -34,6 +34,7 @@ from sushisweep.io.writing import write_new
 
 if TYPE_CHECKING:
     from distributed import Client
+    from gymnasium.vector import AutoresetMode
     from optuna.samplers import BaseSampler
     from pandas import DataFrame
 
@@ -419,15 +420,22 @@ def make_env(
     players: int = 3,
     rules: str = "official",
     threads: int | None = None,
+    autoreset_mode: AutoresetMode | str = "SameStep",
 ) -> SushiGoVectorEnv:
-    """A Gymnasium environment of so many games against these agents; see docs/training.md."""
+    """A Gymnasium environment of so many games against these agents; see docs/training.md.
+
+    `autoreset_mode` is "SameStep", "NextStep" or "Disabled". Gymnasium's observation wrappers
+    need "NextStep".
+    """
     if importlib.util.find_spec("gymnasium") is None:
         raise SushisweepError("an environment needs Gymnasium; run `pip install '.[rl]'`")
     from sushisweep.games.environment import SushiGoVectorEnv
 
     games = typed.whole_number(num_envs, "num_envs", 1, limits.ENVIRONMENTS)
     setting = seated([], against, players, False, rules, 0)[1]
-    return SushiGoVectorEnv(games, setting.lineup, setting.rules, checked_threads(threads))
+    return SushiGoVectorEnv(
+        games, setting.lineup, setting.rules, checked_threads(threads), autoreset_mode
+    )
 
 
 def single_env(

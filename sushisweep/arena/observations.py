@@ -1,6 +1,7 @@
 """What a seat knows and may do, as arrays for a policy. docs/training.md describes them.
 
-Both have the same size at any table. Arrays here have a row for each block, and lanes last.
+Observations and action masks have the same size for any number of players. The engine keeps its
+games in blocks of 64 lanes, so the arrays read from it have the shape (blocks, ..., lanes).
 """
 
 import itertools
@@ -13,73 +14,109 @@ from sushisweep.engine.game.state import Table
 from sushisweep.engine.session import Engine
 from sushisweep.engine.simd.layout import LANES
 
-PLACES = dealt_size(MIN_PLAYERS)  # in a hand
-ACTIONS = PLACES + PLACES * PLACES
-_SIZES = {
-    "cards": PLACES * CARDS,
-    **dict.fromkeys(("players", "round", "turn"), 1),
+MAX_HAND_SIZE = dealt_size(MIN_PLAYERS)
+ACTION_COUNT = MAX_HAND_SIZE + MAX_HAND_SIZE**2  # single cards, then ordered pairs
+
+_FIELD_SIZES = {
+    "cards": MAX_HAND_SIZE * CARDS,
+    "players": 1,
+    "round": 1,
+    "turn": 1,
     "scores": MAX_PLAYERS,
     "tables": MAX_PLAYERS * len(Table.fields()),
     "known": MAX_PLAYERS,
     "hands": MAX_PLAYERS * CARDS,
     "unseen": CARDS,
 }
-*_STARTS, SIZE = itertools.accumulate(_SIZES.values(), initial=0)
-FIELDS = {name: slice(at, at + _SIZES[name]) for name, at in zip(_SIZES, _STARTS, strict=True)}
-_PLACES = np.arange(PLACES, dtype=np.int8)[:, None]
-_PAIRS = np.array([
-    [max(one, other) < size and one != other for one in range(PLACES) for other in range(PLACES)]
-    for size in range(PLACES + 1)
-])  # fmt: skip
+OBSERVATION_SIZE = sum(_FIELD_SIZES.values())
+_FIELD_BOUNDS = itertools.pairwise(itertools.accumulate(_FIELD_SIZES.values(), initial=0))
+FIELDS = {name: slice(*bounds) for name, bounds in zip(_FIELD_SIZES, _FIELD_BOUNDS, strict=True)}
 
 
-class Sight:
-    """One seat's, in every game of an engine, at the start of a turn."""
+def _action_mask_table() -> NDArray[np.bool_]:
+    """Every possible mask, by hand size and then by whether chopsticks are on the table."""
+    masks = np.zeros((MAX_HAND_SIZE + 1, 2, ACTION_COUNT), bool)
+    for hand_size in range(MAX_HAND_SIZE + 1):
+        masks[hand_size, :, :hand_size] = True
+        for first, second in itertools.permutations(range(hand_size), 2):
+            masks[hand_size, 1, MAX_HAND_SIZE + MAX_HAND_SIZE * first + second] = True
+    return masks
+
+
+_ACTION_MASKS = _action_mask_table()
+
+
+class SeatView:
+    """One seat's view of every game in an engine. It is valid until the turn ends."""
 
     def __init__(self, engine: Engine, seat: int) -> None:
-        self._engine, self._seat, self._game = engine, seat, engine.blocks.all.game
+        self._engine = engine
+        self._seat = seat
+        self._game = engine.blocks.all.game
         self._turn = int(self._game.turn[0])
-        self._size = dealt_size(engine.players) - self._turn if self._game.round[0] < ROUNDS else 0
-        # The hand is sorted, so a place holds the card that as many kinds come before.
-        hand = self._game.hands[:, (seat + self._turn) % engine.players]
-        self._cards = np.zeros((len(hand), PLACES, LANES), np.int8)
-        before = np.zeros_like(hand[:, :1])
-        for card in range(CARDS):
-            before += hand[:, card : card + 1]
-            self._cards += before <= _PLACES
+        is_over = self._game.round[0] == ROUNDS
+        self.hand_size = 0 if is_over else dealt_size(engine.players) - self._turn
+        self._hand = _sorted_cards(self._game.hands[:, (seat + self._turn) % engine.players])
 
     def observations(self) -> NDArray[np.float32]:
-        """Only what is not 0 at this table is copied, as turning lanes into rows takes the time."""
-        game, players, blocks = self._game, self._engine.players, len(self._cards)
-        seen = np.zeros((blocks, LANES, SIZE), np.float32)
-        part = {name: seen[..., field].swapaxes(1, 2) for name, field in FIELDS.items()}
-        starts = np.arange(blocks * LANES).reshape(blocks, 1, LANES) * SIZE + FIELDS["cards"].start
-        places = starts + CARDS * np.arange(self._size)[:, None] + self._cards[:, : self._size]
-        seen.reshape(-1)[places] = 1
-        part["players"][:], part["round"][:], part["turn"][:] = players, game.round[0], self._turn
-        seats, pile = game.seats.all, self._engine.blocks.all.pile
-        # A seat comes as many places on as it takes passes to hold this seat's hand.
-        others, known = (self._seat - np.arange(players)) % players, min(self._turn + 1, players)
-        tables = np.stack([getattr(seats.table, name)[:, others] for name in Table.fields()], 2)
-        hands = game.hands[:, (others + self._turn) % players]
-        part["scores"][:, :players] = seats.banked[:, others]
-        part["tables"][:, : players * tables.shape[2]] = tables.reshape(blocks, -1, LANES)
-        part["known"][:, :known] = 1
-        part["hands"][:, : known * CARDS] = hands[:, :known].reshape(blocks, -1, LANES)
-        part["unseen"][:] = pile + hands[:, known:].sum(axis=1, dtype=np.int8)
-        return seen.reshape(-1, SIZE)[: self._engine.games]
+        """An array of shape (games, OBSERVATION_SIZE).
 
-    def masks(self) -> NDArray[np.bool_]:
+        Turning lanes into rows takes most of the time, so entries that stay 0 are not written.
+        """
+        game = self._game
+        players = self._engine.players
+        blocks = len(self._hand)
+        observations = np.zeros((blocks, LANES, OBSERVATION_SIZE), np.float32)
+        fields = {name: observations[..., part].swapaxes(1, 2) for name, part in FIELDS.items()}
+
+        row_starts = np.arange(blocks * LANES).reshape(blocks, 1, LANES) * OBSERVATION_SIZE
+        place_starts = FIELDS["cards"].start + CARDS * np.arange(self.hand_size)[:, None]
+        observations.reshape(-1)[row_starts + place_starts + self._hand[:, : self.hand_size]] = 1
+        fields["players"][:] = players
+        fields["round"][:] = game.round[0]
+        fields["turn"][:] = self._turn
+
+        # Seats are listed in the order in which they will hold this seat's hand.
+        order = (self._seat - np.arange(players)) % players
+        seats = game.seats.all
+        fields["scores"][:, :players] = seats.banked[:, order]
+        counts = [getattr(seats.table, name)[:, order] for name in Table.fields()]
+        tables = np.stack(counts, axis=2).reshape(blocks, -1, LANES)
+        fields["tables"][:, : tables.shape[1]] = tables
+
+        known = min(self._turn + 1, players)
+        hands = game.hands[:, (order + self._turn) % players]
+        fields["known"][:, :known] = 1
+        fields["hands"][:, : known * CARDS] = hands[:, :known].reshape(blocks, -1, LANES)
+        in_unknown_hands = hands[:, known:].sum(axis=1, dtype=np.int8)
+        fields["unseen"][:] = self._engine.blocks.all.pile + in_unknown_hands
+        return observations.reshape(-1, OBSERVATION_SIZE)[: self._engine.games]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """An array of shape (games, ACTION_COUNT), which is True for the legal actions."""
         chopsticks = self._game.seats.all.table.chopsticks[:, self._seat]
-        singles = np.arange(PLACES) < self._size
-        either = [np.append(singles, _PAIRS[size]) for size in (0, self._size)]
-        return np.asarray(
-            np.array(either)[np.minimum(chopsticks, 1).reshape(-1)[: self._engine.games]]
-        )
+        has_chopsticks = np.minimum(chopsticks, 1).reshape(-1)[: self._engine.games]
+        return np.asarray(_ACTION_MASKS[self.hand_size, has_chopsticks])
 
     def picks(self, games: NDArray[np.intp], actions: NDArray[np.intp]) -> NDArray[np.int8]:
-        """The first and the second card of legal actions."""
-        first, second = np.divmod(actions - PLACES, PLACES)
-        is_pair, (block, lane) = actions >= PLACES, np.divmod(games, LANES)
-        cards = self._cards[block, np.where(is_pair, first, actions), lane]
-        return np.stack([cards, np.where(is_pair, self._cards[block, second, lane], NO_CARD)])
+        """The cards that legal actions lay: a row of first cards, and a row of second cards."""
+        block, lane = np.divmod(games, LANES)
+        is_pair = actions >= MAX_HAND_SIZE
+        first_place, second_place = np.divmod(actions - MAX_HAND_SIZE, MAX_HAND_SIZE)
+        first = self._hand[block, np.where(is_pair, first_place, actions), lane]
+        second = np.where(is_pair, self._hand[block, second_place, lane], NO_CARD)
+        return np.stack([first, second])
+
+
+def _sorted_cards(counts: NDArray[np.int8]) -> NDArray[np.int8]:
+    """The card in each place of a sorted hand, from the hand's copies of each card.
+
+    A card's number is the number of kinds whose copies all come before its place.
+    """
+    places = np.arange(MAX_HAND_SIZE, dtype=np.int8)[:, None]
+    cards = np.zeros((len(counts), MAX_HAND_SIZE, LANES), np.int8)
+    copies_so_far = np.zeros_like(counts[:, :1])
+    for card in range(CARDS):
+        copies_so_far += counts[:, card : card + 1]
+        cards += copies_so_far <= places
+    return cards

@@ -1,4 +1,4 @@
-"""Games that stop at each turn for picks from outside the engine, and then go on."""
+"""Games that are played one turn at a time, so that Python code can pick for some seats."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -9,20 +9,25 @@ from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.policy import Policy
-from sushisweep.arena.observations import ACTIONS, Sight
+from sushisweep.arena.observations import ACTION_COUNT, SeatView
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.errors import InputError, located, shown
 
 OUTSIDE = -1  # in a seating: the caller picks for this seat
-_ONE_AT_A_TIME = threading.RLock()  # few networks can be called from several threads
+_POLICY_LOCK = threading.RLock()  # few networks are safe to call from several threads
 
 
 class Stepped:
-    """Each turn, `decide` and the caller put every seat's picks down, and `advance` reveals them.
+    """Games that pause at each turn. They are the games that the engine would play in one go.
 
-    The games are those that the engine would play at a stretch.
+    In each turn, `decide` picks for the agents, `set_picks` picks for the OUTSIDE seats, and
+    `advance` reveals the picks. The object can be copied or pickled between any two of these calls.
+
+    `seating` has the shape (games, players), and holds an index into `agents`, or OUTSIDE.
+    A game's deals follow from `seed` and its entry in `numbers`. Another thread can end the games
+    early by setting `stop[0]`.
     """
 
     def __init__(
@@ -33,13 +38,25 @@ class Stepped:
         rules: str,
         seed: int,
         stop: NDArray[np.int8] | None = None,
-        lasts: bool = False,
     ) -> None:
-        self.agents, self.seating, self.numbers = agents, seating, numbers
-        self.engine = Engine(rules, seating.shape[1], agents, len(numbers), stop, lasts=lasts)
+        self.agents = agents
+        self.seating = seating.copy()
+        self.numbers = numbers
+        self._rules = rules
+        self._seed = seed
+        self._stop = stop
+        self.engine = Engine(rules, seating.shape[1], agents, len(numbers), stop)
         self.engine.seat_agents(seed, numbers, seating)
         self.engine.run(Job.BEGIN)
-        self._stop = stop
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An engine holds addresses, so a copy builds its own and takes over the games' state."""
+        arguments = (self.agents, self.seating, self.numbers, self._rules, self._seed)
+        return Stepped, arguments, [array.tobytes() for array in self.engine.game_state]
+
+    def __setstate__(self, state: list[bytes]) -> None:
+        for array, saved in zip(self.engine.game_state, state, strict=True):
+            array.view(np.uint8)[:] = np.frombuffer(saved, np.uint8)
 
     @property
     def is_over(self) -> bool:
@@ -50,49 +67,74 @@ class Stepped:
         return self._stop is not None and bool(self._stop[0])
 
     def decide(self, after_search: Callable[[int, bool], None] | None = None) -> None:
-        """`after_search` gets the agent's number, and whether it has picked its second cards."""
-        for number, agent in enumerate(self.agents):
+        """Let every agent put its picks face down.
+
+        `after_search` is called with the agent's index, and whether it picked second cards.
+        """
+        for index, agent in enumerate(self.agents):
             if isinstance(agent, Policy):
-                self._call(agent, self.seating == number)
+                self._ask_policy(agent, self.seating == index)
                 continue
             for job in (Job.FIRST_PICKS, Job.SECOND_PICKS):
                 self.engine.search.decision.asked = 0
-                self.engine.run(job, number)
+                self.engine.run(job, index)
                 if after_search and not self._is_stopped:
-                    after_search(number, job == Job.SECOND_PICKS)
+                    after_search(index, job == Job.SECOND_PICKS)
 
-    def put_down(self, seat: int, games: NDArray[np.intp], picks: NDArray[np.int8]) -> None:
-        """`picks` has the first cards and the second, which must be legal."""
-        seats, (block, lane) = self.engine.blocks.all.game.seats.all, np.divmod(games, LANES)
-        seats.first[block, seat, lane], seats.second[block, seat, lane] = picks
+    def set_picks(self, seat: int, games: NDArray[np.intp], picks: NDArray[np.int8]) -> None:
+        """`picks` has a row of first cards and a row of second cards, which must be legal."""
+        seats = self.engine.blocks.all.game.seats.all
+        block, lane = np.divmod(games, LANES)
+        seats.first[block, seat, lane] = picks[0]
+        seats.second[block, seat, lane] = picks[1]
 
     def advance(self) -> None:
-        if not self._is_stopped:  # then some seats have no picks
+        """Reveal the picks, and begin the next turn."""
+        if not self._is_stopped:  # after a stop, some seats have no picks
             self.engine.run(Job.NEXT_TURN)
 
-    def _call(self, policy: Policy, is_own: NDArray[np.bool_]) -> None:
-        for seat in np.flatnonzero(is_own.any(axis=0)).tolist():
-            games, sight = np.flatnonzero(is_own[:, seat]), Sight(self.engine, seat)
-            observations, masks = sight.observations()[games], sight.masks()[games]
-            with _ONE_AT_A_TIME:
-                given = policy.function(observations, masks.copy())
+    def abandon(self, games: NDArray[np.intp]) -> None:
+        """Stop playing these games, so that no agent is asked about them again."""
+        blocks = self.engine.blocks.all
+        block, lane = np.divmod(games, LANES)
+        blocks.live[block, lane] = 0
+        blocks.participants.all.due[block, :, lane] = 0
+        self.seating[games] = OUTSIDE
+
+    def _ask_policy(self, policy: Policy, is_seated: NDArray[np.bool_]) -> None:
+        for seat in np.flatnonzero(is_seated.any(axis=0)).tolist():
+            games = np.flatnonzero(is_seated[:, seat])
+            view = SeatView(self.engine, seat)
+            observations = view.observations()[games]
+            masks = view.action_masks()[games]
+            with _POLICY_LOCK:
+                answer = policy.function(observations, masks.copy())
             with located(policy.name):
-                actions = legal_actions(given, masks, self.numbers[games])
-            self.put_down(seat, games, sight.picks(games, actions))
+                actions = checked_actions(answer, masks, self.numbers[games])
+            self.set_picks(seat, games, view.picks(games, actions))
 
 
-def legal_actions(given: Any, masks: NDArray[np.bool_], games: NDArray[Any]) -> NDArray[np.intp]:
-    """Kernels trust their input, so this is where an illegal action is refused."""
+def checked_actions(
+    given: Any, masks: NDArray[np.bool_], game_numbers: NDArray[Any]
+) -> NDArray[np.intp]:
+    """One action for each game. Kernels trust their input, so an illegal one is refused here.
+
+    A finished game has no legal action, and whatever is given for it is ignored.
+    """
     actions = np.asarray(given)
     if actions.shape != (len(masks),) or actions.dtype.kind not in "iu":
         raise InputError(
             f"expected {len(masks):,} whole numbers, an action for each game, not {shown(given)} "
             f"of shape {actions.shape}"
         )
-    inside = actions.astype(np.intp).clip(0, ACTIONS - 1)
-    for row in np.flatnonzero((inside != actions) | ~masks[np.arange(len(masks)), inside])[:1]:
+    in_range = actions.astype(np.intp).clip(0, ACTION_COUNT - 1)
+    is_legal = (in_range == actions) & masks[np.arange(len(masks)), in_range]
+    is_unfinished = masks[:, 0]  # the first card in hand can always be laid
+    illegal = np.flatnonzero(is_unfinished & ~is_legal)
+    if len(illegal):
+        row = illegal[0]
         raise InputError(
-            f"game {games[row]}: action {actions[row]} is illegal; the mask allows "
+            f"game {game_numbers[row]}: action {actions[row]} is illegal; the mask allows "
             f"{shown(np.flatnonzero(masks[row]).tolist())}"
         )
-    return inside
+    return in_range

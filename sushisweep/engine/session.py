@@ -1,5 +1,6 @@
 """The door between Python and the kernels."""
 
+import threading
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from sushisweep.agents.agent import Agent
 from sushisweep.engine.faults import fault_of
 from sushisweep.engine.game.state import write_rules
-from sushisweep.engine.memory import Memory, needs_of, shared_memory
+from sushisweep.engine.memory import needs_of, shared_memory
 from sushisweep.engine.play import (
     Block,
     Participant,
@@ -90,9 +91,10 @@ def run_job(job: int, session_address: int, seat: int) -> None:
 
 
 class Engine:
-    """The memory for some games between some agents. Use it on the thread that made it.
+    """The memory for some games between some agents. One thread may use it at a time.
 
     The first agent is ready to act, and has every seat until `seat_agents` says otherwise.
+    `game_state` lists all that lasts from one decision to the next. It holds no addresses.
     """
 
     def __init__(
@@ -103,26 +105,22 @@ class Engine:
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
         evaluates: bool = False,
-        lasts: bool = False,
     ) -> None:
-        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do.
-
-        One that `lasts` has memory of its own, and so may move between threads.
-        """
+        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do."""
         self.players, self.games, self.table = players, games, Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._players = allocate(Player, max(1, len(agents)))
-        needs = needs_of((agent.built_in for agent in agents), players)
-        self.memory = Memory(needs) if lasts else shared_memory(needs)
+        self._needs = needs_of((agent.built_in for agent in agents), players)
         self.blocks = allocate(Block, -(-games // LANES))
+        self.game_state = [self.blocks.records]
         self.session = session = self._sessions[0]
         self.search = session.search
         session.blocks, session.block_count = self.blocks, len(self.blocks)
         session.players, session.player_count = self._players, len(agents)
-        session.search_lanes = self.memory.lanes
+        session.search_lanes = self._needs.lanes
         session.stop = np.zeros(1, np.int8) if stop is None else stop
-        self.memory.attach(self.search)
+        self._use_this_threads_memory()
         write_rules(self.search.rules, rules, players)
         self._all_blocks = self.blocks.all
         self._all_blocks.live.flat[:games] = 1
@@ -132,7 +130,14 @@ class Engine:
             )
         self.search.player = self._players[0]
         if any(agent.built_in["shift_left"] for agent in agents):
-            self.search.evolution.remembered = allocate(Remembered, games * players)
+            self.search.evolution.remembered = remembered = allocate(Remembered, games * players)
+            self.game_state.append(remembered.records)
+
+    def _use_this_threads_memory(self) -> None:
+        """A search leaves nothing there that the next one needs, so a thread's engines share it."""
+        self._thread = threading.get_ident()
+        self.memory = shared_memory(self._needs)
+        self.memory.attach(self.search)
 
     def seat_agents(
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]
@@ -145,6 +150,8 @@ class Engine:
             )
 
     def run(self, job: Job, seat: int = 0) -> None:
+        if self._thread != threading.get_ident():
+            self._use_this_threads_memory()
         run_job(int(job), address(self._sessions.records), seat)
         if (fault := self.search.evaluator.fault).has_happened:
             raise fault_of(self._agents[self.session.acting], fault, self.table)

@@ -18,9 +18,7 @@ class SeatedGame:
     def __init__(
         self, agents: Sequence[Agent], seating: Sequence[int], rules: str, seed: int
     ) -> None:
-        self.stepped = Stepped(
-            agents, np.array([seating]), np.zeros(1, np.int64), rules, seed, lasts=True
-        )
+        self.stepped = Stepped(agents, np.array([seating]), np.zeros(1, np.int64), rules, seed)
         self.referee, self.seats = Referee(self.stepped.engine), range(len(seating))
         self.turns: list[list[Turn]] = [[]]  # by round
         self.held: list[list[Cards]] = []  # every seat's hand at each earlier turn

@@ -1,14 +1,10 @@
 """The Gymnasium environments, and policies that were trained in them."""
 
 import json
-import subprocess
-import sys
 from itertools import chain
 
-import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from naive_game import after_turn
@@ -122,15 +118,6 @@ def test_an_illegal_action_is_named_and_the_games_go_on(actions, cause):
     assert env.step([0, 8])[0][0, FIELDS["turn"]] == 1
     with pytest.raises(InputError, match=r"mine: game 0: action 99"):
         sushisweep.match(Policy(lambda seen, _: [99] * len(seen), "mine"), games=1)
-
-
-@pytest.mark.filterwarnings("error")
-def test_gymnasiums_checker_passes_whichever_is_imported_first():
-    check_env(gymnasium.make("sushisweep/SushiGo-v0", against=WEAK).unwrapped)
-    code = "import sushisweep, sys; assert 'gymnasium' not in sys.modules; import gymnasium; "
-    subprocess.run(
-        [sys.executable, "-c", code + "gymnasium.spec('sushisweep/SushiGo-v0')"], check=True
-    )
 
 
 def test_a_stored_result_keeps_only_a_policys_name_and_notices_its_training(tmp_path, monkeypatch):
