@@ -49,7 +49,7 @@ def commands() -> None:
     """
 
 
-_RATES = ("speed", "iterations_per_ms", "calls_per_iteration")  # each after `--tag-`
+_TAG_RATES = ("speed", "iterations_per_ms", "calls_per_iteration")  # each after `--tag-`
 
 
 def command(*arguments: shared.Decorator) -> shared.Decorator:
@@ -58,9 +58,11 @@ def command(*arguments: shared.Decorator) -> shared.Decorator:
     def register(job: Callable[..., int | None]) -> click.Command:
         @functools.wraps(job)
         def call(**parsed: Any) -> int | None:
-            given = {key: v for key, v in parsed.items() if v not in (None, False, ())}
+            given = {key: value for key, value in parsed.items() if value not in (None, False, ())}
             output = Output(given.pop("json", False), given.pop("quiet", False))
-            rates = {key[4:]: given.pop(key) for key in [*given] if key[4:] in _RATES}
+            rates = {
+                rate: given.pop(f"tag_{rate}") for rate in _TAG_RATES if f"tag_{rate}" in given
+            }
             with _notes_on_standard_error(output.quiet), sushisweep.tag_rates(**rates):
                 if "agent" in given and "changes" in parsed:
                     given["agent"] = sushisweep.load_agent(

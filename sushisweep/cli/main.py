@@ -1,6 +1,8 @@
 """Runs one command, and turns what goes wrong into a message and a status."""
 
+import errno
 import gc
+import glob
 import io
 import os
 import signal
@@ -8,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -27,18 +29,30 @@ def main() -> NoReturn:
             # Windows would write a redirected export in a code page that loses Greek letters.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     _make_interrupts_stick()
-    try:
-        status = run_command(sys.argv[1:])
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = PIPE_CLOSED
+    words = sys.argv[1:]
+    status = run_command(expanded(words) if sys.platform == "win32" else words)
+    for stream in (sys.stdout, sys.stderr):
+        _flush_or_discard(stream)
     if status == INTERRUPTED:
         # Python would end with the signal instead, if the interrupt passed through an `exec`.
-        with suppress(OSError):
-            sys.stdout.flush()
         os._exit(status)
     gc.freeze()  # collecting Numba's objects would only delay the exit
     sys.exit(status)
+
+
+def expanded(words: Sequence[str]) -> list[str]:
+    """Expand `~`, `*` and `?` as a Unix shell would, since the shells of Windows do not.
+
+    A pattern that matches no file stays as it is. So do brackets, which a file's name may have.
+    """
+    result = []
+    for word in words:
+        if word == "~" or word.startswith(("~/", "~\\")):
+            word = os.path.expanduser(word)
+        is_pattern = "*" in word or "?" in word
+        matches = glob.glob(word.replace("[", "[[]"), recursive=True) if is_pattern else []
+        result += sorted(matches) or [word]
+    return result
 
 
 def run_command(words: Sequence[str]) -> int:
@@ -61,21 +75,36 @@ def run_command(words: Sequence[str]) -> int:
         is_stored = words[0] in ("run", "ladder", "curve") or (
             words[0] == "tournament" and "--out" in words
         )
-        again = "; the same command resumes it" * is_stored
+        again = "; the same command resumes it" if is_stored else ""
         return _fail(f"interrupted{again}", INTERRUPTED)
-    except BrokenPipeError:
-        raise
     except InputError as error:
         return _fail(f"error: {error}", BAD_INPUT)
-    except (SushisweepError, OSError) as error:
+    except SushisweepError as error:
         return _fail(f"error: {error}", FAILED)
+    except OSError as error:
+        return PIPE_CLOSED if _is_closed_pipe(error) else _fail(f"error: {error}", FAILED)
     except MemoryError:
         return _fail("error: out of memory; use fewer --threads or iterations", FAILED)
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"sushisweep: {message}", file=sys.stderr)
+    with suppress(OSError):  # standard error may be on the full disk too
+        print(f"sushisweep: {message}", file=sys.stderr)
     return status
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """As after `| head`. Windows calls it an invalid argument, and names no file."""
+    is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or is_windows_form
+
+
+def _flush_or_discard(stream: TextIO) -> None:
+    """Python flushes at exit, and would report a failure a second time, with status 120."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _make_interrupts_stick() -> None:

@@ -2,32 +2,45 @@
 
 import errno
 import hashlib
+import io
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from sushisweep.errors import InputError, SushisweepError, located, shown
 
-_WRONG_PLACE = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
+_WRONG_PLACE = (
+    FileExistsError,
+    FileNotFoundError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
+# Windows gives EINVAL for a name with a character that it forbids, such as "?".
+_WRONG_PLACE_CODES = (errno.EROFS, errno.ENAMETOOLONG, errno.EINVAL)
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:
     """Replace the file in one step, making its folder if need be. Text is stored as UTF-8."""
-    target = Path(path)
-    partial = _partial(target)
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    with replacing(Path(path)) as partial, partial.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A temporary file for the caller to write, which then replaces the target in one step."""
+    partial = _partial(target)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        raise _cannot_write(target, error) from None
+        with _writing(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield partial
+            partial.replace(target)
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -35,17 +48,38 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
 
 def append_to(path: Path, text: str) -> None:
     """A crash may leave a part of the text."""
-    try:
-        with path.open("ab") as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise _cannot_write(path, error) from None
+    with _writing(path), path.open("ab") as file:
+        file.write(text.encode())
 
 
 def write_new(path: str | os.PathLike[str], text: str) -> None:
     """Write a file that must not exist yet."""
     with new_file(path) as file:
         file.write(text)
+
+
+def write_all_new(texts: Mapping[Path, str]) -> None:
+    """Write all of these new files or none, so that a command that failed can be run again."""
+    for path in texts:
+        refuse_existing(path)
+    with ExitStack() as undo:
+        for path, text in texts.items():
+            write_new(path, text)
+            undo.callback(path.unlink, missing_ok=True)
+        undo.pop_all()
+
+
+class _PartialFile(io.FileIO):
+    """Its failures name the target, wherever the caller happens to write or flush."""
+
+    def __init__(self, partial: Path, target: Path) -> None:
+        with _writing(target):
+            super().__init__(partial, "w")
+        self._target = target
+
+    def write(self, data: Any) -> int:
+        with _writing(self._target):
+            return super().write(data)
 
 
 @contextmanager
@@ -55,8 +89,9 @@ def new_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     make_folder(target.parent)
     refuse_existing(target)
     partial = _partial(target)
+    stream = io.BufferedWriter(_PartialFile(partial, target))
     try:
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+        with io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="\n") as file:
             yield file
     except BaseException:
         partial.unlink(missing_ok=True)
@@ -94,19 +129,29 @@ def _seal(content: bytes) -> bytes:
 
 
 def make_folder(path: str | os.PathLike[str]) -> None:
-    """Make an output folder and try it before the work, so that a wrong path costs no games."""
+    """Make an output folder and try it before the work, so that a failure costs no games."""
     probe = Path(path, f".{uuid.uuid4().hex}.partial")
     try:
         probe.parent.mkdir(parents=True, exist_ok=True)
-        probe.touch(exist_ok=False)
-        probe.unlink()
+        try:
+            probe.write_bytes(b"probe")  # an empty file would still fit on a full disk
+        finally:
+            probe.unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_write(Path(path), error) from None
     except ValueError:
         raise InputError(f"{shown(str(path))} cannot be a folder's name; choose another") from None
 
 
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+
+
 def _cannot_write(path: Path, error: OSError) -> SushisweepError:
-    if isinstance(error, (*_WRONG_PLACE, PermissionError)) or error.errno == errno.EROFS:
+    if isinstance(error, _WRONG_PLACE) or error.errno in _WRONG_PLACE_CODES:
         return InputError(f"{path}: cannot write here ({error.strerror}); choose another path")
     return SushisweepError(f"{path}: cannot write ({error.strerror}); fix that and run again")

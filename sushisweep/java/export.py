@@ -9,7 +9,7 @@ from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
 from sushisweep.errors import InputError, shown
 from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
-from sushisweep.io.writing import make_folder, refuse_existing, write_new
+from sushisweep.io.writing import write_all_new
 from sushisweep.java.names import KEYWORDS
 from sushisweep.java.sources import OF_SEARCH, TEMPLATES, Sources
 
@@ -68,9 +68,5 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
     files = sources.files | {"player.json": json.dumps(table, indent=2) + "\n", "README.md": readme}
     if agent.file and kind != "none":  # so that player.json loads here again
         files[agent.file.name] = agent.file.source
-    make_folder(folder)
-    for name in files:
-        refuse_existing(folder / name)
-    for name, text in files.items():
-        write_new(folder / name, text)
+    write_all_new({folder / name: text for name, text in files.items()})
     return readme

@@ -5,7 +5,6 @@ One SQLite table holds checksummed JSON entries, each written in its own transac
 
 import json
 import sqlite3
-import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +14,7 @@ from typing import Any
 
 from sushisweep.arena.tally import Tally
 from sushisweep.errors import InputError, SushisweepError
-from sushisweep.io.writing import write_atomically
+from sushisweep.io.writing import replacing
 from sushisweep.runs import migration
 
 LEDGER = "ledger.db"
@@ -69,11 +68,9 @@ class Ledger:
 
     @staticmethod
     def create(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            empty = Path(scratch, LEDGER)
-            with closing(sqlite3.connect(empty)) as database:
-                database.execute(_SCHEMA)
-            write_atomically(folder / LEDGER, empty.read_bytes())
+        path = folder / LEDGER
+        with replacing(path) as partial, _explained(path), closing(_connect(partial)) as database:
+            database.execute(_SCHEMA)
 
     def store_plan(self, table: str, rows: list[Planned]) -> None:
         """Readers follow the stored plan, so later releases are free to plan differently."""
@@ -118,17 +115,26 @@ class Ledger:
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         assert self.path is not None
-        # By path, as SQLite refuses the address of a network share.
-        try:
-            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
-                yield database
-        except (sqlite3.Error, UnicodeDecodeError) as error:
-            if any(name in getattr(error, "sqlite_errorname", "") for name in _OUTSIDE_FAILURES):
-                raise SushisweepError(
-                    f"{self.path}: {error}; check the disk's space and permissions, "
-                    "then run the same command to resume"
-                ) from None
-            raise damaged(self.path, error) from None
+        with _explained(self.path), closing(_connect(self.path)) as database, database:
+            yield database
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=30)  # by path, as SQLite refuses a network share's URI
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ours: either the disk failed, or the file is damaged."""
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if any(name in getattr(error, "sqlite_errorname", "") for name in _OUTSIDE_FAILURES):
+            raise SushisweepError(
+                f"{path}: {error}; check the disk's space and permissions, "
+                "then run the same command to resume"
+            ) from None
+        raise damaged(path, error) from None
 
 
 def _checksum(kind: object, key: object, data: object) -> int:

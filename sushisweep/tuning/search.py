@@ -38,7 +38,8 @@ def is_ours(sweep: Sweep, sampler: BaseSampler | None) -> bool:
 def _taking_short_turns() -> Iterator[None]:
     """A thread that plays needs Python for moments, and would wait 5 ms each time for this one."""
     usual = sys.getswitchinterval()
-    sys.setswitchinterval(min(usual, 1e-4))
+    # Windows counts a wait in whole milliseconds. With less, a waiting thread would spin.
+    sys.setswitchinterval(min(usual, 1e-3 if sys.platform == "win32" else 1e-4))
     try:
         yield
     finally:

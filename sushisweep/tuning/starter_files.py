@@ -13,7 +13,7 @@ from sushisweep.errors import InputError, known_name
 from sushisweep.heuristics.checking import routines_at_any_table
 from sushisweep.heuristics.file import shipped_file, shipped_names
 from sushisweep.io.limits import KEYWORD
-from sushisweep.io.writing import write_new
+from sushisweep.io.writing import write_all_new
 
 
 def starter_text(name: str = "starter.toml") -> str:
@@ -39,9 +39,7 @@ def write_heuristic_starter(path: Path, shipped: str) -> Path:
         file=_quoted(heuristic.name), name=_quoted(f"Tuning {heuristic.name}"), path=_quoted(place),
         space="\n".join(_space_of(agent)), needs="".join(f"\n{line}" for line in _needs_of(agent)),
     )  # fmt: skip
-    if source:
-        write_new(heuristic, source)
-    write_new(sweep, text)
+    write_all_new({heuristic: source, sweep: text} if source else {sweep: text})
     return sweep
 
 

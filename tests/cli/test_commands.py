@@ -246,7 +246,6 @@ def test_advise_answers_before_the_input_ends_and_ctrl_c_is_130():
         assert adviser.wait(60) == 130 and "Traceback" not in adviser.stderr.read()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="a closed pipe is another error elsewhere")
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)

@@ -58,7 +58,7 @@ def test_a_run_broken_again_and_again_ends_like_an_unbroken_one(unbroken, tmp_pa
 def in_a_process(folder, preparation):
     script = f"""
 import sys; sys.path[:0] = {[str(TESTS / "helpers"), str(TESTS.parent)]!r}
-import os, resource, signal, simulated, sushisweep.errors
+import os, simulated, sushisweep.errors
 strength = simulated.hill
 {preparation}
 try:
@@ -66,7 +66,7 @@ try:
 except sushisweep.errors.SushisweepError as error:
     print(type(error).__name__, error)
 """
-    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    return subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
 
 
 KILL_ITSELF = """
@@ -74,13 +74,17 @@ def strength(agent):
     return simulated.hill(agent) if len(backend.played) < 20 else os.kill(os.getpid(), 9)
 """
 # A limit on the size of files makes writes fail as they do on a full disk.
-FILL_THE_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
+FILL_THE_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
+IS_WINDOWS = sys.platform == "win32"
+NEEDS_SIZE_LIMIT = pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot limit a file's size")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 @pytest.mark.parametrize(
     ("accident", "status", "said"),
-    [(KILL_ITSELF, -9, ""), (FILL_THE_DISK, 0, "SushisweepError")],
+    [
+        (KILL_ITSELF, 9 if IS_WINDOWS else -9, ""),
+        pytest.param(FILL_THE_DISK, 0, "SushisweepError", marks=NEEDS_SIZE_LIMIT),
+    ],
     ids=["killed", "full disk"],
 )
 def test_a_run_resumes_after_an_accident(unbroken, tmp_path, accident, status, said):
