@@ -23,7 +23,8 @@ from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
 from sushisweep.tuning.candidates import Grid, LightStorage, Space
 from sushisweep.tuning.journal import Journal
-from sushisweep.tuning.sampler.sampler import Sampler, generation_size
+from sushisweep.tuning.sampler.learner import generation_size
+from sushisweep.tuning.sampler.sampler import Sampler
 from sushisweep.tuning.spending import games_to_come, kept_points
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import OURS, Sweep
@@ -72,7 +73,9 @@ class Search:
             earlier = study.earlier_search
             similar = [*map(self._space.frozen, earlier.trials if earlier else ())]
             then = Space(earlier.sweep).distributions if earlier else {}
-            self._sampler.go_on(self._optuna, self._space.distributions, study.start, similar, then)
+            self._sampler.warm_start(
+                self._optuna, self._space.distributions, study.start, similar, then
+            )
         elif settings.sampler in ("tpe", "random"):
             self._optuna.enqueue_trial(self._space.inside(study.start))
 
@@ -119,6 +122,7 @@ class Search:
         asked = self._optuna.ask(self._space.distributions)
         proposed = self._space.tidied(asked.params)
         if (values := values or proposed) != proposed:
+            asked.set_user_attr("weight", 0)  # its values are not to blame
             self._optuna.tell(asked, state=TrialState.FAIL)
         agent = self._sweep.agent.replace(values)
         return _Candidate(

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sushisweep.tuning.sampler.model import Model, Result
+from sushisweep.tuning.sampler.model import Model
+from sushisweep.tuning.sampler.observations import Observation
 
 _WAIT = 12  # trials for each parameter, before the first contest
 _STRAIN = 0.5  # what an option must seem to gain from ranges of its own, in units of the noise
@@ -31,7 +32,7 @@ class Contest:
         rows = zip(*(side.propose(each, rng) for side in self._sides), strict=True)
         return [proposal for row in rows for proposal in row]
 
-    def learn(self, results: Sequence[Result]) -> None:
+    def learn(self, results: Sequence[Observation]) -> None:
         weight = sum(one.weight for one in results)
         self._results += weight
         if len(self._sides) == 1:

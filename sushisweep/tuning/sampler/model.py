@@ -7,13 +7,14 @@ Gains and costs are in units of one trial's noise.
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from optuna.distributions import BaseDistribution
 from scipy.special import ndtri
 
 from sushisweep.tuning.sampler.axes import Choice, Range, axis_of
+from sushisweep.tuning.sampler.observations import Observation
 from sushisweep.tuning.sampler.regression import Numbers
 from sushisweep.tuning.sampler.surface import Generation, Surface, Surveyor
 
@@ -31,14 +32,6 @@ _OTHERS_WEIGHT = 0.2  # of the results with another option, once a search keeps 
 _STIFFNESS, _FEWEST_RESULTS = 0.3, 30  # for judging where the ranges would lie with another option
 _LUCK = 1  # how far an option may have been unlucky, in standard errors
 _HOPE = 0.5  # what tuning a parameter may yet gain, in standard errors of its slope
-
-
-class Result(NamedTuple):
-    values: Mapping[str, Any]  # of the parameters that were active
-    objective: float  # more is better
-    signal: float
-    weight: float
-    group: str
 
 
 class Model:
@@ -85,7 +78,7 @@ class Model:
             for row, draws in zip(mirrored, for_choices, strict=True)
         ]
 
-    def learn(self, results: Sequence[Result]) -> None:
+    def learn(self, results: Sequence[Observation]) -> None:
         self._surveyor.generations.append(self._generation(results))
         if self._ranges or self._choices:
             surface, spreads = self._survey()
@@ -96,8 +89,8 @@ class Model:
     def recall(
         self,
         space: Mapping[str, BaseDistribution],
-        similar: Sequence[Sequence[Result]],
-        kept: Sequence[Sequence[Result]],
+        similar: Sequence[Sequence[Observation]],
+        kept: Sequence[Sequence[Observation]],
     ) -> None:
         """Go on from a search of another `space`, whose answer is the start.
 
@@ -201,7 +194,7 @@ class Model:
         goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
         self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
 
-    def _generation(self, results: Sequence[Result]) -> Generation:
+    def _generation(self, results: Sequence[Observation]) -> Generation:
         values, objective, signal, weights, groups = zip(*results, strict=True)
         places, options = _places(self._ranges, values), _places(self._choices, values)
         return Generation(
