@@ -1,6 +1,6 @@
 """Times exported players in TAG, to fit the prices of `budget_ms` and to check them.
 
-    python benchmarks/tag_costs.py fit CLASSPATH     # prints the prices for budgets.py
+    python benchmarks/tag_costs.py fit CLASSPATH     # prints the prices for cost_model.py
     python benchmarks/tag_costs.py check CLASSPATH > results/tag-costs.csv
 
 CLASSPATH holds a built TAG and its libraries. Each agent plays beside TAG's own Basic MCTS, whose
@@ -11,6 +11,7 @@ import argparse
 import os
 import subprocess
 import tempfile
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,8 @@ from scipy.optimize import nnls
 
 import sushisweep
 from sushisweep import Agent, load_agent
-from sushisweep.agents import budgets
-from sushisweep.engine.routines import linked, recipe_of
+from sushisweep.agents.cost_model import Work, heuristic_work
+from sushisweep.engine.routines import linked
 from sushisweep.heuristics.machine.facts import Table
 
 HERE = Path(__file__).parent
@@ -171,11 +172,12 @@ def fit(classpath: str) -> None:
         iterations, milliseconds, speed = in_tag(agent, players, classpath)
         picks = 20_000 / here(agent.replace({"budget_calls": 20_000}), players)
         outside = max(0, picks - 3.3) * bool(agent["rollout_length"])  # a tree is that deep
-        recipes = (recipe_of(agent, one, Table(players, "tag-2026")) for one in agent.purposes)
-        works = {recipe.purpose: linked(agent, recipe).routine.work for recipe in recipes}
-        sizes = agent.priced({one: (work.steps, work.lists) for one, work in works.items()})
-        playout, _, rollout = budgets.heuristic_work(agent.built_in, sizes, players)
-        work = np.add(playout, np.multiply(rollout, outside))
+        per_call = {}
+        for purpose in agent.description.routines:
+            routine = linked(agent.description, purpose, Table(players, "tag-2026")).routine
+            per_call[purpose] = Work(steps=routine.work.steps, lists=routine.work.lists)
+        parts = heuristic_work(agent.description, per_call, players)
+        work = np.array(astuple(parts.per_iteration + outside * parts.per_rollout_pick))
         nanoseconds = 1e6 * speed * milliseconds / iterations
         rows.append(np.array([1, picks, *work]) / nanoseconds)
         print(f"{name}: {nanoseconds:,.0f} ns for {picks:.1f} picks and {work.round()}", flush=True)

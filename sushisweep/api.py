@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from sushisweep.agents import agent_file
-from sushisweep.agents.activity import inactive_notes
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
 from sushisweep.agents.policy import refuse_policy
+from sushisweep.agents.unused import unused_notes
 from sushisweep.arena import checks
 from sushisweep.arena.arena import Arena, Threads, checked_threads
 from sushisweep.comparing.comparison import CAP, MARGIN, Comparison, compare_agents
@@ -143,7 +143,7 @@ def curve(
     name = measured.parameter(parameter).name
     with located("values"):
         points = curve_points(measured, measured.parameter(name), values)
-    for note in inactive_notes(measured, [name], {name: points}):
+    for note in unused_notes(measured, [name], {name: points}):
         log.warning("%s", note)
     agents = (varying(measured, name, "the curve"),)
     series = Series("curve", agents, name, tuple(points), setting, checks.checked_games(games))
@@ -182,12 +182,10 @@ def ladder(
     measured, setting = seated(climbers, against, players, fixed_order, rules, seed)
     for agent in measured:
         agent.replace({name: rungs[-1]})  # RHEA has a limit of its own
-        if agent["search"] in ("none", "first") or (agent["search"], name) == (
-            "rhea",
-            "iterations",
-        ):
-            does = "counts generations" if agent["search"] == "rhea" else "does not search"
-            log.warning("%s %s, so its rungs are not playouts.", agent.name, does)
+        if not agent.description.searches:
+            log.warning("%s does not search, so its rungs are not playouts.", agent.name)
+        elif not agent.description.grows_tree and name == "iterations":
+            log.warning("%s counts generations, so its rungs are not playouts.", agent.name)
     series = Series("ladder", tuple(measured), name, rungs, setting, checks.checked_games(games))
     return cast("Ladder", _measured(series, out, threads, scheduler, progress))
 
@@ -372,9 +370,9 @@ def evaluate(
 
     loaded = load_agent(agent)
     rules = checks.rules_for(rules, [loaded])
-    return SeatedAgent(
-        loaded, position, rules, checks.checked_seed(seed), evaluates=True
-    ).evaluate()
+    if not loaded.description.searches:  # it has an evaluation all the same
+        loaded = loaded.replace({"search": "mcts"}).named(loaded.name)
+    return SeatedAgent(loaded, position, rules, checks.checked_seed(seed)).evaluate()
 
 
 def advise(

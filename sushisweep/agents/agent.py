@@ -1,17 +1,19 @@
-"""An agent: a value for every parameter."""
+"""An agent: a value for every parameter, and a name."""
 
 import copy
 import functools
 import tomllib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from sushisweep.agents import budgets
+from sushisweep.agents.combinations import check_combination
+from sushisweep.agents.conditions import Options
+from sushisweep.agents.cost_model import check_budget
+from sushisweep.agents.description import Description
 from sushisweep.agents.edges import parse_rule
-from sushisweep.agents.functions import check_functions, purposes_of, recipe_for
 from sushisweep.agents.keywords import (
     BUILT_IN,
     built_in_keys,
@@ -20,18 +22,18 @@ from sushisweep.agents.keywords import (
     parameters_with,
 )
 from sushisweep.agents.parameters import PARAMETERS, Parameter, Value
-from sushisweep.agents.tag.tag_classes import HEURISTICS
+from sushisweep.agents.recipes import recipe_for
+from sushisweep.agents.resolve import resolve
 from sushisweep.errors import InputError, fold, known_name, shown
-from sushisweep.heuristics.file import ENTRIES, HeuristicFile, shipped_file
-from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
+from sushisweep.heuristics.file import HeuristicFile
 from sushisweep.io.text import read_text
 from sushisweep.io.values import keyed
 
 _PRESET_CHANGES = tomllib.loads((resources.files(__package__) / "presets.toml").read_text("utf-8"))
 PRESETS = tuple(_PRESET_CHANGES)
 _DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
-_CHANGES_NAMED = 3
-_FILE_KEYS = ("heuristic", "heuristicsource")
+_FILE_KEYS = ("heuristic", "heuristic_source")
+_MOST_CHANGES_IN_NAME = 3
 
 
 class Agent(Mapping[str, Any]):
@@ -47,39 +49,75 @@ class Agent(Mapping[str, Any]):
         self.name = name
         self.source = ""  # a longer name, for when another agent has the same
         self.rules: str | None = None  # under which a study tuned it
+        self.written: frozenset[str] = frozenset()  # the parameters that a person typed for it
+
+    @functools.cached_property
+    def description(self) -> Description:
+        """What its search does."""
+        return resolve(self.built_in, self.file, self.keywords)
+
+    def description_under(self, options: Options | None) -> Description:
+        """Of all the agents that take these values in place of its own; see `resolve`."""
+        if not options:
+            return self.description
+        values = self.built_in
+        if options.keys() & budgets.KEYS:  # a new budget takes the place of the old one
+            values = values | budgets.NO_BUDGET
+        keys = built_in_keys(self.file)
+        of_built_ins = {name: options[key] for name, key in keys.items() if key in options}
+        return resolve(values, self.file, self.keywords, of_built_ins)
+
+    @property
+    def identity(self) -> str:
+        """Equal only for agents that play the same games. Stored games are found by it."""
+        return self.description.identity
+
+    @property
+    def values_text(self) -> str:
+        """Equal for equal agents, in every release. It sorts agents and goes into seeds."""
+        return repr(sorted(self.differences(_DEFAULTS).items()))
 
     @property
     def name(self) -> str:
-        changes = [f"{key}={_short(value)}" for key, value in self.changes.items()]
-        if len(changes) > _CHANGES_NAMED:
-            changes[_CHANGES_NAMED - 1 :] = [f"{len(changes) - _CHANGES_NAMED + 1} more"]
-        return f"{self._name}({', '.join(changes)})" if changes else self._name
+        changes = self.changes
+        if not changes:
+            return self.base_name
+        if len(changes) > _MOST_CHANGES_IN_NAME:
+            return f"modified {self.base_name}"
+        settings = (
+            f"{key.replace(BUILT_IN, 'built-in ')}={_short(value)}"
+            for key, value in changes.items()
+        )
+        return f"{self.base_name}({', '.join(settings)})"
 
     @name.setter
     def name(self, name: str) -> None:
-        # A file's name may hold bytes that are not text.
-        self._name = str(name).encode(errors="replace").decode()
-        self._named_values = _DEFAULTS | _PRESET_CHANGES[name] if name in PRESETS else self._values
+        self.base_name = _as_text(str(name))
+        is_preset = name in PRESETS
+        self._named_values = _DEFAULTS | _PRESET_CHANGES[name] if is_preset else self._values
 
-    def replace(self, changes: Mapping[str, Any]) -> "Agent":
-        """A copy with some parameters changed."""
-        changed = copy.copy(self)
-        changed._change(changes)
-        return changed
+    def named(self, name: str, source: str = "") -> "Agent":
+        renamed = copy.copy(self)
+        renamed.name = name
+        renamed.source = _as_text(source)
+        renamed._named_values = self._values  # a file may be called like a preset
+        return renamed
 
-    def set_back(self, name: str, start: "Agent") -> "Agent":
-        """With one parameter as `start` plays it. A budget, or a file with its keywords, is one."""
-        if name in budgets.KEYS:
-            return self.replace(start.budget)
-        if fold(name) not in _FILE_KEYS:
-            return self.replace({name: start[name]})
-        file = {key: start[key] for key in ("heuristic", "heuristic_source")}
-        return Agent(
-            {BUILT_IN + key: self.built_in[key] for key in PARAMETERS if key not in file}
-            | file
-            | start.keywords,
-            self._name,
-        )
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Since it was named. A file's name stands for its text, and a budget for the other two."""
+        defaults = {name: parameter.default for name, parameter in self._parameters().items()}
+        named = self._named_values
+        if named["heuristic_source"] != self["heuristic_source"]:
+            # Under another file, a keyword's name may have meant the built-in parameter.
+            keys = built_in_keys(self.file)
+            named = {keys.get(key, key): value for key, value in named.items()}
+        changes = self.differences(defaults | named)
+        changes.pop("heuristic_source", None)
+        if changes.keys() & budgets.KEYS:
+            others = {key: value for key, value in changes.items() if key not in budgets.KEYS}
+            return others | self.budget
+        return changes
 
     def without_change_of(self, name: str) -> "Agent":
         """The same agent, under a name that leaves this parameter out."""
@@ -93,11 +131,26 @@ class Agent(Mapping[str, Any]):
         tuned.rules = rules
         return tuned
 
-    def named(self, name: str, source: str = "") -> "Agent":
-        renamed = copy.copy(self)
-        renamed.name, renamed.source = name, source.encode(errors="replace").decode()
-        renamed._named_values = self._values  # a file may be called like a preset
-        return renamed
+    def with_written(self, names: frozenset[str]) -> "Agent":
+        marked = copy.copy(self)
+        marked.written = names
+        return marked
+
+    def replace(self, changes: Mapping[str, Any]) -> "Agent":
+        """A copy with some parameters changed."""
+        changed = copy.copy(self)
+        changed._change(changes)
+        return changed
+
+    def set_back(self, name: str, start: "Agent") -> "Agent":
+        """With one parameter as `start` plays it. A budget, or a file with its keywords, is one."""
+        if name in budgets.KEYS:
+            return self.replace(start.budget)
+        if name not in _FILE_KEYS:
+            return self.replace({name: start[name]})
+        file = {key: start[key] for key in _FILE_KEYS}
+        others = {BUILT_IN + key: self.built_in[key] for key in PARAMETERS if key not in file}
+        return Agent(others | file | start.keywords, self.base_name)
 
     def parameter(self, name: object) -> Parameter:
         known = self._parameters()
@@ -106,9 +159,8 @@ class Agent(Mapping[str, Any]):
     def _key(self, name: Any) -> Any:
         """`search.k` is always the built-in `k`, and so is `k` unless a keyword has that name."""
         if isinstance(name, str) and name.lower().startswith(BUILT_IN):
-            return built_in_keys(self.file)[
-                known_name(name[len(BUILT_IN) :], PARAMETERS, "parameter")
-            ]
+            built_in = known_name(name[len(BUILT_IN) :], PARAMETERS, "parameter")
+            return built_in_keys(self.file)[built_in]
         return name
 
     def _parameters(self) -> dict[str, Parameter]:
@@ -122,100 +174,50 @@ class Agent(Mapping[str, Any]):
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return {name: self[name] for name in (self.file.keywords if self.file else ())}
-
-    @property
-    def evaluation(self) -> HeuristicFile:
-        return shipped_file(self.built_in["evaluation"])
+        file = self.file
+        return {name: self[name] for name in file.keywords} if file else {}
 
     def has(self, function: str) -> bool:
-        """Its own file does."""
+        """Whether its own file defines this function of the search."""
         return bool(self.file and function in self.file.functions)
-
-    def file_for(self, purpose: Purpose) -> HeuristicFile:
-        """Its own, or else a shipped one. Without `card_value`, cards go by its evaluation."""
-        own, values = self.file, self.built_in
-        if own and self.has(FUNCTIONS[purpose]):
-            return own
-        if purpose == Purpose.SELECT:
-            return shipped_file("tag_ucb" if values["search"] == "tag_mcts" else "ucb")
-        if purpose == Purpose.FAVOURITES and values["rollout_policy"] == "guided":
-            return shipped_file("guided")
-        return own if own and self.has("evaluate") else self.evaluation
-
-    @property
-    def purposes(self) -> set[Purpose]:
-        return purposes_of(self.built_in, self.file)
-
-    @property
-    def unread_keywords(self) -> set[str]:
-        file = self.file
-        return (
-            {*file.keywords}.difference(*map(file.keywords_read_by, file.functions))
-            if file
-            else set()
-        )
-
-    @property
-    def facts(self) -> dict[str, bool]:
-        """What parameters' needs may ask about its heuristic file."""
-        reads = bool(self.file and "base_value" in self.file.attributes)
-        return {f"has_{name}": self.has(name) for name in ENTRIES} | {"reads_base_value": reads}
-
-    def priced(self, sizes: budgets.Sizes) -> budgets.Sizes:
-        """TAG's own heuristics and formulas are in the price of its searches."""
-        is_tags = not self.has("evaluate") and self.built_in["evaluation"] in HEURISTICS
-        free = {Purpose.VALUE: is_tags, Purpose.SELECT: not self.has("select")}
-        return {purpose: size for purpose, size in sizes.items() if not free.get(purpose)}
-
-    @property
-    def changes(self) -> dict[str, Any]:
-        """Since it was named. A file stands for its text, and a budget for the others."""
-        defaults = {name: parameter.default for name, parameter in self._parameters().items()}
-        named = self._named_values
-        if "heuristic_source" not in self.differences(named):
-            changes = self.differences(defaults | named)
-        else:  # under another file, a name may have meant the built-in parameter
-            keys = built_in_keys(self.file)
-            changes = self.differences(
-                defaults | {keys.get(key, key): v for key, v in named.items()}
-            )
-        changes.pop("heuristic_source", None)
-        if changes.keys() & budgets.KEYS:
-            return {key: v for key, v in changes.items() if key not in budgets.KEYS} | self.budget
-        return changes
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         if not isinstance(changes, Mapping):
             raise InputError(f"expected a table of keys and values, not {shown(changes)}")
         changes = dotted(changes)
-        of_file = {key: v for key, v in changes.items() if fold(str(key)) in _FILE_KEYS}
+        file_keys = {*map(fold, _FILE_KEYS)}
+        of_file = {key: value for key, value in changes.items() if fold(str(key)) in file_keys}
         rest = {key: value for key, value in changes.items() if key not in of_file}
-        keywords = self.keywords
-        if of_file:
-            earlier, given = self.file, _checked(of_file, PARAMETERS)
-            self.built_in = self.built_in | _with_source(given)
-            if self.file and not given.get("heuristic_source"):  # a stored one always opens
-                self.file.check()
-            keywords = carried_over(self._values, earlier, self.file, {*map(fold, map(str, rest))})
+        keywords = self._change_file(of_file, rest) if of_file else self.keywords
+
         rest = {self._key(key): value for key, value in rest.items()}
-        if rest.get("iterations") == 0 and any((self.built_in | rest)[k] for k in budgets.KEYS[1:]):
-            del rest["iterations"]  # as an agent with another budget has it
+        merged = self.built_in | rest
+        if rest.get("iterations") == 0 and (merged["budget_calls"] or merged["budget_ms"]):
+            del rest["iterations"]  # an agent with another budget is written out like this
         checked = _checked(rest, self._parameters())
         keywords |= {key: checked.pop(key) for key in keywords if key in checked}
-        checked = {key.removeprefix(BUILT_IN): value for key, value in checked.items()}
-        self.built_in = self.built_in | checked | budgets.one_budget(self.built_in, checked)
+        built_in = {key.removeprefix(BUILT_IN): value for key, value in checked.items()}
+        self.built_in = self.built_in | built_in | budgets.one_budget(self.built_in, built_in)
         self._values = self.built_in
         if keywords:
-            self._values = (
-                dict(zip(built_in_keys(self.file).values(), self.built_in.values(), strict=True))
-                | keywords
-            )
-        budgets.check_budget(self.built_in)
-        check_functions(self.built_in, self.file)
+            keys = built_in_keys(self.file)
+            self._values = {keys[name]: value for name, value in self.built_in.items()} | keywords
+
+        vars(self).pop("description", None)
+        check_budget(self.description)
+        check_combination(self.description, self.file)
         low, high = self.built_in["lower_bound"], self.built_in["upper_bound"]
         if low > high:
             raise InputError(f"lower_bound ({low}) is above upper_bound ({high}); swap them")
+
+    def _change_file(self, of_file: Mapping[str, Any], rest: Mapping[str, Any]) -> dict[str, Any]:
+        """Returns the values of the new file's keywords."""
+        earlier = self.file
+        given = _checked(of_file, PARAMETERS)
+        self.built_in = self.built_in | _with_source(given)
+        if self.file and not given.get("heuristic_source"):  # a stored one must always open
+            self.file.check()
+        return carried_over(self._values, earlier, self.file, {fold(str(key)) for key in rest})
 
     @property
     def budget(self) -> dict[str, Any]:
@@ -223,24 +225,17 @@ class Agent(Mapping[str, Any]):
         return {key: self[key]}
 
     @property
+    def budget_text(self) -> str:
+        return budgets.budget_text(self.description)
+
+    @property
     def spelled_out(self) -> dict[str, Any]:
         """Every parameter, but only its own budget, and no unchanged one that a keyword hides."""
-        unsaid = dict.fromkeys(budgets.KEYS, 0) | {BUILT_IN + k: v for k, v in _DEFAULTS.items()}
-        return {key: v for key, v in self.items() if key not in unsaid or v != unsaid[key]}
-
-    @property
-    def budget_text(self) -> str:
-        return budgets.budget_text(self.built_in)
-
-    @property
-    def identity(self) -> str:
-        """Equal for equal agents, whatever they are called and whatever a later release adds."""
-        return repr(sorted(self.differences(_DEFAULTS).items()))
-
-    @property
-    def essence(self) -> dict[str, Any]:
-        """What decides its play: its values, with the meaning of its file in place of the text."""
-        return self._values | {"heuristic": "", "heuristic_source": self.file and self.file.meaning}
+        hidden = {BUILT_IN + name: default for name, default in _DEFAULTS.items()}
+        implied = budgets.NO_BUDGET | hidden
+        return {
+            key: value for key, value in self.items() if key not in implied or value != implied[key]
+        }
 
     def differences(self, other: Mapping[str, Any]) -> dict[str, Any]:
         """This agent's values, where `other` has different ones."""
@@ -264,6 +259,10 @@ class Agent(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The description holds parsed files, and is quicker to make again than to send."""
+        return {name: value for name, value in vars(self).items() if name != "description"}
+
 
 def dotted(table: Mapping[str, Any]) -> Mapping[str, Any]:
     """TOML reads `search.k = 1` as a table inside the table."""
@@ -274,13 +273,19 @@ def dotted(table: Mapping[str, Any]) -> Mapping[str, Any]:
     return rest | {f"{BUILT_IN}{key}": value for key, value in inner.items()}
 
 
+def _as_text(name: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
+
+
 def _with_source(given: dict[str, Any]) -> dict[str, Any]:
     """An agent holds its heuristic's text, and of the path only the name."""
-    path, source = given.get("heuristic", "heuristic.py"), given.get("heuristic_source")
-    if not source and given.get("heuristic"):
+    path = given.get("heuristic", "")
+    source = given.get("heuristic_source", "")
+    if path and not source:
         source = read_text(Path(path).expanduser()) or "\n"
-    name = Path(path).name.encode(errors="replace").decode() or "heuristic.py"
-    return {"heuristic": name if source else "", "heuristic_source": source or ""}
+    name = _as_text(Path(path).name) or "heuristic.py"
+    return {"heuristic": name if source else "", "heuristic_source": source}
 
 
 def _checked(values: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[str, Any]:
@@ -288,8 +293,8 @@ def _checked(values: Mapping[str, Any], known: Mapping[str, Parameter]) -> dict[
         is_known = fold(str(key)) in map(fold, known)
         if not is_known and (recipe := recipe_for(str(key))):
             raise InputError(
-                f"{shown(key)} is no parameter, but a few lines in a heuristic file give it; see "
-                f"docs/search.md#{recipe}"
+                f"{shown(key)} is not a parameter. A few lines in a heuristic file have that "
+                f"effect; see docs/search.md#{recipe}"
             )
     named = keyed(values, known, "parameter")
     checked: dict[str, Any] = {key: known[key].read(value) for key, value in named.items()}
@@ -305,31 +310,9 @@ def _short(value: Value) -> str:
 
 
 def preset(name: object) -> Agent:
-    return _preset(known_name(name, PRESETS, "preset")).replace({})
+    return copy.copy(_preset(known_name(name, PRESETS, "preset")))
 
 
 @functools.cache
 def _preset(name: str) -> Agent:
     return Agent(_PRESET_CHANGES[name], name)
-
-
-def told_apart(agents: Iterable[Agent]) -> list[Agent]:
-    """The same agents, renamed where different ones share a name. Their order changes no name."""
-    agents = list(agents)
-    known = {(agent.name, agent.identity): agent for agent in agents}
-    by_identity = {agent.identity: agent for agent in agents}
-    for twin in (agent for agent in agents if agent != by_identity[agent.identity]):
-        raise InputError(f"two different policies are called {shown(twin.name)}; rename one")
-    sharing = Counter(name for name, _ in known)
-    taken = {name for name, count in sharing.items() if count == 1}
-    renamed = {}
-    for key in sorted(known, key=lambda key: (known[key].source, key)):
-        agent = known[key]
-        if sharing[agent.name] > 1:
-            longer = agent.name.replace(agent._name, agent.source or agent._name, 1)
-            spare = (f"{longer} #{number}" for number in range(2, len(known) + 2))
-            name = next(name for name in (longer, *spare) if name not in taken)
-            taken.add(name)
-            agent = agent.named(name)
-        renamed[key] = agent
-    return [renamed[agent.name, agent.identity] for agent in agents]

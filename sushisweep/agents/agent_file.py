@@ -10,7 +10,7 @@ from typing import Any
 
 import tomli_w
 
-from sushisweep.agents.agent import PRESETS, Agent, preset
+from sushisweep.agents.agent import PRESETS, Agent, dotted, preset
 from sushisweep.agents.policy import STORED_KEY, Policy, stored_policy
 from sushisweep.agents.tag import tag_export, tag_player
 from sushisweep.agents.tag.tag_budget import ambient_speed
@@ -25,6 +25,7 @@ log = logging.getLogger("sushisweep")
 AgentLike = Agent | Mapping[str, Any] | str | os.PathLike[str]
 WINNER = "best.toml"
 FORMATS = ("toml", "json", "tag", "java")
+_EXPORTED_KEYS = 50  # an export lists every parameter, used or not; no person types so many
 
 
 def load_agent(
@@ -43,6 +44,7 @@ def load_agent(
         raise InputError(f"expected a table of keys and values, not {shown(changes)}")
     supplied = {key: v for key, v in (changes or {}).items() if fold(str(key)) == "heuristic"}
     agent = _unchanged(source, Path(relative_to or ""), start, supplied).replace(changes or {})
+    agent = agent.with_written(agent.written | _parameter_names(agent, changes or {}))
     is_stored = isinstance(source, Mapping) and "tag_speed" in source
     return agent if is_stored else agent.replace(ambient_speed(agent))
 
@@ -172,7 +174,13 @@ def _from_table(
         changes |= supplied
     labels = keyed(labels, ("base", "name"))
     agent = (start or _base(labels.get("base", "basic"), folder)).replace(changes)
+    is_exported = len(changes) >= _EXPORTED_KEYS
+    agent = agent.with_written(frozenset() if is_exported else _parameter_names(agent, changes))
     return agent.named(str(labels["name"])) if "name" in labels else agent
+
+
+def _parameter_names(agent: Agent, table: Mapping[str, Any]) -> frozenset[str]:
+    return frozenset(agent.parameter(key).name for key in dotted(table))
 
 
 def _base(name: object, folder: Path) -> Agent:
@@ -189,7 +197,7 @@ def _base(name: object, folder: Path) -> Agent:
 def stored_agent(agent: Agent) -> dict[str, Any]:
     """The table from which `load_agent` makes the same agent under the same name."""
     if isinstance(agent, Policy):
-        return {"name": agent.name, **agent.essence}
+        return {"name": agent.name, STORED_KEY: agent.label}
     return {"base": "basic", "name": agent.name, **agent.spelled_out}
 
 

@@ -9,6 +9,7 @@ import itertools
 import re
 from dataclasses import dataclass
 
+from sushisweep.agents.variants import ActionGraph
 from sushisweep.cards import CARD_NAMES, CARDS, EGG, SALMON, SQUID, WASABI
 from sushisweep.errors import InputError, known_name, located, shown
 
@@ -24,7 +25,6 @@ FACTS = {
     "last_round": "this is the third round",
 }
 FACT_BITS = {name: 1 << bit for bit, name in enumerate(FACTS)}
-LEVELS = ("off", "exact", "dominance", "heuristic")
 
 
 @dataclass(frozen=True)
@@ -110,10 +110,10 @@ HEURISTIC_RULES = [
 
 
 @functools.lru_cache(maxsize=64)
-def edges_of(level: str, preferences: tuple[str, ...] = ()) -> tuple[Edge, ...]:
+def edges_of(level: ActionGraph, preferences: tuple[str, ...] = ()) -> tuple[Edge, ...]:
     """A level's edges, highest priority first. A user's own come before the built-in guesses."""
     by_level = [[], _exact_rules(), DOMINANCE_RULES, [*preferences, *HEURISTIC_RULES]]
-    rules = itertools.chain(*by_level[: LEVELS.index(level) + 1])
+    rules = itertools.chain(*by_level[: level + 1])
     return tuple(edge for rule in rules for edge in parse_rule(rule))
 
 

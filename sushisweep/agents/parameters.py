@@ -1,13 +1,14 @@
 """Every agent parameter, declared once.
 
-Files, `--set`, `params`, table columns, export and the kernels' `Settings` record all follow
-from this list. A new parameter's default must leave play as it was: stored agents lack it.
+Files, `--set`, `params` and the columns of tables all follow from this list, and `resolve.py` gives
+each parameter its effect. A new one's default must leave play as it was: stored agents lack it.
 """
 
 import os
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sushisweep.agents import variants
 from sushisweep.errors import InputError, known_name, shown
 from sushisweep.heuristics.file import shipped_file
 from sushisweep.io import limits, values
@@ -31,7 +32,6 @@ class Parameter:
     high: float = 100
     choices: tuple[str, ...] = ()
     group: str = ""
-    needs: tuple[str, ...] = ()  # when play reads it; see activity.py
     file: str = ""  # the heuristic file whose keyword it is
 
     def read(self, value: object) -> Value:
@@ -79,293 +79,311 @@ class Parameter:
             return f"{self.low:,} to {self.high:,}"
         if isinstance(self.default, bool):
             return "true, false"
-        return ", ".join(self.choices) or ("text" if self.is_text else "a list of edges")
+        if self.choices:
+            return ", ".join(self.choices)
+        return "text" if self.is_text else "a list of edges"
 
 
-def _group(group: str, *members: Parameter) -> list[Parameter]:
-    return [replace(member, group=group) for member in members]
-
-
-def _when(need: str, *members: Parameter) -> list[Parameter]:
-    return [replace(member, needs=(need, *member.needs)) for member in members]
-
-
-def _weight(name: str, paper: str = "", **limits: Any) -> Parameter:
+def _weight(name: str, paper: str = "", **bounds: Any) -> Parameter:
     """A keyword of a shipped heuristic file, which has its default and its meaning."""
-    file = next(file for file in map(shipped_file, _WEIGHTED) if name in file.keywords)
-    keyword = file.keywords[name]
-    return Parameter(name, keyword.default, file.meaning_of(name), paper, file=file.name, **limits)
+    files = map(shipped_file, ("paper", "guided", "win_chance", "win_plus"))
+    file = next(file for file in files if name in file.keywords)
+    default = file.keywords[name].default
+    return Parameter(name, default, file.meaning_of(name), paper, file=file.name, **bounds)
 
 
-def _table_one(cards: str) -> list[Parameter]:
-    return [_weight(f"{cards}_round_{number}", "Table I") for number in (1, 2, 3)]
+def _weights(paper: str, *names: str) -> list[Parameter]:
+    return [_weight(name, paper) for name in names]
 
 
-_WEIGHTED = ("paper", "guided", "win_chance", "win_plus")
-P, W = Parameter, _weight
-# Besides parameters, a need may name one of `Agent.facts`.
-_BASIC, _FULL, _RHEA = "search = mcts", "search = tag_mcts", "search = rhea"
-_TREE = f"{_BASIC} or {_FULL}"
-_SEARCHES = f"{_TREE} or {_RHEA}"
-_SELECTS, _OWN_FORMULA = "root_policy = ucb or max_depth > 1", "has_select = false"
-_PLAYED = "played_weight > 0 or opponent_played_weight > 0"
-_HELD = "hand_weight > 0 or opponent_hand_weight > 0"
-# fmt: off
-_DECLARED = [
-    *_group(
-        "Search",
-        P("search", "mcts",
-          "`mcts` is Basic MCTS with the options below, `tag_mcts` TAG's full MCTS; `none` plays "
-          "the rollout policy without searching, and `first` is TAG's FirstActionPlayer",
-          choices=("mcts", "none", "tag_mcts", "rhea", "first")),
-        *_when(
-            _SEARCHES,
-            *_when("budget_calls = 0", *_when("budget_ms = 0", P(
-                "iterations", 200, "playouts per decision; for RHEA, generations", "III-B1", 1,
-                limits.ITERATIONS))),
-            P("budget_calls", 0, "forward-model calls per decision, in place of `iterations`",
-              high=10_000_000),
-            P("budget_ms", 0.0, "milliseconds of TAG's time, in place of `iterations`",
-              high=1_000_000),
-            *_when("budget_ms > 0",
-                   P("tag_speed", 1.0,
-                     "how fast TAG runs on your machine, against the cost model's",
-                     low=0.001, high=1000)),
-        ),
-        *_when(_TREE, *_when(_OWN_FORMULA, *_when(
-            "search = mcts or tree_policy != ucb",
-            *_when(f"{_SELECTS} or {_FULL}",
-                   P("k", 1.0, "exploration constant", "III-A4", high=10_000)),
-        ))),
-        *_when(_BASIC, *_when(_OWN_FORMULA, *_when(
-            _SELECTS,
-            *_when("k > 0", P("k_end_factor", 1.0,
-                              "K moves linearly to this multiple of itself by the last turn",
-                              "V-B")),
-            P("selection", "ucb1", "the tree's selection formula", "eq. 4",
-              choices=("ucb1", "ucb1_tuned")),
-            P("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
-            P("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
-        ))),
-        *_when(
-            _TREE,
-            *_when(f"rollout_until = length or {_FULL}",
-                   P("rollout_length", 10, "single choices, by any seat, in a rollout",
-                     high=10_000)),
-            P("voters", 1, "searches that share a decision's budget and vote; a faster `advise`",
-              low=1, high=64),
-            P("max_depth", 100, "single choices, by any seat, in the tree", low=1, high=10_000),
-            P("expansion", "random",
-              "how untried children get their first visit: in random order, by falling prior, or "
-              "when a file's `select` takes them", choices=("random", "best_first", "select")),
-        ),
-        *_when(
-            f"{_SEARCHES} or rollout_policy = heuristic",
-            *_when("has_evaluate = false or reads_base_value = true", P(
-                "evaluation", "default", "what a playout's last state is worth", "eq. 1",
-                choices=("default", "paper", "score", "leader", "win_only", "win_chance",
-                         "pure_score", "win_plus", "ordinal"))),
-        ),
-        *_when("evaluation = win_plus",
-        *_when(_SEARCHES, W("win_plus_scale", low=0.001, high=10_000))),
-        *_when(
-            f"{_SEARCHES} or rollout_policy != random or has_rollout_weight = true",
-            P("heuristic", "", "the path of a heuristic file, in place of `evaluation`"),
-            P("heuristic_source", "", "that file's text, which an export holds in its place"),
-        ),
-        *_when(_TREE, P("information_set", False, "a new determinisation for each playout",
-                        "II-D")),
-        *_when(
-            _BASIC,
-            P("opponent_model", "adversary",
-              "`adversary`: opponents answer in the tree, against the searcher; "
-              "`selfish`: they pick at the same time, for themselves, by the rollout policy",
-              choices=("adversary", "selfish")),
-            P("root_policy", "ucb",
-              "`halving`: sequential halving at the root, on shared determinisations",
-              choices=("ucb", "halving")),
+_SEARCH = [
+    Parameter(
+        "search",
+        "mcts",
+        "`mcts` is Basic MCTS with the options below, and `tag_mcts` is TAG's full MCTS. `none` "
+        "plays the rollout policy without searching. `first` is TAG's FirstActionPlayer",
+        choices=variants.Algorithm.choices(),
+    ),
+    Parameter(
+        "iterations",
+        200,
+        "playouts for each decision; for RHEA, generations",
+        "III-B1",
+        low=1,
+        high=limits.ITERATIONS,
+    ),
+    Parameter(
+        "budget_calls",
+        0,
+        "forward-model calls for each decision, in place of `iterations`",
+        high=10_000_000,
+    ),
+    Parameter(
+        "budget_ms", 0.0, "milliseconds of TAG's time, in place of `iterations`", high=1_000_000
+    ),
+    Parameter(
+        "tag_speed",
+        1.0,
+        "how many times faster TAG runs on your machine than in the cost model",
+        low=0.001,
+        high=1000,
+    ),
+    Parameter("k", 1.0, "the exploration constant K", "III-A4", high=10_000),
+    Parameter(
+        "k_end_factor", 1.0, "K moves linearly to this multiple of itself by the last turn", "V-B"
+    ),
+    Parameter(
+        "selection", "ucb1", "the selection formula", "eq. 4", choices=("ucb1", "ucb1_tuned")
+    ),
+    Parameter("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
+    Parameter("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
+    Parameter("rollout_length", 10, "picks in a rollout, counting all seats", high=10_000),
+    Parameter(
+        "voters",
+        1,
+        "independent searches that share the budget and vote on the move (root parallelisation)",
+        low=1,
+        high=64,
+    ),
+    Parameter("max_depth", 100, "picks in the tree, counting all seats", low=1, high=10_000),
+    Parameter(
+        "expansion",
+        "random",
+        "how untried children get their first visit: in random order, by falling prior, or when a "
+        "file's `select` takes them",
+        choices=variants.ExpansionOrder.choices(),
+    ),
+    Parameter(
+        "evaluation",
+        "default",
+        "what a playout's last state is worth",
+        "eq. 1",
+        choices=(
+            "default",
+            "paper",
+            "score",
+            "leader",
+            "win_only",
+            "win_chance",
+            "pure_score",
+            "win_plus",
+            "ordinal",
         ),
     ),
-    *_group("TAG's full MCTS", *_when(
-        _FULL,
-        *_when(
-            _OWN_FORMULA,
-            P("tree_policy", "ucb", "the selection formula; `ucb` ignores K, as it does in TAG",
-              choices=("ucb", "ucb_tuned", "alpha_go")),
-            P("normalise_rewards", True, "scale values to the range seen so far in the search"),
-        ),
-        *_when("has_final = false", P(
-            "final_choice", "simple", "play the best mean value, or with `robust` the most visited",
-            choices=("simple", "robust"))),
-        P("opponent_tree", "one_tree",
-          "all seats' picks in one tree; only the searcher's; or a tree for each seat",
-          choices=("one_tree", "self_only", "multi_tree")),
-        *_when("opponent_tree != self_only",
-               P("paranoid", False, "opponents get minus the searcher's value")),
-        P("rollout_per_player", False, "multiply `rollout_length` by the players"),
-        P("rollout_unit", "pick", "what `rollout_length` counts; a turn is one seat's",
-          choices=("pick", "turn", "round")),
-        P("rollout_termination", "exact", "what a rollout of full length still waits for",
-          choices=("exact", "end_turn", "end_round", "end_action", "start_action")),
-    )),
-    *_group("RHEA", *_when(
-        _RHEA,
-        P("horizon", 10, "own picks in a plan", low=1, high=1000),
-        P("discount", 0.9, "factor on each later pick's gain", high=1),
-        P("population_size", 10, "plans that survive a generation", low=1, high=limits.POPULATION),
-        P("elite_count", 2, "of those, the best that survive unchanged", high=limits.POPULATION),
-        P("child_count", 10, "plans bred in a generation", high=limits.POPULATION),
-        P("mutation_count", 1, "picks changed in each plan", low=1),
-        *_when(
-            "child_count > 0",
-            P("parent_selection", "tournament", "the best of a few, or by rank",
-              choices=("tournament", "rank")),
-            *_when("parent_selection = tournament",
-                   P("tournament_size", 4, "plans drawn for each parent", low=1)),
-            P("crossover", "uniform", "which picks a child takes from its second parent",
-              choices=("uniform", "one_point", "two_point", "none")),
-        ),
-        P("shift_left", False, "keep the population for the next decision"),
-    )),
-    *_group(
-        "Action graph",
-        *_when(_BASIC, P("action_graph", "off", "which edges prune the tree's moves",
-                         choices=("off", "exact", "dominance", "heuristic"))),
-        *_when("action_graph != off",
-               P("graph_widening", 0,
-                 "visits to a node for each pruned choice let back in; off at 0",
-                 high=limits.ITERATIONS)),
-        *_when("action_graph = heuristic", P("preferences", (), "your own edges")),
+    _weight("win_plus_scale", low=0.001, high=10_000),
+    Parameter("heuristic", "", "the path of a heuristic file"),
+    Parameter("heuristic_source", "", "that file's text, which an exported agent holds"),
+    Parameter("information_set", False, "guess the unseen cards anew for each playout", "II-D"),
+    Parameter(
+        "opponent_model",
+        "adversary",
+        "`adversary`: opponents answer in the tree, against the searcher (paranoid search). "
+        "`selfish`: they have no nodes, and pick by the rollout policy",
+        choices=("adversary", "selfish"),
     ),
-    *_group(
-        "Rollouts",
-        *_when(_BASIC, P("rollout_until", "length",
-                         "stop after `rollout_length`, or at the round's or game's end",
-                         choices=("length", "round", "game"))),
-        *_when(f"{_TREE} or search = none", *_when("has_rollout_weight = false", P(
-            "rollout_policy", "random",
-            "`heuristic` takes the card that the evaluation likes best; `guided` uses card values; "
-            "`learned` picks as recorded agents did",
-            "exp. 22", choices=("random", "heuristic", "guided", "learned")))),
-        *_when(
-            "rollout_policy = heuristic or rollout_policy = guided",
-            P("own_randomness", 0.3, "share of the searcher's policy picks made at random",
-              "exp. 22", high=1),
-            *_when(
-                _SEARCHES,
-                P("opponent_randomness", 0.3, "share of opponents' policy picks made at random",
-                  "exp. 22", high=1),
-            ),
-        ),
-        *_when("rollout_policy != random", *_when(_SEARCHES, P(
-            "adaptation", 0.0,
-            "weight of each pick seen from an opponent against the prior; off at 0; "
-            "with `learned`, 1 or more is Bayes' rule", "V-B", high=10))),
-        *_when(
-            "rollout_policy = learned",
-            P("own_temperature", 1.0, "noise in the searcher's picks; 0 takes its favourite card",
-              high=2),
-            P("own_pair_bar", 0.0, "how much more its second card must be worth, in log odds",
-              low=-3, high=3),
-            *_when(_SEARCHES, P("opponent_temperature", 1.0, "noise in opponents' picks", high=2)),
-            *_when("root_policy = halving",
-                   P("root_prior", 0.0, "a choice's head start, in playouts won per log odds")),
-        ),
+    Parameter(
+        "root_policy",
+        "ucb",
+        "`halving` is sequential halving at the root, on shared determinisations",
+        choices=variants.RootPolicy.choices(),
     ),
-    *_group("Card values, in points", *_when("rollout_policy = guided", *_when(
-        "has_card_value = false",
-        W("value_first_tempura"),
-        W("value_first_sashimi"),
-        W("value_second_sashimi"),
-        W("value_dumpling"),
-        W("value_maki"),
-        W("value_maki_settled"),
-        W("value_wasabi"),
-        W("value_wasabi_kept"),
-        W("value_chopsticks"),
-        W("value_chopsticks_kept"),
-        W("value_pudding"),
-        W("value_pudding_settled"),
-        *_when(_SEARCHES, W("opponent_foresight", high=10)),
-    ))),
-    *_group("Chance of winning", *_when("evaluation = win_chance", *_when(
-        _SEARCHES,
-        W("lead_scale", low=0.01),
-        W("final_lead_scale", low=0.01),
-        W("pudding_scale", low=0.01),
-        W("pudding_stake"),
-    ))),
-    *_group("The paper's components", *_when(
-        "evaluation = paper",
-        W("played_weight", "III-A1 (2)"),
-        W("hand_weight", "III-A1 (3)"),
-        W("opponent_played_weight", "eq. 2"),
-        W("opponent_hand_weight", "eq. 3"),
-        W("opponent_score_weight", "exp. 7"),
-        W("opponent_pudding_weight", "exp. 16"),
-        *_when(f"{_PLAYED} or {_HELD}", W("weight_adjustments", "exp. 4")),
-        W("bounds", "exp. 5"),
-        *_when(_PLAYED, W("late_pudding", "exp. 6")),
-        *_when(f"{_PLAYED} or {_HELD}", W("round_weighting", "exp. 8")),
-        *_when(_PLAYED, W("recount_sets", "III-A1 (2)")),
-        *_when(_SEARCHES, W("end_value", choices=("outcome", "score"))),
-    )),
-    *_group("The paper's constants", *_when(
-        "evaluation = paper",
-        W("score_scale", "eq. 1", low=0.01, high=10_000),
-        *_when(
-            "bounds = true",
-            W("lower_bound", "eq. 1", low=-100),
-            W("upper_bound", "eq. 1", low=-100),
-        ),
-        *_when(
-            _PLAYED,
-            W("single_tempura", "III-A1 (2)"),
-            W("single_sashimi", "III-A1 (2)"),
-            W("double_sashimi", "III-A1 (2)"),
-            *_when(
-                "weight_adjustments = true",
-                W("maki_first", "III-A1 (2)"),
-                W("maki_second", "III-A1 (2)"),
-                W("maki_other", "III-A1 (2)"),
-            ),
-            W("pudding_points", "III-A1 (2)"),
-            W("free_wasabi", "III-A1 (2)"),
-        ),
-        *_when(
-            _HELD,
-            W("hand_tempura", "III-A1 (3)"),
-            W("hand_sashimi", "III-A1 (3)"),
-            W("hand_dumpling", "III-A1 (3)"),
-            W("combo_played", "III-A1 (3)"),
-            W("combo_hand", "III-A1 (3)"),
-            *_when("weight_adjustments = true", W("chopsticks_early", "III-A1 (3)")),
-            W("chopsticks_late", "III-A1 (3)"),
-            *_when("weight_adjustments = true", W("chopsticks_hand_size", "III-A1 (3)", high=10)),
-        ),
-        *_when(
-            "opponent_played_weight > 0",
-            W("opponent_played_base", "eq. 2"),
-            W("opponent_played_step", "eq. 2"),
-        ),
-        *_when(
-            "opponent_hand_weight > 0",
-            W("opponent_hand_base", "eq. 3"),
-            W("opponent_hand_step", "eq. 3"),
-            W("opponent_hand_cap", "eq. 3"),
-        ),
-        *_when("round_weighting = true", *_table_one("sets"),
-               *_when(_PLAYED, *_table_one("maki"))),
-        *_when("late_pudding = true", *_table_one("pudding")),
-        *_when("round_weighting = true", *_table_one("wasabi"),
-               *_when(_HELD, *_table_one("chopsticks"))),
-    )),
 ]
-# fmt: on
 
-PARAMETERS = {parameter.name: parameter for parameter in _DECLARED}
+_FULL_MCTS = [
+    Parameter(
+        "tree_policy",
+        "ucb",
+        "the selection formula; `ucb` ignores K, as it does in TAG",
+        choices=("ucb", "ucb_tuned", "alpha_go"),
+    ),
+    Parameter("normalise_rewards", True, "scale values to the range seen so far in the search"),
+    Parameter(
+        "final_choice",
+        "simple",
+        "`simple` plays the best mean value, and `robust` the most visited",
+        choices=("simple", "robust"),
+    ),
+    Parameter(
+        "opponent_tree",
+        "one_tree",
+        "all seats' picks in one tree; only the searcher's; or a tree for each seat",
+        choices=variants.Trees.choices(),
+    ),
+    Parameter("paranoid", False, "opponents get minus the searcher's value"),
+    Parameter("rollout_per_player", False, "multiply `rollout_length` by the number of players"),
+    Parameter(
+        "rollout_unit",
+        "pick",
+        "what `rollout_length` counts; TAG counts a turn for each seat",
+        choices=variants.RolloutUnit.choices(),
+    ),
+    Parameter(
+        "rollout_termination",
+        "exact",
+        "what a rollout of full length still waits for",
+        choices=variants.RolloutTermination.choices(),
+    ),
+]
 
+_RHEA = [
+    Parameter("horizon", 10, "the agent's own picks in a plan", low=1, high=1000),
+    Parameter("discount", 0.9, "factor on each later pick's gain", high=1),
+    Parameter(
+        "population_size", 10, "plans that survive a generation", low=1, high=limits.POPULATION
+    ),
+    Parameter("elite_count", 2, "the best plans, which survive unchanged", high=limits.POPULATION),
+    Parameter("child_count", 10, "plans bred in a generation", high=limits.POPULATION),
+    Parameter("mutation_count", 1, "picks changed in each plan", low=1),
+    Parameter(
+        "parent_selection",
+        "tournament",
+        "the best of a few plans, or a draw weighted by rank",
+        choices=variants.ParentSelection.choices(),
+    ),
+    Parameter("tournament_size", 4, "plans drawn for each parent", low=1),
+    Parameter(
+        "crossover",
+        "uniform",
+        "which picks a child takes from its second parent",
+        choices=variants.Crossover.choices(),
+    ),
+    Parameter("shift_left", False, "keep the population for the next decision"),
+]
 
-def choice_code(name: str, choice: str) -> int:
-    """The number by which kernels know a choice."""
-    return PARAMETERS[name].choices.index(choice)
+_ACTION_GRAPH = [
+    Parameter(
+        "action_graph",
+        "off",
+        "which edges prune the tree's moves",
+        choices=variants.ActionGraph.choices(),
+    ),
+    Parameter(
+        "graph_widening",
+        0,
+        "a node admits one pruned choice for every so many visits; off at 0",
+        high=limits.ITERATIONS,
+    ),
+    Parameter("preferences", (), "your own edges"),
+]
+
+_ROLLOUTS = [
+    Parameter(
+        "rollout_until",
+        "length",
+        "stop after `rollout_length` picks, or at the end of the round or game",
+        choices=variants.RolloutUntil.choices(),
+    ),
+    Parameter(
+        "rollout_policy",
+        "random",
+        "`heuristic` takes the card that the evaluation likes best, `guided` goes by the card "
+        "values, and `learned` picks as recorded agents did",
+        "exp. 22",
+        choices=("random", "heuristic", "guided", "learned"),
+    ),
+    Parameter(
+        "own_randomness", 0.3, "share of the searcher's picks made at random", "exp. 22", high=1
+    ),
+    Parameter(
+        "opponent_randomness", 0.3, "share of opponents' picks made at random", "exp. 22", high=1
+    ),
+    Parameter(
+        "adaptation",
+        0.0,
+        "how much each pick seen from an opponent changes the model of it; off at 0. With "
+        "`learned`, 1 or more is Bayes' rule",
+        "V-B",
+        high=10,
+    ),
+    Parameter(
+        "own_temperature", 1.0, "noise in the searcher's picks; 0 takes its best card", high=2
+    ),
+    Parameter(
+        "own_pair_bar",
+        0.0,
+        "raises what a second card must be worth for chopsticks to be used, in log odds",
+        low=-3,
+        high=3,
+    ),
+    Parameter("opponent_temperature", 1.0, "noise in opponents' picks", high=2),
+    Parameter(
+        "root_prior", 0.0, "added to a root choice's total value, times its log odds in the policy"
+    ),
+]
+
+_CARD_VALUES = [
+    *_weights(
+        "",
+        "value_first_tempura",
+        "value_first_sashimi",
+        "value_second_sashimi",
+        "value_dumpling",
+        "value_maki",
+        "value_maki_settled",
+        "value_wasabi",
+        "value_wasabi_kept",
+        "value_chopsticks",
+        "value_chopsticks_kept",
+        "value_pudding",
+        "value_pudding_settled",
+    ),
+    _weight("opponent_foresight", high=10),
+]
+
+_WIN_CHANCE = [
+    _weight("lead_scale", low=0.01),
+    _weight("final_lead_scale", low=0.01),
+    _weight("pudding_scale", low=0.01),
+    _weight("pudding_stake"),
+]
+
+_PAPERS_COMPONENTS = [
+    _weight("played_weight", "III-A1 (2)"),
+    _weight("hand_weight", "III-A1 (3)"),
+    _weight("opponent_played_weight", "eq. 2"),
+    _weight("opponent_hand_weight", "eq. 3"),
+    _weight("opponent_score_weight", "exp. 7"),
+    _weight("opponent_pudding_weight", "exp. 16"),
+    _weight("weight_adjustments", "exp. 4"),
+    _weight("bounds", "exp. 5"),
+    _weight("late_pudding", "exp. 6"),
+    _weight("round_weighting", "exp. 8"),
+    _weight("recount_sets", "III-A1 (2)"),
+    _weight("end_value", choices=("outcome", "score")),
+]
+
+_PAPERS_CONSTANTS = [
+    _weight("score_scale", "eq. 1", low=0.01, high=10_000),
+    _weight("lower_bound", "eq. 1", low=-100),
+    _weight("upper_bound", "eq. 1", low=-100),
+    *_weights("III-A1 (2)", "single_tempura", "single_sashimi", "double_sashimi"),
+    *_weights("III-A1 (2)", "maki_first", "maki_second", "maki_other"),
+    *_weights("III-A1 (2)", "pudding_points", "free_wasabi"),
+    *_weights("III-A1 (3)", "hand_tempura", "hand_sashimi", "hand_dumpling"),
+    *_weights("III-A1 (3)", "combo_played", "combo_hand", "chopsticks_early", "chopsticks_late"),
+    _weight("chopsticks_hand_size", "III-A1 (3)", high=10),
+    *_weights("eq. 2", "opponent_played_base", "opponent_played_step"),
+    *_weights("eq. 3", "opponent_hand_base", "opponent_hand_step", "opponent_hand_cap"),
+    *(
+        _weight(f"{cards}_round_{number}", "Table I")
+        for cards in ("sets", "maki", "pudding", "wasabi", "chopsticks")
+        for number in (1, 2, 3)
+    ),
+]
+
+_GROUPS = {
+    "Search": _SEARCH,
+    "TAG's full MCTS": _FULL_MCTS,
+    "RHEA": _RHEA,
+    "Action graph": _ACTION_GRAPH,
+    "Rollouts": _ROLLOUTS,
+    "Card values, in points": _CARD_VALUES,
+    "Chance of winning": _WIN_CHANCE,
+    "The paper's components": _PAPERS_COMPONENTS,
+    "The paper's constants": _PAPERS_CONSTANTS,
+}
+PARAMETERS = {
+    parameter.name: replace(parameter, group=group)
+    for group, members in _GROUPS.items()
+    for parameter in members
+}

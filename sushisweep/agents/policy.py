@@ -29,17 +29,21 @@ class Policy(Agent):
             refuse_policy(self, "have its parameters changed or tuned")
         return self
 
+    def with_written(self, names: frozenset[str]) -> "Agent":
+        return self
+
     @property
     def budget_text(self) -> str:
         return "a Python policy"
 
     @property
     def identity(self) -> str:
+        """A function cannot be compared, so arena/fingerprint.py tells two of one name apart."""
         return f"policy {self.label}"
 
     @property
-    def essence(self) -> dict[str, Any]:
-        return {STORED_KEY: self.label}
+    def values_text(self) -> str:
+        return self.identity
 
     def __hash__(self) -> int:
         return hash(self.label)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.budgets import voters_of
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
 from sushisweep.arena.played import Played, play_games
 from sushisweep.arena.tally import CLOSE, OPPONENT_SHARES, SIGNATURE_RANGE, Tally
@@ -94,8 +93,8 @@ def _explainable(agent: Agent, lineup: Lineup) -> int:
     """The games whose decisions fit one search, so that all its trees can be read afterwards."""
     from sushisweep.engine.memory import needs_of
 
-    needs = needs_of((one.built_in for one in (agent, *lineup.opponents)), lineup.players)
-    return max(1, needs.lanes // voters_of(agent.built_in))
+    needs = needs_of((seated.description for seated in (agent, *lineup.opponents)), lineup.players)
+    return max(1, needs.lanes // agent.description.final_choice.voters)
 
 
 def split(matchup: Matchup, cores: int) -> Iterator[Batch]:

@@ -1,19 +1,18 @@
 """Before any game: load agents, check numbers, and name what would go unused."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sushisweep.agents import agent_file
-from sushisweep.agents.activity import chosen_names, inactive_notes, unmet_need
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
+from sushisweep.agents.conditions import Options
 from sushisweep.agents.edges import describe_edge
-from sushisweep.agents.keywords import built_in_keys
+from sushisweep.agents.unused import chosen_names, file_notes, unused_notes
 from sushisweep.cards import RULE_SETS
 from sushisweep.engine.search.options.graph_tables import graph_tables
 from sushisweep.errors import known_name
-from sushisweep.heuristics.purposes import Purpose
 from sushisweep.io import limits
 from sushisweep.io.values import whole_number
 
@@ -22,7 +21,9 @@ log = logging.getLogger("sushisweep")
 
 def checked_agent(agent: AgentLike, changes: Mapping[str, Any] | None = None) -> Agent:
     loaded = agent_file.load_agent(agent, changes=changes)
-    _note_idle_values(loaded, [loaded.parameter(key).name for key in changes or {}])
+    for note in unused_notes(loaded, chosen_names(loaded)):
+        log.warning("%s: %s", loaded.name, note)
+    note_unused_parts([loaded])
     return loaded
 
 
@@ -52,39 +53,22 @@ def try_heuristics(
             log.warning("%s", note)
 
 
-def _note_idle_values(agent: Agent, also_set: Sequence[str]) -> None:
-    for note in inactive_notes(agent, [*also_set, *chosen_names(agent)]):
-        log.warning("%s: %s", agent.name, note)
-    note_unused_parts([agent])
-
-
-def note_unused_parts(agents: Iterable[Agent], tuned: Collection[str] = ()) -> None:
+def note_unused_parts(agents: Iterable[Agent], options: Options | None = None) -> None:
+    """Of their heuristic files and their edges. `options` are a sweep's values for them all."""
     notes = []
     for agent in dict.fromkeys(agents):
-        is_used = agent.purposes & {Purpose.PRIOR, Purpose.PRIORS, Purpose.FAVOURITES}
-        is_tuned = not {"rollout_policy", "bias_weight", "expansion"}.isdisjoint(tuned)
-        if agent.has("card_value") and not is_used and not is_tuned:
-            needs = (
-                'rollout_policy = "guided", bias_weight > 0, expansion = "best_first" '
-                "or a `select` that reads `prior`"
-            )
-            notes.append(f"{agent['heuristic']}: card_value is unused; it needs {needs}.")
-        notes += [
-            f"{agent['heuristic']} has the keyword {name}, "
-            f"so the agent's own {name} is {key}, which is {agent[key]}."
-            for name, key in built_in_keys(agent.file).items()
-            if key != name and not unmet_need(agent, key)
-        ]
-        if agent.built_in["preferences"] and agent.built_in["action_graph"] == "heuristic":
-            name = agent.name.partition("(")[0]
-            notes += [f"{name}: ignored edge {edge}" for edge in ignored_edges(agent.built_in)]
+        notes += file_notes(agent, options)
+        notes += [f"{agent.base_name}: ignored edge {edge}" for edge in ignored_edges(agent)]
     for note in dict.fromkeys(notes):
         log.warning("%s", note)
 
 
-def ignored_edges(agent: Mapping[str, Any]) -> list[str]:
+def ignored_edges(agent: Agent) -> list[str]:
     """The edges that an agent's `preferences` leave unused in some position, and why."""
-    level, preferences = agent["action_graph"], agent["preferences"]
+    level = agent.description.expansion.action_graph
+    preferences = agent.description.expansion.preferences
+    if not preferences:
+        return []
     always_ignored = graph_tables(level, ()).ignored
     described = (
         f"{describe_edge(edge)}: it can close a cycle"

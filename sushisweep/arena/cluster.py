@@ -175,12 +175,15 @@ class Cluster:
 
 @functools.cache
 def fingerprint() -> str:
-    """A hash of all the code between a batch and its tally."""
-    digest = hashlib.sha256((sources.HASH_AT_IMPORT + sources.hash_on_disk()).encode())
+    """A hash of the whole package's code and data, and of the engine as it was imported."""
+    digest = hashlib.sha256(sources.HASH_AT_IMPORT.encode())
     package = Path(__file__).parent.parent
-    parts = ("agents/*.*", "arena/*.py", "heuristics/*.py", "engine/**/*.json")
-    for path in (path for part in parts for path in sorted(package.glob(part), key=Path.as_posix)):
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for path in sorted(package.rglob("*"), key=Path.as_posix):
+        relative = path.relative_to(package)
+        # What an editor or a file manager leaves behind cannot be imported.
+        is_importable = all(part.isidentifier() for part in relative.with_suffix("").parts)
+        if is_importable and path.suffix in (".py", ".toml", ".json"):
+            digest.update(relative.as_posix().encode() + path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 

@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from sushisweep.agents.variants import Choices
 from sushisweep.arena.stepped import Stepped
 from sushisweep.cards import CARD_NAMES
-from sushisweep.engine.plan import Choices
 from sushisweep.engine.search.final_choice import Criterion
 from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, SLOTS
 from sushisweep.engine.session import Engine
@@ -136,7 +136,7 @@ def _criterion(engine: Engine, lane: int) -> str | None:
 
 def _candidates(engine: Engine, lane: int, laid: list[str], criterion: str) -> list[Candidate]:
     search = engine.search
-    if search.player.plan.choices == Choices.KINDS:
+    if search.player.expansion.choices == Choices.KINDS:
         options = list(CARD_NAMES)
     else:
         options = _hand(engine, lane, laid)

@@ -26,8 +26,13 @@ class Lineup:
         """Every different way round the table, whichever way the opponents were listed."""
         if self.fixed_order or len(set(self.opponents)) == 1:
             return [self.opponents]
-        listed = sorted(self.opponents, key=lambda agent: agent.identity)
+        listed = sorted(self.opponents, key=lambda agent: agent.values_text)
         return list(dict.fromkeys(itertools.permutations(listed)))
+
+    @property
+    def identity(self) -> list[list[str]]:
+        """Equal for line-ups that play alike, however the opponents are listed or called."""
+        return sorted([agent.identity for agent in order] for order in self.orders)
 
     def order_of(self, game: int) -> tuple[Agent, ...]:
         """Orders take turns, as seats do, and slip by one so that each meets every seat."""

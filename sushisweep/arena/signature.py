@@ -1,11 +1,9 @@
 """Hashes that tell a change in play from a refactoring."""
 
 import functools
-from collections.abc import Iterable
 from typing import Any
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.policy import Policy
 from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
@@ -72,7 +70,6 @@ PROBES: list[dict[str, Any]] = [
     _TAG | {"heuristic_source": _SEARCH, "expansion": "best_first", "opponent_tree": "multi_tree"},
 ]
 # fmt: on
-_SMALL_BUDGETS = {"iterations": 40, "budget_calls": 600, "budget_ms": 4}
 
 
 @functools.cache
@@ -88,27 +85,3 @@ def signature() -> str:
         tally = Batch(agent, Lineup(opponents, True), rules, 1, games).play()
         traces.append((tally.signature, tally.score, tally.wins, tally.iterations))
     return f"{derive_seed(0, *traces):014x}"
-
-
-def play_fingerprint(
-    agents: Iterable[Agent], rules: str, players: int = 3, present: Iterable[Agent] = ()
-) -> str:
-    """A hash of every pick in a few games of these agents, whatever features they use.
-
-    A policy that is `present` plays for the stored one of its name.
-    """
-    policies, traces = {one.identity: one for one in present if isinstance(one, Policy)}, []
-    for agent in sorted(set(agents), key=lambda agent: agent.identity):
-        if isinstance(agent, Policy):  # it may have been trained since it was last met
-            traces.append(_trace.__wrapped__(policies.get(agent.identity, agent), rules, players))
-        else:
-            small = {key: min(size, _SMALL_BUDGETS[key]) for key, size in agent.budget.items()}
-            traces.append(_trace(agent.replace(small).named(agent.name), rules, players))
-    return f"{derive_seed(0, *traces):014x}"
-
-
-@functools.lru_cache(maxsize=1024)
-def _trace(agent: Agent, rules: str, players: int) -> tuple[int, int]:
-    rival = Lineup((Agent({"search": "none"}),) * (players - 1))
-    tally = Batch(agent, rival, rules, 1, range(8)).play()
-    return tally.signature, tally.iterations

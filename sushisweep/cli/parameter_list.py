@@ -7,8 +7,12 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from sushisweep.agents.activity import needs_text
+from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS, Parameter
+
+
+def needs_text(parameter: Parameter) -> str:
+    return Agent().description.usage.parameters[parameter.name].needs
 
 
 def as_records() -> list[dict[str, Any]]:
@@ -35,7 +39,7 @@ def as_text() -> str:
         lines += ["", group]
         for p in members:
             meaning = p.meaning + (f" (paper: {p.paper})" if p.paper else "")
-            meaning += f". Needs {needs_text(p)}" if p.needs else ""
+            meaning += f". Needs {needs_text(p)}" if needs_text(p) else ""
             lines.append(f"  {f'{p.name} = {json.dumps(p.default)}':<34}  {p.valid}")
             lines.append(textwrap.indent(textwrap.fill(meaning, 90), " " * 6))
     return "\n".join(lines[1:])

@@ -13,8 +13,8 @@ from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import load_agent, stored_agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
+from sushisweep.arena.fingerprint import play_fingerprint
 from sushisweep.arena.matchup import Lineup, derive_seed
-from sushisweep.arena.signature import play_fingerprint
 from sushisweep.comparing.display import Displayed
 from sushisweep.comparing.fitting import Curve, curve_table
 from sushisweep.comparing.ladder import Ladder, ladder_of
@@ -97,7 +97,10 @@ def play_series(
             )
             matchup = setting.matchup(varied, series.games, series.kind, *stream)
             table = [varied, *seats.opponents]
-            prints.append(folder and play_fingerprint(table, setting.rules, seats.players))
+            prints.append(
+                folder
+                and play_fingerprint([(player, seats.players) for player in table], setting.rules)
+            )
             identities = (one.identity for one in table)
             key = derive_seed(
                 matchup.seed, prints[-1], setting.rules, seats.fixed_order, *identities

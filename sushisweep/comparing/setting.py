@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from sushisweep.agents.agent import Agent, told_apart
+from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
+from sushisweep.agents.naming import told_apart
 from sushisweep.arena.checks import checked_agent, checked_seed, rules_for, try_heuristics
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed, lineup
 from sushisweep.io.values import switch

@@ -20,7 +20,7 @@ def work_through(
     agent: Agent, recipe: Recipe, game: Game, scene: Scene, lane: int,
     printer: Callable[[str], object] | None = None, child: Mapping[facts.Place, Any] | None = None,
 ) -> None:  # fmt: skip
-    known = {**keywords_of(agent, recipe), **(child or {})}
+    known = {**keywords_of(agent.description, recipe.purpose), **(child or {})}
 
     def read(place: facts.Place) -> Any:
         if place in known:
@@ -59,7 +59,7 @@ def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
 
 def fault_of(agent: Agent, fault: Fault, table: facts.Table) -> FileFault:
     purpose, lane, scene = Purpose(fault.purpose), int(fault.lane), fault.scene
-    recipe, child = recipe_of(agent, purpose, table), dict[facts.Place, Any]()
+    recipe, child = recipe_of(agent.description, purpose, table), dict[facts.Place, Any]()
     try:
         for child in _children(fault) if purpose in (Purpose.SELECT, Purpose.FINAL) else [{}]:
             work_through(agent, recipe, fault.game, scene, lane, child=child)

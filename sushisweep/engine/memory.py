@@ -3,13 +3,15 @@
 import functools
 import math
 import threading
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agents.budgets import allowance, stored_genes, voters_of
+from sushisweep.agents.cost_model import allowance, stored_genes
+from sushisweep.agents.description import Description
+from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.scene import set_up
 from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
@@ -63,14 +65,15 @@ class Memory:
         evolution.states, evolution.populations = self._states, self.populations
 
 
-def needs_of(agents: Iterable[Mapping[str, Any]], players: int) -> Needs:
+def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
+    """A playout adds at most one node to each tree."""
     pages, states = MAX_PAGES, 0
-    for agent in agents:
-        if agent["search"] == "rhea":
-            states = max(states, stored_genes(agent))
+    for description in descriptions:
+        if description.algorithm == Algorithm.RHEA:
+            states = max(states, stored_genes(description))
         else:
-            trees = players if agent["opponent_tree"] == "multi_tree" else 1
-            nodes = allowance(agent).most_iterations + 2 * voters_of(agent)
+            trees = players if description.selection.trees == Trees.MULTI_TREE else 1
+            nodes = allowance(description).most_iterations + 2 * description.final_choice.voters
             pages = max(pages, nodes * MAX_PAGES * trees)
     return Needs(pages, states)
 

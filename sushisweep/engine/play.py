@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sushisweep.agents.variants import RolloutPolicy
 from sushisweep.cards import (
     CARDS,
     HAND_PLUS_PLAYERS,
@@ -19,13 +20,13 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Beliefs, observe
-from sushisweep.engine.plan import AMAF, Policy
+from sushisweep.engine.plan import AMAF
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.options.rave import reset_rave
 from sushisweep.engine.search.policies.greedy import watch_picks
 from sushisweep.engine.search.policies.learned import update_beliefs
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import scramble, set_key
@@ -170,13 +171,13 @@ def watch(session: Session, block: Block, seat: int) -> None:
     search, participant = session.search, block.participants[seat]
     player, evaluator = search.player, search.evaluator
     seated = (block.live != 0) & (participant.agent == session.acting)
-    if player.settings.adaptation == 0 or not any_of(seated):
+    if player.rollout.adaptation == 0 or not any_of(seated):
         return
-    if player.plan.policy == Policy.LEARNED and hand_size(block.game, search.rules) > 1:
+    if player.rollout.policy == RolloutPolicy.LEARNED and hand_size(block.game, search.rules) > 1:
         update_beliefs(
             participant.beliefs, search.learned, player, block.game, search.rules, seat, seated
         )
-    if player.plan.policy == Policy.GREEDY:
+    if player.rollout.policy == RolloutPolicy.GREEDY:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
         if player.plan.statistics & AMAF:  # no search is under way
@@ -248,7 +249,7 @@ def next_turn(session: Session) -> None:
     """Once every seat's picks lie face down."""
     rules = session.search.rules
     for player in range(session.player_count):
-        if session.players[player].settings.adaptation > 0 and not _is_stopped(session):
+        if session.players[player].rollout.adaptation > 0 and not _is_stopped(session):
             _act(session, player)
             for index in range(session.block_count):
                 for seat in range(rules.players):

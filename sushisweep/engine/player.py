@@ -1,40 +1,81 @@
-"""Writing an agent into the engine's memory."""
+"""An agent as kernels see it. It is all data, so no trial of a study recompiles anything."""
 
-from sushisweep.agents import budgets
-from sushisweep.agents.agent import Agent
-from sushisweep.agents.parameters import choice_code
-from sushisweep.engine.plan import Policy, write_plan
-from sushisweep.engine.routines import linked, recipe_of
-from sushisweep.engine.search.options.graph_tables import graph_tables
-from sushisweep.engine.search.policies.tables import learned_policies, noise_table
-from sushisweep.engine.settings import NUMBERS, Player
-from sushisweep.heuristics.machine.facts import Table
+import dataclasses
+import typing
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sushisweep.agents.description import (
+    Backup,
+    Expansion,
+    FinalChoice,
+    Heuristic,
+    Rhea,
+    Rollout,
+    Selection,
+)
+from sushisweep.agents.variants import Algorithm
+from sushisweep.engine.plan import Plan
+from sushisweep.engine.search.options.graph_tables import Context, Situation
+from sushisweep.engine.search.policies.tables import LEVELS, LearnedPolicy
+from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.layout import Struct, field, pointer
 from sushisweep.heuristics.purposes import Purpose
 
+Phase = TypeVar("Phase")
 
-def write_player(player: Player, agent: Agent, table: Table, also: set[Purpose]) -> None:
-    """With routines `also` for other purposes."""
-    values, routines = agent.built_in, {}
-    player.settings = tuple(
-        choice_code(name, values[name]) if parameter.choices else values[name]
-        for name, parameter in NUMBERS.items()
-    )
-    for purpose in sorted(agent.purposes | also):
-        code, own = (
-            linked(agent, recipe := recipe_of(agent, purpose, table)),
-            player.routines[purpose],
-        )
-        own.code, own.draws = code, ("scene", "luck") in code.routine.inputs
-        own.children_fail = code.children_fail
-        own.data = code.data(agent, recipe)
-        routines[purpose] = code.routine
-    sizes = {purpose: (one.work.steps, one.work.lists) for purpose, one in routines.items()}
-    allowance = budgets.allowance(values, agent.priced(sizes), table.players)
-    reads = {purpose: one.inputs for purpose, one in routines.items()}
-    write_plan(player.plan, values, allowance, table.players, reads)
-    graph = graph_tables(values["action_graph"], values["preferences"])
-    player.contexts, player.situations = graph.contexts, graph.situations
-    if player.plan.policy == Policy.LEARNED:
-        player.policies = learned_policies()
-        player.own_noise = noise_table(values["own_temperature"])
-        player.rival_noise = noise_table(values["opponent_temperature"])
+
+def _struct_for(phase: type[Phase]) -> Phase:
+    """A struct with a field for each number, switch and variant of one part of a description.
+
+    A heuristic becomes a flag, which says whether the phase has one.
+    """
+    fields: dict[str, Any] = {}
+    for member in dataclasses.fields(phase):  # type: ignore[arg-type]
+        if member.type is float:
+            fields[member.name] = np.float32
+        elif member.type == Heuristic | None or typing.get_origin(member.type) is None:
+            fields[member.name] = np.int32
+    return typing.cast(Phase, type(f"{phase.__name__}Settings", (Struct,), fields))
+
+
+def copy_phase(struct: Any, phase: object) -> None:
+    for name in struct.fields():
+        value = getattr(phase, name)
+        is_heuristic = value is None or isinstance(value, Heuristic)
+        setattr(struct, name, value is not None if is_heuristic else value)
+
+
+class Routine(Struct):
+    """A compiled function of a heuristic file."""
+
+    code = pointer(np.uint8)
+    data = pointer(np.float64)  # its keywords, and room to work in
+    draws = field(np.int32)  # whether it uses random numbers
+    children_fail = field(np.int32)  # whether a child's score can have a fault
+
+
+class Player(Struct):
+    # As in agents/description.py.
+    algorithm = field(np.int32)
+    determinise = field(np.int32)
+    selection = _struct_for(Selection)
+    expansion = _struct_for(Expansion)
+    rollout = _struct_for(Rollout)
+    backup = _struct_for(Backup)
+    final_choice = _struct_for(FinalChoice)
+    rhea = _struct_for(Rhea)
+    # What follows from that.
+    plan = field(Plan)
+    routines = field(Routine, len(Purpose))
+    contexts = pointer(Context)
+    situations = pointer(Situation)
+    policies = pointer(LearnedPolicy)
+    own_noise = field(np.int8, LEVELS)
+    rival_noise = field(np.int8, LEVELS)
+
+
+@inline
+def grows_tree(player: Player) -> bool:
+    return player.algorithm == Algorithm.MCTS or player.algorithm == Algorithm.TAG_MCTS

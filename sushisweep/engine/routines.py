@@ -3,7 +3,6 @@
 import functools
 import math
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +11,10 @@ from llvmlite import binding as llvm
 from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from sushisweep.agents.agent import Agent
-from sushisweep.agents.budgets import allowance
+from sushisweep.agents.cost_model import allowance
+from sushisweep.agents.description import Description
 from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards
 from sushisweep.engine.game.state import Game
 from sushisweep.engine.scene import Quad, Scene
 from sushisweep.engine.search.tree import Extras, Page
@@ -51,39 +51,47 @@ _MOST_KEPT = 256
 _lock = threading.Lock()
 
 
-def recipe_of(agent: Agent, purpose: Purpose, table: facts.Table) -> Recipe:
-    file, values = agent.file_for(purpose), agent.built_in
-    recipe = Recipe(purpose, file, agent.evaluation, table)
+def recipe_of(description: Description, purpose: Purpose, table: facts.Table) -> Recipe:
+    heuristic = description.routines[purpose]
+    recipe = Recipe(purpose, heuristic.file, description.evaluation.base.file, table)
     if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
-        recipe = replace(recipe, tree=_tree_of(values))
-    if file is agent.file:
+        recipe = replace(recipe, tree=_tree_of(description))
+    if not heuristic.is_shipped:
         return recipe
-    # A shipped file's keywords are parameters, with limits. Only the parts of a formula that are
-    # switched on are compiled.
+    # A shipped file's keywords are parameters, so their limits are known. Of a selection formula,
+    # only the parts that are switched on are compiled.
     bounds, pinned = {}, {}
-    for name in file.keywords:
+    for name, value in heuristic.keywords:
         place, parameter = ("keywords", name), PARAMETERS[name]
-        if purpose == Purpose.SELECT and (
-            not parameter.is_number or (name in _OFF_AT_ZERO and not values[name])
-        ):
-            pinned[place] = values[name]
+        is_off = name in _OFF_AT_ZERO and not value
+        if purpose == Purpose.SELECT and (is_off or not parameter.is_number):
+            pinned[place] = value
         elif parameter.is_number:
-            bounds[place] = math.ulp(0) if name in _OFF_AT_ZERO else parameter.low, parameter.high
+            low = math.ulp(0) if name in _OFF_AT_ZERO else parameter.low
+            bounds[place] = low, parameter.high
     return replace(recipe, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
 
 
-def _tree_of(agent: Mapping[str, Any]) -> Tree:
-    is_tags = agent["search"] == "tag_mcts"
-    varies = is_tags and (agent["information_set"] or agent["opponent_tree"] != "one_tree")
-    tree = Tree(agent["expansion"] == "select", varies, not is_tags or agent["paranoid"])
-    is_small = allowance(agent).most_iterations <= _FEW_VISITS  # a formula of visits can be a table
-    return tree._replace(most_visits=_FEW_VISITS + 2) if is_small else tree
+def _tree_of(description: Description) -> Tree:
+    expansion = description.expansion
+    tree = Tree(
+        has_untried=expansion.order == ExpansionOrder.SELECT,
+        pairs_vary=expansion.choices_vary and expansion.choices == Choices.POSITIONS,
+        is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
+    )
+    if allowance(description).most_iterations <= _FEW_VISITS:  # a formula of visits can be a table
+        return tree._replace(most_visits=_FEW_VISITS + 2)
+    return tree
 
 
-def keywords_of(agent: Agent, recipe: Recipe) -> dict[facts.Place, Any]:
-    own = agent.keywords if recipe.file is agent.file else agent.built_in
-    values: dict[facts.Place, Any] = {("keywords", key): own[key] for key in recipe.file.keywords}
-    return values | {("base", key): agent.built_in[key] for key in recipe.base.keywords}
+def keywords_of(description: Description, purpose: Purpose) -> dict[facts.Place, Any]:
+    """Of the routine's own file, and of the evaluation that gives its `base_value`."""
+    files = {"keywords": description.routines[purpose], "base": description.evaluation.base}
+    return {
+        (side, name): value
+        for side, heuristic in files.items()
+        for name, value in heuristic.keywords
+    }
 
 
 def host() -> Target:
@@ -127,9 +135,9 @@ class Linked:
     address: int
     children_fail: bool
 
-    def data(self, agent: Agent, recipe: Recipe) -> NDArray[np.float64]:
+    def data(self, description: Description, purpose: Purpose) -> NDArray[np.float64]:
         """The agent's keywords, and room to work in, for one thread."""
-        values, texts = keywords_of(agent, recipe), self.routine.texts
+        values, texts = keywords_of(description, purpose), self.routine.texts
         given = [values[place] for place in self.routine.inputs if place in values]
         raw = np.zeros((self.code.data_size + 2 * CACHE_LINE) // _KEYWORD_BYTES)
         data = raw[-address(raw) % CACHE_LINE // _KEYWORD_BYTES :]
@@ -144,9 +152,10 @@ def _versions(_: Recipe) -> list[Linked]:
     return []
 
 
-def linked(agent: Agent, recipe: Recipe) -> Linked:
+def linked(description: Description, purpose: Purpose, table: facts.Table) -> Linked:
     """Keywords are data, so all the candidates of a study share it."""
-    values = keywords_of(agent, recipe)
+    recipe = recipe_of(description, purpose, table)
+    values = keywords_of(description, purpose)
     with _lock:
         for known in _versions(recipe):
             if all(values[place] == value for place, value in known.pinned):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
 from sushisweep.engine.game.scoring import outcome
 from sushisweep.engine.game.state import Game, Rules
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.tree import (
     CHOICES,
     MAX_PAGES,
@@ -18,7 +19,6 @@ from sushisweep.engine.search.tree import (
     Page,
     locate,
 )
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, dtype_of, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RandomStream, luck_of

@@ -1,5 +1,6 @@
 """The door between Python and the kernels."""
 
+import functools
 import threading
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -9,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
+from sushisweep.cards import ROUNDS, dealt_size
 from sushisweep.engine.faults import fault_of
-from sushisweep.engine.game.state import write_rules
-from sushisweep.engine.memory import needs_of, shared_memory
+from sushisweep.engine.game.state import Game, write_rules
+from sushisweep.engine.memory import Memory, needs_of, shared_memory
 from sushisweep.engine.play import (
     Block,
     Participant,
@@ -24,19 +26,20 @@ from sushisweep.engine.play import (
     play_games,
     watch,
 )
-from sushisweep.engine.player import write_player
+from sushisweep.engine.player import Player
+from sushisweep.engine.precision import check_precision
 from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.policies.features import describe_cards, survey_table
 from sushisweep.engine.search.rhea.evolution import Remembered
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.jit import Entry
-from sushisweep.engine.simd.layout import LANES, address, allocate
+from sushisweep.engine.simd.layout import LANES, Many, address, allocate
 from sushisweep.engine.simd.numba_types import reference_to
 from sushisweep.engine.simd.random_stream import set_key
 from sushisweep.engine.simd.vectors import int8s
+from sushisweep.engine.writing import write_player
+from sushisweep.errors import Fault
 from sushisweep.heuristics.machine.facts import Table
-from sushisweep.heuristics.purposes import Purpose
 
 _session_at = reference_to(Session)
 
@@ -104,14 +107,12 @@ class Engine:
         agents: Sequence[Agent] = (),
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
-        evaluates: bool = False,
     ) -> None:
-        """`evaluates` is for Job.EVALUATE, which even an agent without a search can do."""
         self.players, self.games, self.table = players, games, Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._players = allocate(Player, max(1, len(agents)))
-        self._needs = needs_of((agent.built_in for agent in agents), players)
+        self._needs = needs_of((agent.description for agent in agents), players)
         self.blocks = allocate(Block, -(-games // LANES))
         self.game_state = [self.blocks.records]
         self.session = session = self._sessions[0]
@@ -120,24 +121,48 @@ class Engine:
         session.players, session.player_count = self._players, len(agents)
         session.search_lanes = self._needs.lanes
         session.stop = np.zeros(1, np.int8) if stop is None else stop
-        self._use_this_threads_memory()
+        self._use_memory(shared_memory(self._needs), threading.get_ident())
         write_rules(self.search.rules, rules, players)
         self._all_blocks = self.blocks.all
         self._all_blocks.live.flat[:games] = 1
         for index, agent in enumerate(agents):
-            write_player(
-                self._players[index], agent, self.table, {Purpose.VALUE} if evaluates else set()
-            )
-        self.search.player = self._players[0]
-        if any(agent.built_in["shift_left"] for agent in agents):
+            write_player(self._players[index], agent.description, self.table)
+        for index, agent in enumerate(agents):
+            if agent.description.searches and agent.has("evaluate"):
+                self._check_precision(index)
+        self._act(0)
+        if any(agent.description.rhea.shift_left for agent in agents):
             self.search.evolution.remembered = remembered = allocate(Remembered, games * players)
             self.game_state.append(remembered.records)
 
-    def _use_this_threads_memory(self) -> None:
+    def _use_memory(self, memory: Memory, thread: int | None) -> None:
         """A search leaves nothing there that the next one needs, so a thread's engines share it."""
-        self._thread = threading.get_ident()
-        self.memory = shared_memory(self._needs)
-        self.memory.attach(self.search)
+        self.memory = memory
+        self._sharing_thread = thread
+        memory.attach(self.search)
+
+    def _act(self, index: int) -> None:
+        self.session.acting = index
+        self.search.player = self._players[index]
+
+    def _check_precision(self, index: int) -> None:
+        self._act(index)
+        try:
+            check_precision(self._agents[index], self.sample_values(every=3))
+        except Fault:  # it is raised again if the agent's own games come to such a position
+            self.search.evaluator.fault.has_happened = False
+        self.search.decision.asked = 0
+
+    def sample_values(self, every: int = 1) -> NDArray[np.float64]:
+        """The acting agent's evaluation for seat 0 in random games, with a row for each turn."""
+        positions = _random_positions(self.table.rules, self.players)
+        self.search.decision.asked = 1
+        values = []
+        for turn in range(0, len(positions), every):
+            self.search.playout.game = positions[turn]
+            self.run(Job.EVALUATE)
+            values.append(self.search.evaluator.scene.value.copy())
+        return np.array(values)
 
     def seat_agents(
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]
@@ -150,8 +175,8 @@ class Engine:
             )
 
     def run(self, job: Job, seat: int = 0) -> None:
-        if self._thread != threading.get_ident():
-            self._use_this_threads_memory()
+        if self._sharing_thread not in (None, threading.get_ident()):
+            self._use_memory(Memory(self._needs), None)  # its own, wherever it moves next
         run_job(int(job), address(self._sessions.records), seat)
         if (fault := self.search.evaluator.fault).has_happened:
             raise fault_of(self._agents[self.session.acting], fault, self.table)
@@ -166,3 +191,17 @@ class Engine:
         return self.by_game(
             lambda blocks: read(Participant(blocks.participants.records[:, : self.players]))
         )
+
+
+@functools.cache
+def _random_positions(rules: str, players: int) -> Many[Game]:
+    """A block of games between random players, at the start of each turn."""
+    engine = Engine(rules, players, [Agent({"search": "none"})], LANES)
+    engine.seat_agents(0, np.arange(LANES), np.zeros((LANES, players), np.int64))
+    positions = allocate(Game, ROUNDS * dealt_size(players))
+    engine.run(Job.BEGIN)
+    for turn in range(len(positions)):
+        positions[turn] = engine.blocks[0].game
+        for job in (Job.FIRST_PICKS, Job.SECOND_PICKS, Job.NEXT_TURN):
+            engine.run(job)
+    return positions

@@ -6,8 +6,9 @@ from pathlib import Path
 _ENGINE = Path(__file__).parent
 _SHARED = (
     "cards.py",
+    "agents/description.py",
     "agents/edges.py",
-    "agents/parameters.py",
+    "agents/variants.py",
     "heuristics/purposes.py",
     "io/limits.py",
 )

@@ -79,7 +79,7 @@ def advise_after(
     for recorded in rounds:
         game.deal(recorded.hands)
         for turn in recorded.turns:
-            if agent.built_in["shift_left"]:  # RHEA then starts from its plan of the turn before
+            if agent.description.rhea.shift_left:  # RHEA starts from its earlier plans
                 game.stepped.decide()
             game.play(turn)
     [move] = explained_turn(game.stepped)

@@ -58,10 +58,11 @@ class ActionGraph:
 
 
 def position_graph(agent: Agent, position: Position) -> ActionGraph:
-    level = agent.built_in["action_graph"] if agent["search"] == "mcts" else "off"
+    expansion = agent.description.expansion
     facts = known_facts(position)
-    edges = [edge for edge in edges_of(level, agent.built_in["preferences"]) if edge.holds(facts)]
-    return build_graph(position.hand, CHOPSTICKS in position.tables[position.seat], edges)
+    edges = edges_of(expansion.action_graph, expansion.preferences)
+    has_chopsticks = CHOPSTICKS in position.tables[position.seat]
+    return build_graph(position.hand, has_chopsticks, [edge for edge in edges if edge.holds(facts)])
 
 
 def build_graph(hand: Cards, has_chopsticks: bool, edges: Iterable[Edge]) -> ActionGraph:

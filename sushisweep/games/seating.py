@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.budgets import voters_of
 from sushisweep.agents.policy import refuse_policy
 from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
 from sushisweep.engine.faults import work_through
@@ -27,15 +26,13 @@ log = logging.getLogger("sushisweep")
 class SeatedAgent:
     """An agent in front of one position, ready to be asked for its picks."""
 
-    def __init__(
-        self, agent: Agent, record: object, rules: str, seed: int, evaluates: bool = False
-    ) -> None:
+    def __init__(self, agent: Agent, record: object, rules: str, seed: int) -> None:
         refuse_policy(agent, "explain a move or value a position")
         position = read_position(record, known_name(rules, RULE_SETS, "rule set"))
         self._agent, self._seed = agent, seed
-        self.engine = Engine(position.rules, position.players, [agent], evaluates=evaluates)
+        self.engine = Engine(position.rules, position.players, [agent])
         decision, referee = self.engine.search.decision, Referee(self.engine)
-        self.voters = voters_of(agent.built_in)
+        self.voters = agent.description.final_choice.voters
         decision.seat, decision.seats = position.seat, 1 << position.seat
         decision.asked[: self.voters] = 1
         if position.history:
@@ -89,7 +86,7 @@ class SeatedAgent:
         """To standard error, which leaves the answers readable by a program."""
         search, recipe = (
             self.engine.search,
-            recipe_of(self._agent, Purpose.VALUE, self.engine.table),
+            recipe_of(self._agent.description, Purpose.VALUE, self.engine.table),
         )
         with suppress(Mistake):  # the engine has found it
             game, scene = search.playout.game, search.evaluator.scene

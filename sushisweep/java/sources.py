@@ -8,33 +8,37 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import agent_text
+from sushisweep.agents.description import Heuristic
 from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
+from sushisweep.agents.tag.java_support import JAVA_SEARCH, stock_class
 from sushisweep.agents.tag.tag_classes import BASIC_MCTS, CLASSES, FILE_KEY
+from sushisweep.agents.unused import is_used
+from sushisweep.agents.variants import Algorithm, RolloutPolicy
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, RULE_SETS
-from sushisweep.heuristics.file import HeuristicFile, shipped_file
+from sushisweep.heuristics.file import shipped_file
 from sushisweep.heuristics.language.expressions import FIELDS
-from sushisweep.heuristics.purposes import Purpose
 from sushisweep.java.layout import comment, fitted, wrapped
 from sushisweep.java.methods import Translation
 from sushisweep.java.support import IMPORTS
 
-_OF_ANY_SEARCH = (
-    "k", "rollout_length", "max_depth", "information_set", "voters", "expansion", "rollout_policy",
-    "own_randomness", "opponent_randomness",
-    *(name for name, parameter in PARAMETERS.items() if parameter.file == "guided.py"),
-)  # fmt: skip
-# The parameters that our Java search has.
-OF_SEARCH = {
-    "mcts": (*_OF_ANY_SEARCH, "k_end_factor", "selection", "rave_k", "bias_weight",
-    "rollout_until", "opponent_model"),
-    "tag_mcts": (*_OF_ANY_SEARCH,
-    *(name for name, one in PARAMETERS.items() if one.group == "TAG's full MCTS")),
-}  # fmt: skip
+# The parameters of our Java search that belong to one of TAG's two searches only.
+_ONLY_OF = {
+    Algorithm.MCTS: {
+        "k_end_factor",
+        "selection",
+        "rave_k",
+        "bias_weight",
+        "rollout_until",
+        "opponent_model",
+    },
+    Algorithm.TAG_MCTS: {
+        name for name, parameter in PARAMETERS.items() if parameter.group == "TAG's full MCTS"
+    },
+}
 _TAGS_SPELLING = {
     key.parameter: name for name, key in CLASSES[BASIC_MCTS].keys.items() if name != "heuristic"
 }
@@ -99,10 +103,9 @@ class Sources:
         return f"{self.package}.{name}"
 
     def _translated(
-        self, template: str, name: str, file: HeuristicFile, **more: Any
+        self, template: str, name: str, heuristic: Heuristic, **more: Any
     ) -> tuple[str, list[Setting]]:
-        own = self.agent.keywords if file is self.agent.file else self.agent.built_in
-        values = {key: own[key] for key in file.keywords}
+        file, values = heuristic.file, dict(heuristic.keywords)
         translation = Translation(file, values)
         self.facts |= translation.facts
         self._draws |= translation.draws
@@ -129,16 +132,21 @@ class Sources:
 
     def heuristic(self, ranks: bool = False, is_base: bool = False) -> dict[str, Any]:
         """With `ranks`, it gives the values of cards too."""
-        agent, file = self.agent, None if is_base else self.agent.file
-        origin = {FILE_KEY: file.name} if file else {"evaluation": agent.built_in["evaluation"]}
-        has_base = bool(file) and (not agent.has("evaluate") or agent.facts["reads_base_value"])
+        description = self.agent.description
+        heuristic = description.evaluation.base
+        origin = {"evaluation": heuristic.file.name.removesuffix(".py")}
+        has_base = False
+        if description.own_file and not is_base:
+            heuristic = description.own_file
+            origin = {FILE_KEY: heuristic.file.name}
+            has_base = description.usage.parameters["evaluation"].holds
         base = {"base": self.heuristic(ranks, is_base=True)} if has_base else {}
         name = f"{self.stem}{'Base' if is_base else 'Heuristic'}"
         self.facts |= {"seat.after"} if ranks else set()
         whole, settings = self._translated(
             "Heuristic",
             name,
-            file or agent.evaluation,
+            heuristic,
             origin=origin,
             has_base=has_base,
             ranks=ranks,
@@ -146,42 +154,35 @@ class Sources:
         return {"class": whole, **origin} | {one.key: one.value for one in settings} | base
 
     def own_search(self) -> dict[str, Any]:
-        agent, values, shipped = self.agent, self.agent.built_in, []
+        agent, description = self.agent, self.agent.description
+        values, shipped = agent.built_in, []
         self.facts |= {"search", "tree"}
-        heuristic, unused = self.heuristic(ranks=True), set[str]()
-        is_guided = Purpose.FAVOURITES in agent.purposes and agent.file_for(
-            Purpose.FAVOURITES
-        ) is shipped_file("guided")
-        formula = "tag_ucb" if values["search"] == "tag_mcts" else "ucb"
-        for name, shipped_name, is_used in (
-            ("Selection", formula, not agent.has("select")),
-            ("Cards", "guided", is_guided),
+        heuristic = self.heuristic(ranks=True)
+        rollout = description.rollout
+        is_guided = bool(rollout.heuristic and rollout.heuristic.file is shipped_file("guided"))
+        formula = "tag_ucb" if description.algorithm == Algorithm.TAG_MCTS else "ucb"
+        unused = set[str]().union(
+            *(names for other, names in _ONLY_OF.items() if other != description.algorithm)
+        )
+        for name, file, is_needed in (
+            ("Selection", shipped_file(formula), not agent.has("select")),
+            ("Cards", shipped_file("guided"), is_guided),
         ):
-            file = shipped_file(shipped_name)
-            if is_used:
-                fields = {
-                    one.field: _key_of(one.key)
-                    for one in self._translated("Shipped", self.stem + name, file)[1]
-                }
+            if is_needed:
+                keywords = tuple((key, values[key]) for key in file.keywords)
+                translated = Heuristic(file, keywords, is_shipped=True)
+                _, of_class = self._translated("Shipped", self.stem + name, translated)
+                fields = {setting.field: _key_of(setting.key) for setting in of_class}
                 shipped.append((self.stem + name, name.lower(), fields))
             else:
                 unused |= {*file.keywords} - {"k"}
-        choices = {
-            name: PARAMETERS[name].choices
-            for name in OF_SEARCH[values["search"]]
-            if name not in unused
-        }
-        choices["rollout_policy"] = (
-            ("random", "guided")
-            if is_guided
-            else ("random", "heuristic", *["guided"] * agent.has("card_value"))
-        )
-        if agent.has("rollout_weight"):
-            choices = {
-                name: one
-                for name, one in choices.items()
-                if not re.search("_policy|randomness", name) or name == "tree_policy"
-            }
+        if rollout.policy == RolloutPolicy.WEIGHTED:
+            unused |= {"rollout_policy", "own_randomness", "opponent_randomness"}
+        choices = {name: own for name, own in JAVA_SEARCH.items() if name not in unused}
+        if "rollout_policy" in choices and is_guided:  # the classes hold only one ranking of cards
+            choices["rollout_policy"] = "random", "guided"
+        elif "rollout_policy" in choices and not agent.has("card_value"):
+            choices["rollout_policy"] = "random", "heuristic"
         settings = [
             Setting(_key_of(name), _key_of(name), values[name], PARAMETERS[name].meaning, own)
             for name, own in choices.items()
@@ -199,8 +200,12 @@ class Sources:
         )  # fmt: skip
         return self._player("Player", settings) | {"heuristic": heuristic}
 
-    def basic_search(self) -> dict[str, Any]:
-        """TAG's own, under a class that keeps its name when a tournament copies it."""
+    def stock_search(self) -> dict[str, Any]:
+        java_class = stock_class(self.agent.description)
+        assert java_class
+        if java_class != BASIC_MCTS:
+            return tag_export.stock_table(self.agent, java_class) | {"heuristic": self.heuristic()}
+        # TAG's Basic MCTS loses its name when a tournament copies it, and this subclass does not.
         self.add("BasicPlayer", f"{self.stem}Player")
         whole = self.add("BasicParams", f"{self.stem}Params")
         table = tag_export.stock_table(self.agent, BASIC_MCTS) | {"class": whole, "search": "mcts"}
@@ -209,7 +214,7 @@ class Sources:
     def bridge(self) -> dict[str, Any]:
         agent = self.agent
         self.facts.add("search")
-        played = [name for name in agent if name != "search" and not unmet_need(agent, name)]
+        played = [name for name in agent if name != "search" and is_used(agent, name)]
         keys = {key: agent.built_in[name] for name, key in _TAGS_SPELLING.items()}
         keys |= tag_export.own_keys(agent, (name for name in played if name != "tag_speed"))
         origin = {FILE_KEY: keys.pop(FILE_KEY)} if agent.file else {}

@@ -17,7 +17,7 @@ from sushisweep.io.writing import write_atomically
 from sushisweep.runs import migration
 from sushisweep.runs.ledger import LEDGER, damaged
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "run.json"
 KINDS = {"sweep": "study", "tournament": "tournament", "ladder": "ladder", "curve": "curve"}
 Parsed = TypeVar("Parsed")

@@ -1,13 +1,20 @@
 """All that is known of older formats. They are brought to today's in memory, not on disk."""
 
+import ast
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sushisweep.agents import budgets
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import load_agent
+from sushisweep.agents.keywords import BUILT_IN
+from sushisweep.agents.policy import STORED_KEY
+from sushisweep.agents.variants import RolloutPolicy
+from sushisweep.arena.fingerprint import Seated
 from sushisweep.errors import fold
+from sushisweep.heuristics.language.signatures import defaults_of
 
 log = logging.getLogger("sushisweep")
 
@@ -25,7 +32,10 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
         ):
             if agent.get("budget_ms") or agent.get("budget_calls"):
                 agent.pop("iterations", None)
-    elif data["format_version"] != 3:
+    elif data["format_version"] == 3:
+        if "tournament" in data:
+            data["tournament"]["wave_keys"] = _wave_keys_of_format_3(data["tournament"])
+    elif data["format_version"] != 4:
         raise ValueError("its format_version is unknown")
     if "sweep" in data and "revisions" not in data:
         study = data["sweep"]["study"]
@@ -35,6 +45,61 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
         data["sweep"]["study"] = study
         data["revisions"] = [{"change": "the first version", "since": [1, 1, 1]}]
     return data
+
+
+def may_have_wrong_games(stamp: Mapping[str, Any], agents: Iterable[Agent]) -> bool:
+    """Until format 4, learned rollouts could read freed memory when several threads played."""
+    policies = {agent.description.rollout.policy for agent in agents}
+    return stamp["format_version"] < 4 and RolloutPolicy.LEARNED in policies
+
+
+def fingerprinted(stamp: Mapping[str, Any], seated: list[Seated]) -> list[Seated]:
+    """Until format 4, a fingerprint had only the largest table."""
+    if stamp["format_version"] >= 4:
+        return seated
+    most = max(players for _, players in seated)
+    return [(agent, most) for agent, _ in seated]
+
+
+def _wave_keys_of_format_3(tournament: dict[str, Any]) -> list[str]:
+    """A later wave's games were stored under a hash of this text, which the folder did not keep."""
+    waves = tournament.get("waves", [])
+    joined = list(zip(map(_entrant_of_format_3, tournament["entrants"]), waves, strict=False))
+    return [
+        "\0".join(text for text, own in joined if own <= wave)
+        for wave in range(1, max(waves, default=0) + 1)
+    ]
+
+
+def _entrant_of_format_3(stored: dict[str, Any]) -> str:
+    if STORED_KEY in stored:
+        return str([(STORED_KEY, stored[STORED_KEY])])
+    agent = load_agent(stored)
+    values = {
+        name: value
+        for name, value in agent.items()
+        if name.removeprefix(BUILT_IN) in stored
+        or name in budgets.KEYS
+        or name.startswith(BUILT_IN)
+    }
+    return str(sorted((values | {"heuristic": "", "heuristic_source": _code_of(agent)}).items()))
+
+
+def _code_of(agent: Agent) -> str | None:
+    """Its file's syntax tree, less the docstrings and the keywords' defaults."""
+    if not agent.file:
+        return None
+    tree = ast.parse(agent.file.source)
+    tuned = {keyword.argument for keyword in agent.file.keywords.values()}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.FunctionDef) and ast.get_docstring(node):
+            del node.body[0]
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and node.name in agent.file.functions:
+            defaults = defaults_of(node.args)
+            node.args.kw_defaults = []
+            node.args.defaults = [value for name, value in defaults.items() if name not in tuned]
+    return ast.dump(tree)
 
 
 def migrated_sweep_file(table: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -17,9 +17,9 @@ from optuna.samplers import RandomSampler
 from optuna.storages import InMemoryStorage
 from optuna.trial import FrozenTrial
 
-from sushisweep.agents.activity import unmet_needs
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
+from sushisweep.agents.unused import unused
 from sushisweep.arena.matchup import derive_seed
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.heuristics.checking import switched_off
@@ -119,7 +119,7 @@ class Space:
         )
 
     def _inactive(self, agent: Agent) -> list[str]:
-        names = {*unmet_needs(agent, self._dimensions)}
+        names = {*unused(agent, self._dimensions)}
         for switch in self._switches:
             names |= set.intersection(
                 *(switched_off(agent.file, count, switch, agent[switch]) for count in self._players)

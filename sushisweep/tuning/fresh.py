@@ -19,7 +19,6 @@ from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.errors import InputError
 from sushisweep.runs.measuring import Row, measure
 from sushisweep.tuning.curves import ROUNDS, fitted_curves, importance, next_games
-from sushisweep.tuning.revisions import lineup_essence
 from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
@@ -43,8 +42,8 @@ def expected_games(sweep: Sweep) -> dict[str, int]:
 
 def _context(study: Study, agent: Agent, trial: int = 0) -> int:
     sweep, engine = study.sweep, study.revision.since.engine
-    opponents = map(lineup_essence, sweep.lineups_of(trial))
-    return derive_seed(sweep.seed, engine, sweep.rules, sorted(agent.essence.items()), *opponents)
+    opponents = (seats.identity for seats in sweep.lineups_of(trial))
+    return derive_seed(sweep.seed, engine, sweep.rules, agent.identity, *opponents)
 
 
 def experiment_rows(study: Study) -> list[Row]:
@@ -53,7 +52,7 @@ def experiment_rows(study: Study) -> list[Row]:
     for index, agent in enumerate(one.agent for one in sweep.experiments):
         lineups, context = sweep.lineups_of(index), _context(study, agent, index)
         met[context] += 1
-        seated = (one.identity for lineup in lineups for one in (agent, *lineup.opponents))
+        seated = (one.values_text for lineup in lineups for one in (agent, *lineup.opponents))
         seed = derive_seed(sweep.seed, "experiment", met[context], *seated)
         matchup = Matchup(agent, lineups, sweep.rules, seed, sweep.study.games)
         rows.append(({"trial": index}, f"experiment {context:x} {met[context]}", matchup))
@@ -146,7 +145,7 @@ class FreshGames:
         # Changes, not whole agents: a parameter added by a later release must move no seed.
         parts = [table, None, sweep.changes(agent), labels.get("parameter")]
         seed = derive_seed(sweep.seed, "fresh", json.dumps(parts, sort_keys=True))
-        parts[1] = f"{_context(self.study, sweep.agent):x}"
+        parts[1] = f"{_context(self.study, agent):x}"
         watch = "style" if table in ("confirmation", "kept") else ""
         matchup = Matchup(agent, sweep.lineups, sweep.rules, seed, games, watch=watch)
         return labels, json.dumps(parts, sort_keys=True), matchup

@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sushisweep.agents.policy import Policy
-from sushisweep.arena.matchup import Lineup
-from sushisweep.arena.signature import play_fingerprint
+from sushisweep.arena.fingerprint import play_fingerprint
 from sushisweep.errors import SushisweepError
 from sushisweep.runs.folder import start
 from sushisweep.runs.manifest import (
-    FORMAT_VERSION,
     Manifest,
     blaming,
     differences,
     listed_changes,
     write_manifest,
 )
+from sushisweep.runs.reuse import plays_as_stored
 from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.sweep_file import load_sweep, sweep_table
 
@@ -50,12 +49,7 @@ class Revision:
     @property
     def setting(self) -> list[Any]:
         """Equal where results can be compared."""
-        return [self.sweep.rules, [*map(lineup_essence, self.sweep.lineups)]]
-
-
-def lineup_essence(lineup: Lineup) -> list[Any]:
-    """Its ways round the table, however the opponents are listed or called."""
-    return sorted(repr([sorted(one.essence.items()) for one in order]) for order in lineup.orders)
+        return [self.sweep.rules, [seats.identity for seats in self.sweep.lineups]]
 
 
 def revision_folder(folder: Path, number: int) -> Path:
@@ -83,10 +77,12 @@ def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sa
     """Add a revision to the manifest, unless neither the sweep nor the engine has changed."""
     changes, number = _changes(last.sweep, sweep), last.number + 1
     # The search of an earlier format cannot be rebuilt.
-    can_go_on = is_finished or last.stamp["format_version"] == FORMAT_VERSION
+    can_go_on = is_finished or last.stamp["format_version"] >= 3
     is_same_engine = False
     with suppress(SushisweepError):  # today's engine may refuse an old file
-        is_same_engine = can_go_on and _fingerprint(last.sweep, sweep) == last.stamp["fingerprint"]
+        is_same_engine = can_go_on and plays_as_stored(
+            last.stamp, last.sweep.seated(), last.sweep.rules, sweep.agents()
+        )
     if not is_same_engine:
         has_policy = any(isinstance(one, Policy) for one in last.sweep.agents())
         changes.insert(0, "a policy or " * has_policy + "the engine has changed")
@@ -95,7 +91,9 @@ def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sa
         changes.append(f"the sampler was {latest['sampler']} and is now {sampler}")
     if not changes:
         return False
-    levels = zip([None, *_essences(last.sweep)], [None, *_essences(sweep)], last.since, strict=True)
+    levels = zip(
+        [None, *_identities(last.sweep)], [None, *_identities(sweep)], last.since, strict=True
+    )
     since = [then if is_same_engine and old == new else number for old, new, then in levels]
     since[1:] = [number, number] if is_new_sampler else since[1:]
     revisions = [
@@ -108,26 +106,24 @@ def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sa
     return True
 
 
-def _fingerprint(sweep: Sweep, now: Sweep | None = None) -> str:
-    return play_fingerprint(
-        sweep.agents(), sweep.rules, sweep.most_players, now.agents() if now else ()
-    )
+def _fingerprint(sweep: Sweep) -> str:
+    return play_fingerprint(sweep.seated(), sweep.rules)
 
 
-def _essences(sweep: Sweep) -> tuple[list[Any], list[Any]]:
+def _identities(sweep: Sweep) -> tuple[list[Any], list[Any]]:
     """Of its search, and of its results."""
     study, space = sweep.study, {one.name: one.as_table() for one in sweep.space}
     search: list[Any] = [
         sweep.rules,
-        [*map(lineup_essence, sweep.lineups)],
-        sweep.agent.essence,
+        [seats.identity for seats in sweep.lineups],
+        sweep.agent.description_under(sweep.options).identity,
         space,
     ]
     search += [sweep.seed, study.sampler, study.objective, study.signal]
     if study.sampler != OURS:  # its trials are compared one by one
         search.append(study.budget if study.sampler == "grid" and study.budget else study.games)
     experiments = [
-        [one.agent.essence, *map(lineup_essence, sweep.lineups_of(index))]
+        [one.agent.identity, *(seats.identity for seats in sweep.lineups_of(index))]
         for index, one in enumerate(sweep.experiments)
     ]
     amounts = [study.search_games, study.games, study.confirm_games, study.curve_games]

@@ -30,7 +30,7 @@ def check_sweep(sweep: Sweep, sampler: object) -> None:
         raise InputError("this sweep needs an Optuna sampler; pass one as `sampler`, from Python")
     for note in sweep.inactive_notes():
         log.warning("%s", note)
-    note_unused_parts(sweep.agents(), sweep.varied)
+    note_unused_parts(sweep.agents(), sweep.options)
     if sweep.experiments and "confirm_games" in sweep.study.model_fields_set:
         log.warning("confirm_games is not used: experiments play `games` each, and no more.")
     for trial, agent in enumerate([one.agent for one in sweep.experiments] or [sweep.agent]):

@@ -18,6 +18,11 @@ MODEL = -1  # in place of a trial's number
 Rows = list[tuple[dict[str, Any], Tally]]
 
 
+def _values_and_code(agent: Agent) -> dict[str, Any]:
+    """Unused values count too, since a trial's own values may put them to use."""
+    return dict(agent) | {"heuristic": "", "heuristic_source": agent.file and agent.file.meaning}
+
+
 @dataclass(frozen=True)
 class Study:
     revisions: list[Revision]  # all of the folder's
@@ -85,13 +90,13 @@ class Study:
     @functools.cached_property
     def kept(self) -> list[Trial]:
         """The trials of earlier searches that this one might have played itself."""
-        own, space = self.sweep.agent.essence, self.sweep.space
+        own, space = _values_and_code(self.sweep.agent), self.sweep.space
         fixed = own.keys() - {dimension.name for dimension in space}
         kept = []
         for earlier in self.revisions[
             self.revision.since.engine - 1 : self.revision.since.search - 1
         ]:
-            base = earlier.sweep.agent.essence
+            base = _values_and_code(earlier.sweep.agent)
             if earlier.setting != self.revision.setting or base.keys() != own.keys():
                 continue
             for trial in (one for one in self.ledger.trials if one.revision == earlier.number):

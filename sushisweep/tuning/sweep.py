@@ -6,11 +6,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from sushisweep.agents.activity import chosen_names, inactive_notes, unmet_need
 from sushisweep.agents.agent import PRESETS, Agent
 from sushisweep.agents.agent_file import load_agent, stored_agent
+from sushisweep.agents.conditions import Options
 from sushisweep.agents.parameters import PARAMETERS, Plain, plain
 from sushisweep.agents.policy import refuse_policy
+from sushisweep.agents.unused import chosen_names, is_used, unused, unused_notes
+from sushisweep.arena.fingerprint import Seated
 from sushisweep.arena.matchup import Lineup, lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
@@ -249,43 +251,66 @@ class Sweep(Seats):
         """Where an agent differs from the sweep's own."""
         return {name: plain(value) for name, value in agent.differences(self.agent).items()}
 
-    @property
-    def most_players(self) -> int:
-        return 1 + max(len(seats.opponents) for seats in (*self.tables, *self.experiments))
-
     def agent_of(self, trial: int, tuned: Mapping[str, Plain]) -> Agent:
         return self.experiments[trial].agent if self.experiments else self.agent.replace(tuned)
 
     def agents(self) -> Iterator[Agent]:
         """Everyone who plays, with each tuned parameter at its extremes."""
-        yield self.agent
+        return (agent for agent, _ in self.seated())
+
+    def seated(self) -> Iterator[Seated]:
+        """The same, each with every number of players at which it plays."""
+        own = [self.agent]
         for dimension in self.space:
-            yield from (self.agent.replace({dimension.name: end}) for end in dimension.extremes)
-        yield from (experiment.agent for experiment in self.experiments)
-        yield from (one for seats in (*self.tables, *self.experiments) for one in seats.opponents)
+            own += [self.agent.replace({dimension.name: end}) for end in dimension.extremes]
+        tables = [([] if self.experiments else own, self.lineups)]
+        for index, experiment in enumerate(self.experiments):
+            tables.append(([experiment.agent], self.lineups_of(index)))
+        if self.experiments:  # the start agent plays only through them
+            yield self.agent, max(seats.players for _, lineups in tables for seats in lineups)
+        for agents, lineups in tables:
+            for seats in lineups:
+                yield from ((agent, seats.players) for agent in (*agents, *seats.opponents))
+
+    @property
+    def options(self) -> Options:
+        return {dimension.name: dimension.extremes for dimension in self.space}
 
     @property
     def active_space(self) -> list[Dimension]:
-        options = {dimension.name: dimension.extremes for dimension in self.space}
-        return [one for one in self.space if not unmet_need(self.agent, one.name, options)]
+        inactive = unused(self.agent, self.options, self.options)
+        return [dimension for dimension in self.space if dimension.name not in inactive]
 
     def inactive_notes(self) -> list[str]:
-        """Of the parameters that are tuned or set, and that no game will read."""
-        options = {dimension.name: dimension.extremes for dimension in self.space}
+        """On the parameters that are tuned or set, and that no game will read."""
         inherited = chosen_names(self.agent)
-        notes = inactive_notes(self.agent, [*options, *inherited], options)
         if self.experiments:
-            # What an experiment switches off, others may well use.
-            agents = [experiment.agent for experiment in self.experiments]
-            idle = [n for n in inherited if all(n not in a or unmet_need(a, n) for a in agents)]
-            notes = inactive_notes(self.agent, idle)
-        for one in self.experiments:
-            own = [name for name in chosen_names(one.agent) if name in self.changes(one.agent)]
-            notes += [f"{one.name}: {note}" for note in inactive_notes(one.agent, own)]
+            notes = self._notes_on_experiments(inherited)
+        else:
+            notes = unused_notes(self.agent, [*self.options, *inherited], self.options)
         for seats in (*self.tables, *self.experiments):
-            for rival in seats.opponents:
-                notes += [f"{rival.name}: {n}" for n in inactive_notes(rival, chosen_names(rival))]
+            for opponent in seats.opponents:
+                own = unused_notes(opponent, chosen_names(opponent))
+                notes += [f"{opponent.name}: {note}" for note in own]
         return list(dict.fromkeys(notes))
+
+    def _notes_on_experiments(self, inherited: list[str]) -> list[str]:
+        agents = [experiment.agent for experiment in self.experiments]
+        used = {
+            name for name in inherited for agent in agents if name in agent and is_used(agent, name)
+        }
+        notes = unused_notes(self.agent, [name for name in inherited if name not in used])
+        first_of: dict[object, str] = {}
+        for index, experiment in enumerate(self.experiments):
+            agent = experiment.agent
+            changes = self.changes(agent)
+            own = [name for name in chosen_names(agent) if name in changes or name not in inherited]
+            notes += [f"{experiment.name}: {note}" for note in unused_notes(agent, own)]
+            lineups = repr([seats.identity for seats in self.lineups_of(index)])
+            first = first_of.setdefault((agent.identity, lineups), experiment.name)
+            if first != experiment.name:
+                notes.append(f"The experiments {first!r} and {experiment.name!r} are one agent.")
+        return notes
 
 
 @functools.cache

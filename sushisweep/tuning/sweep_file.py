@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sushisweep.agents.agent import Agent, preset, told_apart
+from sushisweep.agents.agent import Agent, preset
 from sushisweep.agents.agent_file import implied_rules
+from sushisweep.agents.naming import told_apart
 from sushisweep.arena.matchup import lineup
 from sushisweep.errors import InputError, fold, located, shown
 from sushisweep.io import limits, values

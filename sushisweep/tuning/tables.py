@@ -52,7 +52,7 @@ def revision_rows(study: Study) -> list[dict[str, Any]]:
         gain: Sequence[float | None] = [None] * 3
         if tally and before and before.revision.setting == revision.setting:
             agents = [
-                (own.revision.since.engine, own.best and own.best.essence) for own in (before, one)
+                (own.revision.since.engine, own.best and own.best.identity) for own in (before, one)
             ]
             if agents[0] != agents[1]:  # else any gain would be luck
                 gain = difference(tally, before.sides["best"])[:3]

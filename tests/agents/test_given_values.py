@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
-from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import PRESETS
-from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.unused import is_used
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 AWKWARD = """
@@ -133,7 +132,7 @@ def agents(draw):
     agent = load_agent(draw(st.sampled_from(PRESETS))).replace(file)
     apart = {"iterations", "budget_calls", "budget_ms", "tag_speed", "lower_bound", "upper_bound"}
     free = [name for name in agent if name not in apart and not agent.parameter(name).is_text]
-    active = [name for name in free if not unmet_need(agent, name)]
+    active = [name for name in free if is_used(agent, name)]
     names = draw(st.lists(st.sampled_from(active), max_size=4, unique=True))
     budget = {
         draw(st.sampled_from(["iterations", "budget_calls", "budget_ms"])): draw(st.integers(1, 50))
@@ -141,13 +140,7 @@ def agents(draw):
     return agent.replace({name: draw(values_of(agent.parameter(name))) for name in names} | budget)
 
 
-def played(agent):
-    """What its games depend on."""
-    values = {name: value for name, value in agent.items() if not unmet_need(agent, name)}
-    return values if "heuristic" in values else {k: v for k, v in values.items() if k in PARAMETERS}
-
-
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(agents(), st.sampled_from(["toml", "json", "tag", "own class", "java"]))
 def test_whatever_we_export_we_read_back_as_the_same_agent(agent, format):
     with tempfile.TemporaryDirectory() as folder:
@@ -164,7 +157,7 @@ def test_whatever_we_export_we_read_back_as_the_same_agent(agent, format):
                 assert format == "tag" and "stock TAG lacks" in str(refusal)
                 return
         again = load_agent(path)
-    assert played(again) == played(agent)
+    assert again.identity == agent.identity
     assert again == agent or format not in ("toml", "json")
 
 

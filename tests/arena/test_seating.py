@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sushisweep
-from sushisweep.agents.agent import Agent, preset, told_apart
+from sushisweep.agents.agent import Agent, preset
+from sushisweep.agents.naming import told_apart
 from sushisweep.arena.batch import split
 from sushisweep.arena.matchup import Matchup, lineup
 from sushisweep.arena.tally import Tally

@@ -223,7 +223,7 @@ def test_advise_draws_each_position(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("level", "note"), [("exact", "preferences has no effect"), ("heuristic", "ignored edge")]
+    ("level", "note"), [("exact", "preferences is not used"), ("heuristic", "ignored edge")]
 )
 def test_unused_preferences_are_reported_once(cli, level, note):
     outcome = cli(
@@ -274,7 +274,7 @@ def test_bench_plays_the_games_asked_for(cli):
 )
 def test_an_idle_value_is_noted_even_if_some_preset_has_it(cli, text, idle):
     Path("agent.toml").write_text(text)
-    assert f"{idle} has no effect" in cli("export agent.toml").err
+    assert f"{idle} is not used" in cli("export agent.toml").err
 
 
 def test_the_help_loads_no_slow_library():

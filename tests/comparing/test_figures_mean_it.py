@@ -153,4 +153,4 @@ def test_an_unused_card_value_is_named_once(cli):
     sweep = tomllib.loads(Path("small-budget.toml").read_text())
     sweep["agent"]["heuristic"], sweep["study"]["budget"] = "cards.py", 64
     Path("sweep.json").write_text(json.dumps(sweep))
-    assert cli("run sweep.json").err.count("card_value is unused") == 1
+    assert cli("run sweep.json").err.count("card_value() is not used") == 1

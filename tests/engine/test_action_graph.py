@@ -12,7 +12,9 @@ from naive_endgame import move_values, surviving_moves, value_lost
 from naive_game import NaiveGame, legal_moves, table_points
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.edges import FACTS, HEURISTIC_RULES, LEVELS, Edge, edges_of, parse_rule
+from sushisweep.agents.edges import FACTS, HEURISTIC_RULES, Edge, edges_of, parse_rule
+from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.variants import ActionGraph
 from sushisweep.arena.checks import ignored_edges
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD
 from sushisweep.engine.search.options.graph_tables import graph_tables
@@ -21,7 +23,7 @@ from sushisweep.games.move_graph import build_graph, known_facts, position_graph
 from sushisweep.games.records import card_names
 from sushisweep.games.seating import SeatedAgent
 
-EXACT, DOMINANCE, HEURISTIC = map(edges_of, LEVELS[1:])
+EXACT, DOMINANCE, HEURISTIC = map(edges_of, list(ActionGraph)[1:])
 COUNTEREXAMPLES = json.loads(
     (Path(__file__).parents[1] / "data" / "counterexamples.json").read_text()
 )
@@ -80,7 +82,7 @@ def test_wasabi_before_egg_is_only_a_guess():
     assert ("egg", "wasabi") not in surviving_moves(*endgame, HEURISTIC)
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", PARAMETERS["action_graph"].choices)
 def test_salmon_survives_beside_squid_when_the_hand_returns_with_wasabi_about(level):
     dealt = [["salmon", "squid", "squid"], ["egg", "wasabi", "wasabi"]]
     assert move_values(dealt, [[], []]) == {("salmon",): 1, ("squid",): -1}
@@ -139,10 +141,14 @@ rules = st.builds(
     st.lists(rules, min_size=10, max_size=40), st.lists(hands, min_size=20, max_size=20), st.data()
 )
 def test_the_tables_break_cycles_as_the_graph_does(preferences, some_hands, data):
-    tables = graph_tables("heuristic", tuple(preferences))
+    tables = graph_tables(ActionGraph.HEURISTIC, tuple(preferences))
     for hand in some_hands:
         facts = data.draw(st.integers(0, 2 ** len(FACTS) - 1))
-        active = [edge for edge in edges_of("heuristic", tuple(preferences)) if edge.holds(facts)]
+        active = [
+            edge
+            for edge in edges_of(ActionGraph.HEURISTIC, tuple(preferences))
+            if edge.holds(facts)
+        ]
         graph, kinds = build_graph(hand, False, active), sum(1 << card for card in set(hand))
         situation = tables.situations[tables.contexts[facts].situations + kinds]
         assert situation.sources == sum(1 << card for (card,) in graph.layers()[0]) > 0

@@ -50,7 +50,8 @@ def test_an_edit_to_any_engine_source_changes_the_hash(tmp_path):
     script = """
 from pathlib import Path
 import sushisweep
-shared = [Path("sushisweep", name + ".py") for name in ("cards", "agents/edges", "io/limits")]
+names = "cards", "agents/edges", "agents/variants", "agents/description", "io/limits"
+shared = [Path("sushisweep", name + ".py") for name in names]
 for path in [*shared, *Path("sushisweep/engine").rglob("*.py")]:
     path.write_bytes(path.read_bytes() + b"# edited")
     print(sushisweep.engine.sources.hash_on_disk())

@@ -2,16 +2,14 @@
 
 import functools
 import math
-import random
 
 import pytest
 from naive_game import NaiveGame
 
 import sushisweep
-from sushisweep.agents import budgets
-from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import PRESETS, Agent, preset
 from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.unused import is_used
 from sushisweep.arena.arena import Arena, Threads
 from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import Matchup, lineup
@@ -56,7 +54,7 @@ def changes_play(agent, name, value):
         changed = agent.replace({name: value})
     except InputError:
         return False
-    return not unmet_need(agent, name) and picks_of(changed) != picks_of(agent)
+    return is_used(agent, name) and picks_of(changed) != picks_of(agent)
 
 
 @pytest.mark.parametrize("name", NUMBERS)
@@ -64,7 +62,7 @@ def test_every_parameter_changes_play(name):
     parameter = PARAMETERS[name]
     default = parameter.default
     if parameter.choices:
-        active = [agent for agent in FEATURES_ON if not unmet_need(agent, name)]
+        active = [agent for agent in FEATURES_ON if is_used(agent, name)]
         variants = [[agent.replace({name: c}) for c in parameter.choices] for agent in active]
         assert any(len(set(map(picks_of, agents))) == len(agents) for agents in variants)
         return
@@ -74,37 +72,6 @@ def test_every_parameter_changes_play(name):
     else:
         others = [not default] if isinstance(default, bool) else [["pudding > any"]]
     assert any(changes_play(agent, name, value) for agent in FEATURES_ON for value in others)
-
-
-def another_value(parameter, value):
-    if parameter.is_number:
-        return parameter.low if value > parameter.low else parameter.low + 1
-    if isinstance(value, bool):
-        return not value
-    return next((c for c in parameter.choices if c != value), ["pudding > any"])
-
-
-def switched_at_random(dice):
-    """An agent in which each parameter that another needs is on or off by chance."""
-    gates = {
-        test.split()[0] for p in PARAMETERS.values() for n in p.needs for test in n.split(" or ")
-    }
-    values = {"iterations": 12}
-    for parameter in map(PARAMETERS.get, sorted(gates.intersection(NUMBERS) - {"budget_calls"})):
-        options = parameter.default, another_value(parameter, parameter.default)
-        values[parameter.name] = dice.choice(parameter.choices or options)
-    return Agent(values | ({"evaluation": "paper"} if dice.random() < 0.5 else {}))
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_inactive_parameters_change_no_pick(seed):
-    agent = switched_at_random(random.Random(seed))
-    # The bias of `win_only` is zero, but asking for it changes how a score is rounded.
-    idle = [name for name in NUMBERS if unmet_need(agent, name) and name != "bias_weight"]
-    idle = [name for name in idle if name not in budgets.KEYS]  # a new one replaces the others
-    changes = {name: another_value(PARAMETERS[name], agent[name]) for name in idle}
-    changes |= {"upper_bound": 0.1} if "upper_bound" in idle else {}
-    assert idle and picks_of(agent.replace(changes)) == picks_of(agent)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])

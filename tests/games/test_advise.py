@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from naive_game import NaiveGame, legal_moves
 
 from sushisweep.agents.agent import PRESETS, preset
-from sushisweep.agents.edges import LEVELS
+from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.errors import InputError
 from sushisweep.games.advice import advise_position
 from sushisweep.games.move_graph import position_graph
@@ -30,7 +30,7 @@ ADAPTIVE = PAPER.replace({"rollout_policy": "heuristic", "adaptation": 1, "itera
 @examples(30)
 @given(
     game=unfinished_games(),
-    level=st.sampled_from(LEVELS),
+    level=st.sampled_from(PARAMETERS["action_graph"].choices),
     widening=st.sampled_from([0, 2]),
     iterations=st.sampled_from([1, 7, 60]),
 )

@@ -58,7 +58,7 @@ def table_summary(game, seat):
 
 def engine_values(agent, games, seat):
     """The games may stand at different turns, as lanes do at the end of a playout."""
-    engine = Engine(games[0].rules, games[0].players, [agent], evaluates=True)
+    engine = Engine(games[0].rules, games[0].players, [agent])
     search = engine.search
     search.decision.asked[: len(games)] = 1
     for lane, game in enumerate(games):
@@ -76,7 +76,7 @@ def shaken_constants(seed):
     """Distinct values everywhere, so that no two constants can be mixed up unnoticed."""
     dice, changes = random.Random(seed), {}
     for name, parameter in PARAMETERS.items():
-        if not any(need.startswith("evaluation =") for need in parameter.needs):
+        if parameter.file in ("", "guided.py"):
             continue
         if parameter.choices or isinstance(parameter.default, bool):
             changes[name] = dice.choice(parameter.choices or (True, False))

@@ -199,7 +199,7 @@ class NaiveSearch:
     def ask(self, purpose, game, seat, *card):
         """A function of the game, from whichever file the agent has for it."""
         file, view = (
-            self.agent.file_for(purpose),
+            self.agent.description.routines[purpose].file,
             Game(self.agent, game, self.seat, self.game, self.rave),
         )
         DRAWS.start(self.stream.luck(game, seat, purpose), KINDS.index(*card) if card else 0)
@@ -262,13 +262,15 @@ class NaiveSearch:
         return choice
 
     def add_child(self, node, turn, untried, room):
-        purpose = Purpose.PRIORS if Purpose.PRIORS in self.agent.purposes else Purpose.PRIOR
+        purpose = (
+            Purpose.PRIORS if Purpose.PRIORS in self.agent.description.routines else Purpose.PRIOR
+        )
         cards = {choice: turn.cards[choice % len(turn.cards)] for choice in untried}
 
         def prior(choice):
             return (
                 self.ask(purpose, turn.game, turn.seat, cards[choice])
-                if purpose in self.agent.purposes
+                if purpose in self.agent.description.routines
                 else 0
             )
 
@@ -284,7 +286,7 @@ class NaiveSearch:
         return choice
 
     def score(self, node, turn, choice, child, slot):
-        if Purpose.SELECT not in self.agent.purposes:
+        if Purpose.SELECT not in self.agent.description.routines:
             root_log = F(math.sqrt(math.log(node.passes + 1)))
             return marked(
                 (child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot
@@ -326,7 +328,9 @@ class NaiveSearch:
         DRAWS.start(
             self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0
         )
-        return call(self.agent, self.agent.file_for(purpose), FUNCTIONS[purpose], *given)
+        return call(
+            self.agent, self.agent.description.routines[purpose].file, FUNCTIONS[purpose], *given
+        )
 
     def final_scores(self):
         cards = KINDS if self.by_kind else held(self.game, self.seat, [])

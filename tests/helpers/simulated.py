@@ -98,6 +98,7 @@ def tuning(space=None, top=None, **study):
 def play(table, folder, backend=None, fingerprint="simulated", **options):
     with (
         mock.patch("sushisweep.tuning.revisions.play_fingerprint", lambda *_: fingerprint),
+        mock.patch("sushisweep.runs.reuse.play_fingerprint", lambda *_: fingerprint),
         Arena(backend or Simulated()) as arena,
         claimed(Path(folder), "sweep", ["best.toml"]) as stored,
     ):

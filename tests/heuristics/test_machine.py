@@ -72,7 +72,10 @@ def name_of(target):
 
 @functools.cache
 def routines_of(agent):
-    recipes = [routines.recipe_of(agent, use, Table(3, "official")) for use in agent.purposes]
+    recipes = [
+        routines.recipe_of(agent.description, use, Table(3, "official"))
+        for use in agent.description.routines
+    ]
     return [with_loops_pinned(recipe, routines.keywords_of(agent, recipe))[1] for recipe in recipes]
 
 

@@ -74,7 +74,7 @@ def test_a_step_of_a_third_tries_its_four_values(tmp_path):
 def test_a_parameter_that_nothing_reads_is_named_before_play_and_in_the_report(cli):
     table = tuning({"hand_weight": {"low": 0, "high": 3}}, trials=2, games=2, confirm_games=2)
     Path("idle.json").write_text(json.dumps(table | {"agent": {"iterations": 2}}))
-    warning = 'hand_weight has no effect here: it needs evaluation = "paper".'
+    warning = 'hand_weight is not used, because evaluation is "default".'
     outcome = cli("run idle.json --json --quiet")
     assert warning in outcome.err and outcome.json["warnings"] == [warning]
     assert warning in cli("match basic --set hand_weight=1 --games 1").err

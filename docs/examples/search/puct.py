@@ -11,4 +11,4 @@ def card_value(game, me, card):
 
 def select(child, node, c=0.1):
     value = child.value if child.visits else node.value
-    return value + c * child.prior * math.sqrt(node.visits) / (1 + child.visits)
+    return value + c * child.prior * math.sqrt(max(node.visits, 1)) / (1 + child.visits)

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from sushisweep.agents import budgets
-from sushisweep.agents.activity import unmet_need
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.keywords import BUILT_IN
-from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.tag.java_support import lacking_in_tag, stock_class
 from sushisweep.agents.tag.tag_classes import (
     BASIC_MCTS,
     CLASSES,
@@ -18,14 +17,13 @@ from sushisweep.agents.tag.tag_classes import (
     HEURISTICS,
     RANDOM_PLAYER,
     TAGS_OWN_KEYS,
-    PlayerClass,
 )
+from sushisweep.agents.variants import Algorithm
 from sushisweep.errors import InputError, shown
 
 log = logging.getLogger("sushisweep")
 
 JAVA_NAME = re.compile(r"(?!\d)[\w$]+(\.(?!\d)[\w$]+)*")
-_BESIDE_KEYS = ("search", *budgets.KEYS, "tag_speed", "win_plus_scale", "heuristic_source")
 
 
 def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
@@ -36,33 +34,17 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
                 f"{shown(own_class)} is not a Java class name; write it like myagent.MyParams"
             )
         return stock_table(agent, BASIC_MCTS) | {"class": own_class} | own_keys(agent, agent)
-    if lacking := lacking_in_tag(agent):
+    if lacking := lacking_in_tag(agent.description):
         raise InputError(
             "stock TAG lacks "
             f"{', '.join(f'{name} = {agent.built_in[name]!r}' for name in lacking)}. Write a "
             "Java player with --format java --out DIR, or add --tag-class NAME to write every "
             "parameter for a class of your own"
         )
-    if java_class := stock_class(agent):
+    if java_class := stock_class(agent.description):
         return stock_table(agent, java_class)
-    return {"class": FIRST_ACTION if agent["search"] == "first" else RANDOM_PLAYER}
-
-
-def stock_class(agent: Agent) -> str | None:
-    return next((name for name, kind in CLASSES.items() if kind.search == agent["search"]), None)
-
-
-def lacking_in_tag(agent: Agent) -> list[str]:
-    """The parameters that shape its play, and that TAG's own class for its search has not."""
-    kind = CLASSES.get(stock_class(agent) or "", PlayerClass("", {}))
-    in_tag = {*_BESIDE_KEYS, *(key.parameter for key in kind.keys.values())}
-    in_tag -= set() if agent.built_in["evaluation"] in HEURISTICS else {"evaluation"}
-    changed = [
-        name for name, parameter in PARAMETERS.items() if agent.built_in[name] != parameter.default
-    ]
-    return [
-        name for name in changed if name not in in_tag and not unmet_need(agent, BUILT_IN + name)
-    ]
+    is_first = agent.description.algorithm == Algorithm.FIRST
+    return {"class": FIRST_ACTION if is_first else RANDOM_PLAYER}
 
 
 def stock_table(agent: Agent, java_class: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Reading TAG's player files. What cannot be carried over is refused by name."""
 
 import logging
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,15 @@ from sushisweep.io.values import keyed, number, whole_number
 log = logging.getLogger("sushisweep")
 
 BUDGET_KEYS = {"budgetType": "BUDGET_FM_CALLS", "budget": 4000, "breakMS": 0}
-TOURNAMENT_KEYS = {"game", "nplayers", "matchups", "playerdirectory", "playerrange", "focusplayer"}
+TOURNAMENT_KEYS = {
+    "game",
+    "nplayers",
+    "matchups",
+    "playerdirectory",
+    "playerrange",
+    "focusplayer",
+    "searchspace",
+}
 _LABELS = ("class", "name", "randomSeed", "resetSeedEachGame")  # none changes an agent's strength
 _ACTION_SPACE = ("actionSpaceStructure", "actionSpaceFlexibility", "actionSpaceContext")
 _COMMON = {**dict.fromkeys(_ACTION_SPACE, ("Default",)), "actionRestriction": (None,)}
@@ -43,6 +52,16 @@ class NotModelled(InputError):
 
 def is_tag_file(table: Mapping[str, Any]) -> bool:
     return any(fold(str(key)) in {"class", "budgettype", *TOURNAMENT_KEYS} for key in table)
+
+
+def refuse_tuner_settings(table: Mapping[str, Any]) -> None:
+    """TAG's tuner shares many keys with its tournaments."""
+    for key, value in table.items():
+        if fold(str(key)) == "searchspace":
+            raise InputError(
+                "these are the settings of TAG's tuner, not a player or a tournament. Make a sweep "
+                f"of its search space with `sushisweep init --from {str(value)[-200:]}`"
+            )
 
 
 def is_our_export(table: Mapping[str, Any]) -> bool:
@@ -130,10 +149,27 @@ def _read_own_class(table: Mapping[str, Any], origin: str, folder: Path, file: P
             f"{', '.join(map(shown, rest[:20]))} cannot be carried over: neither TAG's MCTS nor "
             f"{Path(file).name} has such a key. Make each a keyword of that file, or remove it"
         )
+    _note_settings_of_player_class(table, origin)
     stock = {key: value for key, value in table.items() if fold(str(key)) in standard - {"class"}}
     agent = read_player(stock | {"class": name}, origin, folder, file)
     own = {key: value for key, value in table.items() if fold(str(key)) in keywords}
     return agent.replace(own if agent.file else own | {"heuristic": file})
+
+
+def _note_settings_of_player_class(table: Mapping[str, Any], origin: str) -> None:
+    """TAG passes a file's settings to a class of parameters, and none to a player's class."""
+    java_class = next(
+        str(value).strip() for key, value in table.items() if fold(str(key)) == "class"
+    )
+    settings = [key for key in table if fold(str(key)) not in map(fold, _LABELS)]
+    if settings and not re.search("param|config|setting", java_class.rpartition(".")[2].lower()):
+        log.warning(
+            "%s: %s seems to be a player's class, and TAG gives such a class no settings. %s are "
+            "obeyed here, so your results in TAG came from other values.",
+            origin,
+            _whole_name(java_class),
+            ", ".join(map(shown, settings[:20])),
+        )
 
 
 def _read_export(
@@ -208,6 +244,7 @@ def player_class(table: Mapping[str, Any]) -> str:
     """Which of the classes that we model the file names. The whole name must match."""
     named = keyed({key: table[key] for key in table if fold(str(key)) == "class"}, ["class"])
     if not named:
+        refuse_tuner_settings(table)
         if any(fold(str(key)) in TOURNAMENT_KEYS for key in table):
             raise InputError(
                 "this describes a TAG tournament, not a player; play it with "

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sushisweep.agents.agent import PRESETS, Agent, told_apart
+from sushisweep.agents.agent import PRESETS, Agent
 from sushisweep.agents.agent_file import AgentLike, agent_files, stands_for_winner
+from sushisweep.agents.naming import told_apart
 from sushisweep.agents.tag.tag_player import read_player
 from sushisweep.arena.checks import checked_agent
 from sushisweep.comparing.tournament.tag_tournament import (

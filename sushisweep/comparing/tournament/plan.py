@@ -12,6 +12,7 @@ import numpy as np
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike, load_agent, stored_agent
 from sushisweep.arena.checks import checked_games, checked_seed, rules_for, try_heuristics
+from sushisweep.arena.fingerprint import Seated
 from sushisweep.arena.matchup import derive_seed
 from sushisweep.arena.played import Counts
 from sushisweep.comparing.tournament.entrants import load_entrants, sources_of
@@ -55,6 +56,7 @@ class TournamentPlan:
     notes: tuple[str, ...] = ()  # on those that were skipped or stood in for
     as_tag: bool = False  # `games` are TAG's `matchups`: in all, or in `pairs` for each pair
     waves: tuple[int, ...] = ()  # in which each entrant joined, if any did after the first
+    wave_keys: tuple[str, ...] = ()  # of the later waves: who played, and how
 
     @property
     def names(self) -> list[str]:
@@ -63,6 +65,9 @@ class TournamentPlan:
     @property
     def last_wave(self) -> int:
         return max(self.waves, default=0)
+
+    def seated(self) -> list[Seated]:
+        return list(itertools.product(self.entrants, self.players))
 
     def wave_of(self, tables: Counts) -> Counts:
         """That of each table's latest entrant."""
@@ -104,7 +109,7 @@ class TournamentPlan:
     def parts(self) -> Iterator[Part]:
         for (wave, _), (present, tables, times) in self._cycles.items():
             # A later wave may be played again with other newcomers.
-            who = [sorted(self.entrants[one].essence.items()) for one in present if wave]
+            who = [self.wave_keys[wave - 1]] if wave else []
             for first in range(0, games := len(tables) * times, _PART):
                 seating = tables[np.arange(first, min(games, first + _PART)) % len(tables)]
                 yield Part(
@@ -116,6 +121,7 @@ class TournamentPlan:
             "players": list(self.players),
             "notes": list(self.notes),
             "waves": list(self.waves),
+            "wave_keys": list(self.wave_keys),
         }
         rest = {name: getattr(self, name) for name in ("mode", "games", "seed", "rules", "as_tag")}
         return rest | plain | {"entrants": [*map(stored_agent, self.entrants)]}
@@ -123,7 +129,7 @@ class TournamentPlan:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "TournamentPlan":
         lists: dict[str, Any] = {
-            name: tuple(data.get(name, ())) for name in ("players", "notes", "waves")
+            name: tuple(data.get(name, ())) for name in ("players", "notes", "waves", "wave_keys")
         }
         lists["entrants"] = tuple(map(load_agent, data["entrants"]))
         return cls(**data | lists)

@@ -4,16 +4,16 @@ import itertools
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import stored_agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.batch import batch_size
+from sushisweep.arena.fingerprint import play_fingerprint
 from sushisweep.arena.matchup import derive_seed
-from sushisweep.arena.signature import play_fingerprint
 from sushisweep.arena.stream import SeatedBatch, in_order
 from sushisweep.comparing.tournament.outcomes import Outcomes
 from sushisweep.comparing.tournament.plan import Part, TournamentPlan
@@ -23,6 +23,7 @@ from sushisweep.games.game_log import GameLog
 from sushisweep.runs.folder import start
 from sushisweep.runs.ledger import Ledger
 from sushisweep.runs.manifest import Manifest, differences, listed_changes, write_manifest
+from sushisweep.runs.reuse import plays_as_stored
 
 log = logging.getLogger("sushisweep")
 
@@ -36,17 +37,21 @@ def opened(
     if folder is None:
         return plan, Ledger()
     if stored is None:
-        start(folder, "tournament", plan.to_dict(), _fingerprint(plan))
+        start(folder, "tournament", plan.to_dict(), play_fingerprint(plan.seated(), plan.rules))
         return plan, Ledger(folder)
     earlier = _without_changed_newcomers(stored.parsed(TournamentPlan.from_dict), plan)
     waves = dict(zip(earlier.names, earlier.waves or [0] * len(earlier.names), strict=True))
     newcomers = [name for name in plan.names if name not in waves]
     _check_applies(stored, earlier, plan, newcomers)
+    fingerprint = play_fingerprint(plan.seated(), plan.rules)
     if newcomers or earlier.last_wave:
-        plan = replace(
-            plan, waves=tuple(waves.get(name, earlier.last_wave + 1) for name in plan.names)
-        )
-    write_manifest(folder, "tournament", plan.to_dict(), _fingerprint(plan))
+        wave_keys = earlier.wave_keys
+        if newcomers:
+            identities = (agent.identity for agent in plan.entrants)
+            wave_keys += (f"{derive_seed(0, fingerprint, *identities):x}",)
+        joined = tuple(waves.get(name, earlier.last_wave + 1) for name in plan.names)
+        plan = replace(plan, waves=joined, wave_keys=wave_keys)
+    write_manifest(folder, "tournament", plan.to_dict(), fingerprint)
     joining = f"; it keeps its games, and adds those of {', '.join(newcomers)}" * bool(newcomers)
     log.info("Resuming the tournament in %s%s.", folder, joining)
     return plan, Ledger(folder)
@@ -55,27 +60,25 @@ def opened(
 def _without_changed_newcomers(earlier: TournamentPlan, plan: TournamentPlan) -> TournamentPlan:
     """One that is dropped or edited takes its wave and all later ones with it."""
     now, joined = (
-        {one.name: one.essence for one in plan.entrants},
+        {one.name: one.identity for one in plan.entrants},
         [*zip(earlier.entrants, earlier.waves, strict=False)],
     )
     first = min(
-        (wave for one, wave in joined if wave and now.get(one.name) != one.essence), default=0
+        (wave for one, wave in joined if wave and now.get(one.name) != one.identity), default=0
     )
     if not first:
         return earlier
     entrants, waves = zip(*(pair for pair in joined if pair[1] < first), strict=True)
-    return replace(earlier, entrants=entrants, waves=waves)
-
-
-def _fingerprint(plan: TournamentPlan, present: Sequence[Agent] = ()) -> str:
-    return play_fingerprint(plan.entrants, plan.rules, max(plan.players), present)
+    return replace(
+        earlier, entrants=entrants, waves=waves, wave_keys=earlier.wave_keys[: first - 1]
+    )
 
 
 def _check_applies(
     stored: Manifest, earlier: TournamentPlan, plan: TournamentPlan, newcomers: list[str]
 ) -> None:
     folder, stayed = stored.path.parent, [one for one in plan.entrants if one.name not in newcomers]
-    left_out: dict[str, Any] = {"notes": [], "waves": []}
+    left_out: dict[str, Any] = {"notes": [], "waves": [], "wave_keys": []}
     old, new = (
         earlier.to_dict() | left_out,
         replace(plan, entrants=tuple(stayed)).to_dict() | left_out,
@@ -88,8 +91,9 @@ def _check_applies(
         ):
             old |= {"games": plan.games, "as_tag": plan.as_tag}
         for entry, one, other in zip(new["entrants"], stayed, earlier.entrants, strict=True):
-            if one.file and one.essence == other.essence:  # a comment in its file changes nothing
-                entry |= {key: other[key] for key in ("heuristic", "heuristic_source")}
+            if one.identity == other.identity:  # a comment or an unused setting changes nothing
+                entry.clear()
+                entry |= stored_agent(other.named(one.name))
         changes = list(differences(json.loads(json.dumps(old)), json.loads(json.dumps(new))))
     if newcomers and (
         plan.mode == "fixed" or (plan.mode == "one_vs_all" and plan.names[0] in newcomers)
@@ -101,13 +105,11 @@ def _check_applies(
             "Only more games and new entrants keep its games. Undo that, or choose another folder "
             "with --out"
         )
-    if (then := stored.stamp["fingerprint"]) != (
-        now := _fingerprint(stored.parsed(TournamentPlan.from_dict), plan.entrants)
-    ):
+    seated = stored.parsed(TournamentPlan.from_dict).seated()
+    if not plays_as_stored(stored.stamp, seated, plan.rules, plan.entrants):
         raise InputError(
-            f"{folder} was played by an engine or a policy that plays differently: the "
-            f"fingerprint was {then} and is now {now}. `report` still opens it. Choose another "
-            "folder with --out"
+            f"{folder} was played by an engine or a policy that plays differently from today's. "
+            "`report` still opens it. Choose another folder with --out"
         )
 
 

@@ -10,7 +10,12 @@ from typing import Any
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.tag.tag_budget import JAVA_INT
 from sushisweep.agents.tag.tag_classes import RANDOM_PLAYER, RHEA
-from sushisweep.agents.tag.tag_player import TOURNAMENT_KEYS, is_our_export, read_player
+from sushisweep.agents.tag.tag_player import (
+    TOURNAMENT_KEYS,
+    is_our_export,
+    read_player,
+    refuse_tuner_settings,
+)
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
 from sushisweep.errors import InputError, fold, shown
 from sushisweep.io import limits
@@ -51,6 +56,7 @@ def is_tournament(table: Mapping[str, Any]) -> bool:
 
 
 def read_tournament_file(table: Mapping[str, Any], path: Path) -> TagTournament:
+    refuse_tuner_settings(table)
     known = {*map(fold, _KEYS)}
     given = keyed({key: value for key, value in table.items() if fold(str(key)) in known}, _KEYS)
     if rest := [key for key in table if fold(str(key)) not in known]:

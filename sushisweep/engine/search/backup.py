@@ -2,16 +2,9 @@
 
 import numpy as np
 
+from sushisweep.agents.variants import RootPolicy
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.plan import (
-    AMAF,
-    CARDS_OF_CHILDREN,
-    OWN_TOTALS,
-    PRIORS,
-    SQUARES,
-    FinalChoice,
-    Plan,
-)
+from sushisweep.engine.plan import AMAF, CARDS_OF_CHILDREN, OWN_TOTALS, PRIORS, SQUARES, Plan
 from sushisweep.engine.search.options.bias import keep_games, note_leaves, store_bias
 from sushisweep.engine.search.options.halving import record_playout
 from sushisweep.engine.search.options.rave import credit_picks, label_leaves
@@ -61,7 +54,7 @@ def back_up(search: Search, running: Mask) -> None:
     _add_rewards(tree, plan.statistics)
     answer.effort.iterations += running
     answer.effort.depth += int32s(search.playout.tree_picks)
-    if plan.final_choice == FinalChoice.HALVING:
+    if player.selection.root_policy == RootPolicy.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
     if leaves_need(plan) & PRIORS:
         store_bias(search.bias, tree, search.evaluator, player, search.playout.stream)

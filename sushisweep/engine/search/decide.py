@@ -1,9 +1,11 @@
 """Making a decision, by whichever search the player uses."""
 
+from sushisweep.agents.variants import Algorithm, Choices, FinalRule, RolloutPolicy
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.plan import AMAF, Choices, FinalChoice, Method, Policy
+from sushisweep.engine.plan import AMAF
+from sushisweep.engine.player import grows_tree
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.mcts import search_tree
 from sushisweep.engine.search.options.rave import reset_rave
@@ -30,7 +32,7 @@ def _pick_without_search(search: Search) -> None:
         )
         answer.wants_second = where(is_own, int8s(down.second != NO_CARD), answer.wants_second)
     # The first position of a hand that TAG dealt holds any of its cards.
-    if decision.is_second_pick or search.player.plan.method == Method.FIRST_ACTION:
+    if decision.is_second_pick or search.player.algorithm == Algorithm.FIRST:
         answer.wants_second = 0
 
 
@@ -43,22 +45,23 @@ def decide(search: Search) -> None:
     search.evaluator.scene.viewer, search.evaluator.asked = decision.seat, 0
     if player.plan.statistics & AMAF:
         reset_rave(search.rave, search.evaluator.scene, rules.players)
-    estimate_randomness(search.greedy, decision, player.settings, rules.players)
+    estimate_randomness(search.greedy, decision, player.rollout, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)
-    if player.plan.policy == Policy.LEARNED:
+    if player.rollout.policy == RolloutPolicy.LEARNED:
         sample_policies(search.learned, decision, search.playout.stream, rules.players)
-    if player.plan.method < Method.MCTS or hand_size(seen, rules) - decision.is_second_pick == 1:
+    searches = grows_tree(player) or player.algorithm == Algorithm.RHEA
+    if not searches or hand_size(seen, rules) - decision.is_second_pick == 1:
         _pick_without_search(search)
         return
     chosen, answer.wants_second = (
-        evolve(search) if player.plan.method == Method.RHEA else search_tree(search)
+        evolve(search) if player.algorithm == Algorithm.RHEA else search_tree(search)
     )
     answer.card = chosen
-    if player.plan.choices == Choices.POSITIONS:
+    if player.expansion.choices == Choices.POSITIONS:
         for seat in each(decision.seats):
             first = int8s(seen.seats[seat].first) if decision.is_second_pick else int8s(NO_CARD)
             card = card_after(hand_of(seen, rules, seat), first, chosen)
             answer.card = where(decision.seat == seat, card, answer.card)
-    if player.plan.budget.voters > 1 and player.plan.final_choice != FinalChoice.FROM_FILE:
+    if player.plan.budget.voters > 1 and player.final_choice.rule != FinalRule.FROM_FILE:
         vote(answer, decision, player.plan.budget.voters)

@@ -1,7 +1,7 @@
 """One level of the way down the tree: expand or select, and overrule the policy's pick."""
 
+from sushisweep.agents.variants import Choices, ExpansionOrder
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.plan import Choices, Expansion
 from sushisweep.engine.search.expansion import expand
 from sushisweep.engine.search.options.widening import first_visits
 from sushisweep.engine.search.selection import select
@@ -25,10 +25,10 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     grown = expand(search, is_second, here)
     if any_of(here & ~grown):
         select(search, is_second, here & ~grown)
-    if search.player.plan.expansion == Expansion.SELECT:
+    if search.player.expansion.order == ExpansionOrder.SELECT:
         grown = first_visits(tree, here)
     chosen, wants_second = split_choice(tree, tree.singles)
-    card = chosen if search.player.plan.choices == Choices.KINDS else int8s(NO_CARD)
+    card = chosen if search.player.expansion.choices == Choices.KINDS else int8s(NO_CARD)
     for seat in each(playout.movers):
         proposal, moving = playout.proposals[seat], here & (playout.mover == seat)
         pick = proposal.picks[is_second]

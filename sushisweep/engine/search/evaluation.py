@@ -1,6 +1,7 @@
 """Evaluation: what the playout's last state is worth to each seat."""
 
-from sushisweep.engine.plan import REWARD_RANGE, Rewards
+from sushisweep.agents.variants import Rewards
+from sushisweep.engine.plan import REWARD_RANGE
 from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline
@@ -20,7 +21,7 @@ def _widen_range(search: Search, running: Mask) -> None:
     tree, is_first = search.tree, search.answer.effort.iterations == 0
     seen, low, high = tree.reward_range, floats(tree.own_reward), floats(tree.own_reward)
     for seat in range(
-        search.rules.players if search.player.plan.rewards != Rewards.PARANOID else 0
+        search.rules.players if search.player.backup.rewards != Rewards.PARANOID else 0
     ):
         low, high = minimum(low, tree.reward[seat]), maximum(high, tree.reward[seat])
     seen.lowest = where(running, where(is_first, low, minimum(low, seen.lowest)), seen.lowest)
@@ -30,17 +31,17 @@ def _widen_range(search: Search, running: Mask) -> None:
 @inline
 def evaluate_playout(search: Search, running: Mask) -> None:
     """Set `tree.reward`."""
-    plan, tree, decision = search.player.plan, search.tree, search.decision
-    if plan.rewards == Rewards.PARANOID:
+    player, tree, decision = search.player, search.tree, search.decision
+    if player.backup.rewards == Rewards.PARANOID:
         tree.own_reward = _value_to(search, int8s(decision.seat), running)
     else:
         for seat in range(search.rules.players):
             tree.reward[seat] = _value_to(search, int8s(seat), running)
         for seat in each(decision.seats):
             tree.own_reward = where(decision.seat == seat, tree.reward[seat], tree.own_reward)
-    if plan.statistics & REWARD_RANGE:
+    if player.plan.statistics & REWARD_RANGE:
         _widen_range(search, running)
-    if plan.rewards != Rewards.THEIR_OWN:
+    if player.backup.rewards != Rewards.THEIR_OWN:
         own = floats(tree.own_reward)
         for seat in range(search.rules.players):
             tree.reward[seat] = -own

@@ -1,8 +1,9 @@
 """Expansion: which choices a node offers, and which untried one gets its first visit."""
 
+from sushisweep.agents.variants import Choices, RootPolicy
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Choices, FinalChoice, Plan
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Effort
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.options.widening import expand_as_file_says
@@ -35,20 +36,20 @@ _NODES_AHEAD = 12
 @inline
 def expand(search: Search, is_second: int, here: Mask) -> Mask:
     """Offer the mover's choices. Add a leaf where one is untried, and return those lanes."""
-    tree, plan = search.tree, search.player.plan
+    tree, player = search.tree, search.player
     fresh, is_scheduled = here & (tree.node == 0), is_halving_at_root(search)
     may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
     if any_of(fresh):
         _open_nodes(tree, search.answer.effort, fresh)
     if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
-    if _pairs_come_and_go(plan, is_second):
+    if _pairs_come_and_go(player, is_second):
         for lane in each(here & may_pair):
             tree.pages[tree.node[lane]].visits_with_pairs += 1
     growing = _find_untried(tree, here)
-    if plan.widens or plan.labels_at_once:
+    if player.expansion.widening or player.plan.labels_at_once:
         return expand_as_file_says(
-            search, is_second, plan.widens != 0 and not is_scheduled, growing
+            search, is_second, bool(player.expansion.widening) and not is_scheduled, growing
         )
     add_leaves(tree, growing)
     return growing
@@ -56,13 +57,19 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
 
 @inline
 def is_halving_at_root(search: Search) -> bool:
-    return search.player.plan.final_choice == FinalChoice.HALVING and search.playout.is_at_root != 0
+    return (
+        search.player.selection.root_policy == RootPolicy.HALVING and search.playout.is_at_root != 0
+    )
 
 
 @inline
-def _pairs_come_and_go(plan: Plan, is_second: int) -> bool:
+def _pairs_come_and_go(player: Player, is_second: int) -> bool:
     """A path of positions lays chopsticks in some determinisations, and not in others."""
-    return plan.offers_vary != 0 and plan.choices == Choices.POSITIONS and is_second == 0
+    return (
+        player.expansion.choices_vary != 0
+        and player.expansion.choices == Choices.POSITIONS
+        and is_second == 0
+    )
 
 
 @inline
@@ -80,10 +87,10 @@ def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
 @kernel
 def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     """Set `tree.offered`, and the pages that a new node needs. Returns where pairs are legal."""
-    playout, tree, plan = search.playout, search.tree, search.player.plan
+    playout, tree, player = search.playout, search.tree, search.player
     size = hand_size(playout.game, search.rules) - is_second
     may_pair = _face_movers(tree, playout, is_second)
-    if plan.choices == Choices.KINDS:
+    if player.expansion.choices == Choices.KINDS:
         tree.singles = CARDS
         for seat in each(playout.movers):
             moving = here & (playout.mover == seat)
@@ -96,8 +103,8 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     else:
         tree.singles = size
         tree.offered = where(may_pair, int32s((1 << 2 * size) - 1), (1 << size) - 1)
-    most = tree.singles if plan.offers_vary else size
-    room_for_pairs = may_pair | _pairs_come_and_go(plan, is_second)
+    most = tree.singles if player.expansion.choices_vary else size
+    room_for_pairs = may_pair | _pairs_come_and_go(player, is_second)
     tree.pages_needed = where(room_for_pairs, -(-2 * most // SLOTS), -(-most // SLOTS))
     return may_pair
 

@@ -8,10 +8,10 @@ from enum import IntEnum
 
 import numpy as np
 
+from sushisweep.agents.variants import Choices, FinalRule, Trees
 from sushisweep.cards import CARDS
 from sushisweep.engine.game.occasions import TIE, occasion
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import Choices, FinalChoice, Trees
 from sushisweep.engine.scene import TIES, lane_of
 from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.options.halving import Halving, last_survivor, margin_when_dropped
@@ -44,24 +44,24 @@ class Criterion(IntEnum):
 def final_choice(search: Search) -> None:
     """Set `tree.choice`. Ties fall at random."""
     tree, decision = search.tree, search.decision
-    plan, stream = search.player.plan, search.playout.stream
-    if plan.trees == Trees.ONE_EACH:
+    player, stream = search.player, search.playout.stream
+    if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(decision.seats):
             take_tree(search.tag_count, search.playout, tree, seat, decision.seat == seat)
     set_key(stream, decision.seeds, search.answer.effort.iterations - 1)
     tree.bits = random_bits(stream, occasion(TIE, 0, 0, 0, 0))
-    if plan.final_choice == FinalChoice.FROM_FILE:
+    if player.final_choice.rule == FinalRule.FROM_FILE:
         _choose_by_file(search)
         return
     for lane in each(decision.asked != 0):
         offered = tree.pages[tree.root[lane]].offered
-        if plan.final_choice == FinalChoice.HALVING:
+        if player.final_choice.rule == FinalRule.HALVING:
             leaders = _halving_survivor(tree, lane, search.schedule.roots[lane])
-        elif plan.final_choice == FinalChoice.BEST_MEAN:
+        elif player.final_choice.rule == FinalRule.BEST_MEAN:
             leaders = _best_means(tree, lane, offered)
         else:
             leaders = _most_visited(tree, lane)
-            if plan.final_choice == FinalChoice.ROBUST and leaders == offered:
+            if player.final_choice.rule == FinalRule.ROBUST and leaders == offered:
                 leaders = _best_means(tree, lane, offered)
         tree.choice[lane] = random_member(leaders, tree.bits[lane])
 
@@ -161,7 +161,7 @@ def _run_final(search: Search) -> None:
     )
     tree.node = tree.root
     tree.edge = 0
-    if search.player.plan.choices == Choices.KINDS:
+    if search.player.expansion.choices == Choices.KINDS:
         tree.singles = CARDS
     else:
         tree.singles = hand_size(playout.game, search.rules) - decision.is_second_pick

@@ -1,8 +1,8 @@
 """Monte Carlo tree search: the one loop of all its variants."""
 
+from sushisweep.agents.variants import Choices, Determinise, RolloutPolicy, RootPolicy
 from sushisweep.cards import CARDS, ROUNDS
 from sushisweep.engine.game.state import hand_size, turns_per_round
-from sushisweep.engine.plan import Choices, FinalChoice, Policy
 from sushisweep.engine.search.backup import back_up, reset_statistics
 from sushisweep.engine.search.decision import spend
 from sushisweep.engine.search.descent import split_choice
@@ -41,37 +41,39 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
         back_up(search, running)
     final_choice(search)
     size = hand_size(search.determinisation.game, search.rules) - search.decision.is_second_pick
-    return split_choice(search.tree, CARDS if search.player.plan.choices == Choices.KINDS else size)
+    return split_choice(
+        search.tree, CARDS if search.player.expansion.choices == Choices.KINDS else size
+    )
 
 
 @inline
 def _prepare(search: Search) -> None:
-    game, settings, plan = search.determinisation.game, search.player.settings, search.player.plan
+    game, player = search.determinisation.game, search.player
     tree, decision, turns = search.tree, search.decision, turns_per_round(search.rules)
     search.evaluator.scene.node.progress = progress = (game.round * turns + game.turn) / (
         ROUNDS * turns - 1
     )
-    tree.k = settings.k * (1 + (settings.k_end_factor - 1) * progress)
+    tree.k = player.selection.k * (1 + (player.selection.k_end_factor - 1) * progress)
     reset_statistics(search)
-    if plan.final_choice == FinalChoice.HALVING:
+    if player.selection.root_policy == RootPolicy.HALVING:
         propose_at_root(search)
         tree.node, tree.edge = 0, 0
         offer_choices(search, decision.is_second_pick, decision.asked != 0)
-        start_halving(search.schedule, tree, plan.budget, search.answer, decision.asked != 0)
-        if plan.policy == Policy.LEARNED:
-            favour_at_root(search.learned, search.schedule, decision, settings.root_prior)
+        start_halving(search.schedule, tree, player.plan.budget, search.answer, decision.asked != 0)
+        if player.rollout.policy == RolloutPolicy.LEARNED:
+            favour_at_root(search.learned, search.schedule, decision, player.selection.root_prior)
 
 
 @inline
 def _determinise(search: Search, iteration: int, running: Mask) -> None:
     """Playouts with one number share their hidden cards, opponents' policies and luck."""
-    numbers, plan, stream = int32s(iteration), search.player.plan, search.playout.stream
-    if plan.final_choice == FinalChoice.HALVING:
+    numbers, player, stream = int32s(iteration), search.player, search.playout.stream
+    if player.selection.root_policy == RootPolicy.HALVING:
         schedule_playout(search.schedule, running)
         numbers = int32s(search.schedule.determinisation)
     set_key(stream, search.decision.seeds, numbers)
     search.evaluator.asked = 0
-    if plan.policy == Policy.LEARNED:
+    if player.rollout.policy == RolloutPolicy.LEARNED:
         sample_policies(search.learned, search.decision, stream, search.rules.players)
-    if plan.redeterminises:
+    if player.determinise == Determinise.EACH_PLAYOUT:
         determinise(search.determinisation, search.decision, search.rules, stream)

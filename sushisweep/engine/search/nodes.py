@@ -2,17 +2,16 @@
 
 import numpy as np
 
+from sushisweep.agents.variants import Rewards, Trees
 from sushisweep.cards import CARDS
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
     CHOICE_COUNTS,
     LEGAL_VISITS,
     LONGEST_GAME,
+    NODE_PLACES,
     NODE_VALUES,
-    PLACES,
     REWARD_RANGE,
-    Rewards,
-    Trees,
 )
 from sushisweep.engine.scene import EDGE, LANE, PLACE, TIE_ROWS, TIES, lane_of, note_fault, run
 from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to
@@ -34,28 +33,26 @@ def _mean_of_children(tree: Tree, node: int) -> float:
 
 @kernel
 def _describe_nodes(search: Search, here: Mask) -> None:
-    tree, plan, playout, facts = (
-        search.tree,
-        search.player.plan,
-        search.playout,
-        search.evaluator.scene.node,
-    )
+    tree, player, playout = search.tree, search.player, search.playout
+    plan, facts = player.plan, search.evaluator.scene.node
     is_mine, facts.offered = playout.mover == search.decision.seat, tree.offered
-    if plan.statistics & PLACES:
+    if plan.statistics & NODE_PLACES:
         facts.mine, facts.iteration, facts.depth = (
             is_mine,
             search.answer.effort.iterations,
             playout.tree_picks,
         )
-        if plan.trees == Trees.ONE_EACH and not playout.is_at_root:  # see `start_counting`
-            deepest = min(search.player.settings.max_depth, LONGEST_GAME - 1) + 1
+        if (
+            player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root
+        ):  # see `start_counting`
+            deepest = min(search.player.selection.max_depth, LONGEST_GAME - 1) + 1
             facts.depth = deepest - playout.depth_left
     if plan.statistics & CARDS_OF_CHILDREN:
         facts.amaf_start = int32s(playout.mover) * (CARDS * LANES)
     if plan.statistics & REWARD_RANGE:
         seen = tree.reward_range
         facts.low, facts.high = seen.lowest, seen.highest
-        if plan.rewards == Rewards.PARANOID:
+        if player.backup.rewards == Rewards.PARANOID:
             facts.low, facts.high = (
                 where(is_mine, seen.lowest, -seen.highest),
                 where(is_mine, seen.highest, -seen.lowest),

@@ -1,9 +1,10 @@
 """One playout in every lane, a turn at a time: propose the picks, walk the tree, reveal."""
 
+from sushisweep.agents.variants import RolloutUntil, Trees
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import AMAF, LONGEST_GAME, Plan, RolloutEnd, Trees
+from sushisweep.engine.plan import AMAF, LONGEST_GAME
 from sushisweep.engine.search.backup import leaves_need, name_leaves
 from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.determinisation import deal_next_round
@@ -32,25 +33,20 @@ from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
 
 
-@inline
-def _counts_as_tag(plan: Plan) -> bool:
-    return plan.rollout_end == RolloutEnd.AS_TAG_COUNTS
-
-
 @kernel
 def _pick(search: Search, is_second: int, due: Mask) -> Mask:
     """The movers' pick in the lanes that are due. Returns those whose playout had it left."""
-    playout, plan = search.playout, search.player.plan
+    playout, player = search.playout, search.player
     count, tree, decision = search.tag_count, search.tree, search.decision
-    if _counts_as_tag(plan):
+    if player.rollout.counts_as_tag:
         picking = due & begin_pick(count, playout, tree, decision, search.player, is_second)
     else:
         picking = due & has_picks_left(playout, 1)
     here = picking & (playout.depth_left > 0)
-    if plan.trees == Trees.OWN_PICKS:
+    if player.selection.trees == Trees.SELF_ONLY:
         here &= playout.mover == decision.seat
     grown = descend(search, is_second, here) if any_of(here) else here
-    if _counts_as_tag(plan):
+    if player.rollout.counts_as_tag:
         end_pick(count, playout, tree, decision, search.player, picking, here, grown, is_second)
     else:
         count_pick(playout, picking, grown)
@@ -92,13 +88,13 @@ def _count_turn(playout: Playout, players: int, playing: Mask) -> Mask:
 @inline
 def _next_round(search: Search, playing: Mask) -> bool:
     """End the round. Returns whether the playout goes on."""
-    playout, plan, game = search.playout, search.player.plan, search.playout.game
+    playout, player, game = search.playout, search.player, search.playout.game
     end_round(game, search.rules, playing)
-    goes_on = plan.rollout_end != RolloutEnd.WITH_ROUND
-    if game.round < ROUNDS and (plan.reads_hands or goes_on):
+    goes_on = player.rollout.until != RolloutUntil.ROUND
+    if game.round < ROUNDS and (player.plan.reads_hands or goes_on):
         deal_next_round(search.determinisation, game, search.rules, playing)
-    if _counts_as_tag(plan):
-        count_round(search.tag_count, playout, search.player.settings, search.rules)
+    if player.rollout.counts_as_tag:
+        count_round(search.tag_count, playout, player.rollout, search.rules)
     playout.mover, playout.movers = 0, 1
     return game.round < ROUNDS and goes_on
 
@@ -109,16 +105,18 @@ def play_out(search: Search, running: Mask) -> None:
     game, plan, everyone = playout.game, player.plan, (1 << rules.players) - 1
     start_playout(playout, search.determinisation.game, search.decision, player, rules, running)
     tree.node, tree.edge, tree.steps = tree.root, 0, 0
-    if _counts_as_tag(plan):
+    if player.rollout.counts_as_tag:
         start_counting(search.tag_count, playout, rules.players)
     playing = running
     # Picks that can never be revealed change no evaluation, so a hopeless turn is not begun.
     while any_of(
-        playing if _counts_as_tag(plan) else playing & has_picks_left(playout, rules.players)
+        playing
+        if player.rollout.counts_as_tag
+        else playing & has_picks_left(playout, rules.players)
     ):
         propose_picks(search, everyone, playing)
         by_position = are_all_positions(search)
-        is_walked = _counts_as_tag(plan) or any_of(playing & (playout.depth_left > 0))
+        is_walked = player.rollout.counts_as_tag != 0 or any_of(playing & (playout.depth_left > 0))
         playing = (
             _walk_turn(search, playing)
             if is_walked
@@ -136,6 +134,10 @@ def play_out(search: Search, running: Mask) -> None:
             note_picks(search.rave, game, rules.players, playing)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):
             break
-    if plan.budget.allowance and not _counts_as_tag(plan) and plan.rollout_picks < LONGEST_GAME:
+    if (
+        plan.budget.allowance
+        and not player.rollout.counts_as_tag
+        and plan.rollout_picks < LONGEST_GAME
+    ):
         # TAG would have made the picks of the hopeless turn, and paid for them.
         playout.picks += where(game.lane_round < ROUNDS, playout.rollout_left, 0)

@@ -5,9 +5,9 @@ import numpy as np
 from sushisweep.cards import MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game, Rules, copy_game
 from sushisweep.engine.plan import LONGEST_GAME
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream
@@ -35,7 +35,7 @@ def start_playout(
 ) -> None:
     copy_game(playout.game, start, rules)
     playout.mover, playout.movers, playout.is_at_root = decision.seat, decision.seats, True
-    playout.depth_left = where(running, min(player.settings.max_depth, LONGEST_GAME), 0)
+    playout.depth_left = where(running, min(player.selection.max_depth, LONGEST_GAME), 0)
     playout.rollout_left = player.plan.rollout_picks
     playout.picks, playout.tree_picks, playout.leaf = 0, 0, NO_CARD
 

@@ -1,8 +1,9 @@
 """The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
 
+from sushisweep.agents.variants import Choices, RolloutPolicy
 from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.plan import Choices, Method, Policy
+from sushisweep.engine.player import grows_tree
 from sushisweep.engine.search.policies.features import survey_table
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
@@ -26,28 +27,28 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
     """What a set of seats would pick this turn if there were no tree."""
     playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
     game, stream, evaluator = playout.game, playout.stream, search.evaluator
-    policy = player.plan.policy if hand_size(game, rules) > 1 else Policy.UNIFORM.value
+    policy = player.rollout.policy if hand_size(game, rules) > 1 else RolloutPolicy.UNIFORM.value
     is_in_tree = (
         playout.is_at_root != 0
-        and player.plan.method == Method.MCTS
+        and grows_tree(player)
         and hand_size(game, rules) - decision.is_second_pick > 1
     )
-    if policy == Policy.LEARNED:
+    if policy == RolloutPolicy.LEARNED:
         survey_table(search.learned.features, game, rules)
     for seat in each(seats):
         proposal, is_own = playout.proposals[seat], decision.seat == seat
         propose_at_random(proposal, stream, game, rules, seat)
         # The tree always makes the root's pick, so only a second card would need the policy.
         open_lanes = playing & ~(is_own & (proposal.may_pair == 0) & is_in_tree)
-        if policy == Policy.GREEDY and any_of(open_lanes):
+        if policy == RolloutPolicy.GREEDY and any_of(open_lanes):
             propose_greedily(
                 proposal, search.greedy, evaluator, player, stream, game, rules, seat, open_lanes
             )
-        elif policy == Policy.WEIGHTED and any_of(open_lanes):
+        elif policy == RolloutPolicy.WEIGHTED and any_of(open_lanes):
             propose_by_weight(
                 proposal.picks[0], evaluator, player, stream, game, seat, 0, open_lanes
             )
-        elif policy == Policy.LEARNED:
+        elif policy == RolloutPolicy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
         if playout.is_at_root and decision.is_second_pick:
             proposal.picks[0].card = where(is_own, game.seats[seat].first, proposal.picks[0].card)
@@ -58,14 +59,14 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
 def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
     playout, rules, game = search.playout, search.rules, search.playout.game
     for seat in each(seats):
-        proposal, policy = playout.proposals[seat], search.player.plan.policy
+        proposal, policy = playout.proposals[seat], search.player.rollout.policy
         put_first_down(proposal, game, rules, seat)
         if any_of(proposal.wants_second != 0):
-            if policy == Policy.GREEDY:
+            if policy == RolloutPolicy.GREEDY:
                 propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
-            elif policy == Policy.LEARNED:
+            elif policy == RolloutPolicy.LEARNED:
                 propose_second_as_learned(proposal, search.learned, game, rules, seat)
-            elif policy == Policy.WEIGHTED:
+            elif policy == RolloutPolicy.WEIGHTED:
                 picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
                 propose_by_weight(
                     proposal.picks[1],
@@ -93,11 +94,13 @@ def propose_at_root(search: Search) -> None:
 @inline
 def are_all_positions(search: Search) -> bool:
     """No pick of this turn names a card."""
-    plan, is_resumed = (
-        search.player.plan,
-        search.playout.is_at_root and search.decision.is_second_pick,
+    player = search.player
+    is_resumed = search.playout.is_at_root and search.decision.is_second_pick
+    return (
+        player.rollout.policy == RolloutPolicy.UNIFORM
+        and player.expansion.choices == Choices.POSITIONS
+        and not is_resumed
     )
-    return plan.policy == Policy.UNIFORM and plan.choices == Choices.POSITIONS and not is_resumed
 
 
 @kernel

@@ -1,7 +1,8 @@
 """Selection: a score for each child, by UCB1 or by a file's `select`, and a step to the best."""
 
+from sushisweep.agents.variants import Choices
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import IN_EXTRAS, Choices, Formula
+from sushisweep.engine.plan import IN_EXTRAS
 from sushisweep.engine.search.expansion import is_halving_at_root
 from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.tree import (
@@ -99,22 +100,22 @@ def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
 @kernel
 def select(search: Search, is_second: int, choosing: Mask) -> None:
     """Move to the best child."""
-    tree, plan = search.tree, search.player.plan
+    tree, player = search.tree, search.player
     is_forced = hand_size(search.playout.game, search.rules) - is_second == 1
-    if is_halving_at_root(search) or (is_forced and plan.choices == Choices.KINDS):
+    if is_halving_at_root(search) or (is_forced and player.expansion.choices == Choices.KINDS):
         _best_is_only_offer(tree, choosing)
     elif is_forced:
         for lane in each(choosing):
             tree.pages[tree.node[lane]].node_visits += 1
         for group in range(LANES // GROUP):
             tree.best[group] = 0
-    elif plan.formula == Formula.PLAIN_UCB1:  # a constant, so that each loop has only its own steps
-        _best_by_ucb1(tree, choosing, False)
-    elif plan.formula == Formula.UCB1:
+    elif player.selection.formula:
+        _best_by_file(search, is_second, choosing)
+    elif player.expansion.choices_vary:  # as a constant, so that each loop has only its own steps
         _best_by_ucb1(tree, choosing, True)
     else:
-        _best_by_file(search, is_second, choosing)
-    if plan.statistics & IN_EXTRAS:
+        _best_by_ucb1(tree, choosing, False)
+    if player.plan.statistics & IN_EXTRAS:
         _step_down(tree, choosing, True)
     else:
         _step_down(tree, choosing, False)

@@ -1,6 +1,7 @@
 """Everything that one search reads and writes. The phases see all of it; options see their part."""
 
 from sushisweep.engine.game.state import Rules
+from sushisweep.engine.player import Player
 from sushisweep.engine.scene import Evaluator
 from sushisweep.engine.search.decision import Answer, Decision
 from sushisweep.engine.search.determinisation import Determinisation
@@ -14,7 +15,6 @@ from sushisweep.engine.search.policies.learned import Learned
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.rhea.evolution import Evolution
 from sushisweep.engine.search.tree import Tree
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.layout import Struct, field
 
 

@@ -18,9 +18,9 @@ from sushisweep.cards import (
 )
 from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size, passes_until_seen
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.options.graph_tables import Context, Situation
 from sushisweep.engine.search.tree import Tree
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
@@ -158,7 +158,7 @@ def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> 
 @kernel
 def offer_kinds(tree: Tree, offer: Offer, player: Player, here: Mask) -> None:
     """Set `tree.offered`. A node keeps its answer for as long as that cannot change."""
-    widening, offers_vary = player.settings.graph_widening, player.plan.offers_vary
+    widening, offers_vary = player.expansion.graph_widening, player.expansion.choices_vary
     for lane in each(here):
         index = tree.node[lane]
         node = tree.pages[index]

@@ -8,9 +8,9 @@ import numpy as np
 
 from sushisweep.cards import CARDS, NO_CARD, POINT_SOURCES
 from sushisweep.engine.game.state import Game, Rules, Table
+from sushisweep.engine.player import Player
 from sushisweep.engine.scene import Evaluator, run
 from sushisweep.engine.search.tree import Tree, locate
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.edges import FACTS, Edge, edges_of
+from sushisweep.agents.variants import ActionGraph
 from sushisweep.cards import CARDS
 from sushisweep.engine.simd.layout import Many, Struct, allocate, field
 
@@ -75,7 +76,7 @@ def _break_order_cycles(edges: list[Edge], context: Context) -> set[Edge]:
 
 
 @functools.lru_cache(maxsize=8)
-def graph_tables(level: str, preferences: tuple[str, ...]) -> GraphTables:
+def graph_tables(level: ActionGraph, preferences: tuple[str, ...]) -> GraphTables:
     edges = edges_of(level, preferences)
     contexts = allocate(Context, FACT_SETS)
     starts: dict[tuple[Edge, ...], int] = {}

@@ -2,23 +2,15 @@
 
 import numpy as np
 
+from sushisweep.agents.description import Rollout
+from sushisweep.agents.variants import RolloutTermination, RolloutUnit, Trees
 from sushisweep.cards import MAX_PLAYERS
 from sushisweep.engine.game.state import Rules, turns_per_round
-from sushisweep.engine.plan import LONGEST_GAME, Trees
+from sushisweep.engine.plan import LONGEST_GAME
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import Tree
-from sushisweep.engine.settings import (
-    END_ACTION,
-    END_ROUND,
-    END_TURN,
-    IN_PICKS,
-    IN_ROUNDS,
-    IN_TURNS,
-    START_ACTION,
-    Player,
-    Settings,
-)
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.vectors import Mask, each, maximum, minimum, where
@@ -74,22 +66,24 @@ def begin_pick(
 ) -> Mask:
     """The lanes whose playout goes on with this pick."""
     is_own, was_own = playout.mover == decision.seat, count.last_mover == decision.seat
-    has_rolled_out, ends = count.has_rolled_out != 0, player.settings.rollout_termination
+    has_rolled_out, ends = count.has_rolled_out != 0, player.rollout.termination
     may_end = playout.rollout_left <= 0
-    if ends == END_TURN:
+    if ends == RolloutTermination.END_TURN:
         may_end &= has_rolled_out & (is_second == 0)
-    elif ends == END_ROUND:
+    elif ends == RolloutTermination.END_ROUND:
         opens_round = (playout.game.turn == 0) & (playout.mover == 0) & (is_second == 0)
         may_end &= has_rolled_out & opens_round
-    elif ends == END_ACTION:
+    elif ends == RolloutTermination.END_ACTION:
         may_end &= was_own & ~is_own
-    elif ends == START_ACTION:
+    elif ends == RolloutTermination.START_ACTION:
         may_end &= ~was_own & is_own
-    if player.plan.trees == Trees.ONE_EACH:
+    if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(playout.movers):
             take_tree(count, playout, tree, seat, playout.mover == seat)
         return ~may_end | (playout.is_at_root != 0)
-    if player.plan.trees == Trees.OWN_PICKS:  # a choice in the tree lasts until the seat's next
+    if (
+        player.selection.trees == Trees.SELF_ONLY
+    ):  # a choice in the tree lasts until the seat's next
         may_end &= has_rolled_out | is_own
     return (playout.depth_left > 0) | ~may_end
 
@@ -100,15 +94,15 @@ def end_pick(
     picking: Mask, here: Mask, grown: Mask, is_second: int,
 ) -> None:  # fmt: skip
     counted = picking & (playout.depth_left == 0)
-    if player.plan.trees == Trees.OWN_PICKS:
+    if player.selection.trees == Trees.SELF_ONLY:
         counted &= (count.has_rolled_out != 0) | (playout.mover == decision.seat)
-    unit = player.settings.rollout_unit
-    if unit == IN_PICKS or (unit == IN_TURNS and not is_second):
+    unit = player.rollout.unit
+    if unit == RolloutUnit.PICK or (unit == RolloutUnit.TURN and not is_second):
         playout.rollout_left = maximum(playout.rollout_left - counted, -LONGEST_GAME)
     playout.depth_left = where(grown, 0, playout.depth_left - here)
     count.has_rolled_out |= counted
     count.last_mover = where(picking, playout.mover, count.last_mover)
-    if player.plan.trees == Trees.ONE_EACH:
+    if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(playout.movers):
             cursor, moved = count.cursors[seat], here & (playout.mover == seat)
             cursor.root = where(moved, tree.root, cursor.root)
@@ -118,11 +112,11 @@ def end_pick(
 
 
 @kernel
-def count_round(count: TagCount, playout: Playout, settings: Settings, rules: Rules) -> None:
+def count_round(count: TagCount, playout: Playout, rollout: Rollout, rules: Rules) -> None:
     counted = count.has_rolled_out != 0
-    if settings.rollout_unit == IN_ROUNDS:
+    if rollout.unit == RolloutUnit.ROUND:
         playout.rollout_left -= counted
-    elif settings.rollout_unit == IN_TURNS:  # TAG's count of turns starts again with each round
+    elif rollout.unit == RolloutUnit.TURN:  # TAG's count of turns starts again with each round
         turns = rules.players * turns_per_round(rules)
         again = minimum(playout.rollout_left, LONGEST_GAME - turns) + turns
         playout.rollout_left = where(counted, again, playout.rollout_left)

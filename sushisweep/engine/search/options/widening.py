@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sushisweep.agents.variants import Choices, ExpansionOrder
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.rules import card_after, card_at
 from sushisweep.engine.game.state import hand_of
-from sushisweep.engine.plan import Choices, Expansion
 from sushisweep.engine.scene import run_for_seat
 from sushisweep.engine.search.nodes import ask_about_nodes
 from sushisweep.engine.search.tree import (
@@ -33,12 +33,8 @@ def first_visits(tree: Tree, here: Mask) -> Mask:
 @kernel
 def expand_as_file_says(search: Search, is_second: int, may_widen: bool, growing: Mask) -> Mask:
     """With widening, by falling prior, or for `select` to score. Returns the lanes with a leaf."""
-    tree, plan, scene, playout = (
-        search.tree,
-        search.player.plan,
-        search.evaluator.scene,
-        search.playout,
-    )
+    tree, player, playout = search.tree, search.player, search.playout
+    plan, scene = player.plan, search.evaluator.scene
     tree.room = CHOICES
     if may_widen and any_of(growing):
         ask_about_nodes(search, Purpose.WIDEN.value, is_second, growing)
@@ -51,7 +47,7 @@ def expand_as_file_says(search: Search, is_second: int, may_widen: bool, growing
         moving = growing & (playout.mover == seat)
         if any_of(moving):
             _add_labelled(search, seat, is_second, moving)
-    return growing & (plan.expansion != Expansion.SELECT)
+    return growing & (player.expansion.order != ExpansionOrder.SELECT)
 
 
 @inline
@@ -62,7 +58,7 @@ def _card_of(tree: Tree, lane: int, choice: int) -> int:
 @inline
 def _prior_of(search: Search, lane: int, choice: int) -> float:
     card = _card_of(search.tree, lane, choice)
-    return search.evaluator.scene.values[card][lane] if search.player.plan.has_priors else 0.0
+    return search.evaluator.scene.values[card][lane] if search.player.expansion.priors else 0.0
 
 
 @inline
@@ -86,7 +82,7 @@ def _label(search: Search, lane: int, edge: int, choice: int) -> None:
 @kernel
 def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> None:
     """One leaf; or for `select`, as many children as there is room for."""
-    tree, plan, playout, game = search.tree, search.player.plan, search.playout, search.playout.game
+    tree, player, playout, game = search.tree, search.player, search.playout, search.playout.game
     hand, pick = hand_of(game, search.rules, seat), playout.proposals[seat].picks[0]
     first = (
         where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
@@ -96,10 +92,10 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
     for single in range(tree.singles):
         tree.cards[single] = (
             int8s(single)
-            if plan.choices == Choices.KINDS
+            if player.expansion.choices == Choices.KINDS
             else card_after(hand, first, int8s(single))
         )
-    if plan.has_priors:
+    if player.expansion.priors:
         run_for_seat(
             search.evaluator,
             search.player,
@@ -109,7 +105,7 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
             seat,
             moving,
         )
-    if plan.expansion == Expansion.SELECT:
+    if player.expansion.order == ExpansionOrder.SELECT:
         for lane in each(moving):
             untried, room = tree.untried[lane], max(tree.room[lane], 1)
             while untried and room:
@@ -122,7 +118,7 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
                 _label(search, lane, add_child(tree, lane, choice), choice)
                 untried, room = untried & ~(1 << choice), room - 1
         return
-    for lane in each(moving & (plan.expansion == Expansion.BEST_FIRST)):
+    for lane in each(moving & (player.expansion.order == ExpansionOrder.BEST_FIRST)):
         tree.untried[lane] = _best_of(search, lane, tree.untried[lane])
     add_leaves(tree, moving)
     for lane in each(moving):

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from sushisweep.agents.description import Rollout
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.occasions import IMPULSE, occasion
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
+from sushisweep.engine.player import Player
 from sushisweep.engine.scene import Evaluator, Scene, run_for_seat
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
-from sushisweep.engine.settings import Player, Settings
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
@@ -103,16 +104,14 @@ def propose_second_greedily(
 
 
 @kernel
-def estimate_randomness(
-    greedy: Greedy, decision: Decision, settings: Settings, players: int
-) -> None:
+def estimate_randomness(greedy: Greedy, decision: Decision, rollout: Rollout, players: int) -> None:
     """Each opponent's share of random picks: the prior, moved by the picks seen in this game."""
     beliefs = decision.known.beliefs
     for seat in range(players):
-        predicted = beliefs.greedy[seat] * settings.adaptation + (1 - settings.opponent_randomness)
-        predicted /= beliefs.judged[seat] * settings.adaptation + 1.0
+        predicted = beliefs.greedy[seat] * rollout.adaptation + (1 - rollout.opponent_randomness)
+        predicted /= beliefs.judged[seat] * rollout.adaptation + 1.0
         share = minimum(maximum(1.0 - predicted, 0.0), 1.0)
-        greedy.randomness[seat] = where(decision.seat == seat, settings.own_randomness, share)
+        greedy.randomness[seat] = where(decision.seat == seat, rollout.own_randomness, share)
 
 
 @kernel

@@ -9,6 +9,7 @@ from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.occasions import IMPULSE, TIE, further_draw, occasion
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.options.halving import Schedule
 from sushisweep.engine.search.policies.features import Features, describe_cards, survey_table
@@ -21,7 +22,6 @@ from sushisweep.engine.search.policies.tables import (
     STEPS_A_NAT,
 )
 from sushisweep.engine.search.policies.uniform import Proposal
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
@@ -115,7 +115,7 @@ def propose_as_learned(
     hand = hand_of(game, rules, seat)
     proposal.picks[0].card = card = _best(noisy, hand, int8s(NO_CARD))[0]
     if any_of(proposal.may_pair != 0):
-        bar += where(is_own, int8s(np.int32(player.settings.own_pair_bar * STEPS_A_NAT)), 0)
+        bar += where(is_own, int8s(np.int32(player.rollout.own_pair_bar * STEPS_A_NAT)), 0)
         proposal.wants_second = (proposal.may_pair != 0) & (_best(noisy, hand, card)[1] > bar)
 
 
@@ -167,7 +167,7 @@ def update_beliefs(
     The viewer can work out every earlier hand of a round once it has held them all. Until then,
     what the picks show is kept from its searches.
     """
-    stage, trust = STAGE_OF_SIZE[hand_size(game, rules)], min(player.settings.adaptation, 1.0)
+    stage, trust = STAGE_OF_SIZE[hand_size(game, rules)], min(player.rollout.adaptation, 1.0)
     survey_table(learned.features, game, rules)
     for seat in range(rules.players):
         if seat == viewer:

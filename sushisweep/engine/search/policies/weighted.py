@@ -3,9 +3,9 @@
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.occasions import IMPULSE, occasion
 from sushisweep.engine.game.state import Game
+from sushisweep.engine.player import Player
 from sushisweep.engine.scene import Evaluator, run_for_seat
 from sushisweep.engine.search.policies.uniform import Pick
-from sushisweep.engine.settings import Player
 from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.random_stream import RandomStream, random_bits
 from sushisweep.engine.simd.vectors import Mask, int8s, int32s, where

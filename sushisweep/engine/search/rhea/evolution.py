@@ -6,7 +6,8 @@ them with the genes. Here a state is a link in a chain of picks and luck, which 
 
 import numpy as np
 
-from sushisweep.engine.settings import ONE_POINT, TOURNAMENT, TWO_POINT, UNIFORM, Settings
+from sushisweep.agents.description import Rhea
+from sushisweep.agents.variants import Crossover, ParentSelection
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import random_below
@@ -145,9 +146,9 @@ def _copy(target: Individual, source: Individual) -> None:
 
 
 @kernel
-def _parent(population: Population, settings: Settings, start: int, end: int) -> int:
+def _parent(population: Population, settings: Rhea, start: int, end: int) -> int:
     count = end - start
-    if settings.parent_selection == TOURNAMENT:
+    if settings.parent_selection == ParentSelection.TOURNAMENT:
         best = start + draw(population, count)
         for _ in range(settings.tournament_size - 1):
             rival = start + draw(population, count)
@@ -162,18 +163,26 @@ def _parent(population: Population, settings: Settings, start: int, end: int) ->
 
 
 @kernel
-def breed(population: Population, settings: Settings, start: int, rank: int) -> None:
+def breed(population: Population, settings: Rhea, start: int, rank: int) -> None:
     """A child at `rank`, of parents from the ranks before it, back to `start`."""
-    if settings.parent_selection != TOURNAMENT:
+    if settings.parent_selection != ParentSelection.TOURNAMENT:
         sort_ranks(population, start, rank)
     first = at_rank(population, _parent(population, settings, start, rank))
     second = at_rank(population, _parent(population, settings, start, rank))
     child, kind = at_rank(population, rank), settings.crossover
     shared = min(first.length, second.length)
     _copy(child, first)
-    tail = shared // 2 if kind == ONE_POINT else shared // 3 if kind == TWO_POINT else 0
-    for index in range(shared if kind == UNIFORM else tail if kind == TWO_POINT else 0):
-        if kind == TWO_POINT or draw(population, 2):
+    tail = (
+        shared // 2
+        if kind == Crossover.ONE_POINT
+        else shared // 3
+        if kind == Crossover.TWO_POINT
+        else 0
+    )
+    for index in range(
+        shared if kind == Crossover.UNIFORM else tail if kind == Crossover.TWO_POINT else 0
+    ):
+        if kind == Crossover.TWO_POINT or draw(population, 2):
             child.genes[index], child.states[index] = second.genes[index], second.states[index]
     for back in range(1, tail + 1):
         to, source = child.length - back, second.length - back

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sushisweep.agents.description import Rhea
 from sushisweep.cards import CARDS, ROUNDS
 from sushisweep.engine.game.rules import end_round, may_use_chopsticks, reveal
 from sushisweep.engine.game.state import copy_game, hand_of, hand_size
@@ -27,7 +28,6 @@ from sushisweep.engine.search.rhea.evolution import (
     sort_ranks,
 )
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.settings import Settings
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.random_stream import set_key
@@ -38,7 +38,7 @@ from sushisweep.io.limits import HORIZON
 @kernel
 def evolve(search: Search) -> tuple[Lanes, Mask]:
     """The first pick of the fittest plan: its position, and whether a second card will follow."""
-    evolution, settings = search.evolution, search.player.settings
+    evolution, settings = search.evolution, search.player.rhea
     budget = search.player.plan.budget
     size, elites = settings.population_size, min(settings.elite_count, settings.population_size)
     end = elites + size + settings.child_count
@@ -99,7 +99,7 @@ def _first_position(search: Search) -> Lanes:
 
 @kernel
 def _first_population(search: Search) -> None:
-    evolution, settings, decision = search.evolution, search.player.settings, search.decision
+    evolution, settings, decision = search.evolution, search.player.rhea, search.decision
     budget, horizon = search.player.plan.budget, min(settings.horizon, HORIZON)
     making = decision.asked != 0
     evolution.used, evolution.replays = LANES, 0
@@ -134,7 +134,7 @@ def _first_population(search: Search) -> None:
 
 @kernel
 def _own_pick(
-    evolution: Evolution, settings: Settings, size: int, paired_with: Lanes, due: Mask
+    evolution: Evolution, settings: Rhea, size: int, paired_with: Lanes, due: Mask
 ) -> Mask:
     """Describe the state reached, then choose a gene. Returns the lanes whose plans go on."""
     horizon, states = min(settings.horizon, HORIZON), evolution.states
@@ -186,7 +186,7 @@ def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
     """Opponents before the searcher use the luck of its last pick, and the others this one's."""
     evolution, playout = search.evolution, search.playout
     decision, rules = search.decision, search.rules
-    game, settings, size = playout.game, search.player.settings, hand_size(playout.game, rules)
+    game, settings, size = playout.game, search.player.rhea, hand_size(playout.game, rules)
     _value_states(search, playing)
     earlier_luck, was_counted = evolution.luck + 0, playing & (evolution.depth > evolution.retraced)
     if is_root and decision.is_second_pick:
@@ -229,7 +229,7 @@ def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
 def _replay(search: Search, running: Mask) -> None:
     """Retrace each lane's way to the cached state before gene `start`, and play on from there."""
     evolution, playout, rules = search.evolution, search.playout, search.rules
-    game, states, settings = playout.game, evolution.states, search.player.settings
+    game, states, settings = playout.game, evolution.states, search.player.rhea
     for lane in each(running):
         member = evolution.populations[lane].members[evolution.member[lane]]
         link = evolution.state[lane] = member.states[evolution.start[lane]]

@@ -1,0 +1,30 @@
+"""Refusing the combinations of parameters and functions that have no meaning."""
+
+from sushisweep.agents.description import Description
+from sushisweep.agents.variants import ExpansionOrder, RootPolicy
+from sushisweep.errors import InputError
+from sushisweep.heuristics.file import HeuristicFile
+
+# A file may well hold an evaluation that some agent leaves unused. These would change the search.
+SEARCH_FUNCTIONS = ("rollout_weight", "select", "widen", "final")
+
+
+def check_combination(description: Description, file: HeuristicFile | None) -> None:
+    functions = description.usage.functions
+    file_name = file.name if file else ""
+    for name in SEARCH_FUNCTIONS:
+        if name in functions and not functions[name].holds:
+            raise InputError(
+                f"{file_name} defines {name}(), which this agent never calls, because "
+                f"{functions[name].reason}. Set {functions[name].needs}, or remove the function"
+            )
+    if "final" in functions and description.selection.root_policy == RootPolicy.HALVING:
+        raise InputError(
+            f'{file_name} defines final(), but root_policy = "halving" plays its own survivor. '
+            'Set root_policy = "ucb", or remove the function'
+        )
+    if description.expansion.order == ExpansionOrder.SELECT and "select" not in functions:
+        raise InputError(
+            'expansion = "select" needs a heuristic file whose select() can score a child with no '
+            "visits; see docs/search.md"
+        )

@@ -1,0 +1,39 @@
+"""Writing the description of an agent's search into the engine's memory."""
+
+from sushisweep.agents.cost_model import Work, allowance
+from sushisweep.agents.description import Description
+from sushisweep.agents.variants import RolloutPolicy
+from sushisweep.engine.plan import write_plan
+from sushisweep.engine.player import Player, copy_phase
+from sushisweep.engine.routines import linked
+from sushisweep.engine.search.options.graph_tables import graph_tables
+from sushisweep.engine.search.policies.tables import learned_policies, noise_table
+from sushisweep.heuristics.machine.facts import Table
+
+
+def write_player(player: Player, description: Description, table: Table) -> None:
+    player.algorithm = description.algorithm
+    player.determinise = description.determinise
+    for phase in ("selection", "expansion", "rollout", "backup", "final_choice", "rhea"):
+        copy_phase(getattr(player, phase), getattr(description, phase))
+
+    inputs, work_per_call = {}, {}
+    for purpose in description.routines:
+        code = linked(description, purpose, table)
+        routine = player.routines[purpose]
+        routine.code = code
+        routine.data = code.data(description, purpose)
+        routine.draws = ("scene", "luck") in code.routine.inputs
+        routine.children_fail = code.children_fail
+        inputs[purpose] = code.routine.inputs
+        work_per_call[purpose] = Work(steps=code.routine.work.steps, lists=code.routine.work.lists)
+    budget = allowance(description, work_per_call, table.players)
+    write_plan(player.plan, description, budget, table.players, inputs)
+
+    graph = graph_tables(description.expansion.action_graph, description.expansion.preferences)
+    player.contexts = graph.contexts
+    player.situations = graph.situations
+    if description.rollout.policy == RolloutPolicy.LEARNED:
+        player.policies = learned_policies()
+        player.own_noise = noise_table(description.rollout.own_temperature)
+        player.rival_noise = noise_table(description.rollout.opponent_temperature)
