@@ -1,4 +1,4 @@
-"""The public API, which is promised: its names, and the manual's example."""
+"""The public API agrees with docs/library.md: its names, signatures and example."""
 
 import inspect
 import pkgutil
@@ -25,19 +25,23 @@ def test_every_public_name_loads_and_is_in_the_manual(name):
     ("name", "arguments"), re.findall(r"^\| `(\w+)\((.*?)\)` \|", MANUAL, re.M)
 )
 def test_the_manual_has_each_signature_right(name, arguments):
-    real, is_named = inspect.signature(getattr(sushisweep, name)).parameters, False
-    for place, (key, _, default) in enumerate(
-        one.partition("=") for one in re.split(r", (?![^(]*\))", arguments)
-    ):
-        is_named |= key == "*"
-        if key not in ("*", "..."):
-            assert (
-                real[key].kind == real[key].KEYWORD_ONLY if is_named else list(real)[place] == key
-            )
-            assert is_named or real[key].kind == real[key].POSITIONAL_OR_KEYWORD
-            assert "..." in default or real[key].default == (
-                eval(default) if default else real[key].empty
-            )
+    parameters = inspect.signature(getattr(sushisweep, name)).parameters
+    is_after_star = False
+    # Split at the commas that are not inside a default's parentheses.
+    for place, argument in enumerate(re.split(r", (?![^(]*\))", arguments)):
+        key, _, default = argument.partition("=")
+        if key == "*":
+            is_after_star = True
+        if key in ("*", "..."):
+            continue
+        parameter = parameters[key]
+        if is_after_star:
+            assert parameter.kind == parameter.KEYWORD_ONLY
+        else:
+            assert parameter.kind == parameter.POSITIONAL_OR_KEYWORD
+            assert list(parameters)[place] == key
+        if "..." not in default:
+            assert parameter.default == (eval(default) if default else parameter.empty)
 
 
 def test_other_names_are_missing():

@@ -1,4 +1,4 @@
-"""Games that come back one batch at a time and in order, so that any number fits in memory."""
+"""Playing batches in parallel and returning them in order, with only a few in memory at a time."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -15,39 +15,44 @@ from sushisweep.arena.tally import Tally
 
 @dataclass(frozen=True, eq=False)
 class SeatedBatch:
-    """Games that each have a seating of their own."""
+    """A batch in which each game has its own seating, as in a tournament."""
 
     agents: tuple[Agent, ...]
-    seating: Counts  # by game and seat, which of the agents
+    seating: Counts  # (games, seats): the index of the agent in each seat
     rules: str
     seed: int
-    first: int
+    first: int  # the number of its first game
 
     @property
     def size(self) -> int:
         return len(self.seating)
 
     def play(self, stop: NDArray[np.int8] | None = None) -> Tally:
-        seated, seating = np.unique(self.seating, return_inverse=True)
-        agents = list(dict.fromkeys(self.agents[index] for index in seated))
-        among_distinct = np.array([agents.index(self.agents[index]) for index in seated])
-        numbers = self.first + np.arange(len(self.seating))
-        seating = among_distinct[seating.reshape(self.seating.shape)]
-        played = play_games(agents, seating, numbers, self.rules, self.seed, True, stop)
-        return Tally(games=len(numbers), seconds=played.seconds, played=(played,))
+        # The engine gets only the agents that play here, and equal agents only once.
+        indices, places = np.unique(self.seating, return_inverse=True)
+        seated = [self.agents[index] for index in indices]
+        distinct = list(dict.fromkeys(seated))
+        new_indices = np.array([distinct.index(agent) for agent in seated])
+        seating = new_indices[places.reshape(self.seating.shape)]
+        numbers = self.first + np.arange(self.size)
+        played = play_games(
+            distinct, seating, numbers, self.rules, self.seed, watched=True, stop=stop
+        )
+        return Tally(games=self.size, seconds=played.seconds, played=(played,))
 
 
 def in_order(arena: Arena, batches: Iterable[tuple[int, Batch]]) -> Iterator[Tally]:
-    """The tally of each batch, which comes with its number of games."""
-    waiting = enumerate(batches)
-    early: dict[int, Tally] = {}
-    for due in itertools.count():
-        room = 2 * QUEUED_PER_CORE * max(1, arena.backend.cores) - arena.pending - len(early)
-        for index, (games, batch) in itertools.islice(waiting, max(0, room)):
+    """Play the batches, given as (number of games, batch), and yield their tallies in order."""
+    unsubmitted = enumerate(batches)
+    finished: dict[int, Tally] = {}  # these wait for an earlier batch
+    for next_index in itertools.count():
+        capacity = 2 * QUEUED_PER_CORE * max(1, arena.backend.cores)
+        room = max(0, capacity - arena.pending - len(finished))
+        for index, (games, batch) in itertools.islice(unsubmitted, room):
             arena.submit_batches(index, games, iter([batch]))
-        while due not in early:
+        while next_index not in finished:
             if not arena.pending:
                 return
             index, tally = arena.next_finished()
-            early[index] = tally
-        yield early.pop(due)
+            finished[index] = tally
+        yield finished.pop(next_index)

@@ -1,4 +1,13 @@
-"""Sums over games. They are whole numbers, so the order of adding never changes a result."""
+"""Sums over games, and the estimates that follow from them.
+
+The sums are whole numbers, so the order in which batches finish never changes a result.
+
+A win rate p over n games gets the score interval of Wilson (1927), with z the normal quantile:
+
+    (p + z^2 / 2n  +-  z * sqrt(p * (1 - p) / n + z^2 / 4n^2)) / (1 + z^2 / n)
+
+A mean gets Student's interval, mean +- t * s / sqrt(n), with s the sample's standard deviation.
+"""
 
 import functools
 import math
@@ -10,61 +19,68 @@ from typing import Any, NamedTuple
 
 from sushisweep.cards import POINT_SOURCES
 
-OPPONENT_SHARES = 12  # divisible by every number of opponents
-CLOSE = 10  # points of margin beyond which a game was simply won or lost
+# The opponents' mean score is counted in twelfths, which is exact for one to four opponents.
+OPPONENT_SHARES = 12
+CLOSE = 10  # `close_margin` clips each game's margin to this many points either way
 MEASURE_NAMES = {"win_rate": "win rate", "mean_score": "mean score", "mean_rank": "mean rank"}
 SIGNATURE_RANGE = 2**48
 
 
 class Estimate(NamedTuple):
     value: float
-    low: float
+    low: float  # the ends of its confidence interval
     high: float
     error: float  # one standard error
 
 
 def z_score(confidence: float) -> float:
+    """The normal quantile for a two-sided interval: 1.96 for a confidence of 0.95."""
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
 @functools.lru_cache(maxsize=1024)
-def t_score(confidence: float, freedom: int) -> float:
+def t_score(confidence: float, degrees_of_freedom: int) -> float:
+    """The same quantile of Student's t distribution."""
     from scipy.special import stdtrit  # slow to import, and only means need it
 
-    return float(stdtrit(freedom, (1 + confidence) / 2))
+    return float(stdtrit(degrees_of_freedom, (1 + confidence) / 2))
 
 
 def wilson(wins: float, games: int, confidence: float = 0.95) -> Estimate:
     if games == 0:
         return Estimate(math.nan, 0.0, 1.0, math.nan)
-    rate, z = wins / games, z_score(confidence)
-    variance, pull = rate * (1 - rate) / games, z * z / games
-    centre = (rate + pull / 2) / (1 + pull)
-    reach = z * math.sqrt(variance + pull / (4 * games)) / (1 + pull)
-    low, high = max(0.0, min(rate, centre - reach)), min(1.0, max(rate, centre + reach))
+    rate = wins / games
+    variance = rate * (1 - rate) / games
+    z = z_score(confidence)
+    shrinkage = z * z / games
+    centre = (rate + shrinkage / 2) / (1 + shrinkage)
+    half_width = z * math.sqrt(variance + shrinkage / (4 * games)) / (1 + shrinkage)
+    # Rounding must not push an end outside [0, 1], or past the rate itself.
+    low = max(0.0, min(rate, centre - half_width))
+    high = min(1.0, max(rate, centre + half_width))
     return Estimate(rate, low, high, math.sqrt(variance))
 
 
 @dataclass(frozen=True)
 class Tally:
-    """The measured agent's results."""
+    """The measured agent's results, summed over games. Result folders store these field names."""
 
     games: int = 0
-    wins: int = 0
-    draws: int = 0
+    wins: int = 0  # first place alone
+    draws: int = 0  # shared first place
     score: int = 0
     score_squares: int = 0
-    margin: int = 0  # over the best opponent
+    margin: int = 0  # its score minus the best opponent's
     margin_squares: int = 0
-    close_margin: int = 0  # each game's held within CLOSE
+    close_margin: int = 0  # see CLOSE
     close_margin_squares: int = 0
-    half_ranks: int = 0  # shared places take their mean, so ranks are counted in halves
+    half_ranks: int = 0  # twice the rank, because tied seats get their mean rank
     half_rank_squares: int = 0
-    opponent_score_shares: int = 0
+    opponent_score_shares: int = 0  # see OPPONENT_SHARES
     point_totals: tuple[int, ...] = (0,) * len(POINT_SOURCES)
     style: tuple[int, ...] = ()  # see `played.style_of`; empty unless the games were watched
-    iterations: int = 0  # of all seats
-    own_iterations: int = 0
+    iterations: int = 0  # of the searches of all seats
+    own_iterations: int = 0  # this and the next three count only its own searches
     depth: int = 0
     nodes: int = 0
     branches: int = 0
@@ -76,7 +92,7 @@ class Tally:
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
         for name in ("point_totals", "style"):
             pairs = zip_longest(getattr(self, name), getattr(other, name), fillvalue=0)
-            sums[name] = tuple(a + b for a, b in pairs)
+            sums[name] = tuple(sum(pair) for pair in pairs)
         sums["signature"] %= SIGNATURE_RANGE
         return Tally(**sums)
 
@@ -85,13 +101,14 @@ class Tally:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Tally":
-        parts: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in stored.items()
         }
-        return cls(**parts)
+        return cls(**fields)
 
     def sums(self, measure: str) -> tuple[float, float]:
-        """Of a measure over the games, and of its square."""
+        """The sum of a measure over the games, and the sum of its squares."""
         return {
             "win_rate": (self.wins, self.wins),
             "mean_score": (self.score, self.score_squares),
@@ -107,8 +124,8 @@ class Tally:
         mean = _ratio(total, self.games)
         variance = _ratio(max(0.0, squares - total * mean), max(0, self.games - 1))
         error = math.sqrt(_ratio(variance, self.games))
-        reach = t_score(confidence, self.games - 1) * error
-        return Estimate(mean, mean - reach, mean + reach, error)
+        half_width = t_score(confidence, self.games - 1) * error
+        return Estimate(mean, mean - half_width, mean + half_width, error)
 
     @property
     def win_rate(self) -> float:
@@ -137,12 +154,12 @@ class Tally:
 
     @property
     def branching(self) -> float:
-        """Choices offered by a node of the agent's trees, when it is first passed through."""
+        """The mean number of choices at a node of the agent's trees, at the node's first visit."""
         return _ratio(self.branches, self.nodes)
 
     @property
     def tree_depth(self) -> float:
-        """Choices that a playout makes inside the tree."""
+        """The mean number of choices that a playout makes inside the tree."""
         return _ratio(self.depth, self.own_iterations)
 
 

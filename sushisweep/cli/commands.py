@@ -1,4 +1,8 @@
-"""The commands. Most options pass to the library as they are. `--help` imports none of it."""
+"""The commands. Each passes its options to one function of the library, and prints the result.
+
+A function's docstring is the command's help. The library is imported only when a command runs, so
+that `--help` is quick.
+"""
 
 import itertools
 import json
@@ -14,49 +18,53 @@ import sushisweep
 from sushisweep.cards import RULE_SETS
 from sushisweep.cli import options as shared
 from sushisweep.cli.group import Output, as_json, command
-from sushisweep.cli.options import comma_list, flag, games, option, out
+from sushisweep.cli.options import flag, games_option, list_option, option, out_option
 from sushisweep.errors import InputError, fold, known_name, located
 from sushisweep.io import limits
 from sushisweep.io.json_stream import json_lines, json_records, source_name
 
 log = logging.getLogger("sushisweep")
 
-DISAGREED = 1
+RECORD_DISAGREES = 1  # an exit status of `replay`
 
 
 @command(
     shared.FILE,
-    flag("--heuristic", "Write a sweep for the heuristic FILE, and that file if there is none."),
+    flag("--heuristic", "Tune the heuristic file FILE. If it does not exist, write a starter too."),
     click.option(
         "--from",
         "tag_space",
         metavar="SOURCE",
-        help="A TAG search space, or with --heuristic a shipped file, such as paper.",
+        help="Convert this TAG search space. With --heuristic, copy this built-in heuristic "
+        "instead, such as paper.",
     ),
     shared.CHANGES,
 )
 def init(_: Output, file: str = "sweep.toml", **options: Any) -> None:
-    """Write a commented starter sweep (default: sweep.toml)."""
+    """Write a starter sweep to FILE (default: sweep.toml)."""
     path = sushisweep.init(file, **options)
-    beside = ", which tunes the heuristic file that it names" if "heuristic" in options else ""
-    print(f"Wrote {path}{beside}. Edit what you like, then: sushisweep run {path}")
+    detail = ", which tunes the heuristic file that it names" if "heuristic" in options else ""
+    print(f"Wrote {path}{detail}. Edit what you like, then: sushisweep run {path}")
 
 
 @command(
     click.argument("sweep"),
-    out("The run's folder (default: runs/ and the sweep file's stem)."),
-    option("--budget", "N", "Games for the search in all (default: the sweep's)."),
-    games("For each experiment, or the most for a trial (default: the sweep's)."),
+    out_option("The result folder (default: runs/NAME for the sweep NAME.toml)."),
+    option("--budget", "N", "The total number of games for tuning (default: the sweep's)."),
+    games_option("Games for each experiment, or the most for one trial (default: the sweep's)."),
     shared.MEASURE,
 )
 def run(output: Output, **options: Any) -> None:
-    """Run, resume or revise a sweep, confirm its best agent and write the report."""
+    """Tune an agent as a sweep file describes, and write a report.
+
+    Run it again to resume, or after you edit the sweep.
+    """
     output.show_results("sweep", sushisweep.run(**options, progress=not output.quiet))
 
 
 @command(click.argument("folder"), shared.JSON)
 def report(output: Output, folder: str) -> None:
-    """Redraw a result folder's tables, figures and page; plays no game."""
+    """Redraw a result folder's report, without playing games."""
     from sushisweep.runs.manifest import read_manifest
 
     output.show_results(read_manifest(Path(folder)).kind, sushisweep.write_report(folder))
@@ -64,32 +72,46 @@ def report(output: Output, folder: str) -> None:
 
 @command(
     click.argument("source", metavar="AGENT"),
-    option("--format", "NAME", "toml (default), json, tag or java."),
-    out("Write this new file instead; for java, a folder."),
-    option("--tag-class", "NAME", "Write every parameter, for your own Java class."),
+    option("--format", "NAME", "toml (default), json, tag (a TAG player file) or java."),
+    out_option("Write to this new file instead of printing. For java, name a folder."),
+    option("--tag-class", "NAME", "Write a TAG player file for this Java class of your own."),
     option("--package", "NAME", "The Java package (default: players.sushisweep)."),
-    option("--class-name", "NAME", "How the Java classes' names start (default: Tuned)."),
+    option("--class-name", "NAME", "The prefix of the Java classes' names (default: Tuned)."),
     shared.CHANGES,
     shared.JSON,
 )
 def export(output: Output, format: str | None = None, **options: Any) -> None:
-    """Print an agent, or a run's best, with every parameter spelled out."""
-    named = Path(options.get("out", "")).suffix.lower() == ".json"
-    implied = "tag" if "tag_class" in options else "json" if output.as_json or named else "toml"
-    text = sushisweep.export(format=format or implied, **options)
-    advice = f"\n{text}" if fold(format or "") == "java" else ""
-    print(f"Wrote {options['out']}.\n{advice}" if "out" in options else text, end="")
+    """Print an agent with all its parameters, or write it as Java.
+
+    For a run's folder, export the best agent of that run.
+    """
+    format = format or _implied_format(output, options)
+    text = sushisweep.export(format=format, **options)
+    if "out" not in options:
+        print(text, end="")
+        return
+    print(f"Wrote {options['out']}.")
+    if fold(format) == "java":  # the text says where to put the sources
+        print(f"\n{text}", end="")
+
+
+def _implied_format(output: Output, options: dict[str, Any]) -> str:
+    if "tag_class" in options:
+        return "tag"
+    if output.as_json or Path(options.get("out", "")).suffix.lower() == ".json":
+        return "json"
+    return "toml"
 
 
 @command(
     shared.AGENT,
-    games("Default: 1000."),
+    games_option("The number of games (default: 1000)."),
     shared.MEASURE,
-    shared.LOGS,
-    flag("--explain", "Also record the agent's candidates for each move."),
+    shared.GAME_FILES,
+    flag("--explain", "With --record, also save the moves that the agent considered."),
 )
 def match(output: Output, **options: Any) -> None:
-    """Measure one win rate, with its interval."""
+    """Measure an agent's win rate, with a 95% interval."""
     result = sushisweep.match(**options, progress=output.has_bar)
     output.show(result.to_dict(), result)
 
@@ -97,13 +119,16 @@ def match(output: Output, **options: Any) -> None:
 @command(
     shared.AGENT,
     click.argument("second", metavar="AGENT"),
-    games("For each agent (default: until there is a verdict)."),
-    option("--margin", "X", "A difference too small to matter (default: 0.01)."),
-    option("--max-games", "N", "Without --games, stop here (default: 200000)."),
+    games_option("Games for each agent (default: play until the result is clear)."),
+    option("--margin", "X", "Win rates that differ by less count as equal (default: 0.01)."),
+    option("--max-games", "N", "Without --games, the most games for each agent (default: 200000)."),
     shared.MEASURE,
 )
 def compare(output: Output, agent: "sushisweep.Agent", **options: Any) -> None:
-    """Say which of two agents is stronger; --set changes the first."""
+    """Find out which of two agents is stronger.
+
+    Both play against the same opponents. --set changes only the first agent.
+    """
     result = sushisweep.compare(agent, **options, progress=output.has_bar)
     output.show(result.to_dict(), result)
 
@@ -111,74 +136,96 @@ def compare(output: Output, agent: "sushisweep.Agent", **options: Any) -> None:
 @command(
     shared.AGENT,
     click.argument("parameter"),
-    option("--values", "A,B,C", "Default: a spread around the agent's own.", callback=comma_list),
-    out("Its folder (default: runs/curve-PARAMETER)."),
-    games("For each value (default: 1000)."),
+    list_option("--values", "The values to try (default: several around the agent's own)."),
+    out_option("The result folder (default: runs/curve-PARAMETER)."),
+    games_option("Games for each value (default: 1000)."),
     shared.MEASURE,
 )
 def curve(output: Output, parameter: str, **options: Any) -> None:
-    """Vary one parameter, for a table and a picture."""
+    """Measure the win rate at several values of one parameter."""
     name = options["agent"].parameter(parameter).name
     options.setdefault("out", Path("runs", f"curve-{name}"))
-    output.show_results(
-        "curve", sushisweep.curve(parameter=name, **options, progress=output.has_bar)
-    )
-    log.info("The report is %s.", Path(options["out"], "report.html"))
+    table = sushisweep.curve(parameter=name, **options, progress=output.has_bar)
+    output.show_results("curve", table)
+    _point_to_report(options["out"])
 
 
 @command(
     shared.AGENTS,
-    out("A folder in which it resumes, and writes its report."),
-    option("--players", "N", "A number, a list or a range, such as 2-5 (default: 3)."),
-    games("The least that each agent plays (default: 1000)."),
-    option("--mode", "NAME", "round_robin (default), self_play, one_vs_all, pairs or fixed."),
-    option("--skip", "NAME", "Leave out this agent file.", multiple=True),
-    option("--stand-in", "NAME=AGENT", "Let AGENT play for this agent file.", multiple=True),
-    shared.LOGS,
+    out_option("A result folder, which gets a report and lets the tournament resume."),
+    option("--players", "N", "The number of players, or several, as in 2,4 or 2-5 (default: 3)."),
+    games_option("Each agent plays at least this many games (default: 1000)."),
+    option(
+        "--mode",
+        "NAME",
+        "Who meets whom: round_robin (default), self_play, one_vs_all, pairs or fixed.",
+    ),
+    option("--skip", "NAME", "Leave out the agent file with this name.", multiple=True),
+    option("--stand-in", "NAME=AGENT", "Play AGENT in place of the file NAME.", multiple=True),
+    shared.GAME_FILES,
     shared.PLAY,
     shared.TAG_RATES,
 )
 def tournament(output: Output, stand_in: Sequence[str] = (), **options: Any) -> None:
-    """Rate agents, folders of them, or the players of TAG's tournament file."""
-    stand_ins = {name: agent for name, _, agent in (entry.partition("=") for entry in stand_in)}
-    if not all(stand_ins.values()):
-        raise InputError("write --stand-in as NAME=AGENT, such as MyPlayer=paper")
-    output.show_results(
-        "tournament", sushisweep.tournament(**options, stand_in=stand_ins, progress=output.has_bar)
-    )
+    """Play a round robin, and rate the agents.
+
+    AGENTS may include folders of agent files, or be one of TAG's tournament files.
+    """
+    stand_ins = _read_stand_ins(stand_in)
+    result = sushisweep.tournament(**options, stand_in=stand_ins, progress=output.has_bar)
+    output.show_results("tournament", result)
     if "out" in options:
-        log.info("The report is %s.", Path(options["out"], "report.html"))
+        _point_to_report(options["out"])
+
+
+def _read_stand_ins(entries: Sequence[str]) -> dict[str, str]:
+    stand_ins = {}
+    for entry in entries:
+        name, _, agent = entry.partition("=")
+        if not agent:
+            raise InputError("write --stand-in as NAME=AGENT, such as MyPlayer=paper")
+        stand_ins[name] = agent
+    return stand_ins
 
 
 @command(
     shared.AGENTS,
-    option(
-        "--iterations", "A,B,C", "The rungs (default: 25 to 800, doubling).", callback=comma_list
-    ),
-    option("--budget-ms", "A,B,C", "Rungs in TAG's milliseconds instead.", callback=comma_list),
-    out("Its folder (default: runs/ladder)."),
-    games("For each rung (default: 1000)."),
+    list_option("--iterations", "The budgets, in iterations (default: 25,50,100,200,400,800)."),
+    list_option("--budget-ms", "The budgets, in milliseconds of TAG's time instead."),
+    out_option("The result folder (default: runs/ladder)."),
+    games_option("Games for each agent at each budget (default: 1000)."),
     shared.MEASURE,
 )
 def ladder(output: Output, agents: Sequence[Any], changes: Any = None, **options: Any) -> None:
-    """Measure win rates at several budgets; --set changes every measured agent."""
+    """Measure win rates at several search budgets.
+
+    The opponents keep their own budgets. --set changes each of AGENTS.
+    """
     from sushisweep.comparing.tournament.entrants import sources_of
 
     options.setdefault("out", Path("runs", "ladder"))
     if changes:
-        agents = [sushisweep.load_agent(agent, changes) for agent in sources_of(agents)[0]]
+        sources = sources_of(agents)[0]
+        agents = [sushisweep.load_agent(source, changes) for source in sources]
     output.show_results("ladder", sushisweep.ladder(agents, **options, progress=output.has_bar))
-    log.info("The report is %s.", Path(options["out"], "report.html"))
+    _point_to_report(options["out"])
+
+
+def _point_to_report(folder: str | Path) -> None:
+    log.info("The report is %s.", Path(folder, "report.html"))
 
 
 @command(
     click.argument("file"),
-    out("The page (default: FILE's name, with .html)."),
-    option("--agent", "NAME", "List this agent's games."),
+    out_option("The page to write (default: FILE's name, ending in .html)."),
+    option("--agent", "NAME", "List only this agent's games."),
     shared.RULES,
 )
 def show(_: Output, file: str, **options: Any) -> None:
-    """Write a page that steps through the games of `match --record`."""
+    """Write a web page that steps through recorded games.
+
+    FILE comes from the --record option of `match`, `tournament` or `play`.
+    """
     options.setdefault("out", f"{Path(file).stem}.html")
     print(f"Wrote {sushisweep.show(file, **options)}.")
 
@@ -186,99 +233,130 @@ def show(_: Output, file: str, **options: Any) -> None:
 @command(shared.FILE, shared.RULES, shared.JSON)
 def replay(_: Output, file: str | None = None, rules: str | None = None) -> int:
     """Score the recorded games in FILE or on standard input."""
-    rules, status = rules and known_name(rules, RULE_SETS, "rules"), 0
+    if rules:
+        rules = known_name(rules, RULE_SETS, "rules")
+    status = 0
     for line, record in json_records(file):
-        place = f"{source_name(file)}: line {line}"
-        with located(place):
+        with located(_place(file, line)):
             game = sushisweep.score_game(record, rules=rules)
         print(as_json(game.to_dict()), flush=True)
         if game.disagreement:
-            log.warning("%s: %s", place, game.disagreement)
-            status = DISAGREED
+            log.warning("%s: %s", _place(file, line), game.disagreement)
+            status = RECORD_DISAGREES
     return status
+
+
+def _place(file: str | None, line: int) -> str:
+    return f"{source_name(file)}: line {line}"
 
 
 @command(
     click.argument("agent", default="grandmaster"),
-    option("--players", "N", "2 to 5 (default: 3)."),
-    option("--seed", "N", "The same seed gives the same deals (default: a new one)."),
-    option("--record", "FILE", "Write the game to this new file, for `show`."),
+    option("--players", "N", "The number of players, from 2 to 5 (default: 3)."),
+    option("--seed", "N", "The same seed gives the same deals (default: a random seed)."),
+    option("--record", "FILE", "Write the game to this new file, which `show` can open."),
     shared.RULES,
     shared.CHANGES,
 )
 def play(_: Output, agent: "sushisweep.Agent", **options: Any) -> None:
-    """Play a game against AGENT (default: grandmaster), in the terminal."""
-    from sushisweep.cli.terminal_game import Left, TerminalGame
+    """Play a game yourself against AGENT (default: grandmaster)."""
+    from sushisweep.cli.terminal_game import PlayerQuit, TerminalGame
     from sushisweep.comparing.setting import seated
     from sushisweep.games.game_log import game_log
 
-    seed = options.get("seed", random.SystemRandom().randrange(1_000_000))
-    table = seated([], agent, options.get("players", 3), True, options.get("rules"), seed)[1]
+    setting = seated(
+        measured=[],
+        against=agent,
+        players=options.get("players", 3),
+        fixed_order=True,
+        rules=options.get("rules"),
+        seed=options.get("seed", random.SystemRandom().randrange(1_000_000)),
+    )[1]
     try:
-        with game_log(table.rules, None, options.get("record")) as written:
-            TerminalGame(table.lineup, table.rules, table.seed).play(written)
-    except Left:
-        print(f"\nYou left the game{', so it is not recorded' * ('record' in options)}.")
+        with game_log(setting.rules, None, options.get("record")) as game_file:
+            TerminalGame(setting.lineup, setting.rules, setting.seed).play(game_file)
+    except PlayerQuit:
+        consequence = ", so it is not recorded" if "record" in options else ""
+        print(f"\nYou left the game{consequence}.")
 
 
 @command(
     shared.POSITIONS,
-    option("--plot", "FILE", "Draw the action graph; later positions get -2, -3..."),
     option(
-        "--game", "G", "FILE holds recorded games; advise inside this one (default: the first)."
+        "--plot",
+        "FILE",
+        "Draw the action graph to this file. Later positions add -2, -3 and so on to its name.",
     ),
-    option("--round", "R", "Its round, from 1."),
-    option("--turn", "T", "Its turn, from 0."),
-    option("--seat", "S", "The seat, from 0 (default: the measured agent's)."),
+    option("--game", "G", "The number of a recorded game in FILE (default: the first game)."),
+    option("--round", "R", "The round of that game, counted from 1."),
+    option("--turn", "T", "The turn of that round, counted from 0."),
+    option("--seat", "S", "The seat to advise, counted from 0 (default: the measured agent's)."),
 )
 def advise(_: Output, agent: "sushisweep.Agent", plot: str | None = None, **options: Any) -> None:
-    """Choose a move for each position in FILE or on standard input, or inside a recorded game."""
+    """Choose a move for each position in FILE or on standard input.
+
+    With --round and --turn, FILE holds recorded games, and the advice is for that turn.
+    """
     if options.keys() & {"game", "round", "turn", "seat"}:
-        from sushisweep.games.records import recorded_game
-
-        file, number = options.pop("file", None), options.pop("game", None)
-        options.pop("keep_going", None)
-        line, record = recorded_game(file, number)
-        with located(f"{source_name(file)}: line {line}"):
-            print(as_json(sushisweep.advise(agent, record, plot=plot, **options).to_dict()))
+        _advise_in_recorded_game(agent, plot=plot, **options)
         return
-    counts = itertools.count(1)
+    numbers = itertools.count(1)
 
-    def advice(position: Any, **table: Any) -> dict[str, Any]:
-        picture, count = None if plot is None else Path(plot), next(counts)
-        if picture and count > 1:
-            picture = picture.with_stem(f"{picture.stem}-{count}")
-        return sushisweep.advise(agent, position, plot=picture, **table).to_dict()
+    def answer(position: Any, seed: int, rules: str | None) -> dict[str, Any]:
+        picture = None if plot is None else _numbered(Path(plot), next(numbers))
+        return sushisweep.advise(agent, position, seed=seed, rules=rules, plot=picture).to_dict()
 
-    _answer_positions(advice, **options)
+    _answer_positions(answer, **options)
+
+
+def _advise_in_recorded_game(
+    agent: "sushisweep.Agent", file: str | None = None, game: str | None = None, **options: Any
+) -> None:
+    from sushisweep.games.records import find_game
+
+    options.pop("keep_going", None)  # there is only one answer
+    line, record = find_game(file, game)
+    with located(_place(file, line)):
+        print(as_json(sushisweep.advise(agent, record, **options).to_dict()))
+
+
+def _numbered(path: Path, number: int) -> Path:
+    """graph.png for the first picture, then graph-2.png and so on."""
+    return path if number == 1 else path.with_stem(f"{path.stem}-{number}")
 
 
 @command(shared.POSITIONS)
 def evaluate(_: Output, agent: "sushisweep.Agent", **options: Any) -> None:
-    """Print the agent's evaluation of each position in FILE or on standard input."""
-    _answer_positions(
-        lambda one, **table: {"value": sushisweep.evaluate(agent, one, **table)}, **options
-    )
+    """Evaluate each position in FILE or on standard input."""
+
+    def answer(position: Any, seed: int, rules: str | None) -> dict[str, Any]:
+        return {"value": sushisweep.evaluate(agent, position, seed=seed, rules=rules)}
+
+    _answer_positions(answer, **options)
 
 
 def _answer_positions(
-    answer: Callable[..., dict[str, Any]],
+    answer: Callable[[Any, int, str | None], dict[str, Any]],
     file: str | None = None,
     rules: str | None = None,
     seed: str = "0",
     keep_going: bool = False,
 ) -> None:
+    """Print a line of JSON for each position, as soon as that position arrives."""
     from sushisweep.io.values import whole_number
 
-    # Checked here, as the first position may be long in coming.
-    rules = rules and known_name(rules, RULE_SETS, "rules")
-    start = whole_number(seed, "seed", 0, limits.SEED)
-    for line, position in (json_lines if keep_going else json_records)(file):
+    # Check these now, because the first position may take a long time to arrive.
+    if rules:
+        rules = known_name(rules, RULE_SETS, "rules")
+    checked_seed = whole_number(seed, "seed", 0, limits.SEED)
+    # `json_lines` yields a bad line as an InputError, where `json_records` raises it.
+    positions = json_lines(file) if keep_going else json_records(file)
+    for line, position in positions:
         try:
             if isinstance(position, InputError):
                 raise position
-            with located(f"{source_name(file)}: line {line}"):
-                reply = answer(position, seed=start, rules=rules)
+            with located(_place(file, line)):
+                reply = answer(position, checked_seed, rules)
         except InputError as error:
             if not keep_going:
                 raise
@@ -286,7 +364,7 @@ def _answer_positions(
         print(as_json(reply), flush=True)
 
 
-@command(shared.JSON, flag("--markdown", "Print Markdown."))
+@command(shared.JSON, flag("--markdown", "Print the list as Markdown tables."))
 def params(output: Output, markdown: bool = False) -> None:
     """List every parameter of an agent."""
     from sushisweep.cli import parameter_list
@@ -304,10 +382,16 @@ def schema(_: Output) -> None:
 
 
 @command(
-    games("For each row (default: a few seconds' worth)."), shared.SEED, shared.THREADS, shared.JSON
+    games_option("Games for each workload (default: enough for a few seconds)."),
+    shared.SEED,
+    shared.THREADS,
+    shared.JSON,
 )
 def bench(output: Output, **options: Any) -> None:
-    """Measure speed, and print a signature of the games played."""
+    """Measure this machine's speed.
+
+    Also print a signature: a hash of some fixed games, which is the same on every machine.
+    """
     from sushisweep.arena import bench
 
     result = bench.bench(**options)

@@ -1,4 +1,4 @@
-"""A person's game in the terminal. All that it prints comes from the position of their seat."""
+"""A person's game in the terminal. It shows only what their seat can see."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
-from sushisweep.agents.agent import Agent, preset
+from sushisweep.agents.agent import preset
 from sushisweep.arena.explaining import best_copies
 from sushisweep.arena.matchup import Lineup
-from sushisweep.arena.played import played_by
+from sushisweep.arena.played import read_results
 from sushisweep.arena.stepped import OUTSIDE
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, ROUNDS, dealt_size
 from sushisweep.errors import InputError, fold
@@ -21,140 +21,156 @@ from sushisweep.games.records import Cards, card_names, read_card
 from sushisweep.games.referee import LANE
 from sushisweep.games.seated_game import SeatedGame
 
-_SEAT, _HINTS = 0, 3
-_HELP = "Type a card's number or name, two with chopsticks on your table, `hint` or `quit`."
+_SEAT = 0  # the person's
+_ADVISER = "grandmaster"
+_ALTERNATIVES_IN_HINT = 3
+_INSTRUCTIONS = (
+    "Type a card's number or name, or two cards to use your chopsticks. "
+    "You can also type `hint` or `quit`"
+)
 
 
-class Left(Exception):
-    """The person has left the game."""
+class PlayerQuit(Exception):
+    """The person has left the game before its end."""
 
 
 class TerminalGame:
     def __init__(self, lineup: Lineup, rules: str, seed: int) -> None:
-        agents, self._rules, self._seed = list(dict.fromkeys(lineup.opponents)), rules, seed
-        self._game = SeatedGame(
-            agents, [OUTSIDE, *map(agents.index, lineup.opponents)], rules, seed
-        )
-        self._names = ["you", *(one.name for one in lineup.opponents)]
-        self._labels = ["you", *(f"{name} {seat}" for seat, name in enumerate(self._names) if seat)]
+        self._rules = rules
+        self._seed = seed
+        agents = list(dict.fromkeys(lineup.opponents))
+        seating = [OUTSIDE, *(agents.index(opponent) for opponent in lineup.opponents)]
+        self._game = SeatedGame(agents, seating, rules, seed)
+        names = [opponent.name for opponent in lineup.opponents]
+        self._names = ["you", *names]
+        # Opponents may share a name, so the screen adds their seats.
+        self._labels = ["you", *(f"{name} {seat}" for seat, name in enumerate(names, start=1))]
 
     def play(self, log: GameLog) -> None:
-        game, labels = self._game, self._labels
-        print(
-            f"Sushi Go!, {self._rules} rules, seed {self._seed}. You pass to {labels[-1]}.\n{_HELP}"
-        )
-        while not game.stepped.is_over:
-            position = game.position(_SEAT)
-            self._show(position)
-            cards = self._asked(position)
-            game.stepped.decide()
-            game.play(turn := (cards, *game.picks[1:]))
-            laid = (
-                f"{label}: {' and '.join(card_names(own))}"
-                for label, own in zip(labels, turn, strict=True)
-            )
-            print(f"Laid. {'; '.join(laid)}.")
-            if not game.referee.game.turn:
-                print(f"\nAfter round {position['round']}\n{self._points(False)}")
-        winners = [labels[seat] for seat in game.referee.winners()]
-        print(f"\n{'The winner' if len(winners) == 1 else 'A draw'}: {' and '.join(winners)}.")
-        stepped = game.stepped
-        log.write(
-            played_by(stepped.engine, stepped.seating, stepped.numbers, True),
-            [self._names],
-            [_SEAT],
-        )
+        """Play to the end and write the game to the log, or else raise PlayerQuit."""
+        print(f"Sushi Go!, {self._rules} rules, seed {self._seed}. You pass to {self._labels[-1]}.")
+        print(f"{_INSTRUCTIONS}.")
+        stepped = self._game.stepped
+        while not stepped.is_over:
+            self._play_turn()
+        winners = [self._labels[seat] for seat in self._game.referee.winners()]
+        outcome = "The winner" if len(winners) == 1 else "A draw"
+        print(f"\n{outcome}: {' and '.join(winners)}.")
+        played = read_results(stepped.engine, stepped.seating, stepped.numbers, watched=True)
+        log.write(played, [self._names], [_SEAT])
+
+    def _play_turn(self) -> None:
+        game = self._game
+        position = game.position(_SEAT)
+        self._show(position)
+        own_cards = self._ask(has_chopsticks="chopsticks" in position["tables"][_SEAT])
+        game.stepped.decide()
+        turn = (own_cards, *game.picks[1:])
+        game.play(turn)
+        laid = [f"{self._labels[seat]}: {_joined(cards)}" for seat, cards in enumerate(turn)]
+        print(f"Laid. {'; '.join(laid)}.")
+        if game.referee.game.turn == 0:
+            print(f"\nAfter round {position['round']}")
+            print(self._points_table(includes_this_round=False))
 
     def _show(self, position: dict[str, Any]) -> None:
-        hands, size = position["hands"], dealt_size(len(self._labels))
-        turn = size - len(hands[_SEAT]) + 1
-        print(f"\nRound {position['round']} of {ROUNDS}, turn {turn} of {size}")
-        print(
-            self._points(True), "(Maki and puddings count as if the round ended now.)\n", sep="\n"
-        )
-        width = max(map(len, self._labels))
-        for seat, label in enumerate(self._labels):
-            puddings = position["puddings"][seat]
-            kept = f" (puddings of earlier rounds: {puddings})" * bool(puddings)
-            print(f"{label:{width}}  table: {_listed(position['tables'][seat]) or 'empty'}{kept}")
-            held = _listed(hands[seat]) if hands[seat] else "not seen yet"
-            if seat != _SEAT:
-                print(f"{'':{width}}  hand:  {held}")
-        print(
-            "\nYour hand:",
-            "  ".join(f"[{n}] {card}" for n, card in enumerate(hands[_SEAT], start=1)),
-        )
+        hands = position["hands"]
+        turns = dealt_size(len(hands))
+        turn = turns - len(hands[_SEAT]) + 1
+        print(f"\nRound {position['round']} of {ROUNDS}, turn {turn} of {turns}")
+        print(self._points_table(includes_this_round=True))
+        print("(Maki and puddings count as if the round ended now.)\n")
 
-    def _points(self, with_this_round: bool) -> str:
-        referee = self._game.referee
-        points = self._game.stepped.engine.by_seat(lambda one: one.points)[LANE].sum(
-            axis=1, dtype=int
-        )
-        points += np.array(referee.points_if_ended()) if with_this_round else 0
+        width = max(len(label) for label in self._labels)
+        for seat, label in enumerate(self._labels):
+            table = _with_counts(position["tables"][seat]) or "empty"
+            if position["puddings"][seat]:
+                table += f" (puddings of earlier rounds: {position['puddings'][seat]})"
+            print(f"{label:{width}}  table: {table}")
+            if seat != _SEAT:
+                hand = _with_counts(hands[seat]) if hands[seat] else "not seen yet"
+                print(f"{'':{width}}  hand:  {hand}")
+        numbered = [f"[{number}] {card}" for number, card in enumerate(hands[_SEAT], start=1)]
+        print("\nYour hand:", "  ".join(numbered))
+
+    def _points_table(self, includes_this_round: bool) -> str:
+        by_round = self._game.stepped.engine.by_seat(lambda seat: seat.points)[LANE]
+        points = by_round.sum(axis=1, dtype=int)
+        if includes_this_round:
+            points += np.array(self._game.referee.points_if_ended())
         rows = [
-            [label, *own, sum(own)]
-            for label, own in zip(self._labels, points.tolist(), strict=True)
+            [label, *by_source, sum(by_source)]
+            for label, by_source in zip(self._labels, points.tolist(), strict=True)
         ]
         return tabulate(rows, ["points", *POINT_SOURCES, "total"], "plain")
 
-    def _asked(self, position: dict[str, Any]) -> Cards:
-        referee = self._game.referee
-        hand = referee.hand(_SEAT)
-        prompt = (
-            "Your card, or two: " if "chopsticks" in position["tables"][_SEAT] else "Your card: "
-        )
-        while len(hand) > 1:
+    def _ask(self, has_chopsticks: bool) -> Cards:
+        """Ask until the person types a legal move. The last card of a round plays itself."""
+        hand = self._game.referee.hand(_SEAT)
+        if len(hand) == 1:
+            return hand
+        while True:
             try:
-                typed = input(prompt).strip()
+                typed = input("Your card, or two: " if has_chopsticks else "Your card: ").strip()
             except EOFError:
-                raise Left from None
+                raise PlayerQuit from None
             if fold(typed) in ("q", "quit", "exit"):
-                raise Left
+                raise PlayerQuit
+            if fold(typed) in ("h", "hint", "?"):
+                print(self._hint())
+                continue
             try:
-                if fold(typed) in ("h", "hint", "?"):
-                    print(self._hint(preset("grandmaster")))
-                    continue
-                referee.check(_SEAT, cards := _cards_of(typed, hand))
-                return cards
+                return self._legal_move(typed, hand)
             except InputError as error:
-                cause = (
-                    str(error)
-                    .replace(f"seat {_SEAT} lays", "You lay")
-                    .replace("but has", "but have")
-                )
-                print(f"{cause[0].upper()}{cause[1:]}.")
-        return hand
+                print(_as_sentence(str(error)))
 
-    def _hint(self, adviser: Agent) -> str:
-        advice = advise_after(adviser, self._game.rounds, _SEAT, self._rules, self._seed)[0]
-        played = advice.cards[0], len(advice.cards) > 1
-        others = [other for other in best_copies(advice.candidates) if other.move != played]
+    def _legal_move(self, typed: str, hand: Cards) -> Cards:
+        cards = _read_move(typed, hand)
+        reason = self._game.referee.why_illegal(_SEAT, cards, verb="have")
+        if reason:
+            raise InputError(f"you lay {_joined(cards)}, but {reason}")
+        return cards
+
+    def _hint(self) -> str:
+        adviser = preset(_ADVISER)
+        advice, _ = advise_after(adviser, self._game.rounds, _SEAT, self._rules, self._seed)
         hint = f"{adviser.name} would lay {' and '.join(advice.cards)}."
+        chosen = (advice.cards[0], len(advice.cards) > 1)
+        others = [other.name for other in best_copies(advice.candidates) if other.move != chosen]
         if others:
-            hint += f" Its next choices: {', '.join(other.name for other in others[:_HINTS])}."
+            hint += f" Its next choices: {', '.join(others[:_ALTERNATIVES_IN_HINT])}."
         return hint
 
 
-def _listed(cards: Sequence[str]) -> str:
-    return ", ".join(card + f" x{count}" * (count > 1) for card, count in Counter(cards).items())
+def _as_sentence(message: str) -> str:
+    return f"{message[0].upper()}{message[1:]}."
 
 
-def _cards_of(typed: str, hand: Cards) -> Cards:
+def _joined(cards: Cards) -> str:
+    return " and ".join(card_names(cards))
+
+
+def _with_counts(names: Sequence[str]) -> str:
+    """As in "tempura x2, egg"."""
+    counts = Counter(names)
+    return ", ".join(f"{name} x{count}" if count > 1 else name for name, count in counts.items())
+
+
+def _read_move(typed: str, hand: Cards) -> Cards:
+    """One or two cards, separated by spaces, a comma, "+" or "and". "maki 2" is one card."""
     words = re.findall(r"maki ?\d|[^\s,+]+", typed.lower().replace(" and ", " "))
-    if not 1 <= len(words) <= 2:
-        raise InputError(_HELP.rstrip("."))
+    if len(words) not in (1, 2):
+        raise InputError(_INSTRUCTIONS)
     if len(words) == 2 and words[0] == words[1] and words[0].isdecimal():
-        raise InputError("that is one card twice; type two different numbers")
-    cards = []
-    for word in words:
-        begun = {card for card in hand if CARD_NAMES[card].startswith(word)}
-        if word.isdecimal() and not (len(word) < 3 and 1 <= int(word) <= len(hand)):
+        raise InputError("that is the same card twice; type two different numbers")
+    return tuple(_read_word(word, hand) for word in words)
+
+
+def _read_word(word: str, hand: Cards) -> int:
+    """A card's number in the hand, its name, or the start of a name that only one card has."""
+    if word.isdecimal():
+        if len(word) > 2 or not 1 <= int(word) <= len(hand):
             raise InputError(f"your cards are numbered 1 to {len(hand)}")
-        cards.append(
-            hand[int(word) - 1]
-            if word.isdecimal()
-            else begun.pop()
-            if len(begun) == 1
-            else read_card(word)
-        )
-    return tuple(cards)
+        return hand[int(word) - 1]
+    matches = {card for card in hand if CARD_NAMES[card].startswith(word)}
+    return matches.pop() if len(matches) == 1 else read_card(word)

@@ -1,1 +1,1 @@
-"""Single games: records, positions, replay and advice, all on the engine's rules."""
+"""Individual games: records, positions, replays, advice and the Gymnasium environments."""

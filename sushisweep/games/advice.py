@@ -15,7 +15,7 @@ from sushisweep.games.move_graph import position_graph
 from sushisweep.games.positions import Position, read_position
 from sushisweep.games.records import RecordedGame, RecordedRound, card_names
 from sushisweep.games.referee import LANE
-from sushisweep.games.replay import replay_read
+from sushisweep.games.replay import replay_moves
 from sushisweep.games.seated_game import SeatedGame
 from sushisweep.games.seating import SeatedAgent
 from sushisweep.io import values
@@ -52,7 +52,7 @@ def advise_in_game(
         seat = game.seat
     if None in (round_number, turn, seat):
         raise InputError("advice inside a recorded game needs its round, turn and seat; name them")
-    replay_read(game, rules)  # refuses an impossible game
+    replay_moves(game, rules)  # refuses an impossible game
     round_number = values.whole_number(round_number, "round", 1, ROUNDS)
     turn = values.whole_number(turn, "turn", 0, dealt_size(game.players) - 1)
     seat = values.whole_number(seat, "seat", 0, game.players - 1)

@@ -1,4 +1,4 @@
-"""Positions: what one seat can see at the start of a turn."""
+"""Positions: what one seat can see at the start of a turn. docs/advise.md has their format."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -16,26 +16,34 @@ from sushisweep.games.records import (
 )
 from sushisweep.io import values
 
-_REQUIRED = ("seat", "round", "scores", "puddings", "tables", "hands")
+_REQUIRED_KEYS = ("seat", "round", "scores", "puddings", "tables", "hands")
+
+
+def has_seen_hand(seat: int, holder: int, players: int, turn: int) -> bool:
+    """Whether `seat` has had the hand that `holder` has at this turn of a round (from 0).
+
+    After each turn, seat s receives the hand of seat s + 1.
+    """
+    return (seat - holder) % players <= turn
 
 
 @dataclass(frozen=True)
 class PastTurn:
-    hand: Cards  # the one that the seat held, sorted
+    hand: Cards  # the hand that the seat held, sorted
     laid: Turn
 
 
 @dataclass(frozen=True)
 class Position:
     rules: str
-    seat: int
+    seat: int  # the seat that is to move
     round: int  # from 0
-    scores: list[int]  # at the start of the round, like the puddings
-    puddings: list[int]
-    tables: tuple[Cards, ...]
-    hands: tuple[Cards, ...]  # sorted; empty where unknown
-    discarded: Cards
-    history: tuple[PastTurn, ...]  # every earlier turn, or none
+    scores: list[int]  # by seat, at the start of the round
+    puddings: list[int]  # by seat, at the start of the round
+    tables: tuple[Cards, ...]  # by seat, this round's cards in the order laid
+    hands: tuple[Cards, ...]  # by seat, sorted; empty where unknown
+    discarded: Cards  # in earlier rounds
+    history: tuple[PastTurn, ...]  # every earlier turn of the game, or none at all
 
     @property
     def players(self) -> int:
@@ -50,32 +58,36 @@ class Position:
         return dealt_size(self.players) - len(self.hand)
 
     def has_seen(self, holder: int) -> bool:
-        return (self.seat - holder) % self.players <= self.turn
+        return has_seen_hand(self.seat, holder, self.players, self.turn)
 
     def seen_cards(self) -> list[int]:
         in_play = [card for cards in (*self.tables, *self.hands) for card in cards]
-        return [*in_play, *self.discarded, *[PUDDING] * sum(self.puddings)]
+        kept_puddings = [PUDDING] * sum(self.puddings)
+        return [*in_play, *self.discarded, *kept_puddings]
 
     def unseen_cards(self) -> Cards:
-        """The pile and the unknown hands together."""
+        """The cards in the draw pile and in the unknown hands."""
         deck = Counter(dict(enumerate(RULE_SETS[self.rules].deck)))
         return tuple((deck - Counter(self.seen_cards())).elements())
 
 
 def read_position(record: object, rules: str) -> Position:
-    """A position that could arise in a game, or an error that says why it could not."""
-    table = values.keyed(record, (*_REQUIRED, "discarded", "history"))
-    values.require(table, *_REQUIRED)
-    hands = values.items(table["hands"], "hands (one for each seat)", MIN_PLAYERS, MAX_PLAYERS)
-    players, size, deck = len(hands), dealt_size(len(hands)), RULE_SETS[rules].deck
-    tables = values.items(table["tables"], "tables (one for each seat)", players, players)
-    discarded, history = table.get("discarded"), table.get("history")
+    """Read a position. If it could not arise in a game, the error says why."""
+    given = values.keyed(record, (*_REQUIRED_KEYS, "discarded", "history"))
+    values.require(given, *_REQUIRED_KEYS)
+    hands = values.items(given["hands"], "hands (one for each seat)", MIN_PLAYERS, MAX_PLAYERS)
+    players = len(hands)
+    size = dealt_size(players)
+    deck = RULE_SETS[rules].deck
+    tables = values.items(given["tables"], "tables (one for each seat)", players, players)
+    discarded = given.get("discarded")
+    history = given.get("history")
     position = Position(
         rules=rules,
-        seat=values.whole_number(table["seat"], "seat", 0, players - 1),
-        round=values.whole_number(table["round"], "round", 1, ROUNDS) - 1,
-        scores=read_counts(table["scores"], "scores", players, 0, MOST_POINTS),
-        puddings=read_counts(table["puddings"], "puddings", players, 0, deck[PUDDING]),
+        seat=values.whole_number(given["seat"], "seat", 0, players - 1),
+        round=values.whole_number(given["round"], "round", 1, ROUNDS) - 1,
+        scores=read_counts(given["scores"], "scores", players, 0, MOST_POINTS),
+        puddings=read_counts(given["puddings"], "puddings", players, 0, deck[PUDDING]),
         tables=tuple(
             read_cards(cards, f"the table of seat {seat}", 0, size)
             for seat, cards in enumerate(tables)
@@ -98,7 +110,8 @@ def _read_hand(cards: object, what: str, fewest: int, most: int) -> Cards:
 
 
 def _read_history(history: object, players: int) -> tuple[PastTurn, ...]:
-    turns, size = [], dealt_size(players)
+    size = dealt_size(players)
+    turns = []
     for index, entry in enumerate(values.items(history, "history", 0, ROUNDS * size)):
         with located(f"history entry {index + 1}"):
             past = values.keyed(entry, ("hand", "laid"))
@@ -109,9 +122,13 @@ def _read_history(history: object, players: int) -> tuple[PastTurn, ...]:
 
 
 def _check_this_round(position: Position) -> None:
-    seat, size, turn = position.seat, len(position.hand), position.turn
-    if not size:
-        raise InputError(f"the hand of seat {seat} is null, but that seat is to move; list it")
+    seat = position.seat
+    size = len(position.hand)
+    turn = position.turn
+    if size == 0:
+        raise InputError(
+            f"the hand of seat {seat} is null, but that seat is to move; list its cards"
+        )
     for holder, hand in enumerate(position.hands):
         if hand and len(hand) != size:
             raise InputError(
@@ -123,7 +140,7 @@ def _check_this_round(position: Position) -> None:
             raise InputError(
                 f"the table of seat {holder} has {len(table)} cards, but {position.players} "
                 f"players with hands of {size} have {turn} each; list this round's cards, "
-                "less chopsticks that were handed back"
+                "without chopsticks that were used"
             )
     for holder, hand in enumerate(position.hands):
         if hand and not position.has_seen(holder):
@@ -141,7 +158,8 @@ def _check_earlier_rounds(position: Position) -> None:
         )
     if PUDDING in position.discarded:
         raise InputError("a pudding is never discarded; count it under 'puddings'")
-    used, dealt = len(position.discarded) + sum(position.puddings), earlier_turns * position.players
+    used = len(position.discarded) + sum(position.puddings)
+    dealt = earlier_turns * position.players
     if used > dealt:
         raise InputError(
             f"'discarded' and 'puddings' hold {used} cards, but only {dealt} were dealt before "

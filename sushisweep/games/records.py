@@ -1,4 +1,4 @@
-"""Recorded games: the deals, the cards laid, and the result that the record claims."""
+"""Reading recorded games: their deals, moves and claimed result. docs/games.md has the format."""
 
 import re
 from collections import Counter
@@ -21,57 +21,49 @@ from sushisweep.io.json_stream import json_records, source_name
 from sushisweep.io.text import PathLike
 
 Cards = tuple[int, ...]
-Turn = tuple[Cards, ...]  # what each seat laid, in order
+Turn = tuple[Cards, ...]  # by seat, the one or two cards laid, in order
 
-MOST_POINTS = 1_000
-_TAGS_NAMES = {f"{card}nigiri": card for card in ("egg", "salmon", "squid")}
-_CARD_OF = {name: card for card, name in enumerate(CARD_NAMES)}
+MOST_POINTS = 1_000  # far more than any game gives
+_GAME_KEYS = ("players", "rounds", "winners", "rules", "names", "seat", "game", "seed")
+_CARD_NUMBERS = {name: card for card, name in enumerate(CARD_NAMES)}
+_TAG_CARD_NAMES = {"eggnigiri": "egg", "salmonnigiri": "salmon", "squidnigiri": "squid"}
+_SEED = re.compile("[0-7]?[0-9a-fA-F]{1,15}")  # at most 63 bits, in hexadecimal
 
 
 @dataclass(frozen=True)
 class RecordedRound:
-    hands: tuple[Cards, ...]
+    hands: tuple[Cards, ...]  # as dealt, by seat
     turns: tuple[Turn, ...]
-    scores: list[int] | None
+    scores: list[int] | None  # the running totals after the round, by seat
     advice: list[dict[str, Any]] | None = None  # by turn, as `advise` prints it
 
 
 @dataclass(frozen=True)
 class RecordedGame:
+    """A field is None where the record leaves it out."""
+
     players: int
     rounds: tuple[RecordedRound, ...]
     winners: list[int] | None
     rules: str | None
-    names: list[str] | None  # by seat
+    names: list[str] | None  # of the agents, by seat
     seat: int | None  # of the measured agent
     number: int | None
-    seed: int | None = None  # from which its agents' random numbers follow
-
-
-def read_cards(names: object, what: str, fewest: int, most: int) -> Cards:
-    listed = values.items(names, what, fewest, most)
-    with located(what):
-        return tuple(map(read_card, listed))
-
-
-def read_card(name: object) -> int:
-    is_plain = isinstance(name, str) and name in _CARD_OF  # loose spelling is slow to match
-    name = _TAGS_NAMES.get(fold(name), name) if isinstance(name, str) and not is_plain else name
-    return _CARD_OF[str(name) if is_plain else known_name(name, CARD_NAMES, "card")]
+    seed: int | None = None  # of the agents' random numbers
 
 
 def card_names(cards: Iterable[int]) -> list[str]:
     return [CARD_NAMES[card] for card in cards]
 
 
-def read_turn(turn: object, what: str, players: int) -> Turn:
-    by_seat = enumerate(values.items(turn, f"{what} (one list for each seat)", players, players))
-    return tuple(read_cards(cards, f"the cards of seat {seat}", 1, 2) for seat, cards in by_seat)
-
-
-def read_counts(counts: object, what: str, players: int, low: int, high: int) -> list[int]:
-    by_seat = values.items(counts, f"{what} (one for each seat)", players, players)
-    return [values.whole_number(count, f"each of {what}", low, high) for count in by_seat]
+def table_after(turns: Iterable[Turn], seat: int) -> list[int]:
+    """The seat's table after these turns. Used chopsticks have gone back into a hand."""
+    table: list[int] = []
+    for turn in turns:
+        if len(turn[seat]) > 1:
+            table.remove(CHOPSTICKS)
+        table += turn[seat]
+    return table
 
 
 def check_deck(cards: Iterable[int], rules: str) -> None:
@@ -85,105 +77,147 @@ def check_deck(cards: Iterable[int], rules: str) -> None:
             )
 
 
-def read_game(record: object) -> RecordedGame:
-    """Check a record's shape. Whether its moves are legal shows only when it is replayed."""
-    game = values.keyed(
-        record, ("players", "rounds", "winners", "rules", "names", "seat", "game", "seed")
-    )
-    values.require(game, "rounds")
-    players = game.get("players")
-    if players is not None:
-        players = values.whole_number(players, "players", MIN_PLAYERS, MAX_PLAYERS)
-    rounds = []
-    for number, entry in enumerate(values.items(game["rounds"], "rounds", ROUNDS, ROUNDS), 1):
-        with located(f"round {number}"):
-            rounds.append(_read_round(entry, players))
-        players = len(rounds[-1].hands)
-    players, winners = len(rounds[0].hands), game.get("winners")
-    if winners is not None:
-        seats = values.items(winners, "winners", 0, players)
-        winners = sorted(values.whole_number(seat, "a winner", 0, players - 1) for seat in seats)
-    rules, names, seat, label = map(game.get, ("rules", "names", "seat", "game"))
-    return RecordedGame(
-        players,
-        tuple(rounds),
-        winners,
-        None if rules is None else known_name(rules, RULE_SETS, "rules"),
-        None if names is None else [*map(str, values.items(names, "names", players, players))],
-        None if seat is None else values.whole_number(seat, "seat", 0, players - 1),
-        None if label is None else values.whole_number(label, "game", 0, limits.SEED),
-        _read_seed(game.get("seed")),
+def read_card(name: object) -> int:
+    """A card from our name for it or TAG's, in any letter case."""
+    if isinstance(name, str):
+        if name in _CARD_NUMBERS:  # the usual case, and much faster than the search below
+            return _CARD_NUMBERS[name]
+        name = _TAG_CARD_NAMES.get(fold(name), name)
+    return _CARD_NUMBERS[known_name(name, CARD_NAMES, "card")]
+
+
+def read_cards(names: object, what: str, fewest: int, most: int) -> Cards:
+    """A list of cards. Here and below, `what` is how an error refers to the value."""
+    listed = values.items(names, what, fewest, most)
+    with located(what):
+        return tuple(read_card(name) for name in listed)
+
+
+def read_turn(turn: object, what: str, players: int) -> Turn:
+    by_seat = values.items(turn, f"{what} (one list for each seat)", players, players)
+    return tuple(
+        read_cards(cards, f"the cards of seat {seat}", 1, 2) for seat, cards in enumerate(by_seat)
     )
 
 
-def recorded_game(file: PathLike | None, number: object) -> tuple[int, Any]:
-    """The line and the record with this number, or else with this place in the file."""
+def read_counts(counts: object, what: str, players: int, low: int, high: int) -> list[int]:
+    """A whole number for each seat."""
+    by_seat = values.items(counts, f"{what} (one for each seat)", players, players)
+    return [values.whole_number(count, f"each of {what}", low, high) for count in by_seat]
+
+
+def find_game(file: PathLike | None, number: object) -> tuple[int, Any]:
+    """The line and the record of the game with this number, or of the first game for None.
+
+    A record without a number counts by its place in the file.
+    """
     wanted = None if number is None else values.whole_number(number, "game", 0, limits.SEED)
     for place, (line, record) in enumerate(json_records(file)):
-        if wanted in (None, record.get("game", place) if isinstance(record, dict) else place):
+        found = record.get("game", place) if isinstance(record, dict) else place
+        if wanted is None or found == wanted:
             return line, record
     raise InputError(f"{source_name(file)} has no game {wanted or 0}; games count from 0")
 
 
+def read_game(record: object) -> RecordedGame:
+    """Check a record's format. Whether its moves are legal shows only when it is replayed."""
+    given = values.keyed(record, _GAME_KEYS)
+    values.require(given, "rounds")
+    rounds = _read_rounds(given["rounds"], given.get("players"))
+    players = len(rounds[0].hands)
+
+    winners = given.get("winners")
+    if winners is not None:
+        seats = values.items(winners, "winners", 0, players)
+        winners = sorted(values.whole_number(seat, "a winner", 0, players - 1) for seat in seats)
+    rules = given.get("rules")
+    if rules is not None:
+        rules = known_name(rules, RULE_SETS, "rules")
+    names = given.get("names")
+    if names is not None:
+        names = [str(name) for name in values.items(names, "names", players, players)]
+    seat = given.get("seat")
+    if seat is not None:
+        seat = values.whole_number(seat, "seat", 0, players - 1)
+    number = given.get("game")
+    if number is not None:
+        number = values.whole_number(number, "game", 0, limits.SEED)
+    seed = _read_seed(given.get("seed"))
+    return RecordedGame(players, rounds, winners, rules, names, seat, number, seed)
+
+
 def _read_seed(seed: object) -> int | None:
-    if seed is not None and not re.fullmatch("[0-7]?[0-9a-fA-F]{1,15}", str(seed)):
-        raise InputError(f"seed must be as `--record` wrote it, not {shown(seed)}; or leave it out")
-    return None if seed is None else int(str(seed), 16)
+    if seed is None:
+        return None
+    if not _SEED.fullmatch(str(seed)):
+        raise InputError(
+            f"seed must be the hexadecimal text that `--record` wrote, not {shown(seed)}; "
+            "correct it, or leave it out"
+        )
+    return int(str(seed), 16)
+
+
+def _read_rounds(entries: object, stated_players: object) -> tuple[RecordedRound, ...]:
+    """Where the record does not state the number of players, its first round decides."""
+    players = None
+    if stated_players is not None:
+        players = values.whole_number(stated_players, "players", MIN_PLAYERS, MAX_PLAYERS)
+    rounds = []
+    for number, entry in enumerate(values.items(entries, "rounds", ROUNDS, ROUNDS), start=1):
+        with located(f"round {number}"):
+            rounds.append(_read_round(entry, players))
+        players = len(rounds[-1].hands)
+    return tuple(rounds)
+
+
+def _read_round(entry: object, players: int | None) -> RecordedRound:
+    given = values.keyed(entry, ("hands", "turns", "scores", "advice"))
+    values.require(given, "hands", "turns")
+    dealt = values.items(given["hands"], "hands", players or MIN_PLAYERS, players or MAX_PLAYERS)
+    players = len(dealt)
+    size = dealt_size(players)
+    hands = tuple(
+        read_cards(hand, f"the hand of seat {seat}", size, size) for seat, hand in enumerate(dealt)
+    )
+    turns = []
+    for number, turn in enumerate(values.items(given["turns"], "turns", size, size), start=1):
+        with located(f"turn {number}"):
+            turns.append(read_turn(turn, "a turn", players))
+    scores = given.get("scores")
+    if scores is not None:
+        scores = read_counts(scores, "scores", players, -MOST_POINTS, MOST_POINTS)
+    advice = given.get("advice")
+    if advice is not None:
+        by_turn = values.items(advice, "advice", size, size)
+        with located("advice"):
+            advice = [_read_advice(move) for move in by_turn]
+    return RecordedRound(hands, tuple(turns), scores, advice)
 
 
 def _read_advice(advice: object) -> dict[str, Any]:
     """Older records have no scores, and do not say what decided."""
-    lists, criteria = ("candidates", "second_candidates"), ("decided_by", "second_decided_by")
-    table = values.keyed(advice, ("cards", *lists, *criteria))
-    read: dict[str, Any] = {key: str(table.get(key) or "") for key in criteria}
-    for key in lists:
-        candidates = values.items(table.get(key, []), key, 0, limits.CHOICES)
+    list_keys = ("candidates", "second_candidates")
+    criterion_keys = ("decided_by", "second_decided_by")
+    given = values.keyed(advice, ("cards", *list_keys, *criterion_keys))
+    read: dict[str, Any] = {key: str(given.get(key) or "") for key in criterion_keys}
+    for key in list_keys:
+        candidates = values.items(given.get(key, []), key, 0, limits.CHOICES)
         read[key] = [_read_candidate(candidate) for candidate in candidates]
     return read
 
 
 def _read_candidate(candidate: object) -> dict[str, Any]:
-    figures, switches = ("value", "score", "prior"), ("wants_second", "close_call")
-    table = values.keyed(candidate, ("cards", "visits", *figures, *switches))
-    values.require(table, "cards", "visits")
+    number_keys = ("value", "score", "prior")
+    switch_keys = ("wants_second", "close_call")
+    given = values.keyed(candidate, ("cards", "visits", *number_keys, *switch_keys))
+    values.require(given, "cards", "visits")
     read: dict[str, Any] = {
-        "cards": card_names(read_cards(table["cards"], "cards", 1, 2)),
-        "visits": values.whole_number(table["visits"], "visits", 0, limits.GAMES),
+        "cards": card_names(read_cards(given["cards"], "cards", 1, 2)),
+        "visits": values.whole_number(given["visits"], "visits", 0, limits.GAMES),
     }
-    for key in figures:
-        figure = table.get(key)
-        read[key] = None if figure is None else values.number(figure, key, -1e300, 1e300)
-    for key in switches:
-        read[key] = values.switch(table.get(key, False), key)
+    for key in number_keys:
+        number = given.get(key)
+        read[key] = None if number is None else values.number(number, key, -1e300, 1e300)
+    for key in switch_keys:
+        read[key] = values.switch(given.get(key, False), key)
     return read
-
-
-def _read_round(entry: object, players: int | None) -> RecordedRound:
-    table = values.keyed(entry, ("hands", "turns", "scores", "advice"))
-    values.require(table, "hands", "turns")
-    dealt = values.items(table["hands"], "hands", players or MIN_PLAYERS, players or MAX_PLAYERS)
-    players, size = len(dealt), dealt_size(len(dealt))
-    hands = tuple(
-        read_cards(hand, f"the hand of seat {seat}", size, size) for seat, hand in enumerate(dealt)
-    )
-    turns = []
-    for number, turn in enumerate(values.items(table["turns"], "turns", size, size), 1):
-        with located(f"turn {number}"):
-            turns.append(read_turn(turn, "a turn", players))
-    scores = table.get("scores")
-    if scores is not None:
-        scores = read_counts(scores, "scores", players, -MOST_POINTS, MOST_POINTS)
-    if (advice := table.get("advice")) is not None:
-        with located("advice"):
-            advice = [*map(_read_advice, values.items(advice, "it", size, size))]
-    return RecordedRound(hands, tuple(turns), scores, advice)
-
-
-def table_after(turns: Iterable[Turn], seat: int) -> list[int]:
-    """The cards laid, less chopsticks that were handed back."""
-    table: list[int] = []
-    for laid in turns:
-        if len(laid[seat]) > 1:
-            table.remove(CHOPSTICKS)
-        table += laid[seat]
-    return table

@@ -1,4 +1,4 @@
-"""One game that is played a turn at a time, and the position that a seat then sees."""
+"""One game that is played a turn at a time, and that remembers its moves."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,23 +8,26 @@ import numpy as np
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.stepped import Stepped
 from sushisweep.cards import NO_CARD, PUDDING, dealt_size
+from sushisweep.games.positions import has_seen_hand
 from sushisweep.games.records import Cards, RecordedRound, Turn, card_names, table_after
 from sushisweep.games.referee import LANE, Referee, count_cards
 
 
 class SeatedGame:
-    """`seating` has each seat's number among the agents, or OUTSIDE."""
+    """`seating` has an index into `agents` for each seat, or OUTSIDE where the caller picks."""
 
     def __init__(
         self, agents: Sequence[Agent], seating: Sequence[int], rules: str, seed: int
     ) -> None:
-        self.stepped = Stepped(agents, np.array([seating]), np.zeros(1, np.int64), rules, seed)
-        self.referee, self.seats = Referee(self.stepped.engine), range(len(seating))
-        self.turns: list[list[Turn]] = [[]]  # by round
-        self.held: list[list[Cards]] = []  # every seat's hand at each earlier turn
+        self.stepped = Stepped(agents, np.array([seating]), np.array([0]), rules, seed)
+        self.referee = Referee(self.stepped.engine)
+        self._seats = range(len(seating))
+        self._turns_per_round = dealt_size(len(seating))
+        self._turns: list[Turn] = []  # of all rounds so far
+        self._hands_by_turn: list[tuple[Cards, ...]] = []  # before each of those turns
 
     def deal(self, hands: Sequence[Cards]) -> None:
-        """In place of the engine's own deal."""
+        """Put the hands that the engine dealt back on the pile, and deal these instead."""
         pile = self.referee.block.pile
         for seat, hand in enumerate(hands):
             pile[:, LANE] += count_cards(self.referee.hand(seat)) - count_cards(hand)
@@ -32,48 +35,52 @@ class SeatedGame:
 
     @property
     def picks(self) -> Turn:
-        """Those that lie face down."""
-        down = zip(
-            self.referee.seats.first[:, LANE], self.referee.seats.second[:, LANE], strict=True
-        )
-        return tuple(tuple(int(card) for card in two if card != NO_CARD) for two in down)[
-            : len(self.seats)
-        ]
+        """The cards that lie face down, by seat."""
+        seats = self.referee.seats
+        pairs = [(seats.first[seat, LANE], seats.second[seat, LANE]) for seat in self._seats]
+        return tuple(tuple(int(card) for card in pair if card != NO_CARD) for pair in pairs)
 
     def play(self, turn: Turn) -> None:
+        """Lay these cards for all the seats, and go on to the next turn."""
         self.referee.pick(turn)
-        self.held.append([*map(self.referee.hand, self.seats)])
-        self.turns[-1].append(turn)
+        self._hands_by_turn.append(self._hands())
+        self._turns.append(turn)
         self.stepped.advance()
-        if not self.referee.game.turn and not self.stepped.is_over:
-            self.turns.append([])
 
     @property
     def rounds(self) -> list[RecordedRound]:
-        """So far."""
-        deals = [*self.held, [*map(self.referee.hand, self.seats)]][:: dealt_size(len(self.seats))]
+        """The rounds of a game that is under way. The last one is unfinished."""
+        hands_by_turn = [*self._hands_by_turn, self._hands()]
+        size = self._turns_per_round
         return [
-            RecordedRound(tuple(hands), tuple(turns), None)
-            for hands, turns in zip(deals, self.turns, strict=False)
+            RecordedRound(hands_by_turn[start], tuple(self._turns[start : start + size]), None)
+            for start in range(0, len(hands_by_turn), size)
         ]
 
     def position(self, seat: int) -> dict[str, Any]:
-        """As `advise` reads it."""
-        turns, past = self.turns[-1], [turn for one in self.turns for turn in one]
-        before = past[: len(past) - len(turns)]
-        puddings = (table_after(before, one).count(PUDDING) for one in self.seats)
-        seen = [(seat - holder) % len(self.seats) <= len(turns) for holder in self.seats]
+        """What the seat sees now, in the format that `advise` reads."""
+        round_index, turn_index = divmod(len(self._turns), self._turns_per_round)
+        round_start = round_index * self._turns_per_round
+        earlier_rounds = self._turns[:round_start]
+        this_round = self._turns[round_start:]
+        players = len(self._seats)
         return {
             "seat": seat,
-            "round": len(self.turns),
+            "round": round_index + 1,
             "scores": self.referee.scores,
-            "puddings": [*puddings],
-            "tables": [card_names(table_after(turns, one)) for one in self.seats],
+            "puddings": [
+                table_after(earlier_rounds, owner).count(PUDDING) for owner in self._seats
+            ],
+            "tables": [card_names(table_after(this_round, owner)) for owner in self._seats],
             "hands": [
-                card_names(self.referee.hand(one)) if seen[one] else None for one in self.seats
+                card_names(hand) if has_seen_hand(seat, holder, players, turn_index) else None
+                for holder, hand in enumerate(self._hands())
             ],
             "history": [
-                {"hand": card_names(hands[seat]), "laid": [*map(card_names, turn)]}
-                for hands, turn in zip(self.held, past, strict=True)
+                {"hand": card_names(hands[seat]), "laid": [card_names(cards) for cards in turn]}
+                for hands, turn in zip(self._hands_by_turn, self._turns, strict=True)
             ],
         }
+
+    def _hands(self) -> tuple[Cards, ...]:
+        return tuple(self.referee.hand(seat) for seat in self._seats)

@@ -14,7 +14,7 @@ from sushisweep.engine.routines import recipe_of
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import Many, Struct
 from sushisweep.errors import known_name
-from sushisweep.games.history import relive
+from sushisweep.games.history import replay_history
 from sushisweep.games.positions import Position, read_position
 from sushisweep.games.referee import LANE, Referee, count_cards
 from sushisweep.heuristics.machine.routines import Mistake
@@ -36,7 +36,7 @@ class SeatedAgent:
         decision.seat, decision.seats = position.seat, 1 << position.seat
         decision.asked[: self.voters] = 1
         if position.history:
-            self.position = relive(position, referee)
+            self.position = replay_history(position, referee)
         else:
             self.position = self._guess_forgotten_hands(position)
             _lay_tables(position, referee)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, PUDDING
 from sushisweep.errors import InputError, located
 from sushisweep.games.records import RecordedGame, RecordedRound, read_game
-from sushisweep.games.replay import Replay, replay_read
+from sushisweep.games.replay import Replay, replay_moves
 from sushisweep.io import limits
 from sushisweep.io.json_stream import json_records
 from sushisweep.io.writing import write_sealed
@@ -68,7 +68,7 @@ def _entries(
     for position, (line, record) in enumerate(records):
         with located(f"{source}: line {line}"):
             game = read_game(record)
-            scores = game.rounds[-1].scores or replay_read(game, rules).scores[-1]
+            scores = game.rounds[-1].scores or replay_moves(game, rules).scores[-1]
         names.update(game.names or ())
         if agent is not None:
             seats = [seat for seat, name in enumerate(game.names or ()) if name == agent]
@@ -90,7 +90,7 @@ def _game_data(source: Path, entry: _Entry, rules: str | None) -> dict[str, Any]
     game = entry.game
     points = []  # after each turn, by seat and source
     with located(f"{source}: line {entry.line}"):
-        replay = replay_read(game, rules, lambda referee: points.append(referee.points_if_ended()))
+        replay = replay_moves(game, rules, lambda referee: points.append(referee.points_if_ended()))
         if replay.disagreement:
             raise InputError(f"{replay.disagreement}; name its rules with --rules")
     number = entry.position if game.number is None else game.number

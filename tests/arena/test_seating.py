@@ -34,7 +34,9 @@ def test_every_order_meets_every_seat_equally_often(ks, periods):
     played = Counter()
     for batch in split(Matchup(QUICK, (seats,), "official", 0, periods * seats.period), 2):
         played.update((game % seats.players, seats.order_of(game)) for game in batch.numbers)
-    assert {tuple(a["k"] for a in order) for _, order in played} == set(itertools.permutations(ks))
+    assert {tuple(agent["k"] for agent in order) for _, order in played} == set(
+        itertools.permutations(ks)
+    )
     assert set(played.values()) == {periods} and len(played) == seats.period
 
 
@@ -53,7 +55,7 @@ def test_two_tuned_opponents_are_told_apart(tmp_path):
     sweep = load_sweep(
         {"lineups": [{"opponents": f} for f in files], "experiments": [{"name": "a"}]}
     )
-    assert [one.name for one in sweep.lineups] == ["2 one/best", "2 two/best"]
+    assert [seats.name for seats in sweep.lineups] == ["2 one/best", "2 two/best"]
 
 
 @given(
@@ -63,8 +65,12 @@ def test_different_agents_never_share_a_name(described):
     agents = [Agent({"k": k}, name) for name, k in described]
     named = told_apart(agents)
     assert named == agents
-    assert len({(one.name, one["k"]) for one in named}) == len({one.name for one in named})
-    assert [one.name for one in told_apart(agents[::-1])] == [one.name for one in named][::-1]
+    assert len({(agent.name, agent["k"]) for agent in named}) == len(
+        {agent.name for agent in named}
+    )
+    assert [agent.name for agent in told_apart(agents[::-1])] == [agent.name for agent in named][
+        ::-1
+    ]
 
 
 def test_the_mean_of_few_games_has_students_interval():

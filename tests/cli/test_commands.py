@@ -12,12 +12,11 @@ import pytest
 
 import sushisweep
 from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.cli.main import commands
 
 ROOT = Path(__file__).parents[2]
 GAMES = ROOT / "tests" / "data" / "games" / "official.jsonl"
 QUICK = "--against random --set iterations=10 --games 40"
-COMMANDS = "init run report export match compare curve tournament ladder show replay advise"
-COMMANDS += " evaluate params schema bench"
 POSITION = {
     "seat": 0,
     "round": 1,
@@ -51,9 +50,8 @@ def process(*words, **pipes):
     ],
 )
 def test_commands_import_only_what_they_need(command, absent):
-    _, imports = (
-        run := process("-Ximporttime", "-m", "sushisweep", *command.split())
-    ).communicate()
+    run = process("-Ximporttime", "-m", "sushisweep", *command.split())
+    _, imports = run.communicate()
     imported = set(re.findall(r"\| +(\w+)$", imports, re.MULTILINE))
     assert run.returncode == 0 and "sushisweep" in imported
     assert not imported & set(absent.split())
@@ -64,7 +62,7 @@ def test_version():
     assert out == f"sushisweep {sushisweep.__version__}\n"
 
 
-@pytest.mark.parametrize("command", COMMANDS.split())
+@pytest.mark.parametrize("command", commands.commands)
 def test_every_option_is_in_the_manual(command, cli):
     manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     options = set(re.findall(r"--[a-z-]+", cli(f"{command} --help").out))
@@ -202,7 +200,7 @@ def test_from_a_sweep_to_an_agent_that_plays(cli, tmp_path):
 def test_replay_scores_every_game_and_reports_a_disagreement(cli):
     first, second = map(json.loads, GAMES.read_text().splitlines()[:2])
     expected = [
-        {"scores": [each["scores"] for each in game["rounds"]], "winners": game["winners"]}
+        {"scores": [recorded["scores"] for recorded in game["rounds"]], "winners": game["winners"]}
         for game in (first, second)
     ]
     wrong = first | {"winners": [(first["winners"][0] + 1) % 2]}

@@ -19,9 +19,14 @@ from sushisweep.report.graph_figure import graph_figure, plot_graph
 HAND = ["squid", "egg", "maki1", "sashimi", "sashimi", "dumpling", "pudding", "tempura"]
 PASSED = ["egg", "salmon", "maki2", "maki2", "dumpling", "sashimi", "tempura", "chopsticks"]
 POSITION = {
-    "seat": 0, "round": 3, "scores": [25, 31, 22], "puddings": [2, 1, 3],
-    "tables": [["wasabi"], ["maki3"], ["tempura"]], "hands": [HAND, None, PASSED], "discarded": [],
-}  # fmt: skip
+    "seat": 0,
+    "round": 3,
+    "scores": [25, 31, 22],
+    "puddings": [2, 1, 3],
+    "tables": [["wasabi"], ["maki3"], ["tempura"]],
+    "hands": [HAND, None, PASSED],
+    "discarded": [],
+}
 PAPER = preset("paper")
 ADAPTIVE = PAPER.replace({"rollout_policy": "heuristic", "adaptation": 1, "iterations": 30})
 
@@ -75,15 +80,14 @@ def test_ignored_edges_are_named():
 
 
 def test_advice_follows_the_seed_and_not_the_spelling_or_order():
-    loose = json.loads(
-        json.dumps(POSITION | {"hands": [HAND[::-1], None, PASSED]}).upper().replace("NULL", "null")
-    )
+    reordered = json.dumps(POSITION | {"hands": [HAND[::-1], None, PASSED]})
+    in_capitals = json.loads(reordered.upper().replace("NULL", "null"))
     advice = advise_position(PAPER, POSITION, "official", 5)
-    assert advise_position(PAPER, loose | {"ROUND": "3.0"}, "OFFICIAL", 5) == advice
+    assert advise_position(PAPER, in_capitals | {"ROUND": "3.0"}, "OFFICIAL", 5) == advice
     assert advise_position(PAPER, POSITION, "official", 6) != advice
 
 
-def test_one_seed_does_not_repeat_its_luck_in_other_positions():
+def test_one_seed_gives_different_random_numbers_in_different_positions():
     games = [NaiveGame("official", 3, seed) for seed in range(40)]
     picks = [advise_position(preset("random"), game.position(0)).cards[0] for game in games]
     assert len(set(picks)) >= 8
@@ -91,25 +95,26 @@ def test_one_seed_does_not_repeat_its_luck_in_other_positions():
 
 @examples(30)
 @given(unfinished_games())
-def test_history_tells_a_fixed_model_nothing_but_the_discards(game):
+def test_history_gives_an_agent_that_does_not_adapt_only_the_discards_and_hands(game):
     agent = PAPER.replace({"iterations": 30})
     with_history = game.position(1, history=True)
     advice = advise_position(agent, game.position(1), game.rules)
     assert advise_position(agent, with_history, game.rules) == advice
     if with_history["history"]:
-        with_history["hands"] = [game.hands[1] if s == 1 else None for s in range(game.players)]
+        with_history["hands"] = [None] * game.players
+        with_history["hands"][1] = game.hands[1]
         assert advise_position(agent, with_history, game.rules) == advice
 
 
 def test_history_moves_an_adaptive_model_off_its_prior():
     game = NaiveGame("official", 3, 1).played(20)
-    shares = []
+    estimated_randomness = []
     for history in (False, True):
         seated = SeatedAgent(ADAPTIVE, game.position(0, history), "official", 0)
         seated.ask()
-        shares.append(seated.engine.search.greedy.randomness[1:3, 0].tolist())
-    assert shares[0] == pytest.approx([ADAPTIVE["opponent_randomness"]] * 2)
-    assert min(shares[1]) > 0.6  # these opponents did pick at random
+        estimated_randomness.append(seated.engine.search.greedy.randomness[1:3, 0].tolist())
+    assert estimated_randomness[0] == pytest.approx([ADAPTIVE["opponent_randomness"]] * 2)
+    assert min(estimated_randomness[1]) > 0.6  # these opponents did pick at random
 
 
 def test_a_forgotten_hand_is_guessed_with_a_warning(caplog):
@@ -150,12 +155,15 @@ def test_an_impossible_position_is_refused_with_its_cause(changes, message):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda p: p["scores"].reverse(), "scores: .* but the history leads to"),
-        (lambda p: p["tables"].reverse(), "table of seat 0: .* but the history"),
-        (lambda p: p["history"][5]["hand"].pop(), "history of round 1, turn 6: the hand"),
-        (lambda p: p["history"][8].update(laid=[["egg"]] * 3), "round 1, turn 9: seat . lays egg"),
-        (lambda p: p["history"][0]["laid"][1].append("egg"), "history of round 1, turn 1"),
-        (lambda p: p.update(discarded=["egg"] * 4), "'discarded' has cards that history"),
+        (lambda position: position["scores"].reverse(), "scores: .* but the history leads to"),
+        (lambda position: position["tables"].reverse(), "table of seat 0: .* but the history"),
+        (lambda position: position["history"][5]["hand"].pop(), "of round 1, turn 6: the hand"),
+        (
+            lambda position: position["history"][8].update(laid=[["egg"]] * 3),
+            "round 1, turn 9: seat . lays egg",
+        ),
+        (lambda position: position["history"][0]["laid"][1].append("egg"), "of round 1, turn 1"),
+        (lambda position: position.update(discarded=["egg"] * 4), "has cards that history"),
     ],
 )
 def test_a_history_that_does_not_lead_to_the_position_is_refused(spoil, message):

@@ -1,7 +1,8 @@
-"""The Gymnasium environments, and policies that were trained in them."""
+"""What an environment or a policy observes, and policies as agents."""
 
 import json
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ def last_legal(_, masks):
 
 
 def greedy(observations, _):
-    worth = np.array([2, 1, 1.5, 0, 1, 2, 1, 2, 3, 1, 0, 2]) + 1
+    worth = np.array([3, 2, 2.5, 1, 2, 3, 2, 3, 4, 2, 1, 3])  # by card
     return (observations[:, FIELDS["cards"]].reshape(-1, 10, 12) @ worth).argmax(axis=1)
 
 
@@ -31,72 +32,95 @@ def counts(cards):
     return [cards.count(name) for name in CARD_NAMES]
 
 
+def check_view_of_seat_0(observation, mask, hands, tables, turn, earlier_cards):
+    players = len(hands)
+    fields = {name: observation[part] for name, part in FIELDS.items()}
+    # After n passes, seat 0's hand is with seat -n.
+    known_hands = [hands[-passes] if passes < min(turn + 1, players) else [] for passes in range(5)]
+    assert fields["hands"].reshape(5, 12).tolist() == [counts(hand) for hand in known_hands]
+    assert fields["known"].tolist() == [bool(hand) for hand in known_hands]
+    seen = counts([*earlier_cards, *chain(*tables, *known_hands)])
+    assert list(fields["unseen"] + seen) == list(RULE_SETS["official"].deck)
+    assert (fields["players"], fields["turn"]) == (players, turn)
+    tempura = fields["tables"].reshape(5, 8)[:players, 0]
+    assert list(tempura) == [tables[-passes].count("tempura") for passes in range(players)]
+
+    hand = sorted(hands[0], key=CARD_NAMES.index)
+    _, cards = fields["cards"].reshape(10, 12).nonzero()
+    assert [CARD_NAMES[card] for card in cards] == hand
+    pairs = len(hand) * (len(hand) - 1) if "chopsticks" in tables[0] else 0
+    assert mask.sum() == len(hand) + pairs
+
+
 @settings(max_examples=8)
 @given(st.integers(2, 5), st.integers(0, 999))
 def test_a_policy_sees_what_its_seat_knows_and_no_more(tmp_path_factory, players, seed):
-    calls, path = [], tmp_path_factory.mktemp("seen") / "games.jsonl"
-    policy = Policy(lambda *arrays: calls.append(arrays) or last_legal(*arrays), "spy")
+    calls = []
+
+    def spy(observations, masks):
+        calls.append((observations[0], masks[0]))
+        return last_legal(observations, masks)
+
+    path = tmp_path_factory.mktemp("seen") / "games.jsonl"
+    policy = Policy(spy, "spy")
     sushisweep.match(policy, against="random", players=players, games=1, seed=seed, record=path)
-    shown = []
-    for number, recorded in enumerate(json.loads(path.read_text())["rounds"]):
-        hands, tables = recorded["hands"], [[] for _ in range(players)]
+    earlier_cards = []
+    for round_index, recorded in enumerate(json.loads(path.read_text())["rounds"]):
+        hands = recorded["hands"]
+        tables = [[] for _ in range(players)]
         for turn, laid in enumerate(recorded["turns"]):
-            (seen,), (mask,) = calls.pop(0)
-            known = [
-                hands[-passes] if passes <= min(turn, players - 1) else [] for passes in range(5)
-            ]
-            assert list(seen[FIELDS["hands"]]) == [
-                count for hand in known for count in counts(hand)
-            ]
-            assert list(seen[FIELDS["known"]]) == [bool(hand) for hand in known]
-            gone = counts([*shown, *chain(*tables, *known)])
-            assert list(seen[FIELDS["unseen"]] + gone) == list(RULE_SETS["official"].deck)
-            assert [seen[FIELDS[name]][0] for name in ("players", "round", "turn")] == [
-                players,
-                number,
-                turn,
-            ]
-            tempura = seen[FIELDS["tables"]].reshape(5, 8)[:players, 0]
-            assert list(tempura) == [tables[-passes].count("tempura") for passes in range(players)]
-            hand = sorted(hands[0], key=CARD_NAMES.index)
-            places = seen[FIELDS["cards"]].reshape(10, 12)
-            assert [CARD_NAMES[card] for card in places.nonzero()[1]] == hand
-            has_pairs = "chopsticks" in tables[0] and len(hand) > 1
-            assert mask.sum() == len(hand) ** (1 + has_pairs)
-            assert laid[0] == hand[::-1][: 1 + has_pairs]
+            observation, mask = calls.pop(0)
+            assert observation[FIELDS["round"]] == round_index
+            check_view_of_seat_0(observation, mask, hands, tables, turn, earlier_cards)
+            from_last_place = sorted(hands[0], key=CARD_NAMES.index, reverse=True)
+            assert laid[0] == from_last_place[: 2 if "chopsticks" in tables[0] else 1]
             hands, tables = after_turn(hands, tables, laid)
-        shown += chain(*tables)
+        earlier_cards += chain(*tables)
 
 
-def episodes(threads, count=2):
+class Step(NamedTuple):
+    observations: np.ndarray
+    rewards: np.ndarray
+    terminated: np.ndarray
+    truncated: np.ndarray
+    info: dict
+
+
+def two_games_each(threads):
     env = sushisweep.make_env(200, [WEAK, Policy(greedy, "greedy")], threads=threads)
-    (seen, info), steps = env.reset(seed=3), []
-    for _ in range(27 * count):
-        assert seen in env.observation_space
-        seen, rewards, is_over, is_cut, info = env.step(last_legal(seen, info["action_mask"]))
-        steps.append((seen, rewards, is_over, is_cut, info))
+    observations, _ = env.reset(seed=3)
+    steps = []
+    for _ in range(2 * 27):
+        assert observations in env.observation_space
+        steps.append(Step(*env.step(last_legal(observations, env.action_masks()))))
+        observations = steps[-1].observations
     env.close()
     return steps
 
 
 def test_games_end_together_begin_anew_and_repeat_on_any_threads():
-    steps = episodes(1)
-    assert [step[2].sum() for step in steps] == ([0] * 26 + [200]) * 2
-    assert not any(step[3].any() or step[1][~step[2]].any() for step in steps)
-    seen, rewards, _, _, info = steps[26]
-    margins = info["final_info"]["margin"]
-    assert rewards[margins > 0].all() and not rewards[margins < 0].any() and rewards.any()
-    assert not seen[:, FIELDS["scores"]].any() and info["final_obs"][0][FIELDS["scores"]].any()
-    assert not np.array_equal(seen, steps[53][0])
-    for one, other in zip(steps, episodes(3), strict=True):
-        assert np.array_equal(one[0], other[0]) and np.array_equal(one[1], other[1])
+    steps = two_games_each(threads=1)
+    assert [step.terminated.sum() for step in steps] == ([0] * 26 + [200]) * 2
+    assert not any(step.truncated.any() or step.rewards[~step.terminated].any() for step in steps)
+
+    last = steps[26]
+    margins = last.info["final_info"]["margin"]
+    assert last.rewards.any()
+    assert last.rewards[margins > 0].all() and not last.rewards[margins < 0].any()
+    assert last.info["final_obs"][0][FIELDS["scores"]].any()
+    assert not last.observations[:, FIELDS["scores"]].any()  # these are of the next games
+    assert not np.array_equal(last.observations, steps[53].observations)
+
+    for step, threaded in zip(steps, two_games_each(threads=3), strict=True):
+        assert np.array_equal(step.observations, threaded.observations)
+        assert np.array_equal(step.rewards, threaded.rewards)
 
 
 def test_the_environment_and_a_match_agree_on_a_policys_win_rate():
     env = sushisweep.make_env(3000, "random")
-    seen, _ = env.reset(seed=1)
+    observations, _ = env.reset(seed=1)
     for _ in range(27):
-        seen, rewards, *_ = env.step(greedy(seen, None))
+        observations, rewards, *_ = env.step(greedy(observations, None))
     rate = sushisweep.match(Policy(greedy, "greedy"), against="random", games=3000).win_rate
     assert rewards.mean() == pytest.approx(rate, abs=0.04) and rate > 0.5
 
@@ -117,7 +141,7 @@ def test_an_illegal_action_is_named_and_the_games_go_on(actions, cause):
         env.step(actions)
     assert env.step([0, 8])[0][0, FIELDS["turn"]] == 1
     with pytest.raises(InputError, match=r"mine: game 0: action 99"):
-        sushisweep.match(Policy(lambda seen, _: [99] * len(seen), "mine"), games=1)
+        sushisweep.match(Policy(lambda _, masks: [99] * len(masks), "mine"), games=1)
 
 
 def test_a_stored_result_keeps_only_a_policys_name_and_notices_its_training(tmp_path, monkeypatch):
@@ -125,9 +149,8 @@ def test_a_stored_result_keeps_only_a_policys_name_and_notices_its_training(tmp_
     monkeypatch.setattr("sushisweep.report.write.write_files", lambda *_: None)
     policy, retrained = Policy(greedy, "net"), Policy(last_legal, "net")
     field = sushisweep.tournament([policy, "random", WEAK], tmp_path / "field", games=120)
-    assert (
-        field.agents.name[0] == "net" and "greedy" not in (tmp_path / "field/run.json").read_text()
-    )
+    assert field.agents.name[0] == "net"
+    assert "greedy" not in (tmp_path / "field/run.json").read_text()
     assert sushisweep.write_report(tmp_path / "field").agents.equals(field.agents)
     assert sushisweep.tournament([policy, "random", WEAK], tmp_path / "field", games=120)
     with pytest.raises(InputError, match="a policy that plays differently"):

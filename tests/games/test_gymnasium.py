@@ -103,7 +103,8 @@ def test_every_autoreset_mode_behaves_as_in_gymnasiums_vectorisers(vectorization
     *_, info = step()
     observations, info = env.reset(options=only(1, games=2))
     assert turns_played(observations) == [1, 0]
-    info = {"action_mask": np.eye(110, dtype=bool)[[0, 0]]}
+    # Gymnasium's vectorisers give no mask for game 0 here. Its first card is always legal.
+    info["action_mask"][0, 0] = True
     for _ in range(TURNS - 1):
         observations, _, terminated, _, info = step()
     assert terminated.tolist() == [True, False]
@@ -149,7 +150,8 @@ def test_a_partial_reset_leaves_the_other_games_as_they_would_have_been(resets):
     for step, (expected, *_) in enumerate(play(undisturbed, TURNS - 1)):
         options = only(*resets.get(step, ()), games=70)
         env.reset(options=options)
-        is_untouched[options["reset_mask"]] = turns[options["reset_mask"]] = 0
+        is_untouched[options["reset_mask"]] = False
+        turns[options["reset_mask"]] = 0
         ((observations, *_),) = play(env, 1)
         turns += 1
         assert turns_played(observations) == turns.tolist()
@@ -263,7 +265,7 @@ def env_in_mid_game(against):
     return env
 
 
-def outline(steps):
+def observations_and_rewards(steps):
     return [(observations.tolist(), rewards.tolist()) for observations, rewards, *_ in steps]
 
 
@@ -282,9 +284,9 @@ def outline(steps):
 def test_a_copy_plays_on_as_the_original_does(against):
     env = env_in_mid_game(against)
     copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
-    expected = outline(play(env, 20))  # into the next games
+    expected = observations_and_rewards(play(env, 20))  # into the next games
     env.close()
-    assert all(outline(play(twin, 20)) == expected for twin in copies)
+    assert all(observations_and_rewards(play(twin, 20)) == expected for twin in copies)
 
 
 def test_a_pickled_environment_plays_on_in_a_new_process():
@@ -294,7 +296,9 @@ def test_a_pickled_environment_plays_on_in_a_new_process():
         "pickle.dump([env.step([0] * 66) for _ in range(20)], sys.stdout.buffer)"
     )
     output = subprocess.check_output([sys.executable, "-c", code], input=cloudpickle.dumps(env))
-    assert outline(pickle.loads(output)) == outline([env.step([0] * 66) for _ in range(20)])
+    assert observations_and_rewards(pickle.loads(output)) == observations_and_rewards(
+        [env.step([0] * 66) for _ in range(20)]
+    )
 
 
 @pytest.mark.parametrize("steps", [None, 0, 5, TURNS])
@@ -314,6 +318,8 @@ def test_environments_made_on_one_thread_can_play_on_others_at_once():
     envs = [sushisweep.make_env(64, {"iterations": 30}, threads=1) for _ in range(3)]
     for env in envs:
         env.reset(seed=1)
-    expected = outline(play(envs.pop(), 9))
+    expected = observations_and_rewards(play(envs.pop(), 9))
     with ThreadPoolExecutor(2) as pool:
-        assert all(outline(steps) == expected for steps in pool.map(play, envs, [9, 9]))
+        assert all(
+            observations_and_rewards(steps) == expected for steps in pool.map(play, envs, [9, 9])
+        )
