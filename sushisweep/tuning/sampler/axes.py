@@ -1,6 +1,7 @@
-"""A parameter's values as the search sees them: places in a range, or numbered options."""
+"""A parameter's values as the model sees them: positions from 0 to 1, or numbered options."""
 
 import math
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -11,57 +12,92 @@ from sushisweep.errors import InputError, shown
 
 
 class Range:
-    """Numbers, as places from 0 to 1."""
+    """Numbers from a low end to a high end, on a linear or a logarithmic scale."""
 
     def __init__(self, distribution: Any) -> None:
-        self._range, self._ladder = distribution, sorted(getattr(distribution, "choices", ()))
-        self._scale = math.log if getattr(distribution, "log", False) else float
+        self._low = distribution.low
+        self._high = distribution.high
+        self._step = distribution.step
+        self._is_log = distribution.log
 
-    def place(self, value: float) -> float:
-        if not isinstance(value, int | float | Real):
-            raise InputError(f"a range needs a number, not {shown(value)}")
-        if self._ladder:
-            ranks = (np.arange(len(self._ladder)) + 0.5) / len(self._ladder)
-            return float(np.interp(value, self._ladder, ranks))
-        scale, low, high = self._scale, self._range.low, self._range.high
-        return (scale(min(max(value, low), high)) - scale(low)) / (scale(high) - scale(low))
+    def position(self, value: float) -> float:
+        """A value outside the range counts as the nearer end."""
+        _require_number(value)
+        scale = math.log if self._is_log else float
+        value = min(max(value, self._low), self._high)
+        return (scale(value) - scale(self._low)) / (scale(self._high) - scale(self._low))
 
-    def value(self, place: float) -> Any:
-        place = round(place, 5)  # so that no processor's rounding can show
-        if self._ladder:
-            return self._ladder[min(int(place * len(self._ladder)), len(self._ladder) - 1)]
-        low, high, step = self._range.low, self._range.high, self._range.step
-        value = low * (high / low) ** place if self._range.log else low + (high - low) * place
-        value = low + round((value - low) / step) * step if step else value
-        return min(max(value if isinstance(value, int) else float(f"{value:.14g}"), low), high)
+    def value(self, position: float) -> Any:
+        low, high, step = self._low, self._high, self._step
+        position = _rounded(position)
+        value = low * (high / low) ** position if self._is_log else low + (high - low) * position
+        if step:
+            value = low + round((value - low) / step) * step
+        if not isinstance(value, int):
+            value = float(f"{value:.14g}")
+        return min(max(value, low), high)
 
-    def gap(self, place: float) -> float:
-        """To the neighbouring values, which the samples must still reach."""
-        if self._ladder:
-            return 1 / len(self._ladder)
-        if not (step := self._range.step):
+    def gap(self, position: float) -> float:
+        """The distance from here to the farther of the neighbouring values; 0 without a step."""
+        if not self._step:
             return 0
-        value = self.value(place)
-        return max(abs(self.place(value + way) - self.place(value)) for way in (step, -step))
+        value = self.value(position)
+        here = self.position(value)
+        above = self.position(value + self._step)
+        below = self.position(value - self._step)
+        return max(above - here, here - below)
+
+
+class OrderedChoice:
+    """A list of numbers, treated as a range in which each has an equal share."""
+
+    def __init__(self, numbers: Sequence[Any]) -> None:
+        self._numbers = sorted(numbers)
+
+    def position(self, value: float) -> float:
+        _require_number(value)
+        count = len(self._numbers)
+        return float(np.interp(value, self._numbers, (np.arange(count) + 0.5) / count))
+
+    def value(self, position: float) -> Any:
+        count = len(self._numbers)
+        return self._numbers[min(int(_rounded(position) * count), count - 1)]
+
+    def gap(self, position: float) -> float:
+        return 1 / len(self._numbers)
 
 
 class Choice:
-    """Options without an order."""
+    """Options without an order. An option's position is its index."""
 
-    def __init__(self, distribution: Any) -> None:
-        self.options = distribution.choices
+    def __init__(self, options: Sequence[Any]) -> None:
+        self.options = options
 
-    def place(self, value: Any) -> float:
+    def position(self, value: Any) -> float:
         return self.options.index(value) if value in self.options else math.nan
 
-    def value(self, place: float) -> Any:
-        return self.options[int(place)]
+    def value(self, position: float) -> Any:
+        return self.options[int(position)]
 
 
-def axis_of(distribution: BaseDistribution) -> Range | Choice:
-    """Three or more numbers have an order, also when they are listed as choices."""
-    if isinstance(distribution, CategoricalDistribution):
-        options = distribution.choices
-        if len(options) < 3 or not all(type(one) in (int, float) for one in options):
-            return Choice(distribution)
-    return Range(distribution)
+Axis = Range | OrderedChoice | Choice
+
+
+def axis_of(distribution: BaseDistribution) -> Axis:
+    """Three or more numbers have an order, even when they are listed as choices."""
+    if not isinstance(distribution, CategoricalDistribution):
+        return Range(distribution)
+    options = distribution.choices
+    if len(options) >= 3 and all(type(option) in (int, float) for option in options):
+        return OrderedChoice(options)
+    return Choice(options)
+
+
+def _rounded(position: float) -> float:
+    """Without the last digits, in which the linear algebra of two processors may differ."""
+    return round(position, 5)
+
+
+def _require_number(value: object) -> None:
+    if not isinstance(value, int | float | Real):  # the first two are much quicker to check
+        raise InputError(f"a range needs a number, not {shown(value)}")

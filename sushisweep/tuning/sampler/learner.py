@@ -13,10 +13,10 @@ from optuna.distributions import BaseDistribution
 from optuna.trial import FrozenTrial
 
 from sushisweep.tuning.sampler.checking import checked_optimum
-from sushisweep.tuning.sampler.contest import Contest
 from sushisweep.tuning.sampler.history import History
 from sushisweep.tuning.sampler.model import Model
 from sushisweep.tuning.sampler.observations import Observation
+from sushisweep.tuning.sampler.race import Race
 from sushisweep.tuning.sampler.search_space import SearchSpace
 
 _SMALLEST_GENERATION = 6
@@ -48,11 +48,11 @@ class Learner:
         self._start = dict(start)
         self._history = History(sign)
         self._generations: list[Generation] = []
-        self._contest = Contest(Model({}, {}))
+        self._race = Race(Model({}, {}))
 
     @property
     def _model(self) -> Model:
-        return self._contest.leader
+        return self._race.leader
 
     @property
     def has_only_failures(self) -> bool:
@@ -66,7 +66,7 @@ class Learner:
     @property
     def optimum(self) -> dict[str, Any]:
         """The model's, encoded as `space` has it."""
-        return self._model.answer
+        return self._model.optimum
 
     def begin_after(
         self,
@@ -78,10 +78,10 @@ class Learner:
         """See `Sampler.warm_start`."""
         self.space = SearchSpace(space)
         self._generations = list(self._in_generations(kept))
-        self._contest = Contest(Model(space, self._start))
+        self._race = Race(Model(space, self._start))
         if similar:
             earlier = list(self._in_generations(similar))
-            self._model.recall(
+            self._model.warm_start(
                 their_space,
                 [self._encoded(generation) for generation in earlier],
                 [self._encoded(generation) for generation in self._generations],
@@ -90,8 +90,8 @@ class Learner:
     def propose(self, count: int, rng: np.random.Generator) -> list[dict[str, Any]]:
         """At least so many sets of values, encoded as `space` has them."""
         if not self._history.has_failures:
-            return self._contest.propose(count, rng)
-        draws = [self._contest.propose(count, rng) for _ in range(_DRAWS)]
+            return self._race.propose(count, rng)
+        draws = [self._race.propose(count, rng) for _ in range(_DRAWS)]
         points, drawn = self._history.points(self.space, [row for draw in draws for row in draw])
         risks = self._history.failure_model(points).excess_risks(drawn).reshape(_DRAWS, -1)
         return [draws[safest][index] for index, safest in enumerate(risks.argmin(axis=0))]
@@ -118,13 +118,13 @@ class Learner:
         if not self._history.successes:
             return
         if generation := self._history.observations(len(trials), self.space):
-            self._contest.learn(self._encoded(generation))
+            self._race.learn(self._encoded(generation))
             self._generations.append(generation)
 
     def having_learnt(self, trials: Sequence[FrozenTrial]) -> "Learner":
         """A copy that has taken in these trials too."""
         learner = copy.copy(self)
-        learner._contest = copy.deepcopy(self._contest)
+        learner._race = copy.deepcopy(self._race)
         learner._generations = list(self._generations)
         learner.learn(trials)
         return learner
@@ -138,17 +138,17 @@ class Learner:
                 params[name] = _only_value(distribution)
         checked, value = checked_optimum(self.optimum, self._history, self.space)
         if value is None:
-            value = self._model.level
+            value = self._model.value
         if value is not None:
             value *= self.sign
-        return Answer(params | checked, value, dict(self._model.slopes))
+        return Answer(params | checked, value, dict(self._model.trends))
 
     def _restart(self, start: Mapping[str, Any], before: SearchSpace) -> None:
         """With a new model for the present space, which is told what the old one knew."""
-        self._contest = Contest(Model(self.space.for_model, start))
+        self._race = Race(Model(self.space.for_model, start))
         if self._generations:
             generations = [self._encoded(generation) for generation in self._generations]
-            self._model.recall(before.for_model, generations, generations)
+            self._model.warm_start(before.for_model, generations, generations)
 
     def _optimum_in_new_space(self, before: SearchSpace) -> dict[str, Any]:
         """A range that has turned out to be dependent starts at the mean of its positions."""

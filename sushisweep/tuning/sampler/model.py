@@ -1,8 +1,25 @@
-"""Where the search stands, how it samples there, and how it moves on.
+"""The distribution that trials are drawn from, and how it moves after each generation.
 
-Ranges are sampled from a normal distribution whose shape follows the surface's bend: narrow across
-a ridge and wide along it. Its centre takes damped Newton steps, and is the search's answer.
-Gains and costs are in units of one trial's noise.
+Ranges are drawn from a multivariate normal distribution. Its mean, the centre, is the search's
+answer. Each choice has a probability for each of its options. surface.py gives the gradient g and
+the curvature C (minus the Hessian) at the centre, in units of one trial's noise.
+
+The centre takes a damped Newton step d, as in the Levenberg-Marquardt method:
+
+    (C / T + damping * P + R) d = g / T + R (prior mean - centre)
+
+P is the sampling precision, the inverse of the covariance. So the damping keeps the step where the
+trials are, and a trust region bounds it as well. R is the precision of a normal prior on the best
+point, which holds the search back while results are few. The temperature T falls as they come in.
+
+Sampling with variance v, in a direction of curvature c, loses c v / 2 on average. To spend a fixed
+loss on exploring each direction, the precision moves towards
+
+    C / (2 * loss) + I / (widest deviation)^2
+
+So the distribution becomes narrow across a ridge, and stays wide along it.
+
+The constants were chosen by experiment; docs/findings/tuner.md says on which objectives.
 """
 
 import copy
@@ -10,206 +27,285 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from optuna.distributions import BaseDistribution
 from scipy.special import ndtri
 
-from sushisweep.tuning.sampler.axes import Choice, Range, axis_of
+from sushisweep.tuning.sampler.axes import Axis, Choice, axis_of
 from sushisweep.tuning.sampler.observations import Observation
 from sushisweep.tuning.sampler.regression import Numbers
-from sushisweep.tuning.sampler.surface import Generation, Surface, Surveyor
+from sushisweep.tuning.sampler.surface import Sample, Surface, SurfaceFitter
 
-# Spreads, as shares of a lone range. Among many they are narrower, as their losses add up.
-_FIRST_SPREAD, _WIDEST, _NARROWEST = 0.21, 0.29, 0.001
-# What sampling away from the centre may lose on average: in each direction, and shared by all.
-_EXPLORING_COST, _SHARED_EXPLORING_COST = 0.07, 0.8
-_RESHAPING = 0.2  # how far the distribution's shape moves towards its goal in one generation
-_DAMPING, _LONGEST_STEP = 3.3, 2  # the latter in spreads
-_FIRST_DOUBT = 0.19  # how far from the expected place the best is thought to be, before any result
-_TOWARDS_MIDDLE = 0.5  # of the expected place, from the start: a range says something too
-_OPTION_COST, _RAREST = 0.025, 0.05  # the least that an option gets is this much of an even share
-_KEPT_WEIGHT = 0.4  # of an earlier search's results, which lie to one side of a changed range
-_OTHERS_WEIGHT = 0.2  # of the results with another option, once a search keeps to one
-_STIFFNESS, _FEWEST_RESULTS = 0.3, 30  # for judging where the ranges would lie with another option
-_LUCK = 1  # how far an option may have been unlucky, in standard errors
-_HOPE = 0.5  # what tuning a parameter may yet gain, in standard errors of its slope
+# Standard deviations, as shares of a range. Among many ranges, the first two are narrower.
+_FIRST_DEVIATION = 0.21
+_WIDEST_DEVIATION = 0.29
+_NARROWEST_DEVIATION = 0.001
+_NARROWEST_IN_GAPS = 0.6  # so that the samples still reach the neighbours of a whole number
+
+# The loss that exploring may cost, in units of the noise.
+_LOSS_PER_RANGE = 0.07
+_SHARED_LOSS = 0.8  # divided among the ranges
+_LOSS_PER_OPTION = 0.025
+_COVARIANCE_LEARNING_RATE = 0.2
+
+_DAMPING = 3.3
+_TRUST_RADIUS = 2  # in standard deviations, along each range
+_PRIOR_DEVIATION = 0.19  # before any result
+_PRIOR_SHIFT = 0.5  # from the start towards the middle, since the user's range says something too
+
+# An option's upper confidence bound adds so many standard errors of these two.
+_OPTION_BONUS = 1  # its own effect
+_UNTUNED_BONUS = 0.5  # the gradient along each range that is active only with this option
+_LEAST_SHARE = 0.05  # of an equal share, for the worst option
+
+# For estimating what another option would gain from its own values of the ranges.
+_RETUNING_DAMPING = 0.3
+_RETUNING_SAMPLE_SIZE = 30
+
+_KEPT_WEIGHT = 0.4  # of an earlier search's trials, which lie to one side of a changed range
+_OTHER_OPTION_WEIGHT = 0.2  # of the trials with another option, once a model keeps to one
 
 
 class Model:
-    """`start` may lack any parameter."""
-
     def __init__(self, space: Mapping[str, BaseDistribution], start: Mapping[str, Any]) -> None:
+        """A parameter that `start` lacks begins in the middle, or at its first option."""
         self.space = dict(space)
-        # By name: the order in which they were declared must not change the trials.
+        # Sorted, because the order in which they were declared must not change the trials.
         axes = {name: axis_of(space[name]) for name in sorted(space) if not space[name].single()}
-        self._ranges = {name: axis for name, axis in axes.items() if isinstance(axis, Range)}
+        self._ranges = {name: axis for name, axis in axes.items() if not isinstance(axis, Choice)}
         self._choices = {name: axis for name, axis in axes.items() if isinstance(axis, Choice)}
-        options = [len(axis.options) for axis in self._choices.values()]
-        self._surveyor = Surveyor(len(self._ranges), options)
-        self._centre = np.nan_to_num(_places(self._ranges, [start])[0], nan=0.5)
-        self._expected = self._centre + _TOWARDS_MIDDLE * (0.5 - self._centre)
-        self._first = self._chosen = np.nan_to_num(_places(self._choices, [start])[0]).astype(int)
-        self._shares = [np.full(count, 1 / count) for count in options]
-        spread = _FIRST_SPREAD * max(len(self._ranges), 1) ** -0.07
-        self._precision = np.eye(len(self._ranges)) / spread**2
-        # By choice: the most that its other options have seemed to gain from ranges of their own,
-        # and how far those lay from the centre.
-        self.strains = dict.fromkeys(self._choices, 0.0)
-        self._shifts = {name: np.zeros(len(self._ranges)) for name in self._choices}
-        self.pinned: dict[str, int] = {}  # choices that keep one option
+        option_counts = [len(axis.options) for axis in self._choices.values()]
+        self._fitter = SurfaceFitter(len(self._ranges), option_counts)
+
+        self._centre = np.nan_to_num(_positions(self._ranges, [start])[0], nan=0.5)
+        self._prior_mean = self._centre + _PRIOR_SHIFT * (0.5 - self._centre)
+        deviation = _FIRST_DEVIATION * max(len(self._ranges), 1) ** -0.07
+        self._precision = np.eye(len(self._ranges)) / deviation**2
+        self._width_factor = 1.0  # of the widest deviation; it falls while the samples hit a cliff
+
+        self._start_options = np.nan_to_num(_positions(self._choices, [start])[0]).astype(int)
+        self._chosen = self._start_options.copy()
+        self._probabilities = [np.full(count, 1 / count) for count in option_counts]
+        self.pinned: dict[str, int] = {}  # the choices that keep to one option, after a race
+        # By choice: the most that its other options have seemed to gain from their own values of
+        # the ranges, and where those values lay from the centre.
+        self.retuning_gains = dict.fromkeys(self._choices, 0.0)
+        self._retuning_shifts = {name: np.zeros(len(self._ranges)) for name in self._choices}
+
+        # From the last fit; see `Surface`.
+        self.value: float | None = None
         self.noise = 0.0
-        self._calm = 1.0  # falls while the samples reach a cliff, which the fit takes for noise
-        self.level: float | None = None
-        self.slopes: dict[str, float] = {}  # across the trials, in standard errors
+        self.trends: dict[str, float] = {}
 
     @property
-    def answer(self) -> dict[str, Any]:
-        return self._values(self._centre, self._chosen)
+    def optimum(self) -> dict[str, Any]:
+        return self._values(self._centre, self._chosen.tolist())
 
     def propose(self, count: int, rng: np.random.Generator) -> list[dict[str, Any]]:
-        """From a Latin hypercube, so that each parameter's samples cover its distribution."""
-        shape = count, len(self._ranges) + len(self._choices)
-        even = (rng.random(shape).argsort(axis=0) + rng.random(shape)) / count
-        for_ranges, for_choices = np.split(even, [len(self._ranges)], axis=1)
-        places = self._centre + ndtri(for_ranges) @ np.linalg.cholesky(self._covariance()).T
-        mirrored = (1 - abs(1 - abs(places))).clip(0, 1)
-        borders = [shares.cumsum()[:-1].round(9) for shares in self._shares]
-        return [
-            self._values(row, [*map(np.searchsorted, borders, draws)])
-            for row, draws in zip(mirrored, for_choices, strict=True)
-        ]
+        """A Latin hypercube sample, in which each parameter's values cover its distribution."""
+        shape = (count, len(self._ranges) + len(self._choices))
+        strata = rng.random(shape).argsort(axis=0)
+        quantiles = (strata + rng.random(shape)) / count
+        for_ranges, for_choices = np.split(quantiles, [len(self._ranges)], axis=1)
 
-    def learn(self, results: Sequence[Observation]) -> None:
-        self._surveyor.generations.append(self._generation(results))
-        if self._ranges or self._choices:
-            surface, spreads = self._survey()
-            self._move(surface, spreads)
-            self._note_strains(surface, spreads)
-            self._reshape(surface, spreads, _RESHAPING)
+        positions = self._centre + ndtri(for_ranges) @ np.linalg.cholesky(self._covariance()).T
+        reflected = (1 - abs(1 - abs(positions))).clip(0, 1)  # at both ends of the range
+        borders = [probabilities.cumsum()[:-1].round(9) for probabilities in self._probabilities]
+        proposals = []
+        for row, draws in zip(reflected, for_choices, strict=True):
+            options = [own.searchsorted(draw) for own, draw in zip(borders, draws, strict=True)]
+            proposals.append(self._values(row, options))
+        return proposals
 
-    def recall(
+    def learn(self, generation: Sequence[Observation]) -> None:
+        self._fitter.generations.append(self._sample_of(generation))
+        if not self._ranges and not self._choices:
+            return
+        surface, deviations = self._fit()
+        # The gain that makes a point e times as likely to be the best.
+        temperature = 0.06 + 3 / surface.sample_size
+        step = self._newton_step(surface, deviations, temperature)
+        self._centre = _inside_ranges(self._centre + deviations * step)
+        self._update_choices(surface, step, temperature)
+        self._update_retuning_gains(surface, deviations)
+        self._update_precision(surface, deviations, _COVARIANCE_LEARNING_RATE)
+        self.value = surface.value
+        self.noise = surface.noise
+        self.trends = dict(zip(self._ranges, surface.trends.round(2).tolist(), strict=True))
+
+    def warm_start(
         self,
-        space: Mapping[str, BaseDistribution],
+        earlier_space: Mapping[str, BaseDistribution],
         similar: Sequence[Sequence[Observation]],
         kept: Sequence[Sequence[Observation]],
     ) -> None:
-        """Go on from a search of another `space`, whose answer is the start.
+        """Go on from an earlier search, whose answer is this model's start.
 
-        Its `similar` generations show which parameters matter and how the surface bends. Only the
-        `kept` ones count as results. A range that is new or changed is explored afresh.
+        Its `similar` generations show which parameters matter, and how the surface curves. Only
+        the `kept` ones count as results. A range that is new or changed is explored afresh.
         """
-        is_same = np.array([space.get(name) == self.space[name] for name in self._ranges], bool)
-        first, self._surveyor.generations = self._precision, [*map(self._generation, similar)]
-        for _ in range(5 if similar and (self._ranges or self._choices) else 0):
-            self._reshape(*self._survey(), 0.5)
-        self._precision = np.where(np.outer(is_same, is_same), self._precision, first)
-        earlier = [
-            one._replace(weights=_KEPT_WEIGHT * one.weights) for one in map(self._generation, kept)
-        ]
-        self._surveyor.start_over(earlier, np.flatnonzero(~is_same))
-        if not kept:  # then nothing else would hold the search at its answer
-            self._expected = np.where(is_same, self._centre, self._expected)
-        self._centre = np.where(is_same, self._centre, (self._centre + self._expected) / 2)
+        is_same = np.array(
+            [earlier_space.get(name) == self.space[name] for name in self._ranges], bool
+        )
+        first_precision = self._precision
+        self._fitter.replace_generations([self._sample_of(generation) for generation in similar])
+        if similar and (self._ranges or self._choices):
+            for _ in range(5):
+                surface, deviations = self._fit()
+                self._update_precision(surface, deviations, learning_rate=0.5)
+        self._precision = np.where(np.outer(is_same, is_same), self._precision, first_precision)
+
+        samples = [self._sample_of(generation) for generation in kept]
+        self._fitter.replace_generations(
+            [sample._replace(weights=_KEPT_WEIGHT * sample.weights) for sample in samples]
+        )
+        self._fitter.forget(np.flatnonzero(~is_same))
+        if not kept:  # then only the prior can hold the search at the earlier answer
+            self._prior_mean = np.where(is_same, self._centre, self._prior_mean)
+        self._centre = np.where(is_same, self._centre, (self._centre + self._prior_mean) / 2)
 
     def split(self, name: str) -> "Model":
-        """Keep this choice's best option, and return a copy that keeps the next best."""
-        index = [*self._choices].index(name)
-        self.pinned[name], shares = self._chosen[index], self._shares[index].copy()
-        other, shares[self._chosen[index]] = copy.deepcopy(self), 0
-        other._chosen[index] = other.pinned[name] = int(shares.round(9).argmax())
-        other._centre = (self._centre + self._shifts[name]).clip(0, 1).round(7)
-        for one in (self, other):
-            one._shares[index] = np.eye(len(shares))[one.pinned[name]]
-        other._surveyor.start_over(
-            [
-                one._replace(
-                    weights=one.weights
-                    * np.where(one.options[:, index] == other.pinned[name], 1, _OTHERS_WEIGHT)
-                )
-                for one in other._surveyor.generations
-            ],
-            np.arange(0),
-        )
-        return other
+        """Pin this choice to its best option, and return a copy that is pinned to the next best."""
+        index = list(self._choices).index(name)
+        best = int(self._chosen[index])
+        probabilities = self._probabilities[index].copy()
+        probabilities[best] = 0
+        runner_up = int(probabilities.round(9).argmax())
 
-    def _survey(self) -> tuple[Surface, Numbers]:
-        spreads = np.sqrt(self._covariance().diagonal())
-        return self._surveyor.survey(self._centre, spreads, self._chosen), spreads
+        challenger = copy.deepcopy(self)
+        self._pin(name, best)
+        challenger._pin(name, runner_up)
+        challenger._centre = _inside_ranges(self._centre + self._retuning_shifts[name])
+        reweighted = []
+        for sample in self._fitter.generations:
+            factors = np.where(sample.options[:, index] == runner_up, 1, _OTHER_OPTION_WEIGHT)
+            reweighted.append(sample._replace(weights=sample.weights * factors))
+        challenger._fitter.replace_generations(reweighted)
+        return challenger
+
+    def _pin(self, name: str, option: int) -> None:
+        index = list(self._choices).index(name)
+        self.pinned[name] = option
+        self._chosen[index] = option
+        self._probabilities[index] = np.eye(len(self._probabilities[index]))[option]
+
+    def _fit(self) -> tuple[Surface, Numbers]:
+        """The surface, and the standard deviations that are its units of distance."""
+        deviations = np.sqrt(self._covariance().diagonal())
+        return self._fitter.fit(self._centre, deviations, self._chosen), deviations
 
     def _covariance(self) -> Numbers:
         covariance = np.linalg.inv(self._precision)
-        gaps = [*map(Range.gap, self._ranges.values(), self._centre.tolist())]
-        least = np.maximum(_NARROWEST, 0.6 * np.array(gaps)) ** 2
-        return np.asarray(covariance + np.diag((least - covariance.diagonal()).clip(0)))
+        axes = zip(self._ranges.values(), self._centre.tolist(), strict=True)
+        gaps = np.array([axis.gap(position) for axis, position in axes])
+        least_variances = np.maximum(_NARROWEST_DEVIATION, _NARROWEST_IN_GAPS * gaps) ** 2
+        shortfalls = (least_variances - covariance.diagonal()).clip(0)
+        return np.asarray(covariance + np.diag(shortfalls))
 
-    def _move(self, surface: Surface, spreads: Numbers) -> None:
-        """Few results keep the search near where the best is expected; many set it free."""
-        temperature = 0.06 + 3 / surface.results  # the gain that makes a place e times as likely
-        pull = (spreads / (_FIRST_DOUBT * (1 + surface.results / 200) ** 0.3)) ** 2
-        damping = _DAMPING * np.linalg.inv(self._covariance()) * np.outer(spreads, spreads)
+    def _newton_step(self, surface: Surface, deviations: Numbers, temperature: float) -> Numbers:
+        """In standard deviations. The prior widens as results come in."""
+        prior_deviation = _PRIOR_DEVIATION * (1 + surface.sample_size / 200) ** 0.3
+        prior_precision = (deviations / prior_deviation) ** 2
+        prior_gradient = prior_precision * (self._prior_mean - self._centre) / deviations
+        damping = _DAMPING * np.linalg.inv(self._covariance()) * np.outer(deviations, deviations)
         step = np.linalg.solve(
-            surface.bend / temperature + damping + np.diag(pull),
-            surface.slope / temperature + pull * (self._expected - self._centre) / spreads,
-        ).clip(-_LONGEST_STEP, _LONGEST_STEP)
-        self._centre = (self._centre + spreads * step).clip(0, 1).round(7)
-        self._choose(surface, step, temperature)
-        self.level, self.noise = surface.level, surface.noise
-        self.slopes = dict(zip(self._ranges, surface.trend.round(2).tolist(), strict=True))
-
-    def _note_strains(self, surface: Surface, spreads: Numbers) -> None:
-        shifts = np.linalg.solve(surface.bend + _STIFFNESS * np.eye(len(spreads)), surface.tilt.T).T
-        for name, shift, tilt in zip(self._choices, shifts, surface.tilt, strict=True):
-            strain = round(shift @ tilt / 2, 6)
-            if strain > self.strains[name] and surface.results > _FEWEST_RESULTS:
-                self.strains[name] = strain
-                self._shifts[name] = spreads * shift.clip(-_LONGEST_STEP, _LONGEST_STEP) / 2
-
-    def _choose(self, surface: Surface, step: Numbers, temperature: float) -> None:
-        """An option is sampled less the worse it seems, once its own parameters are tuned."""
-        places, options = (
-            np.concatenate([one[part] for one in self._surveyor.generations]) for part in (0, 1)
+            surface.curvature / temperature + damping + np.diag(prior_precision),
+            surface.gradient / temperature + prior_gradient,
         )
-        chosen = []
-        for index, (name, worth) in enumerate(zip(self._choices, surface.worth, strict=True)):
+        return step.clip(-_TRUST_RADIUS, _TRUST_RADIUS)
+
+    def _update_choices(self, surface: Surface, step: Numbers, temperature: float) -> None:
+        """Choose each choice's best option at the new centre, and how often to try the others.
+
+        An option's probability is inversely proportional to how far its upper confidence bound
+        falls short of the best option. It is never more than an equal share.
+        """
+        trials = self._fitter.trials
+        for index, name in enumerate(self._choices):
             if name in self.pinned:
-                chosen.append(self.pinned[name])
                 continue
-            each = np.arange(len(worth))
-            worth = worth + (each != self._chosen[index]) * (surface.tilt[index] @ step)
-            bonus = temperature / 2 * (each == self._first[index])
-            chosen.append(best := int((worth + bonus).round(9).argmax()))
-            is_other = options[:, index] != each[:, None]
-            is_behind = ~(is_other @ ~np.isnan(places))  # by option: never active without it
-            doubt = (1 + len(options) - is_other.sum(axis=1)) ** -0.5
-            hope = _HOPE * (is_behind @ surface.slope_errors) + _LUCK * doubt
-            losses = worth[best] - worth - hope
-            shares = (_OPTION_COST / losses.clip(1e-9)).clip(_RAREST, 1) / len(each)
-            shares[best] += 1 - shares.sum()
-            self._shares[index] = shares
-        self._chosen = np.array(chosen, int)
+            options = np.arange(len(self._probabilities[index]))
+            effects = surface.option_effects[index].copy()
+            effects[options != self._chosen[index]] += surface.interactions[index] @ step
+            with_prior = effects.copy()
+            with_prior[self._start_options[index]] += temperature / 2
+            best = int(with_prior.round(9).argmax())
 
-    def _reshape(self, surface: Surface, spreads: Numbers, share: float) -> None:
-        cost = _EXPLORING_COST + _SHARED_EXPLORING_COST / max(len(spreads), 1)
-        self._calm = min(1, self._calm * (0.85 if surface.skew < -1 else 1.03))
-        widest = _WIDEST * self._calm * max(len(spreads), 1) ** -0.22
-        goal = surface.bend / np.outer(spreads, spreads) / (2 * cost)
-        self._precision += share * (goal + np.eye(len(spreads)) / widest**2 - self._precision)
+            has_other_option = trials.options[:, index] != options[:, None]
+            bonuses = _exploration_bonuses(has_other_option, trials, surface)
+            shortfalls = effects[best] - effects - bonuses
+            shares = (_LOSS_PER_OPTION / shortfalls.clip(1e-9)).clip(_LEAST_SHARE, 1)
+            probabilities = shares / len(options)
+            probabilities[best] += 1 - probabilities.sum()
+            self._probabilities[index] = probabilities
+            self._chosen[index] = best
 
-    def _generation(self, results: Sequence[Observation]) -> Generation:
-        values, objective, signal, weights, groups = zip(*results, strict=True)
-        places, options = _places(self._ranges, values), _places(self._choices, values)
-        return Generation(
-            places, options, np.array(objective), np.array(signal), np.array(weights), groups
+    def _update_retuning_gains(self, surface: Surface, deviations: Numbers) -> None:
+        """Another option adds m to the gradient. A Newton step d = C^-1 m would gain m'd / 2."""
+        if surface.sample_size <= _RETUNING_SAMPLE_SIZE:
+            return
+        damped = surface.curvature + _RETUNING_DAMPING * np.eye(len(deviations))
+        steps = np.linalg.solve(damped, surface.interactions.T).T
+        for name, step, gradient in zip(self._choices, steps, surface.interactions, strict=True):
+            gain = round(step @ gradient / 2, 6)
+            if gain > self.retuning_gains[name]:
+                self.retuning_gains[name] = gain
+                bounded = step.clip(-_TRUST_RADIUS, _TRUST_RADIUS)
+                self._retuning_shifts[name] = deviations * bounded / 2
+
+    def _update_precision(
+        self, surface: Surface, deviations: Numbers, learning_rate: float
+    ) -> None:
+        ranges = max(len(deviations), 1)
+        loss = _LOSS_PER_RANGE + _SHARED_LOSS / ranges
+        # A few results far below the fit mean a cliff, which the regression takes for noise.
+        is_at_cliff = surface.skewness < -1
+        self._width_factor = min(1, self._width_factor * (0.85 if is_at_cliff else 1.03))
+        widest = _WIDEST_DEVIATION * self._width_factor * ranges**-0.22
+        from_curvature = surface.curvature / np.outer(deviations, deviations) / (2 * loss)
+        target = from_curvature + np.eye(len(deviations)) / widest**2
+        self._precision += learning_rate * (target - self._precision)
+
+    def _sample_of(self, generation: Sequence[Observation]) -> Sample:
+        values, objectives, signals, weights, groups = zip(*generation, strict=True)
+        return Sample(
+            positions=_positions(self._ranges, values),
+            options=_positions(self._choices, values),
+            objective=np.array(objectives),
+            signal=np.array(signals),
+            weights=np.array(weights),
+            groups=groups,
         )
 
-    def _values(self, places: Numbers, options: Any) -> dict[str, Any]:
-        pairs = zip(
-            (self._ranges | self._choices).items(), [*places.tolist(), *options], strict=True
-        )
-        return {name: axis.value(place) for (name, axis), place in pairs}
+    def _values(self, positions: Numbers, options: Sequence[Any]) -> dict[str, Any]:
+        axes: dict[str, Axis] = {**self._ranges, **self._choices}
+        pairs = zip(axes.items(), [*positions.tolist(), *options], strict=True)
+        return {name: axis.value(position) for (name, axis), position in pairs}
 
 
-def _places(axes: Mapping[str, Range | Choice], rows: Sequence[Mapping[str, Any]]) -> Numbers:
-    places = [
-        [axes[name].place(row[name]) if name in row else np.nan for name in axes] for row in rows
+def _exploration_bonuses(
+    has_other_option: NDArray[np.bool_], trials: Sample, surface: Surface
+) -> Numbers:
+    """How much better than its estimate each option may be. The mask is by option and trial.
+
+    It may have been unlucky. And the ranges that are active only with it may be poorly tuned.
+    """
+    tries = (~has_other_option).sum(axis=1)
+    standard_errors = (1 + tries) ** -0.5
+    is_active_without = has_other_option @ ~np.isnan(trials.positions)  # by option and range
+    untuned = ~is_active_without @ surface.gradient_errors
+    return np.asarray(_UNTUNED_BONUS * untuned + _OPTION_BONUS * standard_errors)
+
+
+def _inside_ranges(positions: Numbers) -> Numbers:
+    """Also rounded, so that the differences between processors cannot build up."""
+    return positions.clip(0, 1).round(7)
+
+
+def _positions(axes: Mapping[str, Axis], rows: Sequence[Mapping[str, Any]]) -> Numbers:
+    """A matrix with a column for each axis. A value that a row lacks is NaN."""
+    positions = [
+        [axis.position(row[name]) if name in row else np.nan for name, axis in axes.items()]
+        for row in rows
     ]
-    return np.array(places, float).reshape(len(rows), len(axes))
+    return np.array(positions, float).reshape(len(rows), len(axes))

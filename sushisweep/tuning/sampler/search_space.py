@@ -18,7 +18,7 @@ import numpy as np
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.trial import FrozenTrial
 
-from sushisweep.tuning.sampler.axes import Range, axis_of
+from sushisweep.tuning.sampler.axes import Choice, Range, axis_of
 from sushisweep.tuning.sampler.regression import Numbers
 
 _POSITIONS = FloatDistribution(0, 1)
@@ -69,7 +69,7 @@ class SearchSpace:
         for name in self.dependent & values.keys():
             distribution = distributions[name]
             if is_range(distribution) and not distribution.single():
-                encoded[name] = Range(distribution).place(values[name])
+                encoded[name] = Range(distribution).position(values[name])
             else:
                 del encoded[name]
         return encoded
@@ -118,11 +118,13 @@ class SearchSpace:
             if distribution.single():
                 continue
             axis = axis_of(distribution)
-            places = np.array([axis.place(row[name]) if name in row else np.nan for row in rows])
-            if isinstance(axis, Range):
-                columns.append(places)
+            positions = np.array(
+                [axis.position(row[name]) if name in row else np.nan for row in rows]
+            )
+            if isinstance(axis, Choice):
+                columns += [positions == option for option in range(len(axis.options))]
             else:
-                columns += [places == option for option in range(len(axis.options))]
+                columns.append(positions)
         standardised = [
             np.nan_to_num((column - np.nanmean(column)) / np.nanstd(column))
             for column in columns
