@@ -21,7 +21,7 @@ from sushisweep.engine.search.policies.tables import (
     LEVELS,
     STAGE_OF_SIZE,
     STAGES,
-    STEPS_A_NAT,
+    STEPS_PER_NAT,
     learned_policies,
     noise_table,
 )
@@ -31,9 +31,12 @@ from sushisweep.engine.simd.layout import LANES
 FILE = Path(sushisweep.__file__).parent / "engine" / "search" / "policies" / "learned.json"
 PRESETS = ("random", "basic", "paper", "tag_mcts", "champion")
 LEARNER = {
-    "base": "champion", "rollout_policy": "learned", "adaptation": 1.0,
-    "own_temperature": 0.5, "root_prior": 0.3,
-}  # fmt: skip
+    "base": "champion",
+    "rollout_policy": "learned",
+    "adaptation": 1.0,
+    "own_temperature": 0.5,
+    "root_prior": 0.3,
+}
 TABLE_SIZES = (3, 2, 3, 4, 3, 5)
 BATCH = 12 * LANES
 RIDGE = 3.0
@@ -45,7 +48,8 @@ def recorded_picks(agents: list[sushisweep.Agent], batch: int, seed: int) -> Row
     players = TABLE_SIZES[batch % len(TABLE_SIZES)]
     seating = np.random.default_rng([seed, batch]).integers(len(agents), size=(BATCH, players))
     played = play_games(agents, seating, batch * BATCH + np.arange(BATCH), "official", seed, True)
-    rows, size = [], dealt_size(players)
+    rows = []
+    size = dealt_size(players)
     for games in np.arange(BATCH).reshape(-1, LANES):
         engine = Engine("official", players, games=LANES)
         game = engine.blocks[0].game
@@ -56,15 +60,17 @@ def recorded_picks(agents: list[sushisweep.Agent], batch: int, seed: int) -> Row
                 down = game.seats[seat]
                 down.first, down.second = first, second = played.picks[games, seat, index, turn].T
                 engine.run(Job.DESCRIBE, seat)
-                rows += [{
-                    "agent": seating[games, seat],
-                    "stage": np.full(LANES, STAGE_OF_SIZE[size - turn]),
-                    "levels": engine.search.learned.features.levels.transpose(2, 0, 1).copy(),
-                    "hand": game.hands[(seat + turn) % players].T.copy(),
-                    "may_pair": down.table.chopsticks > 0,
-                    "first": first,
-                    "paired": second != NO_CARD,
-                }] * (turn < size - 1)  # fmt: skip
+                rows += [
+                    {
+                        "agent": seating[games, seat],
+                        "stage": np.full(LANES, STAGE_OF_SIZE[size - turn]),
+                        "levels": engine.search.learned.features.levels.transpose(2, 0, 1).copy(),
+                        "hand": game.hands[(seat + turn) % players].T.copy(),
+                        "may_pair": down.table.chopsticks > 0,
+                        "first": first,
+                        "paired": second != NO_CARD,
+                    }
+                ] * (turn < size - 1)
             engine.run(Job.REVEAL)
             if turn == size - 1:
                 engine.run(Job.END_ROUND)
@@ -88,7 +94,8 @@ def fit_scores(rows: Rows) -> tuple[NDArray, float]:
         (np.ones(columns.size), columns.ravel(), np.arange(0, columns.size + 1, FEATURES)),
         shape=(len(pick), CARDS * FEATURES * LEVELS),
     )
-    taken, scale = card == rows["first"][pick], 1 / np.sqrt(0.15 * design.sum(axis=0) + RIDGE)
+    taken = card == rows["first"][pick]
+    scale = 1 / np.sqrt(0.15 * design.sum(axis=0) + RIDGE)
 
     def loss(scaled: NDArray) -> tuple[float, NDArray]:
         weights = scaled * scale
@@ -99,7 +106,7 @@ def fit_scores(rows: Rows) -> tuple[NDArray, float]:
 
     fit = optimize.minimize(loss, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": 80})
     weights = (fit.x * scale).reshape(CARDS, FEATURES, LEVELS)
-    return np.round(weights * STEPS_A_NAT).astype(int), fit.fun / len(rows["first"])
+    return np.round(weights * STEPS_PER_NAT).astype(int), fit.fun / len(rows["first"])
 
 
 def fit_pair_bar(rows: Rows, scores: NDArray) -> int:
@@ -125,7 +132,9 @@ def fit_policy(name: str, rows: Rows) -> dict[str, list]:
 def record(agents: list, batches: int, seed: int) -> Rows:
     loaded = [sushisweep.load_agent(agent) for agent in agents]
     with ThreadPoolExecutor(2) as pool:
-        return joined(list(pool.map(lambda one: recorded_picks(loaded, one, seed), range(batches))))
+        return joined(
+            list(pool.map(lambda batch: recorded_picks(loaded, batch, seed), range(batches)))
+        )
 
 
 def store(policies: dict[str, dict]) -> None:

@@ -23,10 +23,16 @@ from sushisweep import Agent
 
 RULES = "tag-2026"
 TIMED = (
-    "basic", "threat.py, plain", "the paper's file, plain", "threat.py+tuned+rave+bias",
-    "threat.toml", "the paper's file, greedy rollouts", "basic, amaf.py", "basic, thompson.py",
+    "basic",
+    "threat.py, plain",
+    "the paper's file, plain",
+    "threat.py+tuned+rave+bias",
+    "threat.toml",
+    "the paper's file, greedy rollouts",
+    "basic, amaf.py",
+    "basic, thompson.py",
     "basic, widening.py",
-)  # fmt: skip
+)
 SEARCHES = TIMED[-3:]
 WARMING_GAMES, TIMED_GAMES, RUNS = 5, 3, 3
 GAMES_IN_TAG, GAMES_HERE = 600, 12_000
@@ -56,7 +62,8 @@ def table_in_tag(agents: list[Agent], classpath: str) -> Iterator[Callable[[int]
 def speed(classpath: str) -> None:
     print("workload,per_second_in_tag,per_second_here,times,lowest,highest")
     for name in TIMED:
-        agent, games = Agent(WORKLOADS[name][0]), 2 * WORKLOADS[name][1]
+        agent = Agent(WORKLOADS[name][0])
+        games = 2 * WORKLOADS[name][1]
         with table_in_tag([agent] * 3, classpath) as play:
             play(WARMING_GAMES)
             sushisweep.match(agent, against=[agent], games=3, rules=RULES)

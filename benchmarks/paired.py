@@ -92,7 +92,8 @@ def main(checkout: str, *chosen: str) -> None:
             for side, agent, _ in sides:  # which compiles its heuristic
                 seconds(side, agent, 1)
             times = [[seconds(*side) for side in sides] for _ in range(pairs)]
-            ratios, best = [old / new for old, new in times], min(new for _, new in times)
+            ratios = [old / new for old, new in times]
+            best = min(new for _, new in times)
             figures = (f"{figure(ratios):.2f}" for figure in (statistics.median, min, max))
             print(f'"{name}"', *figures, f"{max(job[1], 1) / best:.0f}", sep=",", flush=True)
 

@@ -38,11 +38,14 @@ def main() -> None:
     with Arena(Threads()) as arena:
         for reading in itertools.product((10, 15, 20, 30), (True, False), ("outcome", "score")):
             opponents = (lineup([preset("basic").replace({"rollout_length": reading[0]})], 3),)
-            tallies = arena.play([
-                Matchup(agent, opponents, "tag-2025", derive_seed(1, "fit", number), GAMES)
-                for number, agent in experiments(*reading).items()
-            ])  # fmt: skip
-            values, misfit = [], 0.0
+            tallies = arena.play(
+                [
+                    Matchup(agent, opponents, "tag-2025", derive_seed(1, "fit", number), GAMES)
+                    for number, agent in experiments(*reading).items()
+                ]
+            )
+            values = []
+            misfit = 0.0
             for tally, published in zip(tallies, PUBLISHED.values(), strict=True):
                 for measure, theirs in zip(("win_rate", "mean_score"), published, strict=True):
                     ours = tally.estimate(measure)

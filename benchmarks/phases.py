@@ -23,7 +23,8 @@ def kernel_addresses() -> list[tuple[int, str]]:
     (compiled,) = run_job.load().overloads.values()
     found = []
     for function in compiled.library.get_defined_functions():
-        name, parts = function.name.removeprefix("_ZN"), []
+        name = function.name.removeprefix("_ZN")
+        parts = []
         while length := re.match(r"\d+", name):
             end = length.end() + int(length[0])
             parts.append(name[length.end() : end])

@@ -68,7 +68,8 @@ def python(*words: object, **environment: str) -> dict[str, float]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     )
-    printed, usage = json.loads(child.stdout.read()), os.wait4(child.pid, 0)[2]
+    printed = json.loads(child.stdout.read())
+    usage = os.wait4(child.pid, 0)[2]
     spent = {"wall": time.perf_counter() - began, "megabytes": usage.ru_maxrss / 1000}
     if isinstance(printed, dict):
         return printed | spent | {"rate": printed["games"] / printed["seconds"]}
@@ -79,7 +80,7 @@ def match(agent: str, games: int, threads: int = 1, **options) -> dict[str, floa
     """The agent against two of itself."""
     with tempfile.TemporaryDirectory() as folder:
         file, (base, *changes) = Path(folder, "agent.json"), agent.replace("--set", "").split()
-        file.write_text(json.dumps({"base": base} | dict(one.split("=") for one in changes)))
+        file.write_text(json.dumps({"base": base} | dict(change.split("=") for change in changes)))
         words = "match", file, "--against", file, "--games", games, "--threads", threads, "--json"
         return python("-m", "sushisweep", *words, **options)
 

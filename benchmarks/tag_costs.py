@@ -24,8 +24,10 @@ from sushisweep.engine.routines import linked
 from sushisweep.heuristics.machine.facts import Table
 
 HERE = Path(__file__).parent
-EXAMPLES, CASES = HERE.parent / "docs" / "examples", HERE.parent / "tests" / "data" / "cases"
-LEAD, PAPER = {"heuristic": EXAMPLES / "lead.py"}, {"heuristic": CASES / "short-paper.py"}
+EXAMPLES = HERE.parent / "docs" / "examples"
+CASES = HERE.parent / "tests" / "data" / "cases"
+LEAD = {"heuristic": EXAMPLES / "lead.py"}
+PAPER = {"heuristic": CASES / "short-paper.py"}
 THREAT = {"heuristic": CASES / "threat.py"}
 RANKED = {
     "heuristic_source": (EXAMPLES / "lead.py").read_text(encoding="utf-8")
@@ -88,7 +90,8 @@ def evaluate(game, me):
     return (me.score + me.table.maki / 2 + 0.1 * max(waiting) - scores[-1]) / 50
 """
 }
-GREEDY, TUNED = {"rollout_policy": "heuristic"}, {"selection": "ucb1_tuned"}
+GREEDY = {"rollout_policy": "heuristic"}
+TUNED = {"selection": "ucb1_tuned"}
 # Each agent's changes to `basic`, and the players at its table.
 FITTED = {
     "ucb1_tuned": (TUNED, 3),
@@ -124,6 +127,7 @@ CHECKED = {
     "widening.py": ({"heuristic": CASES / "search" / "widening.py", "expansion": "best_first"}, 3),
     "tables, greedy rollouts, 4 players": (TABLES | GREEDY | {"own_randomness": 0.2}, 4),
 }
+TREE_DEPTH = 3.3  # picks, in a usual playout
 YARDSTICK = Agent({"iterations": 200})
 MILLISECONDS, BASIC_PER_MS, RUNS = 40, 11, 3
 
@@ -159,8 +163,8 @@ def in_tag(agent: Agent, players: int, classpath: str) -> tuple[float, float, fl
 def here(agent: Agent, players: int) -> float:
     """Iterations of a mean decision."""
     played, single = (
-        sushisweep.match(one, against="random", players=players, games=64, rules="tag-2026")
-        for one in (agent, agent.replace({"iterations": 1, "tag_speed": 1}))
+        sushisweep.match(player, against="random", players=players, games=64, rules="tag-2026")
+        for player in (agent, agent.replace({"iterations": 1, "tag_speed": 1}))
     )
     return played.iterations / single.iterations
 
@@ -171,7 +175,7 @@ def fit(classpath: str) -> None:
         agent = Agent(changes)
         iterations, milliseconds, speed = in_tag(agent, players, classpath)
         picks = 20_000 / here(agent.replace({"budget_calls": 20_000}), players)
-        outside = max(0, picks - 3.3) * bool(agent["rollout_length"])  # a tree is that deep
+        outside = max(0, picks - TREE_DEPTH) if agent["rollout_length"] else 0
         per_call = {}
         for purpose in agent.description.routines:
             routine = linked(agent.description, purpose, Table(players, "tag-2026")).routine

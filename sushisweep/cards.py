@@ -3,14 +3,22 @@
 from dataclasses import dataclass
 
 CARD_NAMES = (
-    "tempura", "sashimi", "dumpling", "maki1", "maki2", "maki3",
-    "egg", "salmon", "squid", "wasabi", "chopsticks", "pudding",
-)  # fmt: skip
+    "tempura",
+    "sashimi",
+    "dumpling",
+    "maki1",
+    "maki2",
+    "maki3",
+    "egg",
+    "salmon",
+    "squid",
+    "wasabi",
+    "chopsticks",
+    "pudding",
+)
 CARDS = len(CARD_NAMES)
-(
-    TEMPURA, SASHIMI, DUMPLING, MAKI1, MAKI2, MAKI3,
-    EGG, SALMON, SQUID, WASABI, CHOPSTICKS, PUDDING,
-) = range(CARDS)  # fmt: skip
+TEMPURA, SASHIMI, DUMPLING, MAKI1, MAKI2, MAKI3 = range(6)
+EGG, SALMON, SQUID, WASABI, CHOPSTICKS, PUDDING = range(6, CARDS)
 NO_CARD = CARDS
 
 POINT_SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")

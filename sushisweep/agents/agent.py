@@ -206,7 +206,8 @@ class Agent(Mapping[str, Any]):
         vars(self).pop("description", None)
         check_budget(self.description)
         check_combination(self.description, self.file)
-        low, high = self.built_in["lower_bound"], self.built_in["upper_bound"]
+        low = self.built_in["lower_bound"]
+        high = self.built_in["upper_bound"]
         if low > high:
             raise InputError(f"lower_bound ({low}) is above upper_bound ({high}); swap them")
 

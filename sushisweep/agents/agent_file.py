@@ -42,7 +42,9 @@ def load_agent(
     """
     if not isinstance(changes or {}, Mapping):
         raise InputError(f"expected a table of keys and values, not {shown(changes)}")
-    supplied = {key: v for key, v in (changes or {}).items() if fold(str(key)) == "heuristic"}
+    supplied = {
+        key: value for key, value in (changes or {}).items() if fold(str(key)) == "heuristic"
+    }
     agent = _unchanged(source, Path(relative_to or ""), start, supplied).replace(changes or {})
     agent = agent.with_written(agent.written | _parameter_names(agent, changes or {}))
     is_stored = isinstance(source, Mapping) and "tag_speed" in source
@@ -103,15 +105,17 @@ def _label_and_agent(text: str, folder: Path) -> tuple[str, str] | None:
 
 
 def agent_files(folder: Path) -> list[Path]:
-    inside = sorted(one for one in folder.iterdir() if not one.name.startswith("."))
-    return [one for one in inside if one.suffix.lower() in (".toml", ".json") and one.is_file()]
+    visible = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    return [
+        path for path in visible if path.suffix.lower() in (".toml", ".json") and path.is_file()
+    ]
 
 
 def stands_for_winner(folder: Path) -> bool:
     """It is a run's folder, or holds nothing else of one but its winner."""
     if not os.path.isfile(folder / WINNER):
         return False
-    others = {one.name for one in agent_files(folder)} - {WINNER, "summary.json"}
+    others = {path.name for path in agent_files(folder)} - {WINNER, "summary.json"}
     return "run.json" in others or not others
 
 
@@ -142,12 +146,14 @@ def implied_rules(*groups: Sequence[Agent]) -> str:
 
 
 def _note_unread_file(table: Mapping[str, Any], path: Path) -> None:
-    stored, named = table.get("heuristic_source"), path.parent / str(table.get("heuristic"))
+    stored = table.get("heuristic_source")
+    named = path.parent / str(table.get("heuristic"))
     if stored and os.path.isfile(named) and read_text(named) != stored:
         log.warning(
             "%s holds its own heuristic, which differs from %s. To play that file instead, "
             "remove heuristic_source.",
-            *(path, named),
+            path,
+            named,
         )
 
 
@@ -212,7 +218,7 @@ def agent_text(agent: Agent, format: str = "toml", tag_class: str | None = None)
         raise InputError("a TAG class is only for TAG's format; add --format tag")
     if format == "json":
         return json.dumps(agent.spelled_out, indent=2) + "\n"
-    source_last = sorted(
-        agent.spelled_out.items(), key=lambda pair: pair[0] == "heuristic_source" and bool(pair[1])
-    )
-    return tomli_w.dumps(dict(source_last), multiline_strings=True)
+    table = agent.spelled_out
+    if agent.file:
+        table["heuristic_source"] = table.pop("heuristic_source")  # the long text goes last
+    return tomli_w.dumps(table, multiline_strings=True)

@@ -144,7 +144,8 @@ def allowance(
     rollout_pick_cost = 0
     if budget.unit == BudgetUnit.FORWARD_MODEL_CALLS:
         amount = int(budget.amount)
-        iteration_cost, pick_cost = 0, 1
+        iteration_cost = 0
+        pick_cost = 1
     else:
         amount = max(1, round(budget.amount * budget.tag_speed * _NANOSECONDS_PER_MS))
         iteration_cost, pick_cost = search_prices(description)

@@ -42,7 +42,8 @@ class Edge:
         return facts & self.needs == self.needs and not facts & self.forbids
 
     def __str__(self) -> str:
-        a, b = CARD_NAMES[self.better], CARD_NAMES[self.worse]
+        a = CARD_NAMES[self.better]
+        b = CARD_NAMES[self.worse]
         return f"{a}+{b} > {b}+{a}" if self.is_order else f"{a} > {b}"
 
 
@@ -84,7 +85,8 @@ def _exact_rules() -> list[str]:
     """One order of every pair, except where only search can tell which order is better."""
     rules = ["wasabi+squid > squid+wasabi"]
     for low, high in itertools.combinations(range(CARDS), 2):
-        a, b = CARD_NAMES[high], CARD_NAMES[low]
+        a = CARD_NAMES[high]
+        b = CARD_NAMES[low]
         if high == WASABI and low in (EGG, SALMON):
             rules.append(f"{a}+{b} > {b}+{a} if free_wasabi")
         elif (high, low) != (WASABI, SQUID):

@@ -17,13 +17,38 @@ log = logging.getLogger("sushisweep")
 
 BUILT_IN = "search."  # before a built-in parameter whose name a keyword has
 # Names that a keyword would share with something else in a file or a table.
-_TAKEN = frozenset({
-    *map(fold, budgets.KEYS), "search", "heuristic", "heuristicsource",
-    "base", "name", "class", "agent", "space", "study", "experiments", "seed", "rules", "players",
-    "opponents", "fixedorder", "trial", "state", "games", "wins", "draws", "seconds", "generation",
-    *(measure + end for measure in ("winrate", "meanscore", "meanmargin", "meanrank")
-      for end in ("", "low", "high")),
-})  # fmt: skip
+_TAKEN = frozenset(
+    {
+        *map(fold, budgets.KEYS),
+        "search",
+        "heuristic",
+        "heuristicsource",
+        "base",
+        "name",
+        "class",
+        "agent",
+        "space",
+        "study",
+        "experiments",
+        "seed",
+        "rules",
+        "players",
+        "opponents",
+        "fixedorder",
+        "trial",
+        "state",
+        "games",
+        "wins",
+        "draws",
+        "seconds",
+        "generation",
+        *(
+            measure + end
+            for measure in ("winrate", "meanscore", "meanmargin", "meanrank")
+            for end in ("", "low", "high")
+        ),
+    }
+)
 
 
 @functools.lru_cache(maxsize=256)
@@ -39,7 +64,7 @@ def heuristic_file(name: str, source: str) -> HeuristicFile:
 def built_in_keys(file: HeuristicFile | None) -> dict[str, str]:
     """The name by which an agent with this file knows each built-in parameter."""
     own = {*map(fold, file.keywords if file else ())}
-    return {name: BUILT_IN * (fold(name) in own) + name for name in PARAMETERS}
+    return {name: BUILT_IN + name if fold(name) in own else name for name in PARAMETERS}
 
 
 @functools.lru_cache(maxsize=256)
@@ -50,7 +75,8 @@ def parameters_with(file: HeuristicFile | None) -> dict[str, Parameter]:
 
 
 def _parameter(file: HeuristicFile, name: str) -> Parameter:
-    default, meaning = file.keywords[name].default, file.meaning_of(name)
+    default = file.keywords[name].default
+    meaning = file.meaning_of(name)
     made = Parameter(name, default, meaning or f"a keyword of {file.name}", file=file.name)
     if not isinstance(default, str):
         return replace(made, low=-limits.KEYWORD, high=limits.KEYWORD)
@@ -68,20 +94,31 @@ def carried_over(
     overruled: set[str],
 ) -> dict[str, Any]:
     """A new file's keywords. Those that were tuned keep their values, or are named as unused."""
-    keywords: dict[str, Any] = {n: k.default for n, k in (file.keywords if file else {}).items()}
+    declared = file.keywords if file else {}
+    keywords: dict[str, Any] = {name: keyword.default for name, keyword in declared.items()}
+    # A copy of a shipped file takes over the weights that were tuned for the original.
+    for name in keywords.keys() & PARAMETERS.keys() & values.keys():
+        if PARAMETERS[name].file and PARAMETERS[name].default == keywords[name]:
+            keywords[name] = values[built_in_keys(earlier)[name]]
+
     by_fold = {fold(name): name for name in keywords}
-    for both in keywords.keys() & PARAMETERS.keys() & values.keys():  # of a copy of a shipped file
-        if PARAMETERS[both].file and PARAMETERS[both].default == keywords[both]:
-            keywords[both] = values[built_in_keys(earlier)[both]]
-    for old, keyword in (earlier.keywords if earlier else {}).items():
-        name, value = by_fold.get(fold(old)), values[old]
-        if fold(old) in overruled:
+    place = file.name if file else "a built-in evaluation"
+    for old_name, old_keyword in (earlier.keywords if earlier else {}).items():
+        if fold(old_name) in overruled:
             continue
-        if name and value != keyword.default:
-            keywords[name] = parameters_with(file)[name].read(value)
-        elif value != keyword.default or (name and keywords[name] != value):
-            why = "was not tuned, and has a new default in" if name else "is no keyword of"
-            where = file.name if file else "a built-in evaluation"
-            shown = value if isinstance(value, str) else f"{value:g}"
-            log.warning("%s = %s is not used: it %s %s.", old, shown, why, where)
+        new_name = by_fold.get(fold(old_name))
+        value = values[old_name]
+        was_tuned = value != old_keyword.default
+        text = value if isinstance(value, str) else f"{value:g}"
+        if new_name and was_tuned:
+            keywords[new_name] = parameters_with(file)[new_name].read(value)
+        elif was_tuned:
+            log.warning("%s = %s is not used: it is no keyword of %s.", old_name, text, place)
+        elif new_name and keywords[new_name] != value:
+            log.warning(
+                "%s = %s is not used: it was not tuned, and has a new default in %s.",
+                old_name,
+                text,
+                place,
+            )
     return keywords

@@ -21,8 +21,10 @@ class Policy(Agent):
         if not callable(function):
             raise InputError(f"a Policy needs a function, not {shown(function)}")
         super().__init__({"search": "none"})
-        self.function, self.label = function, values.text(name, "a Policy's name")
-        self.name, self._named_values = name, self._values
+        self.function = function
+        self.label = values.text(name, "a Policy's name")
+        self.name = name
+        self._named_values = self._values
 
     def replace(self, changes: Mapping[str, Any]) -> "Agent":
         if changes:

@@ -105,7 +105,8 @@ class Arena:
     """Plays matchups side by side. Results never depend on the backend or on timing."""
 
     def __init__(self, backend: Backend, on_games: Callable[[int], None] | None = None) -> None:
-        self.backend, self.on_games = backend, on_games
+        self.backend = backend
+        self.on_games = on_games
         self.pending = 0
         self._waiting: deque[_Order] = deque()
         self._running: dict[Batch, _Order] = {}

@@ -41,7 +41,8 @@ class Batch:
             [[0, *map(agents.index, lineup.order_of(game))] for game in range(lineup.period)]
         )
         if explains := self.watch == "explained":  # its searches must hold its own seat alone
-            agents, tables[:, 1:] = [self.agent, *agents], tables[:, 1:] + 1
+            agents = [self.agent, *agents]
+            tables[:, 1:] = tables[:, 1:] + 1
         after_own = (np.arange(players) - numbers[:, None]) % players
         seating = tables[numbers[:, None] % lineup.period, after_own]
         played = play_games(
@@ -52,10 +53,14 @@ class Batch:
 
 def tally_of(played: Played, is_own: NDArray[np.bool_], keep: bool = False) -> Tally:
     """`is_own` marks one seat of each game."""
-    scores, games = played.scores, len(is_own)
-    own, others = scores[is_own], scores[~is_own].reshape(games, -1)
-    ahead, level = played.ahead[is_own], played.level[is_own]
-    margins, half_ranks = own - others.max(axis=1), 2 + 2 * ahead + level
+    scores = played.scores
+    games = len(is_own)
+    own = scores[is_own]
+    others = scores[~is_own].reshape(games, -1)
+    ahead = played.ahead[is_own]
+    level = played.level[is_own]
+    margins = own - others.max(axis=1)
+    half_ranks = 2 + 2 * ahead + level
     close = margins.clip(-CLOSE, CLOSE)
     own_iterations, depth, nodes, branches = played.effort[is_own].sum(axis=0).tolist()
     return Tally(
@@ -98,7 +103,8 @@ def _explainable(agent: Agent, lineup: Lineup) -> int:
 
 
 def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
-    count, left = len(matchup.lineups), matchup.games
+    count = len(matchup.lineups)
+    left = matchup.games
     for place, lineup in enumerate(matchup.lineups):
         ends = matchup.first, matchup.first + matchup.games
         start, stop = (-(-(game - place) // count) for game in ends)
@@ -110,6 +116,7 @@ def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
             size = MOST_BLOCKS * LANES if matchup.one_seating else batch_size(left, cores)
             if matchup.watch == "explained":
                 size = _explainable(matchup.agent, lineup)
-            taken, numbers = numbers[:size], numbers[size:]
+            taken = numbers[:size]
+            numbers = numbers[size:]
             left -= len(taken)
             yield Batch(matchup.agent, lineup, matchup.rules, seed, taken, matchup.watch)

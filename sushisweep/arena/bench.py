@@ -47,11 +47,13 @@ def _compile_target() -> tuple[str, int]:
 
 
 def bench(threads: int | None = None, games: int | None = None, seed: int = 0) -> dict[str, Any]:
-    games, seed = None if games is None else checked_games(games), checked_seed(seed)
+    games = None if games is None else checked_games(games)
+    seed = checked_seed(seed)
     with Arena(Threads(threads)) as arena:
         began = time.perf_counter()
         arena.prepare()
-        compile_seconds, most = time.perf_counter() - began, arena.backend.cores
+        compile_seconds = time.perf_counter() - began
+        most = arena.backend.cores
     rows = []
     for name, (agent, players) in workloads().items():
         for count in sorted({1, most}):

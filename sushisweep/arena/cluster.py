@@ -45,7 +45,8 @@ class Cluster:
             self._address = _checked_address(scheduler)
             self._client = self._connect()
         elif isinstance(scheduler, distributed.Client) and not scheduler.asynchronous:
-            self._address, self._client = getattr(scheduler.scheduler, "address", ""), scheduler
+            self._address = getattr(scheduler.scheduler, "address", "")
+            self._client = scheduler
             versions = self._answer_to(lambda: self._client.sync(self._client.scheduler.versions))
             _check_versions(f"the scheduler at {self._address}", versions)
         else:
@@ -161,7 +162,8 @@ class Cluster:
                 future.cancel()
         if not threads and self._threads != {}:
             log.warning("The scheduler at %s has no workers. Waiting for one.", self._address)
-        self._threads, self._next_roll_call = threads, time.monotonic() + _ROLL_CALL_SECONDS
+        self._threads = threads
+        self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
 
     def _answer_to(self, call: Callable[[], Result]) -> Result:
         try:
@@ -235,7 +237,8 @@ def _check_versions(who: str, versions: dict[str, Any]) -> None:
         python = ".".join(packages["python"].split(".")[:2])
         return f"Dask {packages['distributed']} on Python {python}"
 
-    theirs, ours = described(versions["packages"]), described(get_versions()["packages"])
+    theirs = described(versions["packages"])
+    ours = described(get_versions()["packages"])
     if theirs != ours:
         raise SushisweepError(f"{who} has {theirs}, but this has {ours}; install the same on both")
 

@@ -1,4 +1,4 @@
-"""Hashes that tell a change in play from a refactoring."""
+"""The signature: a hash of fixed games, which tells a change in play from a refactoring."""
 
 import functools
 from typing import Any
@@ -30,46 +30,91 @@ def rollout_weight(game, me, card):
 def final(child, node):
     return child.my_value
 """
-_TAG, _RHEA = {"search": "tag_mcts"}, {"search": "rhea", "iterations": 3, "horizon": 4}
+_TAG = {"search": "tag_mcts"}
+_RHEA = {"search": "rhea", "iterations": 3, "horizon": 4}
 # Between them these use every search and option. They name no preset, which may be retuned.
-# fmt: off
 PROBES: list[dict[str, Any]] = [
     {},
     {"search": "none"},
     {"evaluation": "paper", "k": 0.3, "selection": "ucb1_tuned", "rave_k": 20, "bias_weight": 1},
-    {"evaluation": "paper", "rollout_policy": "heuristic", "end_value": "score", "k": 0.1,
-     "opponent_score_weight": 0.3, "opponent_pudding_weight": 1, "rollout_length": 5},
+    {
+        "evaluation": "paper",
+        "rollout_policy": "heuristic",
+        "end_value": "score",
+        "k": 0.1,
+        "opponent_score_weight": 0.3,
+        "opponent_pudding_weight": 1,
+        "rollout_length": 5,
+    },
     {"evaluation": "leader", "k": 5, "action_graph": "heuristic", "graph_widening": 5},
     {"evaluation": "score", "k": 3, "action_graph": "dominance", "k_end_factor": 0.2},
     {"evaluation": "win_only", "information_set": True, "rollout_until": "game"},
-    {"evaluation": "win_chance", "information_set": True, "opponent_model": "selfish",
-     "root_policy": "halving", "rollout_until": "round", "rollout_policy": "guided",
-     "adaptation": 0.3, "action_graph": "exact", "max_depth": 1},
+    {
+        "evaluation": "win_chance",
+        "information_set": True,
+        "opponent_model": "selfish",
+        "root_policy": "halving",
+        "rollout_until": "round",
+        "rollout_policy": "guided",
+        "adaptation": 0.3,
+        "action_graph": "exact",
+        "max_depth": 1,
+    },
     {"search": "first"},
     {"search": "none", "rollout_policy": "learned"},
-    {"rollout_policy": "learned", "adaptation": 1, "root_policy": "halving", "root_prior": 0.4,
-     "voters": 3, "action_graph": "heuristic", "preferences": ["pudding > egg"]},
+    {
+        "rollout_policy": "learned",
+        "adaptation": 1,
+        "root_policy": "halving",
+        "root_prior": 0.4,
+        "voters": 3,
+        "action_graph": "heuristic",
+        "preferences": ["pudding > egg"],
+    },
     {"heuristic_source": _FILE, "rollout_policy": "heuristic", "bias_weight": 2, "iterations": 15},
-    {"heuristic_source": _FILE + _CARD_VALUE, "rollout_policy": "guided", "bias_weight": 2,
-     "iterations": 0, "budget_ms": 3},
+    {
+        "heuristic_source": _FILE + _CARD_VALUE,
+        "rollout_policy": "guided",
+        "bias_weight": 2,
+        "iterations": 0,
+        "budget_ms": 3,
+    },
     {"iterations": 0, "budget_calls": 500, "voters": 4, "evaluation": "win_plus"},
-    _TAG | {"information_set": True, "tree_policy": "ucb_tuned", "evaluation": "leader"},
-    _TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "final_choice": "robust",
-            "paranoid": True, "rollout_termination": "end_turn", "voters": 2},
-    _TAG | {"opponent_tree": "multi_tree", "tree_policy": "alpha_go", "evaluation": "ordinal",
-            "information_set": True, "rollout_termination": "end_action"},
-    _TAG | {"opponent_tree": "self_only", "rollout_unit": "turn", "rollout_per_player": True,
-            "rollout_length": 2, "rollout_termination": "start_action"},
-    _TAG | {"rollout_unit": "round", "rollout_length": 1, "rollout_policy": "guided"},
-    _TAG | {"rollout_termination": "end_round", "iterations": 0, "budget_calls": 600},
-    _RHEA | {"evaluation": "pure_score"},
-    _RHEA | {"parent_selection": "rank", "crossover": "one_point", "shift_left": True},
-    _RHEA | {"crossover": "two_point", "mutation_count": 2, "heuristic_source": _FILE},
-    _RHEA | {"crossover": "none", "iterations": 0, "budget_ms": 8},
+    {**_TAG, "information_set": True, "tree_policy": "ucb_tuned", "evaluation": "leader"},
+    {
+        **_TAG,
+        "tree_policy": "ucb_tuned",
+        "normalise_rewards": False,
+        "final_choice": "robust",
+        "paranoid": True,
+        "rollout_termination": "end_turn",
+        "voters": 2,
+    },
+    {
+        **_TAG,
+        "opponent_tree": "multi_tree",
+        "tree_policy": "alpha_go",
+        "evaluation": "ordinal",
+        "information_set": True,
+        "rollout_termination": "end_action",
+    },
+    {
+        **_TAG,
+        "opponent_tree": "self_only",
+        "rollout_unit": "turn",
+        "rollout_per_player": True,
+        "rollout_length": 2,
+        "rollout_termination": "start_action",
+    },
+    {**_TAG, "rollout_unit": "round", "rollout_length": 1, "rollout_policy": "guided"},
+    {**_TAG, "rollout_termination": "end_round", "iterations": 0, "budget_calls": 600},
+    {**_RHEA, "evaluation": "pure_score"},
+    {**_RHEA, "parent_selection": "rank", "crossover": "one_point", "shift_left": True},
+    {**_RHEA, "crossover": "two_point", "mutation_count": 2, "heuristic_source": _FILE},
+    {**_RHEA, "crossover": "none", "iterations": 0, "budget_ms": 8},
     {"heuristic_source": _SEARCH, "expansion": "select", "voters": 2},
-    _TAG | {"heuristic_source": _SEARCH, "expansion": "best_first", "opponent_tree": "multi_tree"},
+    {**_TAG, "heuristic_source": _SEARCH, "expansion": "best_first", "opponent_tree": "multi_tree"},
 ]
-# fmt: on
 
 
 @functools.cache

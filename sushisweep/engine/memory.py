@@ -1,4 +1,4 @@
-"""The large memory of searches, which each thread keeps, since fresh pages cost the system time."""
+"""The memory for trees and populations. Each thread reuses its own, as mapping pages is slow."""
 
 import functools
 import math
@@ -39,7 +39,7 @@ class Needs(NamedTuple):
 
 
 @functools.cache
-def _root_logs() -> NDArray[np.float32]:
+def _sqrt_logs() -> NDArray[np.float32]:
     # The C library's logarithm, not NumPy's, whose last bit depends on the processor.
     roots = [math.sqrt(math.log(visits + 1)) for visits in range(limits.ITERATIONS + 2)]
     return np.array(roots, np.float32)
@@ -47,27 +47,36 @@ def _root_logs() -> NDArray[np.float32]:
 
 class Memory:
     def __init__(self, needs: Needs) -> None:
-        self.needs, self.lanes = needs, needs.lanes
+        self.needs = needs
+        self.lanes = needs.lanes
         self.pages = allocate(Page, 1 + self.lanes * needs.pages)
         self._extras = allocate(Extras, len(self.pages))
-        self._states = allocate(State, LANES + self.lanes * needs.states)
+        self.states = allocate(State, LANES + self.lanes * needs.states)
         self.populations = allocate(Population, LANES if needs.states else 1)
 
     def attach(self, search: Search) -> None:
         tree, evolution = search.tree, search.evolution
-        tree.pages, tree.extras, tree.root_logs = self.pages, self._extras, _root_logs()
-        tree.visits, tree.totals = self.pages.all.visits, self.pages.all.total
-        tree.links, tree.squares = self.pages.all.link, self._extras.all.squares
-        tree.slot_tags.flat, tree.lane_numbers = range(CHOICES), range(LANES)
+        tree.pages = self.pages
+        tree.extras = self._extras
+        tree.sqrt_logs = _sqrt_logs()
+        tree.visits = self.pages.all.visits
+        tree.totals = self.pages.all.total
+        tree.links = self.pages.all.link
+        tree.squares = self._extras.all.squares
+        tree.slot_tags.flat = range(CHOICES)
+        tree.lane_numbers = range(LANES)
         scene = search.evaluator.scene
-        scene.page, scene.extras = self.pages, self._extras
+        scene.page = self.pages
+        scene.extras = self._extras
         set_up(scene)
-        evolution.states, evolution.populations = self._states, self.populations
+        evolution.states = self.states
+        evolution.populations = self.populations
 
 
 def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
     """A playout adds at most one node to each tree."""
-    pages, states = MAX_PAGES, 0
+    pages = MAX_PAGES
+    states = 0
     for description in descriptions:
         if description.algorithm == Algorithm.RHEA:
             states = max(states, stored_genes(description))
@@ -81,6 +90,6 @@ def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
 def shared_memory(needs: Needs) -> Memory:
     memory: Memory | None = getattr(_per_thread, "memory", None)
     if memory is None or memory.needs != needs:
-        _per_thread.memory = memory = None
+        _per_thread.memory = memory = None  # so that the old is freed first
         _per_thread.memory = memory = Memory(needs)
     return memory

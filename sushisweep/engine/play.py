@@ -12,7 +12,7 @@ from sushisweep.cards import (
     POINT_SOURCES,
     ROUNDS,
 )
-from sushisweep.engine.game.occasions import DEAL, PICK, occasion
+from sushisweep.engine.game.counters import DEAL, PICK, counter
 from sushisweep.engine.game.rules import draw, end_round, reveal
 from sushisweep.engine.game.scoring import (
     placing,
@@ -23,8 +23,8 @@ from sushisweep.engine.game.view import Beliefs, observe
 from sushisweep.engine.plan import AMAF
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.options.rave import reset_rave
-from sushisweep.engine.search.policies.greedy import watch_picks
+from sushisweep.engine.search.options.rave import reset_amaf
+from sushisweep.engine.search.policies.greedy import update_greedy_beliefs
 from sushisweep.engine.search.policies.learned import update_beliefs
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -82,13 +82,14 @@ class Session(Struct):
 
 @kernel
 def _deal(block: Block, rules: Rules) -> None:
-    game, size = block.game, turns_per_round(rules)
+    game = block.game
+    size = turns_per_round(rules)
     left = -game.round * rules.players * size
     for card in range(CARDS):
         left += rules.deck[card]
     for seat in range(rules.players):
         for drawn in range(size):
-            label = occasion(DEAL, game.round, drawn, seat, 0)
+            label = counter(DEAL, game.round, drawn, seat, 0)
             for lane in range(LANES):
                 block.positions[drawn][lane] = scramble(block.seed[lane], label) % left
             left -= 1
@@ -103,11 +104,12 @@ def _is_stopped(session: Session) -> bool:
 
 @inline
 def _act(session: Session, player: int) -> None:
-    session.acting, session.search.player = player, session.players[player]
+    session.acting = player
+    session.search.player = session.players[player]
 
 
 @kernel
-def _answer(session: Session, asked: int) -> None:
+def _decide_gathered(session: Session, asked: int) -> None:
     decision, answer = session.search.decision, session.search.answer
     decision.seats = 0
     for slot in range(LANES):
@@ -116,7 +118,8 @@ def _answer(session: Session, asked: int) -> None:
         decision.seats |= 1 << decision.seat[slot]
     decide(session.search)
     for slot in range(asked):
-        block, lane = session.blocks[session.origins[slot] // LANES], session.origins[slot] % LANES
+        block = session.blocks[session.origins[slot] // LANES]
+        lane = session.origins[slot] % LANES
         picks = block.game.seats[decision.seat[slot]]
         participant = block.participants[decision.seat[slot]]
         (picks.second if decision.is_second_pick else picks.first)[lane] = answer.card[slot]
@@ -131,14 +134,18 @@ def _answer(session: Session, asked: int) -> None:
 def ask(session: Session, player: int, is_second: int) -> None:
     """Gather a player's decisions, from all seats and blocks, into full searches."""
     _act(session, player)
-    decision, rules, asked = session.search.decision, session.search.rules, 0
-    decision.is_second_pick, voters = is_second, session.search.player.plan.budget.voters
+    decision = session.search.decision
+    rules = session.search.rules
+    asked = 0
+    decision.is_second_pick = is_second
+    voters = session.search.player.plan.budget.voters
     decision.known.game.skips_records = not session.search.player.plan.reads_records
     for seat in range(rules.players):
         for index in range(session.block_count):
             block = session.blocks[index]
-            game, participant = block.game, block.participants[seat]
-            label = occasion(PICK, game.round, game.turn, seat, is_second)
+            game = block.game
+            participant = block.participants[seat]
+            label = counter(PICK, game.round, game.turn, seat, is_second)
             for lane in each((participant.due != 0) & (participant.agent == session.acting)):
                 seed = scramble(block.seed[lane], label)
                 for _ in range(voters):
@@ -152,23 +159,26 @@ def ask(session: Session, player: int, is_second: int) -> None:
                         lane,
                         rules,
                     )
-                    decision.seat[asked], decision.seeds[asked] = seat, seed
+                    decision.seat[asked] = seat
+                    decision.seeds[asked] = seed
                     session.origins[asked] = index * LANES + lane
                     decision.participant[asked] = session.origins[asked] * rules.players + seat
-                    asked, seed = asked + 1, scramble(seed, 0)
+                    asked = asked + 1
+                    seed = scramble(seed, 0)
                 if asked + voters > session.search_lanes:
                     if _is_stopped(session):
                         return
-                    _answer(session, asked)
+                    _decide_gathered(session, asked)
                     asked = 0
     if asked and not _is_stopped(session):
-        _answer(session, asked)
+        _decide_gathered(session, asked)
 
 
 @kernel
 def watch(session: Session, block: Block, seat: int) -> None:
     """Let the acting player learn from the picks that lie face down, where it has this seat."""
-    search, participant = session.search, block.participants[seat]
+    search = session.search
+    participant = block.participants[seat]
     player, evaluator = search.player, search.evaluator
     seated = (block.live != 0) & (participant.agent == session.acting)
     if player.rollout.adaptation == 0 or not any_of(seated):
@@ -181,17 +191,19 @@ def watch(session: Session, block: Block, seat: int) -> None:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
         if player.plan.statistics & AMAF:  # no search is under way
-            reset_rave(search.rave, evaluator.scene, search.rules.players)
-        watch_picks(
+            reset_amaf(search.rave, evaluator.scene, search.rules.players)
+        update_greedy_beliefs(
             participant.beliefs, evaluator, player, block.game, search.rules, stream, seat, seated
         )
 
 
 @kernel
-def _note_turn(block: Block, rules: Rules) -> None:
+def _log_turn(block: Block, rules: Rules) -> None:
     game = block.game
     for seat in range(rules.players):
-        down, participant, kinds = game.seats[seat], block.participants[seat], int16s(0)
+        down = game.seats[seat]
+        participant = block.participants[seat]
+        kinds = int16s(0)
         for card in range(CARDS):
             kinds |= where(hand_of(game, rules, seat)[card] > 0, int16s(1 << card), 0)
         participant.offered[game.round][game.turn] = kinds
@@ -205,7 +217,8 @@ def _note_turn(block: Block, rules: Rules) -> None:
 def finish_turn(block: Block, rules: Rules) -> None:
     game = block.game
     for seat in range(rules.players):
-        down, taken = game.seats[seat], game.records[seat].taken
+        down = game.seats[seat]
+        taken = game.records[seat].taken
         for card in range(CARDS):
             taken[card] += int8s(down.first == card) + (down.second == card)
     reveal(game, rules, block.live != 0)
@@ -256,7 +269,7 @@ def next_turn(session: Session) -> None:
                     watch(session, session.blocks[index], seat)
     for index in range(session.block_count):
         block = session.blocks[index]
-        _note_turn(block, rules)
+        _log_turn(block, rules)
         finish_turn(block, rules)
         if hand_size(block.game, rules) == 0:
             finish_round(block, rules)

@@ -26,7 +26,8 @@ def check_precision(agent: Agent, values: NDArray[np.float64]) -> None:
     varies = spreads > _ROUNDING * sizes
     is_lost = varies & (sizes > _SMALL) & (sizes > most_ratio * spreads)
     if 4 * is_lost.sum() > varies.sum():
-        size, spread = np.median(sizes[is_lost]), np.median(spreads[is_lost])
+        size = np.median(sizes[is_lost])
+        spread = np.median(spreads[is_lost])
         raise InputError(
             f"{agent['heuristic']}: evaluate() gives values of about {size:.6g} that differ by "
             f"only about {spread:.2g}. The search keeps seven digits, so it would lose those "

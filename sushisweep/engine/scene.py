@@ -122,7 +122,8 @@ def tie_marks() -> NDArray[np.uint16]:
     So few random rows would favour some children. Each new child therefore takes every rank in
     turn among the rows that have the same leader, and each of the first n leads as often.
     """
-    draws, orders = random.Random(0), [[0] for _ in range(TIE_ROWS)]
+    draws = random.Random(0)
+    orders = [[0] for _ in range(TIE_ROWS)]
     for child in range(1, CHOICES):
         orders.sort(key=lambda order: (order[-1], draws.random()))
         for row, order in enumerate(orders):
@@ -141,15 +142,20 @@ def note_fault(evaluator: Evaluator, purpose: int, game: Game, lane: int) -> Non
     fault, scene = evaluator.fault, evaluator.scene
     if fault.has_happened:
         return
-    fault.has_happened, fault.purpose, fault.lane, fault.game = 1, purpose, lane, game
+    fault.has_happened = 1
+    fault.purpose = purpose
+    fault.lane = lane
+    fault.game = game
     fault.scene = scene
     if purpose != Purpose.SELECT and purpose != Purpose.FINAL:
         return
     for index in range(scene.quad_count):
         quad = scene.quads[index]
         if lane_of(quad) == lane:
-            page, own = locate(quad % TIES)[0], quad % LANE // TIES % CHOICES // SLOTS
-            fault.pages[own], fault.extras[own] = scene.page[page], scene.extras[page]
+            page = locate(quad % TIES)[0]
+            own = quad % LANE // TIES % CHOICES // SLOTS
+            fault.pages[own] = scene.page[page]
+            fault.extras[own] = scene.extras[page]
 
 
 @kernel
@@ -162,7 +168,8 @@ def run(
     watched: Mask,
 ) -> None:
     """For `scene.me`. A file's draws follow from the stream, the turn, the seat and the purpose."""
-    scene, routine = evaluator.scene, player.routines[purpose]
+    scene = evaluator.scene
+    routine = player.routines[purpose]
     scene.watched = watched
     if routine.draws:
         turn = int32s(game.lane_round) * HAND_PLUS_PLAYERS + int32s(game.lane_turn)
@@ -176,21 +183,33 @@ def run(
 
 @inline
 def run_for_seat(
-    evaluator: Evaluator, player: Player, purpose: int, game: Game, stream: RandomStream, seat: int,
+    evaluator: Evaluator,
+    player: Player,
+    purpose: int,
+    game: Game,
+    stream: RandomStream,
+    seat: int,
     watched: Mask,
-) -> None:  # fmt: skip
+) -> None:
     """In lanes that all stand at the game's own turn."""
     scene = evaluator.scene
-    scene.me, scene.mover, scene.is_stale = seat, seat, ~evaluator.asked[purpose] >> seat & 1
+    scene.me = seat
+    scene.mover = seat
+    scene.is_stale = ~evaluator.asked[purpose] >> seat & 1
     evaluator.asked[purpose] |= 1 << seat
     run(evaluator, player, purpose, game, stream, watched)
 
 
 @kernel
 def evaluate(
-    evaluator: Evaluator, player: Player, game: Game, rules: Rules, stream: RandomStream,
-    seats: Lanes, watched: Mask,
-) -> Lanes:  # fmt: skip
+    evaluator: Evaluator,
+    player: Player,
+    game: Game,
+    rules: Rules,
+    stream: RandomStream,
+    seats: Lanes,
+    watched: Mask,
+) -> Lanes:
     """What the game is worth to a seat in each lane."""
     scene = evaluator.scene
     scene.me = seats

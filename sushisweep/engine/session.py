@@ -1,6 +1,7 @@
-"""The door between Python and the kernels."""
+"""Python's entry to the engine: the memory for some games, and the jobs that run on it."""
 
 import functools
+import math
 import threading
 from collections.abc import Callable, Sequence
 from enum import IntEnum
@@ -30,7 +31,7 @@ from sushisweep.engine.player import Player
 from sushisweep.engine.precision import check_precision
 from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decide import decide
-from sushisweep.engine.search.policies.features import describe_cards, survey_table
+from sushisweep.engine.search.policies.features import compute_shared_features, describe_cards
 from sushisweep.engine.search.rhea.evolution import Remembered
 from sushisweep.engine.simd.jit import Entry
 from sushisweep.engine.simd.layout import LANES, Many, address, allocate
@@ -65,7 +66,8 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     For the picks, `seat` is the number of a player.
     """
     session = _session_at(session_address)
-    search, block = session.search, session.blocks[0]
+    search = session.search
+    block = session.blocks[0]
     if job == Job.PLAY:
         play_games(session)
     elif job == Job.BEGIN:
@@ -77,7 +79,9 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.DECIDE:
         decide(search)
     elif job == Job.EVALUATE:
-        evaluator, game, asked = search.evaluator, search.playout.game, search.decision.asked != 0
+        evaluator = search.evaluator
+        game = search.playout.game
+        asked = search.decision.asked != 0
         evaluator.scene.viewer = seat
         stream = search.playout.stream
         set_key(stream, search.decision.seeds, 0)
@@ -89,7 +93,7 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.END_ROUND:
         finish_round(block, search.rules)
     elif job == Job.DESCRIBE:
-        survey_table(search.learned.features, block.game, search.rules)
+        compute_shared_features(search.learned.features, block.game, search.rules)
         describe_cards(search.learned.features, block.game, search.rules, seat)
 
 
@@ -108,17 +112,21 @@ class Engine:
         games: int = 1,
         stop: NDArray[np.int8] | None = None,
     ) -> None:
-        self.players, self.games, self.table = players, games, Table(players, rules)
+        self.players = players
+        self.games = games
+        self.table = Table(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._players = allocate(Player, max(1, len(agents)))
         self._needs = needs_of((agent.description for agent in agents), players)
-        self.blocks = allocate(Block, -(-games // LANES))
+        self.blocks = allocate(Block, math.ceil(games / LANES))
         self.game_state = [self.blocks.records]
         self.session = session = self._sessions[0]
         self.search = session.search
-        session.blocks, session.block_count = self.blocks, len(self.blocks)
-        session.players, session.player_count = self._players, len(agents)
+        session.blocks = self.blocks
+        session.block_count = len(self.blocks)
+        session.players = self._players
+        session.player_count = len(agents)
         session.search_lanes = self._needs.lanes
         session.stop = np.zeros(1, np.int8) if stop is None else stop
         self._use_memory(shared_memory(self._needs), threading.get_ident())
@@ -168,7 +176,8 @@ class Engine:
         self, seed: int, numbers: NDArray[np.int64], seating: NDArray[np.int64]
     ) -> None:
         """`seating` has a row for each game: which of the agents has each seat."""
-        self.session.seed, self._all_blocks.number.flat[: self.games] = seed, numbers
+        self.session.seed = seed
+        self._all_blocks.number.flat[: self.games] = numbers
         for seat in range(self.players):
             Participant(self._all_blocks.participants.records[:, seat]).agent.flat[: self.games] = (
                 seating[:, seat]

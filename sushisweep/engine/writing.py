@@ -17,7 +17,8 @@ def write_player(player: Player, description: Description, table: Table) -> None
     for phase in ("selection", "expansion", "rollout", "backup", "final_choice", "rhea"):
         copy_phase(getattr(player, phase), getattr(description, phase))
 
-    inputs, work_per_call = {}, {}
+    inputs = {}
+    work_per_call = {}
     for purpose in description.routines:
         code = linked(description, purpose, table)
         routine = player.routines[purpose]

@@ -63,11 +63,14 @@ def _whole_lines(file: io.BufferedReader) -> Iterator[str]:
     """What has arrived and no more: a program at the other end may await an answer."""
     chunk = file.readline(4)
     characters = codecs.getincrementaldecoder(json.detect_encoding(chunk))(errors="replace")
-    decoder, rest = io.IncrementalNewlineDecoder(characters, translate=True), ""
+    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+    rest = ""
     while chunk:
         lines, end, rest = (rest + decoder.decode(chunk)).rpartition("\n")
         if len(rest) > limits.FILE_BYTES:
-            lines, end, rest = lines + end + rest, "\n", ""  # to be refused with its number
+            lines = lines + end + rest
+            end = "\n"
+            rest = ""  # to be refused with its number
         yield lines + end
         chunk = file.read1(65_536)
     yield rest + decoder.decode(b"", final=True)
@@ -75,17 +78,21 @@ def _whole_lines(file: io.BufferedReader) -> Iterator[str]:
 
 def _records(arrivals: Iterator[str], line: int = 1) -> Iterator[tuple[int, Any]]:
     """`text` always starts on `line`, and `start` is where the next record may begin in it."""
-    text, start, open_lists = "", 0, 0
+    text = ""
+    start = 0
+    open_lists = 0
     unfinished: json.JSONDecodeError | None = None
     for arrived in arrivals:
-        text, unfinished = text + arrived, None
+        text = text + arrived
+        unfinished = None
         while not unfinished:
             gap = _BETWEEN_RECORDS.match(text, start)
             assert gap is not None
             open_lists += gap[0].count("[") - gap[0].count("]")
             line_start = text.rfind("\n", 0, gap.end()) + 1
             line += text.count("\n", 0, line_start)
-            text, start = text[line_start:], gap.end() - line_start
+            text = text[line_start:]
+            start = gap.end() - line_start
             if start == len(text):
                 break
             if len(text.partition("\n")[0]) > limits.FILE_BYTES:

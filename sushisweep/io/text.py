@@ -112,7 +112,8 @@ def parse_toml(text: str) -> dict[str, Any]:
         return cast(dict[str, Any], _shallow(tomllib.loads(text)))
     except tomllib.TOMLDecodeError as error:
         fix = 'write each key once, as `key = value`, with words in straight "quotes"'
-        lines, line = text.split("\n"), re.search(r"at line (\d+)", str(error))
+        lines = text.split("\n")
+        line = re.search(r"at line (\d+)", str(error))
         culprit = f" in {shown(lines[int(line[1]) - 1])}" if line else ""
         raise InputError(f"not valid TOML: {error}{culprit}; {fix}") from None
     except (RecursionError, ValueError):

@@ -67,7 +67,8 @@ def keyed(table: object, names: Iterable[str], what: str = "key") -> dict[str, A
                 f"'{typed[name]}' and '{key}' are the same {what} with different values "
                 f"({shown(result[name])} and {shown(value)}); remove one"
             )
-        result[name], typed[name] = value, key
+        result[name] = value
+        typed[name] = key
     return result
 
 

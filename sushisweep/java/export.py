@@ -17,14 +17,16 @@ PACKAGE, STEM = "players.sushisweep", "Tuned"
 
 def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None) -> str:
     """Write the sources, player.json and README.md, all of them new. Returns the README."""
-    package, stem = package or PACKAGE, (stem or STEM).removesuffix("Player") or STEM
+    package = package or PACKAGE
+    stem = (stem or STEM).removesuffix("Player") or STEM
     for name, parts, example in ((package, package.split("."), PACKAGE), (stem, [stem], STEM)):
-        if not all(re.fullmatch(r"[A-Za-z]\w{0,99}", one, re.ASCII) for one in parts):
+        if not all(re.fullmatch(r"[A-Za-z]\w{0,99}", part, re.ASCII) for part in parts):
             raise InputError(f"{shown(name)} is not a Java name; write it like {example}")
     if reserved := KEYWORDS.intersection(package.split(".")) | {package.split(".")[0]} & {"java"}:
         raise InputError(f"Java keeps the word {shown(min(reserved))}; choose another package")
     description = agent.description
-    sources, kind = Sources(agent, package, stem), java_player(description)
+    sources = Sources(agent, package, stem)
+    kind = java_player(description)
     if kind == JavaPlayer.BRIDGE:
         table = sources.bridge()
     elif kind == JavaPlayer.OWN_SEARCH:

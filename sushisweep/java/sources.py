@@ -81,7 +81,9 @@ def _key_of(name: str) -> str:
 
 class Sources:
     def __init__(self, agent: Agent, package: str, stem: str) -> None:
-        self.agent, self.package, self.stem = agent, package, stem
+        self.agent = agent
+        self.package = package
+        self.stem = stem
         self.files: dict[str, str] = {}
         self.facts: set[str] = set()  # the parts of SushiView that are read
         self._draws = False
@@ -105,7 +107,8 @@ class Sources:
     def _translated(
         self, template: str, name: str, heuristic: Heuristic, **more: Any
     ) -> tuple[str, list[Setting]]:
-        file, values = heuristic.file, dict(heuristic.keywords)
+        file = heuristic.file
+        values = dict(heuristic.keywords)
         translation = Translation(file, values)
         self.facts |= translation.facts
         self._draws |= translation.draws
@@ -151,11 +154,14 @@ class Sources:
             has_base=has_base,
             ranks=ranks,
         )
-        return {"class": whole, **origin} | {one.key: one.value for one in settings} | base
+        return (
+            {"class": whole, **origin} | {setting.key: setting.value for setting in settings} | base
+        )
 
     def own_search(self) -> dict[str, Any]:
         agent, description = self.agent, self.agent.description
-        values, shipped = agent.built_in, []
+        values = agent.built_in
+        shipped = []
         self.facts |= {"search", "tree"}
         heuristic = self.heuristic(ranks=True)
         rollout = description.rollout
@@ -193,11 +199,14 @@ class Sources:
             else json.dumps("child.prior" in self.facts)
         )
         self.add(
-            "Search", f"{self.stem}Search", values=values,
+            "Search",
+            f"{self.stem}Search",
+            values=values,
             functions=agent.file.functions if agent.file else (),
-            shipped=shipped, reads_prior=reads_prior,
+            shipped=shipped,
+            reads_prior=reads_prior,
             ranker="cards" if is_guided else "params.heuristic",
-        )  # fmt: skip
+        )
         return self._player("Player", settings) | {"heuristic": heuristic}
 
     def stock_search(self) -> dict[str, Any]:
@@ -219,10 +228,13 @@ class Sources:
         keys |= tag_export.own_keys(agent, (name for name in played if name != "tag_speed"))
         origin = {FILE_KEY: keys.pop(FILE_KEY)} if agent.file else {}
         self.add(
-            "Adviser", f"{self.stem}Adviser", lines=agent_text(agent).split("\n"), rules=RULE_SETS,
-            keys={key: key for key in keys} | {key: BUILT_IN + name for name,
-            key in _TAGS_SPELLING.items()},
-        )  # fmt: skip
+            "Adviser",
+            f"{self.stem}Adviser",
+            lines=agent_text(agent).split("\n"),
+            rules=RULE_SETS,
+            keys={key: key for key in keys}
+            | {key: BUILT_IN + name for name, key in _TAGS_SPELLING.items()},
+        )
         # The adviser reads them by name, so only `python` needs a field.
         settings = [Setting(key, "", value) for key, value in keys.items()]
         python = Setting("python", "python", sys.executable, "a Python that has sushisweep")
@@ -235,7 +247,13 @@ class Sources:
         origin = {"search": self.agent["search"], **(origin or {})}
         self.add(template, f"{self.stem}Player", draws=self._draws)
         whole = self.add(
-            "Params", f"{self.stem}Params", settings=settings, budget=budget, origin=origin,
+            "Params",
+            f"{self.stem}Params",
+            settings=settings,
+            budget=budget,
+            origin=origin,
             has_heuristic=template == "Player",
-        )  # fmt: skip
-        return {"class": whole, **origin, **budget} | {one.key: one.value for one in settings}
+        )
+        return {"class": whole, **origin, **budget} | {
+            setting.key: setting.value for setting in settings
+        }

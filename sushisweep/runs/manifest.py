@@ -119,7 +119,7 @@ def differences(old: Any, new: Any, place: str = "") -> Iterator[str]:
         line = f"line {number} of {place.removesuffix('_source')}"
         alike = itertools.takewhile(bool, map(str.__eq__, then or "", now or ""))
         start = max(0, sum(alike) - 30)
-        then, now = (text and "..." * bool(start) + text[start:] for text in (then, now))
+        then, now = (text and ("..." if start else "") + text[start:] for text in (then, now))
         yield f"{line} was {shown(then)} and is now {shown(now)}"
     elif old != new:
         yield f"{place} was {shown(old)} and is now {shown(new)}"

@@ -16,7 +16,8 @@ Row = tuple[dict[str, Any], str, Matchup]  # its labels, a key that names its ga
 
 def measure(arena: Arena, ledger: Ledger, table: str, rows: Sequence[Row]) -> None:
     """Store the table's plan, and play whatever part of its games the ledger lacks."""
-    plan, matchups = [], {}
+    plan = []
+    matchups = {}
     wanted = {(row.key, row.games) for rows in ledger.plans.values() for row in rows}
     for labels, key, matchup in rows:
         earlier = ledger.tallies.get(key, Tally())
@@ -32,7 +33,8 @@ def measure(arena: Arena, ledger: Ledger, table: str, rows: Sequence[Row]) -> No
     ledger.store_plan(table, plan)
 
     def submit_rest(key: str) -> None:
-        played, whole = ledger.tallies.get(key, Tally()).games, matchups[key]
+        played = ledger.tallies.get(key, Tally()).games
+        whole = matchups[key]
         if played < whole.games:
             arena.submit(key, replace(whole, first=played, games=min(whole.games - played, _SLICE)))
 

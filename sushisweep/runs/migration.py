@@ -123,16 +123,20 @@ def migrated_trials(
     rest = [entry for entry in entries if entry[0] != "trial"]
     if of_experiments:
         rows = [
-            {"labels": {"trial": number}, "key": f"trial {number}", "games": one["tally"]["games"]}
-            for number, one in trials
+            {
+                "labels": {"trial": number},
+                "key": f"trial {number}",
+                "games": trial["tally"]["games"],
+            }
+            for number, trial in trials
         ]
-        tallies = [("tally", f"trial {number}", one["tally"]) for number, one in trials]
+        tallies = [("tally", f"trial {number}", trial["tally"]) for number, trial in trials]
         return [*tallies, ("plan", "experiments", rows), *rest]
     generation = {
-        "candidates": [one["values"] for _, one in trials],
-        "tallies": [one["tally"] for _, one in trials],
+        "candidates": [trial["values"] for _, trial in trials],
+        "tallies": [trial["tally"] for _, trial in trials],
         "numbers": [number for number, _ in trials],
-        "pruned": [number for number, one in trials if one["pruned"]],
+        "pruned": [number for number, trial in trials if trial["pruned"]],
     }
     return [("generation", "0", generation), *rest]
 
@@ -150,7 +154,7 @@ def sound_rows(table: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _agents_in(sweep: dict[str, Any]) -> list[dict[str, Any]]:
     entries = [sweep, *sweep["lineups"], *sweep["experiments"]]
-    opponents = [one for entry in entries for one in entry.get("opponents", ())]
+    opponents = [agent for entry in entries for agent in entry.get("opponents", ())]
     return [*(entry["agent"] for entry in entries if "agent" in entry), *opponents]
 
 

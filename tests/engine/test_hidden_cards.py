@@ -11,7 +11,7 @@ from random_programs import EVERY_FACT
 
 from sushisweep.agents.agent import PRESETS, preset
 from sushisweep.cards import CARD_NAMES, NO_CARD
-from sushisweep.engine.game.occasions import DEAL, PICK, occasion
+from sushisweep.engine.game.counters import DEAL, PICK, counter
 from sushisweep.engine.game.view import observe
 from sushisweep.engine.play import Block, Session
 from sushisweep.engine.session import Engine, Job
@@ -89,7 +89,7 @@ def test_a_hand_that_was_seen_does_change_the_search():
 
 def dice(seed, *place):
     with np.errstate(over="ignore"):
-        return int(scramble(seed, occasion(*place)))
+        return int(scramble(seed, counter(*place)))
 
 
 class MatchDeal(NaiveGame):

@@ -73,7 +73,8 @@ def budget_values(
     kind: str, amount: object, break_ms: int, agent: Mapping[str, Any], origin: str
 ) -> dict[str, Any]:
     """Our parameters for a budget."""
-    is_rhea, rates = agent["search"] == "rhea", _rates.get(_Rates())
+    is_rhea = agent["search"] == "rhea"
+    rates = _rates.get(_Rates())
     if number(amount, "budget", -JAVA_INT, JAVA_INT) == PLACEHOLDER:
         count, unit = (10, "generations") if is_rhea else (200, "iterations")
         log.warning(
@@ -89,19 +90,24 @@ def budget_values(
     count = whole_number(amount, "budget", 1, JAVA_INT)
     if kind == "BUDGET_TIME":
         spent = f"{count} ms" + (f" less {break_ms} of breakMS" if break_ms else "")
-        live, flat = {"budget_ms": max(count - break_ms, 0.001)}, rates.iterations_per_ms
+        live = {"budget_ms": max(count - break_ms, 0.001)}
+        flat = rates.iterations_per_ms
         how = "is paid by the cost model of TAG's time; --tag-speed scales that to your machine"
     else:
-        spent, how = f"{count} forward-model calls", "is counted as the search runs"
-        live, flat = {"budget_calls": count}, rates.calls_per_iteration
+        spent = f"{count} forward-model calls"
+        how = "is counted as the search runs"
+        live = {"budget_calls": count}
+        flat = rates.calls_per_iteration
     if flat and is_rhea and kind == "BUDGET_TIME":  # its generations are not those iterations
         live["tag_speed"] = flat / ITERATIONS_PER_MS
     if not flat or is_rhea:
         log.warning("%s: a budget of %s %s.", origin, spent, how)
         return live
-    exact, rate = count / flat, f"{flat:g} calls per iteration"
+    exact = count / flat
+    rate = f"{flat:g} calls per iteration"
     if kind == "BUDGET_TIME":
-        exact, rate = (count - break_ms) * flat, f"{flat:g} iterations per ms"
+        exact = (count - break_ms) * flat
+        rate = f"{flat:g} iterations per ms"
     iterations = max(1, round(exact))
     if iterations > limits.ITERATIONS:
         raise InputError(

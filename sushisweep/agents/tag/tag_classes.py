@@ -11,9 +11,20 @@ RANDOM_PLAYER = "players.simple.RandomPlayer"
 FIRST_ACTION = "players.simple.FirstActionPlayer"
 FILE_KEY = "heuristic-file"  # in our exports; no keyword can have this name
 TAGS_OWN_KEYS = (
-    "class", "args", "K", "rolloutLength", "maxTreeDepth", "heuristic", "budgetType", "budget",
-    "breakMS", "epsilon", "randomSeed", "resetSeedEachGame", "python",
-)  # fmt: skip
+    "class",
+    "args",
+    "K",
+    "rolloutLength",
+    "maxTreeDepth",
+    "heuristic",
+    "budgetType",
+    "budget",
+    "breakMS",
+    "epsilon",
+    "randomSeed",
+    "resetSeedEachGame",
+    "python",
+)
 HEURISTICS = {
     "default": "players.heuristics.GameDefaultHeuristic",
     "score": "players.heuristics.ScoreHeuristic",
@@ -36,7 +47,7 @@ class Key:
 class PlayerClass:
     search: str
     keys: dict[str, Key]
-    idle: tuple[str, ...] = ()  # keys that change nothing in TAG's play of this game
+    ignored: tuple[str, ...] = ()  # keys that change nothing in TAG's play of this game
     only: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # keys modelled at these values
 
 
@@ -90,7 +101,7 @@ CLASSES = {
                 ),
             ),
         },
-        idle=(
+        ignored=(
             "MAST",
             "MASTGamma",
             "MASTBoltzmann",

@@ -96,14 +96,15 @@ def read_player(
                 BARE_PLAYERS[name],
             )
         if isinstance(args := table.get("args"), list) and any(
-            isinstance(one, Mapping) for one in args
+            isinstance(argument, Mapping) for argument in args
         ):
             raise InputError(
                 "settings inside 'args' cannot be carried over; make them the file's own keys"
             )
         if name not in BARE_PLAYERS:
             return preset("random").replace({"search": "first"} if name == FIRST_ACTION else {})
-        name, table = BARE_PLAYERS[name], {}
+        name = BARE_PLAYERS[name]
+        table = {}
     kind = CLASSES[name]
     settings = settings_of(table, kind, origin)
     for key, value in settings.items():
@@ -220,13 +221,14 @@ def read_heuristic(
         if not file and FILE_KEY not in given:
             raise
     values: dict[str, Any] = {"heuristic": file or _file_beside(given[FILE_KEY], folder)}
-    loaded, unused = Agent(values), []
+    loaded = Agent(values)
+    unused = []
     keywords = {fold(name): name for name in loaded.keywords}
     for key, value in settings.items():
         if key == "base" and isinstance(value, Mapping) and "evaluation" in value:
             values |= {
-                BUILT_IN + key: one
-                for key, one in read_heuristic(value, origin, folder, None).items()
+                BUILT_IN + name: weight
+                for name, weight in read_heuristic(value, origin, folder, None).items()
             }
         elif fold(key) in keywords and key != "args":
             values[keywords[fold(key)]] = value
@@ -235,7 +237,9 @@ def read_heuristic(
     if unused:
         log.warning(
             "%s: not used, as %s has no such keyword: %s.",
-            *(origin, loaded["heuristic"], ", ".join(unused)),
+            origin,
+            loaded["heuristic"],
+            ", ".join(unused),
         )
     return values
 
@@ -251,11 +255,12 @@ def player_class(table: Mapping[str, Any]) -> str:
                 "`sushisweep tournament`"
             )
         raise InputError(f'\'class\' is missing; add "class": "{BASIC_MCTS}"')
-    name, known = str(named["class"]).strip(), [*CLASSES, RANDOM_PLAYER, FIRST_ACTION]
-    for one in (*known, *BARE_PLAYERS, *RANDOM_IN_EFFECT):
-        if name.casefold() == one.casefold():
-            return one
-    is_lookalike = name.rpartition(".")[2] in (one.rpartition(".")[2] for one in known)
+    name = str(named["class"]).strip()
+    known = [*CLASSES, RANDOM_PLAYER, FIRST_ACTION]
+    for java_class in (*known, *BARE_PLAYERS, *RANDOM_IN_EFFECT):
+        if name.casefold() == java_class.casefold():
+            return java_class
+    is_lookalike = name.rpartition(".")[2] in (other.rpartition(".")[2] for other in known)
     reason = "it is not TAG's own class" if is_lookalike else "it is not modelled here"
     raise InputError(
         f"class {_whole_name(name)} cannot be carried over: {reason}. These load: "
@@ -267,8 +272,8 @@ def player_class(table: Mapping[str, Any]) -> str:
 def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dict[str, Any]:
     """The keys that can shape play, with TAG's defaults. Whatever TAG would not obey is noted."""
     defaults = {name: key.default for name, key in kind.keys.items()} | BUDGET_KEYS
-    shaping = (*defaults, *kind.only, *_COMMON, "epsilon")
-    known = {fold(name): name for name in (*shaping, *kind.idle, *_LABELS)}
+    affecting_play = (*defaults, *kind.only, *_COMMON, "epsilon")
+    known = {fold(name): name for name in (*affecting_play, *kind.ignored, *_LABELS)}
     given = keyed({key: table[key] for key in table if fold(str(key)) in known}, known.values())
     if unknown := [key for key in table if fold(str(key)) not in known]:
         log.warning(
@@ -276,28 +281,32 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
             origin,
             ", ".join(map(shown, unknown[:20])),
         )
-    if idle := [key for key in given if key in kind.idle]:
+    if ignored := [key for key in given if key in kind.ignored]:
         log.warning(
-            "%s: with these settings %s changes nothing, here or in TAG.", origin, ", ".join(idle)
+            "%s: with these settings %s changes nothing, here or in TAG.",
+            origin,
+            ", ".join(ignored),
         )
     typed = {known[fold(str(key))]: key for key in table if fold(str(key)) in known}
     for name in filter(given.__contains__, defaults):
-        if slip := _slip(name, typed[name], given[name], defaults[name], kind):
+        if difference := _difference_in_tag(name, typed[name], given[name], defaults[name], kind):
             log.warning(
                 "%s: %s. It is obeyed here, so your results in TAG may come from another agent.",
                 origin,
-                slip,
+                difference,
             )
-    return defaults | {key: value for key, value in given.items() if key in shaping}
+    return defaults | {key: value for key, value in given.items() if key in affecting_play}
 
 
-def _slip(name: str, typed: str, value: object, default: object, kind: PlayerClass) -> str | None:
-    """How TAG would treat a key or value that we read more kindly."""
+def _difference_in_tag(
+    name: str, typed: str, value: object, default: object, kind: PlayerClass
+) -> str | None:
+    """How TAG would treat a key or value that we accept more loosely."""
     words = kind.keys[name].words if name in kind.keys else {}
     if typed != name:
         return f"TAG itself would ignore {shown(typed)}, as it knows only '{name}'"
     values = value if isinstance(value, list) else [value]
-    if type(default) is int and any(isinstance(one, float) for one in values):
+    if type(default) is int and any(isinstance(item, float) for item in values):
         return f"TAG itself would ignore {name} = {value}, as it must be written without a point"
     is_quoted = isinstance(value, str) and isinstance(default, int | float)
     is_misspelt = isinstance(value, str) and (
@@ -331,15 +340,15 @@ def read_setting(
     else:
         modelled = (kind.only | _COMMON).get(key, (value,))
         policy = str(settings.get("backupPolicy", "MonteCarlo"))
-        is_idle = key in BACKUP_KEYS and not any(one in policy for one in BACKUP_KEYS[key])
+        is_ignored = key in BACKUP_KEYS and not any(word in policy for word in BACKUP_KEYS[key])
         is_beyond = (
             key in ("FPU", "maxBackupThreshold") and number(value, key, -1e300, 1e300) >= 100_000
         )
         if (
-            is_idle
+            is_ignored
             or is_beyond
             or value in modelled
-            or fold(str(value)) in (fold(str(one)) for one in modelled)
+            or fold(str(value)) in (fold(str(allowed)) for allowed in modelled)
         ):
             return {}
         fix = (

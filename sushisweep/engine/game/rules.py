@@ -29,7 +29,8 @@ _SOURCES = len(POINT_SOURCES)
 @inline
 def card_at(cards: Rows, position: Lanes) -> Lanes:
     """The card at a position of a hand or pile that is sorted by kind."""
-    card, passed = int8s(0), int8s(0)
+    card = int8s(0)
+    passed = int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind]
         card += passed <= position
@@ -39,7 +40,8 @@ def card_at(cards: Rows, position: Lanes) -> Lanes:
 @inline
 def card_after(cards: Rows, taken: Lanes, position: Lanes) -> Lanes:
     """`card_at`, with one card taken out first."""
-    card, passed = int8s(0), int8s(0)
+    card = int8s(0)
+    passed = int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind] - (taken == kind)
         card += passed <= position
@@ -55,7 +57,8 @@ def copy_without(target: Rows, cards: Rows, card: Lanes) -> None:
 @kernel
 def draw(pile: Rows, positions: Rows, count: int, hand: Rows) -> None:
     """Each position is in what is left of the sorted pile. One beyond its end draws nothing."""
-    taken_before, up_to = int8s(0), int8s(0)
+    taken_before = int8s(0)
+    up_to = int8s(0)
     for kind in range(CARDS):
         up_to += pile[kind]
         left = up_to  # of this kind and the earlier ones
@@ -97,7 +100,8 @@ def move_to_table(hand: Rows, table: Table, card: Lanes) -> None:
 @kernel
 def _record_picks(game: Game, rules: Rules, playing: Mask) -> None:
     for index in range(rules.players):
-        seat, table = game.seats[index], game.records[index].table
+        seat = game.seats[index]
+        table = game.records[index].table
         for kind in range(CARDS):
             laid = where(playing, int8s(seat.first == kind) + (seat.second == kind), 0)
             if kind == CHOPSTICKS:
@@ -139,8 +143,10 @@ def end_turn(game: Game, rules: Rules, playing: Mask) -> None:
 def reveal(game: Game, rules: Rules, playing: Mask) -> None:
     """Lay every seat's picks, and end the turn."""
     for index in range(rules.players):
-        seat, hand = game.seats[index], hand_of(game, rules, index)
-        first, second = where(playing, seat.first, NO_CARD), where(playing, seat.second, NO_CARD)
+        seat = game.seats[index]
+        hand = hand_of(game, rules, index)
+        first = where(playing, seat.first, NO_CARD)
+        second = where(playing, seat.second, NO_CARD)
         if not any_of(second != NO_CARD):
             move_to_table(hand, seat.table, first)
             continue
@@ -153,14 +159,21 @@ def reveal(game: Game, rules: Rules, playing: Mask) -> None:
 @inline
 def pick_and_lay(seat: Seat, hand: Rows, first_at: Lanes, second_at: Lanes) -> None:
     """In one pass over the sorted hand. A position beyond its end picks nothing."""
-    first, second, passed, taken = int8s(NO_CARD), int8s(NO_CARD), int8s(0), int8s(0)
+    first = int8s(NO_CARD)
+    second = int8s(NO_CARD)
+    passed = int8s(0)
+    taken = int8s(0)
     for kind in range(CARDS):
         passed += hand[kind]
-        has_first, has_second = first_at < passed, second_at < passed
-        first, second, before = first - has_first, second - has_second, taken
+        has_first = first_at < passed
+        has_second = second_at < passed
+        first = first - has_first
+        second = second - has_second
+        before = taken
         taken = int8s(0) - has_first - has_second
         hand[kind] += taken - before
-    seat.first, seat.second = first, second
+    seat.first = first
+    seat.second = second
     _lay_pair(seat.table, hand, first, second)
 
 

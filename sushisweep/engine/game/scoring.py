@@ -52,7 +52,8 @@ def _share(points: int, sharers: Lanes) -> Lanes:
 @kernel
 def maki_points(game: Game, rules: Rules, seat: int) -> Lanes:
     own = game.seats[seat].table.maki
-    ahead, level = int8s(0), int8s(0)
+    ahead = int8s(0)
+    level = int8s(0)
     for other in range(rules.players):
         ahead += game.seats[other].table.maki > own
         level += game.seats[other].table.maki == own
@@ -64,10 +65,13 @@ def maki_points(game: Game, rules: Rules, seat: int) -> Lanes:
 @kernel
 def pudding_points(game: Game, rules: Rules, seat: int) -> Lanes:
     own = game.seats[seat].table.puddings
-    most, fewest, level = int8s(own), int8s(own), int8s(0)
+    most = int8s(own)
+    fewest = int8s(own)
+    level = int8s(0)
     for other in range(rules.players):
         puddings = game.seats[other].table.puddings
-        most, fewest = maximum(most, puddings), minimum(fewest, puddings)
+        most = maximum(most, puddings)
+        fewest = minimum(fewest, puddings)
         level += puddings == own
     share = where(most > fewest, _share(PUDDING_STAKE, level), 0)
     loses = (own == fewest) & (rules.players > 2)
@@ -78,9 +82,12 @@ def pudding_points(game: Game, rules: Rules, seat: int) -> Lanes:
 def points_by_source(points: Rows, game: Game, rules: Rules, seat: int) -> None:
     """Of the round that has just been played, in the order of POINT_SOURCES."""
     table = game.seats[seat].table
-    points[0], points[1] = tempura_points(table.tempura), sashimi_points(table.sashimi)
-    points[2], points[3] = dumpling_points(table.dumplings, rules), table.nigiri
-    points[4], points[5] = maki_points(game, rules, seat), 0
+    points[0] = tempura_points(table.tempura)
+    points[1] = sashimi_points(table.sashimi)
+    points[2] = dumpling_points(table.dumplings, rules)
+    points[3] = table.nigiri
+    points[4] = maki_points(game, rules, seat)
+    points[5] = 0
     if game.round == ROUNDS - 1:
         points[5] = pudding_points(game, rules, seat)
 
@@ -94,7 +101,8 @@ def _standing(seat: Seat) -> Lanes:
 def placing(game: Game, rules: Rules, seat: int) -> tuple[Lanes, Lanes]:
     """How many opponents finish ahead of a seat, and how many level. Puddings break ties."""
     own = _standing(game.seats[seat])
-    ahead, level = int8s(0), int8s(-1)
+    ahead = int8s(0)
+    level = int8s(-1)
     for other in range(rules.players):
         theirs = _standing(game.seats[other])
         ahead += theirs > own

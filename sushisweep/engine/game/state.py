@@ -61,7 +61,8 @@ class Game(Struct):
 
 def write_rules(rules: Rules, name: str, players: int) -> None:
     rules.players = players
-    rules.deck, rules.dumpling_steps = RULE_SETS[name].deck, RULE_SETS[name].dumpling_steps
+    rules.deck = RULE_SETS[name].deck
+    rules.dumpling_steps = RULE_SETS[name].dumpling_steps
 
 
 @inline
@@ -93,8 +94,10 @@ def passes_until_each_sees(rules: Rules, viewers: Lanes, holder: int) -> Lanes:
 
 @inline
 def copy_game(target: Game, source: Game, rules: Rules) -> None:
-    target.round, target.turn = source.round, source.turn
-    target.lane_round, target.lane_turn = source.round, source.turn
+    target.round = source.round
+    target.turn = source.turn
+    target.lane_round = source.round
+    target.lane_turn = source.turn
     for seat in range(rules.players):
         target.seats[seat] = source.seats[seat]
         target.hands[seat] = source.hands[seat]

@@ -15,8 +15,8 @@ _SOURCES = len(POINT_SOURCES)
 class Beliefs(Struct):
     """How each seat has picked so far, as one observer judges it."""
 
-    greedy = lanes(np.float32, MAX_PLAYERS)  # picks that the policy predicted, less luck
-    judged = lanes(np.float32, MAX_PLAYERS)  # picks seen, less luck
+    greedy = lanes(np.float32, MAX_PLAYERS)  # picks that the policy predicted, less chance
+    judged = lanes(np.float32, MAX_PLAYERS)  # picks seen, less those matched by chance
     belief = lanes(np.float32, MAX_PLAYERS, POLICIES)  # that it has each policy, less the prior
     pending = lanes(np.float32, MAX_PLAYERS, POLICIES)  # the same, with hands that are still unseen
 
@@ -44,7 +44,8 @@ def _copy_records(target: Game, slot: int, source: Game, lane: int, players: int
     for card in range(CARDS):
         target.shown[card][slot] = source.shown[card][lane]
     for seat in range(players):
-        copy, record = target.records[seat], source.records[seat]
+        copy = target.records[seat]
+        record = source.records[seat]
         for card in range(CARDS):
             copy.table[card][slot] = record.table[card][lane]
             copy.taken[card][slot] = record.taken[card][lane]
@@ -54,18 +55,26 @@ def _copy_records(target: Game, slot: int, source: Game, lane: int, players: int
 
 @kernel
 def observe(
-    view: View, slot: int, viewer: int, game: Game, pile: Rows, beliefs: Beliefs, lane: int,
+    view: View,
+    slot: int,
+    viewer: int,
+    game: Game,
+    pile: Rows,
+    beliefs: Beliefs,
+    lane: int,
     rules: Rules,
-) -> None:  # fmt: skip
+) -> None:
     """Put what `viewer` knows of the game in `lane` into lane `slot` of a view."""
     seen = view.game
-    seen.round, seen.turn = game.round, game.turn
+    seen.round = game.round
+    seen.turn = game.turn
     if not seen.skips_records:
         _copy_records(seen, slot, game, lane, rules.players)
     for card in range(CARDS):
         view.unseen[card][slot] = pile[card][lane]
     for holder in range(rules.players):
-        target, source = seen.seats[holder], game.seats[holder]
+        target = seen.seats[holder]
+        source = game.seats[holder]
         _copy_table(target.table, slot, source.table, lane)
         target.banked[slot] = source.banked[lane]
         target.first[slot] = source.first[lane] if holder == viewer else NO_CARD
@@ -74,7 +83,8 @@ def observe(
         for policy in range(POLICIES):
             view.beliefs.belief[holder][policy][slot] = beliefs.belief[holder][policy][lane]
         is_known = passes_until_seen(rules, viewer, holder) <= game.turn
-        seen_hand, hand = hand_of(seen, rules, holder), hand_of(game, rules, holder)
+        seen_hand = hand_of(seen, rules, holder)
+        hand = hand_of(game, rules, holder)
         for card in range(CARDS):
             seen_hand[card][slot] = hand[card][lane] if is_known else 0
             view.unseen[card][slot] += 0 if is_known else hand[card][lane]

@@ -8,7 +8,7 @@ from sushisweep.engine.plan import AMAF
 from sushisweep.engine.player import grows_tree
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.mcts import search_tree
-from sushisweep.engine.search.options.rave import reset_rave
+from sushisweep.engine.search.options.rave import reset_amaf
 from sushisweep.engine.search.options.voting import vote
 from sushisweep.engine.search.policies.greedy import estimate_randomness
 from sushisweep.engine.search.policies.learned import sample_policies
@@ -26,7 +26,8 @@ def _pick_without_search(search: Search) -> None:
     propose_at_root(search)
     put_picks_down(search, decision.seats, decision.asked != 0)
     for seat in each(decision.seats):
-        down, is_own = playout.game.seats[seat], decision.seat == seat
+        down = playout.game.seats[seat]
+        is_own = decision.seat == seat
         answer.card = where(
             is_own, down.second if decision.is_second_pick else down.first, answer.card
         )
@@ -38,13 +39,21 @@ def _pick_without_search(search: Search) -> None:
 
 @kernel
 def decide(search: Search) -> None:
-    decision, answer, player, rules = search.decision, search.answer, search.player, search.rules
+    decision = search.decision
+    answer = search.answer
+    player = search.player
+    rules = search.rules
     seen, effort = decision.known.game, answer.effort
-    effort.iterations, effort.depth, effort.nodes, effort.branches = 0, 0, 0, 0
-    answer.spent, search.tree.root = 0, 0
-    search.evaluator.scene.viewer, search.evaluator.asked = decision.seat, 0
+    effort.iterations = 0
+    effort.depth = 0
+    effort.nodes = 0
+    effort.branches = 0
+    answer.spent = 0
+    search.tree.root = 0
+    search.evaluator.scene.viewer = decision.seat
+    search.evaluator.asked = 0
     if player.plan.statistics & AMAF:
-        reset_rave(search.rave, search.evaluator.scene, rules.players)
+        reset_amaf(search.rave, search.evaluator.scene, rules.players)
     estimate_randomness(search.greedy, decision, player.rollout, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)

@@ -1,9 +1,10 @@
-"""One level of the way down the tree: expand or select, and overrule the policy's pick."""
+"""The tree policy: one step down the tree, by expansion or selection."""
 
 from sushisweep.agents.variants import Choices, ExpansionOrder
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.search.expansion import expand
 from sushisweep.engine.search.options.widening import first_visits
+from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.selection import select
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.search.workspace import Search
@@ -30,7 +31,8 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     chosen, wants_second = split_choice(tree, tree.singles)
     card = chosen if search.player.expansion.choices == Choices.KINDS else int8s(NO_CARD)
     for seat in each(playout.movers):
-        proposal, moving = playout.proposals[seat], here & (playout.mover == seat)
+        proposal = playout.proposals[seat]
+        moving = here & (playout.mover == seat)
         pick = proposal.picks[is_second]
         pick.position = where(moving, chosen, pick.position)
         pick.card = where(moving, card, pick.card)
@@ -38,6 +40,6 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
             proposal.second_from_tree |= moving
         else:
             proposal.wants_second = where(moving, int8s(wants_second), proposal.wants_second)
-    playout.leaf = where(grown, playout.mover * 2 + is_second, playout.leaf)
+    playout.leaf = where(grown, pick_number(playout.mover, is_second), playout.leaf)
     playout.tree_picks += here
     return grown

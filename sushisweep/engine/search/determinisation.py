@@ -1,9 +1,13 @@
-"""Determinisation: guessing the cards that the searcher has not seen."""
+"""Determinisation: deal the cards that the searcher has not seen, at random.
+
+With one deal for a whole decision, the search treats the game as one of perfect information. With a
+new deal for each playout, it is information set MCTS (Cowling, Powley and Whitehouse 2012).
+"""
 
 import numpy as np
 
 from sushisweep.cards import CARDS, HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
-from sushisweep.engine.game.occasions import DEAL, occasion
+from sushisweep.engine.game.counters import DEAL, counter
 from sushisweep.engine.game.rules import BEYOND, draw
 from sushisweep.engine.game.state import (
     Game,
@@ -41,7 +45,7 @@ def _draw_hand(
     drawing: Mask,
 ) -> None:
     for drawn in range(size):
-        bits = random_bits(determinisation.stream, occasion(DEAL, round_index, drawn, seat, 0))
+        bits = random_bits(determinisation.stream, counter(DEAL, round_index, drawn, seat, 0))
         determinisation.positions[drawn] = where(
             drawing, below(bits, determinisation.pile_size), BEYOND
         )
@@ -54,10 +58,12 @@ def determinise(
     determinisation: Determinisation, decision: Decision, rules: Rules, stream: RandomStream
 ) -> None:
     """Fill the unseen hands from the unseen cards."""
-    game, determinisation.stream = determinisation.game, stream
+    game = determinisation.game
+    determinisation.stream = stream
     determinisation.pile = decision.known.unseen
     copy_game(game, decision.known.game, rules)
-    determinisation.pile_size, determinisation.dealt_round = 0, game.round
+    determinisation.pile_size = 0
+    determinisation.dealt_round = game.round
     for card in range(CARDS):
         determinisation.pile_size += determinisation.pile[card]
     for seat in range(rules.players):

@@ -1,4 +1,8 @@
-"""Evaluation: what the playout's last state is worth to each seat."""
+"""Evaluation: what the playout's last state is worth to each seat.
+
+A paranoid search (Sturtevant and Korf 2000) gives every opponent minus the searcher's value. A
+max^n search (Luckhardt and Irani 1986) gives each seat its own.
+"""
 
 from sushisweep.agents.variants import Rewards
 from sushisweep.engine.plan import REWARD_RANGE
@@ -18,12 +22,15 @@ def _value_to(search: Search, seats: Lanes, running: Mask) -> Lanes:
 
 @inline
 def _widen_range(search: Search, running: Mask) -> None:
-    tree, is_first = search.tree, search.answer.effort.iterations == 0
-    seen, low, high = tree.reward_range, floats(tree.own_reward), floats(tree.own_reward)
-    for seat in range(
-        search.rules.players if search.player.backup.rewards != Rewards.PARANOID else 0
-    ):
-        low, high = minimum(low, tree.reward[seat]), maximum(high, tree.reward[seat])
+    """Keep the lowest and highest reward of the search so far."""
+    tree, seen = search.tree, search.tree.reward_range
+    is_first = search.answer.effort.iterations == 0
+    low = floats(tree.own_reward)
+    high = floats(tree.own_reward)
+    if search.player.backup.rewards != Rewards.PARANOID:
+        for seat in range(search.rules.players):
+            low = minimum(low, tree.reward[seat])
+            high = maximum(high, tree.reward[seat])
     seen.lowest = where(running, where(is_first, low, minimum(low, seen.lowest)), seen.lowest)
     seen.highest = where(running, where(is_first, high, maximum(high, seen.highest)), seen.highest)
 

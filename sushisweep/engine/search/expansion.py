@@ -1,4 +1,8 @@
-"""Expansion: which choices a node offers, and which untried one gets its first visit."""
+"""Expansion: find a node's legal choices, and add a child for one that has not been tried.
+
+A node selects only once all the choices that it offers have children. A leaf gets its pages of
+memory when a later playout first passes through it.
+"""
 
 from sushisweep.agents.variants import Choices, RootPolicy
 from sushisweep.cards import CARDS, NO_CARD
@@ -6,7 +10,7 @@ from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Effort
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
-from sushisweep.engine.search.options.widening import expand_as_file_says
+from sushisweep.engine.search.options.widening import expand_by_file
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import (
     LINK_RANGE,
@@ -37,18 +41,19 @@ _NODES_AHEAD = 12
 def expand(search: Search, is_second: int, here: Mask) -> Mask:
     """Offer the mover's choices. Add a leaf where one is untried, and return those lanes."""
     tree, player = search.tree, search.player
-    fresh, is_scheduled = here & (tree.node == 0), is_halving_at_root(search)
+    fresh = here & (tree.node == 0)
+    is_scheduled = is_halving_at_root(search)
     may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
     if any_of(fresh):
         _open_nodes(tree, search.answer.effort, fresh)
     if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
-    if _pairs_come_and_go(player, is_second):
+    if _pairs_vary(player, is_second):
         for lane in each(here & may_pair):
             tree.pages[tree.node[lane]].visits_with_pairs += 1
     growing = _find_untried(tree, here)
     if player.expansion.widening or player.plan.labels_at_once:
-        return expand_as_file_says(
+        return expand_by_file(
             search, is_second, bool(player.expansion.widening) and not is_scheduled, growing
         )
     add_leaves(tree, growing)
@@ -63,7 +68,7 @@ def is_halving_at_root(search: Search) -> bool:
 
 
 @inline
-def _pairs_come_and_go(player: Player, is_second: int) -> bool:
+def _pairs_vary(player: Player, is_second: int) -> bool:
     """A path of positions lays chopsticks in some determinisations, and not in others."""
     return (
         player.expansion.choices_vary != 0
@@ -73,15 +78,21 @@ def _pairs_come_and_go(player: Player, is_second: int) -> bool:
 
 
 @inline
-def _face_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
+def _load_movers(tree: Tree, playout: Playout, is_second: int) -> Mask:
     """Give the tree each lane's mover and random bits. Returns where it may ask for a pair."""
     may_pair = int8s(0)
     tree.reward_index = uint16s(playout.mover) * LANES + tree.lane_numbers
     for seat in each(playout.movers):
-        proposal, moving = playout.proposals[seat], playout.mover == seat
+        proposal = playout.proposals[seat]
+        moving = playout.mover == seat
         may_pair = where(moving, proposal.may_pair, may_pair)
         tree.bits = where(moving, proposal.picks[is_second].bits, tree.bits)
     return (may_pair != 0) & (is_second == 0)
+
+
+@inline
+def _pages_for(children: int) -> int:
+    return (children + SLOTS - 1) // SLOTS
 
 
 @kernel
@@ -89,7 +100,7 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     """Set `tree.offered`, and the pages that a new node needs. Returns where pairs are legal."""
     playout, tree, player = search.playout, search.tree, search.player
     size = hand_size(playout.game, search.rules) - is_second
-    may_pair = _face_movers(tree, playout, is_second)
+    may_pair = _load_movers(tree, playout, is_second)
     if player.expansion.choices == Choices.KINDS:
         tree.singles = CARDS
         for seat in each(playout.movers):
@@ -104,24 +115,32 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
         tree.singles = size
         tree.offered = where(may_pair, int32s((1 << 2 * size) - 1), (1 << size) - 1)
     most = tree.singles if player.expansion.choices_vary else size
-    room_for_pairs = may_pair | _pairs_come_and_go(player, is_second)
-    tree.pages_needed = where(room_for_pairs, -(-2 * most // SLOTS), -(-most // SLOTS))
+    room_for_pairs = may_pair | _pairs_vary(player, is_second)
+    tree.pages_needed = where(room_for_pairs, _pages_for(2 * most), _pages_for(most))
     return may_pair
 
 
 @kernel
 def _open_nodes(tree: Tree, effort: Effort, fresh: Mask) -> None:
     """Give pages to the nodes that playouts go through for the first time; leaves need none."""
-    pages, extras, links, used = tree.pages, tree.extras, tree.links, tree.used
+    pages = tree.pages
+    extras = tree.extras
+    links = tree.links
+    used = tree.used
     for lane in each(fresh):
         ahead = _NODES_AHEAD * tree.pages_needed[lane]
-        node, edge, offered = pages[used], tree.edge[lane], tree.offered[lane]
+        node = pages[used]
+        edge = tree.edge[lane]
+        offered = tree.offered[lane]
         prefetch(pages[used + ahead].visits)
         prefetch(pages[used + ahead].link)
         if tree.has_extras:
             prefetch(extras[used + ahead].squares)
-        node.node_visits, node.children, node.tried = edge != 0, 0, 0
-        node.offered, node.visits_with_pairs = offered, 0
+        node.node_visits = edge != 0
+        node.children = 0
+        node.tried = 0
+        node.offered = offered
+        node.visits_with_pairs = 0
         effort.branches[lane] += count_of(offered)
         tree.node[lane] = used
         if edge:

@@ -10,10 +10,10 @@ import numpy as np
 
 from sushisweep.agents.variants import Choices, FinalRule, Trees
 from sushisweep.cards import CARDS
-from sushisweep.engine.game.occasions import TIE, occasion
+from sushisweep.engine.game.counters import TIE, counter
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.scene import TIES, lane_of
-from sushisweep.engine.search.nodes import ask_about_nodes
+from sushisweep.engine.search.nodes import run_on_nodes
 from sushisweep.engine.search.options.halving import Halving, last_survivor, margin_when_dropped
 from sushisweep.engine.search.options.tag_rollouts import take_tree
 from sushisweep.engine.search.progress import start_playout
@@ -47,9 +47,9 @@ def final_choice(search: Search) -> None:
     player, stream = search.player, search.playout.stream
     if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(decision.seats):
-            take_tree(search.tag_count, search.playout, tree, seat, decision.seat == seat)
+            take_tree(search.tag_rollout, search.playout, tree, seat, decision.seat == seat)
     set_key(stream, decision.seeds, search.answer.effort.iterations - 1)
-    tree.bits = random_bits(stream, occasion(TIE, 0, 0, 0, 0))
+    tree.bits = random_bits(stream, counter(TIE, 0, 0, 0, 0))
     if player.final_choice.rule == FinalRule.FROM_FILE:
         _choose_by_file(search)
         return
@@ -168,7 +168,7 @@ def _run_final(search: Search) -> None:
     for lane in each(searched):
         root = tree.pages[tree.root[lane]]
         tree.offered[lane] = root.offered | root.tried
-    ask_about_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
+    run_on_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
 
 
 @inline

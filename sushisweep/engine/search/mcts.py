@@ -1,4 +1,16 @@
-"""Monte Carlo tree search: the one loop of all its variants."""
+"""Monte Carlo tree search (Coulom 2006; Kocsis and Szepesvari 2006), as one loop for all variants.
+
+Each iteration is a playout:
+
+1. determinisation guesses the unseen cards,
+2. selection goes down the tree, and expansion adds one node,
+3. a rollout plays on from there by a simple policy,
+4. evaluation values the last state, and
+5. backup adds that value to every node on the path.
+
+When the budget is spent, the final choice plays one of the root's children. The tree is open loop:
+it stores no states, so each playout replays its path from the root.
+"""
 
 from sushisweep.agents.variants import Choices, Determinise, RolloutPolicy, RootPolicy
 from sushisweep.cards import CARDS, ROUNDS
@@ -13,7 +25,7 @@ from sushisweep.engine.search.final_choice import final_choice
 from sushisweep.engine.search.options.halving import schedule_playout, start_halving
 from sushisweep.engine.search.options.voting import due_voters
 from sushisweep.engine.search.playout import play_out
-from sushisweep.engine.search.policies.learned import favour_at_root, sample_policies
+from sushisweep.engine.search.policies.learned import add_root_priors, sample_policies
 from sushisweep.engine.search.rollout import propose_at_root
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -49,25 +61,29 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
 @inline
 def _prepare(search: Search) -> None:
     game, player = search.determinisation.game, search.player
-    tree, decision, turns = search.tree, search.decision, turns_per_round(search.rules)
-    search.evaluator.scene.node.progress = progress = (game.round * turns + game.turn) / (
-        ROUNDS * turns - 1
-    )
+    tree = search.tree
+    decision = search.decision
+    turns = turns_per_round(search.rules)
+    progress = (game.round * turns + game.turn) / (ROUNDS * turns - 1)
+    search.evaluator.scene.node.progress = progress
     tree.k = player.selection.k * (1 + (player.selection.k_end_factor - 1) * progress)
     reset_statistics(search)
     if player.selection.root_policy == RootPolicy.HALVING:
         propose_at_root(search)
-        tree.node, tree.edge = 0, 0
+        tree.node = 0
+        tree.edge = 0
         offer_choices(search, decision.is_second_pick, decision.asked != 0)
         start_halving(search.schedule, tree, player.plan.budget, search.answer, decision.asked != 0)
         if player.rollout.policy == RolloutPolicy.LEARNED:
-            favour_at_root(search.learned, search.schedule, decision, player.selection.root_prior)
+            add_root_priors(search.learned, search.schedule, decision, player.selection.root_prior)
 
 
 @inline
 def _determinise(search: Search, iteration: int, running: Mask) -> None:
-    """Playouts with one number share their hidden cards, opponents' policies and luck."""
-    numbers, player, stream = int32s(iteration), search.player, search.playout.stream
+    """Playouts with one number share their hidden cards, opponents' policies and draws."""
+    numbers = int32s(iteration)
+    player = search.player
+    stream = search.playout.stream
     if player.selection.root_policy == RootPolicy.HALVING:
         schedule_playout(search.schedule, running)
         numbers = int32s(search.schedule.determinisation)

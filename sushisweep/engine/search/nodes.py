@@ -1,4 +1,4 @@
-"""Showing each lane's node and its children to a file's `select`, `widen` or `final`."""
+"""Passing each lane's node and its children to a file's `select`, `widen` or `final`."""
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from sushisweep.engine.plan import (
     REWARD_RANGE,
 )
 from sushisweep.engine.scene import EDGE, LANE, PLACE, TIE_ROWS, TIES, lane_of, note_fault, run
+from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -24,7 +25,8 @@ from sushisweep.heuristics.purposes import QUAD, Purpose
 
 @inline
 def _mean_of_children(tree: Tree, node: int) -> float:
-    total, visits = np.float32(0), np.float32(0)
+    total = np.float32(0)
+    visits = np.float32(0)
     for child in range(tree.pages[node].children):
         total += tree.totals[edge_to(node, child)]
         visits += tree.visits[edge_to(node, child)]
@@ -35,13 +37,12 @@ def _mean_of_children(tree: Tree, node: int) -> float:
 def _describe_nodes(search: Search, here: Mask) -> None:
     tree, player, playout = search.tree, search.player, search.playout
     plan, facts = player.plan, search.evaluator.scene.node
-    is_mine, facts.offered = playout.mover == search.decision.seat, tree.offered
+    is_mine = playout.mover == search.decision.seat
+    facts.offered = tree.offered
     if plan.statistics & NODE_PLACES:
-        facts.mine, facts.iteration, facts.depth = (
-            is_mine,
-            search.answer.effort.iterations,
-            playout.tree_picks,
-        )
+        facts.mine = is_mine
+        facts.iteration = search.answer.effort.iterations
+        facts.depth = playout.tree_picks
         if (
             player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root
         ):  # see `start_counting`
@@ -51,12 +52,11 @@ def _describe_nodes(search: Search, here: Mask) -> None:
         facts.amaf_start = int32s(playout.mover) * (CARDS * LANES)
     if plan.statistics & REWARD_RANGE:
         seen = tree.reward_range
-        facts.low, facts.high = seen.lowest, seen.highest
+        facts.low = seen.lowest
+        facts.high = seen.highest
         if player.backup.rewards == Rewards.PARANOID:
-            facts.low, facts.high = (
-                where(is_mine, seen.lowest, -seen.highest),
-                where(is_mine, seen.highest, -seen.lowest),
-            )
+            facts.low = where(is_mine, seen.lowest, -seen.highest)
+            facts.high = where(is_mine, seen.highest, -seen.lowest)
     if plan.statistics & NODE_VALUES:
         for lane in each(here):
             facts.value[lane] = _mean_of_children(tree, tree.node[lane])
@@ -66,29 +66,36 @@ def _describe_nodes(search: Search, here: Mask) -> None:
 
 
 @kernel
-def ask_about_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> None:
+def run_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> None:
     """Run one of those routines at `tree.node`, where `playout.mover` has `tree.offered`."""
     tree, scene, playout = search.tree, search.evaluator.scene, search.playout
-    facts, pages, quads, count, place = scene.node, tree.pages, scene.quads, 0, 0
-    next_quads, visit = int64s(scene.next_quads), purpose == Purpose.SELECT
+    facts, pages, quads = scene.node, tree.pages, scene.quads
+    next_quads = int64s(scene.next_quads)
+    counts_visit = purpose == Purpose.SELECT
     _describe_nodes(search, here)
+    count = 0
+    place = 0
     for lane in each(here):
-        node, ties = pages[tree.node[lane]], tree.bits[lane] % TIE_ROWS * CHOICES
-        facts.visits[lane], facts.pair_visits[lane] = node.node_visits, node.visits_with_pairs
-        node.node_visits += visit
+        node = pages[tree.node[lane]]
+        facts.visits[lane] = node.node_visits
+        facts.pair_visits[lane] = node.visits_with_pairs
+        node.node_visits += counts_visit
+        ties = tree.bits[lane] % TIE_ROWS * CHOICES
         first = tree.node[lane] * PAGE_WORDS * EDGE + ties * TIES + lane * LANE + place * PLACE
-        put(
-            quads, count, next_quads + first
-        )  # whether or not it has them all, which spares a branch
+        # Room for the most children is always filled, which spares a branch.
+        put(quads, count, next_quads + first)
         scene.scores[0][place] = -np.inf
-        count, place = count + (node.children + QUAD - 1) // QUAD, place + 1
-    quads[count] = quads[max(count - 1, 0)]  # for the loop's last turn
+        count += (node.children + QUAD - 1) // QUAD
+        place += 1  # noqa: SIM113 (kernels have no enumerate)
+    quads[count] = quads[max(count - 1, 0)]  # the routine's unrolled loop may read one too many
     if search.player.plan.statistics & LEGAL_VISITS:  # TAG leaves out a node's visit as a leaf
         facts.pairs = -1 << tree.singles
         facts.legal_visits = facts.visits - where(tree.edge != 0, int32s(1), 0)
         facts.pair_visits -= purpose != Purpose.FINAL  # this visit is counted already
-    scene.quad_count, scene.me = count, playout.mover * 2 + is_second
+    scene.quad_count = count
+    scene.me = pick_number(playout.mover, is_second)
     run(search.evaluator, search.player, purpose, playout.game, playout.stream, here)
-    for quad in range(count if search.player.routines[purpose].children_fail else 0):
-        if scene.failed_quads[quad]:
-            note_fault(search.evaluator, purpose, playout.game, lane_of(quads[quad]))
+    if search.player.routines[purpose].children_fail:
+        for quad in range(count):
+            if scene.failed_quads[quad]:
+                note_fault(search.evaluator, purpose, playout.game, lane_of(quads[quad]))

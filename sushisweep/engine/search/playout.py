@@ -1,14 +1,19 @@
-"""One playout in every lane, a turn at a time: propose the picks, walk the tree, reveal."""
+"""One playout in every lane, a turn at a time.
+
+All lanes must reveal their picks together, though some are still in the tree and others have left
+it. So in each turn the rollout policy first proposes every seat's pick, and the tree then replaces
+the picks that fall inside it.
+"""
 
 from sushisweep.agents.variants import RolloutUntil, Trees
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import AMAF, LONGEST_GAME
-from sushisweep.engine.search.backup import leaves_need, name_leaves
+from sushisweep.engine.search.backup import label_new_leaves, leaves_need
 from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.determinisation import deal_next_round
-from sushisweep.engine.search.options.rave import note_picks
+from sushisweep.engine.search.options.rave import mark_laid_cards
 from sushisweep.engine.search.options.tag_rollouts import (
     begin_pick,
     count_round,
@@ -37,7 +42,7 @@ from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
 def _pick(search: Search, is_second: int, due: Mask) -> Mask:
     """The movers' pick in the lanes that are due. Returns those whose playout had it left."""
     playout, player = search.playout, search.player
-    count, tree, decision = search.tag_count, search.tree, search.decision
+    count, tree, decision = search.tag_rollout, search.tree, search.decision
     if player.rollout.counts_as_tag:
         picking = due & begin_pick(count, playout, tree, decision, search.player, is_second)
     else:
@@ -94,21 +99,29 @@ def _next_round(search: Search, playing: Mask) -> bool:
     if game.round < ROUNDS and (player.plan.reads_hands or goes_on):
         deal_next_round(search.determinisation, game, search.rules, playing)
     if player.rollout.counts_as_tag:
-        count_round(search.tag_count, playout, player.rollout, search.rules)
-    playout.mover, playout.movers = 0, 1
+        count_round(search.tag_rollout, playout, player.rollout, search.rules)
+    playout.mover = 0
+    playout.movers = 1
     return game.round < ROUNDS and goes_on
 
 
 @kernel
 def play_out(search: Search, running: Mask) -> None:
-    playout, player, rules, tree = search.playout, search.player, search.rules, search.tree
-    game, plan, everyone = playout.game, player.plan, (1 << rules.players) - 1
+    playout = search.playout
+    player = search.player
+    rules = search.rules
+    tree = search.tree
+    game = playout.game
+    plan = player.plan
+    everyone = (1 << rules.players) - 1
     start_playout(playout, search.determinisation.game, search.decision, player, rules, running)
-    tree.node, tree.edge, tree.steps = tree.root, 0, 0
+    tree.node = tree.root
+    tree.edge = 0
+    tree.steps = 0
     if player.rollout.counts_as_tag:
-        start_counting(search.tag_count, playout, rules.players)
+        start_counting(search.tag_rollout, playout, rules.players)
     playing = running
-    # Picks that can never be revealed change no evaluation, so a hopeless turn is not begun.
+    # Picks that stay face down change no evaluation, so a turn that cannot end is not begun.
     while any_of(
         playing
         if player.rollout.counts_as_tag
@@ -122,16 +135,16 @@ def play_out(search: Search, running: Mask) -> None:
             if is_walked
             else _count_turn(playout, rules.players, playing)
         )
-        names_leaves = is_walked and leaves_need(plan) != 0
-        if by_position and not names_leaves:
+        labels_leaves = is_walked and leaves_need(plan) != 0
+        if by_position and not labels_leaves:
             reveal_positions(search, playing)
         else:
             put_picks_down(search, everyone, playing)
-            if names_leaves:
-                name_leaves(search)
+            if labels_leaves:
+                label_new_leaves(search)
             reveal(game, rules, playing)
         if plan.statistics & AMAF:
-            note_picks(search.rave, game, rules.players, playing)
+            mark_laid_cards(search.rave, game, rules.players, playing)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):
             break
     if (
@@ -139,5 +152,5 @@ def play_out(search: Search, running: Mask) -> None:
         and not player.rollout.counts_as_tag
         and plan.rollout_picks < LONGEST_GAME
     ):
-        # TAG would have made the picks of the hopeless turn, and paid for them.
+        # TAG would have made the picks of that last, unfinished turn, and paid for them.
         playout.picks += where(game.lane_round < ROUNDS, playout.rollout_left, 0)

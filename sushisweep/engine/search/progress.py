@@ -11,7 +11,7 @@ from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream
-from sushisweep.engine.simd.vectors import Mask, where
+from sushisweep.engine.simd.vectors import Lanes, Mask, where
 
 
 class Playout(Struct):
@@ -25,8 +25,14 @@ class Playout(Struct):
     rollout_left = lanes(np.int8)
     picks = lanes(np.int8)  # simulated so far, by any seat
     tree_picks = lanes(np.int8)
-    leaf = lanes(np.int8)  # 2 * seat + is_second of a leaf added this turn, or NO_CARD
+    leaf = lanes(np.int8)  # the `pick_number` of a leaf added this turn, or NO_CARD
     leaf_card = lanes(np.int8)
+
+
+@inline
+def pick_number(seat: Lanes, is_second: int) -> Lanes:
+    """Numbers the picks of one turn: two for each seat."""
+    return seat * 2 + is_second
 
 
 @inline
@@ -34,16 +40,22 @@ def start_playout(
     playout: Playout, start: Game, decision: Decision, player: Player, rules: Rules, running: Mask
 ) -> None:
     copy_game(playout.game, start, rules)
-    playout.mover, playout.movers, playout.is_at_root = decision.seat, decision.seats, True
+    playout.mover = decision.seat
+    playout.movers = decision.seats
+    playout.is_at_root = True
     playout.depth_left = where(running, min(player.selection.max_depth, LONGEST_GAME), 0)
     playout.rollout_left = player.plan.rollout_picks
-    playout.picks, playout.tree_picks, playout.leaf = 0, 0, NO_CARD
+    playout.picks = 0
+    playout.tree_picks = 0
+    playout.leaf = NO_CARD
 
 
 @inline
 def pass_on(playout: Playout, players: int) -> None:
+    """The next seat becomes the mover, in every lane."""
     playout.mover = where(playout.mover == players - 1, 0, playout.mover + 1)
-    playout.movers = (playout.movers << 1 | playout.movers >> (players - 1)) & ((1 << players) - 1)
+    all_seats = (1 << players) - 1
+    playout.movers = (playout.movers << 1 | playout.movers >> (players - 1)) & all_seats
 
 
 @inline

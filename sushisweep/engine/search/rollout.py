@@ -4,7 +4,7 @@ from sushisweep.agents.variants import Choices, RolloutPolicy
 from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
 from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.player import grows_tree
-from sushisweep.engine.search.policies.features import survey_table
+from sushisweep.engine.search.policies.features import compute_shared_features
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
     propose_second_greedily,
@@ -25,7 +25,10 @@ from sushisweep.engine.simd.vectors import Mask, any_of, each, where
 @kernel
 def propose_picks(search: Search, seats: int, playing: Mask) -> None:
     """What a set of seats would pick this turn if there were no tree."""
-    playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
+    playout = search.playout
+    player = search.player
+    rules = search.rules
+    decision = search.decision
     game, stream, evaluator = playout.game, playout.stream, search.evaluator
     policy = player.rollout.policy if hand_size(game, rules) > 1 else RolloutPolicy.UNIFORM.value
     is_in_tree = (
@@ -34,9 +37,10 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
         and hand_size(game, rules) - decision.is_second_pick > 1
     )
     if policy == RolloutPolicy.LEARNED:
-        survey_table(search.learned.features, game, rules)
+        compute_shared_features(search.learned.features, game, rules)
     for seat in each(seats):
-        proposal, is_own = playout.proposals[seat], decision.seat == seat
+        proposal = playout.proposals[seat]
+        is_own = decision.seat == seat
         propose_at_random(proposal, stream, game, rules, seat)
         # The tree always makes the root's pick, so only a second card would need the policy.
         open_lanes = playing & ~(is_own & (proposal.may_pair == 0) & is_in_tree)
@@ -59,7 +63,8 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
 def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
     playout, rules, game = search.playout, search.rules, search.playout.game
     for seat in each(seats):
-        proposal, policy = playout.proposals[seat], search.player.rollout.policy
+        proposal = playout.proposals[seat]
+        policy = search.player.rollout.policy
         put_first_down(proposal, game, rules, seat)
         if any_of(proposal.wants_second != 0):
             if policy == RolloutPolicy.GREEDY:
@@ -109,7 +114,8 @@ def reveal_positions(search: Search, playing: Mask) -> None:
     game, rules = search.playout.game, search.rules
     for seat in range(rules.players):
         proposal = search.playout.proposals[seat]
-        first, second = proposal.picks[0].position, proposal.picks[1].position
+        first = proposal.picks[0].position
+        second = proposal.picks[1].position
         second_at = where(
             playing & (proposal.wants_second != 0), second + (second >= first), BEYOND
         )

@@ -1,10 +1,18 @@
-"""Selection: a score for each child, by UCB1 or by a file's `select`, and a step to the best."""
+"""Selection: score each child, and step to the best.
+
+Plain UCB1 (Auer, Cesa-Bianchi and Fischer 2002) has its own kernel. For a child with n visits and a
+total reward of w, at a node with N visits, its score is
+
+    w / n + K * sqrt(ln(N + 1) / n)
+
+The 1 is TAG's. Every other formula is the `select` of a heuristic file, the user's or ours.
+"""
 
 from sushisweep.agents.variants import Choices
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import IN_EXTRAS
 from sushisweep.engine.search.expansion import is_halving_at_root
-from sushisweep.engine.search.nodes import ask_about_nodes
+from sushisweep.engine.search.nodes import run_on_nodes
 from sushisweep.engine.search.tree import (
     EMPTY,
     LINK_RANGE,
@@ -35,8 +43,10 @@ from sushisweep.engine.simd.vectors import (
 )
 from sushisweep.heuristics.purposes import CHOICE_RANGE, Purpose
 
-_SLOT_BITS = 0b11111  # costs a score four millionths of its size; TAG adds noise of that order
-_NOT_ZERO = 1e-30  # a marked 0 is subnormal, and some libraries make the processor drop those
+# The last bits of a score are replaced by its child's slot, so that one maximum finds the best
+# child. That changes a score by four millionths of its size. TAG adds noise of that order.
+_SLOT_BITS = 0b11111
+_NOT_ZERO = 1e-30  # 0 with a slot is subnormal, which some libraries make the processor flush to 0
 
 
 @inline
@@ -46,8 +56,7 @@ def _ucb1(page: Page, exploration: float) -> Lanes:
 
 
 @inline
-def _marked(scores: Lanes, slot_tags: Lanes) -> Lanes:
-    """Scores whose last bits name their slots, so that the largest one names the best child."""
+def _with_slots(scores: Lanes, slot_tags: Lanes) -> Lanes:
     return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ slot_tags)
 
 
@@ -58,28 +67,32 @@ def _page_scores(
     scores = _ucb1(children, exploration)
     if offers_vary:  # a child that is not on offer never wins
         scores = where((tree.offered[lane] >> choices_of(children)) & 1 == 1, scores, EMPTY)
-    return _marked(scores, tree.slot_tags[page])
+    return _with_slots(scores, tree.slot_tags[page])
 
 
 @inline
 def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
-    """In short loops, since a processor overlaps few rounds of a long one."""
-    pages, root_logs, k, scores, count = tree.pages, tree.root_logs, tree.k, tree.scores[0], 0
+    """Two short loops are quicker than one long one, as the processor overlaps their steps."""
+    pages = tree.pages
+    sqrt_logs = tree.sqrt_logs
+    k = tree.k
+    scores = tree.scores[0]
+    count = 0
     for lane in each(choosing):
         first = tree.node[lane]
-        node, page = pages[first], 1
+        node = pages[first]
+        page = 1
         visits, children = node.node_visits, node.children
-        exploration = k * root_logs[visits]
+        exploration = k * sqrt_logs[visits]
         top = _page_scores(tree, node, lane, 0, exploration, offers_vary)
         while children > page * SLOTS:
-            top, page = (
-                maximum(
-                    top,
-                    _page_scores(tree, pages[first + page], lane, page, exploration, offers_vary),
-                ),
-                page + 1,
+            top = maximum(
+                top,
+                _page_scores(tree, pages[first + page], lane, page, exploration, offers_vary),
             )
-        scores[count], node.node_visits = top, visits + 1
+            page = page + 1
+        scores[count] = top
+        node.node_visits = visits + 1
         count += 1
     for group in range((count + GROUP - 1) // GROUP):
         child = ~bits_of(row_maxima(tree.scores[group])) & _SLOT_BITS
@@ -89,7 +102,7 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
 @kernel
 def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
     tree, scores = search.tree, search.evaluator.scene.scores
-    ask_about_nodes(search, Purpose.SELECT.value, is_second, choosing)
+    run_on_nodes(search, Purpose.SELECT.value, is_second, choosing)
     for group in range((count_of(choosing) + GROUP - 1) // GROUP):
         child = bits_of(row_maxima(scores[group])) & (CHOICE_RANGE - 1)
         tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
@@ -111,7 +124,7 @@ def select(search: Search, is_second: int, choosing: Mask) -> None:
             tree.best[group] = 0
     elif player.selection.formula:
         _best_by_file(search, is_second, choosing)
-    elif player.expansion.choices_vary:  # as a constant, so that each loop has only its own steps
+    elif player.expansion.choices_vary:  # passed as a constant, so that the loop has no branch
         _best_by_ucb1(tree, choosing, True)
     else:
         _best_by_ucb1(tree, choosing, False)
@@ -123,15 +136,20 @@ def select(search: Search, is_second: int, choosing: Mask) -> None:
 
 @kernel
 def _best_is_only_offer(tree: Tree, choosing: Mask) -> None:
-    """It needs no scores."""
-    pages, best, count = tree.pages, tree.best[0], 0
+    """Find the child of the one choice on offer, which needs no scores."""
+    pages = tree.pages
+    best = tree.best[0]
+    count = 0
     for lane in each(choosing):
-        first, choice, page = tree.node[lane], lowest(tree.offered[lane]), 0
+        first = tree.node[lane]
+        choice = lowest(tree.offered[lane])
+        page = 0
         while not any_of(_has_choice(pages[first + page], choice)):
             page += 1
         pages[first].node_visits += 1
         slot = lowest(_has_choice(pages[first + page], choice))
-        best[count], count = page * PAGE_WORDS + slot, count + 1
+        best[count] = page * PAGE_WORDS + slot
+        count = count + 1
 
 
 @inline
@@ -142,17 +160,23 @@ def _has_choice(page: Page, choice: int) -> Mask:
 @inline
 def _step_down(tree: Tree, choosing: Mask, reads_extras: bool) -> None:
     """Along the edges in `tree.best`."""
-    pages, links, best, count, step = tree.pages, tree.links, tree.best[0], 0, tree.steps
+    pages = tree.pages
+    links = tree.links
+    best = tree.best[0]
+    count = 0
+    step = tree.steps
     extras, has_labels = tree.extras, tree.has_labels
     for lane in each(choosing):
         edge = tree.node[lane] * PAGE_WORDS + best[count]
-        child, choice = links[edge] // LINK_RANGE, links[edge] % LINK_RANGE
+        child = links[edge] // LINK_RANGE
+        choice = links[edge] % LINK_RANGE
         prefetch(pages[child].visits)
         prefetch(pages[child].link)
         if reads_extras:
             prefetch(extras[child].squares)
             prefetch(extras[child * has_labels].card)
-        tree.node[lane], tree.choice[lane] = child, choice
+        tree.node[lane] = child
+        tree.choice[lane] = choice
         follow(tree, lane, edge, step + count)
         count += 1
     tree.steps = step + count

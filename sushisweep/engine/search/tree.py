@@ -5,6 +5,7 @@ processor overlaps their cache misses and their slow divisions.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sushisweep.cards import CARDS, MAX_PLAYERS
 from sushisweep.engine.plan import LONGEST_GAME
@@ -28,11 +29,18 @@ NO_CHOICE = LINK_RANGE - 1  # the link of a slot without a child
 PAGE_WORDS = 32
 
 _HALF = CHOICES // 2
-_NTH_MEMBER = np.array(
-    [([bit for bit in range(_HALF) if members >> bit & 1] + [0] * _HALF)[:_HALF]
-     for members in range(1 << _HALF)],
-    np.uint8,
-).ravel()  # fmt: skip
+
+
+def _nth_members() -> NDArray[np.uint8]:
+    """At members * _HALF + n, the nth member of a set of _HALF bits."""
+    table = np.zeros((1 << _HALF, _HALF), np.uint8)
+    for members, row in enumerate(table):
+        bits = [bit for bit in range(_HALF) if members >> bit & 1]
+        row[: len(bits)] = bits
+    return table.ravel()
+
+
+_NTH_MEMBER = _nth_members()
 
 
 class Page(Struct):
@@ -78,7 +86,7 @@ class Tree(Struct):
     totals = pointer(np.float32)
     links = pointer(np.uint32)
     squares = pointer(np.float32)
-    root_logs = pointer(np.float32)  # sqrt(ln(n + 1))
+    sqrt_logs = pointer(np.float32)  # sqrt(ln(n + 1))
     used = field(np.int32)
     has_extras = field(np.int32)
     has_labels = field(np.int32)  # 1 if priors or cards are read
@@ -108,7 +116,7 @@ class Tree(Struct):
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
     own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)
-    trail = field(Step, LONGEST_GAME * LANES)
+    path = field(Step, LONGEST_GAME * LANES)
 
 
 @inline
@@ -141,23 +149,27 @@ def choices_of(page: Page) -> Lanes:
 
 @inline
 def clear(tree: Tree) -> None:
-    tree.used, tree.root = 1, 0  # page 0 stands for "no node"
+    tree.used = 1
+    tree.root = 0  # page 0 stands for "no node"
 
 
 @inline
 def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
     tree.edge[lane] = edge
-    tree.trail[step].edge = edge
-    tree.trail[step].reward_index = tree.reward_index[lane]
+    tree.path[step].edge = edge
+    tree.path[step].reward_index = tree.reward_index[lane]
 
 
 @inline
 def clear_page(tree: Tree, index: int) -> None:
     """A child's prior and card are written with it."""
     page = tree.pages[index]
-    page.visits, page.total, page.link = 1.0, EMPTY, NO_CHOICE
+    page.visits = 1.0
+    page.total = EMPTY
+    page.link = NO_CHOICE
     if tree.has_extras:
-        tree.extras[index].squares, tree.extras[index].own_total = 0.0, 0.0
+        tree.extras[index].squares = 0.0
+        tree.extras[index].own_total = 0.0
 
 
 @inline
@@ -168,7 +180,9 @@ def add_child(tree: Tree, lane: int, choice: int) -> int:
         clear_page(tree, locate(edge)[0])
     node.children += 1
     node.tried |= 1 << choice
-    tree.visits[edge], tree.totals[edge], tree.links[edge] = 0.0, 0.0, choice
+    tree.visits[edge] = 0.0
+    tree.totals[edge] = 0.0
+    tree.links[edge] = choice
     return edge
 
 

@@ -1,4 +1,4 @@
-"""Everything that one search reads and writes. The phases see all of it; options see their part."""
+"""The state of one search in every lane."""
 
 from sushisweep.engine.game.state import Rules
 from sushisweep.engine.player import Player
@@ -9,7 +9,7 @@ from sushisweep.engine.search.options.action_graph import Offer
 from sushisweep.engine.search.options.bias import Bias
 from sushisweep.engine.search.options.halving import Schedule
 from sushisweep.engine.search.options.rave import Rave
-from sushisweep.engine.search.options.tag_rollouts import TagCount
+from sushisweep.engine.search.options.tag_rollouts import TagRollout
 from sushisweep.engine.search.policies.greedy import Greedy
 from sushisweep.engine.search.policies.learned import Learned
 from sushisweep.engine.search.progress import Playout
@@ -33,6 +33,6 @@ class Search(Struct):
     schedule = field(Schedule)
     greedy = field(Greedy)
     learned = field(Learned)
-    tag_count = field(TagCount)
+    tag_rollout = field(TagRollout)
     evolution = field(Evolution)
     evaluator = field(Evaluator)

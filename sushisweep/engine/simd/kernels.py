@@ -28,7 +28,8 @@ class _UnfinishedLibrary(codegen.JITCodeLibrary):
 def _translate(function: Callable[..., Any], arguments: tuple[Any, ...], is_inline: bool) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt, flags.error_model = False, "numpy"  # kernels own no memory and never raise
+    flags.nrt = False
+    flags.error_model = "numpy"  # kernels own no memory and never raise
     flags.forceinline = is_inline
     target = cpu_target.target_context
     library = _UnfinishedLibrary(target.codegen(), function.__qualname__)

@@ -52,7 +52,8 @@ class Many(Generic[S]):
     """Structs in a row."""
 
     def __init__(self, struct: type[S], records: NDArray[Any]) -> None:
-        self._struct, self.records = struct, records
+        self._struct = struct
+        self.records = records
 
     @property
     def all(self) -> S:
@@ -169,7 +170,8 @@ def _build_dtype(layout: Layout) -> np.dtype[Any]:
     if not issubclass(layout, Struct):
         return np.dtype(layout)
     formats = [dtype_of(member) for member in layout.fields().values()]
-    offsets, size = [], 0
+    offsets = []
+    size = 0
     for member in formats:
         offsets.append(size + -size % _alignment(member))
         size = offsets[-1] + member.itemsize

@@ -25,7 +25,8 @@ _FEW_ROWS = 4096  # bytes
 
 class VectorType(types.Type):
     def __init__(self, item: Any, width: int) -> None:
-        self.item, self.width = item, width
+        self.item = item
+        self.width = width
         super().__init__(f"{item}x{width}")
 
     def unify(self, _: Any, other: Any) -> Any:
@@ -58,9 +59,11 @@ def to_mask(builder: Any, flags: Any) -> Any:
     width = flags.type.count
     if not _keeps_masks_in_bytes(width):
         return flags
-    as_bytes, as_floats = ir.VectorType(BYTE, width), ir.VectorType(ir.FloatType(), width // 4)
+    as_bytes = ir.VectorType(BYTE, width)
+    as_floats = ir.VectorType(ir.FloatType(), width // 4)
     # The fence costs nothing, and stops LLVM from narrowing the bytes to flags again.
-    name, shape = f"llvm.arithmetic.fence.v{width // 4}f32", ir.FunctionType(as_floats, [as_floats])
+    name = f"llvm.arithmetic.fence.v{width // 4}f32"
+    shape = ir.FunctionType(as_floats, [as_floats])
     fence = cgutils.get_or_insert_function(builder.module, shape, name)
     fenced = builder.call(fence, [builder.bitcast(builder.sext(flags, as_bytes), as_floats)])
     return builder.bitcast(fenced, as_bytes)
@@ -108,7 +111,8 @@ def splat(builder: Any, value: Any, width: int) -> Any:
 
 def as_vector(context: Any, builder: Any, value: Any, kind: Any, vector: VectorType) -> Any:
     """Read a row, spread a number over all lanes, or count a mask as 0 and 1."""
-    source, target = vector_of(kind), context.get_value_type(vector)
+    source = vector_of(kind)
+    target = context.get_value_type(vector)
     if source is None:
         number = context.cast(builder, value, kind, vector.item)
         if number.type != target.element:

@@ -1,7 +1,7 @@
-"""Random numbers as a hash of where they are used.
+"""Counter-based random numbers (Salmon and others 2011): each is a hash of a key and a counter.
 
-No generator carries state, so a game gets the same numbers in any lane, block or thread, and
-two playouts with one key meet the same luck.
+No generator carries state, so a game gets the same numbers in any lane, block or thread. Two
+playouts with one key get the same numbers too.
 """
 
 import numpy as np
@@ -57,9 +57,9 @@ def set_key(stream: RandomStream, seeds: Lanes, label: Lanes) -> None:
 
 
 @inline
-def random_bits(stream: RandomStream, occasion: int) -> Lanes:
-    """Sixteen random bits for each lane; the same again for the same key and occasion."""
-    salt = scramble(0, occasion)
+def random_bits(stream: RandomStream, counter: int) -> Lanes:
+    """Sixteen random bits for each lane; the same again for the same key and counter."""
+    salt = scramble(0, counter)
     x = (stream.low + salt) * _MIX16[0]
     x = ((x ^ (x >> 8)) + (stream.high ^ (salt >> RANDOM_BITS))) * _MIX16[1]
     return ((x ^ (x >> 7)) + (stream.low ^ (salt >> 2 * RANDOM_BITS))) * _MIX16[2]

@@ -23,7 +23,8 @@ Lanes: TypeAlias = Any  # a number for each lane
 Mask: TypeAlias = Any  # true or false for each lane
 Rows: TypeAlias = Any  # an array of Lanes in memory
 
-INT32, INT64 = ir.IntType(32), ir.IntType(64)
+INT32 = ir.IntType(32)
+INT64 = ir.IntType(64)
 
 
 def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -49,7 +50,9 @@ def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]]
 
 class _Call:
     def __init__(self, context: Any, builder: Any, result: Any) -> None:
-        self.context, self.builder, self.result = context, builder, result
+        self.context = context
+        self.builder = builder
+        self.result = result
 
     def vector(self, argument: Any, vector: VectorType | None = None) -> Any:
         value, kind = argument
@@ -72,12 +75,15 @@ class _Call:
     def has_avx2(self) -> bool:
         return "+avx2" in self.context.codegen().magic_tuple()[2].split(",")
 
-    def part(self, one: Any, other: Any, lanes: range) -> Any:
+    def part(self, first: Any, second: Any, lanes: range) -> Any:
         """These lanes of two vectors laid end to end."""
-        return self.builder.shuffle_vector(one, other, ir.VectorType(INT32, len(lanes))([*lanes]))
+        return self.builder.shuffle_vector(
+            first, second, ir.VectorType(INT32, len(lanes))([*lanes])
+        )
 
     def one_by_one(self, row: Any, places: Any) -> Any:
-        builder, found = self.builder, self.context.get_value_type(self.result)(None)
+        builder = self.builder
+        found = self.context.get_value_type(self.result)(None)
         for lane in map(INT32, range(self.result.width)):
             entry = builder.extract_element(row, builder.extract_element(places, lane))
             found = builder.insert_element(found, entry, lane)
@@ -106,13 +112,15 @@ def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
 
 def _extreme(symbol: str) -> Any:
     def emit(call: _Call, left: Any, right: Any) -> Any:
-        a, b = call.vector(left, call.result), call.vector(right, call.result)
+        a = call.vector(left, call.result)
+        b = call.vector(right, call.result)
         return call.builder.select(compare(call.builder, call.result.item, symbol, a, b), a, b)
 
     return _primitive(common_vector)(emit)
 
 
-minimum, maximum = _extreme("<"), _extreme(">")
+minimum = _extreme("<")
+maximum = _extreme(">")
 
 
 @_primitive(_vector)
@@ -123,8 +131,9 @@ def sqrt(call: _Call, value: Any) -> Any:
 @_primitive(lambda bits, _: _vector(bits))
 def high_product(call: _Call, left: Any, right: Any) -> Any:
     """The upper half of the product of unsigned 16-bit lanes, which processors have as one step."""
-    builder, wide = call.builder, ir.VectorType(INT32, call.result.width)
-    a, b = (builder.zext(call.vector(one, call.result), wide) for one in (left, right))
+    builder = call.builder
+    wide = ir.VectorType(INT32, call.result.width)
+    a, b = (builder.zext(call.vector(side, call.result), wide) for side in (left, right))
     upper = builder.lshr(builder.mul(a, b), splat(builder, INT32(16), call.result.width))
     return builder.trunc(upper, call.context.get_value_type(call.result))
 
@@ -134,7 +143,8 @@ def _conversion(item: Any) -> Any:
         source = vector_of(argument[1])
         if source is None or source.item in (item, types.boolean):
             return call.vector(argument, call.result)
-        value, builder = call.vector(argument), call.builder
+        value = call.vector(argument)
+        builder = call.builder
         target = call.context.get_value_type(call.result)
         if source.item == types.float64:
             return builder.fptrunc(value, target)
@@ -179,7 +189,8 @@ def count_of(call: _Call, members: Any) -> Any:
 @_primitive(lambda values: VectorType(types.int32, _vector(values).width))
 def bits_of(call: _Call, values: Any) -> Any:
     """The bits of floats, unchanged; of doubles, the last 32."""
-    builder, vector = call.builder, _vector(values[1])
+    builder = call.builder
+    vector = _vector(values[1])
     bits = builder.bitcast(
         call.vector(values), ir.VectorType(ir.IntType(vector.item.bitwidth), vector.width)
     )
@@ -189,7 +200,8 @@ def bits_of(call: _Call, values: Any) -> Any:
 @_primitive(lambda *_: types.none)
 def put(call: _Call, row: Any, start: Any, values: Any) -> Any:
     """Store a vector anywhere in a longer row."""
-    builder, vector = call.builder, call.vector(values)
+    builder = call.builder
+    vector = call.vector(values)
     first = builder.gep(builder.bitcast(row[0], vector.type.element.as_pointer()), [start[0]])
     builder.store(vector, builder.bitcast(first, vector.type.as_pointer()), align=1)
     return call.context.get_dummy_value()
@@ -205,7 +217,8 @@ def from_bits(call: _Call, bits: Any) -> Any:
 )
 def row_maxima(call: _Call, rows: Any) -> Any:
     """The largest number of each row. Halving all rows together takes few shuffles for each."""
-    builder, size = call.builder, call.result.width * rows[1].layout.item.length
+    builder = call.builder
+    size = call.result.width * rows[1].layout.item.length
     whole = ir.VectorType(call.context.get_value_type(call.result.item), size)
     values = builder.load(builder.bitcast(rows[0], whole.as_pointer()), align=4)
     while size > call.result.width:
@@ -220,7 +233,9 @@ def prefetch(call: _Call, reference: Any) -> Any:
     """Start loading a cache line that will be read soon."""
     shape = ir.FunctionType(ir.VoidType(), [reference[0].type, INT32, INT32, INT32])
     function = cgutils.get_or_insert_function(call.builder.module, shape, "llvm.prefetch.p0")
-    for_reading, keep_close, as_data = INT32(0), INT32(3), INT32(1)
+    for_reading = INT32(0)
+    keep_close = INT32(3)
+    as_data = INT32(1)
     call.builder.call(function, [reference[0], for_reading, keep_close, as_data])
     return call.context.get_dummy_value()
 
@@ -229,7 +244,7 @@ def prefetch(call: _Call, reference: Any) -> Any:
 def call(call: _Call, code: Any, references: Any) -> Any:
     """Run the machine code at an address, with a tuple of references as its arguments."""
     arguments = cgutils.unpack_tuple(call.builder, references[0])
-    shape = ir.FunctionType(ir.VoidType(), [one.type for one in arguments])
+    shape = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
     call.builder.call(call.builder.bitcast(code[0], shape.as_pointer()), arguments)
     return call.context.get_dummy_value()
 
@@ -237,7 +252,8 @@ def call(call: _Call, code: Any, references: Any) -> Any:
 @_primitive(lambda _, places: _vector(places))
 def look_up(call: _Call, table: Any, places: Any) -> Any:
     """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
-    row, at = call.vector(table), call.vector(places)
+    row = call.vector(table)
+    at = call.vector(places)
     if not call.has_avx2:
         return call.one_by_one(row, at)
     size = 2 * row.type.count

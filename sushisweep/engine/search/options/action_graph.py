@@ -1,6 +1,8 @@
-"""Applies the action graph's masks: which choices a node offers.
+"""Pruning a node's choices by the action graph. docs/action-graph.md describes the method.
 
-Vertices are whole moves. A single card and a pair never share an edge, so they sort apart.
+An edge u -> v says that move v need not be searched while u is legal. Only the sources, the moves
+that no edge points to, are offered. Widening admits the others in topological order (Kahn 1962).
+Vertices are whole moves. A single card and a pair never share an edge, so they are sorted apart.
 """
 
 import numpy as np
@@ -25,10 +27,14 @@ from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.vectors import Lanes, Mask, each, int8s, int16s, minimum, where
 
-FREE_WASABI, SPARE_WASABI = FACT_BITS["free_wasabi"], FACT_BITS["spare_wasabi"]
-HAND_RETURNS, WASABI_MAY_COME = FACT_BITS["hand_returns"], FACT_BITS["wasabi_may_come"]
-TEMPURA_DEAD, SASHIMI_DEAD = FACT_BITS["tempura_dead"], FACT_BITS["sashimi_dead"]
-LAST_PICKS, LAST_ROUND = FACT_BITS["last_picks"], FACT_BITS["last_round"]
+FREE_WASABI = FACT_BITS["free_wasabi"]
+SPARE_WASABI = FACT_BITS["spare_wasabi"]
+HAND_RETURNS = FACT_BITS["hand_returns"]
+WASABI_MAY_COME = FACT_BITS["wasabi_may_come"]
+TEMPURA_DEAD = FACT_BITS["tempura_dead"]
+SASHIMI_DEAD = FACT_BITS["sashimi_dead"]
+LAST_PICKS = FACT_BITS["last_picks"]
+LAST_ROUND = FACT_BITS["last_round"]
 
 
 class Offer(Struct):
@@ -60,12 +66,17 @@ def _may_be_in_hands(game: Game, rules: Rules, seat: int, card: int) -> Lanes:
 
 @kernel
 def describe_position(offer: Offer, game: Game, rules: Rules, seat: int, first: Lanes) -> None:
-    hand, table, size = hand_of(game, rules, seat), game.seats[seat].table, hand_size(game, rules)
-    kinds, doubles = int16s(0), int16s(0)
+    hand = hand_of(game, rules, seat)
+    table = game.seats[seat].table
+    size = hand_size(game, rules)
+    kinds = int16s(0)
+    doubles = int16s(0)
     for card in range(CARDS):
         kinds |= _flag(hand[card] > 0, 1 << card)
         doubles |= _flag(hand[card] > 1, 1 << card)
-    offer.kinds, offer.doubles, offer.first = kinds, doubles, first
+    offer.kinds = kinds
+    offer.doubles = doubles
+    offer.first = first
     offer.pairs_allowed = may_use_chopsticks(game, rules, seat)
 
     picks_left = table.chopsticks + size
@@ -111,13 +122,16 @@ def _take_source_pairs(offer: Offer, context: Context, situation: Situation, fir
 
 @inline
 def _seconds_to(offer: Offer, first: int, lane: int) -> int:
-    return offer.kinds[lane] & ~(1 << first & ~offer.doubles[lane])
+    """The set of cards that can follow this one in a pair."""
+    used_up = (1 << first) & ~offer.doubles[lane]
+    return offer.kinds[lane] & ~used_up
 
 
 @inline
 def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> int:
     """The choices that start a source move, and `admitted` more in topological order."""
-    kinds, first = offer.kinds[lane], offer.first[lane]
+    kinds = offer.kinds[lane]
+    first = offer.first[lane]
     context = player.contexts[offer.facts[lane]]
     situation = player.situations[context.situations + kinds]
     has_pairs = offer.pairs_allowed[lane] != 0

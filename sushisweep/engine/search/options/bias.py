@@ -1,7 +1,10 @@
-"""The progressive bias's h: the mover's value for the card that a child lays.
+"""The priors of new children, for the progressive bias (Chaslot and others 2008).
 
-A playout adds at most one child to each lane's tree. The game in which it did so is kept, so that h
-is worked out once per playout, for all lanes together.
+A child's prior h is the mover's value for the card that it lays. heuristics/shipped/ucb.py adds
+bias_weight * h / (n + 1) to the score of a child with n visits.
+
+A playout adds at most one child to each lane's tree. The state in which it did so is saved, so that
+one call after the playout gives h for all lanes together.
 """
 
 import numpy as np
@@ -47,7 +50,7 @@ def _keep_table(kept: Table, table: Table, grown: Mask) -> None:
 
 
 @kernel
-def keep_games(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
+def save_states(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
     kept = bias.game
     kept.lane_round = where(grown, game.lane_round, kept.lane_round)
     kept.lane_turn = where(grown, game.lane_turn, kept.lane_turn)
@@ -58,25 +61,28 @@ def keep_games(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
     if not game.skips_records:
         _keep_rows(kept.shown, game.shown, CARDS, grown)
         for seat in range(rules.players):
-            copy, record = kept.records[seat], game.records[seat]
+            copy = kept.records[seat]
+            record = game.records[seat]
             _keep_rows(copy.table, record.table, CARDS, grown)
             _keep_rows(copy.taken, record.taken, CARDS, grown)
             _keep_rows(copy.points, record.points, _SOURCES, grown)
 
 
 @inline
-def note_leaves(bias: Bias, seat: int, card: Lanes) -> None:
+def remember_leaves(bias: Bias, seat: int, card: Lanes) -> None:
     """`card` is NO_CARD in the lanes where this seat added no leaf."""
     bias.seat = where(card != NO_CARD, seat, bias.seat)
     bias.card = where(card != NO_CARD, card, bias.card)
 
 
 @kernel
-def store_bias(
+def store_priors(
     bias: Bias, tree: Tree, evaluator: Evaluator, player: Player, stream: RandomStream
 ) -> None:
-    scene, grown = evaluator.scene, bias.card != NO_CARD
-    scene.me, scene.card = bias.seat, bias.card
+    scene = evaluator.scene
+    grown = bias.card != NO_CARD
+    scene.me = bias.seat
+    scene.card = bias.card
     run(evaluator, player, Purpose.PRIOR.value, bias.game, stream, grown)
     for lane in each(grown):
         index, slot = locate(tree.edge[lane])

@@ -46,7 +46,8 @@ def _break_card_cycles(edges: tuple[Edge, ...], records: NDArray[Any]) -> set[Ed
     reaches = np.repeat(1 << np.arange(CARDS, dtype=np.uint16)[:, None], KIND_SETS, axis=1)
     ignored = set()
     for edge in edges:
-        better, worse = np.uint16(1 << edge.better), np.uint16(1 << edge.worse)
+        better = np.uint16(1 << edge.better)
+        worse = np.uint16(1 << edge.worse)
         legal = kinds & (better | worse) == better | worse
         closes_cycle = reaches[edge.worse] & better != 0
         kept = legal & ~closes_cycle
@@ -62,7 +63,8 @@ def _break_card_cycles(edges: tuple[Edge, ...], records: NDArray[Any]) -> set[Ed
 
 def _break_order_cycles(edges: list[Edge], context: Context) -> set[Edge]:
     """An order edge can only close a cycle with its own reverse."""
-    comes_before, ignored = [0] * CARDS, set()
+    comes_before = [0] * CARDS
+    ignored = set()
     for edge in edges:
         if comes_before[edge.worse] >> edge.better & 1:
             ignored.add(edge)

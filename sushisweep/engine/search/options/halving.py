@@ -1,8 +1,10 @@
-"""Sequential halving at the root.
+"""Sequential halving at the root (Karnin, Koren and Somekh 2013).
 
-Every surviving choice is played on one determinisation, with the same luck, before any moves on
-to the next. At even shares of the budget the worse half is dropped. A choice's score is
-(prior + sum of its rewards) / playouts, so the prior fades as the playouts add up.
+With m choices, the budget is split into ceil(log2(m)) equal phases. In a phase every remaining
+choice gets the same number of playouts, and then the half with the lower means is dropped.
+
+The choices are compared on common random numbers: each is played on one determinisation, with the
+same rollout draws, before any moves on to the next.
 """
 
 import numpy as np
@@ -41,13 +43,19 @@ class Schedule(Struct):
 
 
 @inline
+def _voters_share(amount: int, budget: Budget) -> int:
+    return (amount + budget.voters - 1) // budget.voters
+
+
+@inline
 def _playouts_left(budget: Budget, answer: Answer, lane: int) -> int:
-    played, spent = answer.effort.iterations[lane], answer.spent[lane]
+    played = answer.effort.iterations[lane]
+    spent = answer.spent[lane]
     if not budget.allowance:
-        return -(-budget.most_iterations // budget.voters) - played
+        return _voters_share(budget.most_iterations, budget) - played
     usual = budget.iteration_cost + _USUAL_PICKS * (budget.pick_cost + budget.rollout_pick_cost)
     cost = spent // played if played else usual
-    return max(-(-budget.allowance // budget.voters) - spent, 0) // max(cost, 1)
+    return max(_voters_share(budget.allowance, budget) - spent, 0) // max(cost, 1)
 
 
 @inline
@@ -96,7 +104,9 @@ def start_halving(
     for lane in each(asked):
         halving = schedule.roots[lane]
         halving.alive = halving.due = tree.offered[lane]
-        halving.determinisation, halving.total, halving.visits = 0, 0.0, 0.0
+        halving.determinisation = 0
+        halving.total = 0.0
+        halving.visits = 0.0
         halving.prior = 0.0
         halving.cuts = 0
         _plan_phase(halving, _playouts_left(budget, answer, lane))
@@ -114,7 +124,8 @@ def record_playout(
     schedule: Schedule, tree: Tree, budget: Budget, answer: Answer, seats: Rows, running: Mask
 ) -> None:
     for lane in each(running):
-        halving, choice = schedule.roots[lane], schedule.choice[lane]
+        halving = schedule.roots[lane]
+        choice = schedule.choice[lane]
         halving.total[choice] += tree.reward[seats[lane]][lane]
         halving.visits[choice] += np.float32(1)
         halving.due &= ~(1 << choice)

@@ -1,4 +1,9 @@
-"""RAVE: for each seat and kind of card, the playouts in which that seat laid one."""
+"""All-moves-as-first (AMAF) statistics, as used by RAVE (Gelly and Silver 2007).
+
+A card's AMAF value is a seat's mean reward over the playouts in which it laid that card, at any
+time. There is one table for each search, by seat and kind of card, and not one in each node. RAVE's
+blend is in heuristics/shipped/ucb.py.
+"""
 
 import numpy as np
 
@@ -27,11 +32,12 @@ class Rave(Struct):
 
 
 @kernel
-def reset_rave(rave: Rave, scene: Scene, players: int) -> None:
+def reset_amaf(rave: Rave, scene: Scene, players: int) -> None:
     for seat in range(players):
         rave.played[seat] = 0
         for card in range(CARDS):
-            scene.amaf_visits[seat][card], scene.amaf_value[seat][card] = 0.0, 0.0
+            scene.amaf_visits[seat][card] = 0.0
+            scene.amaf_value[seat][card] = 0.0
             rave.totals[seat][card] = 0.0
 
 
@@ -44,15 +50,16 @@ def label_leaves(tree: Tree, grown: Mask, cards: Rows) -> None:
 
 
 @kernel
-def note_picks(rave: Rave, game: Game, players: int, playing: Mask) -> None:
+def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None:
     for seat in range(players):
-        first, second = game.seats[seat].first, game.seats[seat].second
+        first = game.seats[seat].first
+        second = game.seats[seat].second
         second = where(second == NO_CARD, first, second)
         rave.played[seat] |= where(playing, 1 << int32s(first) | 1 << int32s(second), 0)
 
 
 @kernel
-def credit_picks(rave: Rave, scene: Scene, tree: Tree, players: int) -> None:
+def back_up_amaf(rave: Rave, scene: Scene, tree: Tree, players: int) -> None:
     for seat in range(players):
         for card in range(CARDS):
             was_laid = floats(rave.played[seat] >> card & 1)

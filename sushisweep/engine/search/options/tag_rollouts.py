@@ -25,30 +25,32 @@ class Cursor(Struct):
     depth_left = lanes(np.int8)
 
 
-class TagCount(Struct):
+class TagRollout(Struct):
     cursors = field(Cursor, MAX_PLAYERS)  # of MultiTree
     last_mover = lanes(np.int8)
     has_rolled_out = lanes(np.int8)  # 1 once a pick has counted towards the rollout
 
 
 @inline
-def clear_trees(count: TagCount) -> None:
+def clear_trees(state: TagRollout) -> None:
     for seat in range(MAX_PLAYERS):
-        count.cursors[seat].root = 0
+        state.cursors[seat].root = 0
 
 
 @kernel
-def start_counting(count: TagCount, playout: Playout, players: int) -> None:
-    count.last_mover, count.has_rolled_out = playout.mover, 0
+def start_counting(state: TagRollout, playout: Playout, players: int) -> None:
+    state.last_mover = playout.mover
+    state.has_rolled_out = 0
     for seat in range(players):
-        cursor = count.cursors[seat]
-        cursor.node, cursor.edge = cursor.root, 0
+        cursor = state.cursors[seat]
+        cursor.node = cursor.root
+        cursor.edge = 0
         cursor.depth_left = minimum(playout.depth_left, LONGEST_GAME - 1) + 1
 
 
 @kernel
-def take_tree(count: TagCount, playout: Playout, tree: Tree, seat: int, moving: Mask) -> None:
-    cursor = count.cursors[seat]
+def take_tree(state: TagRollout, playout: Playout, tree: Tree, seat: int, moving: Mask) -> None:
+    cursor = state.cursors[seat]
     tree.root = where(moving, cursor.root, tree.root)
     tree.node = where(moving, cursor.node, tree.node)
     tree.edge = where(moving, cursor.edge, tree.edge)
@@ -57,7 +59,7 @@ def take_tree(count: TagCount, playout: Playout, tree: Tree, seat: int, moving: 
 
 @kernel
 def begin_pick(
-    count: TagCount,
+    state: TagRollout,
     playout: Playout,
     tree: Tree,
     decision: Decision,
@@ -65,8 +67,10 @@ def begin_pick(
     is_second: int,
 ) -> Mask:
     """The lanes whose playout goes on with this pick."""
-    is_own, was_own = playout.mover == decision.seat, count.last_mover == decision.seat
-    has_rolled_out, ends = count.has_rolled_out != 0, player.rollout.termination
+    is_own = playout.mover == decision.seat
+    was_own = state.last_mover == decision.seat
+    has_rolled_out = state.has_rolled_out != 0
+    ends = player.rollout.termination
     may_end = playout.rollout_left <= 0
     if ends == RolloutTermination.END_TURN:
         may_end &= has_rolled_out & (is_second == 0)
@@ -79,7 +83,7 @@ def begin_pick(
         may_end &= ~was_own & is_own
     if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(playout.movers):
-            take_tree(count, playout, tree, seat, playout.mover == seat)
+            take_tree(state, playout, tree, seat, playout.mover == seat)
         return ~may_end | (playout.is_at_root != 0)
     if (
         player.selection.trees == Trees.SELF_ONLY
@@ -90,21 +94,29 @@ def begin_pick(
 
 @kernel
 def end_pick(
-    count: TagCount, playout: Playout, tree: Tree, decision: Decision, player: Player,
-    picking: Mask, here: Mask, grown: Mask, is_second: int,
-) -> None:  # fmt: skip
+    state: TagRollout,
+    playout: Playout,
+    tree: Tree,
+    decision: Decision,
+    player: Player,
+    picking: Mask,
+    here: Mask,
+    grown: Mask,
+    is_second: int,
+) -> None:
     counted = picking & (playout.depth_left == 0)
     if player.selection.trees == Trees.SELF_ONLY:
-        counted &= (count.has_rolled_out != 0) | (playout.mover == decision.seat)
+        counted &= (state.has_rolled_out != 0) | (playout.mover == decision.seat)
     unit = player.rollout.unit
     if unit == RolloutUnit.PICK or (unit == RolloutUnit.TURN and not is_second):
         playout.rollout_left = maximum(playout.rollout_left - counted, -LONGEST_GAME)
     playout.depth_left = where(grown, 0, playout.depth_left - here)
-    count.has_rolled_out |= counted
-    count.last_mover = where(picking, playout.mover, count.last_mover)
+    state.has_rolled_out |= counted
+    state.last_mover = where(picking, playout.mover, state.last_mover)
     if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(playout.movers):
-            cursor, moved = count.cursors[seat], here & (playout.mover == seat)
+            cursor = state.cursors[seat]
+            moved = here & (playout.mover == seat)
             cursor.root = where(moved, tree.root, cursor.root)
             cursor.node = where(moved, tree.node, cursor.node)
             cursor.edge = where(moved, tree.edge, cursor.edge)
@@ -112,8 +124,8 @@ def end_pick(
 
 
 @kernel
-def count_round(count: TagCount, playout: Playout, rollout: Rollout, rules: Rules) -> None:
-    counted = count.has_rolled_out != 0
+def count_round(state: TagRollout, playout: Playout, rollout: Rollout, rules: Rules) -> None:
+    counted = state.has_rolled_out != 0
     if rollout.unit == RolloutUnit.ROUND:
         playout.rollout_left -= counted
     elif rollout.unit == RolloutUnit.TURN:  # TAG's count of turns starts again with each round

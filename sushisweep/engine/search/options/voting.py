@@ -1,4 +1,8 @@
-"""Root parallelisation: neighbouring lanes search one decision, and the commonest move wins."""
+"""Root parallelisation (Chaslot, Winands and van den Herik 2008), with a majority vote.
+
+Neighbouring lanes search the same decision, each with its own tree and its own determinisation.
+They share the budget, and the move that most of them choose is played.
+"""
 
 from sushisweep.cards import CARDS
 from sushisweep.engine.plan import LONGEST_GAME, Budget
@@ -11,15 +15,19 @@ from sushisweep.engine.simd.vectors import Mask
 @kernel
 def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
     """Voters take turns, as many at once as the budget is sure to pay for."""
-    dearest = budget.iteration_cost + LONGEST_GAME * (budget.pick_cost + budget.rollout_pick_cost)
+    highest_cost = budget.iteration_cost + LONGEST_GAME * (
+        budget.pick_cost + budget.rollout_pick_cost
+    )
     answer.is_due = 0
     for first in range(0, LANES - budget.voters + 1, budget.voters):
-        played, left = 0, budget.allowance
+        played = 0
+        left = budget.allowance
         for lane in range(first, first + budget.voters):
-            played, left = played + answer.effort.iterations[lane], left - answer.spent[lane]
+            played = played + answer.effort.iterations[lane]
+            left = left - answer.spent[lane]
         due = min(budget.most_iterations - played, budget.voters)
         if budget.allowance:
-            due = min(due, left // dearest + 1)
+            due = min(due, left // highest_cost + 1)
         for turn in range(played, played + due):
             answer.is_due[first + turn % budget.voters] = decision.asked[first]
     return answer.is_due != 0
@@ -37,7 +45,8 @@ def vote(answer: Answer, decision: Decision, voters: int) -> None:
         for lane in range(first, first + voters):
             if answer.effort.iterations[lane] > 0:
                 answer.votes[first][answer.wants_second[lane]][answer.card[lane]] += 1
-        winner, most = first, 0
+        winner = first
+        most = 0
         for lane in range(first, first + voters):
             if answer.effort.iterations[lane] > 0:
                 votes = answer.votes[first][answer.wants_second[lane]][answer.card[lane]]

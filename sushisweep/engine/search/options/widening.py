@@ -1,4 +1,9 @@
-"""Expansion as a heuristic file steers it: by `widen`, by falling prior, or by `select`."""
+"""Expansion under a heuristic file's control.
+
+With progressive widening (Coulom 2007; Chaslot and others 2008), a node may have at most
+ceil(widen(node)) children. Untried choices are added at random, or in order of their priors, or all
+at once for the file's `select` to score.
+"""
 
 import numpy as np
 
@@ -7,7 +12,7 @@ from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.rules import card_after, card_at
 from sushisweep.engine.game.state import hand_of
 from sushisweep.engine.scene import run_for_seat
-from sushisweep.engine.search.nodes import ask_about_nodes
+from sushisweep.engine.search.nodes import run_on_nodes
 from sushisweep.engine.search.tree import (
     CHOICES,
     Tree,
@@ -31,22 +36,23 @@ def first_visits(tree: Tree, here: Mask) -> Mask:
 
 
 @kernel
-def expand_as_file_says(search: Search, is_second: int, may_widen: bool, growing: Mask) -> Mask:
+def expand_by_file(search: Search, is_second: int, may_widen: bool, growing: Mask) -> Mask:
     """With widening, by falling prior, or for `select` to score. Returns the lanes with a leaf."""
     tree, player, playout = search.tree, search.player, search.playout
     plan, scene = player.plan, search.evaluator.scene
     tree.room = CHOICES
     if may_widen and any_of(growing):
-        ask_about_nodes(search, Purpose.WIDEN.value, is_second, growing)
+        run_on_nodes(search, Purpose.WIDEN.value, is_second, growing)
         for lane in each(growing):
             tree.room[lane] = scene.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
-    if not plan.labels_at_once:
+    if plan.labels_at_once:
+        for seat in each(playout.movers):
+            moving = growing & (playout.mover == seat)
+            if any_of(moving):
+                _add_labelled(search, seat, is_second, moving)
+    else:
         add_leaves(tree, growing)
-    for seat in each(playout.movers if plan.labels_at_once else 0):
-        moving = growing & (playout.mover == seat)
-        if any_of(moving):
-            _add_labelled(search, seat, is_second, moving)
     return growing & (player.expansion.order != ExpansionOrder.SELECT)
 
 
@@ -64,11 +70,15 @@ def _prior_of(search: Search, lane: int, choice: int) -> float:
 @inline
 def _best_of(search: Search, lane: int, choices: int) -> int:
     """Those with the highest prior."""
-    leaders, top = 0, -np.inf
+    leaders = 0
+    top = -np.inf
     for choice in each(choices):
         prior = _prior_of(search, lane, choice)
-        leaders = (leaders if prior <= top else 0) | (prior >= top) << choice
-        top = max(top, prior)
+        if prior > top:
+            top = prior
+            leaders = 0
+        if prior == top:
+            leaders |= 1 << choice
     return leaders or choices
 
 
@@ -83,7 +93,8 @@ def _label(search: Search, lane: int, edge: int, choice: int) -> None:
 def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> None:
     """One leaf; or for `select`, as many children as there is room for."""
     tree, player, playout, game = search.tree, search.player, search.playout, search.playout.game
-    hand, pick = hand_of(game, search.rules, seat), playout.proposals[seat].picks[0]
+    hand = hand_of(game, search.rules, seat)
+    pick = playout.proposals[seat].picks[0]
     first = (
         where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
         if is_second
@@ -107,7 +118,8 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
         )
     if player.expansion.order == ExpansionOrder.SELECT:
         for lane in each(moving):
-            untried, room = tree.untried[lane], max(tree.room[lane], 1)
+            untried = tree.untried[lane]
+            room = max(tree.room[lane], 1)
             while untried and room:
                 leaders = (
                     _best_of(search, lane, untried)
@@ -116,7 +128,8 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
                 )
                 choice = random_member(leaders, tree.bits[lane])
                 _label(search, lane, add_child(tree, lane, choice), choice)
-                untried, room = untried & ~(1 << choice), room - 1
+                untried = untried & ~(1 << choice)
+                room = room - 1
         return
     for lane in each(moving & (player.expansion.order == ExpansionOrder.BEST_FIRST)):
         tree.untried[lane] = _best_of(search, lane, tree.untried[lane])

@@ -49,52 +49,61 @@ def _within(value: Lanes, low: int, high: int) -> Lanes:
 
 
 @inline
-def _both(one: Lanes, other: Lanes) -> Lanes:
-    return minimum(one, _GRADES - 1) * _GRADES + minimum(other, _GRADES - 1)
+def _both(first: Lanes, second: Lanes) -> Lanes:
+    """One level for two counts, each capped at the highest grade."""
+    return minimum(first, _GRADES - 1) * _GRADES + minimum(second, _GRADES - 1)
 
 
 @inline
-def _note_races(features: Features, game: Game, rules: Rules, seat: int) -> None:
-    best, following, most, fewest = int8s(0), int8s(0), int8s(0), int8s(LEVELS)
+def _compute_leads(features: Features, game: Game, rules: Rules, seat: int) -> None:
+    best = int8s(0)
+    following = int8s(0)
+    most = int8s(0)
+    fewest = int8s(LEVELS)
     for other in range(rules.players):
         if other != seat:
             rival = game.seats[other].table
             following = maximum(following, minimum(best, rival.maki))
             best = maximum(best, rival.maki)
-            most, fewest = maximum(most, rival.puddings), minimum(fewest, rival.puddings)
-    own, maki = game.seats[seat].table, features.maki_lead[seat]
+            most = maximum(most, rival.puddings)
+            fewest = minimum(fewest, rival.puddings)
+    own = game.seats[seat].table
+    maki = features.maki_lead[seat]
     puddings = features.pudding_lead[seat]
     maki[0], maki[1] = own.maki - best, own.maki - following
     puddings[0], puddings[1] = own.puddings - most, own.puddings - fewest
 
 
 @inline
-def _note_partners(partners: Rows, hand: Rows) -> None:
+def _count_partners(partners: Rows, hand: Rows) -> None:
     for card in (TEMPURA, SASHIMI, DUMPLING, PUDDING):
         partners[card] = hand[card]
     for card in (MAKI1, MAKI2, MAKI3):
         partners[card] = hand[MAKI2] + hand[MAKI3]
     partners[EGG] = partners[WASABI] = hand[SALMON] + hand[SQUID] * 2
-    partners[SALMON], partners[SQUID] = hand[SQUID], hand[WASABI]
+    partners[SALMON] = hand[SQUID]
+    partners[SQUID] = hand[WASABI]
     has_one_pair = (hand[TEMPURA] > 1) ^ (hand[SASHIMI] > 1)
     partners[CHOPSTICKS] = hand[SQUID] + has_one_pair
 
 
 @kernel
-def survey_table(features: Features, game: Game, rules: Rules) -> None:
+def compute_shared_features(features: Features, game: Game, rules: Rules) -> None:
     for seat in range(rules.players):
-        _note_races(features, game, rules, seat)
-        table, progress = game.seats[seat].table, features.progress[seat]
+        _compute_leads(features, game, rules, seat)
+        table = game.seats[seat].table
+        progress = features.progress[seat]
         progress[TEMPURA] = table.tempura % TEMPURA_SET
         progress[SASHIMI] = table.sashimi % SASHIMI_SET
-        progress[DUMPLING], progress[CHOPSTICKS] = table.dumplings, table.chopsticks
+        progress[DUMPLING] = table.dumplings
+        progress[CHOPSTICKS] = table.chopsticks
         lead = features.maki_lead[seat][0]
         for card in (MAKI1, MAKI2, MAKI3):
             progress[card] = int8s(lead > -4) + (lead > 0) + (lead > 3)
         for card in (EGG, SALMON, SQUID, WASABI):
             progress[card] = table.wasabi
         progress[PUDDING] = _within(features.pudding_lead[seat][0], -2, 1)
-        _note_partners(features.partners[seat], hand_of(game, rules, seat))
+        _count_partners(features.partners[seat], hand_of(game, rules, seat))
         for card in range(CARDS):
             earlier = int8s(features.all_partners[card]) if seat else int8s(0)
             features.all_partners[card] = earlier + features.partners[seat][card]
@@ -102,12 +111,18 @@ def survey_table(features: Features, game: Game, rules: Rules) -> None:
 
 @kernel
 def describe_cards(features: Features, game: Game, rules: Rules, seat: int) -> None:
-    """After `survey_table`."""
-    players, hand, table = rules.players, hand_of(game, rules, seat), game.seats[seat].table
-    giver, taker = (seat + 1) % players, (seat + players - 1) % players
-    maki, puddings = features.maki_lead[seat], features.pudding_lead[seat]
+    """After `compute_shared_features`."""
+    players = rules.players
+    hand = hand_of(game, rules, seat)
+    table = game.seats[seat].table
+    giver = (seat + 1) % players
+    taker = (seat + players - 1) % players
+    maki = features.maki_lead[seat]
+    puddings = features.pudding_lead[seat]
     for card in range(CARDS):
-        levels, own, copies = features.levels[card], features.progress[seat][card], hand[card]
+        levels = features.levels[card]
+        own = features.progress[seat][card]
+        copies = hand[card]
         elsewhere = features.all_partners[card] - features.partners[seat][card]
         levels[0] = _both(own, copies)
         levels[1] = _both(own, features.partners[seat][card])

@@ -1,10 +1,19 @@
-"""The greedy policy: a seat takes its best card by some values, or now and then any."""
+"""The epsilon-greedy rollout policy: a seat takes its best card, or with chance epsilon any.
+
+The searcher's epsilon is `own_randomness`. An opponent's starts at `opponent_randomness`, and with
+an `adaptation` of a it follows the picks seen in this game:
+
+    1 - epsilon = (1 - opponent_randomness + a * predicted) / (1 + a * seen)
+
+`seen` counts that opponent's picks, and `predicted` those that were its most valuable card. From
+both, the matches that random picks would have given are subtracted.
+"""
 
 import numpy as np
 
 from sushisweep.agents.description import Rollout
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
-from sushisweep.engine.game.occasions import IMPULSE, occasion
+from sushisweep.engine.game.counters import POLICY_DRAW, counter
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
 from sushisweep.engine.player import Player
@@ -29,10 +38,11 @@ from sushisweep.engine.simd.vectors import (
 )
 from sushisweep.heuristics.purposes import Purpose
 
-_GONE = np.array([-np.inf, -np.inf, 0])  # by its copies, what taking one does to a card's value
+# Added to a card's value once one copy is taken, by the copies that the hand held.
+_AFTER_TAKING = np.array([-np.inf, -np.inf, 0])
 
 
-class Favourites(Struct):
+class BestCards(Struct):
     """Of one seat's hand, at the start of this turn."""
 
     best = lanes(np.int8)
@@ -41,11 +51,11 @@ class Favourites(Struct):
 
 class Greedy(Struct):
     randomness = lanes(np.float32, MAX_PLAYERS)  # each seat's share of random picks
-    favourites = field(Favourites, MAX_PLAYERS)
+    best_cards = field(BestCards, MAX_PLAYERS)
 
 
 @inline
-def _best_cards(
+def _best_card(
     evaluator: Evaluator, player: Player, game: Game, stream: RandomStream, seat: int, watched: Mask
 ) -> Lanes:
     run_for_seat(evaluator, player, Purpose.FAVOURITES.value, game, stream, seat, watched)
@@ -53,42 +63,48 @@ def _best_cards(
 
 
 @kernel
-def _find_seconds(favourites: Favourites, scene: Scene, hand: Rows, pairing: Mask) -> Mask:
-    """Lane by lane, as few have chopsticks. Returns those in which the card is worth them."""
+def _find_second_best(best_cards: BestCards, scene: Scene, hand: Rows, pairing: Mask) -> Mask:
+    """Returns the lanes in which the next best card is worth the chopsticks. Few have any."""
     for lane in each(pairing):
-        best, top, leaders = min(favourites.best[lane], CARDS - 1), -np.inf, 0
-        scene.values[best][lane] += _GONE[min(hand[best][lane], 2)]
+        best = min(best_cards.best[lane], CARDS - 1)
+        top = -np.inf
+        leaders = 0
+        scene.values[best][lane] += _AFTER_TAKING[min(hand[best][lane], 2)]
         for card in range(CARDS):
             top = scene.values[card][lane] if scene.values[card][lane] > top else top
         for card in range(CARDS):
             leaders |= (scene.values[card][lane] == top) << card
-        favourites.second[lane], scene.best[lane] = (
-            min(lowest(leaders), NO_CARD),
-            top > scene.value[lane],
-        )
+        best_cards.second[lane] = min(lowest(leaders), NO_CARD)
+        scene.best[lane] = top > scene.value[lane]
     return pairing & (scene.best != 0)
 
 
 @inline
 def _is_greedy(greedy: Greedy, stream: RandomStream, game: Game, seat: int, is_second: int) -> Mask:
-    impulse = random_bits(stream, occasion(IMPULSE, game.round, game.turn, seat, is_second))
-    return floats(int32s(impulse)) >= greedy.randomness[seat] * RANDOM_RANGE
+    bits = random_bits(stream, counter(POLICY_DRAW, game.round, game.turn, seat, is_second))
+    return floats(int32s(bits)) >= greedy.randomness[seat] * RANDOM_RANGE
 
 
 @kernel
 def propose_greedily(
-    proposal: Proposal, greedy: Greedy, evaluator: Evaluator, player: Player, stream: RandomStream,
-    game: Game, rules: Rules, seat: int, playing: Mask,
-) -> None:  # fmt: skip
+    proposal: Proposal,
+    greedy: Greedy,
+    evaluator: Evaluator,
+    player: Player,
+    stream: RandomStream,
+    game: Game,
+    rules: Rules,
+    seat: int,
+    playing: Mask,
+) -> None:
     """The best card, and a second to follow if that is worth the chopsticks."""
-    favourites, hand = greedy.favourites[seat], hand_of(game, rules, seat)
-    favourites.best, favourites.second = (
-        _best_cards(evaluator, player, game, stream, seat, playing),
-        NO_CARD,
-    )
-    pairs = _find_seconds(favourites, evaluator.scene, hand, playing & (proposal.may_pair != 0))
+    best_cards = greedy.best_cards[seat]
+    hand = hand_of(game, rules, seat)
+    best_cards.best = _best_card(evaluator, player, game, stream, seat, playing)
+    best_cards.second = NO_CARD
+    pairs = _find_second_best(best_cards, evaluator.scene, hand, playing & (proposal.may_pair != 0))
     is_greedy = _is_greedy(greedy, stream, game, seat, 0)
-    proposal.picks[0].card = where(is_greedy, favourites.best, NO_CARD)
+    proposal.picks[0].card = where(is_greedy, best_cards.best, NO_CARD)
     proposal.wants_second = where(is_greedy, int8s(pairs), proposal.wants_second)
 
 
@@ -97,8 +113,8 @@ def propose_second_greedily(
     proposal: Proposal, greedy: Greedy, stream: RandomStream, game: Game, seat: int
 ) -> None:
     """Once the first card is down. A pair's cards share their values."""
-    favourites = greedy.favourites[seat]
-    card = where(game.seats[seat].first == favourites.best, favourites.second, favourites.best)
+    best_cards = greedy.best_cards[seat]
+    card = where(game.seats[seat].first == best_cards.best, best_cards.second, best_cards.best)
     is_greedy = _is_greedy(greedy, stream, game, seat, 1) & (proposal.second_from_tree == 0)
     proposal.picks[1].card = where(is_greedy, card, proposal.picks[1].card)
 
@@ -115,22 +131,33 @@ def estimate_randomness(greedy: Greedy, decision: Decision, rollout: Rollout, pl
 
 
 @kernel
-def watch_picks(
-    beliefs: Beliefs, evaluator: Evaluator, player: Player, game: Game,
-    rules: Rules, stream: RandomStream, viewer: int, watched: Mask,
-) -> None:  # fmt: skip
+def update_greedy_beliefs(
+    beliefs: Beliefs,
+    evaluator: Evaluator,
+    player: Player,
+    game: Game,
+    rules: Rules,
+    stream: RandomStream,
+    viewer: int,
+    watched: Mask,
+) -> None:
     """Compare the picks being revealed with the policy's, once every hand is public."""
     size = np.float32(hand_size(game, rules))
     if game.turn < rules.players - 1:
         return
-    evaluator.scene.viewer, evaluator.asked = viewer, 0
+    evaluator.scene.viewer = viewer
+    evaluator.asked = 0
     for seat in range(rules.players):
         if seat != viewer:
-            picks, hand, copies = game.seats[seat], hand_of(game, rules, seat), int8s(0)
-            expected = _best_cards(evaluator, player, game, stream, seat, watched)
+            picks = game.seats[seat]
+            hand = hand_of(game, rules, seat)
+            copies = int8s(0)
+            expected = _best_card(evaluator, player, game, stream, seat, watched)
             for card in range(CARDS):
                 copies += where(expected == card, hand[card], 0)
-            luck = floats(copies) / size
+            by_chance = floats(copies) / size
             is_single = (picks.second == NO_CARD) & watched
-            beliefs.greedy[seat] += where(is_single, floats(picks.first == expected) - luck, 0.0)
-            beliefs.judged[seat] += where(is_single, 1.0 - luck, 0.0)
+            beliefs.greedy[seat] += where(
+                is_single, floats(picks.first == expected) - by_chance, 0.0
+            )
+            beliefs.judged[seat] += where(is_single, 1.0 - by_chance, 0.0)

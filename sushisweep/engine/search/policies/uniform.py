@@ -3,7 +3,7 @@
 import numpy as np
 
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.game.occasions import PICK, occasion
+from sushisweep.engine.game.counters import PICK, counter
 from sushisweep.engine.game.rules import card_after, card_at, may_use_chopsticks
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -32,28 +32,35 @@ def propose_at_random(
     proposal: Proposal, stream: RandomStream, game: Game, rules: Rules, seat: int
 ) -> None:
     """As in TAG, each position is one choice, and another with chopsticks."""
-    size, may_pair = hand_size(game, rules), may_use_chopsticks(game, rules, seat)
-    first, second = proposal.picks[0], proposal.picks[1]
-    first.bits = bits = random_bits(stream, occasion(PICK, game.round, game.turn, seat, 0))
+    size = hand_size(game, rules)
+    may_pair = may_use_chopsticks(game, rules, seat)
+    first = proposal.picks[0]
+    second = proposal.picks[1]
+    first.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 0))
     choice = below(bits, where(may_pair, 2 * size, size))
-    first.position, first.card = where(choice >= size, choice - size, choice), NO_CARD
-    proposal.may_pair, proposal.wants_second = may_pair, choice >= size
+    first.position = where(choice >= size, choice - size, choice)
+    first.card = NO_CARD
+    proposal.may_pair = may_pair
+    proposal.wants_second = choice >= size
     if any_of(may_pair):
-        second.bits = bits = random_bits(stream, occasion(PICK, game.round, game.turn, seat, 1))
-        second.position, second.card = below(bits, int8s(size - 1)), NO_CARD
+        second.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 1))
+        second.position = below(bits, int8s(size - 1))
+        second.card = NO_CARD
         proposal.second_from_tree = 0
 
 
 @inline
 def put_first_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
-    pick, hand = proposal.picks[0], hand_of(game, rules, seat)
+    pick = proposal.picks[0]
+    hand = hand_of(game, rules, seat)
     game.seats[seat].first = where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
     game.seats[seat].second = NO_CARD
 
 
 @inline
 def put_second_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
-    pick, down = proposal.picks[1], game.seats[seat]
+    pick = proposal.picks[1]
+    down = game.seats[seat]
     card = card_after(hand_of(game, rules, seat), down.first, pick.position)
     down.second = where(
         proposal.wants_second != 0, where(pick.card == NO_CARD, card, pick.card), NO_CARD

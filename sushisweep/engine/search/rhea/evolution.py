@@ -1,7 +1,7 @@
 """RHEA's populations, and TAG's ways to select, cross and mutate them, one lane at a time.
 
 A plan is a list of own picks, each with the state before it. TAG caches those states and crosses
-them with the genes. Here a state is a link in a chain of picks and luck, which replays it exactly.
+them with the genes. Here a state is a link in a chain of picks and keys, which replays it exactly.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ class State(Struct):
     """The game when the searcher is next to pick."""
 
     parent = field(np.int32)  # the state that `gene` was played in
-    luck = field(np.int32)  # keys the opponents' random picks from there to here
+    random_key = field(np.int32)  # of the opponents' random picks from there to here
     value = field(np.float32)
     gene = field(np.int8)
     depth = field(np.int8)  # own picks since the root
@@ -47,7 +47,7 @@ class Population(Struct):
     """One lane's. Ranks from 0 are the elites' copies, then come the parents, then the children."""
 
     seed = field(np.int64)
-    rolls = field(np.int64)
+    draws = field(np.int64)
     ranked = field(np.int32, PLANS)
     members = field(Individual, PLANS)
 
@@ -73,7 +73,7 @@ class Evolution(Struct):
     depth = lanes(np.int8)
     retraced = lanes(np.int8)  # the own picks that lead to the cached state
     chain = field(np.int32, LANES, HORIZON + 1)  # and the states on the way
-    luck = lanes(np.int32)
+    random_key = lanes(np.int32)
     chosen = lanes(np.int8)
     is_open = lanes(np.int8)  # 1 while `state` still waits to be described
     may_pair = lanes(np.int8)
@@ -82,8 +82,8 @@ class Evolution(Struct):
 
 @inline
 def draw(population: Population, count: int) -> int:
-    population.rolls += 1
-    return random_below(population.seed, population.rolls, count)
+    population.draws += 1
+    return random_below(population.seed, population.draws, count)
 
 
 @inline
@@ -114,7 +114,8 @@ def sort_ranks(population: Population, start: int, end: int) -> None:
     """The fittest first; equals keep their order."""
     ranked = population.ranked
     for rank in range(start + 1, end):
-        member, place = ranked[rank], rank
+        member = ranked[rank]
+        place = rank
         while (
             place > start
             and at_rank(population, place - 1).fitness < population.members[member].fitness
@@ -140,9 +141,12 @@ def make_room_for_elites(population: Population, elites: int, size: int, plans: 
 
 @kernel
 def _copy(target: Individual, source: Individual) -> None:
-    target.fitness, target.length, target.genes = source.fitness, source.length, NO_GENE
+    target.fitness = source.fitness
+    target.length = source.length
+    target.genes = NO_GENE
     for index in range(source.length):
-        target.genes[index], target.states[index] = source.genes[index], source.states[index]
+        target.genes[index] = source.genes[index]
+        target.states[index] = source.states[index]
 
 
 @kernel
@@ -155,7 +159,8 @@ def _parent(population: Population, settings: Rhea, start: int, end: int) -> int
             if at_rank(population, rival).fitness > at_rank(population, best).fitness:
                 best = rival
         return best
-    rank, left = 0, draw(population, count * (count + 1) // 2) - count
+    rank = 0
+    left = draw(population, count * (count + 1) // 2) - count
     while left > 0:
         rank += 1
         left -= count - rank
@@ -169,7 +174,8 @@ def breed(population: Population, settings: Rhea, start: int, rank: int) -> None
         sort_ranks(population, start, rank)
     first = at_rank(population, _parent(population, settings, start, rank))
     second = at_rank(population, _parent(population, settings, start, rank))
-    child, kind = at_rank(population, rank), settings.crossover
+    child = at_rank(population, rank)
+    kind = settings.crossover
     shared = min(first.length, second.length)
     _copy(child, first)
     tail = (
@@ -183,10 +189,13 @@ def breed(population: Population, settings: Rhea, start: int, rank: int) -> None
         shared if kind == Crossover.UNIFORM else tail if kind == Crossover.TWO_POINT else 0
     ):
         if kind == Crossover.TWO_POINT or draw(population, 2):
-            child.genes[index], child.states[index] = second.genes[index], second.states[index]
+            child.genes[index] = second.genes[index]
+            child.states[index] = second.states[index]
     for back in range(1, tail + 1):
-        to, source = child.length - back, second.length - back
-        child.genes[to], child.states[to] = second.genes[source], second.states[source]
+        to = child.length - back
+        source = second.length - back
+        child.genes[to] = second.genes[source]
+        child.states[to] = second.states[source]
 
 
 @kernel

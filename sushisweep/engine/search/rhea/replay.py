@@ -1,4 +1,4 @@
-"""TAG's rolling-horizon evolution. Every lane replays one plan of its population at a time."""
+"""RHEA's generations, and the fitness of a plan. Every lane replays one plan at a time."""
 
 import numpy as np
 
@@ -40,7 +40,8 @@ def evolve(search: Search) -> tuple[Lanes, Mask]:
     """The first pick of the fittest plan: its position, and whether a second card will follow."""
     evolution, settings = search.evolution, search.player.rhea
     budget = search.player.plan.budget
-    size, elites = settings.population_size, min(settings.elite_count, settings.population_size)
+    size = settings.population_size
+    elites = min(settings.elite_count, settings.population_size)
     end = elites + size + settings.child_count
     running = asked = search.decision.asked != 0
     _first_population(search)
@@ -59,7 +60,8 @@ def evolve(search: Search) -> tuple[Lanes, Mask]:
                 start = mutate(
                     evolution, population, at_rank(population, rank), settings.mutation_count
                 )
-                evolution.member[lane], evolution.start[lane] = population.ranked[rank], start
+                evolution.member[lane] = population.ranked[rank]
+                evolution.start[lane] = start
             _replay(search, running)
             spend(search.answer, budget, search.playout.picks, int8s(0), running)
         for lane in each(running):
@@ -87,7 +89,8 @@ def _remember(evolution: Evolution, lane: int, participant: int, size: int) -> N
 @kernel
 def _first_position(search: Search) -> Lanes:
     """Where the card stands that the searcher has already picked."""
-    game, position = search.determinisation.game, int8s(0)
+    game = search.determinisation.game
+    position = int8s(0)
     for seat in each(search.decision.seats):
         hand = hand_of(game, search.rules, seat)
         for card in range(CARDS):
@@ -100,23 +103,30 @@ def _first_position(search: Search) -> Lanes:
 @kernel
 def _first_population(search: Search) -> None:
     evolution, settings, decision = search.evolution, search.player.rhea, search.decision
-    budget, horizon = search.player.plan.budget, min(settings.horizon, HORIZON)
+    budget = search.player.plan.budget
+    horizon = min(settings.horizon, HORIZON)
     making = decision.asked != 0
-    evolution.used, evolution.replays = LANES, 0
+    evolution.used = LANES
+    evolution.replays = 0
     for lane in each(making):
         population = evolution.populations[lane]
-        population.seed, population.rolls, evolution.states[lane].depth = decision.seeds[lane], 0, 0
+        population.seed = decision.seeds[lane]
+        population.draws = 0
+        evolution.states[lane].depth = 0
         for rank in range(PLANS):
             population.ranked[rank] = rank
         for rank in range(settings.population_size):
             member = population.members[rank]
-            member.fitness, member.genes, member.states[0] = -np.inf, NO_GENE, lane
+            member.fitness = -np.inf
+            member.genes = NO_GENE
+            member.states[0] = lane
             if settings.shift_left and evolution.remembered[decision.participant[lane]].count:
                 earlier = evolution.remembered[decision.participant[lane]].plans[rank].genes
                 for index in range(horizon):  # as in TAG, the last gene stays too
                     member.genes[index] = earlier[min(index + 1, horizon - 1)]
     for rank in range(settings.population_size):
-        evolution.member, evolution.start = rank, 0
+        evolution.member = rank
+        evolution.start = 0
         _replay(search, making)
         is_timed = budget.iteration_cost > 0  # TAG counts only own picks as this population's calls
         spend(
@@ -137,23 +147,35 @@ def _own_pick(
     evolution: Evolution, settings: Rhea, size: int, paired_with: Lanes, due: Mask
 ) -> Mask:
     """Describe the state reached, then choose a gene. Returns the lanes whose plans go on."""
-    horizon, states = min(settings.horizon, HORIZON), evolution.states
+    horizon = min(settings.horizon, HORIZON)
+    states = evolution.states
     evolution.chosen = where(due, paired_with, evolution.chosen)
     for lane in each(due):
-        population, depth = evolution.populations[lane], evolution.depth[lane]
+        population = evolution.populations[lane]
+        depth = evolution.depth[lane]
         if depth < evolution.retraced[lane]:
             reached = states[evolution.chain[lane][depth + 1]]
-            evolution.chosen[lane], evolution.luck[lane] = reached.gene, reached.luck
+            evolution.chosen[lane] = reached.gene
+            evolution.random_key[lane] = reached.random_key
             continue
-        state, index = states[evolution.state[lane]], evolution.gene[lane]
-        state.value, state.size = evolution.value[lane], size
-        state.paired_with, state.may_pair = evolution.chosen[lane], evolution.may_pair[lane]
-        evolution.is_open[lane], evolution.chosen[lane] = 0, NO_GENE
+        state = states[evolution.state[lane]]
+        index = evolution.gene[lane]
+        state.value = evolution.value[lane]
+        state.size = size
+        state.paired_with = evolution.chosen[lane]
+        state.may_pair = evolution.may_pair[lane]
+        evolution.is_open[lane] = 0
+        evolution.chosen[lane] = NO_GENE
         if index < horizon and size:
-            member, after = population.members[evolution.member[lane]], states[evolution.used]
+            member = population.members[evolution.member[lane]]
+            after = states[evolution.used]
             member.genes[index] = gene = legal_gene(population, state, member.genes[index])
-            after.parent, after.gene, after.depth = evolution.state[lane], gene, depth + 1
-            after.luck = evolution.luck[lane] = evolution.replays * (HORIZON + 1) + index
+            after.parent = evolution.state[lane]
+            after.gene = gene
+            after.depth = depth + 1
+            after.random_key = evolution.random_key[lane] = (
+                evolution.replays * (HORIZON + 1) + index
+            )
             member.states[index + 1] = evolution.state[lane] = evolution.used
             evolution.used += 1
             evolution.gene[lane], evolution.chosen[lane] = index + 1, gene
@@ -183,18 +205,20 @@ def _value_states(search: Search, playing: Mask) -> None:
 
 @kernel
 def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
-    """Opponents before the searcher use the luck of its last pick, and the others this one's."""
+    """Opponents before the searcher use the key of its last pick, and the others this one's."""
     evolution, playout = search.evolution, search.playout
     decision, rules = search.decision, search.rules
     game, settings, size = playout.game, search.player.rhea, hand_size(playout.game, rules)
     _value_states(search, playing)
-    earlier_luck, was_counted = evolution.luck + 0, playing & (evolution.depth > evolution.retraced)
+    earlier_key = evolution.random_key + 0
+    was_counted = playing & (evolution.depth > evolution.retraced)
     if is_root and decision.is_second_pick:
         first = _first_position(search) + PAIRED
     else:
         playing = _own_pick(evolution, settings, size, int8s(NOT_SECOND), playing)
         first = int8s(evolution.chosen)
-    pairing, position = playing & (first >= PAIRED), first % PAIRED
+    pairing = playing & (first >= PAIRED)
+    position = first % PAIRED
     counted = playing & (evolution.depth > evolution.retraced)
     playout.picks += counted
     if any_of(pairing):
@@ -206,9 +230,10 @@ def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
         decision.seat - playout.mover + where(decision.seat < playout.mover, rules.players, 0)
     )
     for seat in range(rules.players):
-        proposal, is_own = playout.proposals[seat], decision.seat == seat
+        proposal = playout.proposals[seat]
+        is_own = decision.seat == seat
         is_before = seat - playout.mover + where(playout.mover > seat, rules.players, 0) < own_place
-        set_key(playout.stream, decision.seeds, where(is_before, earlier_luck, evolution.luck))
+        set_key(playout.stream, decision.seeds, where(is_before, earlier_key, evolution.random_key))
         propose_at_random(proposal, playout.stream, game, rules, seat)
         playout.picks += where(
             ~is_own & where(is_before, was_counted, counted), proposal.wants_second + 1, 0
@@ -235,14 +260,20 @@ def _replay(search: Search, running: Mask) -> None:
         link = evolution.state[lane] = member.states[evolution.start[lane]]
         evolution.retraced[lane] = states[link].depth
         for depth in range(states[link].depth, 0, -1):
-            evolution.chain[lane][depth], link = link, states[link].parent
+            evolution.chain[lane][depth] = link
+            link = states[link].parent
     copy_game(game, search.determinisation.game, rules)
-    evolution.gene, evolution.depth, evolution.is_open = evolution.start, 0, 0
-    playout.mover, playout.picks = search.decision.seat, 0
+    evolution.gene = evolution.start
+    evolution.depth = 0
+    evolution.is_open = 0
+    playout.mover = search.decision.seat
+    playout.picks = 0
     evolution.replays += 1
-    playing, is_root = running, True
+    playing = running
+    is_root = True
     while game.round < ROUNDS and any_of(playing):
-        playing, is_root = _play_turn(search, is_root, playing), False
+        playing = _play_turn(search, is_root, playing)
+        is_root = False
         if hand_size(game, rules) == 0:
             end_round(game, rules, playing)
             playout.mover = 0
@@ -255,9 +286,12 @@ def _replay(search: Search, running: Mask) -> None:
     for lane in each(running):
         member = evolution.populations[lane].members[evolution.member[lane]]
         member.length = evolution.gene[lane] - evolution.start[lane]
-        fitness, weight, before = np.float32(0), np.float32(1), np.float32(0)
+        fitness = np.float32(0)
+        weight = np.float32(1)
+        before = np.float32(0)
         for index in range(evolution.gene[lane]):
             value = states[member.states[index + 1]].value
             fitness += weight * (value - before)
-            weight, before = weight * settings.discount, value
+            weight = weight * settings.discount
+            before = value
         member.fitness = fitness
