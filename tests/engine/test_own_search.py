@@ -4,14 +4,13 @@ from pathlib import Path
 
 import pytest
 from engine_bridge import engine_visits
+from engine_numbers import engine_and_twin
 from naive_game import NaiveGame
-from naive_search import NaiveSearch, pooled_final_scores
 from random_programs import EVERY_FACT
+from search_options import positions
 
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
-from sushisweep.cards import CARD_NAMES
-from sushisweep.games.seating import SeatedAgent
 
 CASES = Path(__file__).parents[1] / "data" / "cases" / "search"
 RECIPES = Path(__file__).parents[2] / "docs" / "examples" / "search"
@@ -30,38 +29,22 @@ AGENTS = {
     **{name: {"heuristic_source": EVERY_FACT} | more for name, more in SEARCHES.items()},
     "amaf": {"heuristic": CASES / "amaf.py"},
     "thompson": {"heuristic": CASES / "thompson.py"},
+    "thompson, voters": {"heuristic": CASES / "thompson.py", "voters": 4},
+    "thompson, voters that try different choices": {
+        "heuristic": CASES / "thompson.py",
+        "voters": 4,
+        "iterations": 12,
+    },
     "widening": {"heuristic": CASES / "widening.py", "expansion": "best_first"},
 }
 
 
-def positions():
-    for players, turns in ((2, 1), (3, 5), (3, 24), (5, 11)):
-        game = NaiveGame("official", players, turns).played(turns)
-        yield game, max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
-
-
 @pytest.mark.parametrize("name", AGENTS)
-def test_the_twin_makes_the_same_visits(name):
+def test_the_twin_makes_the_same_visits_and_move(name):
     agent = Agent({"iterations": 40} | AGENTS[name])
-    for game, seat in positions():
-        visits, seed = engine_visits(agent, game, seat)
-        assert visits == NaiveSearch(agent, game, seat, seed).visits(), (game.players, game.turn)
-
-
-@pytest.mark.parametrize("iterations", [3, 8])  # with 3, the voters try different choices
-def test_the_move_has_the_highest_mean_final_score_over_the_voters(iterations):
-    alone = Agent({"heuristic": CASES / "thompson.py", "iterations": iterations})
-    agent = alone.replace({"voters": 4, "iterations": 4 * iterations})
-    for game, seat in positions():
-        seated = SeatedAgent(agent, game.position(seat), game.rules, 0)
-        card, _ = seated.ask()
-        seeds = seated.engine.search.decision.seeds[:4].tolist()
-        twins = [NaiveSearch(alone, game, seat, seed) for seed in seeds]
-        for twin in twins:
-            twin.visits()
-        means = pooled_final_scores(twins)
-        best = pytest.approx(max(means.values()), rel=1e-12)
-        assert CARD_NAMES[card] in {name for (name, _), mean in means.items() if mean == best}
+    for game, seat, first in positions():
+        engine, twin = engine_and_twin(agent, game, seat, first)
+        assert engine == twin, (game.players, game.turn, first)
 
 
 @pytest.mark.parametrize("score", ["child.value", "child.visits"])

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from engine_numbers import engine_and_twin
+from search_options import positions, recipe
 
-import sushisweep
 from sushisweep import InputError, load_agent
-from sushisweep.tuning.sweep_file import load_sweep
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "search.md").read_text(encoding="utf-8")
@@ -15,14 +15,12 @@ FILES = sorted((ROOT / "docs" / "examples" / "search").glob("*.py"))
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
-def test_a_recipe_is_on_the_page_and_changes_play(file):
+def test_a_recipe_is_on_the_page_and_plays_as_python_runs_it(file):
     assert file.read_text(encoding="utf-8").rsplit("\n\n\n")[-1] in PAGE
-    agent = load_sweep(ROOT / "sweeps" / "recipes" / f"{file.stem}.toml").agent
-    own, plain = (
-        sushisweep.match(one.replace({"iterations": 40}), against="random", games=64)
-        for one in (agent, load_agent("basic"))
-    )
-    assert own.win_rate > 0.45 and own.points != plain.points
+    agent = recipe(file.stem).replace({"iterations": 30})
+    for game, seat, first in positions():
+        engine, twin = engine_and_twin(agent, game, seat, first)
+        assert engine == twin, (game.players, game.turn, first)
 
 
 @pytest.mark.parametrize("name", ["progressive_widening", "puct", "fpu", "use_mast", "thompson"])

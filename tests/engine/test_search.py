@@ -5,11 +5,13 @@ import random
 
 import numpy as np
 import pytest
-from engine_bridge import engine_visits, examples, player_counts, rule_sets, seeds
+from engine_bridge import examples, player_counts, rule_sets, seeds
+from engine_numbers import engine_and_twin, engine_decision
 from hypothesis import given
 from naive_game import NaiveGame, table_points
 from naive_rhea import NaiveRhea
-from naive_search import NaiveSearch
+from naive_search import refuse_unimplemented
+from search_options import OPTIONS, combination, positions
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS
@@ -18,38 +20,34 @@ from sushisweep.games.advice import advise_position
 from sushisweep.games.replay import replay_game
 from sushisweep.games.seating import SeatedAgent
 
-TAG = {"search": "tag_mcts", "evaluation": "leader", "information_set": True}
-OPTIONS = {
-    "plain": {},
-    "falling k": {"k_end_factor": 0.1},
-    "shallow": {"max_depth": 2, "rollout_length": 2},
-    "to the round's end": {"rollout_until": "round"},
-    "tuned": {"selection": "ucb1_tuned"},
-    "rave": {"rave_k": 40},
-    "bias": {"bias_weight": 2},
-    "action graph": {"action_graph": "heuristic"},
-    "guessing hands": {"information_set": True},
-    "selfish": {"opponent_model": "selfish"},
-    "halving": {"root_policy": "halving", "information_set": True},
-    "tag": TAG,
-    "tag, open loop": TAG | {"information_set": False, "paranoid": True},
-    "tag, tuned": TAG | {"tree_policy": "ucb_tuned"},
-    "tag, raw rewards": TAG | {"tree_policy": "ucb_tuned", "normalise_rewards": False, "k": 4},
-    "tag, alpha go": TAG | {"tree_policy": "alpha_go"},
-}
-
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_the_twin_makes_the_same_visits(option):
-    plain, differs = Agent({"iterations": 90, "k": 0.1}), False
-    agent = plain.replace(OPTIONS[option])
-    for players, turns in ((2, 1), (3, 5), (3, 24), (4, 10), (5, 11)):
-        game = NaiveGame("official", players, turns).played(turns)
-        seat = max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
-        visits, seed = engine_visits(agent, game, seat)
-        assert visits == NaiveSearch(agent, game, seat, seed).visits(), (players, turns)
-        differs |= visits != engine_visits(plain, game, seat)[0]
-    assert differs == (option != "plain")
+def test_the_twin_makes_the_same_visits_and_move(option, request):
+    if option == "tag, turns":
+        reason = "the engine counts a turn with chopsticks at its first pick, and TAG at its second"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    base, change = OPTIONS[option]
+    without = Agent({"iterations": 40} | base)
+    has_effect = False
+    for game, seat, first in positions():
+        engine, twin = engine_and_twin(without.replace(change), game, seat, first)
+        assert engine == twin, (game.players, game.turn, first)
+        has_effect = has_effect or engine != engine_decision(without, game, seat, first)[0]
+    assert has_effect
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_twin_agrees_on_combined_options(seed):
+    agent = combination(seed, rollout_unit="round" if seed % 2 else "pick")
+    for game, seat, first in random.Random(seed).sample(list(positions()), 3):
+        engine, twin = engine_and_twin(agent, game, seat, first)
+        assert engine == twin, (agent, game.players, game.turn, first)
+
+
+def test_the_twin_names_what_it_lacks():
+    agent = Agent({"rollout_policy": "learned", "adaptation": 1})
+    with pytest.raises(NotImplementedError, match=r"rollout_policy = 'learned', adaptation = 1\.0"):
+        refuse_unimplemented(agent)
 
 
 @pytest.mark.parametrize("crossover", PARAMETERS["crossover"].choices)

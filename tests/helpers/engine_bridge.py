@@ -89,9 +89,14 @@ def shaken_constants(seed):
 def engine_visits(agent, game, seat):
     seated = SeatedAgent(agent, game.position(seat, history=True), game.rules, 0)
     seated.ask()
-    search, pages = seated.engine.search, seated.engine.memory.pages
-    root, visits = search.tree.root[0], {}
-    for child in range(pages[root].children):
-        page, slot = pages[root + child // SLOTS], child % SLOTS
-        visits[page.link[slot] % LINK_RANGE] = page.visits[slot]
-    return visits, int(search.decision.seeds[0])
+    return root_visits(seated.engine, 0), int(seated.engine.search.decision.seeds[0])
+
+
+def root_visits(engine, lane):
+    pages = engine.memory.pages
+    root = engine.search.tree.root[lane]
+    visits = {}
+    for child in range(pages[root].children if root else 0):
+        page = pages[root + child // SLOTS]
+        visits[int(page.link[child % SLOTS]) % LINK_RANGE] = int(page.visits[child % SLOTS])
+    return visits

@@ -1,5 +1,6 @@
 """A slow twin of the rules: lists of card names, scored from scratch. It shares no code or data."""
 
+import copy
 import itertools
 import random
 from collections import Counter
@@ -93,6 +94,14 @@ class NaiveGame:
         self.round, self.rounds, self.past, self.discarded = 0, [], [], []
         self.banked_by_source = [[0] * 6 for _ in range(players)]
         self.start_round()
+
+    def copy(self):
+        """It shares the random generator, and whatever else `play` does not change in place."""
+        other = copy.copy(self)
+        other.pile, other.hands = list(self.pile), list(self.hands)
+        other.past, other.discarded = list(self.past), list(self.discarded)
+        other.rounds = [record | {"turns": list(record["turns"])} for record in self.rounds]
+        return other
 
     def draw(self, seat, drawn):
         return self.pile.pop(self.random.randrange(len(self.pile)))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import naive_evaluation
 import numpy as np
-from naive_search import KINDS, PICK, Determinisation, RandomStream, splitmix
+from engine_numbers import PICK, Determinisation, RandomStream, splitmix
+from naive_picks import KINDS
 
 PAIRED, GENES = 16, 61
 F = np.float32

@@ -1,373 +1,464 @@
-"""A slow twin of the tree search: one game, dictionaries for nodes, and the same random numbers.
+"""A slow twin of the tree search: textbook MCTS on one game, from the agent's raw parameters.
 
-Python itself runs the agent's heuristic files. Statistics are kept in single precision, in the
-engine's order, so that the visits match exactly.
+The engine and the exported Java player must both make the same picks as this. Each comes with its
+own `numbers`, which give the twin that search's random draws, guessed hands and precision: see
+engine_numbers.py and java_numbers.py.
+
+A choice is an edge of the tree. It is numbered by its position in the hand, or by its kind of card
+where hands vary. The choices that use chopsticks are numbered after all the others.
 """
 
-import bisect
-import copy
 import itertools
 import math
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
 from types import SimpleNamespace
 
-import numpy as np
-from in_cpython import DRAWS, Game, call
-from naive_game import DECK, NaiveGame
+from naive_files import Files
+from naive_formulas import basic_mcts_score, full_mcts_score
+from naive_picks import KINDS
+from naive_rollouts import Rollout, rollout_pick
 
-from sushisweep.engine.scene import TIE_ROWS, tie_marks
+from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.games.move_graph import position_graph
 from sushisweep.games.positions import read_position
-from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
 
-KINDS = list(DECK)
-PICK, IMPULSE, DEAL, TIE = range(4)
-F = np.float32
-
-
-def splitmix(label, seed=0):
-    x = (seed + (label + 1) * 0x9E3779B97F4A7C15) % 2**64
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        x = (x ^ x >> shift) * factor % 2**64
-    return (x ^ x >> 31) >> 1
-
-
-def mixed(seed, label):
-    x = seed ^ label * 0x846CA68B % 2**32
-    x = (x ^ x >> 16) * 0x7FEB352D % 2**32
-    return (x ^ x >> 15) * 0x846CA68B % 2**32
-
-
-class RandomStream:
-    def __init__(self, seed, label):
-        x = mixed(seed, label)
-        self.low, self.high = (x ^ x >> 16) % 2**16, x >> 16
-
-    def bits(self, purpose, round_index, turn, seat, is_second=0):
-        salt = splitmix((((round_index * 12 + turn) * 5 + seat) * 2 + is_second) * 4 + purpose)
-        x = (self.low + salt) * 0x88B5 % 2**16
-        x = ((x ^ x >> 8) + (self.high ^ salt >> 16)) * 0xDB2D % 2**16
-        return ((x ^ x >> 7) + (self.low ^ salt >> 32)) * 0xA3D3 % 2**16
-
-    def choice(self, options, *place):
-        return options[self.bits(*place) * len(options) >> 16]
-
-    def luck(self, game, me, purpose):
-        label = ((game.round * 12 + game.turn) * 10 + me) * len(Purpose) + purpose
-        return mixed(self.high << 16 | self.low, label)
-
-
-class Determinisation(NaiveGame):
-    """A game whose hidden cards are guessed."""
-
-    def __init__(self, game, seat, stream):
-        vars(self).update(copy.deepcopy(vars(game)), stream=stream)
-        hidden = [holder for holder in range(game.players) if not game.has_seen(seat, holder)]
-        self.pile += [card for holder in hidden for card in self.hands[holder]]
-        for holder in hidden:
-            self.hands[holder] = [self.draw(holder, n) for n in range(game.size - game.turn)]
-
-    def draw(self, seat, drawn):
-        card = self.stream.choice(sorted(self.pile, key=KINDS.index), DEAL, self.round, drawn, seat)
-        self.pile.remove(card)
-        return card
+IMPLEMENTED_CHOICES = {
+    "search": ("mcts", "tag_mcts"),
+    "selection": ("ucb1", "ucb1_tuned"),
+    "expansion": ("random", "best_first", "select"),
+    "opponent_model": ("adversary", "selfish"),
+    "root_policy": ("ucb", "halving"),
+    "action_graph": ("off", "exact", "dominance", "heuristic"),
+    "rollout_until": ("length", "round", "game"),
+    "rollout_policy": ("random", "heuristic", "guided"),
+    "tree_policy": ("ucb", "ucb_tuned", "alpha_go"),
+    "final_choice": ("simple", "robust"),
+    "opponent_tree": ("one_tree", "self_only", "multi_tree"),
+    "rollout_unit": ("pick", "turn", "round"),
+    "rollout_termination": ("exact", "end_turn", "end_round", "end_action", "start_action"),
+}
+IMPLEMENTED_AT_ANY_VALUE = {
+    "iterations",
+    "budget_calls",
+    "voters",
+    "k",
+    "k_end_factor",
+    "rave_k",
+    "bias_weight",
+    "normalise_rewards",
+    "max_depth",
+    "information_set",
+    "paranoid",
+    "graph_widening",
+    "preferences",
+    "rollout_length",
+    "rollout_per_player",
+    "own_randomness",
+    "opponent_randomness",
+    "evaluation",
+    "heuristic",
+    "heuristic_source",
+}
+IMPLEMENTED_FUNCTIONS = {
+    "evaluate",
+    "card_value",
+    "second_card_bar",
+    "rollout_weight",
+    "select",
+    "widen",
+    "final",
+}
+SAME_DEAL = -1  # in place of an iteration's number, for the deal that all iterations share
 
 
-@dataclass
+def refuse_unimplemented(agent):
+    parameters = agent.built_in
+    missing = []
+    for name, parameter in PARAMETERS.items():
+        value = parameters[name]
+        is_known = name in IMPLEMENTED_AT_ANY_VALUE or value in IMPLEMENTED_CHOICES.get(name, ())
+        is_keyword = bool(parameter.file)  # of a shipped file, which Python runs
+        if not is_known and not is_keyword and value != parameter.default:
+            missing.append(f"{name} = {value!r}")
+    if parameters["root_policy"] == "halving" and not parameters["iterations"]:
+        missing.append("root_policy = 'halving' without a budget in iterations")
+    if agent.file:
+        missing += [f"{name}()" for name in agent.file.functions.keys() - IMPLEMENTED_FUNCTIONS]
+    if missing:
+        raise NotImplementedError(f"the twin in naive_search.py lacks {', '.join(missing)}")
+
+
+class NaiveDecision:
+    """The voters take turns until the budget is spent, and then agree on a pick."""
+
+    def __init__(self, agent, start, numbers):
+        """`numbers` has an entry for each voter."""
+        refuse_unimplemented(agent)
+        self.parameters = agent.built_in
+        self.playouts = []  # the last state of each
+        searches = [NaiveSearch(agent, start, own) for own in numbers]
+        for search in itertools.cycle(searches):
+            self.playouts.append(search.iterate())
+            if self.is_budget_spent():
+                break
+        self.voters = [search for search in searches if search.iterations]
+        has_final = "final" in self.voters[0].files.own
+        self.pick = self.best_by_final() if has_final else self.most_voted()
+
+    def is_budget_spent(self):
+        if self.parameters["iterations"]:
+            return len(self.playouts) >= self.parameters["iterations"]
+        return sum(len(state.played) for state in self.playouts) > self.parameters["budget_calls"]
+
+    def most_voted(self):
+        """Copies of a card are one move. A tie goes to the earlier voter."""
+        picks = [voter.best_pick() for voter in self.voters]
+        votes = Counter((pick.card, pick.wants_second) for pick in picks)
+        return max(picks, key=lambda pick: votes[pick.card, pick.wants_second])
+
+    def best_by_final(self):
+        """A choice's score is the mean over the voters that tried it."""
+        scores = defaultdict(list)
+        for voter in self.voters:
+            for choice, score in voter.final_scores().items():
+                scores[choice].append(score)
+        means = {choice: sum(own) / len(own) for choice, own in scores.items()}
+        return self.voters[0].pick_with_highest(means)
+
+
 class Node:
-    passes: int = 0
-    unpaired: int = 0  # passes without chopsticks
-    children: dict = field(default_factory=dict)
-    mover: int = 0
-    card: str = ""
-    prior: F = F(0)  # noqa: RUF009
-    own_total: F = F(0)  # noqa: RUF009
-    visits: F = F(0)  # noqa: RUF009
-    total: F = F(0)  # noqa: RUF009
-    squares: F = F(0)  # noqa: RUF009
+    """The statistics of a choice, for the seat that made it, and the choices that follow it."""
+
+    def __init__(self, zero, mover=None, card=None, prior=0):
+        self.mover = mover
+        self.card = card
+        self.prior = prior
+        self.visits = 0
+        self.total = zero
+        self.squares = zero
+        self.searchers_total = zero
+        self.children = {}
+        self.choices_made = 0  # here, by the playouts that went on in the tree
+        self.choices_made_with_chopsticks_legal = 0
+
+    @property
+    def visits_as_parent(self):
+        """Unless it is a root, a node was first visited as a leaf."""
+        return self.choices_made + (self.mover is not None)
 
 
 class NaiveSearch:
-    def __init__(self, agent, game, seat, seed):
-        self.agent, self.game, self.seat, self.seed, self.root = agent, game, seat, seed, Node()
-        self.p = agent = agent.built_in
-        self.is_tag = agent["search"] == "tag_mcts"
-        self.halves = agent["root_policy"] == "halving"
-        self.varies = (
-            self.halves or agent["information_set"] or agent["opponent_model"] == "selfish"
-        )
-        self.by_kind = not self.is_tag and (self.varies or agent["action_graph"] != "off")
-        self.rave, self.rewards, self.iteration = {}, [], 0
-        self.progress = progress = (game.round * game.size + game.turn) / (3 * game.size - 1)
-        self.k = F(F(agent["k"]) * (1 + (float(F(agent["k_end_factor"])) - 1) * progress))
+    """One voter's tree. It holds statistics only, so each playout replays its path."""
 
-    def visits(self):
-        """By the root's choices: a position or a kind, plus their number if a second follows."""
-        if self.halves:
-            self.halve()
+    def __init__(self, agent, start, numbers):
+        self.agent = agent
+        self.parameters = parameters = agent.built_in
+        self.start = start
+        self.seat = start.mover
+        self.numbers = numbers
+        self.zero = numbers.real(0)
+        self.amaf = {}  # by seat and card, the playouts in which it was laid and their total value
+        self.files = Files(agent, start, self.amaf, numbers)
+        self.roots = [Node(self.zero) for _ in range(start.game.players)]
+        self.root = self.roots[self.seat]
+        self.iterations = 0
+        self.values_seen = set()
+
+        self.is_full_mcts = parameters["search"] == "tag_mcts"
+        is_basic = not self.is_full_mcts
+        self.opponent_tree = parameters["opponent_tree"] if self.is_full_mcts else None
+        self.is_selfish = is_basic and parameters["opponent_model"] == "selfish"
+        self.has_graph = is_basic and parameters["action_graph"] != "off"
+        self.is_halving = is_basic and parameters["root_policy"] == "halving"
+        hands_vary = parameters["information_set"] or self.is_selfish or self.is_halving
+        self.is_by_kind = is_basic and (hands_vary or self.has_graph)
+        self.root_choices = self.choices(self.root, start)
+        self.survivors = list(self.root_choices)
+        self.schedule = self.sequential_halving()
+
+    def iterate(self):
+        """One playout. Returns its last state."""
+        number, first_choice = next(self.schedule) if self.is_halving else (self.iterations, None)
+        deal = number if self.parameters["information_set"] else SAME_DEAL
+        state = self.numbers.begin_playout(self.start, number, deal)
+        rollout = Rollout(self, state)
+        if self.opponent_tree == "multi_tree":
+            path = self.follow_each_seats_tree(state, rollout)
         else:
-            for iteration in range(self.p["iterations"]):
-                self.iterate(iteration)
-        return {choice: int(child.visits) for choice, child in self.root.children.items()}
+            path = self.tree_policy(state, first_choice)
+            while not rollout.is_finished():
+                rollout.step()
+        self.back_up(path, state, self.evaluate(state))
+        self.iterations += 1
+        return state
 
-    def halve(self):
-        alive, left, guessed = self.choices(self.game, self.seat, []), self.p["iterations"], 0
-        totals = dict.fromkeys(alive, F(0))
-        while left:
-            phases = max(1, math.ceil(math.log2(len(alive))))
-            share = max(1, (left // phases + len(alive) // 2) // len(alive))
-            for _ in range(left if phases == 1 else share):
-                for choice in alive[:left]:
-                    totals[choice] += self.iterate(guessed, choice)
-                    left -= 1
-                guessed += 1
-            ranked = sorted(alive, key=lambda choice: -totals[choice] / F(guessed))
-            alive = sorted(ranked[: (len(alive) + 1) // 2])
+    # The way down the tree
 
-    def iterate(self, number, forced=None):
-        self.stream = stream = RandomStream(self.seed, number)
-        guessed = Determinisation(
-            self.game,
-            self.seat,
-            stream if self.p["information_set"] else RandomStream(self.seed, -1),
-        )
-        path, laid = self.play_out(guessed, stream, forced)
-        values = [F(self.ask(Purpose.VALUE, guessed, seat)) for seat in range(guessed.players)]
-        own, self.iteration = values[self.seat], self.iteration + 1
-        self.rewards += values if self.is_tag else [own]
-        if not self.is_tag or self.p["paranoid"]:
-            values = [own if seat == self.seat else -own for seat in range(guessed.players)]
-        for node in path:
-            value = values[node.mover]
-            node.visits, node.total = node.visits + 1, node.total + value
-            node.squares, node.own_total = node.squares + value * value, node.own_total + own
-        for seat, card in laid:
-            count, total = self.rave.get((seat, card), (F(0), F(0)))
-            self.rave[seat, card] = count + 1, total + values[seat]
-        return own
+    def tree_policy(self, state, first_choice):
+        """Down to a new leaf. Returns the nodes on the way, without the root."""
+        node = self.root
+        path = []
+        for _ in range(self.parameters["max_depth"]):
+            if self.is_past_horizon(state):
+                break
+            if self.is_selfish and state.mover != self.seat:
+                state.play(rollout_pick(self, state))
+                continue
+            node = self.step(node, state, len(path), None if path else first_choice)
+            path.append(node)
+            if self.opponent_tree == "self_only":
+                while state.mover != self.seat and not state.game.over:
+                    state.play(rollout_pick(self, state))
+            if not node.visits:
+                break
+        return path
 
-    def play_out(self, game, stream, forced):
-        node, path, laid, opener = self.root, [], set(), self.seat
-        depth, rollout, last_round = self.p["max_depth"], self.p["rollout_length"], 2
-        if self.p["rollout_until"] != "length":
-            rollout, last_round = math.inf, game.round if self.p["rollout_until"] == "round" else 2
-        while game.round <= last_round:
-            moves = [[] for _ in range(game.players)]
-            for seat in [(opener + place) % game.players for place in range(game.players)]:
-                wants_more = True
-                while wants_more:
-                    if not depth and rollout < 1:
-                        return path, laid
-                    place = PICK, game.round, game.turn, seat, len(moves[seat])
-                    is_own = seat == self.seat or self.p["opponent_model"] == "adversary"
-                    in_tree = depth > 0 and is_own
-                    rollout, depth = rollout - (depth == 0), max(depth - 1, 0)
-                    cards = KINDS if in_tree and self.by_kind else held(game, seat, moves[seat])
-                    if in_tree:
-                        offered = self.choices(game, seat, moves[seat])
-                        offered = [forced] if self.halves and not path else offered
-                        turn = SimpleNamespace(
-                            game=game,
-                            seat=seat,
-                            cards=cards,
-                            offered=offered,
-                            place=place,
-                            depth=len(path),
-                        )
-                        choice = self.step(node, turn)
-                        path.append(node := node.children[choice])
-                        depth = depth if node.visits else 0
-                    else:
-                        choice = self.rollout_pick(game, seat, moves[seat], place)
-                    moves[seat].append(cards[choice % len(cards)])
-                    wants_more = choice >= len(cards)
-            game.play(moves)
-            laid |= {(seat, card) for seat, move in enumerate(moves) for card in move}
-            opener = seat if game.turn else 0
-        return path, laid
+    def follow_each_seats_tree(self, state, rollout):
+        """TAG's MultiTree. A seat's picks are the rollout's once it has left its own tree."""
+        paths = [[root] for root in self.roots]
+        while True:
+            path = paths[state.mover]
+            depth = len(path) - 1
+            is_at_leaf = depth > 0 and not path[-1].visits
+            if is_at_leaf or depth > self.parameters["max_depth"]:
+                rollout.step()
+            else:
+                path.append(self.step(path[-1], state, depth))
+            if rollout.is_finished():
+                return [node for path in paths for node in path[1:]]
 
-    def choices(self, game, seat, first):
-        if not self.by_kind:
-            return positions(game, seat, first)
-        position = read_position(game.position(seat), game.rules)
-        moves = position_graph(self.agent, position).layers()[0]
-        if first:
-            return sorted({m[1] for m in moves if len(m) == 2 and KINDS[m[0]] == first[0]})
-        return sorted({move[0] + len(KINDS) * (len(move) - 1) for move in moves})
+    def is_past_horizon(self, state):
+        ends_with_round = not self.is_full_mcts and self.parameters["rollout_until"] == "round"
+        return state.game.over or (ends_with_round and state.game.round > self.start.game.round)
 
-    def ask(self, purpose, game, seat, *card):
-        """A function of the game, from whichever file the agent has for it."""
-        file, view = (
-            self.agent.description.routines[purpose].file,
-            Game(self.agent, game, self.seat, self.game, self.rave),
-        )
-        DRAWS.start(self.stream.luck(game, seat, purpose), KINDS.index(*card) if card else 0)
-        if FUNCTIONS[purpose] in file.functions:
-            return call(self.agent, file, FUNCTIONS[purpose], view, view.seats[seat], *card)
-        laid = view.seats[seat].after(*card)
-        after = call(self.agent, file, "evaluate", laid.view, laid)
-        DRAWS.start(DRAWS.luck, len(KINDS))
-        return after - call(self.agent, file, "evaluate", view, view.seats[seat])
+    def step(self, node, state, depth, choice=None):
+        """Expands the node, or else selects a child. Plays that pick, and returns the child."""
+        if choice is None:
+            offered = self.choices(node, state)
+            if node is self.root:
+                self.root_choices = offered  # the action graph may have let more in
+            facts = self.node_facts(node, state, depth, offered)
+            added = self.expand(node, state, offered, facts)
+            if added and self.parameters["expansion"] != "select":
+                choice = added[0]
+            else:
+                choice = self.select(node, state, offered, facts)
+        else:
+            offered = self.root_choices
+            if choice not in node.children:
+                self.add_child(node, state, choice, offered[choice])
+        node.choices_made += 1
+        if any(pick.wants_second for pick in offered.values()):
+            node.choices_made_with_chopsticks_legal += 1
+        state.play(offered[choice])
+        return node.children[choice]
 
-    def rollout_pick(self, game, seat, first, place):
-        choice, cards = (
-            self.stream.choice(positions(game, seat, first), *place),
-            held(game, seat, first),
-        )
-        if not self.agent.has("rollout_weight") or len(cards + first) == 1:
-            return choice
-        weights = [
-            cards.count(card)
-            and self.ask(Purpose.WEIGHTED_PICK, game, seat, card) * cards.count(card)
-            for card in KINDS
-        ]
-        sums = [*itertools.accumulate(weights)]
-        mark = (self.stream.bits(IMPULSE, *place[1:]) + 0.5) / 2**16 * sums[-1]
-        return (
-            cards.index(KINDS[bisect.bisect(sums, mark)]) + len(cards) * (choice >= len(cards))
-            if sums[-1]
-            else choice
-        )
+    def choices(self, node, state):
+        """Each choice on offer, with its pick."""
+        legal = state.legal_picks()
+        singles = len(KINDS) if self.is_by_kind else len(state.cards_on_offer())
+        choices = {}
+        for pick in legal:
+            number = pick.kind if self.is_by_kind else pick.position
+            choices.setdefault(number + singles * pick.wants_second, pick)
+        if self.has_graph:
+            return {choice: choices[choice] for choice in self.unpruned(node, state)}
+        return choices
 
-    def step(self, node, turn):
-        """Expansion, or else selection."""
-        offered, expansion, is_forced = (
-            turn.offered,
-            self.p["expansion"],
-            self.halves and not turn.depth,
-        )
-        node.unpaired += self.varies and not turn.place[-1] and max(offered) < len(turn.cards)
+    def unpruned(self, node, state):
+        """The choices that begin a source of the action graph, and those let back in since."""
+        position = read_position(state.game.position(state.mover), state.game.rules)
+        layers = []
+        for moves in position_graph(self.agent, position).layers():
+            if state.is_second:
+                first = state.face_down[state.mover][0].kind
+                layer = {move[1] for move in moves if len(move) == 2 and move[0] == first}
+            else:
+                layer = {move[0] + len(KINDS) * (len(move) - 1) for move in moves}
+            if layer:
+                layers.append(sorted(layer))
+        in_order = list(dict.fromkeys(itertools.chain(*layers)))
+        widening = self.parameters["graph_widening"]
+        let_back_in = node.visits_as_parent // widening if widening else 0
+        return sorted(in_order[: len(layers[0]) + let_back_in])
+
+    # Expansion
+
+    def expand(self, node, state, offered, facts):
+        """Adds one child, or for `select` all that there is room for. Returns their choices."""
+        expansion = self.parameters["expansion"]
         untried = [choice for choice in offered if choice not in node.children]
         room = len(untried)
-        if untried and self.agent.has("widen") and not is_forced:
-            width = math.ceil(min(max(self.of_tree(Purpose.WIDEN, node, turn), 1), 24))
-            room = min(room, width - (len(offered) - len(untried)))
-        choice = None
+        if untried and "widen" in self.files.own:
+            width = max(self.files.of_tree("widen", state, None, facts), 1)
+            already_open = len(offered) - len(untried)
+            room = min(room, math.ceil(min(width, len(offered))) - already_open)
+        all_fit = room == len(untried)
+        added = []
         for _ in range(room if expansion == "select" else min(room, 1)):
-            choice = self.add_child(node, turn, untried, room)
+            if expansion == "random":
+                candidates = untried
+            elif expansion == "select" and all_fit:
+                candidates = untried[:1]
+            else:
+                priors = {choice: self.prior(state, offered[choice]) for choice in untried}
+                candidates = self.numbers.highest(priors)
+            choice = self.numbers.choose(candidates, state)
+            self.add_child(node, state, choice, offered[choice])
             untried.remove(choice)
-            room -= 1
-        if is_forced:
-            choice = offered[0]
-        elif choice is None or expansion == "select":
-            children = [*enumerate(node.children.items())]
-            scores = {
-                one: self.score(node, turn, one, child, slot)
-                for slot, (one, child) in children
-                if one in offered
-            }
-            choice = max(scores, key=scores.get)
-        node.passes += 1
-        return choice
+            added.append(choice)
+        return added
 
-    def add_child(self, node, turn, untried, room):
-        purpose = (
-            Purpose.PRIORS if Purpose.PRIORS in self.agent.description.routines else Purpose.PRIOR
-        )
-        cards = {choice: turn.cards[choice % len(turn.cards)] for choice in untried}
+    def add_child(self, node, state, choice, pick):
+        prior = self.numbers.real(self.prior(state, pick))
+        node.children[choice] = Node(self.zero, state.mover, pick.card, prior)
 
-        def prior(choice):
-            return (
-                self.ask(purpose, turn.game, turn.seat, cards[choice])
-                if purpose in self.agent.description.routines
-                else 0
-            )
+    def prior(self, state, pick):
+        parameters = self.parameters
+        is_ranked = parameters["expansion"] != "random"
+        is_read = parameters["bias_weight"] or "prior" in parameters["heuristic_source"]
+        return self.files.prior(state, pick.card) if is_ranked or is_read else 0  # it is slow
 
-        if self.p["expansion"] == "select" and room >= len(untried):
-            untried = untried[:1]
-        elif self.p["expansion"] != "random":
-            top = max(map(prior, untried))
-            untried = [choice for choice in untried if prior(choice) == top]
-        choice = self.stream.choice(untried, *turn.place)
-        node.children[choice] = Node(
-            passes=1, mover=turn.seat, card=cards[choice], prior=F(prior(choice))
-        )
-        return choice
+    # Selection
 
-    def score(self, node, turn, choice, child, slot):
-        if Purpose.SELECT not in self.agent.description.routines:
-            root_log = F(math.sqrt(math.log(node.passes + 1)))
-            return marked(
-                (child.total + self.k * root_log * np.sqrt(child.visits)) / child.visits, slot
-            )
-        score = min(max(self.of_tree(Purpose.SELECT, node, turn, choice), -1e298), 1e298)
-        mark = int(tie_marks()[self.stream.bits(*turn.place) % TIE_ROWS, slot])
-        return np.int64(np.float64(score + 1e-300).view(np.int64) & -(2**10) | mark).view(
-            np.float64
+    def select(self, node, state, offered, facts):
+        candidates = [choice for choice in offered if choice in node.children]
+        if len(state.legal_picks()) == 1:
+            return candidates[0]
+        scores = {}
+        for choice in candidates:
+            child = self.child_facts(node, choice, offered[choice])
+            if "select" in self.files.own:
+                scores[choice] = self.files.of_tree("select", state, choice, child, facts)
+            elif self.is_full_mcts:
+                scores[choice] = full_mcts_score(self.parameters, child, facts)
+            else:
+                scores[choice] = basic_mcts_score(self.parameters, child, facts)
+        return self.numbers.best_child(scores, node, facts, state)
+
+    def node_facts(self, node, state, depth, offered):
+        """The `node` of a file's functions."""
+        game = self.start.game
+        is_mine = state.mover == self.seat
+        sign = 1 if is_mine or self.is_full_mcts else -1
+        seen = [sign * float(value) for value in self.values_seen] or [0.0]
+        visits = sum(child.visits for child in node.children.values())
+        total = self.zero
+        for child in node.children.values():
+            total += child.total
+        return SimpleNamespace(
+            visits=node.visits_as_parent,
+            value=self.mean(total, visits),
+            depth=depth,
+            choices=len(offered),
+            mine=is_mine,
+            iteration=self.iterations,
+            low=min(seen),
+            high=max(seen),
+            progress=(game.round * game.size + game.turn) / (3 * game.size - 1),
         )
 
-    def of_tree(self, purpose, node, turn, choice=None):
-        """Its `widen`, or its `select` or `final` of one choice."""
-        children, mine = node.children.values(), turn.seat == self.seat
-        seen = [float(one if mine or self.is_tag else -one) for one in self.rewards] or [0.0]
-        visits, total = (
-            sum((getattr(one, name) for one in children), F(0)) for name in ("visits", "total")
+    def child_facts(self, node, choice, pick):
+        """The `child` of a file's functions."""
+        child = node.children[choice]
+        per_visit = 1 / max(child.visits, 1)
+        value = float(child.total) * per_visit
+        amaf_visits, amaf_total = self.amaf.get((child.mover, child.card), (0, self.zero))
+        # Only the full MCTS counts how often a choice was legal. Basic MCTS counts every visit.
+        legal_visits = node.choices_made
+        if self.is_full_mcts and pick.wants_second:
+            legal_visits = node.choices_made_with_chopsticks_legal
+        return SimpleNamespace(
+            visits=child.visits,
+            value=value,
+            variance=max(float(child.squares) * per_visit - value * value, 0),
+            my_value=float(child.searchers_total) * per_visit,
+            prior=float(child.prior),
+            amaf_visits=int(amaf_visits),
+            amaf_value=self.mean(amaf_total, amaf_visits),
+            legal_visits=max(legal_visits, 1),
         )
-        given = [SimpleNamespace(
-            visits=node.passes, value=float(total / max(visits, F(1))), depth=turn.depth, mine=mine,
-            choices=len(turn.offered), iteration=self.iteration, low=min(seen), high=max(seen),
-            progress=self.progress,
-        )]  # fmt: skip
-        if child := node.children.get(choice):
-            count, laid = self.rave.get((child.mover, child.card), (F(0), F(0)))
-            per_visit, legal = (
-                1 / max(float(child.visits), 1),
-                node.passes - (node is not self.root),
-            )
-            value = float(child.total) * per_visit
-            given.insert(0, SimpleNamespace(
-                visits=int(child.visits), value=value, my_value=float(child.own_total) * per_visit,
-                variance=max(float(child.squares) * per_visit - value * value, 0),
-                prior=float(child.prior), amaf_visits=int(count),
-                amaf_value=float(laid / max(count, F(1))),
-                legal_visits=max(
-                    legal - node.unpaired * (self.is_tag and choice >= len(turn.cards)), 1
-                ),
-            ))  # fmt: skip
-        DRAWS.start(
-            self.stream.luck(turn.game, 2 * turn.seat + turn.place[-1], purpose), choice or 0
-        )
-        return call(
-            self.agent, self.agent.description.routines[purpose].file, FUNCTIONS[purpose], *given
-        )
+
+    def mean(self, total, count):
+        return float(total / self.numbers.real(max(count, 1)))
+
+    # Evaluation and backup
+
+    def evaluate(self, state):
+        """Each seat's value. In Basic MCTS, and if paranoid, opponents get minus the searcher's."""
+        seats = range(state.game.players)
+        asked = seats if self.is_full_mcts else [self.seat]
+        values = {seat: self.numbers.value(self.files.value(state, seat)) for seat in asked}
+        self.values_seen.update(values.values())
+        if self.is_full_mcts and not self.parameters["paranoid"]:
+            return values
+        own = values[self.seat]
+        return {seat: own if seat == self.seat else -own for seat in seats}
+
+    def back_up(self, path, state, values):
+        for node in path:
+            value = values[node.mover]
+            node.visits += 1
+            node.total += value
+            node.squares += value * value
+            node.searchers_total += values[self.seat]
+        for seat, card in state.revealed:
+            visits, total = self.amaf.get((seat, card), (self.zero, self.zero))
+            self.amaf[seat, card] = visits + 1, total + values[seat]
+
+    # The root
+
+    def sequential_halving(self):
+        """Yields each playout's number and first choice (Karnin et al., 2013).
+
+        The survivors of a sweep share one number, and so their deal and their random picks.
+        """
+        budget = math.ceil(self.parameters["iterations"] / self.parameters["voters"])
+        numbers = itertools.count()
+        while True:
+            count = len(self.survivors)
+            phases = max(1, math.ceil(math.log2(count)))
+            sweeps = left = budget - self.iterations
+            if phases > 1:
+                sweeps = max(1, (left // phases + count // 2) // count)
+            for number in itertools.islice(numbers, sweeps):
+                for choice in self.survivors:
+                    yield number, choice
+            self.survivors = sorted(self.survivors_by_mean()[: math.ceil(count / 2)])
+
+    def survivors_by_mean(self):
+        means = self.root_means()
+        tried = [choice for choice in self.survivors if choice in self.root.children]
+        return sorted(tried, key=lambda choice: -means[choice])
+
+    def root_visits(self):
+        return {choice: child.visits for choice, child in self.root.children.items()}
+
+    def root_means(self):
+        """As in TAG, a choice that was never tried counts as 0."""
+        means = dict.fromkeys(self.root_choices, 0.0)
+        for choice, child in self.root.children.items():
+            means[choice] = self.mean(child.total, child.visits)
+        return means
+
+    def best_pick(self):
+        if self.is_halving:
+            return self.root_choices[self.survivors_by_mean()[0]]
+        visits = dict.fromkeys(self.root_choices, 0) | self.root_visits()
+        are_level = len(set(visits.values())) == 1
+        if self.is_full_mcts and (self.parameters["final_choice"] == "simple" or are_level):
+            return self.pick_with_highest(self.root_means())
+        return self.pick_with_highest(visits)
 
     def final_scores(self):
-        cards = KINDS if self.by_kind else held(self.game, self.seat, [])
-        turn = SimpleNamespace(
-            game=self.game,
-            seat=self.seat,
-            cards=cards,
-            offered=self.choices(self.game, self.seat, []),
-            place=(0,),
-            depth=0,
-        )
-        tried = [choice for choice, child in self.root.children.items() if child.visits]
-        return {
-            (cards[one % len(cards)], one): self.of_tree(Purpose.FINAL, self.root, turn, one)
-            for one in tried
-        }
+        facts = self.node_facts(self.root, self.start, 0, self.root_choices)
+        scores = {}
+        for choice, child in self.root.children.items():
+            if child.visits:
+                child_facts = self.child_facts(self.root, choice, self.root_choices[choice])
+                scores[choice] = self.files.of_tree("final", self.start, choice, child_facts, facts)
+        return scores
 
-
-def held(game, seat, first):
-    return sorted((Counter(game.hands[seat]) - Counter(first)).elements(), key=KINDS.index)
-
-
-def positions(game, seat, first):
-    size = len(game.hands[seat]) - len(first)
-    may_pair = not first and size > 1 and "chopsticks" in game.tables[seat]
-    return list(range(size * (1 + may_pair)))
-
-
-def marked(score, slot):
-    """The engine writes the slot into a score's last five bits."""
-    return np.int32((F(score + F(1e-30)).view(np.int32) | 31) ^ slot).view(F)
-
-
-def pooled_final_scores(voters):
-    """By card and choice, the mean of `final` over those of the finished searches that tried it."""
-    scores = {}
-    for voter in voters:
-        for choice, score in voter.final_scores().items():
-            scores.setdefault(choice, []).append(score)
-    return {choice: sum(values) / len(values) for choice, values in scores.items()}
+    def pick_with_highest(self, scores):
+        in_order = {choice: scores[choice] for choice in self.root_choices if choice in scores}
+        return self.root_choices[self.numbers.final_choice(in_order, self.iterations)]

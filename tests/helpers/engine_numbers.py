@@ -1,0 +1,169 @@
+"""The engine's random numbers and rounding, so that the twin can make exactly the same search.
+
+The engine has no generator. A random number is a hash of the search's seed, the playout's number
+and the occasion on which it is drawn.
+"""
+
+import math
+
+import numpy as np
+from engine_bridge import root_visits
+from in_cpython import DRAWS
+from naive_game import NaiveGame
+from naive_picks import KINDS, Pick, PickState
+from naive_search import NaiveDecision
+
+from sushisweep.engine.scene import TIE_ROWS, tie_marks
+from sushisweep.games.seating import SeatedAgent
+
+PICK, IMPULSE, DEAL, TIE = range(4)  # what an occasion's number is for
+# A file's own draws depend on what it is called for, and on the card or choice that it is given.
+USES = ("value", "prior", "ranking", "greedy pick", "weighted pick", "select", "widen", "final")
+SUBJECTS = (*KINDS, "before", "bar")
+
+
+def splitmix(label, seed=0):
+    x = (seed + (label + 1) * 0x9E3779B97F4A7C15) % 2**64
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x = (x ^ x >> shift) * factor % 2**64
+    return (x ^ x >> 31) >> 1
+
+
+def mixed(seed, label):
+    x = seed ^ label * 0x846CA68B % 2**32
+    x = (x ^ x >> 16) * 0x7FEB352D % 2**32
+    return (x ^ x >> 15) * 0x846CA68B % 2**32
+
+
+class RandomStream:
+    def __init__(self, seed, label):
+        x = mixed(seed, label)
+        self.low = (x ^ x >> 16) % 2**16
+        self.high = x >> 16
+
+    def bits(self, purpose, round_index, turn, seat, is_second=0):
+        salt = splitmix((((round_index * 12 + turn) * 5 + seat) * 2 + is_second) * 4 + purpose)
+        x = (self.low + salt) * 0x88B5 % 2**16
+        x = ((x ^ x >> 8) + (self.high ^ salt >> 16)) * 0xDB2D % 2**16
+        return ((x ^ x >> 7) + (self.low ^ salt >> 32)) * 0xA3D3 % 2**16
+
+    def choice(self, options, *occasion):
+        return options[self.bits(*occasion) * len(options) >> 16]
+
+
+class Determinisation(NaiveGame):
+    """A game whose hidden cards are guessed."""
+
+    def __init__(self, game, seat, stream):
+        vars(self).update(vars(game.copy()), stream=stream)
+        hidden = [holder for holder in range(game.players) if not game.has_seen(seat, holder)]
+        self.pile += [card for holder in hidden for card in self.hands[holder]]
+        for holder in hidden:
+            self.hands[holder] = [self.draw(holder, n) for n in range(game.size - game.turn)]
+
+    def draw(self, seat, drawn):
+        card = self.stream.choice(sorted(self.pile, key=KINDS.index), DEAL, self.round, drawn, seat)
+        self.pile.remove(card)
+        return card
+
+
+def occasion(purpose, state):
+    return purpose, state.game.round, state.game.turn, state.mover, state.is_second
+
+
+class EngineNumbers:
+    """For one voter. Statistics have single precision."""
+
+    real = value = np.float32
+
+    def __init__(self, agent, seed):
+        self.parameters = parameters = agent.built_in
+        self.seed = seed
+        is_basic = parameters["search"] == "mcts"
+        has_select = bool(agent.file) and "select" in agent.file.functions
+        has_extras = parameters["rave_k"] or parameters["bias_weight"]
+        is_ucb1 = is_basic and parameters["selection"] == "ucb1"
+        self.is_plain_ucb1 = is_ucb1 and not has_extras and not has_select
+        has_many_trees = not is_basic and parameters["opponent_tree"] == "multi_tree"
+        self.ranks_all_cards = parameters["expansion"] != "random" or has_many_trees
+
+    def begin_playout(self, start, number, deal):
+        self.stream = RandomStream(self.seed, number)
+        game = Determinisation(start.game, start.mover, RandomStream(self.seed, deal))
+        return PickState(game, start.mover, *start.face_down[start.mover])
+
+    def choose(self, options, state):
+        return self.stream.choice(options, *occasion(PICK, state))
+
+    def happens(self, chance, state):
+        return self.stream.bits(*occasion(IMPULSE, state)) < np.float32(chance) * 2**16
+
+    def fraction(self, state):
+        return (self.stream.bits(*occasion(IMPULSE, state)) + 0.5) / 2**16
+
+    def seed_file(self, use, state, seat, subject=None):
+        if use == "prior" and self.ranks_all_cards:
+            use = "ranking"
+        if use in ("select", "widen", "final"):
+            seat = 2 * seat + state.is_second
+        if subject in SUBJECTS:
+            subject = SUBJECTS.index(subject)
+        label = ((state.game.round * 12 + state.game.turn) * 10 + seat) * len(USES)
+        key = mixed(self.stream.high << 16 | self.stream.low, label + USES.index(use))
+        DRAWS.start(key, subject or 0)
+
+    def highest(self, scores):
+        top = max(scores.values())
+        return [choice for choice, score in scores.items() if score == top]
+
+    def best_child(self, scores, node, facts, state):
+        """The last bits of a score break ties."""
+        marked = {}
+        for slot, (choice, child) in enumerate(node.children.items()):
+            if choice in scores and self.is_plain_ucb1:
+                score = self.ucb1_in_single_precision(child, facts)
+                assert math.isclose(score, scores[choice], rel_tol=1e-5, abs_tol=1e-6)
+                bits = np.float32(score + np.float32(1e-30)).view(np.int32)
+                marked[choice] = np.int32((bits | 31) ^ slot).view(np.float32)
+            elif choice in scores:
+                score = min(max(scores[choice], -1e298), 1e298)
+                bits = np.float64(score + 1e-300).view(np.int64)
+                row = self.stream.bits(*occasion(PICK, state)) % TIE_ROWS
+                mark = int(tie_marks()[row, slot])
+                marked[choice] = np.int64(bits & -(2**10) | mark).view(np.float64)
+        return max(marked, key=marked.get)
+
+    def ucb1_in_single_precision(self, child, facts):
+        single = np.float32
+        end_factor = float(single(self.parameters["k_end_factor"]))
+        k = single(single(self.parameters["k"]) * (1 + (end_factor - 1) * facts.progress))
+        exploration = k * single(math.sqrt(math.log(facts.visits + 1)))
+        visits = single(child.visits)
+        return (child.total + exploration * np.sqrt(visits)) / visits
+
+    def final_choice(self, scores, iterations):
+        top = max(scores.values())
+        tied = [choice for choice, score in scores.items() if top - score <= 1e-14 * abs(top)]
+        return RandomStream(self.seed, iterations - 1).choice(tied, TIE, 0, 0, 0)
+
+
+def engine_decision(agent, game, seat, first=None):
+    """Its outcome, and each voter's seed. With `first`, that card was picked with chopsticks.
+
+    An outcome has the root's visits by voter, the card played, and whether a second follows.
+    """
+    seated = SeatedAgent(agent, game.position(seat, history=True), game.rules, 0)
+    card, wants_second = seated.ask(KINDS.index(first)) if first else seated.ask()
+    voters = agent.built_in["voters"]
+    visits = [root_visits(seated.engine, voter) for voter in range(voters)]
+    outcome = [own for own in visits if own], KINDS[card], wants_second
+    return outcome, seated.engine.search.decision.seeds[:voters].tolist()
+
+
+def engine_and_twin(agent, game, seat, first=None):
+    """The outcome of each."""
+    engine, seeds = engine_decision(agent, game, seat, first)
+    start = PickState(game, seat, Pick(0, first, wants_second=True) if first else None)
+    twin = NaiveDecision(agent, start, [EngineNumbers(agent, seed) for seed in seeds])
+    visits = [voter.root_visits() for voter in twin.voters]
+    return engine, (visits, twin.pick.card, twin.pick.wants_second)

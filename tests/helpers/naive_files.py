@@ -1,0 +1,75 @@
+"""The twin's calls of an agent's heuristic files, which Python itself runs."""
+
+from in_cpython import Game, call
+
+from sushisweep.heuristics.file import shipped_file
+
+
+class Files:
+    """The agent's own file where it has the function, and otherwise a shipped one."""
+
+    def __init__(self, agent, start, amaf, numbers):
+        self.agent = agent
+        self.start = start
+        self.amaf = amaf
+        self.numbers = numbers
+        self.own = agent.file.functions if agent.file else {}
+        self.evaluation = shipped_file(agent.built_in["evaluation"])
+        if "evaluate" in self.own:
+            self.evaluation = agent.file
+        self.for_priors = agent.file if "card_value" in self.own else self.evaluation
+        self.for_rollouts = self.for_priors
+        if agent.built_in["rollout_policy"] == "guided" and "card_value" not in self.own:
+            self.for_rollouts = shipped_file("guided")
+
+    def value(self, state, seat):
+        view = self.view(state)
+        self.numbers.seed_file("value", state, seat)
+        return call(self.agent, self.evaluation, "evaluate", view, view.seats[seat])
+
+    def prior(self, state, card):
+        return self.card_values(self.for_priors, "prior", state, [card])[card]
+
+    def rollout_values(self, state, cards):
+        return self.card_values(self.for_rollouts, "greedy pick", state, cards)
+
+    def card_values(self, file, use, state, cards):
+        """Without `card_value`, a card is worth the rise in the evaluation that it brings."""
+        view = self.view(state)
+        me = view.seats[state.mover]
+        values = {}
+        if "card_value" not in file.functions:
+            self.numbers.seed_file(use, state, state.mover, "before")
+            before = call(self.agent, file, "evaluate", view, me)
+        for card in set(cards):
+            self.numbers.seed_file(use, state, state.mover, card)
+            if "card_value" in file.functions:
+                values[card] = call(self.agent, file, "card_value", view, me, card)
+            else:
+                after = me.after(card)
+                values[card] = call(self.agent, file, "evaluate", after.view, after) - before
+        return values
+
+    def second_card_bar(self, state):
+        if "second_card_bar" not in self.for_rollouts.functions:
+            return 0
+        view = self.view(state)
+        self.numbers.seed_file("greedy pick", state, state.mover, "bar")
+        return call(self.agent, self.for_rollouts, "second_card_bar", view, view.seats[state.mover])
+
+    def rollout_weights(self, state, cards):
+        view = self.view(state)
+        me = view.seats[state.mover]
+        weights = {}
+        for card in set(cards):
+            self.numbers.seed_file("weighted pick", state, state.mover, card)
+            weights[card] = call(self.agent, self.agent.file, "rollout_weight", view, me, card)
+        return weights
+
+    def of_tree(self, function, state, choice, *facts):
+        """The file's `select`, `widen` or `final`."""
+        self.numbers.seed_file(function, state, state.mover, choice)
+        return call(self.agent, self.agent.file, function, *facts)
+
+    def view(self, state):
+        return Game(self.agent, state.game, self.start.mover, self.start.game, self.amaf)

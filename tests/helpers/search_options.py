@@ -1,0 +1,120 @@
+"""The agents on which the engine and the Java player are each compared with the twin."""
+
+import random
+from pathlib import Path
+
+from naive_game import NaiveGame
+from naive_search import IMPLEMENTED_CHOICES
+from random_programs import EVERY_FACT
+
+from sushisweep import Agent
+from sushisweep.tuning.sweep_file import load_sweep
+
+ROOT = Path(__file__).parents[2]
+RECIPES = sorted(path.stem for path in (ROOT / "docs" / "examples" / "search").glob("*.py"))
+
+OWN_CARD_VALUES = """
+def card_value(game, me, card):
+    return {"squid": 3, "salmon": 2, "maki3": 2, "chopsticks": 4}.get(card, 1) + me.table.maki % 2
+
+def second_card_bar(game, me):
+    return 1.5 + game.round / 2
+"""
+FINAL_BY_PRIOR = """
+def final(child, node):
+    return child.prior + child.value - node.value + child.visits / 100
+"""
+
+# Each option is a change to some agent, and the tests check that the change has an effect.
+BASIC = {"k": 0.1}
+TAG = {"search": "tag_mcts", "evaluation": "leader", "information_set": True}
+SHORT = TAG | {"rollout_length": 2}
+GREEDY = BASIC | {"rollout_policy": "heuristic", "rollout_length": 5}
+GRAPH = BASIC | {"action_graph": "heuristic"}
+OPTIONS = {
+    "k": (BASIC, {"k": 0.5}),
+    "falling k": (BASIC, {"k_end_factor": 0.1}),
+    "shallow": (BASIC, {"max_depth": 2, "rollout_length": 2}),
+    "to the round's end": (BASIC, {"rollout_until": "round"}),
+    "to the game's end": (BASIC, {"rollout_until": "game"}),
+    "tuned": (BASIC, {"selection": "ucb1_tuned"}),
+    "rave": (BASIC, {"rave_k": 40}),
+    "bias": (BASIC, {"bias_weight": 2}),
+    "best first": (BASIC, {"expansion": "best_first"}),
+    "guessing hands": (BASIC, {"information_set": True}),
+    "selfish": (BASIC | {"max_depth": 5}, {"opponent_model": "selfish"}),
+    "voters": (BASIC, {"voters": 3}),
+    "calls": (BASIC, {"budget_calls": 400}),
+    "final": (BASIC | {"voters": 4, "iterations": 14}, {"heuristic_source": FINAL_BY_PRIOR}),
+    "greedy": (GREEDY | {"rollout_policy": "random"}, {"rollout_policy": "heuristic"}),
+    "guided": (GREEDY, {"rollout_policy": "guided"}),
+    "own card values": (GREEDY, {"heuristic_source": OWN_CARD_VALUES}),
+    "own randomness": (GREEDY, {"own_randomness": 0.9}),
+    "opponent randomness": (GREEDY, {"opponent_randomness": 0}),
+    "action graph": (BASIC, {"action_graph": "heuristic"}),
+    "graph widening": (GRAPH, {"graph_widening": 3}),
+    "preferences": (GRAPH, {"preferences": ["any > pudding", "sashimi > tempura"]}),
+    "halving": (BASIC | {"information_set": True}, {"root_policy": "halving"}),
+    "tag": (BASIC, TAG),
+    "tag, open loop": (TAG, {"information_set": False}),
+    "tag, paranoid": (TAG | {"iterations": 80}, {"paranoid": True}),
+    "tag, tuned": (TAG, {"tree_policy": "ucb_tuned"}),
+    "tag, raw rewards": (TAG | {"tree_policy": "ucb_tuned", "k": 4}, {"normalise_rewards": False}),
+    "tag, alpha go": (TAG, {"tree_policy": "alpha_go"}),
+    "tag, robust": (TAG | {"iterations": 18}, {"final_choice": "robust"}),
+    "tag, self only": (SHORT, {"opponent_tree": "self_only"}),
+    "tag, a tree each": (TAG, {"opponent_tree": "multi_tree"}),
+    "tag, a shallow tree each": (TAG | {"opponent_tree": "multi_tree"}, {"max_depth": 1}),
+    "tag, per player": (SHORT, {"rollout_per_player": True}),
+    "tag, turns": (TAG | {"rollout_length": 4}, {"rollout_unit": "turn"}),
+    "tag, rounds": (TAG | {"rollout_length": 1}, {"rollout_unit": "round"}),
+    "tag, end of turn": (TAG | {"rollout_length": 0}, {"rollout_termination": "end_turn"}),
+    "tag, end of round": (SHORT, {"rollout_termination": "end_round"}),
+    "tag, end of action": (SHORT, {"rollout_termination": "end_action"}),
+    "tag, start of action": (SHORT, {"rollout_termination": "start_action"}),
+}
+
+
+def positions():
+    """Each is a game, the seat to move, and the card that it has picked with chopsticks, if any."""
+    for players, turns in ((2, 1), (3, 5), (3, 24), (4, 10), (5, 11)):
+        game = NaiveGame("official", players, turns).played(turns)
+        seat = max(range(players), key=lambda seat: "chopsticks" in game.tables[seat])
+        yield game, seat, None
+    yield game, seat, game.hands[seat][0]
+
+
+def recipe(name):
+    """With the settings that its sweep gives it, such as `expansion`."""
+    return load_sweep(ROOT / "sweeps" / "recipes" / f"{name}.toml").agent
+
+
+def combination(seed, **fixed):
+    """An agent with a random choice for every option that is not `fixed`."""
+    dice = random.Random(seed)
+    values = {name: dice.choice(choices) for name, choices in IMPLEMENTED_CHOICES.items()}
+    for name in ("information_set", "paranoid", "normalise_rewards", "rollout_per_player"):
+        values[name] = dice.random() < 0.5
+    values |= {
+        "iterations": dice.choice([5, 20, 30]),
+        "voters": dice.choice([1, 1, 2, 7]),
+        "k": dice.choice([0.05, 0.7]),
+        "k_end_factor": dice.choice([1, 0.2]),
+        "rave_k": dice.choice([0, 30]),
+        "bias_weight": dice.choice([0, 1.5]),
+        "max_depth": dice.choice([1, 3, 100]),
+        "graph_widening": dice.choice([0, 4]),
+        "rollout_length": dice.choice([0, 1, 2, 5]),
+        "own_randomness": dice.choice([0, 0.4]),
+        "evaluation": dice.choice(["default", "leader", "score"]),
+        "heuristic_source": dice.choice(["", "", OWN_CARD_VALUES, FINAL_BY_PRIOR]),
+    }
+    values |= fixed
+    if values["expansion"] == "select":  # it needs a file with `select`
+        values["heuristic_source"] = EVERY_FACT
+    if values["heuristic_source"] == FINAL_BY_PRIOR:  # halving makes the final choice itself
+        values["root_policy"] = "ucb"
+    calls_python = values["rollout_policy"] != "random" or values["heuristic_source"] == EVERY_FACT
+    if calls_python and values["rollout_until"] == "game":  # which would take the twin too long
+        values["rollout_until"] = "round"
+    return Agent(values)
