@@ -14,8 +14,8 @@ def register_environment() -> None:
         return
     gymnasium.register(
         "sushisweep/SushiGo-v0",
-        entry_point="sushisweep.api:single_env",
-        vector_entry_point="sushisweep.api:make_env",
+        entry_point="sushisweep.api.environments:single_env",
+        vector_entry_point="sushisweep.api.environments:make_env",
         # A wrapper would hide `fields` and `action_masks`. The environment checks its own calls.
         order_enforce=False,
         disable_env_checker=True,

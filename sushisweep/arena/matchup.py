@@ -16,14 +16,17 @@ from sushisweep.io.values import whole_number
 
 @dataclass(frozen=True)
 class Lineup:
-    """The other seats. With `fixed_order` they follow the measured agent's as listed."""
+    """The opponents of a measured agent, one for each other seat.
+
+    With `fixed_order` they sit after it in the order listed. Otherwise they take every order.
+    """
 
     opponents: tuple[Agent, ...]
     fixed_order: bool = False
 
     @functools.cached_property
     def orders(self) -> list[tuple[Agent, ...]]:
-        """Every different way round the table, whichever way the opponents were listed."""
+        """The different orders in which the opponents sit, however they were listed."""
         if self.fixed_order or len(set(self.opponents)) == 1:
             return [self.opponents]
         listed = sorted(self.opponents, key=lambda agent: agent.values_text)
@@ -35,14 +38,20 @@ class Lineup:
         return sorted([agent.identity for agent in order] for order in self.orders)
 
     def order_of(self, game: int) -> tuple[Agent, ...]:
-        """Orders take turns, as seats do, and slip by one so that each meets every seat."""
+        """The opponents' order in a game.
+
+        The order and the measured agent's seat both advance by one in each game. If their counts
+        have a common factor, some orders would never meet some seats. So each time that both have
+        come round together, the order skips one place.
+        """
         count = len(self.orders)
-        slips = game // math.lcm(self.players, count) % math.gcd(self.players, count)
-        return self.orders[(game + slips) % count]
+        cycles = game // math.lcm(self.players, count)
+        skipped = cycles % math.gcd(self.players, count)
+        return self.orders[(game + skipped) % count]
 
     @property
     def period(self) -> int:
-        """The games after which seats and orders repeat."""
+        """The number of games in which every order meets every seat once."""
         return self.players * len(self.orders)
 
     @property
@@ -56,19 +65,22 @@ class Lineup:
 
 
 def lineup(opponents: Sequence[Agent], players: int, fixed_order: bool = False) -> Lineup:
-    """One opponent fills every other seat."""
+    """A checked line-up. A single opponent takes all the other seats."""
     seats = whole_number(players, "players", MIN_PLAYERS, MAX_PLAYERS) - 1
     if len(opponents) not in (1, seats):
         raise InputError(
-            f"{len(opponents)} opponents do not fit a game of {seats + 1} players; "
-            f"name one for all seats or one for each of the {seats}, or change the players"
+            f"{len(opponents)} opponents do not fit a game of {seats + 1} players; name one for "
+            f"all seats or one for each of the {seats}, or change the number of players"
         )
     return Lineup(tuple(opponents) * (seats // len(opponents)), fixed_order)
 
 
 @dataclass(frozen=True)
 class Matchup:
-    """Games `first` to `first + games - 1` of a stream. Line-ups take turns."""
+    """Some games for one measured agent. Several line-ups take turns, one game each.
+
+    A seed defines an endless sequence of games. These are `games` of them, starting at `first`.
+    """
 
     agent: Agent
     lineups: tuple[Lineup, ...]
@@ -76,12 +88,13 @@ class Matchup:
     seed: int
     games: int
     first: int = 0
-    one_seating: bool = False  # only the games that have the seats of game `first`
-    # "style" also counts how the agent picks; "games" keeps them too, and "explained" its reasons.
+    one_seating: bool = False  # play only those games that have the same seating as game `first`
+    # What to keep besides the results. Each value includes the ones before it.
+    # "style": counts of the agent's picks; "games": every move; "explained": its searches' roots.
     watch: str = ""
 
 
 def derive_seed(seed: int, *labels: object) -> int:
-    """The seed of an independent stream of games."""
+    """A seed for an independent sequence of games, which the labels name."""
     digest = hashlib.sha256("\0".join(map(str, (seed, *labels))).encode()).digest()
     return int.from_bytes(digest[:8], "big") & limits.SEED

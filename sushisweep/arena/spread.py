@@ -1,4 +1,8 @@
-"""Trying a heuristic on positions from random games, to see whether its scale suits K."""
+"""Checking that the scale of a heuristic file's values suits the exploration constant K.
+
+UCB1 adds K * sqrt(ln N / n) to a mean value, so K matters only relative to how much values differ.
+That is measured as their standard deviation over positions from random games.
+"""
 
 import functools
 
@@ -8,8 +12,9 @@ from sushisweep.agents.agent import Agent
 from sushisweep.agents.variants import Algorithm
 from sushisweep.engine.session import Engine
 
-# Bounds on K over the values' standard deviation. That is about 4 for `basic`, and 0.2 when tuned.
-_LEAST_RATIO, _MOST_RATIO = 0.1, 60
+# K divided by the standard deviation is about 4 for `basic`, and about 0.2 for tuned agents.
+_LEAST_RATIO = 0.1
+_MOST_RATIO = 60
 
 
 @functools.lru_cache(maxsize=64)
@@ -20,16 +25,16 @@ def spread_of(agent: Agent, players: int, rules: str) -> float:
 
 
 def spread_note(agent: Agent, players: int, rules: str, tunes_k: bool = False) -> str | None:
+    """A warning if K is far too small or too large for the agent's own evaluation."""
     spread = spread_of(agent, players, rules)
     description = agent.description
     k = description.selection.k
     uses_k = description.usage.parameters["k"].holds and not tunes_k
-    normalises = description.algorithm == Algorithm.TAG_MCTS and description.usage.changed.get(
-        "normalise_rewards", True
-    )
-    if not uses_k or normalises or not agent.has("evaluate") or not spread or not k:
+    is_full_mcts = description.algorithm == Algorithm.TAG_MCTS
+    normalises = is_full_mcts and description.usage.changed.get("normalise_rewards", True)
+    if not uses_k or normalises or not agent.has("evaluate"):
         return None
-    if _LEAST_RATIO <= k / spread <= _MOST_RATIO:
+    if spread == 0 or k == 0 or _LEAST_RATIO <= k / spread <= _MOST_RATIO:
         return None
     effect = "hardly explore" if k < spread else "explore almost at random"
     return (

@@ -1,4 +1,8 @@
-"""One position's action graph, spelled out move by move. Searches apply the same as masks."""
+"""The action graph of one position, with a node for each legal move.
+
+An edge u -> v says that move v need not be searched while move u is legal. Searches apply the same
+edges as bit masks; this explicit form serves advice, plots and tests. See docs/action-graph.md.
+"""
 
 import itertools
 from collections import Counter
@@ -8,22 +12,32 @@ from graphlib import TopologicalSorter
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.edges import FACT_BITS, Edge, edges_of
-from sushisweep.cards import CHOPSTICKS, EGG, ROUNDS, SASHIMI, SQUID, TEMPURA, WASABI
+from sushisweep.cards import (
+    CHOPSTICKS,
+    EGG,
+    ROUNDS,
+    SASHIMI,
+    SASHIMI_SET,
+    SQUID,
+    TEMPURA,
+    TEMPURA_SET,
+    WASABI,
+)
 from sushisweep.games.positions import Position
 from sushisweep.games.records import Cards
 
-Move = Cards  # a card, or an ordered pair
+Move = Cards  # one card, or an ordered pair for chopsticks
 
 
 @dataclass(frozen=True)
 class ActionGraph:
-    """u -> v means that v need not be searched while u is available."""
+    """A directed acyclic graph of moves."""
 
     successors: dict[Move, set[Move]]  # has every legal move as a key
-    ignored: tuple[Edge, ...]  # would have closed a cycle here
+    ignored: tuple[Edge, ...]  # edges that would have closed a cycle in this position
 
     def layers(self) -> list[list[Move]]:
-        """The topological order: first the sources, then what removing them lays bare."""
+        """The moves in topological layers. The first layer has those with no incoming edge."""
         sorter: TopologicalSorter[Move] = TopologicalSorter(dict.fromkeys(self.successors, ()))
         for move, successors in self.successors.items():
             for successor in successors:
@@ -36,6 +50,7 @@ class ActionGraph:
         return layers
 
     def components(self) -> list["ActionGraph"]:
+        """The weakly connected components."""
         groups: list[set[Move]] = []
         for move, successors in self.successors.items():
             joined = {move, *successors}
@@ -47,13 +62,13 @@ class ActionGraph:
         ]
 
     def reachable(self, start: Move) -> set[Move]:
-        """The moves that one or more edges lead to."""
+        """The moves at the end of a path of one or more edges from `start`."""
         found: set[Move] = set()
         waiting = [start]
         while waiting:
-            fresh = self.successors[waiting.pop()] - found
-            found |= fresh
-            waiting += fresh
+            newly_found = self.successors[waiting.pop()] - found
+            found |= newly_found
+            waiting += newly_found
         return found
 
 
@@ -66,50 +81,63 @@ def position_graph(agent: Agent, position: Position) -> ActionGraph:
 
 
 def build_graph(hand: Cards, has_chopsticks: bool, edges: Iterable[Edge]) -> ActionGraph:
-    """Break cycles among the cards in hand by priority, then lift the cards' edges to pairs.
+    """The graph of a hand's moves. An edge is ignored if it closes a cycle with earlier edges.
 
-    Lifting makes no new cycle: a lifted edge swaps a card for a worse one, which no change of
-    order can undo.
+    An edge between two cards also applies to pairs: a -> b gives (a, c) -> (b, c) and
+    (c, a) -> (c, b). These close no cycle, because each replaces a card with a worse one, and no
+    edge between the two orders of a pair can undo that.
     """
     singles = sorted({(card,) for card in hand})
     pairs = sorted(set(itertools.permutations(hand, 2))) if has_chopsticks else []
-    graph = ActionGraph({move: set() for move in (*singles, *pairs)}, ())
-    successors, ignored = graph.successors, []
+    successors: dict[Move, set[Move]] = {move: set() for move in (*singles, *pairs)}
+    graph_so_far = ActionGraph(successors, ignored=())
+    ignored = []
     for edge in edges:
-        better: Move = (edge.better, edge.worse) if edge.is_order else (edge.better,)
-        worse: Move = better[::-1] if edge.is_order else (edge.worse,)
-        if better in successors and worse in successors:
-            if better in graph.reachable(worse):
-                ignored.append(edge)
-            else:
-                successors[better].add(worse)
+        better, worse = _moves_joined_by(edge)
+        if better not in successors or worse not in successors:
+            continue
+        if better in graph_so_far.reachable(worse):
+            ignored.append(edge)
+        else:
+            successors[better].add(worse)
     for first, second in pairs:
-        swapped = [(card, second) for (card,) in successors[first,]]
-        swapped += [(first, card) for (card,) in successors[second,]]
-        successors[first, second].update(pair for pair in swapped if pair in successors)
+        worse_pairs = [(card, second) for (card,) in successors[(first,)]]
+        worse_pairs += [(first, card) for (card,) in successors[(second,)]]
+        successors[(first, second)].update(pair for pair in worse_pairs if pair in successors)
     return ActionGraph(successors, tuple(ignored))
 
 
+def _moves_joined_by(edge: Edge) -> tuple[Move, Move]:
+    if edge.is_order:
+        return (edge.better, edge.worse), (edge.worse, edge.better)
+    return (edge.better,), (edge.worse,)
+
+
 def known_facts(position: Position) -> int:
-    """The conditions of `edges.FACTS` that hold, from nothing but what the seat has seen."""
-    size, table = len(position.hand), position.tables[position.seat]
-    in_hands = Counter(card for hand in position.hands for card in hand)
-    unknown = size * sum(not hand for hand in position.hands)
+    """A bit for each condition of `edges.FACTS` that holds, given only what the seat has seen."""
+    size = len(position.hand)
+    table = position.tables[position.seat]
+    in_known_hands = Counter(card for hand in position.hands for card in hand)
+    unknown_cards = size * position.hands.count(())
     free_wasabi = 0
     for card in table:
-        free_wasabi = max(0, free_wasabi + (card == WASABI) - (EGG <= card <= SQUID))
+        if card == WASABI:
+            free_wasabi += 1
+        elif EGG <= card <= SQUID and free_wasabi > 0:
+            free_wasabi -= 1
 
-    def is_dead(card: int, set_size: int) -> bool:
-        obtainable = min(in_hands[card] + unknown, size + table.count(CHOPSTICKS))
+    def cannot_finish_set(card: int, set_size: int) -> bool:
+        picks_left = size + table.count(CHOPSTICKS)
+        obtainable = min(in_known_hands[card] + unknown_cards, picks_left)
         return table.count(card) % set_size + obtainable < set_size
 
     facts = {
         "free_wasabi": free_wasabi > 0,
         "spare_wasabi": free_wasabi > 1,
         "hand_returns": size > position.players,
-        "wasabi_may_come": in_hands[WASABI] + unknown > 0,
-        "tempura_dead": is_dead(TEMPURA, 2),
-        "sashimi_dead": is_dead(SASHIMI, 3),
+        "wasabi_may_come": in_known_hands[WASABI] + unknown_cards > 0,
+        "tempura_dead": cannot_finish_set(TEMPURA, TEMPURA_SET),
+        "sashimi_dead": cannot_finish_set(SASHIMI, SASHIMI_SET),
         "last_picks": size <= 2,
         "last_round": position.round == ROUNDS - 1,
     }

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from simulated import play, tuning
 
-from sushisweep.api import write_report
+from sushisweep import write_report
 from sushisweep.report.latex import SETTABLE, latex_text
 from sushisweep.report.markup import Table
 

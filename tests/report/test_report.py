@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 from simulated import Simulated, play, tuning
 
+from sushisweep import write_report
 from sushisweep.agents.agent_file import load_agent
-from sushisweep.api import write_report
 from sushisweep.report import curve_figures, experiment_figures
 from sushisweep.report import study_figures as figures
 from sushisweep.report.latex import escaped

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from simulated import play, tuning
 
-from sushisweep.api import write_report
+from sushisweep import write_report
 from sushisweep.errors import InputError
 from sushisweep.io.text import read_table
 from sushisweep.report.study_text import summary_text
