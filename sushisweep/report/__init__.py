@@ -1,1 +1,1 @@
-"""Tables, figures and pages, drawn from stored results. It plays no game."""
+"""Tables, figures and pages. They are made from stored results, and no game is played here."""

@@ -1,4 +1,4 @@
-"""Numbers and names as a reader sees them."""
+"""Numbers and settings as the text of a table's cells and captions."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from sushisweep.arena.matchup import Lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 
 MISSING = "-"
+NO_DIFFERENCE = "no significant difference"
 BUDGET_NAMES = {"iterations": "iterations", "budget_ms": "milliseconds"}
 _FORMATS = {"win_rate": ".3f", "mean_score": ".2f", "mean_rank": ".3f", "rating": ".0f"}
 
@@ -24,64 +25,79 @@ def value_text(value: Any) -> str:
         return str(value).lower()
     if isna(value):
         return MISSING
-    return (value or "none") if isinstance(value, str) else f"{value:.10g}"
+    if isinstance(value, str):
+        return value or "none"
+    return f"{value:.10g}"
 
 
 def value_texts(values: Iterable[Any]) -> list[str]:
     return [value_text(value) for value in values]
 
 
-def numbers(values: Iterable[Any], form: str = ",.0f") -> list[str]:
-    return [MISSING if isna(value) else format(value, form) for value in values]
+def numbers(values: Iterable[Any], number_format: str = ",.0f") -> list[str]:
+    return [MISSING if isna(value) else format(value, number_format) for value in values]
+
+
+def yes_or_no(answers: Iterable[bool]) -> list[str]:
+    return ["yes" if answer else "no" for answer in answers]
 
 
 def intervals(
     frame: DataFrame, column: str, measure: str | None = None, signed: bool = False
 ) -> list[str]:
-    """A column with its `_low` and `_high`; a row may have only the value, or only the range."""
-    form = "+" * signed + _FORMATS[measure or column]
+    """Cells such as "0.520 (0.489, 0.551)", from a column and its `_low` and `_high`.
 
-    def cell(value: Any, low: Any, high: Any) -> str:
-        if isna(low) or isna(high):
-            return MISSING if isna(value) else format(value, form)
-        if isna(value):
-            return f"{low:{form}} to {high:{form}}"
-        return f"{value:{form}} ({low:{form}}, {high:{form}})"
+    `measure` sets the decimals, if the column is not itself a measure. A published result may
+    have only its value, or only a range.
+    """
+    number_format = _FORMATS[measure or column]
+    if signed:
+        number_format = f"+{number_format}"
+    cells = []
+    for row in zip(frame[column], frame[f"{column}_low"], frame[f"{column}_high"], strict=True):
+        value, low, high = numbers(row, number_format)
+        if MISSING in (low, high):
+            cells.append(value)
+        elif value == MISSING:
+            cells.append(f"{low} to {high}")
+        else:
+            cells.append(f"{value} ({low}, {high})")
+    return cells
 
-    return list(map(cell, frame[column], frame[f"{column}_low"], frame[f"{column}_high"]))
+
+def directions(lows: Iterable[Any], highs: Iterable[Any], above: str, below: str) -> list[str]:
+    """For each interval of a difference, on which side of zero it lies."""
+    cells = []
+    for low, high in zip(lows, highs, strict=True):
+        if isna(low):
+            cells.append(MISSING)
+        elif low > 0:
+            cells.append(above)
+        elif high < 0:
+            cells.append(below)
+        else:
+            cells.append(NO_DIFFERENCE)
+    return cells
 
 
 def measure_columns(frame: DataFrame, objective: str = "win_rate") -> dict[str, list[str]]:
-    """The games, the win rate, and the objective or else the score."""
-    other = "mean_score" if objective == "win_rate" else objective
+    """The games, the win rate, and the objective. If that is the win rate, the mean score."""
+    second = "mean_score" if objective == "win_rate" else objective
     return {
         "games": numbers(frame["games"]),
-        **{f"{MEASURE_NAMES[name]} (95%)": intervals(frame, name) for name in ("win_rate", other)},
+        "win rate (95%)": intervals(frame, "win_rate"),
+        f"{MEASURE_NAMES[second]} (95%)": intervals(frame, second),
     }
 
 
-def shortened(text: str, longest: int) -> str:
-    """Cut in the middle, because related names tend to differ at their ends."""
-    kept = (longest - 3) // 2
-    return text if len(text) <= longest else f"{text[:kept]}...{text[-kept:]}"
-
-
 def setting_caption(
-    agent: Agent,
-    lineups: Sequence[Lineup],
-    rules: str,
-    tuned: bool = False,
-    varied: Sequence[str] = (),
+    agent: Agent, lineups: Sequence[Lineup], rules: str, varied: Sequence[str] = ()
 ) -> str:
-    """Who played what, so that a figure or table stands alone in a paper."""
-    tables = "; ".join(f"{lineup.name} ({lineup.players} players)" for lineup in lineups)
-    searchers = [agent, *(opponent for lineup in lineups for opponent in lineup.opponents)]
-    own, *theirs = (one.budget_text for one in searchers)
-    if not set(varied).isdisjoint(budgets.KEYS):
-        own = "its budget varies"
-    rivals = (
-        ""
-        if set(theirs) <= {own, "no search"}
-        else f" (opponents: {', '.join(dict.fromkeys(theirs))})"
-    )
-    return f"{'Tuned ' * tuned}{agent.name} against {tables}; {rules} rules; {own}{rivals}"
+    """Who played whom, and with which budgets, so that a figure or table stands alone."""
+    opponents = "; ".join(f"{lineup.name} ({lineup.players} players)" for lineup in lineups)
+    budget = "its budget varies" if set(varied) & set(budgets.KEYS) else agent.budget_text
+    caption = f"{agent.name} against {opponents}; {rules} rules; {budget}"
+    their_budgets = [opponent.budget_text for lineup in lineups for opponent in lineup.opponents]
+    if set(their_budgets) - {budget, "no search"}:
+        caption += f" (opponents: {', '.join(dict.fromkeys(their_budgets))})"
+    return caption

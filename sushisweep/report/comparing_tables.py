@@ -1,4 +1,4 @@
-"""The tables of tournaments, ladders and curves that the terminal shows too."""
+"""The tables of tournaments, ladders and curves that both the terminal and the files show."""
 
 import math
 
@@ -19,42 +19,69 @@ def ranking_columns(frame: DataFrame) -> dict[str, list[str]]:
     }
 
 
-def ranking_table(frame: DataFrame) -> Table:
+def ranking_table(agents: DataFrame) -> Table:
+    columns = {"rank": numbers(range(1, len(agents) + 1))} | ranking_columns(agents)
     note = (
         "Ratings are Plackett-Luce strengths on the Elo scale, with a mean of 1500. "
-        "The win rate is the share of an agent's seats that came first alone."
+        "The win rate is the share of an agent's seats that took first place alone."
     )
-    return Table("ranking", "Ranking", note, frame, ranking_columns(frame))
+    return Table("ranking", "Ranking", note, agents, columns)
 
 
 def ladder_tables(ladder: Ladder) -> list[Table]:
-    rungs, frame, unit = ladder.rungs, ladder.matches, BUDGET_NAMES[ladder.budget]
-    budgets, digits = rungs[ladder.budget], 0 if ladder.budget == "iterations" else 2
-    columns = {"agent": list(rungs["name"]), unit: numbers(budgets, ",g")}
-    note = "Each rung is played on games of its own, against opponents whose budget is fixed."
-    tables = [Table("ladder", "Win rate by budget", note, rungs, columns | measure_columns(rungs))]
-    ends = {0: f"<={budgets.min():,g}", math.inf: f">{budgets.max():,g}"}
+    """A ladder of one agent has nobody to match, and so only one table."""
+    if ladder.matches.empty:
+        return [_rungs_table(ladder)]
+    return [_rungs_table(ladder), _matches_table(ladder)]
 
-    def cell(*values: float) -> str:
-        needs, low, high = (ends.get(value, f"{round(value, digits):,g}") for value in values)
-        return needs if low == high else f"{needs} ({low}, {high})"
 
+def _rungs_table(ladder: Ladder) -> Table:
+    rungs = ladder.rungs
     columns = {
-        "agent": list(frame["name"]),
-        f"{unit} needed (95%)": [
-            *map(cell, frame["needs"], frame["needs_low"], frame["needs_high"])
-        ],
-        "to match": list(frame["rival"]),
-        f"at its {unit}": numbers(frame[f"rival_{ladder.budget}"], ",g"),
+        "agent": list(rungs["name"]),
+        BUDGET_NAMES[ladder.budget]: numbers(rungs[ladder.budget], ",g"),
+        **measure_columns(rungs),
     }
-    note = "Read between the rungs. Beyond the lowest or the highest, only <= or > is known."
-    title = f"{unit.capitalize()} needed"
-    return tables + [Table("matches", title, note, frame, columns)] * (len(frame) > 0)
+    note = "Each budget is measured on its own games. The opponents' budget is fixed."
+    return Table("ladder", "Win rate by budget", note, rungs, columns)
+
+
+def _matches_table(ladder: Ladder) -> Table:
+    matches = ladder.matches
+    unit = BUDGET_NAMES[ladder.budget]
+    budgets = ladder.rungs[ladder.budget]
+    decimals = 0 if ladder.budget == "iterations" else 2
+
+    def budget_text(budget: float) -> str:
+        if budget == 0:
+            return f"<={budgets.min():,g}"
+        if budget == math.inf:
+            return f">{budgets.max():,g}"
+        return f"{round(budget, decimals):,g}"
+
+    needed = []
+    for row in matches[["needs", "needs_low", "needs_high"]].itertuples(index=False):
+        needs, low, high = map(budget_text, row)
+        needed.append(needs if low == high else f"{needs} ({low}, {high})")
+    columns = {
+        "agent": list(matches["name"]),
+        f"{unit} needed (95%)": needed,
+        "to match": list(matches["rival"]),
+        f"at its {unit}": numbers(matches[f"rival_{ladder.budget}"], ",g"),
+    }
+    note = (
+        "The budget at which an agent first wins as often as another, interpolated between the "
+        "measured budgets. Outside their range only a bound is known."
+    )
+    return Table("matches", f"{unit.capitalize()} needed", note, matches, columns)
 
 
 def sensitivity_table(frame: DataFrame, objective: str = "win_rate") -> Table:
-    columns = {"parameter": list(frame["parameter"]), "value": value_texts(frame["value"])}
-    note = "Each point is played on fresh games, with the other parameters fixed."
-    columns |= measure_columns(frame, objective)
-    columns["fitted (95%)"] = intervals(frame, "fitted", objective)
+    columns = {
+        "parameter": list(frame["parameter"]),
+        "value": value_texts(frame["value"]),
+        **measure_columns(frame, objective),
+        "fitted (95%)": intervals(frame, "fitted", objective),
+    }
+    note = "Each value is measured on fresh games, with the other parameters fixed."
     return Table("curves", "Sensitivity", note, frame, columns)

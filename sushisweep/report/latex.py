@@ -1,71 +1,128 @@
 # ruff: noqa: RUF001
-"""A table as LaTeX floats that need no package and fit the page, and a figure as a float."""
+"""Tables and figures as LaTeX floats that fit the page. The tables need no package."""
 
+import functools
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 
-from pandas import DataFrame
 from pylatexenc.latexencode import unicode_to_latex
 from tabulate import tabulate
 
-from sushisweep.report.cells import shortened
+from sushisweep.report.labels import short_labels
 from sushisweep.report.markup import Table
 
-# The signs that plain pdflatex can set: most of Latin, Greek, punctuation and mathematics.
+# The characters that plain pdflatex can set: most of Latin, Greek, punctuation and mathematics.
 SETTABLE = re.compile(
     "(?![«»¸ÐÞðþĄąĐđĘęĮįŉŊŋŲų])[\xa0-ž]|[Β-ΡΣ-Ωα-ω]|[–—‘’“”†‡•…′‰€™←↑→↓↔⇐⇒⇔∀∂∃∆∇∈∉∏∑−∓∗√∝∞∧∨∩∪∼≈≠≡≤≥≪≫⊂⊃⊆⊇]"
 )
-# In characters of small type: one of two columns, a one-column page, and the gap between cells.
-_COLUMN, _PAGE, _GAP = 52, 74, 2
-_WIDE_LETTERS = 0.75  # of a column's characters, when they are all as wide as `m` and `n`
+# Any other character is written as \sushichar{character}{code point}.
+_SUSHICHAR = r"""% Some characters need XeLaTeX or LuaLaTeX, with a font that has them or with a
+% package such as xeCJK, luatexja or kotex. Otherwise their code points are printed.
+\providecommand{\sushichar}[2]{\ifnum0\ifdefined\Umathchar
+  \iffontchar\font"#2 1\fi \ifdefined\setCJKmainfont 1\fi
+  \ifdefined\ltjsetparameter 1\fi \ifdefined\setmainhangulfont 1\fi
+  \fi>0 #1\else U+#2 \fi}
+"""
+_CODE_POINT_WIDTH = 9  # "U+5BFF " is mostly wide characters
+
+# Widths, in characters of small type.
+_COLUMN = 52  # one of two columns
+_PAGE = 74  # a page of one column
+_CELL_GAP = 2
 _LONGEST_CELL = 90
-_PAGE_LINES = 36
+_WIDE_LETTERS = 0.75  # the share of a column's characters that fit, if all are as wide as `m`
+
+_LINES_PER_FLOAT = 36
+_FLOATS_IN_A_ROW = 10  # LaTeX fails when too many floats are waiting for a page
 
 
 def latex_text(table: Table, caption: str, label: str) -> str:
     """Cells wrap where the table would be too wide, and a long table takes several floats."""
-    cells = DataFrame(table.columns).map(lambda text: shortened(text, _LONGEST_CELL))
-    widths = [max(map(len, [str(heading), *cells[heading]])) for heading in cells]
-    room, layout = _PAGE - _GAP * len(widths), "".join("lr"[one] for one in table.numeric)
-    kind = "table*" if sum(widths) + _GAP * len(widths) > _COLUMN else "table"
-    if sum(widths) > room:
-        widths = _narrowed(widths, [*map(str, cells)], room)
+    headings = list(table.columns)
+    columns = [short_labels(cells, _LONGEST_CELL) for cells in zip(*table.rows, strict=True)]
+    widths = [
+        max(map(_printed_width, [heading, *cells]))
+        for heading, cells in zip(headings, columns, strict=True)
+    ]
+    gaps = _CELL_GAP * len(widths)
+    environment = "table*" if sum(widths) + gaps > _COLUMN else "table"
+    if sum(widths) + gaps <= _PAGE:
+        layout = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
+    else:
+        widths = _narrowed(widths, headings, _PAGE - gaps)
         layout = "".join(rf"p{{{width / _PAGE:.3f}\linewidth}}" for width in widths)
-        for heading, width, is_number in zip(list(cells), widths, table.numeric, strict=True):
-            if not is_number:  # TeX lets a first word stick out, unless it is told where to break
-                word = rf"\S{{{max(6, int(width * _WIDE_LETTERS))}}}(?=\S\S)"
-                cells[heading] = cells[heading].str.replace(
-                    word, "\\g<0>\N{SOFT HYPHEN}", regex=True
-                )
-    lines = (cells.map(len) / widths).max(axis=1).map(math.ceil).cumsum()
+        for index, is_numeric in enumerate(table.numeric):
+            if not is_numeric:
+                columns[index] = [_breakable(cell, widths[index]) for cell in columns[index]]
     floats = []
-    for number, (_, part) in enumerate(cells.groupby(lines // _PAGE_LINES), start=1):
-        rows = part.map(escaped).rename(columns=escaped)
-        body = tabulate(rows.to_numpy().tolist(), list(rows), "latex_raw", disable_numparse=True)
-        floats.append(
-            f"\\begin{{{kind}}}[tp]\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n"
-            f"\\caption{{{escaped(caption)}{' Continued.' * (number > 1)}}}\n"
-            f"\\label{{{label}{f'-{number}' * (number > 1)}}}\n"
-            f"\\begin{{tabular}}{{{layout}}}\n{body.partition(chr(10))[2]}\n\\end{{{kind}}}\n"
-        )
-    return "\n".join(floats)
+    for number, rows in enumerate(_pages(columns, widths), start=1):
+        body = _tabular(layout, headings, rows)
+        if number == 1:
+            floats.append(_table_float(environment, caption, label, body))
+        else:
+            continued = f"{caption} Continued."
+            floats.append(_table_float(environment, continued, f"{label}-{number}", body))
+        if number % _FLOATS_IN_A_ROW == 0:
+            floats.append("\\clearpage\n")
+    return _with_definitions("\n".join(floats))
 
 
 def latex_figure(name: str, caption: str, label: str, is_wide: bool) -> str:
-    kind, label = (
-        "figure*" if is_wide else "figure",
-        re.sub(r"[^-\w:.]", "-", label, flags=re.ASCII),
+    environment = "figure*" if is_wide else "figure"
+    label = re.sub(r"[^-\w:.]", "-", label, flags=re.ASCII)
+    size = r"width=\linewidth,height=0.85\textheight,keepaspectratio"
+    return _with_definitions(
+        f"\\begin{{{environment}}}[tp]\n"
+        "\\centering\n"
+        f"\\includegraphics[{size}]{{figures/{name}.pdf}}\n"
+        f"\\caption{{{escaped(caption)}}}\n"
+        f"\\label{{{label}}}\n"
+        f"\\end{{{environment}}}\n"
     )
+
+
+def _table_float(environment: str, caption: str, label: str, body: str) -> str:
     return (
-        f"\\begin{{{kind}}}[tp]\n\\centering\n"
-        f"\\includegraphics[width=\\linewidth]{{figures/{name}.pdf}}\n"
-        f"\\caption{{{escaped(caption)}}}\n\\label{{{label}}}\n\\end{{{kind}}}\n"
+        f"\\begin{{{environment}}}[tp]\n"
+        "\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n"
+        f"\\caption{{{escaped(caption)}}}\n"
+        f"\\label{{{label}}}\n"
+        f"{body}\n"
+        f"\\end{{{environment}}}\n"
     )
+
+
+def _tabular(layout: str, headings: list[str], rows: list[tuple[str, ...]]) -> str:
+    cells = [[escaped(cell) for cell in row] for row in rows]
+    text = tabulate(cells, list(map(escaped, headings)), "latex_raw", disable_numparse=True)
+    _, _, after_first_line = text.partition("\n")
+    return f"\\begin{{tabular}}{{{layout}}}\n{after_first_line}"
+
+
+def _with_definitions(text: str) -> str:
+    return _SUSHICHAR + text if r"\sushichar" in text else text
+
+
+def _pages(columns: list[list[str]], widths: list[int]) -> Iterator[list[tuple[str, ...]]]:
+    """The rows, in groups that each fit on a page."""
+    page: list[tuple[str, ...]] = []
+    lines_used = 0
+    for row in zip(*columns, strict=True):
+        shares = (_printed_width(cell) / width for cell, width in zip(row, widths, strict=True))
+        lines = math.ceil(max(shares))
+        if page and lines_used + lines > _LINES_PER_FLOAT:
+            yield page
+            page = []
+            lines_used = 0
+        page.append(row)
+        lines_used += lines
+    yield page
 
 
 def _narrowed(widths: list[int], headings: list[str], room: int) -> list[int]:
-    """The widest columns give way, but none splits a word of its heading."""
+    """Narrow the widest columns until all fit, but none below the longest word of its heading."""
     least = [max(map(len, heading.split()), default=1) for heading in headings]
     for cap in range(max(widths), 0, -1):
         narrowed = [max(low, min(width, cap)) for low, width in zip(least, widths, strict=True)]
@@ -74,17 +131,41 @@ def _narrowed(widths: list[int], headings: list[str], room: int) -> list[int]:
     return narrowed
 
 
+def _breakable(cell: str, width: int) -> str:
+    """Mark where a long word may break. TeX would let it stick out of its column."""
+    letters = max(6, int(width * _WIDE_LETTERS))
+    return re.sub(rf"\S{{{letters}}}(?=\S\S)", "\\g<0>\N{SOFT HYPHEN}", cell)
+
+
+@functools.lru_cache(maxsize=4096)
+def _printed_width(text: str) -> int:
+    return sum(1 if _settable_form(character) else _CODE_POINT_WIDTH for character in text)
+
+
+@functools.lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
-    """A sign that plain pdflatex lacks becomes its plain letter, or else its number."""
-    signs = (
-        sign if sign.isascii() or SETTABLE.match(sign) else _plainer(sign)
-        for sign in unicodedata.normalize("NFC", text)
+    """LaTeX source that prints this text."""
+    source = ""
+    for character in unicodedata.normalize("NFC", text):
+        if plain := _settable_form(character):
+            source += _escaped_character(plain)
+        else:
+            source += f"\\sushichar{{{character}}}{{{ord(character):04X}}}"
+    # A leading [ or * would be an option of \\, and -- and !` would be ligatures.
+    source = re.sub(r"^[\[*]|-(?=-)|(?<!\\)`", r"{\g<0>}", source)
+    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", source)
+
+
+@functools.cache
+def _escaped_character(character: str) -> str:
+    return r"{\textbar}" if character == "|" else str(unicode_to_latex(character))
+
+
+def _settable_form(character: str) -> str | None:
+    """The character, or else its letter without the accent, if plain pdflatex can set it."""
+    if unicodedata.category(character) == "Cc":
+        return " "
+    base = unicodedata.normalize("NFKD", character)[0].replace("\u0391", "A")
+    return next(
+        (form for form in (character, base) if form.isascii() or SETTABLE.match(form)), None
     )
-    text = unicode_to_latex("".join(signs)).replace("|", r"{\textbar}")
-    text = re.sub(r"^[\[*]|-(?=-)|(?<!\\)`", r"{\g<0>}", text)  # an option of \\, or a ligature
-    return re.sub(r"(?<![^ (])-(?=\d)", "$-$", text)
-
-
-def _plainer(sign: str) -> str:
-    base = unicodedata.normalize("NFKD", sign)[0].replace("\u0391", "A")
-    return base if base.isascii() or SETTABLE.match(base) else f"U+{ord(sign):04X} "

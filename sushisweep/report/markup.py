@@ -9,7 +9,10 @@ from tabulate import tabulate
 
 from sushisweep.io.text import defused
 
-_FIGURE = re.compile(r"[-+]?[\d,.]+(e[-+]\d+)?( \(.*\)| to [\d.]+)?|-?")
+_NUMERIC_CELL = re.compile(r"[-+]?[\d,.]+(e[-+]\d+)?( \(.*\)| to [\d.]+)?|-?")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# An underscore inside a word means nothing to Markdown, so parameter names stay readable.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,22 +21,23 @@ class Table:
     title: str
     note: str
     data: DataFrame  # unrounded, for the CSV file
-    columns: dict[str, list[str]]  # as people read it, by heading
+    columns: dict[str, list[str]]  # the cells that people read, by heading
 
     @property
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*self.columns.values(), strict=True))
+    def rows(self) -> list[list[str]]:
+        rows = zip(*self.columns.values(), strict=True)
+        return [[_CONTROL_CHARACTER.sub(" ", cell) for cell in row] for row in rows]
 
     @property
     def numeric(self) -> list[bool]:
-        """Which columns hold figures, and so line up on the right."""
-        return [all(map(_FIGURE.fullmatch, cells)) for cells in self.columns.values()]
+        """For each column, whether it holds numbers, which line up on the right."""
+        return [all(map(_NUMERIC_CELL.fullmatch, cells)) for cells in self.columns.values()]
 
-    def text(self, style: str, escaped: Callable[[str], str] = str) -> str:
+    def text(self, style: str, escape: Callable[[str], str] = str) -> str:
         """In one of tabulate's styles."""
-        sides = ["right" if is_number else "left" for is_number in self.numeric]
-        rows = [[*map(escaped, row)] for row in self.rows]
-        headings = [*map(escaped, self.columns)]
+        sides = ["right" if is_numeric else "left" for is_numeric in self.numeric]
+        rows = [[escape(cell) for cell in row] for row in self.rows]
+        headings = [escape(heading) for heading in self.columns]
         return tabulate(rows, headings, style, colalign=sides, disable_numparse=True)
 
     def __str__(self) -> str:
@@ -41,15 +45,15 @@ class Table:
 
 
 def csv_text(frame: DataFrame) -> str:
-    # Object cells keep whole numbers whole beside fractions.
+    # As objects, whole numbers stay whole in a column that also has fractions.
     rows = [[defused(cell) for cell in row] for row in frame.astype(object).to_numpy()]
     safe = DataFrame(rows, columns=frame.columns, dtype=object)
     return safe.to_csv(index=False, lineterminator="\n")
 
 
 def markdown_text(table: Table, caption: str) -> str:
-    def escaped(text: str) -> str:
-        # An underscore inside a word has no meaning, so parameter names stay readable.
-        return re.sub(r"[\\`*\[\]<>|&$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    return f"{_markdown_escaped(caption)}\n\n{table.text('pipe', _markdown_escaped)}\n"
 
-    return f"{escaped(caption)}\n\n{table.text('pipe', escaped)}\n"
+
+def _markdown_escaped(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)

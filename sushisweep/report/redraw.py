@@ -1,46 +1,50 @@
-"""A folder's stored results, read back and written as its report.
+"""Reading a folder's stored results, and writing its report.
 
-Parts are imported when they are needed, as a study's and Matplotlib are slow to load.
+Each kind of folder has a module with `possible_files`, `read_results` and `report_of`. They are
+imported only when needed, because Matplotlib and Optuna are slow to load.
 """
 
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from sushisweep.runs.manifest import read_manifest
 
-_IN_A_NOTEBOOK = "result", "revisions", "experiments", "contrasts", "ranking", "ladder"
+_MODULES = {"sweep": "study", "tournament": "tournament", "ladder": "series", "curve": "series"}
+_NOTEBOOK_TABLES = ("result", "revisions", "experiments", "contrasts", "ranking", "ladder")
+_NOTEBOOK_FIGURES = 2
 
 
 def redraw(folder: Path) -> Any:
-    """Returns the results."""
+    """Write the folder's report, and return its results."""
     from sushisweep.report.write import write_files
 
     manifest = read_manifest(folder)
-    reports = _reports_of(manifest.kind)
-    results, plan = reports.read_results(manifest)
-    write_files(reports.report_of(results, plan), folder, manifest.stamp, manifest.plan.get("seed"))
+    module = _module_for(manifest.kind)
+    results, plan = module.read_results(manifest)
+    write_files(module.report_of(results, plan), folder, manifest.stamp, manifest.plan.get("seed"))
     if manifest.kind == "sweep":
-        reports.keep_earlier_revisions(manifest)
+        module.keep_earlier_revisions(manifest)
     return displayed(manifest.kind, results, plan)
 
 
 def displayed(kind: str, results: Any, plan: object = None) -> Any:
-    """The results, able to show themselves in a notebook."""
+    """The same results, now able to show themselves in a notebook."""
 
     def page() -> str:
         from sushisweep.report.write import notebook_page
 
-        return notebook_page(_reports_of(kind).report_of(results, plan), _IN_A_NOTEBOOK, 2)
+        report = _module_for(kind).report_of(results, plan)
+        return notebook_page(report, _NOTEBOOK_TABLES, _NOTEBOOK_FIGURES)
 
     return results.displayed_as(page)
 
 
 def report_files(kind: str, plan: object) -> list[str]:
-    """All that the report of such a plan may write."""
-    return list(_reports_of(kind).possible_files(plan))
+    """All the files that the report of such a plan may write."""
+    return list(_module_for(kind).possible_files(plan))
 
 
-def _reports_of(kind: str) -> Any:
-    module = {"sweep": "study", "ladder": "series", "curve": "series"}.get(kind, kind)
-    return import_module(f"sushisweep.report.{module}")
+def _module_for(kind: str) -> ModuleType:
+    return import_module(f"sushisweep.report.{_MODULES[kind]}")

@@ -9,7 +9,7 @@ from sushisweep.report.comparing_tables import ladder_tables, sensitivity_table
 from sushisweep.report.curve_figures import curve_caption, curve_figure
 from sushisweep.report.markup import csv_text
 from sushisweep.report.ranking_figures import ladder_figure
-from sushisweep.report.write import Files, Picture, Report, file_names
+from sushisweep.report.write import Picture, Report, file_names
 from sushisweep.runs.manifest import Manifest
 
 
@@ -24,26 +24,40 @@ def read_results(manifest: Manifest) -> tuple[Ladder | DataFrame, Series]:
     return results_of(series, points), series
 
 
-def report_of(found: Ladder | DataFrame, series: Series) -> Report:
-    return _of_ladder(series, found) if isinstance(found, Ladder) else _of_curve(series, found)
+def report_of(results: Ladder | DataFrame, series: Series) -> Report:
+    if isinstance(results, Ladder):
+        return _ladder_report(results, series)
+    return _curve_report(results, series)
 
 
-def _of_ladder(series: Series, ladder: Ladder) -> Report:
-    seats = series.setting.lineup
-    theirs = ", ".join(dict.fromkeys(one.budget_text for one in seats.opponents))
+def _ladder_report(ladder: Ladder, series: Series) -> Report:
+    lineup = series.setting.lineup
+    their_budgets = ", ".join(dict.fromkeys(opponent.budget_text for opponent in lineup.opponents))
     setting = (
-        f"Against {seats.name} ({theirs}); {series.setting.rules} rules; "
-        f"{series.games:,} games a rung; 95% intervals."
+        f"Against {lineup.name} ({their_budgets}); {series.setting.rules} rules; "
+        f"{series.games:,} games per budget; 95% intervals."
     )
-    figures = [Picture("ladder", ladder_figure(ladder), f"Win rate by budget. {setting}")]
-    files: Files = {"ladder.csv": csv_text(ladder.rungs)}
-    return Report("A ladder of budgets", setting, setting, ladder_tables(ladder), figures, files)
+    return Report(
+        title="A ladder of budgets",
+        setting=setting,
+        caption=setting,
+        tables=ladder_tables(ladder),
+        figures=[Picture("ladder", ladder_figure(ladder), f"Win rate by budget. {setting}")],
+        files={"ladder.csv": csv_text(ladder.rungs)},
+    )
 
 
-def _of_curve(series: Series, curve: DataFrame) -> Report:
-    name, where = series.parameter, series.setting
-    setting = setting_caption(series.agents[0], [where.lineup], where.rules, varied=[name])
-    figures = [Picture(f"sensitivity-{name}", curve_figure(curve), curve_caption(curve, setting))]
-    files: Files = {"curves.csv": csv_text(curve)}
-    tables = [sensitivity_table(curve)]
-    return Report(f"Sensitivity to {name}", f"{setting}.", f"{setting}.", tables, figures, files)
+def _curve_report(curve: DataFrame, series: Series) -> Report:
+    parameter = series.parameter
+    setting = setting_caption(
+        series.agents[0], [series.setting.lineup], series.setting.rules, varied=[parameter]
+    )
+    caption = curve_caption(curve, setting)
+    return Report(
+        title=f"Sensitivity to {parameter}",
+        setting=f"{setting}.",
+        caption=f"{setting}.",
+        tables=[sensitivity_table(curve)],
+        figures=[Picture(f"sensitivity-{parameter}", curve_figure(curve), caption)],
+        files={"curves.csv": csv_text(curve)},
+    )

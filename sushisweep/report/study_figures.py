@@ -1,4 +1,4 @@
-"""The figures of a tuning study."""
+"""The figures of a tuning study, apart from its curves."""
 
 from typing import Any
 
@@ -9,102 +9,132 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from sushisweep.arena.tally import MEASURE_NAMES
-from sushisweep.report.cells import shortened, value_texts
+from sushisweep.report.cells import value_texts
+from sushisweep.report.study_tables import ablation_by_gain
 from sushisweep.report.style import (
     BLUE,
     GREY,
     ORANGE,
-    draw_rows,
+    draw_intervals,
+    figure_labels,
+    intervals_of,
     name_rows,
     new_figure,
-    spans,
     styled,
 )
 from sushisweep.tuning.record import RunRecord
 
+_AGENT_NAMES = {"start": "starting agent", "best": "best agent"}
+_MEANS_DRAWN = 40  # at most, along the trials
+
 
 @styled()
 def progress_figure(record: RunRecord) -> Figure:
-    study, trials = record.sweep.study, record.trials
+    objective = record.sweep.study.objective
     figure, axes = new_figure(2.6)
-    _draw_trials(axes, trials, study.objective)
-    for agent, colour, dashes in (("best", ORANGE, "-"), ("start", "black", "--")):
+    _draw_trials(axes, record.trials, objective)
+    for agent, colour, line_style in (("best", ORANGE, "-"), ("start", "black", "--")):
         result = record.summary.get(agent) or {}
-        value, low, high = (result.get(study.objective + end) for end in ("", "_low", "_high"))
-        if value is not None:
-            axes.axhline(value, color=colour, ls=dashes, lw=0.8, label=f"{agent}, on fresh games")
+        if result.get(objective) is not None:
+            label = f"{_AGENT_NAMES[agent]}, on fresh games"
+            axes.axhline(result[objective], color=colour, ls=line_style, lw=0.8, label=label)
+        low, high = result.get(f"{objective}_low"), result.get(f"{objective}_high")
         if low is not None and high is not None:
             axes.axhspan(low, high, color=colour, alpha=0.12, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set(xlabel="games spent", ylabel=MEASURE_NAMES[study.objective])
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
+    axes.set(xlabel="games played", ylabel=MEASURE_NAMES[objective])
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
 def _draw_trials(axes: Axes, trials: DataFrame, objective: str) -> None:
-    spent = trials.assign(spent=trials["games"].cumsum())[["spent", objective]]
-    size = 1 if len(trials) > 100 else 2.5
-    dots: dict[str, Any] = {"color": GREY, "markersize": size, "alpha": 0.5, "rasterized": True}
-    axes.plot(spent["spent"], spent[objective], "o", label="trials", **dots)
-    means = spent.groupby(np.arange(len(spent)) // max(4, len(spent) // 40)).mean()
-    axes.plot(means["spent"], means[objective], color=BLUE, label="their mean")
+    points = DataFrame({"games": trials["games"].cumsum(), "result": trials[objective]})
+    axes.plot(
+        points["games"],
+        points["result"],
+        "o",
+        label="trials",
+        color=GREY,
+        markersize=1 if len(points) > 100 else 2.5,
+        alpha=0.5,
+        rasterized=True,
+    )
+    group_size = max(4, len(points) // _MEANS_DRAWN)
+    means = points.groupby(np.arange(len(points)) // group_size).mean()
+    axes.plot(means["games"], means["result"], color=BLUE, label="local mean")
 
 
 @styled()
 def heat_map_figure(record: RunRecord) -> Figure:
     cells, study = record.heat_map, record.sweep.study
-    names = [cells[f"{axis}_parameter"].iloc[0] for axis in "xy"]
-    xs, ys = (value_texts(cells[axis]) for axis in "xy")
-    columns, rows = (
-        sorted(set(texts), key=float if record.start.parameter(name).is_number else texts.index)
-        for name, texts in zip(names, (xs, ys), strict=True)
-    )
-    value, low, high = spans(cells, study.objective)
+    columns, column_of_cell = _heat_map_axis(record, "x")
+    rows, row_of_cell = _heat_map_axis(record, "y")
+    value, low, high = intervals_of(cells, study.objective)
     grid = np.full((len(rows), len(columns)), np.nan)
-    grid[[rows.index(y) for y in ys], [columns.index(x) for x in xs]] = value
-    # The colours span at least two intervals, so that noise is not painted as a landscape.
-    noise = float(np.nan_to_num((high - low).max()))
-    middle, reach = (value.max() + value.min()) / 2, max(np.ptp(value) / 2, noise, 1e-9)
+    grid[row_of_cell, column_of_cell] = value
+
+    # The colours span at least two intervals, so that noise does not look like an effect.
+    widest_interval = float(np.nan_to_num((high - low).max()))
+    middle = (value.max() + value.min()) / 2
+    half_range = max(np.ptp(value) / 2, widest_interval, 1e-9)
     figure, axes = new_figure(2.7)
-    colours = "viridis" if study.sign > 0 else "viridis_r"
-    mesh = axes.pcolormesh(grid, cmap=colours, vmin=middle - reach, vmax=middle + reach)
+    mesh = axes.pcolormesh(
+        grid,
+        cmap="viridis" if study.sign > 0 else "viridis_r",
+        vmin=middle - half_range,
+        vmax=middle + half_range,
+    )
     if len(columns) <= 7 and len(rows) <= 12:
-        for (row, column), rate in np.ndenumerate(grid):
-            ink = "black" if study.sign * (rate - middle) > 0 else "white"
-            text = "" if np.isnan(rate) else f"{rate:.1f}" if rate >= 10 else f"{rate:.2f}"
+        for row, column, result in zip(row_of_cell, column_of_cell, value, strict=True):
+            ink = "black" if study.sign * (result - middle) > 0 else "white"
+            text = f"{result:.1f}" if result >= 10 else f"{result:.2f}"
             axes.text(column + 0.5, row + 0.5, text, color=ink, size=6.5, ha="center", va="center")
+
     is_crowded = len(columns) * max(map(len, columns)) > 32
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
-    axes.set_xticks(np.arange(len(columns)) + 0.5, [shortened(x, 16) for x in columns], **slant)
-    axes.set_yticks(np.arange(len(rows)) + 0.5, [shortened(y, 16) for y in rows])
-    axes.set(xlabel=names[0], ylabel=names[1])
-    doubt = f" (95%: \u00b1{noise / 2:.2g})" if noise else ""
-    figure.colorbar(mesh, label=MEASURE_NAMES[study.objective] + doubt)
+    axes.set_xticks(np.arange(len(columns)) + 0.5, figure_labels(columns, 16), **slant)
+    axes.set_yticks(np.arange(len(rows)) + 0.5, figure_labels(rows, 16))
+    axes.set(xlabel=cells["x_parameter"].iloc[0], ylabel=cells["y_parameter"].iloc[0])
+    label = MEASURE_NAMES[study.objective]
+    if widest_interval:
+        label += f" (95%: \N{PLUS-MINUS SIGN}{widest_interval / 2:.2g})"
+    figure.colorbar(mesh, label=label)
     return figure
+
+
+def _heat_map_axis(record: RunRecord, axis: str) -> tuple[list[str], list[int]]:
+    """The values along "x" or "y", and each cell's place among them."""
+    cell_values = value_texts(record.heat_map[axis])
+    values = list(dict.fromkeys(cell_values))
+    if record.start.parameter(record.heat_map[f"{axis}_parameter"].iloc[0]).is_number:
+        values.sort(key=float)
+    return values, [values.index(value) for value in cell_values]
 
 
 @styled()
 def ablation_figure(record: RunRecord) -> Figure:
-    study = record.sweep.study
-    frame = record.ablation.sort_values("gain", ascending=study.sign < 0, kind="stable")
-    figure, axes = new_figure(0.8 + 0.18 * len(frame))
-    name_rows(axes, frame["parameter"])
+    ablation = ablation_by_gain(record)
+    figure, axes = new_figure(0.8 + 0.18 * len(ablation))
+    name_rows(axes, ablation["parameter"])
     axes.axvline(0, color="black", linewidth=0.6)
-    draw_rows(axes, spans(frame, "gain"))
+    draw_intervals(axes, intervals_of(ablation, "gain"))
     axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.set_xlabel(f"adds to {MEASURE_NAMES[study.objective]} (95%)")
+    axes.set_xlabel(f"change in {MEASURE_NAMES[record.sweep.study.objective]} (95%)")
     return figure
 
 
 @styled()
 def points_figure(record: RunRecord) -> Figure:
+    points = record.points
     figure, axes = new_figure()
-    points, rows = record.points, np.arange(len(record.points))
     name_rows(axes, points["source"])
+    rows = np.arange(len(points))
     for agent, colour, shift in (("start", "#bdbdbd", -0.2), ("best", BLUE, 0.2)):
-        axes.barh(rows + shift, points[agent].astype(float), 0.38, color=colour, label=agent)
+        means = points[agent].astype(float)
+        axes.barh(rows + shift, means, 0.38, color=colour, label=_AGENT_NAMES[agent])
     axes.axvline(0, color="black", linewidth=0.6)
-    axes.set_xlabel("mean points a game")
+    axes.grid(axis="x")
+    axes.set_xlabel("mean points per game")
     figure.legend(loc="outside upper right", ncols=2)
     return figure

@@ -1,47 +1,62 @@
-"""The tables of a study. The files have all of `_TABLES`; the page and the terminal name theirs."""
+"""The tables of a study. Each function returns None when it has nothing to show."""
 
 from collections.abc import Callable
 
-from pandas import DataFrame, isna
+from pandas import DataFrame
 
 from sushisweep.agents import budgets
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import (
     MISSING,
+    directions,
     intervals,
     measure_columns,
     numbers,
     value_texts,
+    yes_or_no,
 )
 from sushisweep.report.comparing_tables import sensitivity_table
 from sushisweep.report.markup import Table
 from sushisweep.report.picks import picks_table, unfinished_table
-from sushisweep.report.published import with_agreement
+from sushisweep.report.published import marked_names, with_agreement
 from sushisweep.tuning.record import RunRecord
 from sushisweep.tuning.sweep import OURS
 from sushisweep.tuning.tables import value_of
 
-_LEADERS = 10
+_LEADING_TRIALS = 10
 
 
 def run_tables(record: RunRecord) -> dict[str, Table]:
     """The tables that have something to show, by name."""
-    made = (make(record) for make in _TABLES.values())
-    return {table.name: table for table in made if table}
+    tables = (make_table(record) for make_table in _TABLES.values())
+    return {table.name: table for table in tables if table}
+
+
+def ablation_by_gain(record: RunRecord) -> DataFrame:
+    return _best_first(record, record.ablation, "gain")
+
+
+def _best_first(record: RunRecord, frame: DataFrame, column: str) -> DataFrame:
+    return frame.sort_values(column, ascending=record.sweep.study.sign < 0, kind="stable")
 
 
 def _result(record: RunRecord) -> Table | None:
-    measured = {key: record.summary.get(key) or {} for key in ("best", "start")}
-    if not measured["best"].get("games"):
+    best = record.summary.get("best") or {}
+    start = record.summary.get("start") or {}
+    if not best.get("games"):
         return None
-    keys = [key for key in measured["start"] or measured["best"] if key in measured["best"]]
-    frame = DataFrame([
-        {"agent": agent, **{key: result[key] for key in keys}}
-        for agent, result in measured.items() if result.get("games")
-    ])  # fmt: skip
+    shared_keys = [key for key in start or best if key in best]
+    rows = [
+        {"agent": agent} | {key: result[key] for key in shared_keys}
+        for agent, result in (("best", best), ("start", start))
+        if result.get("games")
+    ]
+    frame = DataFrame(rows)
     columns = {"agent": list(frame["agent"])} | measure_columns(frame, record.sweep.study.objective)
-    note = "Measured on fresh games, which took no part in choosing the best agent."
-    note += f" The best is {measured['best']['name']}; the start is the sweep's own agent."
+    note = (
+        "Measured on fresh games, which had no part in choosing the best agent. "
+        f"The best agent is {best['name']}, and the start is the agent before tuning."
+    )
     return Table("result", "Confirmed result", note, frame, columns)
 
 
@@ -49,30 +64,24 @@ def _revisions(record: RunRecord) -> Table | None:
     frame = DataFrame(record.summary["revisions"])
     if len(frame) < 2:
         return None
-    marks = ["" if is_comparable else " *" for is_comparable in frame["comparable"]]
-    gaps = zip(frame["gain"], frame["gain_low"], frame["gain_high"], strict=True)
+    win_rates = zip(intervals(frame, "win_rate"), frame["comparable"], strict=True)
     columns = {
         "revision": numbers(frame["revision"]),
         "change": list(frame["change"]),
         "new games": numbers(frame["search_games"]),
-        "kept": numbers(frame["reused_games"]),
-        "win rate (95%)": [*map(str.__add__, intervals(frame, "win_rate"), marks)],
-        "gain (95%)": intervals(frame, "gain", "win_rate", signed=True),
-        "helped": [
-            MISSING
-            if isna(gain)
-            else "yes"
-            if low > 0
-            else "no, it hurt"
-            if high < 0
-            else "not shown"
-            for gain, low, high in gaps
+        "reused": numbers(frame["reused_games"]),
+        "win rate (95%)": [
+            rate if is_comparable else f"{rate} *" for rate, is_comparable in win_rates
         ],
+        "gain (95%)": intervals(frame, "gain", "win_rate", signed=True),
+        "effect": directions(frame["gain_low"], frame["gain_high"], "better", "worse"),
     }
-    note = "Each one's best agent on fresh games, and its gain over the one before against the"
-    note += " same opponents. The earlier agents and reports are in revisions/."
+    note = (
+        "Each revision's best agent on fresh games. Its gain is over the previous revision's, "
+        "against the same opponents. The earlier agents and reports are in revisions/."
+    )
     others = frame[~frame["comparable"]].drop_duplicates(["against", "rules"])
-    if len(others):
+    if not others.empty:
         settings = "; ".join(others["against"] + " (" + others["rules"] + ")")
         note += f" * Measured against other opponents or under other rules: {settings}."
     return Table("revisions", "Revisions", note, frame, columns)
@@ -82,30 +91,31 @@ def _agent(record: RunRecord) -> Table | None:
     if record.best is None:
         return None
     ranges = {dimension.name: dimension.text for dimension in record.sweep.space}
-    names = list(dict.fromkeys([*ranges, *record.best.differences(record.start)]))
-    names = [
-        name for name in names if name not in budgets.KEYS or record.best[name] or name in ranges
-    ]
+    names = list(ranges)
+    for name in record.best.differences(record.start):
+        is_unused_budget = name in budgets.KEYS and not record.best[name]
+        if name not in ranges and not is_unused_budget:
+            names.append(name)
     if not names:
         return None
     rows = [(name, value_of(record.start, name), value_of(record.best, name)) for name in names]
     frame = DataFrame(rows, columns=["parameter", "start", "best"], dtype=object)
     columns = {heading: value_texts(frame[heading]) for heading in ("parameter", "start", "best")}
     if ranges:
-        columns["searched"] = [ranges.get(name, MISSING) for name in names]
+        columns["range searched"] = [ranges.get(name, MISSING) for name in names]
     title = "The best agent" if record.finished else "The best agent so far"
     return Table("agent", title, "Parameters that are not listed are unchanged.", frame, columns)
 
 
 def _leaders(record: RunRecord) -> Table | None:
-    study, trials = record.sweep.study, record.trials
-    complete = trials[trials["state"] == "complete"]
+    study = record.sweep.study
+    complete = record.trials[record.trials["state"] == "complete"]
     if record.sweep.experiments or study.sampler == OURS or complete.empty:
         return None
-    frame = complete.sort_values(study.objective, ascending=study.sign < 0, kind="stable")
-    frame = frame.head(_LEADERS)
+    frame = _best_first(record, complete, study.objective).head(_LEADING_TRIALS)
     columns = {"trial": numbers(frame["trial"], "d")} | measure_columns(frame, study.objective)
-    note = "These games picked the leaders, so they overestimate them. Do not quote these figures."
+    note = "These trials were selected on the same games, so their results are biased. "
+    note += "Quote the confirmed result instead."
     return Table("leaders", "Leading trials", note, frame, columns)
 
 
@@ -113,24 +123,20 @@ def _playoff(record: RunRecord) -> Table | None:
     frame = record.playoff
     if frame.empty:
         return None
-    entrants = {"trial": numbers(frame["trial"], "d")}
     if experiments := record.sweep.experiments:
-        entrants = {"experiment": [experiments[trial].name for trial in frame["trial"]]}
-    columns = {
-        **entrants,
-        **measure_columns(frame, record.sweep.study.objective),
-        "winner": ["yes" if won else "" for won in frame["winner"]],
-    }
+        columns = {"experiment": [experiments[trial].name for trial in frame["trial"]]}
+    else:
+        columns = {"trial": numbers(frame["trial"], "d")}
+    columns |= measure_columns(frame, record.sweep.study.objective)
+    columns["winner"] = ["yes" if has_won else "" for has_won in frame["winner"]]
     note = "These games chose the winner, so quote the confirmed result instead."
     return Table("playoff", "Play-off", note, frame, columns)
 
 
 def _curves(record: RunRecord) -> Table | None:
-    return (
-        None
-        if record.curves.empty
-        else sensitivity_table(record.curves, record.sweep.study.objective)
-    )
+    if record.curves.empty:
+        return None
+    return sensitivity_table(record.curves, record.sweep.study.objective)
 
 
 def _importance(record: RunRecord) -> Table | None:
@@ -139,16 +145,16 @@ def _importance(record: RunRecord) -> Table | None:
         return None
     columns = {
         "parameter": list(frame["parameter"]),
-        "best less worst": numbers(frame["span"], ".3f"),
-        "at most (95%)": numbers(frame["span_high"], ".3f"),
+        "effect size": numbers(frame["span"], ".3f"),
+        "upper bound (95%)": numbers(frame["span_high"], ".3f"),
         "p": ["<0.001" if p < 0.001 else f"{p:.3f}" for p in frame["p_value"]],
-        "matters": ["yes" if matters else "not shown" for matters in frame["important"]],
+        "significant": yes_or_no(frame["important"]),
     }
     note = (
-        f"The fitted {MEASURE_NAMES[record.sweep.study.objective]} at a curve's best value less"
-        " that at its worst. A parameter matters if its curve is not flat or its"
-        " ablation is significant. As these are two tests, p must be below 0.025, after correction"
-        " for the number of parameters."
+        f"The effect size is the fitted {MEASURE_NAMES[record.sweep.study.objective]} at a "
+        "parameter's best value minus that at its worst. Each parameter has two tests, of its "
+        "curve and of its ablation, so it is significant if p is below 0.025. "
+        "p is corrected for the number of parameters."
     )
     return Table("importance", "Which parameters matter", note, frame, columns)
 
@@ -157,26 +163,33 @@ def _heat_map(record: RunRecord) -> Table | None:
     frame = record.heat_map
     if frame.empty:
         return None
-    columns = {frame[f"{axis}_parameter"].iloc[0]: value_texts(frame[axis]) for axis in "xy"}
-    columns |= measure_columns(frame, record.sweep.study.objective)
-    note = "Each cell is played on fresh games, with the rest of the best agent fixed."
-    return Table("heat-map", "The two that matter most", note, frame, columns)
+    columns = {
+        frame["x_parameter"].iloc[0]: value_texts(frame["x"]),
+        frame["y_parameter"].iloc[0]: value_texts(frame["y"]),
+        **measure_columns(frame, record.sweep.study.objective),
+    }
+    note = "Each pair of values is measured on fresh games, with the other parameters fixed."
+    return Table("heat-map", "The two most important parameters", note, frame, columns)
 
 
 def _ablation(record: RunRecord) -> Table | None:
-    study, objective = record.sweep.study, record.sweep.study.objective
     if record.ablation.empty:
         return None
-    frame = record.ablation.sort_values("gain", ascending=study.sign < 0, kind="stable")
+    frame = ablation_by_gain(record)
+    objective = record.sweep.study.objective
+    changes = intervals(frame, "gain", objective, signed=True)
     columns = {
         "parameter": list(frame["parameter"]),
         "start": value_texts(frame["start_value"]),
         "best": value_texts(frame["best_value"]),
-        f"adds to {MEASURE_NAMES[objective]} (95%)": intervals(frame, "gain", objective, True),
-        "significant": ["yes" if is_so else "no" for is_so in frame["significant"]],
+        f"change in {MEASURE_NAMES[objective]} (95%)": changes,
+        "significant": yes_or_no(frame["significant"]),
     }
-    note = "The best agent less the same agent with one value set back, on fresh games."
-    note += " Significance allows for the number of parameters; the intervals do not."
+    note = (
+        "The best agent's result minus that of the same agent with one parameter reset to its "
+        "start, on fresh games. Significance is corrected for the number of parameters; the "
+        "intervals are not."
+    )
     return Table("ablation", "What each tuned value adds", note, frame, columns)
 
 
@@ -184,9 +197,12 @@ def _points(record: RunRecord) -> Table | None:
     frame = record.points
     if frame.empty:
         return None
-    columns = {"cards": list(frame["source"])}
-    columns |= {agent: numbers(frame[agent], ".2f") for agent in ("start", "best")}
-    note = "Mean points a game in the confirmation. Wasabi counts with its nigiri."
+    columns = {
+        "cards": list(frame["source"]),
+        "start": numbers(frame["start"], ".2f"),
+        "best": numbers(frame["best"], ".2f"),
+    }
+    note = "Mean points per game, on fresh games. Wasabi is counted with its nigiri."
     return Table("points", "Where the points come from", note, frame, columns)
 
 
@@ -194,27 +210,27 @@ def _experiments(record: RunRecord) -> Table | None:
     if record.experiments.empty:
         return None
     frame = with_agreement(record.experiments)
-    marks = [" *" if fitted else "" for fitted in frame["fitted"]]
-    columns = {
-        "experiment": [name + mark for name, mark in zip(frame["name"], marks, strict=True)],
-        "against": list(frame["lineups"]) if frame["lineups"].nunique() > 1 else [],
+    columns = {"experiment": marked_names(frame)}
+    if frame["lineups"].nunique() > 1:
+        columns["against"] = list(frame["lineups"])
+    columns |= {
         "win rate (95%)": intervals(frame, "win_rate"),
         "published": intervals(frame, "published_win_rate", "win_rate"),
-        "ours": value_texts(frame["agreement"]),
+        "agreement": value_texts(frame["agreement"]),
         "tier": value_texts(frame["published_tier"]),
         "mean score (95%)": intervals(frame, "mean_score"),
-        "publ. score": intervals(frame, "published_mean_score", "mean_score"),
+        "published score": intervals(frame, "published_mean_score", "mean_score"),
     }
-    columns = {heading: cells for heading, cells in columns.items() if set(cells) - {MISSING}}
+    columns = {heading: cells for heading, cells in columns.items() if set(cells) != {MISSING}}
     notes = [f"{' or '.join(numbers(frame['games'].unique()))} games each."]
     if "published" in columns:
         notes.append(
-            "A published win rate has Wilson's 95% interval where its games are known; "
-            "two figures without brackets were published only as a range."
+            "A published win rate has Wilson's 95% interval if its number of games is known. "
+            "Two figures without brackets were published only as a range."
         )
     if "tier" in columns:
         notes.append("The tiers are the published ones.")
-    if any(marks):
+    if frame["fitted"].any():
         notes.append("* Fitted to the published result, so not a prediction.")
     return Table("experiments", "Experiments", " ".join(notes), frame, columns)
 
@@ -230,8 +246,8 @@ def _search(record: RunRecord) -> Table | None:
         "tree depth": numbers(frame["tree_depth"], ".2f"),
     }
     note = (
-        "Speed is that of one thread, opponents included. Branching is the choices at a node; "
-        "depth is the choices that a playout makes inside the tree."
+        "Speed is that of one thread, opponents included. Branching is the mean number of choices "
+        "at a node. Depth is the mean number of choices that a playout makes inside the tree."
     )
     return Table("search", "Speed and shape of the search", note, frame, columns)
 
@@ -240,27 +256,35 @@ def _contrasts(record: RunRecord) -> Table | None:
     frame = record.contrasts
     if frame.empty:
         return None
-    named = frame.rename(columns={"low": "difference_low", "high": "difference_high"})
+    renamed = frame.rename(columns={"low": "difference_low", "high": "difference_high"})
     columns = {
         "contrast": list(frame["name"]),
-        "win rate difference (95%)": intervals(named, "difference", "win_rate", signed=True),
-        "effect": [
-            "higher" if low > 0 else "lower" if high < 0 else "not shown"
-            for low, high in zip(frame["low"], frame["high"], strict=True)
-        ],
+        "win rate difference (95%)": intervals(renamed, "difference", "win_rate", signed=True),
+        "effect": directions(frame["low"], frame["high"], "higher", "lower"),
         "cost ratio": numbers(frame["cost_ratio"], ".2f"),
     }
-    note = "Each interval stands alone. The cost ratio compares seconds a game, opponents included."
+    note = (
+        "The intervals are not corrected for the number of contrasts. "
+        "The cost ratio compares seconds per game, opponents included."
+    )
     return Table("contrasts", "Contrasts", note, frame, columns)
 
 
 _TABLES: dict[str, Callable[[RunRecord], Table | None]] = {
-    "experiments": _experiments, "contrasts": _contrasts, "search": _search,
-    "result": _result, "revisions": _revisions,
-    "agent": _agent, "leaders": _leaders, "playoff": _playoff,
-    "importance": _importance, "curves": _curves, "heat-map": _heat_map,
-    "ablation": _ablation, "points": _points,
+    "experiments": _experiments,
+    "contrasts": _contrasts,
+    "search": _search,
+    "result": _result,
+    "revisions": _revisions,
+    "agent": _agent,
+    "leaders": _leaders,
+    "playoff": _playoff,
+    "importance": _importance,
+    "curves": _curves,
+    "heat-map": _heat_map,
+    "ablation": _ablation,
+    "points": _points,
     "picks": lambda record: picks_table(record.picks),
     "unfinished": lambda record: unfinished_table(record.unfinished),
-}  # fmt: skip
+}
 TABLE_NAMES = tuple(_TABLES)

@@ -1,98 +1,108 @@
-"""What `run` and `report` print."""
+"""What `run` and `report` print for a study."""
 
 import itertools
 import textwrap
 from dataclasses import replace
 
-import numpy as np
 from pandas import DataFrame
 
 from sushisweep.arena.tally import MEASURE_NAMES
-from sushisweep.report.cells import shortened, value_texts
-from sushisweep.report.curve_figures import curve_order
+from sushisweep.report.cells import value_texts, yes_or_no
+from sushisweep.report.curve_figures import has_choices
+from sushisweep.report.labels import short_labels, shortened
 from sushisweep.report.markup import Table
 from sushisweep.report.published import agreement_text
+from sushisweep.report.study_curves import curve_of, curve_order
 from sushisweep.report.study_tables import run_tables
 from sushisweep.tuning.record import RunRecord
 
-_WIDTH = 100
+_LINE_WIDTH = 100
+_FILES = {"Report": "report.html", "Figures": "figures", "Best agent": "best.toml"}
 
 
 def summary_text(record: RunRecord) -> str:
-    tables = run_tables(record)
     parts = [f"{record.sweep.name}\n{_wrapped(setting_text(record))}"]
-    leaders = "playoff" if "playoff" in tables else "leaders"
-    for name in ("experiments", "search", "contrasts", leaders, "agent"):
-        if name in tables and not (name == "agent" and record.sweep.experiments):
-            parts.append(_titled(tables[name]))
-    if not record.curves.empty:
-        parts.append(_curves_text(record))
-    if revisions := tables.get("revisions"):
-        changes = [shortened(change, 36) for change in revisions.columns["change"]]
-        parts.append(_titled(replace(revisions, columns=revisions.columns | {"change": changes})))
-    if "result" in tables:
-        parts.append(_titled(tables["result"]))
+    for table in _printed_tables(record):
+        parts.append(f"{table.title}\n{table}\n{_wrapped(table.note)}")
     warnings = [f"Warning: {warning}" for warning in record.summary["warnings"]]
     parts.append("\n".join(map(_wrapped, [verdict_text(record), *warnings])))
-    files = {"Report": "report.html", "Figures": "figures", "Best agent": "best.toml"}
-    paths = {label: record.folder / name for label, name in files.items()}
+    paths = {label: record.folder / name for label, name in _FILES.items()}
     parts.append("\n".join(f"{label}: {path}" for label, path in paths.items() if path.exists()))
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(part for part in parts if part)
 
 
 def setting_text(record: RunRecord) -> str:
     summary, sweep = record.summary, record.sweep
-    count = f"{summary['trials']:,} of {summary['trials_planned']:,}"
-    work = f"{count} trials in {summary['search_games']:,} games"
-    lineups = (sweep.lineups_of(trial) for trial in range(len(sweep.experiments) or 1))
-    opponents = dict.fromkeys(lineup.name for listed in lineups for lineup in listed)
+    done = f"{summary['trials']:,} of {summary['trials_planned']:,}"
+    if sweep.experiments:
+        work = f"{done} experiments"
+    else:
+        work = f"{done} trials in {summary['search_games']:,} games"
+    trials = range(len(sweep.experiments) or 1)
+    opponents = dict.fromkeys(lineup.name for trial in trials for lineup in sweep.lineups_of(trial))
     return (
-        f"{f'{count} experiments' if sweep.experiments else work}, {summary['games']:,} games "
-        f"in all; {sweep.rules} rules, against {' / '.join(opponents)}, seed {sweep.seed}."
+        f"{work}, {summary['games']:,} games in all; {sweep.rules} rules, "
+        f"against {' / '.join(opponents)}, seed {sweep.seed}."
     )
 
 
 def verdict_text(record: RunRecord) -> str:
-    outlook = (record.summary["convergence"] or {}).get("text") if record.finished else None
-    return " ".join(
-        filter(None, [record.summary["verdict"], agreement_text(record.experiments), outlook])
-    )
+    sentences = [record.summary["verdict"], agreement_text(record.experiments)]
+    if record.finished and record.summary["convergence"]:
+        sentences.append(record.summary["convergence"].get("text"))
+    return " ".join(sentence for sentence in sentences if sentence)
 
 
-def _curves_text(record: RunRecord) -> str:
-    """A line for each curve, the parameter that matters most first."""
-    names, objective = curve_order(record), record.sweep.study.objective
-    curves = [record.curves[record.curves["parameter"] == name] for name in names]
+def _printed_tables(record: RunRecord) -> list[Table]:
+    """Some of the report's tables, two of them in a shorter form."""
+    tables = run_tables(record)
+    if "playoff" in tables:
+        tables.pop("leaders", None)
+    if record.sweep.experiments:
+        tables.pop("agent", None)
+    if "curves" in tables:
+        tables["curves"] = _curves_summary(record)
+    if revisions := tables.get("revisions"):
+        changes = short_labels(revisions.columns["change"], 36)
+        tables["revisions"] = replace(revisions, columns=revisions.columns | {"change": changes})
+    search = ("experiments", "search", "contrasts", "playoff", "leaders")
+    findings = ("agent", "curves", "revisions", "result")
+    return [tables[name] for name in (*search, *findings) if name in tables]
+
+
+def _curves_summary(record: RunRecord) -> Table:
+    """A row for each curve."""
+    parameters = curve_order(record)
+    curves = [curve_of(record, parameter) for parameter in parameters]
     columns = {
-        "parameter": names,
-        f"fitted {MEASURE_NAMES[objective]}": [
+        "parameter": parameters,
+        f"fitted {MEASURE_NAMES[record.sweep.study.objective]}": [
             f"{curve['fitted'].min():.3f} to {curve['fitted'].max():.3f}" for curve in curves
         ],
-        "values near the peak": [*map(_near_best, curves)],
-        "matters": [
-            "yes" if name in record.summary["important"] else "not shown" for name in names
-        ],
+        "best values": [_best_values(curve) for curve in curves],
+        "significant effect": yes_or_no(name in record.summary["important"] for name in parameters),
     }
-    note = "Each curve varies one parameter of the best agent, on fresh games."
-    return _titled(Table("curves", "Sensitivity", note, record.curves, columns))
+    note = (
+        "Each curve varies one parameter of the best agent, on fresh games. "
+        "The values listed are not significantly worse than the best."
+    )
+    return Table("curves", "Sensitivity", note, record.curves, columns)
 
 
-def _near_best(curve: DataFrame) -> str:
-    stretches = []
+def _best_values(curve: DataFrame) -> str:
+    """Neighbouring numbers are joined into ranges, as in "0.1 to 0.3, 0.8"."""
+    parts = []
     rows = zip(value_texts(curve["value"]), curve["near_best"], strict=True)
-    joint = ", " if isinstance(curve["value"].iloc[0], str | bool | np.bool_) else None
-    for is_near, members in itertools.groupby(rows, key=lambda row: row[1]):
-        texts = [text for text, _ in members]
-        if is_near:
-            stretches.append(
-                joint.join(texts) if joint else " to ".join(dict.fromkeys([texts[0], texts[-1]]))
-            )
-    return shortened(", ".join(stretches), 40)
-
-
-def _titled(table: Table) -> str:
-    return f"{table.title}\n{table}\n{_wrapped(table.note)}"
+    for is_near_best, neighbours in itertools.groupby(rows, key=lambda row: row[1]):
+        if not is_near_best:
+            continue
+        values = [value for value, _ in neighbours]
+        if has_choices(curve) or len(values) == 1:
+            parts += values
+        else:
+            parts.append(f"{values[0]} to {values[-1]}")
+    return shortened(", ".join(parts), 40)
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, break_on_hyphens=False, break_long_words=False)
+    return textwrap.fill(text, _LINE_WIDTH, break_on_hyphens=False, break_long_words=False)

@@ -1,4 +1,4 @@
-"""Pages from the templates in `pages/`. Whatever is put into them stays text."""
+"""Pages from the templates in `pages/`. Every value is escaped, so names stay text."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The results of each kind of folder, as a script and as the terminal get them."""
+"""What a command prints for each kind of result folder."""
 
 from typing import Any
 
@@ -6,14 +6,15 @@ from sushisweep.report.comparing_tables import ladder_tables, ranking_table, sen
 
 
 def for_terminal(kind: str, result: Any) -> tuple[object, str]:
-    """Plain data, and text. Each kind imports its own parts, as a study's are slow to load."""
+    """The result as plain data for `--json`, and as text."""
     if kind == "sweep":
-        from sushisweep.report.study_text import summary_text
+        from sushisweep.report.study_text import summary_text  # slow to load
 
         return result.summary, summary_text(result)
     if kind == "curve":
         return result.to_dict("records"), str(sensitivity_table(result))
     if kind == "ladder":
-        return result.to_dict(), "\n\n".join(f"{one.title}\n{one}" for one in ladder_tables(result))
+        tables = [f"{table.title}\n{table}" for table in ladder_tables(result)]
+        return result.to_dict(), "\n\n".join(tables)
     notes = [result.summary["verdict"], *result.summary["warnings"]]
     return result.summary, "\n".join([str(ranking_table(result.agents)), "", *notes])

@@ -73,12 +73,15 @@ def test_the_order_of_arguments_and_the_threads_change_nothing():
     assert one.summary == other.summary
     assert list(one.agents["name"]) == ["strong", "weak", "random"]
     assert one.by_players["games"].min() >= 200
-    assert one.summary["verdict"] == "These neighbours cannot be told apart: weak and random."
+    assert (
+        one.summary["verdict"]
+        == "There is no significant difference between these neighbours: weak and random."
+    )
 
 
 def test_equal_agents_are_two_entrants_that_cannot_be_told_apart():
     result = sushisweep.tournament(["random", "random"], games=400)
-    assert "cannot be told apart: random" in result.summary["verdict"]
+    assert "no significant difference between these neighbours: random" in result.summary["verdict"]
     assert result.agents["wins"].sum() + result.agents["draws"].max() >= 400
     assert result.agents["win_rate"].tolist() == pytest.approx([0.33, 0.33], abs=0.04)
 

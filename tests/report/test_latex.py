@@ -26,7 +26,7 @@ NAMES = [
 def faults(folder, texts, options):
     body = "\n\\clearpage\n".join(texts)
     source = f"\\documentclass[{options}]{{article}}\\begin{{document}}\n{body}\n\\end{{document}}"
-    (folder / "paper.tex").write_text(source, encoding="ascii")
+    (folder / "paper.tex").write_text(source, encoding="utf-8")
     for _ in range(2):  # the second pass finds labels that are defined twice
         command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
         log = subprocess.run(command, cwd=folder, capture_output=True).stdout.decode("latin-1")
@@ -44,12 +44,22 @@ def tables(tmp_path_factory):
     listed = {"name": NAMES[0], "experiments": experiments, "study": {"games": 9}}
     for name, sweep in (("a/run", listed), ("b/run", tuning(trials=3, curve_games=9))):
         write_report(play(sweep, folder / name).folder)
-    return [path.read_text() for path in folder.rglob("tables/*.tex")]
+    return [path.read_text("utf-8") for path in folder.rglob("tables/*.tex")]
 
 
 @pytest.mark.parametrize("options", ["onecolumn", "twocolumn"])
 def test_tables_of_two_runs_fit_one_paper(tables, tmp_path, options):
     assert len(tables) >= 8 and faults(tmp_path, tables, options) == []
+
+
+def test_a_long_table_of_names_in_any_script_compiles_and_keeps_them(tmp_path):
+    names = [f"{'long_' * 12}{number}{'_name' * 12}" for number in range(700)]
+    table = Table("t", "", "", pd.DataFrame(), {"agent": ["寿司すし", "초밥\nx", *names]})
+    text = latex_text(table, "寿司 against 초밥", "tab:t")
+    assert all(f"{{{character}}}" in text for character in "寿司すし초밥")
+    rows = [row for row in text.replace("\\-", "").splitlines() if "long" in row]
+    assert len(set(rows)) == len(names)
+    assert faults(tmp_path, [text], "onecolumn") == []
 
 
 def test_a_caption_is_plain_enough_to_edit():

@@ -15,7 +15,7 @@ from simulated import Simulated, play, tuning
 
 from sushisweep import write_report
 from sushisweep.agents.agent_file import load_agent
-from sushisweep.report import curve_figures, experiment_figures
+from sushisweep.report import experiment_figures, study_curves
 from sushisweep.report import study_figures as figures
 from sushisweep.report.latex import escaped
 from sushisweep.report.markup import Table, csv_text, markdown_text
@@ -107,11 +107,11 @@ def test_the_printed_summary_quotes_the_confirmed_result(study):
 
 def test_a_curve_is_drawn_from_its_rows_with_its_band(study):
     rows = study.curves[study.curves["parameter"] == "k"]
-    [axes] = curve_figures.sensitivity_figure(study, "k").axes
+    [axes] = study_curves.sensitivity_figure(study, "k").axes
     lines = [list(line.get_ydata()) for line in axes.lines]
     assert list(rows["win_rate"]) in lines
     assert any({*rows["fitted"].round(6)} <= {*np.round(line, 6)} for line in lines)
-    bands = [set(one.get_paths()[0].vertices[:, 1].round(6)) for one in axes.collections]
+    bands = [set(band.get_paths()[0].vertices[:, 1].round(6)) for band in axes.collections]
     assert any({*rows["fitted_low"].round(6), *rows["fitted_high"].round(6)} <= b for b in bands)
     assert axes.get_xscale() == "log"
     assert [study.best["k"]] in [list(line.get_xdata()) for line in axes.lines]
@@ -165,7 +165,9 @@ def test_published_results_are_judged_beside_ours(experiments):
         "tree depth",
     ):
         assert expected in text
-    assert "Of the 4 published win rates that were not fitted, ours agree with 2" in text
+    assert (
+        "Of the 4 published win rates that were not fitted, the measured ones agree with 2" in text
+    )
     assert run_tables(experiments)["contrasts"].columns["cost ratio"] == ["2.00"]
     [legend] = experiment_figures.experiments_figure(experiments).legends
     assert len(legend.texts) == 4

@@ -23,6 +23,7 @@ from sushisweep.comparing.tournament.plan import TournamentPlan
 from sushisweep.comparing.tournament.ratings import Meetings, fit_ratings, meetings_of, shares_ahead
 from sushisweep.io.values import finite_or_none
 
+_MOST_NAMED_PAIRS = 3
 _WEIGHTED = (
     "Some agents joined later, so win rates and scores weigh the games as if all had met equally "
     "often."
@@ -129,14 +130,25 @@ def _head_to_head(names: list[str], order: list[int], meetings: Meetings) -> Dat
     rows = []
     for pair in itertools.permutations(order, 2):
         met = int(games[pair])
-        ends = wilson(ahead[pair] * met, met)[:3]
+        ends = wilson(ahead[pair] * met, met)[:3] if met else (np.nan, np.nan, np.nan)
         rows.append((names[pair[0]], names[pair[1]], met, *ends))
     return DataFrame(rows, columns=["name", "rival", "games", "ahead", "ahead_low", "ahead_high"])
 
 
 def _verdict(agents: DataFrame) -> str:
-    neighbours = zip(itertools.pairwise(agents["name"]), agents["above_next"], strict=False)
-    close = [f"{one} and {other}" for (one, other), is_above in neighbours if not is_above]
-    if close:
-        return f"These neighbours cannot be told apart: {'; '.join(close)}."
-    return "Each agent is significantly stronger than the next."
+    """Which neighbours in the ranking do not differ significantly."""
+    names = list(agents["name"])
+    # Each of these rows is not significantly above the next.
+    close = [int(row) for row in agents.index[~agents["above_next"]]]
+    if not close:
+        return "Each agent is significantly stronger than the next."
+    if len(close) <= _MOST_NAMED_PAIRS:
+        pairs = "; ".join(f"{names[row]} and {names[row + 1]}" for row in close)
+        return f"There is no significant difference between these neighbours: {pairs}."
+    starts = [row + 1 for row in close if row - 1 not in close]
+    ends = [row + 2 for row in close if row + 1 not in close]
+    ranks = ", ".join(f"{start} to {end}" for start, end in zip(starts, ends, strict=True))
+    return (
+        f"{names[0]} has the highest rating. There is no significant difference between one agent "
+        f"and the next within ranks {ranks}."
+    )
