@@ -220,6 +220,7 @@ def tournament(
     """
     from sushisweep.comparing.tournament import play
     from sushisweep.comparing.tournament.plan import plan_tournament
+    from sushisweep.comparing.tournament.resuming import open_tournament
     from sushisweep.report.redraw import displayed
 
     skip = [skip] if isinstance(skip, str) else skip
@@ -228,7 +229,7 @@ def tournament(
     claim = claim_folder(folder, "tournament", plan, games_out, record)
     with open_arena(threads, scheduler) as arena, claim as stored:
         with game_log(plan.rules, games_out, record) as game_files:
-            plan, ledger = play.opened(plan, folder, stored)
+            plan, ledger = open_tournament(plan, folder, stored)
             with arena.counting(progress, plan.total_games):
                 play.play_tournament(plan, arena, ledger, game_files)
         if folder:

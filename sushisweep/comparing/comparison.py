@@ -1,4 +1,10 @@
-"""Which of two agents is stronger, with an interval that stays valid when play stops early."""
+"""Which of two agents is stronger: a group sequential test of two win rates.
+
+The difference gets Newcombe's interval (Newcombe, 1998), which joins the two Wilson intervals. It
+is examined at a few planned numbers of games, called looks, and play stops at the first verdict.
+With L looks each interval has the confidence 1 - 0.05 / L (Bonferroni's correction), so the result
+is valid wherever play stops.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -6,21 +12,21 @@ from typing import Any, Literal
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.intervals import difference
-from sushisweep.arena.tally import Tally
+from sushisweep.arena.tally import Estimate, Tally
 from sushisweep.comparing.setting import Setting
 from sushisweep.io import limits, values
 
 Verdict = Literal["first", "second", "equivalent", "undecided"]
 
 MARGIN = 0.01
-CAP = 200_000  # at the default margin, enough for a verdict whatever the true difference
+CAP = 200_000  # at the default margin, enough games for a verdict whatever the true difference
 _ERROR_RATE = 0.05
 _FIRST_LOOK = 480  # a multiple of every player count, so that seats stay balanced
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two win rates against the same opponents. `difference` is the first less the second."""
+    """Two win rates against the same opponents. `difference` is the first minus the second."""
 
     first: str
     second: str
@@ -41,7 +47,7 @@ class Comparison:
             "first": f"The first agent, {self.first}, is stronger.",
             "second": f"The second agent, {self.second}, is stronger.",
             "equivalent": f"Their win rates differ by less than {self.margin:g}.",
-            "undecided": "These games cannot tell which is stronger; play more.",
+            "undecided": "There is no significant difference. More games may find one.",
         }[self.verdict]
         return (
             f"first:  {self.first} won {self.first_win_rate:.4f} of {self.games:,} games\n"
@@ -53,46 +59,65 @@ class Comparison:
 
 def compare_agents(
     arena: Arena,
-    a: Agent,
-    b: Agent,
+    first: Agent,
+    second: Agent,
     setting: Setting,
     games: int | None = None,
     margin: float = MARGIN,
     max_games: int = CAP,
 ) -> Comparison:
-    """Play `games` with each agent or, given none, until a verdict or `max_games`."""
+    """Play `games` with each agent. Without that number, play until a verdict or `max_games`."""
     margin = values.number(margin, "margin", 0, 1)
-    cap = values.whole_number(max_games, "max_games", 1, limits.GAMES)
-    looks = _looks(cap) if games is None else [values.whole_number(games, "games", 1, limits.GAMES)]
-    # Each look gets a share of the error rate, so all of the intervals hold at once.
+    max_games = values.whole_number(max_games, "max_games", 1, limits.GAMES)
+    if games is None:
+        looks = _looks(max_games)
+    else:
+        looks = [values.whole_number(games, "games", 1, limits.GAMES)]
     confidence = 1 - _ERROR_RATE / len(looks)
-    # Shared deals hardly reduce the noise in this game, and the interval assumes none are shared.
-    first = second = Tally()
+    first_tally = second_tally = Tally()
     for look in looks:
-        more = arena.play([
-            setting.matchup(agent, look - first.games, "compare", side, first=first.games)
-            for side, agent in enumerate((a, b))
-        ])  # fmt: skip
-        first, second = first + more[0], second + more[1]
-        gap = difference(first, second, confidence=confidence)
-        verdict = _verdict(gap.low, gap.high, margin)
+        played = first_tally.games
+        # Each side gets its own deals. Shared deals hardly reduce the variance in this game.
+        matchups = [
+            setting.matchup(agent, look - played, "compare", side, first=played)
+            for side, agent in enumerate((first, second))
+        ]
+        first_batch, second_batch = arena.play(matchups)
+        first_tally += first_batch
+        second_tally += second_batch
+        gap = difference(first_tally, second_tally, confidence=confidence)
+        verdict = _verdict(gap, margin)
         if verdict != "undecided":
             break
     return Comparison(
-        a.name, b.name, first.games, first.win_rate, second.win_rate,
-        gap.value, gap.low, gap.high, margin, verdict,
-    )  # fmt: skip
+        first=first.name,
+        second=second.name,
+        games=first_tally.games,
+        first_win_rate=first_tally.win_rate,
+        second_win_rate=second_tally.win_rate,
+        difference=gap.value,
+        difference_low=gap.low,
+        difference_high=gap.high,
+        margin=margin,
+        verdict=verdict,
+    )
 
 
-def _looks(cap: int) -> list[int]:
-    """The numbers of games after which play may stop: each is twice the last, up to the cap."""
-    doubled = (_FIRST_LOOK << step for step in range(cap.bit_length()))
-    return [*(games for games in doubled if games < cap), cap]
+def _looks(max_games: int) -> list[int]:
+    """The numbers of games after which play may stop. They double, up to the maximum."""
+    looks = []
+    games = _FIRST_LOOK
+    while games < max_games:
+        looks.append(games)
+        games *= 2
+    return [*looks, max_games]
 
 
-def _verdict(low: float, high: float, margin: float) -> Verdict:
-    if low > 0:
+def _verdict(gap: Estimate, margin: float) -> Verdict:
+    if gap.low > 0:
         return "first"
-    if high < 0:
+    if gap.high < 0:
         return "second"
-    return "equivalent" if -margin < low and high < margin else "undecided"
+    if -margin < gap.low and gap.high < margin:
+        return "equivalent"
+    return "undecided"

@@ -5,15 +5,16 @@ from typing import Any, Self
 
 
 class Displayed:
-    """Drawing belongs to the layer above, so the API hands it in."""
+    """A base class for such results. This layer cannot draw, so `report` supplies the page."""
 
     _page: Callable[[], str] | None = None
 
     def displayed_as(self, page: Callable[[], str]) -> Self:
-        object.__setattr__(self, "_page", page)
+        object.__setattr__(self, "_page", page)  # subclasses may be frozen
         return self
 
     def __getstate__(self) -> object:
+        """The page is a closure, which cannot be pickled."""
         state: Any = super().__getstate__()
         return {name: value for name, value in state.items() if name != "_page"}
 

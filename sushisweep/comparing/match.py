@@ -1,6 +1,7 @@
 """One agent's win rate, with its interval."""
 
 import time
+from collections import deque
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from sushisweep.games.game_log import GameLog
 
 @dataclass(frozen=True)
 class MatchResult:
-    """Intervals are 95%. A win is sole first place; a shared one is a draw."""
+    """Intervals are 95%. A win is first place alone; a shared first place is a draw."""
 
     agent: str
     opponents: tuple[str, ...]
@@ -51,26 +52,13 @@ class MatchResult:
         )
 
 
-def _logged(arena: Arena, matchup: Matchup, log: GameLog) -> Tally:
-    (lineup,), total = matchup.lineups, Tally()
-    batches = split(replace(matchup, watch=matchup.watch or "games"), max(1, arena.backend.cores))
-    for tally in in_order(arena, ((len(batch.numbers), batch) for batch in batches)):
-        (played,), names = tally.played, []
-        own = (played.numbers % lineup.players).tolist()
-        for game, seat in zip(played.numbers.tolist(), own, strict=True):
-            from_own = [agent.name for agent in (matchup.agent, *lineup.order_of(game))]
-            names.append(from_own[-seat:] + from_own[:-seat])
-        log.write(played, names, own)
-        total += replace(tally, played=())
-    return total
-
-
 def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> MatchResult:
     arena.prepare()
     began = time.perf_counter()
-    tally = _logged(arena, matchup, log) if log else arena.play([matchup])[0]
+    tally = _play_and_log(arena, matchup, log) if log else arena.play([matchup])[0]
     seconds = time.perf_counter() - began
-    win_rate, score = tally.estimate("win_rate"), tally.estimate("mean_score")
+    win_rate = tally.estimate("win_rate")
+    score = tally.estimate("mean_score")
     return MatchResult(
         agent=matchup.agent.name,
         opponents=tuple(opponent.name for opponent in matchup.lineups[0].opponents),
@@ -92,3 +80,22 @@ def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> Ma
         iterations=tally.iterations,
         seconds=seconds,
     )
+
+
+def _play_and_log(arena: Arena, matchup: Matchup, log: GameLog) -> Tally:
+    """The log gets the games in order, one batch at a time."""
+    [lineup] = matchup.lineups
+    watched = replace(matchup, watch=matchup.watch or "games")
+    batches = split(watched, max(1, arena.backend.cores))
+    total = Tally()
+    for tally in in_order(arena, ((len(batch.numbers), batch) for batch in batches)):
+        [played] = tally.played
+        own_seats = (played.numbers % lineup.players).tolist()
+        names_by_game = []
+        for game, own_seat in zip(played.numbers.tolist(), own_seats, strict=True):
+            names = deque(agent.name for agent in (matchup.agent, *lineup.order_of(game)))
+            names.rotate(own_seat)
+            names_by_game.append(list(names))
+        log.write(played, names_by_game, own_seats)
+        total += replace(tally, played=())
+    return total

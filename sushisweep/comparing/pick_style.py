@@ -1,4 +1,4 @@
-"""How agents pick, from the counts of `played.style_of`."""
+"""Tables of how agents pick, from the counts that `arena.played.style_of` makes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,23 +9,27 @@ from sushisweep.arena.played import SETS
 from sushisweep.cards import CARD_NAMES, CARDS, ROUNDS
 
 Styles = Mapping[str, tuple[int, Sequence[int]]]  # by name: the seats played, and their counts
-_BY_CARD = 2 * ROUNDS * CARDS
+
+_CARD_COUNTS = 2 * ROUNDS * CARDS  # these come first, and the counts of sets follow
 
 
 def pick_rates(styles: Styles) -> DataFrame:
+    """How often each agent took each card that it held, by round."""
     rows = []
     for name, (_, counts) in styles.items():
-        offered, taken = np.reshape(counts[:_BY_CARD], (2, ROUNDS, CARDS))
-        for (index, card), turns in np.ndenumerate(offered):
-            rows.append((name, index + 1, CARD_NAMES[card], int(turns), int(taken[index, card])))
+        offered, taken = np.reshape(counts[:_CARD_COUNTS], (2, ROUNDS, CARDS))
+        for (round_index, card), times_offered in np.ndenumerate(offered):
+            times_taken = int(taken[round_index, card])
+            rows.append((name, round_index + 1, CARD_NAMES[card], int(times_offered), times_taken))
     frame = DataFrame(rows, columns=["name", "round", "card", "offered", "taken"])
     return frame.assign(rate=frame["taken"] / frame["offered"])
 
 
 def unfinished_sets(styles: Styles) -> DataFrame:
+    """How many sets of each kind each agent began per game, and how many it left unfinished."""
     rows = []
-    for name, (games, counts) in styles.items():
-        begun, unfinished = np.reshape(counts[_BY_CARD:], (2, len(SETS))) / games
+    for name, (seats, counts) in styles.items():
+        begun, unfinished = np.reshape(counts[_CARD_COUNTS:], (2, len(SETS))) / seats
         rows += [(name, *row) for row in zip(SETS, begun, unfinished, strict=True)]
     frame = DataFrame(rows, columns=["name", "set", "begun", "unfinished"])
     return frame.assign(share=frame["unfinished"] / frame["begun"])

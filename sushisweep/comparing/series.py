@@ -1,5 +1,6 @@
 """A ladder or a curve: some agents, each measured at several values of one parameter."""
 
+import itertools
 import json
 import logging
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from sushisweep.agents.agent_file import load_agent, stored_agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.fingerprint import play_fingerprint
-from sushisweep.arena.matchup import Lineup, derive_seed
+from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
 from sushisweep.comparing.display import Displayed
 from sushisweep.comparing.fitting import Curve, curve_table
 from sushisweep.comparing.ladder import Ladder, ladder_of
@@ -43,13 +44,13 @@ class Series:
         return self.games * len(self.agents) * len(self.values)
 
     def to_dict(self) -> dict[str, Any]:
-        seats = self.setting.lineup
+        lineup = self.setting.lineup
         return {
-            "agents": [*map(stored_agent, self.agents)],
+            "agents": [stored_agent(agent) for agent in self.agents],
             "parameter": self.parameter,
             "values": self.values,
-            "opponents": [*map(stored_agent, seats.opponents)],
-            "fixed_order": seats.fixed_order,
+            "opponents": [stored_agent(agent) for agent in lineup.opponents],
+            "fixed_order": lineup.fixed_order,
             "rules": self.setting.rules,
             "seed": self.setting.seed,
             "games": self.games,
@@ -57,65 +58,80 @@ class Series:
 
     @classmethod
     def from_dict(cls, kind: str, data: dict[str, Any]) -> "Series":
-        agents, opponents = (tuple(map(load_agent, data[key])) for key in ("agents", "opponents"))
-        setting = Setting(Lineup(opponents, data["fixed_order"]), data["rules"], data["seed"])
-        return cls(kind, agents, data["parameter"], tuple(data["values"]), setting, data["games"])
+        lineup = Lineup(tuple(map(load_agent, data["opponents"])), data["fixed_order"])
+        return cls(
+            kind=kind,
+            agents=tuple(map(load_agent, data["agents"])),
+            parameter=data["parameter"],
+            values=tuple(data["values"]),
+            setting=Setting(lineup, data["rules"], data["seed"]),
+            games=data["games"],
+        )
+
+    def matchup(self, agent: Agent, value: Plain) -> Matchup:
+        """The games of one agent at one value, which no other point shares."""
+        stream = (agent.name, value) if self.kind == "ladder" else (self.parameter, repr(value))
+        varied = agent.replace({self.parameter: value})
+        return self.setting.matchup(varied, self.games, self.kind, *stream)
 
 
 class CurveTable(Displayed, DataFrame):
-    """Any table that is made from it is a plain one."""
+    """A curve that shows its figure in a notebook. Tables derived from it are plain ones."""
 
 
-def varying(agent: Agent, name: str, by: str) -> Agent:
-    """An agent whose parameter is about to be varied. Its own value is named as unused."""
-    ((key, size),) = agent.budget.items()
-    if name in budgets.KEYS and name != key:
-        if key in agent.changes and key != "iterations":
+def varying(agent: Agent, parameter: str, by: str) -> Agent:
+    """Prepare an agent for having a parameter varied, and say which of its settings that replaces.
+
+    `by` names what varies it, for the messages.
+    """
+    [(own_budget, size)] = agent.budget.items()
+    if parameter in budgets.KEYS and parameter != own_budget:
+        was_set = own_budget in agent.changes
+        if was_set and own_budget != "iterations":
             raise InputError(
-                f"an agent has one budget, but {key} = {size:g} is set and {name} comes from "
-                f"{by}; remove one"
+                f"an agent has one budget, but {own_budget} = {size:g} is set and {parameter} "
+                f"comes from {by}; remove one"
             )
-        if key != "iterations" or key in agent.changes:
-            log.warning(
-                "%s: %s = %g is not used; %s comes from %s.", agent.name, key, size, name, by
-            )
-    elif name in agent.changes:
-        log.info("%s: its own %s gives way to %s.", agent.name, name, by)
-    return agent.without_change_of(name)
+        if was_set or own_budget != "iterations":
+            message = "%s: %s = %g is not used; %s comes from %s."
+            log.warning(message, agent.name, own_budget, size, parameter, by)
+    elif parameter in agent.changes:
+        log.info("%s: its own %s is replaced by the values of %s.", agent.name, parameter, by)
+    return agent.without_change_of(parameter)
 
 
 def play_series(
     series: Series, arena: Arena, folder: Path | None, stored: Manifest | None
 ) -> Points:
-    """In a folder, every row that it has from any earlier series is kept."""
-    setting, seats, rows, prints = series.setting, series.setting.lineup, [], []
-    for agent in series.agents:
-        for value in series.values:
-            varied = agent.replace({series.parameter: value})
-            stream = (
-                (agent.name, value) if series.kind == "ladder" else (series.parameter, repr(value))
-            )
-            matchup = setting.matchup(varied, series.games, series.kind, *stream)
-            table = [varied, *seats.opponents]
-            prints.append(
-                folder
-                and play_fingerprint([(player, seats.players) for player in table], setting.rules)
-            )
-            identities = (one.identity for one in table)
-            key = derive_seed(
-                matchup.seed, prints[-1], setting.rules, seats.fixed_order, *identities
-            )
-            labels = {"name": agent.name, "parameter": series.parameter, "value": value}
-            rows.append((labels, f"{key:x}", matchup))
-    plan, fingerprint = json.loads(json.dumps(series.to_dict())), f"{derive_seed(0, *prints):014x}"
-    is_new = not stored or (stored.plan, stored.stamp["fingerprint"]) != (plan, fingerprint)
-    if folder and is_new:
-        if stored:
-            Ledger(folder).forget("plan")
-        start(folder, series.kind, plan, fingerprint)
+    """Measure every point. A folder's stored games are reused, also those of an earlier series."""
+    lineup, rules = series.setting.lineup, series.setting.rules
+    rows = []
+    fingerprints = []
+    for agent, value in itertools.product(series.agents, series.values):
+        matchup = series.matchup(agent, value)
+        table = [matchup.agent, *lineup.opponents]
+        fingerprint = None
+        if folder:
+            fingerprint = play_fingerprint([(player, lineup.players) for player in table], rules)
+        fingerprints.append(fingerprint)
+        identities = [player.identity for player in table]
+        key = derive_seed(matchup.seed, fingerprint, rules, lineup.fixed_order, *identities)
+        labels = {"name": agent.name, "parameter": series.parameter, "value": value}
+        rows.append((labels, f"{key:x}", matchup))
+    if folder:
+        _store_plan(series, f"{derive_seed(0, *fingerprints):014x}", folder, stored)
     ledger = Ledger(folder)
     measure(arena, ledger, series.kind, rows)
     return ledger.whole(series.kind)
+
+
+def _store_plan(series: Series, fingerprint: str, folder: Path, stored: Manifest | None) -> None:
+    plan = json.loads(json.dumps(series.to_dict()))  # as it will be read back
+    if stored:
+        if stored.plan == plan and stored.stamp["fingerprint"] == fingerprint:
+            return
+        Ledger(folder).forget("plan")
+    start(folder, series.kind, plan, fingerprint)
 
 
 def results_of(series: Series, points: Points) -> Ladder | DataFrame:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
@@ -21,14 +20,16 @@ class Setting:
     seed: int
 
     def matchup(self, agent: Agent, games: int, *stream: object, first: int = 0) -> Matchup:
-        """`stream` names games of their own."""
+        """Matchups with different labels in `stream` get independent games."""
         seed = derive_seed(self.seed, *stream) if stream else self.seed
         return Matchup(agent, (self.lineup,), self.rules, seed, games, first)
 
 
 def listed(agents: Opponents) -> Sequence[AgentLike]:
-    is_list = isinstance(agents, Sequence) and not isinstance(agents, str)
-    return cast(Sequence[AgentLike], agents if is_list else [agents])
+    """One agent or several, as a list."""
+    if isinstance(agents, Sequence) and not isinstance(agents, str):
+        return agents
+    return [agents]
 
 
 def seated(
@@ -39,8 +40,11 @@ def seated(
     rules: str | None,
     seed: int,
 ) -> tuple[list[Agent], Setting]:
-    agents, count = [*map(checked_agent, [*measured, *listed(against)])], len(measured)
-    rules, agents = rules_for(rules, agents[:count], agents[count:]), told_apart(agents)
-    seats = lineup(agents[count:], players, switch(fixed_order, "fixed_order"))
-    try_heuristics(agents, seats.players, rules)
-    return agents[:count], Setting(seats, rules, checked_seed(seed))
+    """Load and check the measured agents, and the setting in which they play."""
+    count = len(measured)
+    agents = [checked_agent(agent) for agent in (*measured, *listed(against))]
+    rules = rules_for(rules, agents[:count], agents[count:])
+    agents = told_apart(agents)
+    opponents = lineup(agents[count:], players, switch(fixed_order, "fixed_order"))
+    try_heuristics(agents, opponents.players, rules)
+    return agents[:count], Setting(opponents, rules, checked_seed(seed))

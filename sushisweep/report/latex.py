@@ -31,6 +31,7 @@ _CODE_POINT_WIDTH = 9  # "U+5BFF " is mostly wide characters
 _COLUMN = 52  # one of two columns
 _PAGE = 74  # a page of one column
 _CELL_GAP = 2
+_NUMBER = 6  # enough for "(0.267,"
 _LONGEST_CELL = 90
 _WIDE_LETTERS = 0.75  # the share of a column's characters that fit, if all are as wide as `m`
 
@@ -51,7 +52,7 @@ def latex_text(table: Table, caption: str, label: str) -> str:
     if sum(widths) + gaps <= _PAGE:
         layout = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
     else:
-        widths = _narrowed(widths, headings, _PAGE - gaps)
+        widths = _narrowed(table, widths, _PAGE - gaps)
         layout = "".join(rf"p{{{width / _PAGE:.3f}\linewidth}}" for width in widths)
         for index, is_numeric in enumerate(table.numeric):
             if not is_numeric:
@@ -95,10 +96,17 @@ def _table_float(environment: str, caption: str, label: str, body: str) -> str:
 
 
 def _tabular(layout: str, headings: list[str], rows: list[tuple[str, ...]]) -> str:
-    cells = [[escaped(cell) for cell in row] for row in rows]
+    cells = [[_cell_source(cell) for cell in row] for row in rows]
     text = tabulate(cells, list(map(escaped, headings)), "latex_raw", disable_numparse=True)
     _, _, after_first_line = text.partition("\n")
     return f"\\begin{{tabular}}{{{layout}}}\n{after_first_line}"
+
+
+def _cell_source(cell: str) -> str:
+    """A line that ends inside a word has no space to stretch, so such a cell is set ragged."""
+    if "\N{SOFT HYPHEN}" in cell:
+        return r"\rightskip=0pt plus 1fil{}" + escaped(cell)
+    return escaped(cell)
 
 
 def _with_definitions(text: str) -> str:
@@ -121,9 +129,12 @@ def _pages(columns: list[list[str]], widths: list[int]) -> Iterator[list[tuple[s
     yield page
 
 
-def _narrowed(widths: list[int], headings: list[str], room: int) -> list[int]:
-    """Narrow the widest columns until all fit, but none below the longest word of its heading."""
-    least = [max(map(len, heading.split()), default=1) for heading in headings]
+def _narrowed(table: Table, widths: list[int], room: int) -> list[int]:
+    """Narrow the widest columns until all fit, but split no number and no word of a heading."""
+    least = []
+    for heading, width, is_numeric in zip(table.columns, widths, table.numeric, strict=True):
+        longest_word = max(map(len, heading.split()), default=1)
+        least.append(max(longest_word, min(width, _NUMBER)) if is_numeric else longest_word)
     for cap in range(max(widths), 0, -1):
         narrowed = [max(low, min(width, cap)) for low, width in zip(least, widths, strict=True)]
         if sum(narrowed) <= room:

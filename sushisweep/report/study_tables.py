@@ -216,7 +216,7 @@ def _experiments(record: RunRecord) -> Table | None:
     columns |= {
         "win rate (95%)": intervals(frame, "win_rate"),
         "published": intervals(frame, "published_win_rate", "win_rate"),
-        "agreement": value_texts(frame["agreement"]),
+        "verdict": value_texts(frame["agreement"]),
         "tier": value_texts(frame["published_tier"]),
         "mean score (95%)": intervals(frame, "mean_score"),
         "published score": intervals(frame, "published_mean_score", "mean_score"),

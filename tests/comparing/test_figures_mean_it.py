@@ -97,16 +97,19 @@ def test_a_budget_is_not_told_to_become_itself():
 @pytest.mark.parametrize(("voters", "iterations"), [(64, 2), (64, 200), (7, 30)])
 def test_voters_share_their_iterations_exactly(base, voters, iterations):
     advice = sushisweep.advise({"base": base, "voters": voters, "iterations": iterations}, POSITION)
-    assert sum(one.visits for one in advice.candidates) == iterations
+    assert sum(choice.visits for choice in advice.candidates) == iterations
     if base != "tag_mcts":  # which may prefer a card that it never tried, as TAG does
-        assert advice.cards[0] in [one.cards[0] for one in advice.candidates if one.visits]
+        assert advice.cards[0] in [choice.cards[0] for choice in advice.candidates if choice.visits]
 
 
 @pytest.mark.parametrize("budget", [{"budget_ms": 0.3}, {"budget_ms": 9}, {"budget_calls": 100}])
 def test_voters_spend_no_more_than_one_search(budget):
     budget = budget | {"selection": "ucb1_tuned"}  # so that one Java search sets both prices
     alone, shared = (
-        sum(one.visits for one in sushisweep.advise(budget | {"voters": n}, POSITION).candidates)
+        sum(
+            choice.visits
+            for choice in sushisweep.advise(budget | {"voters": n}, POSITION).candidates
+        )
         for n in (1, 64)
     )
     assert shared == pytest.approx(alone, rel=0.1, abs=1)

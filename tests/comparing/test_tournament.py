@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import sushisweep
 from sushisweep import Agent, InputError
-from sushisweep.comparing.ladder import matches
+from sushisweep.comparing.ladder import matching_budgets
 from sushisweep.comparing.tournament import plan, play
-from sushisweep.comparing.tournament.ratings import ELO, MEAN, fit_ratings, meetings_of
+from sushisweep.comparing.tournament.ratings import ELO_SCALE, MEAN_RATING, fit_ratings, pairs_of
 from sushisweep.comparing.tournament.schedule import cycle, cycles_needed
 from sushisweep.report import study  # noqa: F401 (before `write_files` is patched)
 
@@ -54,32 +54,35 @@ def finishes_of(strengths, players, games, dice, step=0.0):
 def test_rating_intervals_cover_the_truth(agents, players, step):
     strengths, dice, covered = np.linspace(-0.8, 0.8, agents), np.random.default_rng(1), []
     for _ in range(250):
-        fit = fit_ratings(meetings_of(finishes_of(strengths, players, 120, dice, step)), agents)
+        fit = fit_ratings(pairs_of(finishes_of(strengths, players, 120, dice, step)), agents)
         errors = np.array([fit.error(agent) for agent in range(agents)])
-        covered.append(abs(fit.value - MEAN - ELO * strengths) < 1.96 * errors)
+        covered.append(abs(fit.value - MEAN_RATING - ELO_SCALE * strengths) < 1.96 * errors)
     assert 0.92 < np.mean(covered) < 0.98
 
 
 def test_a_clean_sweep_and_all_ties_give_finite_ratings():
-    swept = fit_ratings(meetings_of({((0, 0), (1, 1), (2, 2)): 500}), 3)
+    swept = fit_ratings(pairs_of({((0, 0), (1, 1), (2, 2)): 500}), 3)
     assert 4000 > swept.value[0] > swept.value[1] > swept.value[2] > -1000
     assert 50 < swept.error(0) < 1000 and swept.error(0, 1) * 1.96 < np.ptp(swept.value[:2])
-    assert fit_ratings(meetings_of({((0, 0), (0, 1)): 50}), 2).value.tolist() == [MEAN, MEAN]
+    assert fit_ratings(pairs_of({((0, 0), (0, 1)): 50}), 2).value.tolist() == [
+        MEAN_RATING,
+        MEAN_RATING,
+    ]
 
 
 def test_the_order_of_arguments_and_the_threads_change_nothing():
-    one = sushisweep.tournament(FIELD, games=200, players="2,4", threads=1)
+    result = sushisweep.tournament(FIELD, games=200, players="2,4", threads=1)
     other = sushisweep.tournament(FIELD[::-1], games=200, players=[4, 2], threads=3)
-    assert one.summary == other.summary
-    assert list(one.agents["name"]) == ["strong", "weak", "random"]
-    assert one.by_players["games"].min() >= 200
+    assert result.summary == other.summary
+    assert list(result.agents["name"]) == ["strong", "weak", "random"]
+    assert result.by_players["games"].min() >= 200
     assert (
-        one.summary["verdict"]
+        result.summary["verdict"]
         == "There is no significant difference between these neighbours: weak and random."
     )
 
 
-def test_equal_agents_are_two_entrants_that_cannot_be_told_apart():
+def test_equal_agents_are_two_entrants_with_no_significant_difference():
     result = sushisweep.tournament(["random", "random"], games=400)
     assert "no significant difference between these neighbours: random" in result.summary["verdict"]
     assert result.agents["wins"].sum() + result.agents["draws"].max() >= 400
@@ -101,8 +104,8 @@ def test_the_tables_follow_from_the_games_written(tmp_path):
         assert sushisweep.score_game(record).disagreement is None
         seat = record["names"].index("strong")
         taken += sum("tempura" in turn[seat] for turn in record["rounds"][1]["turns"][:-1])
-        for one in record["rounds"]:
-            left_over += sum(turn[seat].count("sashimi") for turn in one["turns"]) % 3 > 0
+        for recorded in record["rounds"]:
+            left_over += sum(turn[seat].count("sashimi") for turn in recorded["turns"]) % 3 > 0
     picks = result.picks.set_index(["name", "round", "card"])
     assert picks["taken"]["strong", 2, "tempura"] == taken
     unfinished = result.unfinished.set_index(["name", "set"])["unfinished"]
@@ -247,8 +250,11 @@ def test_tags_modes_seat_these_tables(cli, tag_folder, tmp_path, mode, tables):
 def test_a_ladder_measures_each_rung_and_draws_it(cli, tmp_path):
     rows = cli("ladder basic paper --iterations 30,2 --against random --games 200 --json").json
     assert [(row["name"], row["iterations"]) for row in rows] == [
-        ("basic", 2), ("basic", 30), ("paper", 2), ("paper", 30),
-    ]  # fmt: skip
+        ("basic", 2),
+        ("basic", 30),
+        ("paper", 2),
+        ("paper", 30),
+    ]
     assert rows[0]["win_rate_high"] < rows[1]["win_rate_low"]
     assert 2 < rows[1]["matched_by"][0]["needs"] < 30
     assert (tmp_path / "runs" / "ladder" / "figures" / "ladder.png").exists()
@@ -256,18 +262,18 @@ def test_a_ladder_measures_each_rung_and_draws_it(cli, tmp_path):
 
 def test_the_budget_needed_is_read_between_rungs_and_never_beyond():
     wins = np.array([[2000, 4000, 6000], [3000, 5000, 7000]])
-    found = matches(["slow", "fast"], [10, 100, 1000], wins, 10_000)
+    found = matching_budgets(["slow", "fast"], [10, 100, 1000], wins, 10_000)
     assert found["needs"].tolist() == [31.6, 316.2, math.inf, 0, 31.6, 316.2]
     assert 26 < found["needs_low"][0] < 31 < 32 < found["needs_high"][0] < 38
 
 
 def test_in_pairs_the_later_name_plays_alone(tmp_path):
     rows = tmp_path / "games.csv"
-    one, other = (
+    result, other = (
         sushisweep.tournament(field, mode="pairs", games=6, games_out=out)
         for field, out in ((FIELD[:2], rows), (FIELD[1::-1], None))
     )
-    assert one.summary == other.summary
+    assert result.summary == other.summary
     assert rows.read_text().count("random") == 2 * rows.read_text().count("weak")
 
 

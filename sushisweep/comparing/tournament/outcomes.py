@@ -1,42 +1,72 @@
-"""What a tournament keeps of its games: sums for each agent, and how often each finish came up."""
+"""What a tournament keeps of its games: each agent's sums, and how often each finish came up."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sushisweep.arena.played import STYLE_SIZE, Counts, Played
-from sushisweep.arena.tally import Estimate, Tally, wilson
 
-Finish = tuple[tuple[int, int], ...]  # for each seat, sorted: the seats ahead of it, and its agent
-SUMS = ("games", "wins", "draws", "seats", "shares", "share_squares")
-SCORE_SHARES = 60  # an agent's score in a game is the mean of its 1 to 5 seats'
+# A game's result. For each seat, in sorted order: the number of seats ahead of it, and its agent.
+Finish = tuple[tuple[int, int], ...]
+
+# An agent's score in a game is the mean over its 1 to 5 seats. In sixtieths it is a whole number.
+SCORE_UNITS = 60
+
+
+class Sums(NamedTuple):
+    """Over one agent's games."""
+
+    games: int
+    wins: int
+    draws: int
+    seats: int
+    score: int  # in SCORE_UNITS
+    score_squares: int
+
+
+_SUMS = len(Sums._fields)
 
 
 @dataclass
 class Outcomes:
     """All are whole numbers, so the order of adding changes nothing."""
 
-    sums: Counts  # by agent: SUMS, then its style
+    sums: Counts  # a row for each agent: its Sums, and then its style of picking
     finishes: Counter[Finish] = field(default_factory=Counter)
 
     @classmethod
-    def none(cls, agents: int) -> "Outcomes":
-        return cls(np.zeros((agents, len(SUMS) + STYLE_SIZE), np.int64))
+    def empty(cls, agents: int) -> "Outcomes":
+        return cls(np.zeros((agents, _SUMS + STYLE_SIZE), np.int64))
+
+    def sums_of(self, agent: int) -> Sums:
+        return Sums(*self.sums[agent, :_SUMS].tolist())
+
+    def style_of(self, agent: int) -> list[int]:
+        return list(self.sums[agent, _SUMS:].tolist())
 
     def add_games(self, seating: Counts, played: Played) -> None:
-        scores, won, is_first = played.scores, played.won, played.ahead == 0
+        """`seating` gives the agent in each game and seat."""
+        scores = played.scores
         for agent in np.unique(seating):
-            own = seating == agent
-            seats = own.sum(axis=1)
-            shares = (scores * own).sum(axis=1) * SCORE_SHARES // np.maximum(seats, 1)
-            wins, firsts = (won & own).sum(), (is_first & own).any(axis=1).sum()
-            sums = (seats > 0).sum(), wins, firsts - wins, own.sum(), shares.sum(), shares @ shares
-            self.sums[agent] += [*sums, *played.style[own].sum(axis=0)]
-        games = zip(played.ahead.tolist(), seating.tolist(), strict=True)
-        self.finishes.update(tuple(sorted(zip(*game, strict=True))) for game in games)
+            is_own = seating == agent
+            seats = is_own.sum(axis=1)
+            own_scores = (scores * is_own).sum(axis=1) * SCORE_UNITS // np.maximum(seats, 1)
+            wins = (played.won & is_own).sum()
+            first_places = ((played.ahead == 0) & is_own).any(axis=1).sum()
+            sums = Sums(
+                games=(seats > 0).sum(),
+                wins=wins,
+                draws=first_places - wins,
+                seats=seats.sum(),
+                score=own_scores.sum(),
+                score_squares=own_scores @ own_scores,
+            )
+            self.sums[agent] += [*sums, *played.style[is_own].sum(axis=0)]
+        for ahead, agents in zip(played.ahead.tolist(), seating.tolist(), strict=True):
+            self.finishes[tuple(sorted(zip(ahead, agents, strict=True)))] += 1
 
     def add(self, other: "Outcomes") -> None:
         self.sums += other.sums
@@ -45,52 +75,24 @@ class Outcomes:
     def to_dict(self, present: Counts) -> dict[str, Any]:
         """Agents are numbered among those `present`, so that later entrants change nothing."""
         numbers = {agent: number for number, agent in enumerate(present.tolist())}
-        finishes = [(_renumbered(one, numbers), count) for one, count in self.finishes.items()]
-        return {"sums": self.sums[present].tolist(), "finishes": sorted(finishes)}
+        finishes = _renumbered(self.finishes.items(), numbers)
+        return {"sums": self.sums[present].tolist(), "finishes": sorted(finishes.items())}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], present: Counts, agents: int) -> "Outcomes":
-        outcomes, numbers = cls.none(agents), dict(enumerate(present.tolist()))
+        outcomes = cls.empty(agents)
         outcomes.sums[present] = data["sums"]
-        outcomes.finishes.update({_renumbered(one, numbers): n for one, n in data["finishes"]})
+        outcomes.finishes.update(_renumbered(data["finishes"], dict(enumerate(present.tolist()))))
         return outcomes
 
 
-def _renumbered(finish: Finish, numbers: Mapping[int, int]) -> Finish:
-    return tuple((ahead, numbers[agent]) for ahead, agent in finish)
-
-
+# Groups of games, each with the weight of one of its games.
 Weighted = Sequence[tuple[float, Outcomes]]
 
 
-def by_seat(parts: Weighted, agent: int) -> tuple[int, Estimate]:
-    """Its seats that shared first place, and the share of its seats that won alone."""
-    rows = []
-    for weight, outcomes in parts:
-        for finish, count in outcomes.finishes.items():
-            firsts = [one for ahead, one in finish if ahead == 0]
-            own_firsts, seats = firsts.count(agent), sum(one == agent for _, one in finish)
-            rows.append((count, weight, seats, firsts == [agent], own_firsts * (len(firsts) > 1)))
-    games, weights, seats, wins, draws = np.array(sorted(rows), float).T
-    counted = games * weights
-    rate = (counted @ wins) / (counted @ seats)
-    # Seats of one game are not independent. Wilson's interval gets the games that they equal.
-    variance = (counted * weights) @ (wins - rate * seats) ** 2 / (counted @ seats) ** 2
-    worth = round(
-        rate * (1 - rate) / variance if variance > 1e-20 else games @ (seats * weights > 0)
-    )
-    return int(games @ draws), wilson(rate * worth, worth)
-
-
-def mean_score(parts: Weighted, agent: int) -> Estimate:
-    """In SCORE_SHARES."""
-    weights, columns = (
-        np.array([weight for weight, _ in parts]),
-        ("games", "shares", "share_squares"),
-    )
-    sums = np.array([one.sums[agent, [*map(SUMS.index, columns)]] for _, one in parts], float)
-    # Scaled to the number of games of equal weight that would say as much.
-    games, total, squares = weights @ sums * (weights @ sums[:, 0]) / (weights**2 @ sums[:, 0])
-    worth = round(games)
-    scaled: Any = total * worth / games, squares * worth / games
-    return Tally(games=worth, score=scaled[0], score_squares=scaled[1]).estimate("mean_score")
+def _renumbered(
+    counts: Iterable[tuple[Finish, int]], numbers: Mapping[int, int]
+) -> dict[Finish, int]:
+    return {
+        tuple((ahead, numbers[agent]) for ahead, agent in finish): games for finish, games in counts
+    }

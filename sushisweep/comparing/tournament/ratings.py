@@ -1,8 +1,16 @@
-"""Plackett-Luce ratings on the Elo scale.
+"""Plackett-Luce ratings on the Elo scale, fitted by rank breaking.
 
-Each finishing order is broken into all its pairs, which estimates the same strengths and gives a
-tie half to each side. The pairs of one game are not independent, so the errors are those of a
-sandwich estimator with the game as its unit.
+Under the Plackett-Luce model, agent i finishes ahead of agent j with the probability
+
+    p_ij = 1 / (1 + exp(s_j - s_i))
+
+whoever else is at the table. So each finishing order is broken into all its pairs (Azari Soufiani,
+Parkes and Xia, 2014), and Newton's method maximises their Bradley-Terry likelihood. A tie counts
+half for each side. The rating is 1500 + 400 / ln(10) * (s_i - mean s).
+
+The pairs of one game are not independent. The covariance is therefore the sandwich estimator
+H^-1 V H^-1, where H is the information matrix and V is the sum of the outer products of the games'
+gradients.
 """
 
 import math
@@ -16,90 +24,100 @@ from scipy.special import expit
 
 from sushisweep.comparing.tournament.outcomes import Finish
 
-Reals = NDArray[np.float64]
-_NEWTON_STEPS = 200
-MEAN, ELO = 1500, 400 / math.log(10)
+Floats = NDArray[np.float64]
+
+MEAN_RATING = 1500
+ELO_SCALE = 400 / math.log(10)
+_MOST_NEWTON_STEPS = 200
 
 
-class Meetings(NamedTuple):
-    """A row for each ordered pair of different agents in each distinct finish."""
+class Pairs(NamedTuple):
+    """Each distinct finish, broken into its ordered pairs of different agents."""
 
+    # By pair.
     finish: NDArray[np.int64]
     agent: NDArray[np.int64]
     rival: NDArray[np.int64]
-    result: Reals  # 1 ahead, 1/2 level, 0 behind
-    games: Reals  # by finish
+    result: Floats  # 1 if the agent finished ahead, 1/2 if level, and 0 if behind
+    # By finish.
+    games: Floats
 
 
-class Fit(NamedTuple):
-    value: Reals
-    covariance: Reals
+class Ratings(NamedTuple):
+    value: Floats
+    covariance: Floats
 
-    def error(self, one: int, other: int | None = None) -> float:
-        """Of a rating, or of the difference of two."""
-        weights = np.zeros(len(self.value))
-        weights[one] = 1
-        weights[[] if other is None else other] = -1
-        return math.sqrt(max(0.0, float(weights @ self.covariance @ weights)))
+    def error(self, agent: int, rival: int | None = None) -> float:
+        """The standard error of a rating, or of its difference from a rival's."""
+        contrast = np.zeros(len(self.value))
+        contrast[agent] = 1
+        if rival is not None:
+            contrast[rival] = -1
+        return math.sqrt(max(0.0, float(contrast @ self.covariance @ contrast)))
 
 
-def meetings_of(finishes: Mapping[Finish, int]) -> Meetings:
-    listed = sorted(finishes)
+def pairs_of(finishes: Mapping[Finish, int]) -> Pairs:
+    """`finishes` counts the games that ended in each way."""
+    distinct = sorted(finishes)
     rows = [
-        (index, agent, rival, 1 + (own < theirs) - (own > theirs))
-        for index, finish in enumerate(listed)
-        for own, agent in finish
-        for theirs, rival in finish
+        (index, agent, rival, rival_place - place)
+        for index, finish in enumerate(distinct)
+        for place, agent in finish
+        for rival_place, rival in finish
         if agent != rival
     ]
-    finish, agent, rival, halves = np.array(rows, np.int64).reshape(-1, 4).T
-    return Meetings(
-        finish, agent, rival, halves / 2, np.array([finishes[f] for f in listed], float)
-    )
+    indices, agents, rivals, leads = np.array(rows, np.int64).reshape(-1, 4).T
+    games = np.array([finishes[finish] for finish in distinct], float)
+    return Pairs(indices, agents, rivals, (1 + np.sign(leads)) / 2, games)
 
 
-def _by_pair(meetings: Meetings, values: Reals, agents: int) -> Reals:
-    sums = np.zeros((agents, agents))
-    np.add.at(sums, (meetings.agent, meetings.rival), values * meetings.games[meetings.finish])
-    return sums
-
-
-def fit_ratings(meetings: Meetings, agents: int) -> Fit:
-    # Each agent also has one imagined game, half won and half lost, shared among its rivals.
-    # It keeps the rating and the interval of one that wins or loses everything finite.
-    imagined = (1 - np.eye(agents)) / (2 * (agents - 1))
-    ahead = _by_pair(meetings, meetings.result, agents) + imagined
-    strength, met = np.zeros(agents), ahead + ahead.T
-    for _ in range(_NEWTON_STEPS):
+def fit_ratings(pairs: Pairs, agents: int) -> Ratings:
+    # The prior is one drawn game for each agent, shared among its rivals. It keeps the rating
+    # finite when an agent wins or loses every game.
+    prior_wins = (1 - np.eye(agents)) / (2 * (agents - 1))
+    wins = _sum_by_pair(pairs, pairs.result, agents) + prior_wins
+    meetings = wins + wins.T
+    strength = np.zeros(agents)
+    for _ in range(_MOST_NEWTON_STEPS):
         expected = expit(strength[:, None] - strength)
-        bread = np.linalg.pinv(_laplacian(met * expected * expected.T), rcond=1e-13, hermitian=True)
-        step = bread @ (ahead - met * expected).sum(axis=1)
+        information = _laplacian(meetings * expected * expected.T)
+        # It is singular, because adding a constant to all strengths changes nothing.
+        inverse = np.linalg.pinv(information, rcond=1e-13, hermitian=True)
+        step = inverse @ (wins - meetings * expected).sum(axis=1)
         if abs(step).max() < 1e-11:
             break
         strength += step / max(1, abs(step).max())
-    surprises = meetings.result - expected[meetings.agent, meetings.rival]
-    by_finish = sparse.csr_array(
-        (surprises * np.sqrt(meetings.games[meetings.finish]), (meetings.finish, meetings.agent)),
-        shape=(len(meetings.games), agents),
+
+    residuals = pairs.result - expected[pairs.agent, pairs.rival]
+    gradients = sparse.csr_array(
+        (residuals * np.sqrt(pairs.games[pairs.finish]), (pairs.finish, pairs.agent)),
+        shape=(len(pairs.games), agents),
     )
-    meat = (by_finish.T @ by_finish).toarray()
-    meat += _laplacian(imagined * (expected**2 + expected.T**2))
-    return Fit(
-        np.round(MEAN + ELO * (strength - strength.mean()), 6), ELO**2 * bread @ meat @ bread
-    )
+    variance = (gradients.T @ gradients).toarray()
+    variance += _laplacian(prior_wins * (expected**2 + expected.T**2))
+    ratings = np.round(MEAN_RATING + ELO_SCALE * (strength - strength.mean()), 6)
+    return Ratings(ratings, ELO_SCALE**2 * inverse @ variance @ inverse)
 
 
-def _laplacian(weights: Reals) -> Reals:
+def shares_ahead(pairs: Pairs, agents: int) -> tuple[Floats, Floats]:
+    """By agent and rival: the games that seated both, and how often the agent finished ahead.
+
+    Where an agent has several seats, its pairs with a rival share that one game.
+    """
+    keys = (pairs.finish * agents + pairs.agent) * agents + pairs.rival
+    _, key_of_pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    pairs_in_game = counts[key_of_pair]
+    games = _sum_by_pair(pairs, 1 / pairs_in_game, agents).round()
+    ahead = _sum_by_pair(pairs, pairs.result / pairs_in_game, agents)
+    return games, np.divide(ahead, games, out=np.full_like(ahead, np.nan), where=games > 0)
+
+
+def _sum_by_pair(pairs: Pairs, values: Floats, agents: int) -> Floats:
+    """The sum of a value over all games, by agent and rival."""
+    sums = np.zeros((agents, agents))
+    np.add.at(sums, (pairs.agent, pairs.rival), values * pairs.games[pairs.finish])
+    return sums
+
+
+def _laplacian(weights: Floats) -> Floats:
     return np.asarray(np.diag(weights.sum(axis=1)) - weights)
-
-
-def shares_ahead(meetings: Meetings, agents: int) -> tuple[Reals, Reals]:
-    """By agent and rival: the games with both, and the mean share of a game's pairs won."""
-    _, pair, counts = np.unique(
-        (meetings.finish * agents + meetings.agent) * agents + meetings.rival,
-        return_inverse=True,
-        return_counts=True,
-    )
-    games = _by_pair(meetings, 1 / counts[pair], agents).round()
-    won = _by_pair(meetings, meetings.result / counts[pair], agents)
-    return games, np.divide(won, games, out=np.full_like(won, np.nan), where=games > 0)

@@ -1,6 +1,7 @@
 """A tournament's outcomes as tables."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,24 +9,19 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, concat
 
-from sushisweep.arena.tally import wilson, z_score
+from sushisweep.arena.tally import Estimate, wilson, z_score
 from sushisweep.comparing.display import Displayed
+from sushisweep.comparing.measures import interval_columns
 from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
-from sushisweep.comparing.tournament.outcomes import (
-    SCORE_SHARES,
-    SUMS,
-    Outcomes,
-    Weighted,
-    by_seat,
-    mean_score,
-)
+from sushisweep.comparing.tournament.estimates import drawn_seats, mean_score, win_rate
+from sushisweep.comparing.tournament.outcomes import Outcomes, Weighted
 from sushisweep.comparing.tournament.plan import TournamentPlan
-from sushisweep.comparing.tournament.ratings import Meetings, fit_ratings, meetings_of, shares_ahead
+from sushisweep.comparing.tournament.ratings import fit_ratings, pairs_of, shares_ahead
 from sushisweep.io.values import finite_or_none
 
 _MOST_NAMED_PAIRS = 3
-_WEIGHTED = (
-    "Some agents joined later, so win rates and scores weigh the games as if all had met equally "
+_WEIGHTING_NOTE = (
+    "Some agents joined later, so the win rates and scores are weighted as if all had met equally "
     "often."
 )
 
@@ -40,11 +36,12 @@ class Tournament(Displayed):
     by_players: DataFrame
     """players, and the same columns."""
     head_to_head: DataFrame
-    """name, rival, games, and ahead with `_low` and `_high`: how often it finished ahead."""
+    """name, rival, games, and ahead with `_low` and `_high`: how often it finished ahead.
+    These are NaN for a pair that never met."""
     picks: DataFrame
     """name, round, card, offered, taken, rate."""
     unfinished: DataFrame
-    """name, set, begun and unfinished (both a game), share."""
+    """name, set, begun and unfinished (both per game), share."""
     summary: dict[str, Any]
     """Plain JSON data: agents, by_players, verdict, warnings, games, players, mode, seed, rules."""
 
@@ -59,27 +56,34 @@ class Tournament(Displayed):
 def results_of(
     plan: TournamentPlan, outcomes: Mapping[tuple[int, int], Outcomes], stamp: dict[str, Any]
 ) -> Tournament:
-    """`outcomes` is by wave and the number of players."""
-    names, parts = plan.names, {key: (plan.weight(*key), one) for key, one in outcomes.items()}
-    pooled = _pooled([*parts.values()])
-    meetings, agents = meetings_of(pooled.finishes), _ranking(names, [*parts.values()])
-    by_players = concat(
-        [_ranking(names, [parts[key] for key in parts if key[1] == one]) for one in plan.players],
-        keys=list(plan.players),
-        names=["players", "place"],
-    )
+    """`outcomes` is by wave and by the number of players."""
+    names = plan.names
+    groups = []
+    groups_by_players = defaultdict(list)
+    for (wave, players), group_outcomes in outcomes.items():
+        group = plan.weight(wave, players), group_outcomes
+        groups.append(group)
+        groups_by_players[players].append(group)
+
+    agents = _ranking(names, groups)
+    rankings = [_ranking(names, groups_by_players[players]) for players in plan.players]
+    by_players = concat(rankings, keys=list(plan.players), names=["players", "place"])
     by_players = by_players.reset_index("players").reset_index(drop=True)
-    order = [*map(names.index, agents["name"])]
+
+    pooled = _pooled(groups)
+    order = [names.index(name) for name in agents["name"]]
     styles = {
-        names[agent]: (sums[SUMS.index("seats")], sums[len(SUMS) :])
-        for agent, sums in zip(order, pooled.sums[order].tolist(), strict=True)
+        names[agent]: (pooled.sums_of(agent).seats, pooled.style_of(agent)) for agent in order
     }
+    warnings = list(plan.notes)
+    if plan.last_wave:
+        warnings.append(_WEIGHTING_NOTE)
     summary = {
         "kind": "tournament",
         "agents": agents.to_dict("records"),
         "by_players": by_players.to_dict("records"),
         "verdict": _verdict(agents),
-        "warnings": [*plan.notes, *[_WEIGHTED] * bool(plan.last_wave)],
+        "warnings": warnings,
         "games": plan.total_games,
         "players": list(plan.players),
         "mode": plan.mode,
@@ -87,51 +91,66 @@ def results_of(
         "rules": plan.rules,
     }
     return Tournament(
-        agents,
-        by_players,
-        _head_to_head(names, order, meetings),
-        pick_rates(styles),
-        unfinished_sets(styles),
-        finite_or_none(summary | stamp),
+        agents=agents,
+        by_players=by_players,
+        head_to_head=_head_to_head(names, order, pooled),
+        picks=pick_rates(styles),
+        unfinished=unfinished_sets(styles),
+        summary=finite_or_none(summary | stamp),
     )
 
 
-def _pooled(parts: Weighted) -> Outcomes:
-    pooled = Outcomes.none(len(parts[0][1].sums))
-    for _, part in parts:
-        pooled.add(part)
+def _pooled(groups: Weighted) -> Outcomes:
+    """All the games, without their weights."""
+    _, first = groups[0]
+    pooled = Outcomes.empty(agents=len(first.sums))
+    for _, outcomes in groups:
+        pooled.add(outcomes)
     return pooled
 
 
-def _ranking(names: list[str], parts: Weighted) -> DataFrame:
-    """Ratings allow for who met whom. Win rates and scores need the weights."""
-    outcomes, z = _pooled(parts), z_score(0.95)
-    fit = fit_ratings(meetings_of(outcomes.finishes), len(names))
-    order, rows = np.argsort(-fit.value, kind="stable").tolist(), []
-    for agent, below in itertools.zip_longest(order, order[1:]):
-        games, wins, _, seats = outcomes.sums[agent, :4].tolist()
-        (draws, win_rate), score = by_seat(parts, agent), mean_score(parts, agent)
-        rating, reach = float(fit.value[agent]), round(z * fit.error(agent), 6)
-        estimates = {
-            "win_rate": [*map(float, win_rate[:3])],
-            "mean_score": [float(end) / SCORE_SHARES for end in score[:3]],
-            "rating": (rating, rating - reach, rating + reach),
-        }
-        row = {"name": names[agent], "games": games, "seats": seats, "wins": wins, "draws": draws}
-        for name, ends in estimates.items():
-            row |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
-        is_above = below is None or rating - fit.value[below] > z * fit.error(agent, below)
-        rows.append(row | {"above_next": bool(is_above)})
+def _ranking(names: list[str], groups: Weighted) -> DataFrame:
+    """Ratings allow for who met whom, so only win rates and scores need the weights."""
+    pooled = _pooled(groups)
+    ratings = fit_ratings(pairs_of(pooled.finishes), len(names))
+    z = z_score(0.95)
+    order = np.argsort(-ratings.value, kind="stable").tolist()
+    rows = []
+    for agent, next_agent in itertools.zip_longest(order, order[1:]):
+        sums = pooled.sums_of(agent)
+        rating = float(ratings.value[agent])
+        error = ratings.error(agent)
+        half_width = round(z * error, 6)
+        rating_estimate = Estimate(rating, rating - half_width, rating + half_width, error)
+        is_above_next = True
+        if next_agent is not None:
+            lead = rating - ratings.value[next_agent]
+            is_above_next = bool(lead > z * ratings.error(agent, next_agent))
+        rows.append(
+            {
+                "name": names[agent],
+                "games": sums.games,
+                "seats": sums.seats,
+                "wins": sums.wins,
+                "draws": drawn_seats(groups, agent),
+                **interval_columns("win_rate", win_rate(groups, agent)),
+                **interval_columns("mean_score", mean_score(groups, agent)),
+                **interval_columns("rating", rating_estimate),
+                "above_next": is_above_next,
+            }
+        )
     return DataFrame(rows)
 
 
-def _head_to_head(names: list[str], order: list[int], meetings: Meetings) -> DataFrame:
-    games, ahead = shares_ahead(meetings, len(names))
+def _head_to_head(names: list[str], order: list[int], outcomes: Outcomes) -> DataFrame:
+    games_by_pair, shares = shares_ahead(pairs_of(outcomes.finishes), len(names))
     rows = []
-    for pair in itertools.permutations(order, 2):
-        met = int(games[pair])
-        ends = wilson(ahead[pair] * met, met)[:3] if met else (np.nan, np.nan, np.nan)
-        rows.append((names[pair[0]], names[pair[1]], met, *ends))
+    for agent, rival in itertools.permutations(order, 2):
+        games = int(games_by_pair[agent, rival])
+        row = {"name": names[agent], "rival": names[rival], "games": games}
+        if games:
+            row |= interval_columns("ahead", wilson(shares[agent, rival] * games, games))
+        rows.append(row)
     return DataFrame(rows, columns=["name", "rival", "games", "ahead", "ahead_low", "ahead_high"])
 
 
