@@ -107,7 +107,7 @@ class MatchDeal(NaiveGame):
 class MatchSeat(SeatedAgent):
     """Rolls the dice that the seat would roll in a match."""
 
-    def _random(self, position, _, first):
+    def _random_number(self, position, _, first):
         place = PICK, position.round, position.turn, position.seat, int(first != NO_CARD)
         return dice(self._seed, *place) % 2**32
 
