@@ -164,6 +164,7 @@ class Sources:
         shipped = []
         self.facts |= {"search", "tree"}
         heuristic = self.heuristic(ranks=True)
+        file_reads_prior = "child.prior" in self.facts
         rollout = description.rollout
         is_guided = bool(rollout.heuristic and rollout.heuristic.file is shipped_file("guided"))
         formula = "tag_ucb" if description.algorithm == Algorithm.TAG_MCTS else "ucb"
@@ -193,11 +194,10 @@ class Sources:
             Setting(_key_of(name), _key_of(name), values[name], PARAMETERS[name].meaning, own)
             for name, own in choices.items()
         ]
-        reads_prior = (
-            "params.biasWeight > 0"
-            if "bias_weight" in choices
-            else json.dumps("child.prior" in self.facts)
-        )
+        if file_reads_prior or "bias_weight" not in choices:
+            reads_prior = json.dumps(file_reads_prior)
+        else:
+            reads_prior = "params.biasWeight > 0"
         self.add(
             "Search",
             f"{self.stem}Search",

@@ -1,7 +1,6 @@
 import core.AbstractPlayer;
 import core.CoreConstants.GameResult;
 import core.actions.AbstractAction;
-import core.components.Counter;
 import core.interfaces.IStateHeuristic;
 import evaluation.optimisation.TunableParameters;
 import games.sushigo.SGGameState;
@@ -10,75 +9,103 @@ import games.sushigo.actions.ChooseCard;
 import games.sushigo.cards.SGCard;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Scanner;
+import recording.Recorder;
 
-/** Reads requests, a word to a line, and prints a line for each. */
+/** Reads a request from each line, with tabs between its words. Prints JSON, or "error" and why. */
 public class Harness {
-    private static final Scanner IN = new Scanner(System.in, "UTF-8").useDelimiter("\r?\n");
+    private final Scanner words;
 
-    public static void main(String[] arguments) throws Exception {
-        while (IN.hasNext()) {
-            String request = IN.next();
-            if (request.equals("dumplings")) {
-                Arrays.setAll(SGParameters.IN_USE.valueDumpling, place -> IN.nextInt());
-                continue;
+    private Harness(String request) {
+        words = new Scanner(request).useDelimiter("\t");
+    }
+
+    public static void main(String[] arguments) {
+        Scanner lines = new Scanner(System.in, "UTF-8").useDelimiter("\r?\n");
+        while (lines.hasNext()) {
+            try {
+                System.out.println(new Harness(lines.next()).answer());
+            } catch (Exception | LinkageError error) {
+                System.out.println("error " + error.toString().replaceAll("\\R", " "));
             }
-            Object made = parameters().instantiate();
-            if (request.equals("evaluate")) {
-                System.out.println(((IStateHeuristic) made).evaluateState(state(), IN.nextInt()));
-            } else {
-                play((AbstractPlayer) made, IN.nextInt(), IN.nextInt(), cards());
-            }
+            Recorder.current = null;
         }
     }
 
-    private static TunableParameters<?> parameters() throws Exception {
-        var parameters = (TunableParameters<?>) Class.forName(IN.next()).getConstructor().newInstance();
-        for (int keys = IN.nextInt(); keys > 0; keys--) {
-            String key = IN.next(), kind = IN.next();
+    private Object answer() throws Exception {
+        String request = words.next();
+        Arrays.setAll(SGParameters.IN_USE.valueDumpling, place -> words.nextInt());
+        Object made = parameters().instantiate();
+        return switch (request) {
+            case "evaluate" -> ((IStateHeuristic) made).evaluateState(state(), words.nextInt());
+            case "decide" -> decide(((AbstractPlayer) made).copy());
+            default -> play((AbstractPlayer) made, words.nextInt(), words.nextInt(), cards());
+        };
+    }
+
+    private TunableParameters<?> parameters() throws Exception {
+        var parameters = (TunableParameters<?>) Class.forName(words.next()).getConstructor().newInstance();
+        for (int keys = words.nextInt(); keys > 0; keys--) {
+            String key = words.next(), kind = words.next();
             parameters.setParameterValue(key, switch (key.equals("budgetType") ? key : kind) {
-                case "budgetType" -> players.PlayerConstants.valueOf(IN.next());
+                case "budgetType" -> players.PlayerConstants.valueOf(words.next());
                 case "dict" -> parameters();
-                case "int" -> IN.nextInt();
-                case "float" -> Double.valueOf(IN.next());
-                case "bool" -> IN.nextBoolean();
-                default -> IN.next();
+                case "int" -> words.nextInt();
+                case "float" -> Double.valueOf(words.next());
+                case "bool" -> words.nextBoolean();
+                default -> words.next();
             });
         }
         return parameters;
     }
 
-    private static List<SGCard> cards() {
-        return IN.tokens().limit(IN.nextInt()).map(SGCard::new).toList();
+    private List<SGCard> cards() {
+        return words.tokens().limit(words.nextInt()).map(SGCard::new).toList();
     }
 
-    @SuppressWarnings("unchecked")
-    private static SGGameState state() {
-        SGGameState state = new SGGameState(IN.nextInt());
-        state.round = IN.nextInt();
+    private SGGameState state() {
+        SGGameState state = new SGGameState(words.nextInt());
+        state.round = words.nextInt();
         state.pile.addAll(cards());
-        state.points = new Map[state.getNPlayers()];
         for (int seat = 0; seat < state.getNPlayers(); seat++) {
-            state.banked[seat] = IN.nextInt();
-            state.points[seat] = new HashMap<>();
-            for (String card : List.of("tempura", "sashimi", "dumpling", "egg", "maki1", "pudding")) {
-                state.points[seat].put(new SGCard(card).type, new Counter(IN.nextInt()));
-            }
+            Arrays.setAll(state.banked[seat], source -> words.nextInt());
             state.hands.get(seat).getComponents().addAll(cards());
             state.tables.get(seat).getComponents().addAll(cards());
         }
         return state;
     }
 
-    /** Against random picks. Prints the wins, and the forward-model calls of a mean decision. */
-    private static void play(AbstractPlayer original, int players, int games, List<SGCard> deck) {
+    /** Plays the given picks, each a seat, a position and a flag, and records the player's next. */
+    private String decide(AbstractPlayer player) {
+        SGGameState state = new SGGameState(words.nextInt());
+        int seat = words.nextInt();
+        state.pile.addAll(cards());
+        state.deal();
+        player.setPlayerID(seat);
+        player.initializePlayer(state.copy(seat));
+        for (int picks = words.nextInt(); picks > 0; picks--) {
+            state.mover = words.nextInt();
+            if (state.mover == seat && state.legalPicks().size() == 1) {
+                player.registerUpdatedObservation(state.copy(seat));
+            }
+            state.pick(new ChooseCard(state.mover, words.nextInt(), words.nextBoolean()));
+        }
+        state.mover = seat;
+        state.history.clear();
+        Recorder.current = new Recorder(words.nextInt());
+        player.useRandom(Recorder.current);
+        ChooseCard pick = (ChooseCard) player._getAction(state.copy(seat), state.legalPicks());
+        return Recorder.current.asJson(SGGameState.describe(pick));
+    }
+
+    /** Whole games against random picks. Returns the wins. */
+    private static int play(AbstractPlayer original, int players, int games, List<SGCard> deck) {
         Random random = new Random(1);
+        SGParameters.IN_USE.nCardsPerType.clear();
         deck.forEach(SGParameters.IN_USE::addCard);
-        int wins = 0, calls = 0, decisions = 0;
+        int wins = 0;
         for (int game = 0; game < games; game++) {
             SGGameState state = new SGGameState(players);
             state.pile.addAll(deck);
@@ -94,13 +121,11 @@ public class Harness {
                     player.registerUpdatedObservation(state.copy(state.mover));
                 } else if (state.mover == player.getPlayerID()) {
                     pick = legal.get(legal.indexOf(player._getAction(state.copy(state.mover), legal)));
-                    decisions++;
                 }
                 state.pick((ChooseCard) pick);
             }
             wins += state.getPlayerResults()[player.getPlayerID()] == GameResult.WIN_GAME ? 1 : 0;
-            calls += player.getForwardModel().calls;
         }
-        System.out.println(wins + " " + calls / decisions);
+        return wins;
     }
 }

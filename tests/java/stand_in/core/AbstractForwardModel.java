@@ -6,7 +6,7 @@ import games.sushigo.actions.ChooseCard;
 import java.util.List;
 
 public class AbstractForwardModel {
-    public int calls;
+    public static long calls;
 
     public List<AbstractAction> computeAvailableActions(AbstractGameState state) {
         return ((SGGameState) state).legalPicks();

@@ -16,6 +16,7 @@ public abstract class AbstractPlayer {
     public abstract AbstractPlayer copy();
     public void initializePlayer(AbstractGameState state) {}
     public void registerUpdatedObservation(AbstractGameState state) {}
+    public void useRandom(Random random) { rnd = random; } // for the harness; not in TAG
     public void setName(String name) {}
     public void setPlayerID(int seat) { this.seat = seat; }
     public int getPlayerID() { return seat; }

@@ -7,12 +7,18 @@ public class SGCard {
 
     public SGCardType type;
     public final int count;
+    private final String name;
 
     /** From a name such as "squid" or "maki2". */
     public SGCard(String name) {
-        for (SGCardType one : SGCardType.values()) {
-            type = one.name().toLowerCase().startsWith(name.replaceAll("\\d", "")) ? one : type;
+        this.name = name;
+        for (SGCardType each : SGCardType.values()) {
+            type = each.name().toLowerCase().startsWith(name.replaceAll("\\d", "")) ? each : type;
         }
         count = type == SGCardType.Maki ? name.charAt(4) - '0' : 1;
     }
+
+    /** As JSON. */
+    @Override
+    public String toString() { return '"' + name + '"'; }
 }

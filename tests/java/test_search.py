@@ -1,0 +1,111 @@
+"""The exported Java search makes exactly the same playouts and move as the twin."""
+
+import re
+
+import pytest
+from in_java import Export, compile_exports, needs_java, run_requests
+from java_numbers import check_against_twin, decision_request, tag_position
+from random_programs import EVERY_FACT
+from search_options import OPTIONS, RECIPES, TAG, combination, recipe
+
+from sushisweep import Agent, load_agent
+from sushisweep.agents.tag.java_support import JAVA_SEARCH, JavaPlayer, java_player
+
+pytestmark = needs_java
+
+POSITIONS = [
+    tag_position(2, 1, seed=4),
+    tag_position(3, 6, seed=2),
+    tag_position(4, 12, seed=3, is_second=True),
+    tag_position(3, 24, seed=3),
+    tag_position(5, 11, seed=4),
+]
+NO_LAST_CARD = """
+def select(child, node):
+    assert node.choices > 1
+    return child.value + 1 / child.visits
+"""
+NOT_IN_JAVA = {"action_graph": "off", "root_policy": "ucb"}
+
+
+def with_own_search(agent):
+    """An agent that TAG has is exported without our search, unless it has voters."""
+    is_stock = java_player(agent.description) == JavaPlayer.STOCK_SEARCH
+    return agent.replace({"voters": 2, "iterations": 50}) if is_stock else agent
+
+
+def agents():
+    found = {}
+    for name, (base, change) in OPTIONS.items():
+        found[name] = Agent({"iterations": 30} | base).replace(change)
+    for name in RECIPES:
+        found[f"recipe {name}"] = recipe(name).replace({"iterations": 24})
+    for seed in range(10):
+        found[f"combination {seed}"] = combination(seed, **NOT_IN_JAVA)
+    every_fact = Agent({"heuristic_source": EVERY_FACT, "iterations": 20, "rollout_length": 5})
+    found["every fact"] = every_fact.replace({"information_set": True})
+    found["every fact, tag"] = every_fact.replace(TAG | {"opponent_tree": "multi_tree"})
+    found["no select for a last card"] = Agent({"heuristic_source": NO_LAST_CARD, "iterations": 90})
+    return {
+        name: with_own_search(agent)
+        for name, agent in found.items()
+        if java_player(agent.description) != JavaPlayer.BRIDGE
+    }
+
+
+AGENTS = agents()
+
+
+def with_results_recorded(source):
+    """A file's `evaluate` and `select` then tell the recorder what they return."""
+
+    def wrapper(found):
+        modifiers, name, parameters = found.groups()
+        arguments = ", ".join(parameter.split()[-1] for parameter in parameters.split(","))
+        call = f"return recording.Recorder.result({name}Itself({arguments}));"
+        return f"{found[0]} {call} }}\n{modifiers} {name}Itself({parameters}) {{"
+
+    return re.sub(r"(private (?:static )?\w+) (evaluate|select)\(([^)]*)\) \{", wrapper, source)
+
+
+@pytest.fixture(scope="module")
+def decisions(tmp_path_factory):
+    """By agent, its export and the record of its decision in each position."""
+    folder = tmp_path_factory.mktemp("java")
+    exports = [Export(agent, folder, f"p{number}") for number, agent in enumerate(AGENTS.values())]
+    for path in folder.rglob("*.java"):
+        path.write_text(with_results_recorded(path.read_text()))
+    compile_exports(folder)
+    requests = [
+        decision_request(export.settings, position, seed)
+        for export in exports
+        for seed, position in enumerate(POSITIONS)
+    ]
+    answers = iter(run_requests(folder, requests))
+    return {
+        name: (export, [next(answers) for _ in POSITIONS])
+        for name, export in zip(AGENTS, exports, strict=True)
+    }
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_the_java_search_agrees_with_the_twin(decisions, name):
+    export, answers = decisions[name]
+    for position, answer in zip(POSITIONS, answers, strict=True):
+        check_against_twin(export.agent, position, answer)
+
+
+@pytest.mark.parametrize("name", ["rave", "guided", "tag, a tree each", "every fact"])
+def test_a_player_file_loads_again_as_the_same_agent(decisions, name):
+    export, _ = decisions[name]
+    assert "needs no Python" in export.readme
+    assert load_agent(export.folder / "player.json") == export.agent
+
+
+def test_every_option_of_the_java_search_is_compared():
+    used = [agent.description.usage.changed for agent in AGENTS.values()]
+    default = Agent()
+    for name, choices in JAVA_SEARCH.items():
+        values = {changed[name] for changed in used if name in changed}
+        if not default.parameter(name).file:  # a keyword of a shipped file is only data
+            assert values and values | {default[name]} >= set(choices), name
