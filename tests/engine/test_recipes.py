@@ -7,7 +7,7 @@ import pytest
 from engine_numbers import engine_and_twin
 from search_options import positions, recipe
 
-from sushisweep import InputError, load_agent
+from sushisweep import InputError, advise, load_agent
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "search.md").read_text(encoding="utf-8")
@@ -29,3 +29,11 @@ def test_asking_for_a_parameter_points_to_its_recipe(name):
         load_agent("basic", {name: 1})
     anchor = re.search(r"#([\w-]+)", str(caught.value))[1]
     assert f"## {anchor}\n" in PAGE.lower().replace(" ", "-").replace("#-", "# ")
+
+
+def test_pucts_first_playout_goes_to_the_highest_prior():
+    source = (ROOT / "docs" / "examples" / "search" / "puct.py").read_text(encoding="utf-8")
+    agent = load_agent({"heuristic_source": source, "expansion": "select", "iterations": 1})
+    position = {"seat": 0, "round": 1, "scores": [0, 0], "puddings": [0, 0], "tables": [[], []]}
+    position["hands"] = [["squid", *["egg", "maki1", "pudding"] * 3], None]
+    assert all(advise(agent, position, seed=seed).cards == ["squid"] for seed in range(10))

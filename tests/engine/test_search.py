@@ -22,10 +22,7 @@ from sushisweep.games.seating import SeatedAgent
 
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_the_twin_makes_the_same_visits_and_move(option, request):
-    if option == "tag, turns":
-        reason = "the engine counts a turn with chopsticks at its first pick, and TAG at its second"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_the_twin_makes_the_same_visits_and_move(option):
     base, change = OPTIONS[option]
     without = Agent({"iterations": 40} | base)
     has_effect = False
@@ -38,7 +35,7 @@ def test_the_twin_makes_the_same_visits_and_move(option, request):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_twin_agrees_on_combined_options(seed):
-    agent = combination(seed, rollout_unit="round" if seed % 2 else "pick")
+    agent = combination(seed)
     for game, seat, first in random.Random(seed).sample(list(positions()), 3):
         engine, twin = engine_and_twin(agent, game, seat, first)
         assert engine == twin, (agent, game.players, game.turn, first)

@@ -24,6 +24,10 @@ FINAL_BY_PRIOR = """
 def final(child, node):
     return child.prior + child.value - node.value + child.visits / 100
 """
+OPTIMISTIC = """
+def select(child, node):
+    return child.value + 0.3 / (1 + child.visits)
+"""
 
 # Each option is a change to some agent, and the tests check that the change has an effect.
 BASIC = {"k": 0.1}
@@ -41,6 +45,7 @@ OPTIONS = {
     "rave": (BASIC, {"rave_k": 40}),
     "bias": (BASIC, {"bias_weight": 2}),
     "best first": (BASIC, {"expansion": "best_first"}),
+    "select": (BASIC | {"heuristic_source": OPTIMISTIC}, {"expansion": "select"}),
     "guessing hands": (BASIC, {"information_set": True}),
     "selfish": (BASIC | {"max_depth": 5}, {"opponent_model": "selfish"}),
     "voters": (BASIC, {"voters": 3}),
@@ -52,6 +57,8 @@ OPTIONS = {
     "own randomness": (GREEDY, {"own_randomness": 0.9}),
     "opponent randomness": (GREEDY, {"opponent_randomness": 0}),
     "action graph": (BASIC, {"action_graph": "heuristic"}),
+    "exact graph": (BASIC | {"information_set": True}, {"action_graph": "exact"}),
+    "dominance": (BASIC, {"action_graph": "dominance"}),
     "graph widening": (GRAPH, {"graph_widening": 3}),
     "preferences": (GRAPH, {"preferences": ["any > pudding", "sashimi > tempura"]}),
     "halving": (BASIC | {"information_set": True}, {"root_policy": "halving"}),

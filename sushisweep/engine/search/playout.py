@@ -26,6 +26,7 @@ from sushisweep.engine.search.progress import (
     has_picks_left,
     pass_on,
     start_playout,
+    wants_second,
 )
 from sushisweep.engine.search.rollout import (
     are_all_positions,
@@ -35,7 +36,7 @@ from sushisweep.engine.search.rollout import (
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
+from sushisweep.engine.simd.vectors import Mask, any_of, int8s, where
 
 
 @kernel
@@ -69,10 +70,7 @@ def _walk_turn(search: Search, playing: Mask) -> Mask:
             pass_on(playout, players)
         if not (playout.is_at_root and search.decision.is_second_pick):
             playing = _pick(search, 0, playing)
-        pairing = int8s(0)
-        for seat in each(playout.movers):
-            pairing = where(playout.mover == seat, playout.proposals[seat].wants_second, pairing)
-        due = playing & (pairing != 0)
+        due = playing & wants_second(playout)
         if any_of(due):
             playing &= ~due | _pick(search, 1, due)
     return playing

@@ -11,7 +11,7 @@ from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream
-from sushisweep.engine.simd.vectors import Lanes, Mask, where
+from sushisweep.engine.simd.vectors import Lanes, Mask, each, int8s, where
 
 
 class Playout(Struct):
@@ -56,6 +56,15 @@ def pass_on(playout: Playout, players: int) -> None:
     playout.mover = where(playout.mover == players - 1, 0, playout.mover + 1)
     all_seats = (1 << players) - 1
     playout.movers = (playout.movers << 1 | playout.movers >> (players - 1)) & all_seats
+
+
+@inline
+def wants_second(playout: Playout) -> Mask:
+    """The lanes whose mover uses chopsticks in this turn."""
+    pairing = int8s(0)
+    for seat in each(playout.movers):
+        pairing = where(playout.mover == seat, playout.proposals[seat].wants_second, pairing)
+    return pairing != 0
 
 
 @inline

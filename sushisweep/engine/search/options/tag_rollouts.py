@@ -9,7 +9,7 @@ from sushisweep.engine.game.state import Rules, turns_per_round
 from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
-from sushisweep.engine.search.progress import Playout
+from sushisweep.engine.search.progress import Playout, wants_second
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
@@ -85,9 +85,8 @@ def begin_pick(
         for seat in each(playout.movers):
             take_tree(state, playout, tree, seat, playout.mover == seat)
         return ~may_end | (playout.is_at_root != 0)
-    if (
-        player.selection.trees == Trees.SELF_ONLY
-    ):  # a choice in the tree lasts until the seat's next
+    if player.selection.trees == Trees.SELF_ONLY:
+        # A choice in the tree lasts until the searcher's next.
         may_end &= has_rolled_out | is_own
     return (playout.depth_left > 0) | ~may_end
 
@@ -108,8 +107,11 @@ def end_pick(
     if player.selection.trees == Trees.SELF_ONLY:
         counted &= (state.has_rolled_out != 0) | (playout.mover == decision.seat)
     unit = player.rollout.unit
-    if unit == RolloutUnit.PICK or (unit == RolloutUnit.TURN and not is_second):
-        playout.rollout_left = maximum(playout.rollout_left - counted, -LONGEST_GAME)
+    if unit != RolloutUnit.ROUND:
+        ends_unit = counted
+        if unit == RolloutUnit.TURN and not is_second:  # a seat's turn ends with its last pick
+            ends_unit = counted & ~wants_second(playout)
+        playout.rollout_left = maximum(playout.rollout_left - ends_unit, -LONGEST_GAME)
     playout.depth_left = where(grown, 0, playout.depth_left - here)
     state.has_rolled_out |= counted
     state.last_mover = where(picking, playout.mover, state.last_mover)
