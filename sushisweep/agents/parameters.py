@@ -107,7 +107,7 @@ _SEARCH = [
     Parameter(
         "iterations",
         200,
-        "playouts for each decision; for RHEA, generations",
+        "playouts for each move; for RHEA, generations",
         "III-B1",
         low=1,
         high=limits.ITERATIONS,
@@ -115,7 +115,7 @@ _SEARCH = [
     Parameter(
         "budget_calls",
         0,
-        "forward-model calls for each decision, in place of `iterations`",
+        "simulated picks for each move, in place of `iterations`",
         high=10_000_000,
     ),
     Parameter(
@@ -130,12 +130,18 @@ _SEARCH = [
     ),
     Parameter("k", 1.0, "the exploration constant K", "III-A4", high=10_000),
     Parameter(
-        "k_end_factor", 1.0, "K moves linearly to this multiple of itself by the last turn", "V-B"
+        "k_end_factor", 1.0, "K changes steadily during the game, to this multiple of itself", "V-B"
     ),
     Parameter(
         "selection", "ucb1", "the selection formula", "eq. 4", choices=("ucb1", "ucb1_tuned")
     ),
-    Parameter("rave_k", 0.0, "RAVE's equivalence parameter; off at 0", "III-A4", high=1_000_000),
+    Parameter(
+        "rave_k",
+        0.0,
+        "RAVE's equivalence parameter: the larger, the longer AMAF counts; off at 0",
+        "III-A4",
+        high=1_000_000,
+    ),
     Parameter("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
     Parameter("rollout_length", 10, "picks in a rollout, counting all seats", high=10_000),
     Parameter(
@@ -156,7 +162,7 @@ _SEARCH = [
     Parameter(
         "evaluation",
         "default",
-        "what a playout's last state is worth",
+        "the built-in heuristic that values a playout's last state",
         "eq. 1",
         choices=(
             "default",
@@ -184,7 +190,7 @@ _SEARCH = [
     Parameter(
         "root_policy",
         "ucb",
-        "`halving` is sequential halving at the root, on shared determinisations",
+        "how the root shares playouts among moves: by the selection formula, or sequential halving",
         choices=variants.RootPolicy.choices(),
     ),
 ]
@@ -220,7 +226,7 @@ _FULL_MCTS = [
     Parameter(
         "rollout_termination",
         "exact",
-        "what a rollout of full length still waits for",
+        "where a rollout stops once it has reached its length",
         choices=variants.RolloutTermination.choices(),
     ),
 ]
@@ -290,8 +296,8 @@ _ROLLOUTS = [
     Parameter(
         "adaptation",
         0.0,
-        "how much each pick seen from an opponent changes the model of it; off at 0. With "
-        "`learned`, 1 or more is Bayes' rule",
+        "how fast the model of an opponent learns from its picks; off at 0. With `learned`, 1 or "
+        "more applies Bayes' rule",
         "V-B",
         high=10,
     ),
@@ -301,13 +307,15 @@ _ROLLOUTS = [
     Parameter(
         "own_pair_bar",
         0.0,
-        "raises what a second card must be worth for chopsticks to be used, in log odds",
+        "the higher, the more rarely the searcher uses chopsticks; in log odds",
         low=-3,
         high=3,
     ),
     Parameter("opponent_temperature", 1.0, "noise in opponents' picks", high=2),
     Parameter(
-        "root_prior", 0.0, "added to a root choice's total value, times its log odds in the policy"
+        "root_prior",
+        0.0,
+        "each root move's total value starts at this times its log odds in the policy",
     ),
 ]
 
@@ -352,23 +360,33 @@ _PAPERS_COMPONENTS = [
     _weight("end_value", choices=("outcome", "score")),
 ]
 
-_PAPERS_CONSTANTS = [
+_PAPERS_SCALE = [
     _weight("score_scale", "eq. 1", low=0.01, high=10_000),
     _weight("lower_bound", "eq. 1", low=-100),
     _weight("upper_bound", "eq. 1", low=-100),
+]
+
+_PAPERS_PLAYED_CARDS = [
     *_weights("III-A1 (2)", "single_tempura", "single_sashimi", "double_sashimi"),
     *_weights("III-A1 (2)", "maki_first", "maki_second", "maki_other"),
     *_weights("III-A1 (2)", "pudding_points", "free_wasabi"),
+]
+
+_PAPERS_HAND = [
     *_weights("III-A1 (3)", "hand_tempura", "hand_sashimi", "hand_dumpling"),
     *_weights("III-A1 (3)", "combo_played", "combo_hand", "chopsticks_early", "chopsticks_late"),
     _weight("chopsticks_hand_size", "III-A1 (3)", high=10),
+]
+
+_PAPERS_OPPONENTS = [
     *_weights("eq. 2", "opponent_played_base", "opponent_played_step"),
     *_weights("eq. 3", "opponent_hand_base", "opponent_hand_step", "opponent_hand_cap"),
-    *(
-        _weight(f"{cards}_round_{number}", "Table I")
-        for cards in ("sets", "maki", "pudding", "wasabi", "chopsticks")
-        for number in (1, 2, 3)
-    ),
+]
+
+_PAPERS_ROUNDS = [
+    _weight(f"{cards}_round_{number}", "Table I")
+    for cards in ("sets", "maki", "pudding", "wasabi", "chopsticks")
+    for number in (1, 2, 3)
 ]
 
 _GROUPS = {
@@ -380,7 +398,11 @@ _GROUPS = {
     "Card values, in points": _CARD_VALUES,
     "Chance of winning": _WIN_CHANCE,
     "The paper's components": _PAPERS_COMPONENTS,
-    "The paper's constants": _PAPERS_CONSTANTS,
+    "The paper's scale": _PAPERS_SCALE,
+    "The paper's played cards": _PAPERS_PLAYED_CARDS,
+    "The paper's hand": _PAPERS_HAND,
+    "The paper's opponents": _PAPERS_OPPONENTS,
+    "The paper's rounds": _PAPERS_ROUNDS,
 }
 PARAMETERS = {
     parameter.name: replace(parameter, group=group)

@@ -2,13 +2,18 @@
 
 import itertools
 import json
-import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS, Parameter
+
+_INTRODUCTION = """# Parameters
+
+`sushisweep params` prints this list, and the [glossary](glossary.md) explains its terms. The
+defaults are those of `basic`. Numbers range from 0 to 100 unless stated. A parameter has an effect
+only when its needs are met. "The paper" is [Sac, Atilla and Prajapati's](findings/paper.md)."""
 
 
 def needs_text(parameter: Parameter) -> str:
@@ -46,30 +51,44 @@ def as_text() -> str:
 
 
 def as_markdown() -> str:
-    from tabulate import tabulate
-
-    lines = ["# Parameters", "", "`sushisweep params` prints this list. Defaults are `basic`'s."]
+    sections = [_INTRODUCTION]
     for group, members in _groups():
-        rows = [
-            (
-                f"`{p.name}`",
-                f"`{json.dumps(p.default)}`",
-                p.valid,
-                p.meaning,
-                needs_text(p),
-                p.paper,
-            )
-            for p in members
-        ]
-        headings = "Parameter", "Default", "Valid", "Meaning", "Needs", "In the paper"
-        table = tabulate(rows, headings, "github", disable_numparse=True)
-        lines += [
-            "",
-            f"## {group}",
-            "",
-            re.sub("-{4,}", "---", re.sub(" +", " ", table)),
-        ]  # unpadded
+        sections.append(f"## {group}")
+        sections.append(_group_as_markdown(list(members)))
+    return "\n\n".join(sections)
+
+
+def _group_as_markdown(group: list[Parameter]) -> str:
+    """A table. What holds for all of the group is said once above it, and not in each row."""
+    needs = [needs_text(parameter).split("; ") for parameter in group]
+    shared_needs = [need for need in needs[0] if need and all(need in own for own in needs)]
+    columns = {
+        "Parameter": [f"`{parameter.name}`" for parameter in group],
+        "Default": [f"`{json.dumps(parameter.default)}`" for parameter in group],
+        "Valid": [_unusual_values(parameter) for parameter in group],
+        "Meaning": [parameter.meaning for parameter in group],
+        "Needs": ["; ".join(need for need in own if need not in shared_needs) for own in needs],
+        "In the paper": [parameter.paper for parameter in group],
+    }
+    notes = []
+    if shared_needs:
+        notes.append(f"All need {'; '.join(shared_needs)}.")
+    if len(set(columns["In the paper"])) == 1 and group[0].paper:
+        notes.append(f"In the paper: {group[0].paper}.")
+        del columns["In the paper"]
+    columns = {heading: cells for heading, cells in columns.items() if any(cells)}
+    lines = [" ".join(notes), ""] if notes else []
+    lines += [_row(columns), "|---" * len(columns) + "|"]
+    lines += map(_row, zip(*columns.values(), strict=True))
     return "\n".join(lines)
+
+
+def _unusual_values(parameter: Parameter) -> str:
+    return "" if parameter.valid in ("0 to 100", "true, false") else parameter.valid
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
 
 
 def _groups() -> Iterator[tuple[str, Iterator[Parameter]]]:

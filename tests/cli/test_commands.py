@@ -255,6 +255,8 @@ def test_a_closed_pipe_ends_quietly():
 def test_params_lists_every_parameter_in_each_form(cli):
     assert [row["name"] for row in cli("params --json").json] == list(PARAMETERS)
     assert re.findall(r"^\| `(\w+)`", cli("params --markdown").out, re.M) == list(PARAMETERS)
+    page = (ROOT / "docs" / "parameters.md").read_text(encoding="utf-8")
+    assert cli("params --markdown").out == page
     assert re.findall(r"^  (\w+) = ", cli("params").out, re.M) == list(PARAMETERS)
 
 

@@ -16,11 +16,17 @@ FILES = sorted((ROOT / "docs" / "examples" / "search").glob("*.py"))
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_a_recipe_is_on_the_page_and_plays_as_python_runs_it(file):
-    assert file.read_text(encoding="utf-8").rsplit("\n\n\n")[-1] in PAGE
+    assert f"(examples/search/{file.name})" in PAGE
     agent = recipe(file.stem).replace({"iterations": 30})
     for game, seat, first in positions():
         engine, twin = engine_and_twin(agent, game, seat, first)
         assert engine == twin, (game.players, game.turn, first)
+
+
+def test_the_code_on_the_page_comes_from_the_recipes():
+    shown = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    recipes = "".join(file.read_text(encoding="utf-8") for file in FILES)
+    assert shown and [code for code in shown if code not in recipes] == []
 
 
 @pytest.mark.parametrize("name", ["progressive_widening", "puct", "fpu", "use_mast", "thompson"])

@@ -1,4 +1,4 @@
-"""ε-greedy rollouts: the most promising card in hand, and any card with chance ε."""
+"""ε-greedy rollouts: a random card with probability ε, and otherwise the most promising."""
 
 PROMISE = {"squid": 3, "wasabi": 2.5, "salmon": 2.3, "tempura": 2.2, "sashimi": 2.1, "maki3": 2}
 

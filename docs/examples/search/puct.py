@@ -1,4 +1,4 @@
-"""PUCT, as in AlphaZero, with a card's promise as its prior. Set expansion = "select"."""
+"""PUCT, as in AlphaZero, with the values below as priors. Set expansion = "select"."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Thompson sampling: each child's value is drawn from what its visits allow."""
+"""Thompson sampling: a child's score is drawn around its mean, more closely as visits grow."""
 
 import math
 import random

@@ -1,4 +1,4 @@
-"""Progressive widening: visits open the cards, by promise. Set expansion = "best_first"."""
+"""Progressive widening: visits add children, best first. Set expansion = "best_first"."""
 
 PROMISE = {"squid": 3, "wasabi": 2.5, "salmon": 2, "tempura": 2, "sashimi": 2, "maki3": 2}
 
