@@ -145,7 +145,11 @@ def test_a_worker_that_is_replaced_while_it_compiles_is_not_waited_for(fresh, lo
 
 
 def test_another_version_of_dask_is_named(fresh, monkeypatch):
-    older = "import distributed.versions as v\nv._version_cached = lambda _: '2020.1.0'"
+    older = (
+        "import distributed.versions as v\n"
+        "real = v.get_package_info\n"
+        "v.get_package_info = lambda names: real(names) | {'distributed': '2020.1.0'}"
+    )
     fresh.worker("old", other_code(fresh.folder, older))
     ours = distributed.__version__
     with (
@@ -153,7 +157,11 @@ def test_another_version_of_dask_is_named(fresh, monkeypatch):
         Arena(Cluster(fresh.address)) as arena,
     ):
         arena.play([MATCHUP])
-    monkeypatch.setattr("distributed.versions._version_cached", lambda _: "2030.1.0")
+    real = distributed.versions.get_package_info
+    monkeypatch.setattr(
+        "distributed.versions.get_package_info",
+        lambda names: real(names) | {"distributed": "2030.1.0"},
+    )
     with pytest.raises(SushisweepError, match=f"scheduler .* has Dask {ours}.* has Dask 2030"):
         Cluster(fresh.address)
 
