@@ -16,7 +16,7 @@ import click
 
 from sushisweep.cli import commands as _registered  # noqa: F401
 from sushisweep.cli.group import commands
-from sushisweep.errors import InputError, SushisweepError
+from sushisweep.errors import InputError, SushisweepError, likely_name
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -70,7 +70,7 @@ def run_command(words: Sequence[str]) -> int:
         return done.exit_code
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "sushisweep"
-        return _fail(f"error: {error.format_message()} See `{where} --help`.", BAD_INPUT)
+        return _fail(f"error: {_usage_message(error)} See `{where} --help`.", BAD_INPUT)
     except KeyboardInterrupt:
         is_stored = words[0] in ("run", "ladder", "curve") or (
             words[0] == "tournament" and "--out" in words
@@ -85,6 +85,16 @@ def run_command(words: Sequence[str]) -> int:
         return PIPE_CLOSED if _is_closed_pipe(error) else _fail(f"error: {error}", FAILED)
     except MemoryError:
         return _fail("error: out of memory; use fewer --threads or iterations", FAILED)
+
+
+def _usage_message(error: click.UsageError) -> str:
+    """Click suggests any similar option or command. Keep a suggestion only if it is likely."""
+    similar = getattr(error, "possibilities", None)
+    if not similar:
+        return error.format_message()
+    typed = getattr(error, "option_name", None) or getattr(error, "command_name", "")
+    guess = likely_name(str(typed), similar)
+    return f"{error.message} Did you mean '{guess}'?" if guess else error.message
 
 
 def _fail(message: str, status: int) -> int:

@@ -9,13 +9,12 @@ from typing import Any
 
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS
 from sushisweep.errors import InputError
-from sushisweep.heuristics.file import ENTRIES, HeuristicFile, shipped_file
+from sushisweep.heuristics.file import HeuristicFile, shipped_file
 from sushisweep.heuristics.language.form import Expr
 from sushisweep.heuristics.language.kinds import Type
 from sushisweep.heuristics.language.mistakes import Mistakes
-from sushisweep.heuristics.language.module import Module, simplified
-from sushisweep.heuristics.language.operations import KINDS
-from sushisweep.heuristics.language.signatures import arguments_of
+from sushisweep.heuristics.language.module import Module, simplified, simplified_expression
+from sushisweep.heuristics.language.signatures import SEARCH_FUNCTIONS, argument_names
 from sushisweep.heuristics.language.typed import typed
 from sushisweep.heuristics.machine.facts import Facts, Table
 from sushisweep.heuristics.machine.operations import Unbounded
@@ -34,34 +33,29 @@ def simplified_with_entries(file: HeuristicFile) -> tuple[Module, dict[str, Expr
     module, entries = simplified(file.tree), {}
     file.mistakes.found |= module.mistakes.found
     for name in file.functions:
-        definition, leading = module.functions[name], ENTRIES[name]
+        definition, leading = module.functions[name], SEARCH_FUNCTIONS[name]
         arguments = [Expr("given", (), one, type=Type(_GIVEN[one])) for one in leading]
-        for argument in (one.arg for one in arguments_of(definition.written)[len(leading) :]):
-            own = [
-                Expr("keyword", (), key, type=Type(KINDS[type(one.default)]))
-                for key, one in file.keywords.items()
-                if one.argument == argument
-            ]
-            if own:
-                arguments.append(
-                    own[0] if own[0].detail == argument else Expr("list", tuple(own), "tuple")
-                )
-            else:
-                arguments.append(definition.defaults.get(argument) or Expr("unknown"))
+        for argument in argument_names(definition.written)[len(leading) :]:
+            default = definition.defaults.get(argument)
+            arguments.append(default or simplified_expression(file.reference_to(argument)))
         if len(arguments) == len(definition.function.parameters):
             entries[name] = Expr("call", tuple(arguments), definition.function)
     return module, entries
 
 
-def constant_value(tree: ast.Module, written: ast.expr) -> object:
-    """Of a keyword's default. None if the file has mistakes, which are reported in their turn."""
+def constant_value(above: list[ast.stmt], written: ast.expr) -> object:
+    """Of a default. None if it cannot be computed; compiling the file then says why."""
     last = ast.copy_location(ast.Assign([ast.Name("#", ast.Store())], written), written)
-    module, mistakes = simplified(ast.Module([*tree.body, last], [])), Mistakes()
+    module, mistakes = simplified(ast.Module([*above, last], [])), Mistakes()
     program = typed(module, {}, mistakes)
-    if mistakes.found or not program.constants or not (target := program.constants[-1].target):
+    target = program.constants[-1].target if program.constants else None
+    if mistakes.found or not target or target.detail != ".#":
         return None
     unroller = Unroller(program, Facts(_USUAL), {}, Work())
-    return unroller.plain(unroller.load()[target.detail][1], target.type)
+    try:
+        return unroller.plain(unroller.load()[target.detail][1], target.type)
+    except (InputError, RecursionError):
+        return None
 
 
 def with_loops_pinned(recipe: Recipe, values: Mapping[Any, Any]) -> tuple[Recipe, Routine]:
@@ -74,7 +68,7 @@ def with_loops_pinned(recipe: Recipe, values: Mapping[Any, Any]) -> tuple[Recipe
             places = [
                 place
                 for place in error.keywords
-                if place[0] == "keywords" and keywords[place[1]].is_written_whole
+                if place[0] == "keywords" and keywords[place[1]].is_written_as_int
             ]
             if not places:
                 raise

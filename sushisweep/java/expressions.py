@@ -218,7 +218,8 @@ class Expressions:
 
     def get_(self, expr: Expr, type: str, owner: Code, key: Code, default: Code) -> Code:
         if (kind := expr.args[0].type).kind in BY_NAME:
-            is_there = owner.dot(f"names().contains({key.text})", "boolean")
+            has = "names().contains" if kind.kind == "cardvalues" else "has"
+            is_there = owner.dot(f"{has}({key.text})", "boolean")
             found = self.index_(expr, "double" if kind.kind == "cardvalues" else "int", owner, key)
             return self.choose_(expr, type, is_there, found, default)
         found = owner.dot(

@@ -1,6 +1,7 @@
 """A heuristic file run by Python itself, on a NaiveGame."""
 
 import builtins
+import collections.abc
 import copy
 import functools
 import inspect
@@ -20,8 +21,31 @@ class Named(dict):
     __getattr__ = dict.__getitem__
 
 
+class Counts(Named):
+    """A hand or a table."""
+
+    def __missing__(self, name):
+        if name not in ("dumpling", "pudding"):
+            raise KeyError(name)
+        return self[f"{name}s"]
+
+    def get(self, name, default=None):
+        return self[name] if name in (*self, "dumpling", "pudding") else default
+
+    def __contains__(self, name):
+        return self.get(name, 0) > 0
+
+    def keys(self):
+        return Keys(self)
+
+
+class Keys(collections.abc.KeysView):
+    def __reversed__(self):
+        return reversed(list(self))
+
+
 def by_card(cards):
-    return Named({card: cards.count(card) for card in DECK})
+    return Counts({card: cards.count(card) for card in DECK})
 
 
 class Game:
@@ -39,7 +63,7 @@ class Game:
         self.seats = [Seat(self, seat) for seat in range(game.players)]
         known = [card for seat in self.seats if seat.hand_known for card in game.hands[seat.index]]
         seen = getattr(game, "seen", game.shown + known)
-        self.unseen = Named({card: DECKS[game.rules][card] - seen.count(card) for card in DECK})
+        self.unseen = Counts({card: DECKS[game.rules][card] - seen.count(card) for card in DECK})
 
 
 class Seat:
@@ -76,7 +100,7 @@ class Seat:
                 "puddings",
             ),
         )
-        return Named(
+        return Counts(
             {name: summary[name] for name in order}
             | {card: game.tables[self.index].count(card) for card in KINDS_ON_TABLE}
         )
@@ -89,7 +113,7 @@ class Seat:
 
     @property
     def amaf_visits(self):
-        return Named(
+        return Counts(
             {card: int(self.view.amaf.get((self.index, card), (0, 0))[0]) for card in DECK}
         )
 

@@ -53,6 +53,7 @@ _FORMS = {
         "clamp(math.ceil({R}))", "game.dumpling_points[{S}.table.dumplings]", "SQUARES[{W} % 5]",
         "sum({{{N}.score: {N}.table.maki for {N} in game.seats}}.values())", "nearby({W})",
         "(({W} * 100_000 * 100_000 + {W}) % 7)", "sum({S}.points.values())",
+        "{S}.table[{C}]", "{S}.table.get({C}, 9)",
     ],
     "R": [
         "({W} * weight)", "({R} + {R})", "({R} / (1.5 + abs({R})))", "math.sqrt(abs({W}) + 0.5)",
@@ -70,7 +71,7 @@ _FORMS = {
         "({T} or {T})", "({S} == me)", "({W} in (1, 2, 5))", "bool({W})", "({S} not in me.rivals)",
         "any({N}.table.wasabi for {N} in {S}.rivals)", "all([{T}, {T}])", "({W} != {W})",
         "({R} >= {R})", "({C} == {C})", "({C} < {C})", "({C} in WORTH)", "(not {L})",
-        "({W} in {L})",
+        "({W} in {L})", "({C} in {S}.hand)", "({C} not in {S}.table.keys())",
         "(style == 'bold')", "({R} == {W})", "({C} in seen)", "bool({C} if {T} else '')",
     ],
     "S": [
@@ -101,7 +102,8 @@ class _Writer:
         self.leaves = {
             "W": ["2", "0", "a", "b", "count", "game.round", "game.turn", "game.players"],
             "R": ["0.3", "weight", "c"], "T": ["game.over", "flag"], "S": ["me"],
-            "X": ["c"], "C": ["'squid'", "'tempura'", "'wasabi'", "best"], "L": ["list(xs)"],
+            "X": ["c"],
+            "C": ["'squid'", "'tempura'", "'dumpling'", "'wasabi'", "best"], "L": ["list(xs)"],
             "M": ["[0.5]"],
         }  # fmt: skip
 

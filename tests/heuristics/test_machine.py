@@ -76,7 +76,10 @@ def routines_of(agent):
         routines.recipe_of(agent.description, use, Table(3, "official"))
         for use in agent.description.routines
     ]
-    return [with_loops_pinned(recipe, routines.keywords_of(agent, recipe))[1] for recipe in recipes]
+    return [
+        with_loops_pinned(recipe, routines.keywords_of(agent.description, recipe.purpose))[1]
+        for recipe in recipes
+    ]
 
 
 def outside_calls(assembly):

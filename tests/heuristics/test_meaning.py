@@ -9,6 +9,7 @@ from engine_bridge import engine_values, examples, games_at_many_turns, player_c
 from hypothesis import given
 from hypothesis import strategies as st
 from in_cpython import line_of, python_value
+from mutated_programs import mutated_program
 from naive_game import NaiveGame
 from random_programs import random_program
 
@@ -46,6 +47,18 @@ def test_a_program_gives_pythons_own_value(seed, players, is_exact):
 @given(seeds, player_counts)
 def test_a_program_stops_at_the_line_where_python_raises(seed, players):
     compare_with_python(seed, players, True, is_risky=True)
+
+
+@examples(60)
+@given(seeds)
+def test_a_mutated_program_gives_pythons_value_or_is_refused(seed):
+    source, games = mutated_program(seed), games_at_many_turns("official", 3, 1)[:3]
+    try:
+        agent = Agent({"heuristic_source": source})
+        values = engine_values(agent, games, 0)
+    except InputError:
+        return
+    assert values == [float(python_value(source, agent, game, 0)) for game in games], source
 
 
 @pytest.mark.parametrize(

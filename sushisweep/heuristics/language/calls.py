@@ -7,7 +7,9 @@ from collections.abc import Callable
 
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.form import Expr, constant, variable
+from sushisweep.heuristics.language.kinds import FIELDS
 from sushisweep.heuristics.language.loops import METHODS, Loops
+from sushisweep.heuristics.language.mistakes import not_among
 from sushisweep.heuristics.language.signatures import arguments_of
 from sushisweep.heuristics.language.writer import Definition
 
@@ -34,6 +36,8 @@ class Calls(Loops):
 
     def called(self, node: ast.Call) -> Expr:
         named = {one.arg or "**": one.value for one in node.keywords}
+        if len(named) < len(node.keywords):
+            raise InputError("this call names an argument twice; remove one")
         if isinstance(node.func, ast.Name) and isinstance(
             known := self.names.get(node.func.id), Definition
         ):
@@ -44,8 +48,7 @@ class Calls(Loops):
         elif name not in BUILT_INS and not self._is_in_module(name):
             return self._not_callable(node)
         if name in ("range", "keys", "values", "items", "enumerate", "zip"):
-            kind = "generator" if name in ("enumerate", "zip") else "tuple"
-            return Expr("copy", (self.listed(node),), kind)
+            return self._view(name, node)
         short = name.rpartition(".")[2]
         if name in _PLAIN:
             if named or len(given) != _PLAIN[name]:
@@ -58,12 +61,31 @@ class Calls(Loops):
             raise InputError(f"{short}() does not take these arguments: {error}") from None
         return function(*given, **named)
 
+    def _view(self, name: str, node: ast.Call) -> Expr:
+        items = self.listed(node, lazily=True)
+        if name in ("enumerate", "zip"):
+            return Expr("copy", (items,), "generator")
+        loop = self.statements[-1]
+        if loop.value.op != "keys":
+            return Expr("copy", (items,), "tuple")
+        return Expr("view", (items, *loop.value.args))
+
     def _is_in_module(self, name: str) -> bool:
         module, _, member = name.partition(".")
         return MODULES.get(module, {}).get(member, 0) is None
 
     def _not_callable(self, node: ast.Call) -> Expr:
         self.values(node.args)
+        match node.func:
+            case ast.Attribute(attr="startswith"):
+                raise InputError(
+                    'the language lacks `startswith`; write `card in ("maki1", "maki2", "maki3")`'
+                )
+            case ast.Attribute(attr=name) if not self.built_in_name(node) and not any(
+                name in fields for fields in FIELDS.values()
+            ):
+                self.value(node.func.value)
+                raise InputError(not_among("the language has no method", name, METHODS))
         if self.value(node.func).op == "unknown":  # which has been reported
             return Expr("unknown")
         raise InputError(f"`{ast.unparse(node.func)[:60]}` is not a function; remove the brackets")
@@ -109,7 +131,8 @@ class Calls(Loops):
             raise InputError(f"{name}() does not take these arguments")
         if len(given) > 1 and not key:
             return Expr(name, tuple(self.values(given)))
-        items = self.listed(given[0] if len(given) == 1 else ast.Tuple([*given]), bool(key))
+        source = given[0] if len(given) == 1 else ast.Tuple([*given])
+        items = self.listed(source, bool(key), lazily=bool(key))
         items = self.held(items, "items") if key or default else items
         function = {"max": "largest", "min": "smallest"}[name]
         otherwise = default and self.held(self.value(default), "fallback")
@@ -210,7 +233,7 @@ class Calls(Loops):
         return self.as_set(self.listed(items, in_order=False))
 
     def reversed_(self, items: Node, /) -> Expr:
-        return Expr("copy", (self.call("backwards", self.listed(items)),), "generator")
+        return self.call("in_reverse", self.listed(items, lazily=True))
 
     def getattr_(self, owner: Node, name: Node, /) -> Expr:
         return Expr("index", tuple(self.values((owner, name))), "getattr")
@@ -231,7 +254,12 @@ class Calls(Loops):
         return self.call(name, Expr("sequence", (items,), name), wanted)
 
     def extend_(self, owner: Node, more: Node, /) -> Expr:
-        return self.call("extend", self.held(self.value(owner), "items"), self.listed(more))
+        items = self.held(self.value(owner), "items")
+        if not isinstance(more, ast.GeneratorExp):
+            return Expr("extend", (items, self.value(more)))
+        # Each item is appended before the next is computed, which may depend on it.
+        self.consume(more, lambda item: self.write("do", Expr("append", (items, item))))
+        return constant(None)
 
     def print_(self, *given: Node, sep: Node | None = None) -> Expr:
         between, parts = sep or ast.Constant(" "), []

@@ -1,29 +1,29 @@
 """Python's expressions in the simple form. What is outside the language is noted, with its fix."""
 
 import ast
+import builtins
+import math
+import random
 import sys
 
-from sushisweep import types
-from sushisweep.errors import InputError
-from sushisweep.heuristics.language.calls import MODULES, Calls
+from sushisweep.errors import InputError, likely_name
+from sushisweep.heuristics.language.calls import BUILT_INS, MODULES, Calls
 from sushisweep.heuristics.language.form import Expr, constant, variable
+from sushisweep.heuristics.language.keywords import KeywordReference
+from sushisweep.heuristics.language.kinds import Type
 from sushisweep.heuristics.language.loops import METHODS
 from sushisweep.heuristics.language.mistakes import not_among
 from sushisweep.heuristics.language.writer import Definition
 
-_OBJECTS = (
-    types.Game, types.Seat, types.Table, types.Hand, types.Points, types.CardValues, types.Child,
-    types.Node,
-)  # fmt: skip
-FIELDS = {kind.__name__.lower(): kind.__annotations__ for kind in _OBJECTS}
 OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
     ast.Pow: "**", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==",
-    ast.NotEq: "!=", ast.Is: "==", ast.IsNot: "!=",
+    ast.NotEq: "!=", ast.Is: "is", ast.IsNot: "is not",
 }  # fmt: skip
 _INSTEAD: dict[type[ast.AST], str] = {
     ast.While: "`while`; write `for _ in range(10):`, with a `break`",
     ast.FunctionDef: "a function inside an `if` or a loop; move it out",
+    ast.AsyncFunctionDef: "`async`; remove the word",
     ast.ClassDef: "a class; write plain functions",
     ast.Try: "`try`; test for the case with `if`",
     ast.Global: "`global`; pass the value as an argument",
@@ -40,12 +40,28 @@ _INSTEAD: dict[type[ast.AST], str] = {
     ast.BitXor: "`^`; write `**` for a power",
     ast.Invert: "`~`; write `not`",
 }
+_FIXES_FOR_NAMES = {
+    "math": "add `import math` at the top",
+    "random": "add `import random` at the top",
+    "map": "write a comprehension",
+    "filter": "write a comprehension with `if`",
+}
+_KEYWORD_KINDS = {"bool": "truth", "int": "whole", "float": "real", "str": "text"}
 _FAR_END = 1_000_000  # of a slice
 
 
 def lacking(node: ast.AST) -> InputError:
     instead = _INSTEAD.get(type(node), f"`{type(node).__name__}`; use arithmetic, `if` and `for`")
     return InputError(f"the language lacks {instead}")
+
+
+def missing_member(module: str, name: str) -> InputError:
+    """A name that Python's own module has is no typing error."""
+    members = MODULES[module]
+    if hasattr({"math": math, "random": random}[module], name):
+        listed = ", ".join(sorted(members))
+        return InputError(f"the language lacks `{module}.{name}`; use one of: {listed}")
+    return InputError(not_among(f"{module} has no", name, members))
 
 
 class Expressions(Calls):
@@ -78,6 +94,8 @@ class Expressions(Calls):
         match node:
             case ast.Constant():
                 return _constant(node.value)
+            case KeywordReference():
+                return Expr("keyword", (), node.name, type=Type(_KEYWORD_KINDS[node.type_name]))
             case ast.Name():
                 return self._name(node.id)
             case ast.Attribute():
@@ -124,9 +142,7 @@ class Expressions(Calls):
     def _name(self, name: str) -> Expr:
         known = self.names.get(name)
         if known is None:
-            raise InputError(
-                not_among("unknown name", name, (n for n in self.names if "#" not in n))
-            )
+            raise self._unknown_name(name)
         if isinstance(known, Definition) or known.startswith("@"):
             module, _, member = str(known)[1:].partition(".")
             if number := MODULES.get(module, {}).get(member):
@@ -134,19 +150,28 @@ class Expressions(Calls):
             raise InputError(f"`{name}` is not a value; call it, as in `{name}(...)`")
         return variable(known)
 
+    def _unknown_name(self, name: str) -> InputError:
+        if name in _FIXES_FOR_NAMES:
+            return InputError(f"unknown name `{name}`; {_FIXES_FOR_NAMES[name]}")
+        if hasattr(builtins, name):
+            return InputError(f"the language lacks `{name}`; use one of: {', '.join(BUILT_INS)}")
+        for module, members in MODULES.items():
+            if name in members and len(name) > 1:
+                return InputError(f"unknown name `{name}`; add `from {module} import {name}`")
+        guess = likely_name(name, (known for known in self.names if "#" not in known))
+        fix = f"did you mean `{guess}`?" if guess else "assign it first, or make it an argument"
+        return InputError(f"unknown name `{name}`; {fix}")
+
     def _attribute(self, node: ast.Attribute) -> Expr:
         name = node.attr
         module = str(self.names.get(node.value.id) if isinstance(node.value, ast.Name) else "")
         if members := module.startswith("@") and MODULES.get(module[1:]):
             if name not in members:
-                raise InputError(not_among(f"{module[1:]} has no", name, members))
+                raise missing_member(module[1:], name)
             if members[name]:
                 return constant(members[name])
         elif name not in METHODS:
-            owner, known = self.value(node.value), {*METHODS}.union(*FIELDS.values())
-            if name not in known:
-                raise InputError(not_among("unknown attribute", name, known))
-            return Expr("field", (owner,), name)
+            return Expr("field", (self.value(node.value),), name)
         raise InputError(f"`{name}` is not a value; call it, as in `{name}(...)`")
 
     def _slice(self, owner: ast.expr, ends: ast.Slice) -> Expr:
@@ -186,9 +211,15 @@ class Expressions(Calls):
         if isinstance(op, ast.In | ast.NotIn) and not later:
             left = self.value(node.left)
             left = self.held(left) if self.has_effects else left
-            is_lazy = isinstance(second, ast.GeneratorExp | ast.Call)
-            items = self.listed(second, False) if is_lazy else self.value(second)
-            holds = Expr("has", (items, left))
+            match second:
+                case ast.Call(ast.Attribute(owner, "keys"), [], []):
+                    holds = Expr("has", (self.value(owner), left), "keys")
+                case ast.Call(ast.Attribute(attr="values" | "items")) | ast.GeneratorExp():
+                    holds = Expr("has", (self.listed(second, False, lazily=True), left))
+                case ast.Call() if self.built_in_name(second) in ("range", "enumerate", "zip"):
+                    holds = Expr("has", (self.listed(second, False), left))
+                case _:
+                    holds = Expr("has", (self.value(second), left))
             return holds if isinstance(op, ast.In) else Expr("not", (holds,))
         if type(op) not in OPERATORS:
             raise InputError("`in` does not chain with other comparisons; join them with `and`")

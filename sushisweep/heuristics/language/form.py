@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sushisweep.heuristics.language.kinds import Type
 
@@ -30,6 +30,17 @@ class Expr:
             yield from part.walk()
 
 
+class View(NamedTuple):
+    """Python computes the items of a view or generator as they are read. The IR does so at once.
+
+    The two agree if nothing that the items depend on changes in between. This tells the symbolic
+    executor what to watch. Other back ends can ignore it.
+    """
+
+    items: Expr  # the variable whose list receives them
+    late_bound: tuple[str, ...]  # the variables that Python would read with each item
+
+
 @dataclass(eq=False, slots=True)
 class Statement:
     op: str  # assign, do, if, for, return, break, continue, raise or print
@@ -38,6 +49,8 @@ class Statement:
     target: Expr | None = None
     body: list["Statement"] = field(default_factory=list)
     otherwise: list["Statement"] = field(default_factory=list)
+    view: "View | None" = None  # of a `for` that computes the items of a view or generator
+    zipped: tuple[Expr, ...] = ()  # of a `for` that stands for zip(): the variables with its lists
 
     def walk(self) -> Iterator["Statement"]:
         yield self

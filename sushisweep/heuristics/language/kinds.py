@@ -4,16 +4,26 @@ Numbers widen as they flow. Containers that meet become one type, so that a list
 share never needs converting.
 """
 
+from sushisweep import types
 from sushisweep.errors import InputError
 
+_OBJECTS = (
+    types.Game, types.Seat, types.Table, types.Hand, types.Points, types.CardValues, types.Child,
+    types.Node,
+)  # fmt: skip
+FIELDS = {kind.__name__.lower(): kind.__annotations__ for kind in _OBJECTS}
+TABLE_ALIASES = {"dumpling": "dumplings", "pudding": "puddings"}  # so that `table[card]` works
+CARD_COUNTS = ("table", "hand", "counts")
 NUMBERS = ("truth", "whole", "real")  # each holds the one before
-SEQUENCES = ("list", "tuple", "set", "generator", "sequence")  # the last may be a list or a tuple
+# A "sequence" may be a list or a tuple. A "card_view" is a hand's or table's keys, values or items.
+SEQUENCES = ("list", "tuple", "set", "generator", "sequence", "card_view")
 COUNTS = ("table", "hand", "points", "counts")  # whole numbers by name; the last may be any of them
 BY_NAME = (*COUNTS, "cardvalues")
 _WORDS = {
     "truth": "number", "whole": "number", "real": "number", "dict": "dictionary",
     "sequence": "list", "counts": "hand or table", "cardvalues": "table of values by card",
     "points": "table of points", "nothing": "call that returns nothing",
+    "card_view": "view of a hand or table",
 }  # fmt: skip
 
 
@@ -55,10 +65,11 @@ class Type:
     def is_container(self) -> bool:
         return self.kind in SEQUENCES or self.kind == "dict"
 
-    @property
-    def depth(self) -> int:
-        inner = [*self.root._parts.values(), *(self.slots or {}).values()]
-        return 1 + max((one.depth for one in inner), default=0)
+    def depth(self, known: dict["Type", int]) -> int:
+        if self.root not in known:
+            inner = [*self.root._parts.values(), *(self.slots or {}).values()]
+            known[self.root] = 1 + max((one.depth(known) for one in inner), default=0)
+        return known[self.root]
 
     def __str__(self) -> str:
         return _WORDS.get(self.kind, self.kind)
@@ -72,7 +83,7 @@ def common_kind(one: Type, other: Type) -> str:
         return max(kinds, key=NUMBERS.index)
     if kinds <= {*COUNTS}:
         return "counts"
-    if kinds <= {"list", "tuple", "sequence"}:
+    if kinds <= {"list", "tuple", "sequence", "card_view"}:
         return "sequence"
     raise InputError(f"this is a {one} in one case and a {other} in another; make them alike")
 
@@ -81,6 +92,7 @@ class Inference:
     def __init__(self) -> None:
         self.has_changed = False
         self.types: dict[object, Type] = {}
+        self.text_flows: list[tuple[Type, Type]] = []
 
     def at(self, site: object, kind: str = "unknown", slots: list[object] | None = None) -> Type:
         """The type that belongs to one place in the file, in every pass."""
@@ -94,6 +106,8 @@ class Inference:
             self.unite(target, source)
         else:
             self._widen(target.root, common_kind(target, source))
+        if source.kind == "text":
+            self.text_flows.append((source, target))
         return target
 
     def unite(self, one: Type, other: Type) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.form import Expr, constant, variable
-from sushisweep.heuristics.language.writer import Writer, assigned_names
+from sushisweep.heuristics.language.form import Expr, View, constant, variable
+from sushisweep.heuristics.language.writer import Definition, Writer, assigned_names
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 CHANGING = ("append", "extend", "sort")
@@ -46,7 +46,7 @@ class Loops(Writer):
                 yield loops.enter_context(opened)
                 return
             is_comprehension = isinstance(items, ast.GeneratorExp)
-            source = self.listed(items) if is_comprehension else self.value(items)
+            source = self.listed(items, lazily=True) if is_comprehension else self.value(items)
             item = self.temporary(name)
             with self.inside("for", Expr("items", (source,), in_order), item):
                 yield item
@@ -76,14 +76,16 @@ class Loops(Writer):
     def _each_of_zip(
         self, _: str, first: ast.expr, /, *rest: ast.expr, strict: ast.expr | None = None
     ) -> Iterator[Expr]:
-        lists = [self.held(self.listed(one), "items") for one in (first, *rest)]
+        lists = [self.held(self.listed(one, lazily=True), "items") for one in (first, *rest)]
         lengths, place = tuple(Expr("len", (one,)) for one in lists), self.temporary("place")
         shortest = Expr("min", lengths)
         if strict:
             differ = Expr("<", (shortest, Expr("max", lengths)))
             with self.inside("if", Expr("and", (self.test(strict), differ))):
                 self.write("raise", constant("the lists of a strict zip() differ in length"))
-        with self.inside("for", Expr("range", (constant(0), self.held(shortest, "end")), 1), place):
+        places = Expr("range", (constant(0), self.held(shortest, "end")), 1)
+        with self.inside("for", places, place) as loop:
+            loop.zipped = tuple(lists)
             yield Expr("list", tuple(Expr("index", (one, place)) for one in lists), "tuple")
 
     @contextmanager
@@ -107,7 +109,7 @@ class Loops(Writer):
                 one.op == "variable" and one.detail in map(self.names.get, names)
                 for one in item.walk()
             )
-            if is_safe or not keys:
+            if is_safe or (not keys and len({*names}) == len(names)):
                 for part, value in zip(target.elts, item.args, strict=True):
                     self.bind(part, value)
                 return
@@ -125,6 +127,8 @@ class Loops(Writer):
     ) -> None:
         """Writes its loops around the body. They all end once `until` holds."""
         first, *later = node.generators
+        if any(clause.is_async for clause in node.generators):
+            raise InputError("the language lacks `async`; remove the word")
         with ExitStack() as loops:
             item = loops.enter_context(self.each(first.iter))
             loops.enter_context(self.scope(assigned_names(one.target for one in node.generators)))
@@ -151,13 +155,29 @@ class Loops(Writer):
             with self.each(items, in_order=in_order) as item:
                 use(item)
 
-    def listed(self, items: ast.expr, in_order: bool = True) -> Expr:
+    def listed(self, items: ast.expr, in_order: bool = True, lazily: bool = False) -> Expr:
         """As something that can be indexed, and read twice. It may be the list itself."""
         if isinstance(items, ast.GeneratorExp | ast.ListComp) or self.built_in_name(items) in _LAZY:
             result = self.temporary("items", Expr("list", (), "list"))
             self.consume(items, lambda item: self.write("do", Expr("append", (result, item))))
+            if lazily and not isinstance(items, ast.ListComp) and self.statements[-1:]:
+                self.statements[-1].view = View(result, self._late_bound(items))
             return result
         return Expr("listed", (self.value(items),), in_order)
+
+    def _late_bound(self, items: ast.expr) -> tuple[str, ...]:
+        """A generator expression evaluates only its first iterable at once."""
+        if not isinstance(items, ast.GeneratorExp):
+            return ()
+        first, *later = items.generators
+        own = assigned_names(clause.target for clause in items.generators)
+        variables: list[str] = []
+        for part in (items.elt, *first.ifs, *later):
+            for node in ast.walk(part):
+                if isinstance(node, ast.Name) and node.id not in own:
+                    known = self.names.get(node.id, "")
+                    variables += known.captured if isinstance(known, Definition) else [known]
+        return tuple(variables)
 
     def comprehension(self, node: Comprehension) -> Expr:
         if isinstance(node, ast.DictComp):
@@ -167,10 +187,10 @@ class Loops(Writer):
                 node, lambda: self.write("do", Expr("store", (table, *self.values(pair))))
             )
             return table
+        if isinstance(node, ast.GeneratorExp):
+            return Expr("copy", (self.listed(node, lazily=True),), "generator")
         items = self.listed(ast.ListComp(node.elt, node.generators))
-        if isinstance(node, ast.SetComp):
-            return self.as_set(items)
-        return items if isinstance(node, ast.ListComp) else Expr("copy", (items,), "generator")
+        return self.as_set(items) if isinstance(node, ast.SetComp) else items
 
     def as_set(self, items: Expr) -> Expr:
         return Expr("copy", (self.call("distinct", items),), "set")

@@ -1,19 +1,11 @@
 """What is wrong with a file, by line."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sushisweep.errors import InputError
+from sushisweep.errors import InputError, likely_name
 
 _MOST_LISTED = 30
-_INSTEAD = {
-    "math": "add `import math` at the top",
-    "random": "add `import random` at the top",
-    "startswith": 'write `card in ("maki1", "maki2", "maki3")`',
-    "map": "write a comprehension",
-    "filter": "write a comprehension with `if`",
-}
 
 
 class PastLimit(InputError):
@@ -46,7 +38,7 @@ class Mistakes:
 
 
 def not_among(what: str, name: str, known: Iterable[str]) -> str:
-    known = sorted(known)
-    nearest = difflib.get_close_matches(name, known, n=1)
-    fix = f"did you mean `{nearest[0]}`?" if nearest else f"use one of: {', '.join(known)}"
-    return f"{what} `{name}`; {_INSTEAD.get(name, fix)}"
+    known = sorted(set(known))
+    guess = likely_name(name, known)
+    fix = f"did you mean `{guess}`?" if guess else f"use one of: {', '.join(known)}"
+    return f"{what} `{name}`; {fix}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language import prelude
 from sushisweep.heuristics.language.calls import BUILT_INS, MODULES
-from sushisweep.heuristics.language.expressions import Expressions, lacking
+from sushisweep.heuristics.language.expressions import Expressions, lacking, missing_member
 from sushisweep.heuristics.language.form import (
     Expr,
     Function,
@@ -17,8 +17,9 @@ from sushisweep.heuristics.language.form import (
     variable,
 )
 from sushisweep.heuristics.language.loops import CHANGING
-from sushisweep.heuristics.language.mistakes import Mistakes, not_among
-from sushisweep.heuristics.language.signatures import arguments_of, defaults_of
+from sushisweep.heuristics.language.mistakes import Mistakes
+from sushisweep.heuristics.language.references import is_skipped_on_import
+from sushisweep.heuristics.language.signatures import argument_names, arguments_of, defaults_of
 from sushisweep.heuristics.language.writer import (
     Definition,
     Meaning,
@@ -41,28 +42,67 @@ def simplified(tree: ast.Module, is_prelude: bool = False) -> Module:
     return _Simplifier(names, not is_prelude and _has_effects(tree), not is_prelude).module(tree)
 
 
+def simplified_expression(node: ast.expr) -> Expr:
+    return _Simplifier({}, False, True).value(node)
+
+
 @functools.cache
 def prelude_functions() -> dict[str, Definition]:
     return simplified(ast.parse(prelude.SOURCE), is_prelude=True).functions
 
 
-def _changes_container(node: ast.AST) -> bool:
-    if isinstance(node, ast.Subscript):
-        return isinstance(node.ctx, ast.Store)
-    return isinstance(node, ast.Attribute) and node.attr in CHANGING
-
-
 def _has_effects(tree: ast.Module) -> bool:
-    """Whether working out an expression can change anything."""
+    """Whether evaluating an expression can draw a random number or change a container."""
+    called = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom) and "random" in ast.unparse(node):
             return True
-        if isinstance(node, ast.FunctionDef):
-            own = {*assigned_names(node.body)} - {one.arg for one in arguments_of(node.args)}
-            for part in ast.walk(node):
-                if _changes_container(part) and getattr(part.value, "id", "") not in own:  # type: ignore[attr-defined]
-                    return True
+        if isinstance(node, ast.Lambda) and _may_change_shared_container(node):
+            return True
+        is_helper = isinstance(node, ast.FunctionDef) and node.name in called
+        if is_helper and isinstance(node, ast.FunctionDef) and _may_change_shared_container(node):
+            return True
     return False
+
+
+def _may_change_shared_container(function: ast.FunctionDef | ast.Lambda) -> bool:
+    """One that its caller can see: any but those that the function has made itself."""
+    fresh_targets: set[ast.expr] = set()
+    changed: list[ast.expr] = []
+    for node in ast.walk(function):
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs = zip(targets, values, strict=False)
+                fresh_targets.update(target for target, value in pairs if _is_fresh(value))
+            case ast.Assign(targets, value) if _is_fresh(value):
+                fresh_targets.update(targets)
+            case ast.AugAssign(ast.Name() as target, operator):
+                fresh_targets.add(target)
+                if isinstance(operator, ast.Add):  # which extends a list
+                    changed.append(target)
+            case ast.Subscript(owner, _, ast.Store()):
+                changed.append(owner)
+            case ast.Attribute(owner, method) if method in CHANGING:
+                changed.append(owner)
+    own = set(assigned_names(ast.iter_child_nodes(function))) - set(argument_names(function.args))
+    for node in ast.walk(function):
+        if (
+            isinstance(node, ast.Name)
+            and isinstance(node.ctx, ast.Store)
+            and node not in fresh_targets
+        ):
+            own.discard(node.id)
+    return any(not isinstance(owner, ast.Name) or owner.id not in own for owner in changed)
+
+
+def _is_fresh(value: ast.expr) -> bool:
+    """Whether it cannot be a container that something else refers to, and that can change."""
+    match value:
+        case ast.IfExp():
+            return _is_fresh(value.body) and _is_fresh(value.orelse)
+        case ast.Call(func=ast.Name("list" | "sorted" | "sum" | "len")):
+            return True
+    return not isinstance(value, ast.Name | ast.Subscript | ast.Call | ast.BoolOp)
 
 
 class _Simplifier(Expressions):
@@ -97,7 +137,7 @@ class _Simplifier(Expressions):
             case ast.ImportFrom(module=str(module), names=names) if module in MODULES:
                 for one in names:
                     if one.name not in MODULES[module]:
-                        raise InputError(not_among(f"{module} has no", one.name, MODULES[module]))
+                        raise missing_member(module, one.name)
                     self.names[one.asname or one.name] = f"@{module}.{one.name}"
             case ast.ImportFrom(module=name) if name in _FOR_EDITORS:
                 pass
@@ -105,19 +145,28 @@ class _Simplifier(Expressions):
                 raise InputError(
                     "only `math` and `random` can be imported, and `sushisweep.types` for editors"
                 )
-            case ast.If(test=ast.Compare(left=ast.Name("__name__")) | ast.Name("TYPE_CHECKING")):
-                pass  # it would not run on import either
+            case ast.If() if is_skipped_on_import(node):
+                self._block(node.orelse)
             case _:
                 self._block([node], may_define=True)
 
     def _define(self, definition: Definition, node: ast.FunctionDef) -> None:
         function, outer = definition.function, (self._function, self._loops)
-        if node.decorator_list or node.args.vararg or node.args.kwarg:
-            raise InputError("decorators, *args and **kwargs do not work; name each argument")
         names = [one.arg for one in arguments_of(node.args)]
+        for decorator in node.decorator_list:
+            self.mistakes.add(decorator.lineno, "the language lacks decorators; remove this line")
+        if len(set(names)) < len(names):
+            self.mistakes.add(self.line, "two arguments have the same name; rename one")
+        if gathering := [one.arg for one in (node.args.vararg, node.args.kwarg) if one]:
+            self.mistakes.add(
+                self.line, "the language lacks *args and **kwargs; name each argument"
+            )
         around = {known for known in self.names.values() if isinstance(known, str)}
         self._function, self._loops = node, 0
-        with self.scope([*names, *assigned_names(node.body)]), self.apart() as function.body:
+        with (
+            self.scope([*names, *gathering, *assigned_names(node.body)]),
+            self.apart() as function.body,
+        ):
             function.parameters = [variable(str(self.names[name])) for name in names]
             self._block(node.body, may_define=True)
         self._function, self._loops = outer
@@ -184,11 +233,13 @@ class _Simplifier(Expressions):
                 pass
             case ast.Expr():
                 done = self.value(node.value)
-                self.write("print" if done.op == "print" else "do", done)
+                if done.op != "constant" or done.detail is not None:
+                    self.write("print" if done.op == "print" else "do", done)
             case _:
                 with self.inside("if", Expr("unknown")):  # for the mistakes inside it
                     self._loops += 1
-                    self._block([] if isinstance(node, ast.ClassDef) else getattr(node, "body", []))
+                    is_scope = isinstance(node, ast.ClassDef | ast.AsyncFunctionDef)
+                    self._block([] if is_scope else getattr(node, "body", []))
                     self._loops -= 1
                 raise lacking(node)
 
@@ -204,8 +255,6 @@ class _Simplifier(Expressions):
             self.assign(node.target, value)
 
     def _loop(self, node: ast.For) -> None:
-        if isinstance(node.iter, ast.GeneratorExp):
-            self._refuse_late_changes(node.iter)
         self.changing = {self.names[name] for name in assigned_names([node])}  # type: ignore[misc]
         with self.each(node.iter) as item:
             self.bind(node.target, item)
@@ -217,27 +266,11 @@ class _Simplifier(Expressions):
                 "the language lacks `else` after `for`; set a variable before the loop"
             )
 
-    def _value(self, node: ast.expr) -> Expr:
-        if isinstance(node, ast.GeneratorExp):  # one that no built-in function reads at once
-            self._refuse_late_changes(node)
-        return super()._value(node)
-
-    def _refuse_late_changes(self, node: ast.GeneratorExp) -> None:
-        """Python works out a generator's items as they are read, and we at once."""
-        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        names -= {*assigned_names(one.target for one in node.generators)}
-        last = node.end_lineno or 0
-        for later in (one for one in ast.walk(self._function) if getattr(one, "lineno", 0) > last):
-            is_assigned = isinstance(later, ast.Name) and isinstance(later.ctx, ast.Store)
-            if (is_assigned and getattr(later, "id", "") in names) or (
-                _changes_container(later) and getattr(later.value, "id", "") in names  # type: ignore[attr-defined]
-            ):
-                raise InputError("what this generator reads changes later; write a list, in [ ]")
-
 
 def _is_literal(value: Expr) -> bool:
     return all(
-        one.op == "constant" or (one.op, one.detail) == ("list", "tuple") for one in value.walk()
+        one.op in ("constant", "keyword") or (one.op, one.detail) == ("list", "tuple")
+        for one in value.walk()
     )
 
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from sushisweep import types
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.expressions import FIELDS
 from sushisweep.heuristics.language.form import Expr, Function, constant
 from sushisweep.heuristics.language.kinds import (
     BY_NAME,
+    CARD_COUNTS,
+    FIELDS,
     NUMBERS,
     SEQUENCES,
+    TABLE_ALIASES,
     Inference,
     Type,
     common_kind,
@@ -50,6 +52,8 @@ class Operations(Inference):
             waits = any(one.type.kind == "unknown" for one in operands) and given.op not in _PATIENT
             if waits or given.op == "unknown":
                 made = Expr("unknown")
+            elif given.op in ("is", "is not"):
+                made = self._identity(made)
             elif given.op in _ARITHMETIC or given.op in COMPARISONS:
                 made = self._arithmetic(made) if given.op in _ARITHMETIC else self._comparison(made)
             else:
@@ -93,12 +97,7 @@ class Operations(Inference):
         items, other = given.args if given.args[0].type.kind in _LISTS else given.args[::-1]
         if given.detail == "in place" and items.type.kind != "tuple":
             if given.op == "+" and items.op == "variable" and items.type.kind == "list":
-                return self._prelude(
-                    "extend",
-                    given.site,
-                    items,
-                    self.listed_(replace(given, args=(other,), detail=True)),
-                )
+                return self.extend_(replace(given, args=(items, other)))
             if not self._is_fact(items):
                 raise InputError("Python would change this list in place; write `a = a + b`")
         if given.op == "*":
@@ -110,6 +109,21 @@ class Operations(Inference):
             raise InputError(f"a {items.type} and a {other.type} cannot be added")
         made = self._prelude("joined" if given.op == "+" else "repeated", given.site, items, other)
         return self.like_(replace(given, args=(made, items)))
+
+    def extend_(self, given: Expr) -> Expr:
+        items, more = given.args
+        may_be_same_list = more.type.kind in ("list", "sequence")
+        more = self.listed_(replace(given, args=(more,), detail=True))
+        return self._prelude(
+            "extend" if may_be_same_list else "append_all", given.site, items, more
+        )
+
+    def _identity(self, given: Expr) -> Expr:
+        """In Python, `1 is True` is false, and so is `[1] is [1]`."""
+        operator = "==" if given.op == "is" else "!="
+        if {one.type.kind for one in given.args} not in ({"truth"}, {"seat"}, {"text"}):
+            raise InputError(f"`{given.op}` does not compare values; write `{operator}`")
+        return self._comparison(replace(given, op=operator))
 
     def _is_fact(self, items: Expr) -> bool:
         return items.type.kind == "sequence" and items.type.item.kind == "seat"
@@ -161,6 +175,11 @@ class Operations(Inference):
     given_ = keyword_  # what the search passes to a function
 
     def truth_(self, given: Expr) -> Expr:
+        if given.args[0].type.kind in (*CARD_COUNTS, "card_view"):
+            raise InputError(
+                "a hand or table has a count for every card, so it is never empty; test "
+                "`me.hand_size > 0`, or `any(me.table.values())`"
+            )
         return given.args[0] if self.used(given.args[0]).kind == "truth" else _of("truth", given)
 
     def not_(self, given: Expr) -> Expr:
@@ -198,6 +217,8 @@ class Operations(Inference):
 
     def field_(self, given: Expr) -> Expr:
         owner, name = self.used(given.args[0]), given.detail
+        if owner.kind == "counts" and name not in FIELDS["hand"] | FIELDS["table"]:
+            raise InputError(not_among(f"a {owner} has no", name, FIELDS["hand"] | FIELDS["table"]))
         if owner.kind == "counts":
             return _of(
                 "whole",
@@ -225,6 +246,7 @@ class Operations(Inference):
         made = self._container(given, "dict", keys if is_fixed else [], given.args[1::2])
         for key in given.args[::2]:
             self._as_key(key, made.type)
+            self.flow(key.type, made.type.key)
         return made
 
     def _container(
@@ -241,12 +263,21 @@ class Operations(Inference):
     def _as_key(self, key: Expr, table: Type) -> None:
         if key.type.kind not in (*NUMBERS, "text", "seat", "unknown"):
             raise InputError(f"a key is a number, a text or a seat, and not a {key.type}")
-        self.flow(key.type, table.key)
+        self.flow(Type(key.type.kind), table.key)
 
     def copy_(self, given: Expr) -> Expr:
-        made = self.at((given.site, given.detail), given.detail)
+        kind = "tuple" if given.detail == "view" else given.detail
+        return self._copy_as(kind, given)
+
+    def _copy_as(self, kind: str, given: Expr) -> Expr:
+        made = self.at((given.site, kind), kind)
         self.unite(made.item, self.items_of(given.args[0].type))
         return replace(given, type=made)
+
+    def view_(self, given: Expr) -> Expr:
+        items, owner = given.args
+        kind = "card_view" if owner.type.kind in CARD_COUNTS else "tuple"
+        return self._copy_as(kind, replace(given, op="copy", args=(items,), detail="view"))
 
     def like_(self, given: Expr) -> Expr:
         """A new list, as the kind of sequence that it was made from."""
@@ -268,6 +299,13 @@ class Operations(Inference):
     def items_(self, given: Expr) -> Expr:
         """What a loop reads. `detail` says whether the order matters."""
         source = given.args[0]
+        if source.type.kind in CARD_COUNTS:
+            name = "me.table" if source.type.kind == "table" else "me.hand"
+            raise InputError(
+                f"a loop over a {source.type} could mean each kind of card or each copy; write "
+                f"`for card, copies in {name}.items()` or `{name}.keys()`, which also give the "
+                "cards with 0 copies"
+            )
         if source.type.kind in ("dict", *BY_NAME):
             return self.keys_(given)
         if self.used(source).kind not in SEQUENCES:
@@ -276,7 +314,11 @@ class Operations(Inference):
                 "use a list, such as `game.seats` or `me.rivals`"
             )
         item = self.items_of(source.type)
-        if source.type.kind == "set" and given.detail and item.kind in NUMBERS:
+        if (
+            source.type.kind == "set"
+            and given.detail
+            and item.kind not in ("text", "seat", "unknown")
+        ):
             raise InputError("a set has no fixed order; write `sorted(...)` around it")
         return source
 
@@ -286,7 +328,7 @@ class Operations(Inference):
         return (
             items
             if is_list
-            else self.copy_(replace(given, op="copy", args=(items,), detail="tuple"))
+            else self.copy_(replace(given, op="copy", args=(items,), detail="view"))
         )
 
     def sequence_(self, given: Expr) -> Expr:
@@ -312,24 +354,34 @@ class Operations(Inference):
     def len_(self, given: Expr) -> Expr:
         if given.args[0].type.kind == "generator":
             raise InputError("a generator has no length; write a list, in [ ]")
+        if given.args[0].type.kind in (*CARD_COUNTS, "card_view"):
+            raise InputError(
+                "the length of a hand or table could mean its cards or its kinds of card; write "
+                "`me.hand_size`, `sum(me.hand.values())` or `sum(n > 0 for n in me.hand.values())`"
+            )
         is_fixed = given.args[0].type.is_container
         return _of("whole", replace(given, args=given.args if is_fixed else (self.items_(given),)))
 
     def index_(self, given: Expr) -> Expr:
         (source, key), owner = given.args, given.args[0].type
         if owner.kind in BY_NAME:
-            if key.type.kind != "text":
-                raise InputError(
-                    f'a {owner} is read by name, such as "tempura", and not by a {key.type}'
-                )
+            self._check_name(owner, key)
             if key.op == "constant" and owner.kind != "counts":
-                return self.field_(replace(given, op="field", args=(source,), detail=key.detail))
+                aliases = TABLE_ALIASES if owner.kind == "table" else {}
+                name = aliases.get(key.detail, key.detail)
+                return self.field_(replace(given, op="field", args=(source,), detail=name))
             return _of("real" if owner.kind == "cardvalues" else "whole", given)
         if given.detail == "getattr":
             raise InputError(f"getattr works on a hand or a table, and not on a {owner}")
         place = self._place(owner, key)
         slot = (owner.slots or {}).get(place) if key.op == "constant" else None
         return replace(given, type=slot or self.items_of(owner))
+
+    def _check_name(self, owner: Type, key: Expr) -> None:
+        if key.type.kind != "text":
+            raise InputError(
+                f'a {owner} is read by name, such as "tempura", and not by a {key.type}'
+            )
 
     def _place(self, owner: Type, key: Expr) -> object:
         if owner.kind == "dict":
@@ -344,6 +396,8 @@ class Operations(Inference):
     def get_(self, given: Expr) -> Expr:
         owner, default = given.args[0].type, given.args[2]
         if owner.kind in BY_NAME:
+            self._check_name(owner, given.args[1])
+            self.number(default)
             held = Type("real" if owner.kind == "cardvalues" else "whole")
             return _of(common_kind(held, default.type), given)
         if owner.kind != "dict":
@@ -353,6 +407,18 @@ class Operations(Inference):
 
     def has_(self, given: Expr) -> Expr:
         owner, wanted = given.args
+        if owner.type.kind in CARD_COUNTS:
+            zero = self.constant_(constant(0))
+            count = self.get_(replace(given, op="get", args=(owner, wanted, zero), detail=None))
+            return _of("truth", replace(given, op=">", args=(count, zero), detail=None))
+        if owner.type.kind == "card_view" and wanted.type.kind == "text":
+            raise InputError(
+                "these keys have every card, even with 0 copies; write `card in me.hand`"
+            )
+        if owner.type.kind == "cardvalues":
+            raise InputError("every card has an AMAF value; write `card in me.amaf_visits`")
+        if given.detail == "keys":
+            self.keys_(given)
         if owner.type.kind != "dict":
             items = self.listed_(replace(given, args=(owner,), detail=False))
             return self._prelude("contains", given.site, items, wanted)
@@ -369,6 +435,8 @@ class Operations(Inference):
             )
         if given.op == "store":
             self._place(owner, given.args[1])
+        if owner.kind == "dict":
+            self.flow(given.args[1].type, owner.key)
         self.flow(self.used(value), self.loosen(owner))
         return _of("nothing", given)
 

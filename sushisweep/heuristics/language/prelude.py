@@ -51,6 +51,10 @@ def backwards(items):
     return [items[len(items) - 1 - at] for at, _ in enumerate(items)]
 
 
+def in_reverse(items):
+    return (items[len(items) - 1 - at] for at, _ in enumerate(items))
+
+
 def distinct(items):
     result = []
     for item in items:
@@ -93,6 +97,11 @@ def repeated(items, times):
 
 def extend(items, more):
     for item in list(more):
+        items.append(item)
+
+
+def append_all(items, more):
+    for item in more:
         items.append(item)
 
 

@@ -1,14 +1,45 @@
-"""A function's arguments, as Python's parser gives them."""
+"""The signatures of the functions that the search calls, and of those that a file defines."""
 
 import ast
 
+# The functions that the search calls, with the arguments that it passes to each.
+SEARCH_FUNCTIONS = {
+    "evaluate": ("game", "me"),
+    "card_value": ("game", "me", "card"),
+    "second_card_bar": ("game", "me"),
+    "rollout_weight": ("game", "me", "card"),
+    "select": ("child", "node"),
+    "widen": ("node",),
+    "final": ("child", "node"),
+}
 
-def arguments_of(written: ast.arguments) -> list[ast.arg]:
-    return [*written.posonlyargs, *written.args, *written.kwonlyargs]
+
+def header_of(search_function: str) -> str:
+    return f"def {search_function}({', '.join(SEARCH_FUNCTIONS[search_function])}):"
 
 
-def defaults_of(written: ast.arguments) -> dict[str, ast.expr]:
-    positional = reversed([*written.posonlyargs, *written.args])
-    pairs = [*zip(positional, reversed(written.defaults), strict=False)][::-1]
-    named = zip(written.kwonlyargs, written.kw_defaults, strict=True)
-    return {argument.arg: default for argument, default in [*pairs, *named] if default}
+def arguments_of(signature: ast.arguments) -> list[ast.arg]:
+    return [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
+
+
+def argument_names(signature: ast.arguments) -> list[str]:
+    return [argument.arg for argument in arguments_of(signature)]
+
+
+def positional_names(signature: ast.arguments) -> list[str]:
+    return [argument.arg for argument in (*signature.posonlyargs, *signature.args)]
+
+
+def defaults_of(signature: ast.arguments) -> dict[str, ast.expr]:
+    positional = positional_names(signature)
+    with_defaults = positional[len(positional) - len(signature.defaults) :]
+    defaults = dict(zip(with_defaults, signature.defaults, strict=True))
+    for argument, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
+        if default is not None:
+            defaults[argument.arg] = default
+    return defaults
+
+
+def replace_default(signature: ast.arguments, old: ast.expr, new: ast.expr) -> None:
+    signature.defaults = [new if node is old else node for node in signature.defaults]
+    signature.kw_defaults = [new if node is old else node for node in signature.kw_defaults]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from sushisweep.errors import InputError
+from sushisweep.heuristics.language.card_names import check_card_names
 from sushisweep.heuristics.language.form import (
     Expr,
     Function,
@@ -31,7 +32,11 @@ class Program:
 
 
 def typed(
-    module: Module, entries: Mapping[str, Expr], mistakes: Mistakes, large: Collection[object] = ()
+    module: Module,
+    entries: Mapping[str, Expr],
+    mistakes: Mistakes,
+    large: Collection[object] = (),
+    keyword_defaults: Mapping[str, object] | None = None,
 ) -> Program:
     """`large` has the sites of whole numbers that are to be held in doubles."""
     typing = _Typing(large)
@@ -42,12 +47,16 @@ def typed(
     else:
         typing.mistakes.add(1, "a list or a tuple is nested in itself")
     mistakes.found |= typing.mistakes.found
+    if keyword_defaults is not None and not mistakes.found:
+        calls = [Statement("do", 0, call) for call in program.entries.values()]
+        check_card_names(program.constants + calls, typing.text_flows, keyword_defaults, mistakes)
     return program
 
 
 class _Typing(Operations):
     def one_pass(self, module: Module, entries: Mapping[str, Expr]) -> Program:
         self.mistakes, self.has_changed, self._steps = Mistakes(), False, 0
+        self.text_flows = []
         self._reaching: Reaching = {}
         self._aliases: dict[str, Expr] = {}
         self._result, self._constants = Type(), self._reaching
@@ -58,8 +67,10 @@ class _Typing(Operations):
             for call in filter(lambda call: call.op == "call", calls.values()):
                 with self.mistakes.noted(call.detail.line):
                     self.number(call)
-                for one in self.types.values():
-                    assert one.depth  # without end where a list holds itself
+            depths: dict[Type, int] = {}
+            for one in self.types.values():
+                if one.depth(depths) > limits.NESTING:  # without end where a list holds itself
+                    raise RecursionError
         except (PastLimit, RecursionError) as error:
             is_deep = isinstance(error, RecursionError)
             self.mistakes.add(

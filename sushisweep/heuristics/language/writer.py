@@ -81,11 +81,11 @@ class Writer:
         return statement
 
     @contextmanager
-    def inside(self, op: str, value: Expr, target: Expr | None = None) -> Iterator[None]:
+    def inside(self, op: str, value: Expr, target: Expr | None = None) -> Iterator[Statement]:
         """Writes an `if` or a `for`, and then its body."""
         statement = self.write(op, value, target)
         with self.apart() as statement.body:
-            yield
+            yield statement
 
     def unique(self, name: str) -> str:
         return f"{name}#{next(self._numbers)}"

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 from sushisweep.errors import InputError
 from sushisweep.heuristics.machine.graph import Node
 from sushisweep.heuristics.machine.values import (
+    ChangeLog,
     Container,
     Entry,
     Flow,
     Number,
     Text,
     Value,
+    now,
 )
 from sushisweep.io import limits
 
@@ -32,6 +34,37 @@ class Containers(Flow):
             return self.across((truth, functools.partial(work, one)) for truth, one in options)
         return work(options[0][1])
 
+    def note_read(self, container: Container, reads_values: bool = True) -> None:
+        """A view whose items are being computed now depends on this container."""
+        self.check_up_to_date(container)
+        self._depend_on(container, container.length_log)
+        if reads_values:
+            self._depend_on(container, container.value_log)
+        for view in self.views_in_progress:
+            if container is not view.items:
+                for log in container.dependencies:
+                    view.items.dependencies[log] = view.started_at
+
+    def _note_change(self, container: Container, log: ChangeLog) -> None:
+        log.changes.append((now(), self.live))
+        self._depend_on(container, log)  # Python would make this change later
+
+    def _depend_on(self, container: Container, log: ChangeLog) -> None:
+        for view in self.views_in_progress:
+            if container.created_at < view.started_at and container is not view.items:
+                view.items.dependencies[log] = view.started_at
+
+    def check_up_to_date(self, view: Container) -> None:
+        for log, since in view.dependencies.items():
+            for time, path in reversed(log.changes):
+                if time < since:
+                    break
+                if not any(self.given(test).is_(0) for test in path):
+                    raise InputError(
+                        "what this view or generator reads has changed since it was made; "
+                        "put `list(...)` around it, or make it after the change"
+                    )
+
     def there(self, entry: Entry) -> Node:
         return self.graph.all_of(map(self.given, entry.guard)) if entry.guard else self.graph.one
 
@@ -42,7 +75,13 @@ class Containers(Flow):
             if self.given(truth).is_(0):
                 continue
             assert isinstance(one, Container)
+            self.note_read(one, reads_values=part == "value")
             if one.spent is not None:
+                if one.is_constant:
+                    raise InputError(
+                        "a generator at the top of the file would be empty after the first call; "
+                        "put `list(...)` around it"
+                    )
                 self.check(truth & one.spent, "a generator is read again; write a list, in [ ]")
                 one.spent |= truth & self.beyond(self.live, one.born)
             own = [(self.there(entry), getattr(entry, part)) for entry in one.entries]
@@ -81,6 +120,7 @@ class Containers(Flow):
         return matches
 
     def item_at(self, owner: Container, key: Value) -> Value:
+        self.note_read(owner)
         if isinstance(key, Number) and key.node.is_constant and key.is_int.is_(1):
             first = owner.entries[: max(int(key.node.low) + 1, 0)]
             if len(first) == key.node.low + 1 > 0 and not any(entry.guard for entry in first):
@@ -102,11 +142,8 @@ class Containers(Flow):
     def _keyed(self, owner: Container, key: Value) -> list[tuple[Node, Entry]]:
         """The entries that may have this key."""
         entries, code = owner.entries, self.code(key)
-        if (
-            owner.places is not None
-            and code.is_constant
-            and not (isinstance(key, Text) and key.is_card)
-        ):
+        self.note_read(owner, reads_values=False)
+        if owner.places is not None and code.is_constant:
             entries = [owner.places[code]] if code in owner.places else []
         found = ((self.there(entry) & self.same(key, entry.key), entry) for entry in entries)
         return [pair for pair in found if not pair[0].is_(0)]
@@ -115,6 +152,7 @@ class Containers(Flow):
         return self.graph.any_of(match for match, _ in self._keyed(owner, key))
 
     def value_at(self, owner: Container, key: Value, default: Value = None) -> Value:
+        self.note_read(owner)
         cases = [(match, entry.value) for match, entry in self._keyed(owner, key)]
         if default is None and not (found := self.has(owner, key)).is_(1):
             known = ", ".join(self.shown(entry.key) for entry in owner.entries[:12])
@@ -140,6 +178,7 @@ class Containers(Flow):
 
     def append(self, owner: Container, value: Value) -> None:
         owner.entries.append(Entry(self._changing(owner), value))
+        self._note_change(owner, owner.length_log)
 
     def _overwrite(
         self, guard: tuple[Node, ...], found: Iterable[tuple[Node, Entry]], value: Value
@@ -151,14 +190,17 @@ class Containers(Flow):
         items = [(self.there(entry), entry.value) for entry in owner.entries]
         matches = self._matches(items, self._place(items, key))
         self._overwrite(self._changing(owner), zip(matches, owner.entries, strict=True), value)
+        self._note_change(owner, owner.value_log)
 
     def set_value(self, owner: Container, key: Value, value: Value) -> None:
         guard, found, code = self._changing(owner), self._keyed(owner, key), self.code(key)
         self._overwrite(guard, found, value)
+        self._note_change(owner, owner.value_log)
         is_new = ~self.graph.any_of(match for match, _ in found)
         if not is_new.is_(0):
             entry = Entry(guard + (is_new,) * (not is_new.is_constant), value, key)
             owner.entries.append(entry)
+            self._note_change(owner, owner.length_log)
             if owner.places is not None and code.is_constant and code not in owner.places:
                 owner.places[code] = entry
             else:

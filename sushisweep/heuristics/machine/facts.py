@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sushisweep import cards
 from sushisweep.cards import CARD_NAMES, CARDS, POINT_SOURCES, ROUNDS, RULE_SETS, dealt_size
-from sushisweep.heuristics.language.expressions import FIELDS
+from sushisweep.heuristics.language.kinds import FIELDS, TABLE_ALIASES
 from sushisweep.heuristics.language.mistakes import not_among
 from sushisweep.heuristics.machine.containers import Containers
 from sushisweep.heuristics.machine.graph import SHORT_TABLE, Node, Op, Varies
@@ -142,6 +142,9 @@ class Facts(Containers):
         """`thing[name]`."""
         names = NAMES[thing.kind]
         matches = [(name.node.equals(self.text(one).node), one) for one in names]
+        if thing.kind == "table":
+            for alias, field in TABLE_ALIASES.items():
+                matches.append((name.node.equals(self.text(alias).node), field))
         if default is None and not (found := self.graph.any_of(match for match, _ in matches)).is_(
             1
         ):

@@ -10,7 +10,7 @@ from sushisweep.heuristics.machine import maths
 from sushisweep.heuristics.machine.containers import Items
 from sushisweep.heuristics.machine.facts import NAMES, Facts
 from sushisweep.heuristics.machine.graph import Node, Op
-from sushisweep.heuristics.machine.values import Container, Number, Text, Thing, Value
+from sushisweep.heuristics.machine.values import Container, Number, Text, Thing, Value, now
 from sushisweep.io import limits
 
 _PLAIN: dict[str, Callable[..., Node]] = {
@@ -125,6 +125,9 @@ class Operations:
         make = self.facts.whole if isinstance(expr.detail, int) else self.facts.real
         return None if expr.detail is None else make(expr.detail)
 
+    def unknown_(self, _: Expr) -> Value:
+        raise InputError("this has no value")
+
     def keyword_(self, expr: Expr) -> Value:
         return self.keywords[expr.detail]
 
@@ -164,15 +167,23 @@ class Operations:
             self.facts.set_value(made, key, value)
         return made
 
+    def containers_in(self, value: Value) -> list[Container]:
+        return [one for _, one in self.facts.options(value) if isinstance(one, Container)]
+
     def copy_(self, expr: Expr, source: Value) -> Value:
         made = self.facts.of_items(self.facts.items(source))
         made.spent = self.graph.zero if expr.detail == "generator" else None
+        if expr.detail in ("generator", "view"):
+            for original in self.containers_in(source):
+                made.dependencies |= original.dependencies
         return made
 
     def keys_(self, expr: Expr, owner: Value) -> Value:
         facts = self.facts
         if expr.args[0].type.kind == "dict":
-            return facts.of_items(facts.items(owner, "key"))
+            keys = facts.of_items(facts.items(owner, "key"))
+            keys.dependencies = {one.length_log: now() for one in self.containers_in(owner)}
+            return keys
         return facts.on_each(owner, lambda thing: facts.listed(map(facts.text, NAMES[thing.kind])))
 
     def len_(self, _: Expr, owner: Value) -> Value:

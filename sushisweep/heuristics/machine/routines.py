@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD
 from sushisweep.errors import InputError
-from sushisweep.heuristics.file import HeuristicFile, Keyword
+from sushisweep.heuristics.file import HeuristicFile
+from sushisweep.heuristics.language.keywords import Keyword
 from sushisweep.heuristics.machine.facts import LARGEST_RESULT, Place, Reader, Table
 from sushisweep.heuristics.machine.graph import INFINITY, Graph, Node, Op, Varies
 from sushisweep.heuristics.machine.maths import ceiling
@@ -142,7 +143,7 @@ class _Builder:
         node = self.graph.node(pinned.get(place, node))
         # As in `def f(n=3)`, which is real here, but which Python can use as an index.
         is_int = (
-            node.floor().equals(node) if keyword.is_written_whole else self.graph.node(is_whole)
+            node.floor().equals(node) if keyword.is_written_as_int else self.graph.node(is_whole)
         )
         return Number(node, is_int)
 
@@ -189,9 +190,7 @@ class _Builder:
         """For a routine that takes one seat at one turn, and all the cards."""
         self.facts.is_in_step = True
         seat = self.facts.read(("scene", "mover"), 0, self.facts.players - 1, Varies.KEYWORD)
-        return Thing("seat", seat), [
-            self.facts.text(name)._replace(is_card=True) for name in CARD_NAMES
-        ]
+        return Thing("seat", seat), [self.facts.text(name) for name in CARD_NAMES]
 
     def _of_held(
         self, me: Thing, cards: list[Text], work: Callable[[Text], Node]
@@ -222,7 +221,7 @@ class _Builder:
         return [(("scene", "value"), self._number("evaluate", me=self._me()))]
 
     def prior(self) -> Outputs:
-        card = Text(self.facts.read(("scene", "card"), 0, CARDS - 1), is_card=True)
+        card = Text(self.facts.read(("scene", "card"), 0, CARDS - 1))
         [(_, value)] = self._card_values(self._me(), [card])
         return [(("scene", "value"), value)]
 

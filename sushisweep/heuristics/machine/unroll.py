@@ -11,7 +11,18 @@ from sushisweep.heuristics.language.typed import Program
 from sushisweep.heuristics.machine.facts import Facts
 from sushisweep.heuristics.machine.graph import Node
 from sushisweep.heuristics.machine.operations import Operations
-from sushisweep.heuristics.machine.values import Container, Guard, Number, Text, Unreachable, Value
+from sushisweep.heuristics.machine.values import (
+    ChangeLog,
+    Choice,
+    Container,
+    Guard,
+    Number,
+    Text,
+    Unreachable,
+    Value,
+    ViewInProgress,
+    now,
+)
 from sushisweep.io import limits
 
 Variables = dict[str, tuple[Node, Value]]  # where each has been assigned, and its value
@@ -50,6 +61,8 @@ class Unroller(Operations):
         self._variables: Variables | None = {}  # None where no game is left
         self._constants: Variables = {}
         self._given: Mapping[str, Value] = {}
+        self._variable_logs: dict[str, ChangeLog] = {}  # of those that a generator reads late
+        self._is_loaded = False
 
     def load(self) -> Variables:
         """Works out the file's constants."""
@@ -58,9 +71,12 @@ class Unroller(Operations):
         self._constants, self.work = self._variables or {}, work
         waiting = [value for _, value in self._constants.values()]
         while waiting:
-            if isinstance(one := waiting.pop(), Container) and not one.is_constant:
+            if isinstance(one := waiting.pop(), Choice):
+                waiting += self.containers_in(one)
+            elif isinstance(one, Container) and not one.is_constant:
                 one.is_constant = True
                 waiting += [entry.value for entry in one.entries]
+        self._is_loaded = True
         return self._constants
 
     def enter(self, name: str, **given: Value) -> Value:
@@ -80,6 +96,8 @@ class Unroller(Operations):
         self._step()
         op, outer = expr.op, self.line
         self.line = expr.line or outer
+        if op in ("random", "gauss") and not self._is_loaded:
+            raise InputError("a constant of the file cannot be random; draw inside a function")
         if op == "variable":
             found = self._variable(expr.detail)
         elif op == "given":
@@ -124,9 +142,13 @@ class Unroller(Operations):
         pairs = zip(function.parameters, arguments, strict=True)
         self._variables = {one.detail: (self.graph.one, value) for one, value in pairs}
         self._frame = frame = _Frame()
+        logged = {*self._variable_logs}
         self._run(function.body)
         frame.returns += [(facts.live, None)] * (self._variables is not None)
         self._variables, self._frame, facts.live = outer
+        for name in self._variable_logs.keys() - logged - {*(self._variables or ())}:
+            if name[0] != ".":  # the next call has variables of its own
+                del self._variable_logs[name]
         if not frame.returns:
             raise Unreachable
         cases, known = [], facts.live
@@ -154,7 +176,7 @@ class Unroller(Operations):
         match statement.op:
             case "assign":
                 assert statement.target
-                variables[statement.target.detail] = self.graph.one, self.value(statement.value)
+                self._assign(statement.target.detail, self.value(statement.value))
             case "if":
                 truth = self._test(statement.value)
                 self._branch(
@@ -179,6 +201,12 @@ class Unroller(Operations):
                     self.printer("".join(self._printed(*part) for part in parts))
             case _:
                 self.value(statement.value)
+
+    def _assign(self, name: str, value: Value) -> None:
+        assert self._variables is not None
+        self._variables[name] = self.graph.one, value
+        if name in self._variable_logs:
+            self._variable_logs[name].changes.append((now(), self.facts.live))
 
     def _branch(
         self, truth: Node, yes: Callable[[], None], no: Callable[[], None], share: float = 0.5
@@ -230,29 +258,51 @@ class Unroller(Operations):
         return merged
 
     def _loop(self, loop: Statement) -> None:
-        assert loop.target
-        facts, frame, name, line = self.facts, self._frame, loop.target.detail, self.line
+        facts = self.facts
         source = loop.value.args[0] if loop.value.op == "keys" else loop.value
         owner = self.value(source)
-        items = facts.items(owner if source is loop.value else self.keys_(loop.value, owner))
-        watched = [one for _, one in facts.options(owner) if isinstance(one, Container)]
+        if loop.view:
+            [view] = self.containers_in(self._variable(loop.view.items.detail))
+            facts.views_in_progress.append(ViewInProgress(view, now()))
+            for variable in loop.view.late_bound:
+                view.dependencies[self._variable_logs.setdefault(variable, ChangeLog())] = now()
+        try:
+            self._iterate(loop, owner, source is not loop.value)
+        finally:
+            if loop.view:
+                facts.views_in_progress.pop()
+        if loop.view:
+            facts.check_up_to_date(view)
+
+    def _iterate(self, loop: Statement, owner: Value, is_over_keys: bool) -> None:
+        assert loop.target
+        facts, frame, name, line = self.facts, self._frame, loop.target.detail, self.line
+        items = facts.items(self.keys_(loop.value, owner) if is_over_keys else owner)
+        watched = self.containers_in(owner)
+        for zipped in loop.zipped:
+            for container in self.containers_in(self._variable(zipped.detail)):
+                facts.note_read(container)
+                watched.append(container)
         sizes, entered, returns = (
             [len(one.entries) for one in watched],
             facts.live,
             len(frame.returns),
         )
-        is_changed = any(one.op in ("do", "assign") for one in loop.walk()) and source is loop.value
-        entries = watched[0].entries if is_changed and [len(items)] == sizes else None
+        stores = sum(len(one.value_log.changes) for one in watched)
         outer, frame.exits = frame.exits, {"break": []}
-        for place, (there, item) in enumerate(items):
+        for place in range(len(items)):
             if self._variables is None:
                 break
-            item = entries[place].value if entries else item  # the body may have replaced it
+            stores, earlier_stores = sum(len(one.value_log.changes) for one in watched), stores
+            if stores > earlier_stores and not is_over_keys and not loop.zipped:
+                live, facts.live = facts.live, entered
+                items, facts.live = facts.items(owner), live  # the body has replaced an item
+            there, item = items[place]
             before, leavers = facts.live, len(frame.exits["break"]) + len(frame.returns)
 
             def body(item: Value = item) -> None:
-                assert self._variables is not None
-                self._variables[name], frame.exits["continue"] = (self.graph.one, item), []
+                self._assign(name, item)
+                frame.exits["continue"] = []
                 self._step()
                 self._run(loop.body)
                 self._join(frame.exits["continue"] + self._here())
@@ -265,6 +315,10 @@ class Unroller(Operations):
                 raise InputError(
                     "this loop changes the length of what it reads; loop over `list(...)`"
                 )
+            self.line, last_line = line, self.line
+            for container in watched if self._variables is not None else ():
+                facts.check_up_to_date(container)
+            self.line = last_line
         self._join(frame.exits["break"] + self._here())
         frame.exits = outer
         if returns == len(frame.returns):

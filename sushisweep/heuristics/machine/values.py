@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,6 @@ from typing import NamedTuple, TypeAlias
 
 from sushisweep.cards import CARD_NAMES
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.mistakes import not_among
 from sushisweep.heuristics.machine.graph import Graph, Node
 
 Guard: TypeAlias = tuple[Node, ...]  # it holds where all of these do
@@ -22,7 +22,6 @@ class Number(NamedTuple):
 
 class Text(NamedTuple):
     node: Node  # its place among the texts, of which the cards come first
-    is_card: bool = False  # so that a comparison with anything else is a slip
 
 
 class Thing(NamedTuple):
@@ -40,6 +39,19 @@ class Entry:
     key: Value | None = None
 
 
+now = itertools.count().__next__  # orders the events of an execution
+
+
+@dataclass(eq=False)
+class ChangeLog:
+    """When a variable or a container was changed, and under which path condition."""
+
+    changes: list[tuple[int, Guard]] = field(default_factory=list)
+
+
+Dependencies: TypeAlias = dict[ChangeLog, int]  # each with the time from which it must not change
+
+
 @dataclass(eq=False)
 class Container:
     """A list or a dictionary. A change is guarded, so all branches share the one object."""
@@ -49,6 +61,15 @@ class Container:
     places: dict[Node, Entry] | None = None  # by key, while all are constants
     is_constant: bool = False
     spent: Node | None = None  # of a generator, where it has been read
+    created_at: int = field(default_factory=now)
+    length_log: ChangeLog = field(default_factory=ChangeLog)
+    value_log: ChangeLog = field(default_factory=ChangeLog)
+    dependencies: Dependencies = field(default_factory=dict)  # of a view or generator
+
+
+class ViewInProgress(NamedTuple):
+    items: Container
+    started_at: int
 
 
 class Choice(NamedTuple):
@@ -72,6 +93,7 @@ class Flow:
         self.live: Guard = ()
         self.faults: dict[Guard, dict[Node, str]] = {}  # the tests on each way, with their causes
         self.texts = list(CARD_NAMES)
+        self.views_in_progress: list[ViewInProgress] = []
         self.compared: dict[Node, dict[str, None]] = {}  # what each text has been compared with
 
     def whole(self, value: Node | float) -> Number:
@@ -178,8 +200,6 @@ class Flow:
         for one, other in ((a, b), (b, a)):
             if isinstance(one, Text) and isinstance(other, Text):
                 name = self.spelling(other)
-                if one.is_card and name and name not in CARD_NAMES:  # it would never match
-                    raise InputError(not_among("there is no card", name, CARD_NAMES))
                 if name is not None and not one.node.is_constant:
                     self.compared.setdefault(one.node, {})[name] = None
         return self.code(a).equals(self.code(b))
@@ -187,5 +207,7 @@ class Flow:
     def rank(self, value: Value) -> Node:
         """What puts numbers or texts in order."""
         if isinstance(value, Text):
+            if value.node.high >= len(self.texts):
+                raise InputError("a text keyword has no order; compare it with `==`")
             return value.node.look_up([*map(sorted(self.texts).index, self.texts)])
         return self.code(value)
