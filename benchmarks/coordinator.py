@@ -1,4 +1,4 @@
-"""What the search costs beside its games. Run it on an idle Linux machine with two cores."""
+"""The search's overhead beside its games. Run it on an idle Linux machine with two cores."""
 
 import logging
 import random
@@ -27,28 +27,33 @@ class Instant:
     cores = 100
 
     def __init__(self) -> None:
-        self.started, self.dice = [], random.Random(1)
-        self.start = self.started.append
+        self.started = []
+        self.rng = random.Random(1)
+
+    def start(self, batch) -> None:
+        self.started.append(batch)
 
     def prepare(self) -> None:
         pass
 
-    close = prepare
+    def close(self) -> None:
+        pass
 
     def wait(self):
         batch = self.started.pop(0)
         games = len(batch.numbers)
-        margin = round(self.dice.gauss(0, 7 * games**0.5))
+        margin = round(self.rng.gauss(0, 7 * games**0.5))
         return batch, Tally(games, games // 2 + margin // 20, close_margin=margin)
 
 
-def searched(backend, budget: int, iterations: int = 200) -> tuple[float, list[Tally]]:
+def timed_search(backend, budget: int, iterations: int = 200) -> tuple[float, list[Tally]]:
     """The search's wall time, with its ledger and study.log written, and its trials."""
     agent = WIDE["agent"] | {"iterations": iterations}
     opponents = [{"iterations": iterations}]
     sweep = load_sweep(WIDE | {"agent": agent, "opponents": opponents, "study": {"budget": budget}})
     with tempfile.TemporaryDirectory() as name, Arena(backend) as arena, quiet_optuna():
-        start_study(folder := Path(name), sweep)
+        folder = Path(name)
+        start_study(folder, sweep)
         study = Study.read(read_manifest(folder))
         arena.prepare()
         began = time.perf_counter()
@@ -59,11 +64,11 @@ def searched(backend, budget: int, iterations: int = 200) -> tuple[float, list[T
 def main() -> None:
     logging.disable(logging.WARNING)
     for iterations, budget in ((25, 100_000), (200, 30_000)):
-        seconds, trials = searched(Threads(2), budget, iterations)
+        seconds, trials = timed_search(Threads(2), budget, iterations)
         total = sum(trials, Tally())
         print(f"{iterations} iterations: games take {total.seconds / seconds / 2:.0%}")
     for budget in (100_000, 1_000_000):
-        seconds, trials = searched(Instant(), budget)
+        seconds, trials = timed_search(Instant(), budget)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(
             f"budget {budget:,}: {seconds:.1f} s, {1000 * seconds / len(trials):.1f} ms a trial, "

@@ -1,7 +1,8 @@
-"""How narrow and how true a study's curves are, on simulated games whose win rates are known.
+"""The width and coverage of a study's curves, on simulated games whose win rates are known.
 
 Usage: python benchmarks/curves.py > results/curves.csv
-Each study has the demo's ten curves' worth of games. `raw` is one point's own interval at those.
+Each study has as many games as the demo's ten curves. `raw` is the width of the interval that a
+point would have from its own games alone.
 """
 
 import multiprocessing
@@ -18,7 +19,9 @@ from sushisweep.comparing.fitting import Curve
 from sushisweep.tuning.curves import ROUNDS, importance, next_games
 
 DEMO = tomllib.loads((Path(__file__).parents[1] / "sweeps" / "quick.toml").read_text())["study"]
-STUDIES, GAMES, POINTS = 100, DEMO["curve_games"], np.linspace(0, 1, 17)
+STUDIES = 100
+GAMES = DEMO["curve_games"]
+POINTS = np.linspace(0, 1, 17)
 TRUTHS = {
     "flat": lambda x: 0.85 + 0 * x,
     "rise of 0.03": lambda x: 0.84 + 0.03 * x,
@@ -33,38 +36,51 @@ TRUTHS = {
 }
 
 
+def played(rng: np.random.Generator, win_rate: float, games: float) -> Tally:
+    margins = np.rint(0.5 + 9 * (ndtri(win_rate) + rng.standard_normal(round(games))))
+    wins = int((margins > 0).sum())
+    return Tally(len(margins), wins, margin=margins.sum(), margin_squares=margins @ margins)
+
+
+def curves_of(tallies: dict[str, dict[float, Tally]]) -> list[Curve]:
+    return [
+        Curve(name, list(points), list(points.values()), places=list(points))
+        for name, points in tallies.items()
+    ]
+
+
 def study(seed: int) -> list[dict]:
+    """Play the curves in rounds, as a study does, and compare their bands with the truth."""
     rng = np.random.default_rng(seed)
-
-    def played(name: str, x: float, games: float) -> Tally:
-        margins = np.rint(0.5 + 9 * (ndtri(TRUTHS[name](x)) + rng.standard_normal(round(games))))
-        wins = int((margins > 0).sum())
-        return Tally(len(margins), wins, margin=margins.sum(), margin_squares=margins @ margins)
-
-    def curves() -> list[Curve]:
-        return [
-            Curve(name, [*own], [*own.values()], places=[*own]) for name, own in tallies.items()
-        ]
-
-    (first, *later), tallies = ROUNDS.values(), {}
+    first_share, *later_shares = ROUNDS.values()
+    tallies = {}
     for name, truth in TRUTHS.items():
+        # The tuned value lies near the peak, and has the confirmation's games.
         tuned = float(np.clip(POINTS[truth(POINTS).argmax()] + rng.normal(0, 0.08), 0.01, 0.99))
-        games = dict.fromkeys(POINTS.tolist(), first * GAMES) | {tuned: DEMO["confirm_games"]}
-        tallies[name] = {x: played(name, x, games[x]) for x in sorted(games)}
-    for share in later:
-        wanted = next_games(curves(), int(share * GAMES * len(POINTS) * len(TRUTHS)), GAMES)
-        for (name, x), games in wanted.items():
-            tallies[name][x] += played(name, x, games)
-    fitted, rows = curves(), []
-    found = {entry.parameter: entry.important for entry in importance(fitted)}
-    for curve in fitted:
+        games_at = dict.fromkeys(POINTS.tolist(), first_share * GAMES)
+        games_at[tuned] = DEMO["confirm_games"]
+        tallies[name] = {x: played(rng, truth(x), games_at[x]) for x in sorted(games_at)}
+    for share in later_shares:
+        total = int(share * GAMES * len(POINTS) * len(TRUTHS))
+        for (name, x), games in next_games(curves_of(tallies), total, GAMES).items():
+            tallies[name][x] += played(rng, TRUTHS[name](x), games)
+
+    curves = curves_of(tallies)
+    is_found = {row.parameter: row.important for row in importance(curves)}
+    rows = []
+    for curve in curves:
         truth = TRUTHS[curve.parameter](np.array(curve.values))
         low, high = np.quantile(curve.draws, [0.025, 0.975], axis=0)
-        raw = 2 * 1.96 * np.sqrt(truth * (1 - truth) / GAMES)
-        rows.append({
-            "truth": curve.parameter, "covered": np.mean((low <= truth) & (truth <= high)),
-            "width": np.mean(high - low), "raw": raw.mean(), "found": found[curve.parameter],
-        })  # fmt: skip
+        raw_widths = 2 * 1.96 * np.sqrt(truth * (1 - truth) / GAMES)
+        rows.append(
+            {
+                "truth": curve.parameter,
+                "covered": np.mean((low <= truth) & (truth <= high)),
+                "width": np.mean(high - low),
+                "raw": raw_widths.mean(),
+                "found": is_found[curve.parameter],
+            }
+        )
     return rows
 
 

@@ -29,9 +29,14 @@ from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep_file import load_sweep
 
 SWEEPS = Path(__file__).parents[1] / "sweeps"
-SEEDS, FRESH_GAMES = range(1, 9), 6_000
-POPULATION, SIGMA, TPE_GAMES = 24, 0.2, 384
-OURS, RIVALS = "sushisweep", ("separable CMA-ES", "CatCMAwM", "TPE")
+SEEDS = range(1, 9)
+FRESH_GAMES = 6_000
+TPE_GAMES = 384
+CMA_GAMES = 64  # for each candidate
+POPULATION = 24
+SIGMA = 0.2
+OURS = "sushisweep"
+RIVALS = ("separable CMA-ES", "CatCMAwM", "TPE")
 BUDGETS = {
     "wide": (15_000, 50_000, 150_000),
     "own-file": (5_000, 15_000, 50_000),
@@ -49,78 +54,108 @@ def table_of(space: str, seed: int) -> dict:
     return table | {"seed": seed}
 
 
-def studied(table: dict, folder: Path, arena: Arena, **study):
+def answer_of_study(table: dict, folder: Path, arena: Arena, **study):
+    """Run the study, or go on with the one in the folder."""
     sweep = load_sweep(table | {"study": study | {"confirm_games": 1, "curve_games": 0}})
     run_study(sweep, folder, manifest_path(folder) and read_manifest(folder), arena)
     return Study.read(read_manifest(folder)).answer
 
 
-def evolved(sweep, tuner: str, budgets, arena: Arena):
-    """With 64 games a candidate. It answers with the mean of its last quarter's means."""
-    start = {one.name: plain(sweep.agent[one.name]) for one in sweep.space}
-    ranges = [one for one in sweep.space if not one.choices]
-    choices = [one for one in sweep.space if one.choices]
-    centre = np.clip([one.position(start[one.name]) for one in ranges], 0.01, 0.99)
-    sizes = np.array([len(one.choices) for one in choices])
+def answers_of_cma(sweep, tuner: str, budgets, arena: Arena):
+    """One for each budget: the average of the distribution's means over the last quarter."""
+    ranges = [dimension for dimension in sweep.space if not dimension.choices]
+    choices = [dimension for dimension in sweep.space if dimension.choices]
+    start = {dimension.name: plain(sweep.agent[dimension.name]) for dimension in sweep.space}
+    positions = [dimension.position(start[dimension.name]) for dimension in ranges]
+    centre = np.clip(positions, 0.01, 0.99)
+    sizes = np.array([len(dimension.choices) for dimension in choices])
     shared = {"seed": sweep.seed, "population_size": POPULATION, "sigma": SIGMA}
-    if tuner == "CatCMAwM":
+    is_mixed = tuner == "CatCMAwM"
+    if is_mixed:
         box = np.tile([0.0, 1.0], (len(ranges), 1))
         search = CatCMAwM(x_space=box, c_space=sizes, mean=centre, cov=np.eye(len(box)), **shared)
-    else:
-        taken = np.array([one.choices.index(start[one.name]) for one in choices])
-        mean = np.concatenate([centre, (taken + 0.5) / sizes])
+    else:  # it has only numbers, so each option gets an equal part of a range
+        options = [dimension.choices.index(start[dimension.name]) for dimension in choices]
+        mean = np.concatenate([centre, (np.array(options) + 0.5) / sizes])
         search = SepCMA(mean, bounds=np.tile([0.0, 1.0], (len(mean), 1)), **shared)
 
-    def agent_at(places, options):
-        values = {one.name: one.at(x) for one, x in zip(ranges, places.clip(0, 1), strict=False)}
+    def agent_at(positions, options=None):
         if options is None:
-            options = np.minimum(places[len(ranges) :].clip(0) * sizes, sizes - 1).astype(int)
-        picked = {one.name: one.choices[at] for one, at in zip(choices, options, strict=True)}
-        return sweep.agent.replace(values | picked)
+            options = np.minimum(positions[len(ranges) :].clip(0) * sizes, sizes - 1).astype(int)
+        values = {}
+        for dimension, position in zip(ranges, positions.clip(0, 1), strict=False):
+            values[dimension.name] = dimension.value_at(position)
+        for dimension, option in zip(choices, options, strict=True):
+            values[dimension.name] = dimension.choices[option]
+        return sweep.agent.replace(values)
 
-    means, is_mixed = [], tuner == "CatCMAwM"
+    means = []
     for budget in budgets:
-        while len(means) < round(budget / (64 * POPULATION)):
+        while len(means) < round(budget / (CMA_GAMES * POPULATION)):
             points = [search.ask() for _ in range(POPULATION)]
-            agents = [
-                agent_at(p.x, p.c.argmax(axis=1)) if is_mixed else agent_at(p, None) for p in points
-            ]
-            tallies = arena.play([
-                Matchup(agent, sweep.lineups, sweep.rules,
-                        derive_seed(sweep.seed, len(means), number), 64, number % 3, True)
-                for number, agent in enumerate(agents)
-            ])  # fmt: skip
-            losses = [-tally.win_rate - tally.close_margin / 640 for tally in tallies]
+            if is_mixed:
+                agents = [agent_at(point.x, point.c.argmax(axis=1)) for point in points]
+            else:
+                agents = [agent_at(point) for point in points]
+            losses = losses_of(agents, sweep, len(means), arena)
             search.tell(list(zip(points, losses, strict=True)))
             means.append(search._mean.copy())
-        late = np.mean(means[-max(1, len(means) // 4) :], axis=0)
-        yield agent_at(late, search._q.argmax(axis=1) if is_mixed else None)
+        late_mean = np.mean(means[-max(1, len(means) // 4) :], axis=0)
+        yield agent_at(late_mean, search._q.argmax(axis=1) if is_mixed else None)
+
+
+def losses_of(agents, sweep, generation: int, arena: Arena) -> list[float]:
+    """As for our sampler, a candidate plays one seating, and its margin counts beside its wins."""
+    matchups = [
+        Matchup(
+            agent,
+            sweep.lineups,
+            sweep.rules,
+            seed=derive_seed(sweep.seed, generation, number),
+            games=CMA_GAMES,
+            first=number % 3,
+            one_seating=True,
+        )
+        for number, agent in enumerate(agents)
+    ]
+    tallies = arena.play(matchups)
+    return [-tally.win_rate - tally.close_margin / (10 * CMA_GAMES) for tally in tallies]
 
 
 def measured(case: tuple[str, str, int]) -> list[dict]:
-    """A larger budget goes on from the smaller one."""
+    """A row for each budget. A larger budget goes on from the smaller one."""
     space, tuner, seed = case
-    table, budgets = table_of(space, seed), BUDGETS[space]
+    table = table_of(space, seed)
+    budgets = BUDGETS[space]
     with tempfile.TemporaryDirectory() as name, Arena(Threads(1)) as arena, threadpool_limits(1):
-        study = {"sampler": "tpe", "games": TPE_GAMES} if tuner == "TPE" else {}
+        folder = Path(name)
         if tuner == "widened":
-            narrow, budgets = table | {"space": table["space"] | TOO_NARROW}, (0, budgets[-1] // 2)
-            answers = [studied(narrow, Path(name), arena, budget=2 * budgets[1])]
-            answers.append(studied(table, Path(name), arena, budget=budgets[1]))
+            narrow = table | {"space": table["space"] | TOO_NARROW}
+            half = budgets[-1] // 2
+            answers = [
+                answer_of_study(narrow, folder, arena, budget=2 * half),
+                answer_of_study(table, folder, arena, budget=half),
+            ]
+            budgets = (0, half)  # the games after the widening
         elif tuner in (OURS, "TPE"):
-            answers = [studied(table, Path(name), arena, budget=one, **study) for one in budgets]
+            study = {"sampler": "tpe", "games": TPE_GAMES} if tuner == "TPE" else {}
+            answers = [
+                answer_of_study(table, folder, arena, budget=budget, **study) for budget in budgets
+            ]
         else:
-            answers = list(evolved(load_sweep(table), tuner, budgets, arena))
-    fresh = {"against": table["opponents"], "games": FRESH_GAMES, "threads": 1}
-    return [
-        {"space": space, "tuner": tuner, "budget": budget, "seed": seed}
-        | {
-            "win_rate": sushisweep.match(
-                answer, seed=derive_seed(0, *case, budget), **fresh
-            ).win_rate
-        }
-        for budget, answer in zip(budgets, answers, strict=True)
-    ]
+            answers = list(answers_of_cma(load_sweep(table), tuner, budgets, arena))
+    rows = []
+    for budget, answer in zip(budgets, answers, strict=True):
+        result = sushisweep.match(
+            answer,
+            against=table["opponents"],
+            games=FRESH_GAMES,
+            seed=derive_seed(0, *case, budget),
+            threads=1,
+        )
+        labels = {"space": space, "tuner": tuner, "budget": budget, "seed": seed}
+        rows.append(labels | {"win_rate": result.win_rate})
+    return rows
 
 
 @styled()
@@ -151,7 +186,10 @@ def main(out: str, *spaces: str) -> None:
     rows = pd.read_csv(file).to_dict("records") if file.exists() else []
     done = {(row["space"], row["tuner"], row["seed"]) for row in rows}
     cases = [
-        (one, tuner, seed) for one in spaces or TUNERS for tuner in TUNERS[one] for seed in SEEDS
+        (space, tuner, seed)
+        for space in spaces or TUNERS
+        for tuner in TUNERS[space]
+        for seed in SEEDS
     ]
     with multiprocessing.Pool(initializer=quiet) as pool:
         for found in pool.imap(measured, [case for case in cases if case not in done]):

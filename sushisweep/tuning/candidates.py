@@ -1,8 +1,8 @@
-"""A sweep in Optuna's terms: its space, its sampler, and what a trial tells of its games."""
+"""A sweep in Optuna's terms: its distributions, and what a trial tells the sampler of its games."""
 
-import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -13,18 +13,15 @@ from optuna.distributions import (
     FloatDistribution,
     IntDistribution,
 )
-from optuna.samplers import RandomSampler
 from optuna.storages import InMemoryStorage
-from optuna.trial import FrozenTrial
+from optuna.trial import FrozenTrial, TrialState
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.agents.unused import unused
-from sushisweep.arena.matchup import derive_seed
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.heuristics.checking import switched_off
-from sushisweep.tuning.space import Dimension, grid_size
-from sushisweep.tuning.spending import Point, point_of
+from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.sweep import Sweep
 from sushisweep.tuning.trials import Trial
 
@@ -39,22 +36,24 @@ def quiet_optuna() -> Iterator[None]:
         optuna.logging.set_verbosity(verbosity)
 
 
-class _Constants(dict[str, Any]):
-    """Its values never change, so a deep copy may share them."""
+class _SharedValues(dict[str, Any]):
+    """A dict whose values never change, so that a deep copy may share them."""
 
-    def __deepcopy__(self, _: object) -> "_Constants":
-        return _Constants(self)
+    def __deepcopy__(self, memo: object) -> "_SharedValues":
+        return _SharedValues(self)
 
 
 class LightStorage(InMemoryStorage):
-    """Optuna copies a whole trial for each parameter, which would cost as much as its games."""
+    """Optuna's storage, without its copy of the whole trial for each parameter that is set.
+
+    With some fifty parameters, those copies would take as long as the trial's games.
+    """
 
     def create_new_trial(self, study_id: int, template_trial: FrozenTrial | None = None) -> int:
-        trial = self.get_trial(trial_id := super().create_new_trial(study_id, template_trial))
-        trial.params, trial.distributions = (
-            _Constants(trial.params),
-            _Constants(trial.distributions),
-        )
+        trial_id = super().create_new_trial(study_id, template_trial)
+        trial = self.get_trial(trial_id)
+        trial.params = _SharedValues(trial.params)
+        trial.distributions = _SharedValues(trial.distributions)
         return trial_id
 
     def set_trial_param(
@@ -69,113 +68,94 @@ class LightStorage(InMemoryStorage):
         trial.distributions[param_name] = distribution
 
 
-class Space:
+class OptunaSpace:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep = sweep
-        # By name: the order of the lines in [space] must not change the trials.
-        self._dimensions = {one.name: one for one in sorted(sweep.space, key=lambda one: one.name)}
-        self.distributions = {name: _distribution(one) for name, one in self._dimensions.items()}
+        # Sorted, because the order of the lines in [space] must not change the trials.
+        in_order = sorted(sweep.space, key=lambda dimension: dimension.name)
+        self._dimensions = {dimension.name: dimension for dimension in in_order}
+        self.distributions = {dimension.name: _distribution(dimension) for dimension in in_order}
         keywords = sweep.agent.keywords
-        self._switches = [n for n in self._dimensions if isinstance(keywords.get(n), bool | str)]
-        self._players = {lineup.players for lineup in sweep.lineups}
-        self.direction: Literal["maximize", "minimize"] = (
-            "maximize" if sweep.study.sign > 0 else "minimize"
-        )
+        self._file_switches = [
+            name for name in self._dimensions if isinstance(keywords.get(name), bool | str)
+        ]
+        self._player_counts = {lineup.players for lineup in sweep.lineups}
 
-    def tidied(self, values: Mapping[str, Any]) -> dict[str, Plain]:
-        """Short enough to quote, which also hides the last digits in which processors differ."""
+    @property
+    def direction(self) -> Literal["maximize", "minimize"]:
+        return "maximize" if self._sweep.study.sign > 0 else "minimize"
+
+    def rounded(self, values: Mapping[str, Any]) -> dict[str, Plain]:
+        """Short enough to quote. That also hides the last digits, in which processors differ."""
         return {
-            name: values[name] if one.choices else one.tidy(values[name])
-            for name, one in self._dimensions.items()
+            name: values[name] if dimension.choices else dimension.rounded(values[name])
+            for name, dimension in self._dimensions.items()
         }
 
     def inside(self, values: Mapping[str, Plain]) -> dict[str, Plain]:
-        known = self._dimensions
-        return {name: v for name, v in values.items() if name in known and known[name].holds(v)}
-
-    def notes(self, trial: Trial, agent: Agent | None = None) -> dict[str, Any]:
-        """Its user attributes. `agent` saves making that again."""
-        sweep, tally = self._sweep, trial.tally
-        notes = {"games": tally.games, "win_rate": tally.win_rate, "mean_score": tally.mean_score}
-        if sweep.experiments:
-            return {"name": sweep.experiments[trial.index].name, **trial.values, **notes}
-        if sweep.study.objective == "win_rate" and sweep.study.signal == "margin":
-            # How close a game was says more about winning than who won it.
-            notes["signal"] = tally.close_margin / tally.games
-        inactive = self._inactive(agent or sweep.agent.replace(self.inside(trial.values)))
-        return notes | {"weight": tally.games / LANES, "group": trial.group, "inactive": inactive}
+        """Those of the values that lie in the space."""
+        return {
+            name: value
+            for name, value in values.items()
+            if name in self._dimensions and self._dimensions[name].contains(value)
+        }
 
     def value(self, trial: Trial) -> float:
         return float(getattr(trial.tally, self._sweep.study.objective))
 
-    def frozen(self, trial: Trial) -> FrozenTrial:
-        """As Optuna keeps it, less any value outside the space."""
+    def frozen(self, trial: Trial, agent: Agent | None = None) -> FrozenTrial:
+        """The trial as Optuna keeps it. Pass its `agent`, if at hand, to save making that again."""
         values = self.inside(trial.values)
-        return optuna.trial.create_trial(
+        now = datetime.now()
+        return FrozenTrial(
+            number=-1,  # a storage gives the number and the id
+            trial_id=-1,
+            state=TrialState.COMPLETE,
             value=self.value(trial),
+            datetime_start=now,
+            datetime_complete=now,
             params=values,
-            distributions=_Constants({name: self.distributions[name] for name in values}),
-            user_attrs=self.notes(trial),
+            distributions=_SharedValues({name: self.distributions[name] for name in values}),
+            user_attrs=self._user_attributes(trial, agent),
+            system_attrs={},
+            intermediate_values={},
         )
 
+    def _user_attributes(self, trial: Trial, agent: Agent | None) -> dict[str, Any]:
+        """Some figures for the dashboard, and the attributes that `Sampler` documents."""
+        sweep = self._sweep
+        tally = trial.tally
+        figures = {"games": tally.games, "win_rate": tally.win_rate, "mean_score": tally.mean_score}
+        if sweep.experiments:
+            return {"name": sweep.experiments[trial.index].name, **trial.values, **figures}
+        if sweep.study.objective == "win_rate" and sweep.study.signal == "margin":
+            # A game's margin says more about the chance of winning than its outcome does.
+            figures["signal"] = tally.close_margin / tally.games
+        return figures | {
+            "weight": tally.games / LANES,
+            "group": trial.group,
+            "inactive": self._inactive(agent or sweep.agent.replace(self.inside(trial.values))),
+        }
+
     def _inactive(self, agent: Agent) -> list[str]:
-        names = {*unused(agent, self._dimensions)}
-        for switch in self._switches:
-            names |= set.intersection(
-                *(switched_off(agent.file, count, switch, agent[switch]) for count in self._players)
-            )
+        """The tuned parameters that this agent never reads."""
+        names = set(unused(agent, self._dimensions))
+        for switch in self._file_switches:
+            by_players = [
+                switched_off(agent.file, players, switch, agent[switch])
+                for players in self._player_counts
+            ]
+            names |= set.intersection(*by_players)
         return [name for name in self._dimensions if name in names]
 
 
 def _distribution(dimension: Dimension) -> BaseDistribution:
     if dimension.choices:
         return CategoricalDistribution(dimension.choices)
+    low, high, step = dimension.low, dimension.high, dimension.step
     if dimension.is_whole:
-        step = int(dimension.step or 1)
-        return IntDistribution(
-            int(dimension.low), int(dimension.high), log=dimension.log, step=step
-        )
-    # Optuna counts steps in decimals, so a third is left to `Dimension.tidy`.
-    low, high, stride = (
-        Decimal(str(x)) for x in (dimension.low, dimension.high, dimension.step or 0)
-    )
-    is_decimal = stride and (high - low) % stride == 0
-    return FloatDistribution(
-        dimension.low, dimension.high, dimension.log, dimension.step if is_decimal else None
-    )
-
-
-class Grid(RandomSampler):
-    """Every point once, but for those that are `played`. Optuna's own lists the whole grid."""
-
-    def __init__(self, sweep: Sweep, played: set[Point]) -> None:
-        super().__init__(0)
-        self._points = (one for one in _shuffled(sweep) if point_of(one) not in played)
-        self._point: dict[str, Plain] = {}
-
-    def before_trial(self, study: optuna.Study, trial: FrozenTrial) -> None:
-        self._point = next(self._points)
-
-    def sample_independent(
-        self,
-        study: optuna.Study,
-        trial: FrozenTrial,
-        param_name: str,
-        param_distribution: BaseDistribution,
-    ) -> Any:
-        return self._point[param_name]
-
-
-def _shuffled(sweep: Sweep) -> Iterator[dict[str, Plain]]:
-    """Lazily, since a grid can be too large to list."""
-    axes = {one.name: one.grid() for one in sorted(sweep.space, key=lambda one: one.name)}
-    rng, size = random.Random(derive_seed(sweep.seed, "grid")), grid_size(sweep.space)
-    moved: dict[int, int] = {}
-    for place in range(size):
-        drawn = rng.randrange(place, size)
-        number, moved[drawn] = moved.get(drawn, drawn), moved.get(place, place)
-        point = {}
-        for name, axis in axes.items():
-            number, digit = divmod(number, len(axis))
-            point[name] = axis[digit]
-        yield point
+        return IntDistribution(int(low), int(high), log=dimension.log, step=int(step or 1))
+    # Optuna counts steps in decimals, so a step such as a third is left to `Dimension.rounded`.
+    if step and (Decimal(str(high)) - Decimal(str(low))) % Decimal(str(step)) == 0:
+        return FloatDistribution(low, high, log=dimension.log, step=step)
+    return FloatDistribution(low, high, log=dimension.log)

@@ -1,4 +1,15 @@
-"""A study's sensitivity curves: where their games go, and which parameters they show to matter."""
+"""A study's sensitivity curves: where their games go, and which parameters they show to matter.
+
+The games are played in rounds. The first spreads them evenly, and the others follow a greedy
+Bayesian experimental design. A curve's heights have a posterior covariance S, and we want to know
+some linear functions q of them: each height, and the rise to the peak. Playing n more games at
+point j would lower the variance of these, in all, by
+
+    sum over q of (q'S_j)^2 / (S_jj + 1 / n)
+
+Each block of games goes to the point with the largest reduction, and S is then updated as if the
+block had been played. Heights are in standard deviations of one game; comparing/ fits them.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,17 +20,19 @@ from sushisweep.agents.parameters import Plain
 from sushisweep.arena.tally import Tally
 from sushisweep.comparing.fitting import Curve
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.tuning.inference import FALSE_ALARMS, holm
+from sushisweep.tuning.inference import SIGNIFICANCE_LEVEL, holm
 from sushisweep.tuning.study import Study
 
-# Each round's table, and its share of the games. The first spreads them evenly.
+# Each round's table in the ledger, and its share of the games.
 ROUNDS = {"curves": 1 / 2, "curves_2": 1 / 4, "curves_3": 1 / 4}
-_WORTH_FINDING = 0.1  # a rise, in standard deviations of a game: about 0.03 of win rate
-_SETTLED = 1e-6  # a p-value that more games will not undo
-_URGENCY = 3  # of settling whether a parameter matters, beside narrowing its band
+_SMALLEST_RISE = 0.1  # that is worth finding, in heights: about 0.03 of win rate
+_CONCLUSIVE_P_VALUE = 1e-6  # more games will not undo it
+_RISE_WEIGHT = 3  # of settling whether a parameter matters, against narrowing its band
 
 
 class Importance(NamedTuple):
+    """A row of `RunRecord.importance`, which documents the fields."""
+
     parameter: str
     effect: float
     p_value: float
@@ -29,53 +42,77 @@ class Importance(NamedTuple):
 
 
 def fitted_curves(study: Study, rounds: int = len(ROUNDS)) -> list[Curve]:
-    """From all the games of these rounds, as far as they are finished."""
-    points: dict[str, dict[Plain, Tally]] = {}
+    """From the games of so many rounds, as far as these are finished."""
+    tallies: dict[str, dict[Plain, Tally]] = {}  # by parameter and value
     for table in list(ROUNDS)[:rounds]:
-        for row, tally in study.whole(table):
-            curve = points.setdefault(row["parameter"], {})
-            curve[row["value"]] = curve.get(row["value"], Tally()) + tally
-    space, objective = {one.name: one for one in study.sweep.space}, study.sweep.study.objective
-    return [
-        Curve(name, [*curve], [*curve.values()], objective, space[name].places([*curve]))
-        for name, curve in points.items()
-    ]
+        for labels, tally in study.finished_table(table):
+            points = tallies.setdefault(labels["parameter"], {})
+            points[labels["value"]] = points.get(labels["value"], Tally()) + tally
+    dimensions = {dimension.name: dimension for dimension in study.sweep.space}
+    objective = study.sweep.study.objective
+    curves = []
+    for name, points in tallies.items():
+        values = list(points)
+        positions = dimensions[name].positions(values)
+        curves.append(Curve(name, values, list(points.values()), objective, positions))
+    return curves
 
 
 def next_games(curves: Sequence[Curve], games: int, usual: int) -> dict[tuple[str, Plain], int]:
-    """By parameter and value. Block by block, they go where they remove the most doubt.
-
-    That is doubt of a curve's points, and above all of a rise that may or may not be there.
-    """
-    curves = [curve for curve in curves if len(curve.values) > 1]
+    """Divide so many games by parameter and value. `usual` is the mean for a point, in all."""
     block = max(1, min(usual // 4, LANES), games // 1000)
-    doubts, questions = [], []
-    for curve in curves:
-        heights, mean = curve.heights, curve.heights.mean(axis=0)
-        # The draws may be too sure that a curve is flat.
-        doubts.append(np.cov(heights.T) + np.diag(0.02 / curve.games))
-        is_open = (curve.p_flat > _SETTLED) * np.mean(np.ptp(heights, axis=1) > _WORTH_FINDING)
-        each = np.eye(len(mean))
-        rises = each[[mean.argmin(), 0, -1]] - each[mean.argmax()]
-        rises *= np.sqrt(_URGENCY * is_open * np.array([[1], [0.2], [0.2]]))
-        # Bands are in the measure's units, and a win rate's are narrow near its ends.
-        stretch = np.exp(-(mean**2) / 2) if curve.measure == "win_rate" else 1
-        questions.append(np.concatenate([each / len(mean) ** 0.5, rises]) * stretch)
+    designs = [_Design(curve, block) for curve in curves if len(curve.values) > 1]
+    if not designs:
+        return {}
+    allocation: dict[tuple[str, Plain], int] = {}
+    for _ in range(games // block):
+        design = max(designs, key=lambda design: design.scores.max())
+        point = int(design.scores.argmax())
+        design.add_block(point)
+        key = (design.curve.parameter, design.curve.values[point])
+        allocation[key] = allocation.get(key, 0) + block
+    return allocation
 
-    def gains(index: int) -> np.ndarray:
-        doubt = doubts[index]
-        removed = ((questions[index] @ doubt) ** 2).sum(axis=0) / (doubt.diagonal() + 1 / block)
-        return np.asarray(np.log(removed + 1e-300).round(6))  # alike on every processor
 
-    wanted: dict[tuple[str, Plain], int] = {}
-    offers = [*map(gains, range(len(curves)))]
-    for _ in range(games // block if curves else 0):
-        index = max(range(len(curves)), key=lambda index: offers[index].max())
-        point, doubt, curve = int(offers[index].argmax()), doubts[index], curves[index]
-        doubt -= np.outer(doubt[point], doubt[point]) / (doubt[point, point] + 1 / block)
-        offers[index], key = gains(index), (curve.parameter, curve.values[point])
-        wanted[key] = wanted.get(key, 0) + block
-    return wanted
+class _Design:
+    """One curve's covariance, as blocks of games are added to its points."""
+
+    def __init__(self, curve: Curve, block: int) -> None:
+        self.curve = curve
+        self._block = block
+        # The posterior may be too sure that a curve is flat, so each point gets a variance too.
+        self._covariance = np.cov(curve.heights.T) + np.diag(0.02 / curve.games)
+        self._targets = _targets(curve)
+        self.scores = self._scores()
+
+    def add_block(self, point: int) -> None:
+        row = self._covariance[point]
+        self._covariance -= np.outer(row, row) / (row[point] + 1 / self._block)
+        self.scores = self._scores()
+
+    def _scores(self) -> np.ndarray:
+        """For each point, the log of the reduction. It is rounded, to be alike on any processor."""
+        squares = ((self._targets @ self._covariance) ** 2).sum(axis=0)
+        reductions = squares / (self._covariance.diagonal() + 1 / self._block)
+        return np.asarray(np.log(reductions + 1e-300).round(6))
+
+
+def _targets(curve: Curve) -> np.ndarray:
+    """A row for each linear function of the heights that we want to know, times its weight."""
+    mean = curve.heights.mean(axis=0)
+    identity = np.eye(len(mean))
+    # The rise to the peak, from the lowest point and from each end. It counts only while the curve
+    # is not known to rise, and as far as it may rise by enough to matter.
+    rises = identity[[mean.argmin(), 0, -1]] - identity[mean.argmax()]
+    chance = 0.0
+    if curve.p_flat > _CONCLUSIVE_P_VALUE:
+        chance = float(np.mean(np.ptp(curve.heights, axis=1) > _SMALLEST_RISE))
+    rises *= np.sqrt(_RISE_WEIGHT * chance * np.array([[1], [0.2], [0.2]]))
+    targets = np.concatenate([identity / len(mean) ** 0.5, rises])
+    if curve.measure == "win_rate":
+        # The bands are in win rate, which changes with a height as the normal density does.
+        targets *= np.exp(-(mean**2) / 2)
+    return targets
 
 
 def importance(
@@ -83,16 +120,27 @@ def importance(
 ) -> list[Importance]:
     """Test each curve for being flat, with Holm's correction. The most important comes first.
 
-    A parameter whose ablation (its gain and p-value) is significant matters, whatever its curve.
+    `ablation` has each parameter's gain and its p-value. Where that is significant, the parameter
+    matters, whatever its curve shows.
     """
-    curves, ranked = [curve for curve in curves if len(curve.values) > 1], []
-    for curve, p_value in zip(curves, holm([curve.p_flat for curve in curves]), strict=True):
+    curves = [curve for curve in curves if len(curve.values) > 1]
+    p_values = holm([curve.p_flat for curve in curves])
+    rows = []
+    for curve, p_value in zip(curves, p_values, strict=True):
         fitted = curve.draws.mean(axis=0)
-        effect, span = float(fitted.std(ddof=1)), float(np.ptp(fitted))
-        gain, p_of_gain = (ablation or {}).get(curve.parameter, (0, 1))
-        if p_of_gain < FALSE_ALARMS:  # the two values alone have this spread
-            effect, p_value = max(effect, abs(gain) / 2), min(p_value, p_of_gain)
-        bound = float(np.quantile(np.ptp(curve.draws, axis=1), 0.95))
-        figures = round(effect, 9), p_value, p_value < FALSE_ALARMS, round(span, 9), round(bound, 9)
-        ranked.append(Importance(curve.parameter, *figures))
-    return sorted(ranked, key=lambda entry: (not entry.important, -entry.span))
+        effect = float(fitted.std(ddof=1))
+        gain, p_value_of_gain = (ablation or {}).get(curve.parameter, (0, 1))
+        if p_value_of_gain < SIGNIFICANCE_LEVEL:
+            effect = max(effect, abs(gain) / 2)  # the deviation of the ablation's two results
+            p_value = min(p_value, p_value_of_gain)
+        rows.append(
+            Importance(
+                parameter=curve.parameter,
+                effect=round(effect, 9),
+                p_value=p_value,
+                important=p_value < SIGNIFICANCE_LEVEL,
+                span=round(float(np.ptp(fitted)), 9),
+                span_high=round(float(np.quantile(np.ptp(curve.draws, axis=1), 0.95)), 9),
+            )
+        )
+    return sorted(rows, key=lambda row: (not row.important, -row.span))

@@ -1,4 +1,4 @@
-"""Tables declared with pydantic, read as loosely as people type them and refused in our words."""
+"""The base of a sweep's tables: pydantic models with lenient reading, and our own messages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ class Declared(BaseModel):
         return values.keyed(given, [field.alias or key for key, field in cls.model_fields.items()])
 
     def __eq__(self, other: object) -> bool:
-        """By their values, whether these were typed or are defaults."""
+        """By values only. Pydantic would also compare which were left at their defaults."""
         return isinstance(other, type(self)) and all(
             getattr(self, key) == getattr(other, key) for key in type(self).model_fields
         )
@@ -69,6 +69,7 @@ _INNER_TABLES = ("agent", "opponents", "published")
 
 
 def _message(error: ErrorDetails) -> str:
+    """The place of the mistake in the file, and then its cause."""
     path = error["loc"]
     cause = error.get("ctx", {}).get("error")
     if error["type"] == "missing":

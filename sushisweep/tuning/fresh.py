@@ -1,7 +1,7 @@
-"""The games outside the search: experiments, confirmation, curves, ablation and heat map.
+"""The fresh games: those of the experiments, confirmation, curves, ablation and heat map.
 
 Each table and agent has a random stream of its own, so no figure comes from games that chose it.
-A row's key names all that its games depend on, so a later revision keeps those that still apply.
+A row's key names all that its games depend on. So a later revision finds those that still apply.
 """
 
 import itertools
@@ -23,39 +23,51 @@ from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
 
-CURVE_POINTS, HEAT_MAP_SIDE = 17, 5
+CURVE_POINTS = 17
+HEAT_MAP_SIDE = 5
+
+Labels = dict[str, Any]
 
 
 def expected_games(sweep: Sweep) -> dict[str, int]:
-    """About what each table will cost, for the progress bar."""
-    study, tuned = sweep.study, len(sweep.space)
+    """Roughly the games of each table, for the progress bar."""
+    settings = sweep.study
     if sweep.experiments:
-        return {"experiments": len(sweep.experiments) * study.games}
-    points = sum(len(dimension.spread(CURVE_POINTS)) for dimension in sweep.space)
+        return {"experiments": len(sweep.experiments) * settings.games}
+    points = sum(len(dimension.evenly_spaced(CURVE_POINTS)) for dimension in sweep.space)
+    cells = HEAT_MAP_SIDE**2 if len(sweep.space) > 1 else 0
     return {
-        "confirmation": 2 * study.confirm_games,
-        **{table: round(share * points * study.curve_games) for table, share in ROUNDS.items()},
-        "ablation": tuned * study.curve_games,
-        "heat_map": (tuned > 1) * HEAT_MAP_SIDE**2 * study.curve_games,
+        "confirmation": 2 * settings.confirm_games,
+        **{table: round(share * points * settings.curve_games) for table, share in ROUNDS.items()},
+        "ablation": len(sweep.space) * settings.curve_games,
+        "heat_map": cells * settings.curve_games,
     }
 
 
 def _context(study: Study, agent: Agent, trial: int = 0) -> int:
-    sweep, engine = study.sweep, study.revision.since.engine
-    opponents = (seats.identity for seats in sweep.lineups_of(trial))
+    """A hash of what decides this agent's games: the seed, engine, rules and players."""
+    sweep = study.sweep
+    engine = study.revision.since.engine
+    opponents = [lineup.identity for lineup in sweep.lineups_of(trial)]
     return derive_seed(sweep.seed, engine, sweep.rules, agent.identity, *opponents)
 
 
 def experiment_rows(study: Study) -> list[Row]:
-    """Neither their order nor their names matter, and equal ones have games of their own."""
-    sweep, rows, met = study.sweep, [], Counter[int]()
-    for index, agent in enumerate(one.agent for one in sweep.experiments):
-        lineups, context = sweep.lineups_of(index), _context(study, agent, index)
-        met[context] += 1
-        seated = (one.values_text for lineup in lineups for one in (agent, *lineup.opponents))
-        seed = derive_seed(sweep.seed, "experiment", met[context], *seated)
+    """Their order and names change no game. Two equal experiments play different games."""
+    sweep = study.sweep
+    rows = []
+    repeats = Counter[int]()
+    for index, experiment in enumerate(sweep.experiments):
+        agent = experiment.agent
+        lineups = sweep.lineups_of(index)
+        context = _context(study, agent, index)
+        repeats[context] += 1
+        players = [
+            player.values_text for lineup in lineups for player in (agent, *lineup.opponents)
+        ]
+        seed = derive_seed(sweep.seed, "experiment", repeats[context], *players)
         matchup = Matchup(agent, lineups, sweep.rules, seed, sweep.study.games)
-        rows.append(({"trial": index}, f"experiment {context:x} {met[context]}", matchup))
+        rows.append(({"trial": index}, f"experiment {context:x} {repeats[context]}", matchup))
     return rows
 
 
@@ -63,93 +75,123 @@ def experiment_rows(study: Study) -> list[Row]:
 class FreshGames:
     study: Study
     arena: Arena
-    on_table: Callable[[str], None] = lambda _: None
+    on_table: Callable[[str], None] = lambda table: None  # called before each table is played
 
     def play_experiments(self) -> None:
         self._measure("experiments", experiment_rows(self.study))
 
     def confirm_and_explain(self) -> None:
-        study, sweep, winner = self.study, self.study.sweep, self.study.winner
-        assert winner is not None
-        games, best = sweep.study.confirm_games, sweep.agent.replace(winner.values)
-        confirmed, start = (
-            self._row("confirmation", {"side": side, "trial": winner.index}, agent, games)
-            for side, agent in (("best", best), ("start", sweep.agent))
-        )
-        self._measure("confirmation", [confirmed, start])
-        if study.is_rejected:  # these games have now chosen the start, so others must measure it
-            best, confirmed = sweep.agent, self._row("kept", start[0], sweep.agent, games)
-            self._measure("kept", [confirmed])
-        if games := sweep.study.curve_games:
-            self._play_curves(best, confirmed)
-            for table, rows in (("ablation", self._ablated), ("heat_map", self._heat_map)):
-                self._measure(table, [self._row(table, *row, games) for row in rows(best)])
+        """Measure the search's answer, and then what each of its values contributes."""
+        best, confirmation = self._confirm()
+        games = self.study.sweep.study.curve_games
+        if not games:
+            return
+        self._play_curves(best, confirmation)
+        self._measure_agents("ablation", self._ablated_agents(best), games)
+        self._measure_agents("heat_map", self._heat_map_agents(best), games)
 
-    def _play_curves(self, best: Agent, confirmed: Row) -> None:
-        """Every curve passes through the best agent, whose confirmation is that point."""
-        sweep, (first, *later) = self.study.sweep, ROUNDS
-        rows, each = [], sweep.study.curve_games
+    def _confirm(self) -> tuple[Agent, Row]:
+        """The best agent, and the row that measured it."""
+        sweep = self.study.sweep
+        winner = self.study.winner
+        assert winner is not None
+        games = sweep.study.confirm_games
+        answer = sweep.agent.replace(winner.values)
+        of_start = {"side": "start", "trial": winner.index}
+        answer_row = self._row("confirmation", of_start | {"side": "best"}, answer, games)
+        start_row = self._row("confirmation", of_start, sweep.agent, games)
+        self._measure("confirmation", [answer_row, start_row])
+        if not self.study.is_rejected:
+            return answer, answer_row
+        # These games have now chosen the starting agent, so others must measure it.
+        kept_row = self._row("kept", of_start, sweep.agent, games)
+        self._measure("kept", [kept_row])
+        return sweep.agent, kept_row
+
+    def _play_curves(self, best: Agent, confirmation: Row) -> None:
+        """Every curve passes through the best agent. That point has the confirmation's games."""
+        sweep = self.study.sweep
+        games_per_point = sweep.study.curve_games
+        first_round, *later_rounds = ROUNDS
+        first_games = max(1, round(ROUNDS[first_round] * games_per_point))
+        _, confirmation_key, confirmation_matchup = confirmation
+        rows = []
+        points = 0
         for dimension in sweep.space:
-            own = plain(best[dimension.name])
-            for value in self._curve_values(dimension, own):
-                row = self._point(
-                    first, best, dimension.name, value, max(1, round(ROUNDS[first] * each))
-                )
-                rows.append((row[0], *confirmed[1:]) if value == own else row)
-        self._measure(first, rows)
-        points = sum(key != confirmed[1] for _, key, _ in rows)
-        for done, table in enumerate(later, start=1):
-            curves = fitted_curves(self.study, done)
-            wanted = next_games(curves, int(ROUNDS[table] * each * points), each)
-            self._measure(
-                table, [self._point(table, best, *point, n) for point, n in wanted.items()]
-            )
+            best_value = plain(best[dimension.name])
+            for value in _curve_values(dimension, best_value):
+                if value == best_value:
+                    labels = {"parameter": dimension.name, "value": value}
+                    rows.append((labels, confirmation_key, confirmation_matchup))
+                else:
+                    rows.append(self._point(first_round, best, dimension.name, value, first_games))
+                    points += 1
+        self._measure(first_round, rows)
+
+        for rounds_played, table in enumerate(later_rounds, start=1):
+            curves = fitted_curves(self.study, rounds_played)
+            total = int(ROUNDS[table] * games_per_point * points)
+            rows = [
+                self._point(table, best, name, value, games)
+                for (name, value), games in next_games(curves, total, games_per_point).items()
+            ]
+            self._measure(table, rows)
 
     def _point(self, table: str, best: Agent, name: str, value: Plain, games: int) -> Row:
         labels = {"parameter": name, "value": value}
         return self._row(table, labels, best.replace({name: value}), games)
 
-    def _curve_values(self, dimension: Dimension, best: Plain) -> list[Plain]:
-        own = [] if dimension.name == "iterations" and not best else [best]  # of another budget
-        values = list(dict.fromkeys([*dimension.spread(CURVE_POINTS), *own]))
-        return values if isinstance(best, str) else sorted(values, key=float)
-
-    def _ablated(self, best: Agent) -> list[tuple[dict[str, Any], Agent]]:
+    def _ablated_agents(self, best: Agent) -> list[tuple[Labels, Agent]]:
+        """The best agent with one tuned value set back to the start's, for each such value."""
         start = self.study.sweep.agent
-        rows: dict[Agent, dict[str, Any]] = {}
+        names: dict[Agent, str] = {}
         for name in self.study.sweep.varied:
             if start[name] != best[name]:
                 with suppress(InputError):  # a lower bound may not fit the tuned upper one
-                    rows.setdefault(best.set_back(name, start), {"parameter": name})
-        return [(labels, agent) for agent, labels in rows.items()]
+                    names.setdefault(best.set_back(name, start), name)
+        return [({"parameter": name}, agent) for agent, name in names.items()]
 
-    def _heat_map(self, best: Agent) -> list[tuple[dict[str, Any], Agent]]:
+    def _heat_map_agents(self, best: Agent) -> list[tuple[Labels, Agent]]:
+        """A grid of the two most important parameters."""
         ranked = importance(fitted_curves(self.study))
         if len(ranked) < 2:
             return []
-        x, y = (entry.parameter for entry in ranked[:2])
+        x_name = ranked[0].parameter
+        y_name = ranked[1].parameter
         axes = {
-            one.name: one.spread(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
-            for one in self.study.sweep.space
+            dimension.name: dimension.evenly_spaced(HEAT_MAP_SIDE)[: 2 * HEAT_MAP_SIDE]
+            for dimension in self.study.sweep.space
         }
-        return [
-            (
-                {"x_parameter": x, "x": across, "y_parameter": y, "y": up},
-                best.replace({x: across, y: up}),
-            )
-            for across, up in itertools.product(axes[x], axes[y])
-        ]
+        cells = []
+        for x, y in itertools.product(axes[x_name], axes[y_name]):
+            labels = {"x_parameter": x_name, "x": x, "y_parameter": y_name, "y": y}
+            cells.append((labels, best.replace({x_name: x, y_name: y})))
+        return cells
 
-    def _row(self, table: str, labels: dict[str, Any], agent: Agent, games: int) -> Row:
+    def _row(self, table: str, labels: Labels, agent: Agent, games: int) -> Row:
         sweep = self.study.sweep
-        # Changes, not whole agents: a parameter added by a later release must move no seed.
-        parts = [table, None, sweep.changes(agent), labels.get("parameter")]
-        seed = derive_seed(sweep.seed, "fresh", json.dumps(parts, sort_keys=True))
-        parts[1] = f"{_context(self.study, agent):x}"
+
+        def key(context: str | None) -> str:
+            # Changes, not whole agents: a parameter added by a later release must move no seed.
+            parts = [table, context, sweep.changes(agent), labels.get("parameter")]
+            return json.dumps(parts, sort_keys=True)
+
+        seed = derive_seed(sweep.seed, "fresh", key(context=None))
         watch = "style" if table in ("confirmation", "kept") else ""
         matchup = Matchup(agent, sweep.lineups, sweep.rules, seed, games, watch=watch)
-        return labels, json.dumps(parts, sort_keys=True), matchup
+        return labels, key(context=f"{_context(self.study, agent):x}"), matchup
+
+    def _measure_agents(self, table: str, agents: list[tuple[Labels, Agent]], games: int) -> None:
+        self._measure(table, [self._row(table, labels, agent, games) for labels, agent in agents])
 
     def _measure(self, table: str, rows: list[Row]) -> None:
         self.on_table(table)
         measure(self.arena, self.study.ledger, self.study.revision.table(table), rows)
+
+
+def _curve_values(dimension: Dimension, best_value: Plain) -> list[Plain]:
+    values = dimension.evenly_spaced(CURVE_POINTS)
+    has_other_budget = dimension.name == "iterations" and not best_value
+    if best_value not in values and not has_other_budget:
+        values.append(best_value)
+    return values if isinstance(best_value, str) else sorted(values, key=float)

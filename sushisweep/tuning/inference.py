@@ -1,4 +1,4 @@
-"""P-values, and the sizes of contrasts."""
+"""P-values, their correction for multiple tests, and the sizes of contrasts."""
 
 import math
 
@@ -7,31 +7,45 @@ from scipy.special import ndtr
 from sushisweep.arena.intervals import weighted_sum
 from sushisweep.arena.tally import Estimate, Tally
 
-# The promise is that at most 5% of studies call an idle parameter important. The curves and the
-# ablation get half of that each.
-FALSE_ALARMS = 0.025
+# At most 5% of studies may call a parameter important that has no effect. The curves and the
+# ablation each get half of that.
+SIGNIFICANCE_LEVEL = 0.025
 
 
 def holm(p_values: list[float]) -> list[float]:
-    corrected, worst = {}, 0.0
-    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        corrected[index] = worst = max(worst, min(1.0, p_values[index] * (len(p_values) - place)))
-    return [corrected[index] for index in range(len(p_values))]
+    """Holm's step-down correction (1979).
+
+    Of m p-values, the k-th smallest is multiplied by m - k + 1. None may fall below an earlier one.
+    """
+    corrected = [1.0] * len(p_values)
+    largest = 0.0
+    ascending = sorted(range(len(p_values)), key=lambda index: p_values[index])
+    for rank, index in enumerate(ascending):
+        largest = max(largest, min(1.0, p_values[index] * (len(p_values) - rank)))
+        corrected[index] = largest
+    return corrected
 
 
-def two_sided(gap: Estimate) -> float:
-    """The p-value of no difference, from the end of the 95% interval that is nearer to it."""
-    reach = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
-    return float(2 * ndtr(-1.96 * abs(gap.value) / reach)) if reach > 0 else 1.0
+def two_sided_p_value(difference: Estimate) -> float:
+    """Of no difference. The standard error is read from the half of the 95% interval nearer 0."""
+    if difference.value > 0:
+        half_width = difference.value - difference.low
+    else:
+        half_width = difference.high - difference.value
+    if half_width > 0:
+        return float(2 * ndtr(-1.96 * abs(difference.value) / half_width))
+    return 1.0
 
 
 def weighted_win_rate(terms: list[tuple[float, Tally]]) -> tuple[float, float, float]:
-    """A weighted sum of independent win rates, with its 95% interval."""
-    return weighted_sum((weight, tally.estimate()) for weight, tally in terms)[:3]
+    """A weighted sum of independent win rates, and the ends of its 95% interval."""
+    total = weighted_sum((weight, tally.estimate()) for weight, tally in terms)
+    return total.value, total.low, total.high
 
 
 def cost_ratio(terms: list[tuple[float, Tally]]) -> float:
-    """Seconds a game of the terms that are added, over those of the terms that are taken off."""
+    """The seconds per game of the terms with positive weights, over those with negative ones."""
     costs = [weight * tally.seconds / tally.games for weight, tally in terms]
-    taken_off = -sum(cost for cost in costs if cost < 0)
-    return sum(cost for cost in costs if cost > 0) / taken_off if taken_off else math.nan
+    added = sum(cost for cost in costs if cost > 0)
+    subtracted = -sum(cost for cost in costs if cost < 0)
+    return added / subtracted if subtracted else math.nan

@@ -1,105 +1,112 @@
-"""study.log: a study's trials, in order, as a journal that Optuna and its dashboard open.
+"""study.log: a study's trials, as a journal that Optuna and its dashboard can open.
 
-Trials are asked and told in memory, and each enters the journal as one line. Optuna's own writer
-takes longer than a trial's games, and a kill would leave its lock. The ledger has every trial, so
-no damage here can change a result.
+Optuna's JournalStorage encodes and decodes the entries, but this module reads and writes the file.
+Optuna's own file backend waits for the disk after every entry, and a kill leaves its lock behind.
+The ledger has every trial too, so a damaged journal is rebuilt, and cannot change a result.
 """
 
 import json
 import logging
 import os
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from optuna.distributions import distribution_to_json
+import optuna
+from optuna.storages.journal import BaseJournalBackend, JournalStorage
 from optuna.study import StudyDirection
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial
 
 from sushisweep.io.writing import append_to, make_folder
 from sushisweep.runs.inventory import set_aside
-from sushisweep.tuning.candidates import Space
+from sushisweep.tuning.candidates import OptunaSpace
 from sushisweep.tuning.revisions import revision_folder
 from sushisweep.tuning.study import Study
-from sushisweep.tuning.trials import Trial
 
 log = logging.getLogger("sushisweep")
 
-JOURNAL, STUDY_NAME = "study.log", "sushisweep"
-_CREATE_STUDY, _SET_STUDY_ATTRIBUTE, _CREATE_TRIAL = 0, 2, 4  # of Optuna's stored format
+JOURNAL = "study.log"
+STUDY_NAME = "sushisweep"
+
+Entry = dict[str, Any]
+
+
+class _EntriesInMemory(BaseJournalBackend):
+    def __init__(self, entries: Sequence[Entry] = ()) -> None:
+        self.entries = list(entries)
+
+    def read_logs(self, log_number_from: int) -> list[Entry]:
+        return self.entries[log_number_from:]
+
+    def append_logs(self, logs: list[Entry]) -> None:
+        self.entries += logs
 
 
 class Journal:
-    """It starts with the trials that the study has so far."""
-
     def __init__(self, folder: Path, study: Study) -> None:
-        self._path, self._study, self._space = folder / JOURNAL, study, Space(study.sweep)
-        self._distributions = {
-            name: distribution_to_json(one) for name, one in self._space.distributions.items()
-        }
+        """Open or begin the file, and add the trials that it lacks."""
+        self._path = folder / JOURNAL
+        self._study = study
+        self._space = OptunaSpace(study.sweep)
         since = study.revision.since
-        # The first revision whose trials are a beginning of this one's.
-        self._since = since.results if study.sweep.experiments else since.search
-        self._count = self._trials_written()
+        # The journal began at this revision: each later one has only added trials to it.
+        self._first_revision = since.results if study.sweep.experiments else since.search
+        self._count = self._reopen() if self._path.exists() else 0
         if not self._path.exists():
-            direction = StudyDirection[self._space.direction.upper()]
-            notes = {"objective": study.sweep.study.objective, "revision": self._since}
-            self._append([
-                {"op_code": _CREATE_STUDY, "study_name": STUDY_NAME, "directions": [direction]},
-                *({"op_code": _SET_STUDY_ATTRIBUTE, "user_attr": {k: v}} for k, v in notes.items()),
-            ])  # fmt: skip
+            backend, storage, study_id = self._empty_study()
+            storage.set_study_user_attr(study_id, "objective", study.sweep.study.objective)
+            storage.set_study_user_attr(study_id, "revision", self._first_revision)
+            self._append(backend.entries)
         self.catch_up()
 
     def catch_up(self) -> None:
-        self.add([(one, self._space.notes(one)) for one in self._study.trials[self._count :]])
+        """Add the study's trials that the file lacks."""
+        self.add([self._space.frozen(trial) for trial in self._study.trials[self._count :]])
 
-    def add(self, trials: list[tuple[Trial, dict[str, Any]]]) -> None:
-        """Each with its user attributes."""
-        now, space = datetime.now(UTC).isoformat(timespec="microseconds"), self._space
-        self._append(
-            {
-                "op_code": _CREATE_TRIAL,
-                "state": TrialState.COMPLETE,
-                "value": space.value(trial),
-                "datetime_start": now,
-                "datetime_complete": now,
-                "params": {
-                    n: space.distributions[n].to_internal_repr(v) for n, v in values.items()
-                },
-                "distributions": {name: self._distributions[name] for name in values},
-                "user_attrs": notes,
-            }
-            for trial, notes in trials
-            for values in [space.inside(trial.values)]
-        )
+    def add(self, trials: Sequence[FrozenTrial]) -> None:
+        # A storage keeps all its trials in memory, so each call makes a new storage.
+        backend, storage, study_id = self._empty_study()
+        header = len(backend.entries)
+        for trial in trials:
+            storage.create_new_trial(study_id, trial)
+        self._append(backend.entries[header:])
         self._count += len(trials)
 
-    def _append(self, entries: Iterable[dict[str, Any]]) -> None:
-        common = {"worker_id": STUDY_NAME, "study_id": 0}
-        append_to(self._path, "".join(json.dumps(one | common) + "\n" for one in entries))
+    def _empty_study(self) -> tuple[_EntriesInMemory, JournalStorage, int]:
+        backend = _EntriesInMemory()
+        storage = JournalStorage(backend)
+        direction = StudyDirection[self._space.direction.upper()]
+        return backend, storage, storage.create_new_study([direction], STUDY_NAME)
 
-    def _trials_written(self) -> int:
-        """A file that is not a beginning of this one is moved out of the way."""
-        if not self._path.exists():
-            return 0
+    def _append(self, entries: Sequence[Entry]) -> None:
+        append_to(self._path, "".join(json.dumps(entry) + "\n" for entry in entries))
+
+    def _reopen(self) -> int:
+        """The number of trials in the file. One that this study cannot go on with is moved away."""
+        content = self._path.read_bytes()
+        *lines, unfinished_line = content.split(b"\n")
         try:
-            *lines, torn = (content := self._path.read_bytes()).split(b"\n")
-            entries = [*map(json.loads, lines)]
-            values = [one["value"] for one in entries if one["op_code"] == _CREATE_TRIAL]
-            if entries[2]["user_attr"]["revision"] < self._since:
-                kept = revision_folder(self._path.parent, self._since - 1) / JOURNAL
-                make_folder(kept.parent)
-                set_aside(kept)
-                self._path.rename(kept)
-                return 0
-            if values == [*map(self._space.value, self._study.trials[: len(values)])]:
-                # A kill or a full disk may leave a part of a line, which would ruin the next.
-                if torn:
-                    os.truncate(self._path, len(content) - len(torn))
-                return len(values)
-        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            storage = JournalStorage(_EntriesInMemory([json.loads(line) for line in lines]))
+            stored = optuna.load_study(study_name=STUDY_NAME, storage=storage)
+            is_earlier = stored.user_attrs["revision"] < self._first_revision
+            values = [trial.value for trial in stored.get_trials(deepcopy=False)]
+        except Exception as error:  # Optuna does not say what a damaged entry raises
             log.debug("%s: %r", self._path, error)
+            return self._set_aside_damaged()
+
+        if is_earlier:
+            archived = revision_folder(self._path.parent, self._first_revision - 1) / JOURNAL
+            make_folder(archived.parent)
+            set_aside(archived)
+            self._path.rename(archived)
+            return 0
+        if values != [self._space.value(trial) for trial in self._study.trials[: len(values)]]:
+            return self._set_aside_damaged()
+        if unfinished_line:  # left by a kill or a full disk; it would ruin the next entry
+            os.truncate(self._path, len(content) - len(unfinished_line))
+        return len(values)
+
+    def _set_aside_damaged(self) -> int:
         log.warning("%s is damaged or was changed, so it is rebuilt. No game is lost.", self._path)
         set_aside(self._path)
         return 0

@@ -1,7 +1,10 @@
-"""The versions of a sweep that one folder has run, and what an edit changes."""
+"""The versions of a sweep that one folder has run, and what an edit changes.
+
+Each edit adds a revision to the manifest. It records since which revision three things have stayed
+the same: how the engine plays, the search, and the results. These decide which games it reuses.
+"""
 
 import logging
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,28 +30,28 @@ _CHANGES_SHOWN = 3
 
 
 class Since(NamedTuple):
-    """The number of the revision since which each has stayed the same."""
+    """The number of the revision since which each of these has stayed the same."""
 
-    engine: int  # as it plays these agents
-    search: int  # all that the sampler's course depends on; a budget only says how far it goes
-    results: int  # all but titles, names and comments
+    engine: int  # how it plays this sweep's agents
+    search: int  # all that decides which trials are asked; a budget only says how many
+    results: int  # everything except titles, names and comments
 
 
 @dataclass(frozen=True)
 class Revision:
     number: int  # from 1
     sweep: Sweep
-    change: str
+    change: str  # from the revision before, in words
     since: Since
-    stamp: dict[str, Any]
+    stamp: dict[str, Any]  # the versions and the fingerprint that it was played with
 
     def table(self, name: str) -> str:
-        """The ledger's name for one of its tables, or with "" for its being finished."""
+        """The ledger's name for one of its tables. The name "" marks the revision as finished."""
         return name if self.since.results == 1 else f"{name} of {self.since.results}"
 
     @property
-    def setting(self) -> list[Any]:
-        """Equal where results can be compared."""
+    def conditions(self) -> list[Any]:
+        """The rules and the opponents. Results can be compared only where these are equal."""
         return [self.sweep.rules, [seats.identity for seats in self.sweep.lineups]]
 
 
@@ -57,14 +60,15 @@ def revision_folder(folder: Path, number: int) -> Path:
 
 
 def read_revisions(manifest: Manifest) -> list[Revision]:
-    latest: dict[str, Any] = {"sweep": manifest.plan, "stamp": manifest.stamp}
+    revisions = []
     with blaming(manifest.path):
-        return [
-            Revision(
-                number, load_sweep(one["sweep"]), one["change"], Since(*one["since"]), one["stamp"]
-            )
-            for number, one in enumerate((latest | one for one in manifest.revisions), start=1)
-        ]
+        for number, entry in enumerate(manifest.revisions, start=1):
+            # The latest revision's sweep and stamp are the manifest's own.
+            entry = {"sweep": manifest.plan, "stamp": manifest.stamp} | entry
+            sweep = load_sweep(entry["sweep"])
+            since = Since(*entry["since"])
+            revisions.append(Revision(number, sweep, entry["change"], since, entry["stamp"]))
+    return revisions
 
 
 def start_study(folder: Path, sweep: Sweep, sampler: str = "") -> None:
@@ -74,28 +78,30 @@ def start_study(folder: Path, sweep: Sweep, sampler: str = "") -> None:
 
 
 def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sampler: str) -> bool:
-    """Add a revision to the manifest, unless neither the sweep nor the engine has changed."""
-    changes, number = _changes(last.sweep, sweep), last.number + 1
-    # The search of an earlier format cannot be rebuilt.
-    can_go_on = is_finished or last.stamp["format_version"] >= 3
-    is_same_engine = False
-    with suppress(SushisweepError):  # today's engine may refuse an old file
-        is_same_engine = can_go_on and plays_as_stored(
-            last.stamp, last.sweep.seated(), last.sweep.rules, sweep.agents()
-        )
+    """Add a revision to the manifest if anything has changed, and return whether it has."""
+    changes = _changes(last.sweep, sweep)
+    is_same_engine = _is_same_engine(last, is_finished, sweep)
     if not is_same_engine:
-        has_policy = any(isinstance(one, Policy) for one in last.sweep.agents())
-        changes.insert(0, "a policy or " * has_policy + "the engine has changed")
+        if any(isinstance(agent, Policy) for agent in last.sweep.agents()):
+            changes.insert(0, "a policy or the engine has changed")
+        else:
+            changes.insert(0, "the engine has changed")
     *earlier, latest = stored.revisions
-    if is_new_sampler := sampler and latest.get("sampler") not in (None, "", sampler):
+    is_new_sampler = bool(sampler) and latest.get("sampler") not in (None, "", sampler)
+    if is_new_sampler:
         changes.append(f"the sampler was {latest['sampler']} and is now {sampler}")
     if not changes:
         return False
-    levels = zip(
-        [None, *_identities(last.sweep)], [None, *_identities(sweep)], last.since, strict=True
-    )
-    since = [then if is_same_engine and old == new else number for old, new, then in levels]
-    since[1:] = [number, number] if is_new_sampler else since[1:]
+
+    number = last.number + 1
+    if not is_same_engine:
+        since = Since(engine=number, search=number, results=number)
+    elif is_new_sampler or _search_identity(last.sweep) != _search_identity(sweep):
+        since = last.since._replace(search=number, results=number)
+    elif _results_identity(last.sweep) != _results_identity(sweep):
+        since = last.since._replace(results=number)
+    else:
+        since = last.since
     revisions = [
         *earlier,
         latest | {"sweep": stored.plan, "stamp": stored.stamp},
@@ -106,51 +112,75 @@ def revise(stored: Manifest, last: Revision, is_finished: bool, sweep: Sweep, sa
     return True
 
 
+def _is_same_engine(last: Revision, is_finished: bool, sweep: Sweep) -> bool:
+    """Whether the last revision's agents would play the same games today."""
+    if not is_finished and last.stamp["format_version"] < 3:
+        return False  # the search of these formats cannot be rebuilt
+    try:
+        return plays_as_stored(last.stamp, last.sweep.seated(), last.sweep.rules, sweep.agents())
+    except SushisweepError:  # today's engine may refuse an old heuristic file
+        return False
+
+
 def _fingerprint(sweep: Sweep) -> str:
     return play_fingerprint(sweep.seated(), sweep.rules)
 
 
-def _identities(sweep: Sweep) -> tuple[list[Any], list[Any]]:
-    """Of its search, and of its results."""
-    study, space = sweep.study, {one.name: one.as_table() for one in sweep.space}
-    search: list[Any] = [
+def _search_identity(sweep: Sweep) -> list[Any]:
+    """All that decides which trials are asked."""
+    settings = sweep.study
+    identity = [
         sweep.rules,
-        [seats.identity for seats in sweep.lineups],
+        [lineup.identity for lineup in sweep.lineups],
         sweep.agent.description_under(sweep.options).identity,
-        space,
+        {dimension.name: dimension.as_table() for dimension in sweep.space},
+        sweep.seed,
+        settings.sampler,
+        settings.objective,
+        settings.signal,
     ]
-    search += [sweep.seed, study.sampler, study.objective, study.signal]
-    if study.sampler != OURS:  # its trials are compared one by one
-        search.append(study.budget if study.sampler == "grid" and study.budget else study.games)
+    # Other samplers compare trials one by one, so all must have the same number of games.
+    if settings.sampler == "grid" and settings.budget:
+        identity.append(settings.budget)
+    elif settings.sampler != OURS:
+        identity.append(settings.games)
+    return identity
+
+
+def _results_identity(sweep: Sweep) -> list[Any]:
+    """All else that the results depend on."""
+    settings = sweep.study
     experiments = [
-        [one.agent.identity, *(seats.identity for seats in sweep.lineups_of(index))]
-        for index, one in enumerate(sweep.experiments)
+        [experiment.agent.identity, *(lineup.identity for lineup in sweep.lineups_of(index))]
+        for index, experiment in enumerate(sweep.experiments)
     ]
-    amounts = [study.search_games, study.games, study.confirm_games, study.curve_games]
-    return search, [*search, experiments, amounts]
+    games = [settings.search_games, settings.games, settings.confirm_games, settings.curve_games]
+    return [experiments, games]
 
 
 def _changes(old: Sweep, new: Sweep) -> list[str]:
-    """In words, with those of a heuristic file first."""
+    """In words, with the changed lines of a heuristic file first."""
     changes = []
-    tables = [_comparable(old), _comparable(new)]
-    then, now = (" / ".join(lineup.name for lineup in one.lineups) for one in (old, new))
+    old_table = _comparable_table(old)
+    new_table = _comparable_table(new)
+    then = " / ".join(lineup.name for lineup in old.lineups)
+    now = " / ".join(lineup.name for lineup in new.lineups)
     if then != now:
         changes.append(f"the opponents were {then} and are now {now}")
-        tables = [table | {"lineups": []} for table in tables]
-    changes += dict.fromkeys(differences(tables[0], tables[1]))
+        old_table["lineups"] = new_table["lineups"] = []  # so that this is not said twice
+    changes += dict.fromkeys(differences(old_table, new_table))
     if not changes and old.agent.name != new.agent.name:
         changes.append(f"the agent is now called {new.agent.name}")
     return sorted(changes, key=lambda change: not change.startswith("line"))
 
 
-def _comparable(sweep: Sweep) -> dict[str, Any]:
-    """Under the keys of its file, less what follows from others."""
+def _comparable_table(sweep: Sweep) -> dict[str, Any]:
+    """The sweep under the keys of its file, without what merely follows from other keys."""
     table = sweep_table(sweep)
     table["fixed_order"] = bool(sweep.fixed_order)
     for agent in (table["agent"], *(entry["agent"] for entry in table["experiments"])):
         del agent["name"]
     if sweep.experiments:
         table["study"] = {"games": sweep.study.games, "objective": sweep.study.objective}
-    table["space"] = {one.name: one.text for one in sweep.space}
+    table["space"] = {dimension.name: dimension.text for dimension in sweep.space}
     return table

@@ -16,7 +16,7 @@ from sushisweep.tuning.fresh import FreshGames, experiment_rows
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.progress import Progress
 from sushisweep.tuning.revisions import revise, start_study
-from sushisweep.tuning.search import Search, is_ours
+from sushisweep.tuning.search import Search, uses_our_sampler
 from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
@@ -25,7 +25,7 @@ log = logging.getLogger("sushisweep")
 
 
 def check_sweep(sweep: Sweep, sampler: object) -> None:
-    """Before any game: find the mistakes of its heuristic files, and name what goes unused."""
+    """Before any game: find the mistakes in its heuristic files, and name unused settings."""
     if sweep.study.sampler == "own" and not isinstance(sampler, BaseSampler):
         raise InputError("this sweep needs an Optuna sampler; pass one as `sampler`, from Python")
     for note in sweep.inactive_notes():
@@ -33,10 +33,11 @@ def check_sweep(sweep: Sweep, sampler: object) -> None:
     note_unused_parts(sweep.agents(), sweep.options)
     if sweep.experiments and "confirm_games" in sweep.study.model_fields_set:
         log.warning("confirm_games is not used: experiments play `games` each, and no more.")
-    for trial, agent in enumerate([one.agent for one in sweep.experiments] or [sweep.agent]):
-        for table in sweep.lineups_of(trial):
-            try_heuristics([agent], table.players, sweep.rules, "k" in sweep.varied)
-            try_heuristics(table.opponents, table.players, sweep.rules)
+    agents = [experiment.agent for experiment in sweep.experiments] or [sweep.agent]
+    for trial, agent in enumerate(agents):
+        for lineup in sweep.lineups_of(trial):
+            try_heuristics([agent], lineup.players, sweep.rules, "k" in sweep.varied)
+            try_heuristics(lineup.opponents, lineup.players, sweep.rules)
 
 
 def run_study(
@@ -46,10 +47,13 @@ def run_study(
     arena: Arena,
     progress: bool = False,
     sampler: BaseSampler | None = None,
-    keep_earlier: Callable[[Manifest], None] = lambda _: None,
+    keep_earlier: Callable[[Manifest], None] = lambda manifest: None,
 ) -> None:
-    """Play whatever a claimed folder lacks of the sweep. `keep_earlier` comes before any game."""
-    study = _opened(folder, sweep, stored, sampler)
+    """Play whatever games of the sweep a claimed folder lacks.
+
+    `keep_earlier` is called before the first game, to save the reports of earlier revisions.
+    """
+    study = _open_study(folder, sweep, stored, sampler)
     keep_earlier(read_manifest(folder))
     with quiet_optuna():
         journal = Journal(folder, study)
@@ -57,7 +61,8 @@ def run_study(
             return
         arena.prepare()
         bar = Progress(study, progress)
-        on_games, arena.on_games = arena.on_games, bar.count
+        on_games = arena.on_games
+        arena.on_games = bar.count
         try:
             fresh = FreshGames(study, arena, bar.begin)
             if sweep.experiments:
@@ -76,67 +81,78 @@ def run_study(
             bar.close()
 
 
-def _opened(
+def _open_study(
     folder: Path, sweep: Sweep, stored: Manifest | None, sampler: BaseSampler | None
 ) -> Study:
-    """New, resumed, or at a new revision."""
-    own = type(sampler).__name__ if sampler else ""
+    """Begin the study, resume it, or add a revision to it, and say which."""
+    sampler_class = type(sampler).__name__ if sampler else ""
     if stored is None:
-        start_study(folder, sweep, own)
+        start_study(folder, sweep, sampler_class)
         return Study.read(read_manifest(folder), sweep)
-    study = Study.read(stored)
-    is_revised = revise(stored, study.revision, study.finished, sweep, own)
+    before = Study.read(stored)
+    is_revised = revise(stored, before.revision, before.finished, sweep, sampler_class)
     study = Study.read(read_manifest(folder), sweep)
     if is_revised:
-        log.info(
-            "Revision %d: %s. %s",
-            study.revision.number,
-            study.revision.change,
-            _keeps(study, is_ours(sweep, sampler)),
-        )
+        reuse = _what_is_reused(study, uses_our_sampler(sweep, sampler))
+        log.info("Revision %d: %s. %s", study.revision.number, study.revision.change, reuse)
     elif study.finished:
         log.info("The study in %s is already finished.", folder)
     else:
         log.info("Resuming %s, which has %d trials.", folder, len(study.trials))
-        for name in ("optuna", "numpy"):
-            then, now = stored.stamp["versions"].get(name), package_versions()[name]
-            if then != now:
-                log.warning(
-                    "The study began with %s %s. With %s, its next trials may differ.",
-                    *(name, then, now),
-                )
+        _warn_of_other_versions(stored)
     return study
 
 
-def _keeps(study: Study, is_our_sampler: bool) -> str:
-    since, number, sweep = study.revision.since, study.revision.number, study.sweep
-    if since.results < number:
-        return "It keeps everything" + (", and plays nothing." if study.finished else ".")
-    if sweep.experiments:
-        stored = (study.ledger.tallies.get(key) for _, key, _ in experiment_rows(study))
-        kept = sum(one.games for one in stored if one and one.games <= sweep.study.games)
-        new = sweep.study.games * len(sweep.experiments) - kept
-        return f"It keeps {kept:,} games, and plays {new:,}."
-    kept, more = (
-        sum(one.tally.games for one in study.trials),
-        sum(games_to_come(study, is_our_sampler)),
-    )
-    keeps = f"keeps {kept:,} games of the search" if kept else "counts no old game"
-    earlier = study.earlier_search if since.search == number else None
-    said = (
-        f"It {keeps}, and searches on {'from the last answer ' * bool(earlier)}with {more:,} more."
-    )
-    if not more:
-        said = f"It {keeps}, which needs no more."
-    if earlier and (best := earlier.best):
-        dropped = {*earlier.sweep.varied} - {*sweep.varied}
-        lost = [
-            n
-            for n in earlier.sweep.varied
-            if n in dropped and sweep.agent.get(n, best[n]) != best[n]
-        ]
-        tuned = ", ".join(f"{name} = {plain(best[name])}" for name in lost)
-        said += f" What left [space] is back at [agent]'s value; it was tuned to {tuned}." * bool(
-            lost
+def _warn_of_other_versions(stored: Manifest) -> None:
+    for package in ("optuna", "numpy"):
+        then = stored.stamp["versions"].get(package)
+        now = package_versions()[package]
+        if then != now:
+            message = "The study began with %s %s. With %s, its next trials may differ."
+            log.warning(message, package, then, now)
+
+
+def _what_is_reused(study: Study, is_our_sampler: bool) -> str:
+    """Some sentences on a new revision."""
+    revision = study.revision
+    if revision.since.results < revision.number:
+        if study.finished:
+            return "It keeps all results, and plays no new games."
+        return "It keeps all results."
+    if study.sweep.experiments:
+        return _what_experiments_reuse(study)
+
+    kept = sum(trial.tally.games for trial in study.trials)
+    new = sum(games_to_come(study, is_our_sampler))
+    earlier = study.earlier_search if revision.since.search == revision.number else None
+    keeps = f"It keeps {kept:,} games of the search" if kept else "It reuses no earlier game"
+    if not new:
+        text = f"{keeps}, and the search needs no more."
+    elif earlier:
+        text = f"{keeps}, and plays {new:,} more, starting from the last answer."
+    else:
+        text = f"{keeps}, and plays {new:,} more."
+    if earlier and (lost := _values_no_longer_tuned(earlier, study.sweep)):
+        text += (
+            " Parameters that are no longer in [space] return to their values in [agent]."
+            f" The last search had found {', '.join(lost)}."
         )
-    return said
+    return text
+
+
+def _what_experiments_reuse(study: Study) -> str:
+    games = study.sweep.study.games
+    stored = [study.ledger.tallies.get(key) for _, key, _ in experiment_rows(study)]
+    kept = sum(tally.games for tally in stored if tally and tally.games <= games)
+    return f"It keeps {kept:,} games, and plays {games * len(stored) - kept:,}."
+
+
+def _values_no_longer_tuned(earlier: Study, sweep: Sweep) -> list[str]:
+    best = earlier.best
+    if best is None:
+        return []
+    return [
+        f"{name} = {plain(best[name])}"
+        for name in earlier.sweep.varied
+        if name not in sweep.varied and name in sweep.agent and sweep.agent[name] != best[name]
+    ]

@@ -1,43 +1,43 @@
-"""The one loop: ask a sampler for candidates, play them, and tell it the results.
+"""The search's loop: ask a sampler for candidates, play them, and tell it the results.
 
-A generation is asked for while the one before it is still being played. So the cores never wait
-for the sampler, and nothing depends on the order in which games finish. After a break the loop
-runs again from its start, with the stored results in place of games.
+Each generation is asked for while the one before it is still being played. So the cores never wait
+for the sampler, and nothing depends on the order in which games finish. After an interruption the
+loop runs again from its start, with the stored results in place of games.
 """
 
-import itertools
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import optuna
 from optuna.samplers import BaseSampler, RandomSampler, TPESampler
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.matchup import Matchup, derive_seed
 from sushisweep.arena.tally import Tally
-from sushisweep.tuning.candidates import Grid, LightStorage, Space
+from sushisweep.tuning.candidates import LightStorage, OptunaSpace
+from sushisweep.tuning.grid import GridSampler
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.sampler.learner import generation_size
 from sushisweep.tuning.sampler.sampler import Sampler
-from sushisweep.tuning.spending import games_to_come, kept_points
+from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.trials import Generation, Trial
 
 
-def is_ours(sweep: Sweep, sampler: BaseSampler | None) -> bool:
+def uses_our_sampler(sweep: Sweep, sampler: BaseSampler | None) -> bool:
     return sweep.study.sampler == OURS or isinstance(sampler, Sampler)
 
 
 @contextmanager
-def _taking_short_turns() -> Iterator[None]:
-    """A thread that plays needs Python for moments, and would wait 5 ms each time for this one."""
+def _short_switch_interval() -> Iterator[None]:
+    """A thread that plays needs the GIL only briefly, but would wait 5 ms for it each time."""
     usual = sys.getswitchinterval()
     # Windows counts a wait in whole milliseconds. With less, a waiting thread would spin.
     sys.setswitchinterval(min(usual, 1e-3 if sys.platform == "win32" else 1e-4))
@@ -56,121 +56,150 @@ class _Candidate:
     tally: Tally = field(default_factory=Tally)
 
 
+class _PendingGeneration(NamedTuple):
+    """Candidates that the sampler has proposed, and whose results it has not been told yet."""
+
+    candidates: list[_Candidate]
+    is_stored: bool
+
+
 class Search:
     def __init__(
         self, study: Study, arena: Arena, journal: Journal, sampler: BaseSampler | None = None
     ) -> None:
-        self._study, self._arena, self._journal = study, arena, journal
-        self._sweep, self._space = study.sweep, Space(study.sweep)
-        settings, self._lineups = study.sweep.study, study.sweep.lineups
-        self._is_ours = is_ours(study.sweep, sampler)
+        self._study = study
+        self._sweep = study.sweep
+        self._arena = arena
+        self._journal = journal
+        self._space = OptunaSpace(study.sweep)
+        self._lineups = study.sweep.lineups
+        self._is_our_sampler = uses_our_sampler(study.sweep, sampler)
         self._sampler = sampler or self._named_sampler()
         self._optuna = optuna.create_study(
             storage=LightStorage(), direction=self._space.direction, sampler=self._sampler
         )
-        self._optuna.add_trials(map(self._space.frozen, study.kept))
+        self._optuna.add_trials(self._space.frozen(trial) for trial in study.kept)
         if isinstance(self._sampler, Sampler):
-            earlier = study.earlier_search
-            similar = [*map(self._space.frozen, earlier.trials if earlier else ())]
-            then = Space(earlier.sweep).distributions if earlier else {}
-            self._sampler.warm_start(
-                self._optuna, self._space.distributions, study.start, similar, then
-            )
-        elif settings.sampler in ("tpe", "random"):
+            self._warm_start(self._sampler)
+        elif study.sweep.study.sampler in ("tpe", "random"):
             self._optuna.enqueue_trial(self._space.inside(study.start))
 
-    def _named_sampler(self) -> BaseSampler:
-        sweep, since = self._sweep, self._study.revision.since.search
-        seed = derive_seed(sweep.seed, "sampler", since) % 2**32
-        if sweep.study.sampler == "grid":
-            return Grid(sweep, kept_points(self._study))
-        if sweep.study.sampler == OURS:
-            return Sampler(seed)
-        return TPESampler(seed=seed) if sweep.study.sampler == "tpe" else RandomSampler(seed)
-
-    @_taking_short_turns()
+    @_short_switch_interval()
     def play(self) -> None:
-        flying: list[_Candidate] = []
-        is_new = False
-        for next_flying, next_is_new in itertools.chain(self._generations(), [([], False)]):
-            self._land(flying, is_new)
-            flying, is_new = next_flying, next_is_new
+        pending = None
+        for generation in self._generations():
+            if pending:
+                self._collect(pending)
+            pending = generation
+        if pending:
+            self._collect(pending)
 
-    def _generations(self) -> Iterator[tuple[list[_Candidate], bool]]:
-        """Each as it takes off, and whether it is new."""
-        settings, asked, left = self._sweep.study, 0, games_to_come(self._study, self._is_ours)
+    def _named_sampler(self) -> BaseSampler:
+        name = self._sweep.study.sampler
+        seed = derive_seed(self._sweep.seed, "sampler", self._study.revision.since.search) % 2**32
+        if name == OURS:
+            return Sampler(seed)
+        if name == "grid":
+            return GridSampler(self._study)
+        if name == "tpe":
+            return TPESampler(seed=seed)
+        return RandomSampler(seed)
+
+    def _warm_start(self, sampler: Sampler) -> None:
+        similar = []
+        their_space = {}
+        if earlier := self._study.earlier_search:
+            similar = [self._space.frozen(trial) for trial in earlier.trials]
+            their_space = OptunaSpace(earlier.sweep).distributions
+        space = self._space.distributions
+        sampler.warm_start(self._optuna, space, self._study.start, similar, their_space)
+
+    def _generations(self) -> Iterator[_PendingGeneration]:
+        """First the stored ones, and then new ones, whose games have been submitted."""
+        games_left = games_to_come(self._study, self._is_our_sampler)
+        asked = 0
         for stored in self._study.generations:
-            groups = stored.groups or [""] * len(stored.tallies)
-            played = zip(stored.candidates, groups, stored.tallies, strict=True)
-            yield [self._candidate(*one) for one in played], False
-            asked += len(stored.tallies)
-        number = len(self._study.ledger.trials)  # no two trials of a folder share their deals
-        while left:
-            size = max(generation_size(asked) if self._is_ours else 1, settings.parallel // 2)
-            flying = []
-            for games in left[:size]:
-                flying.append(candidate := self._candidate())
-                self._arena.submit(candidate, self._matchup(candidate, number, games))
+            results = zip(stored.candidates, stored.group_of_each, stored.tallies, strict=True)
+            candidates = [self._ask_again(values, group, tally) for values, group, tally in results]
+            yield _PendingGeneration(candidates, is_stored=True)
+            asked += len(candidates)
+
+        # Numbered across all revisions, so that no two trials of a folder share their deals.
+        number = len(self._study.ledger.trials)
+        while games_left:
+            # Two generations are in play at once.
+            size = max(1, self._sweep.study.parallel // 2)
+            if self._is_our_sampler:
+                size = max(size, generation_size(asked))
+            candidates = []
+            for games in games_left[:size]:
+                candidate = self._ask()
+                self._submit(candidate, number, games)
+                candidates.append(candidate)
                 number += 1
-            yield flying, True
-            asked, left = asked + size, left[size:]
+            yield _PendingGeneration(candidates, is_stored=False)
+            asked += size
+            games_left = games_left[size:]
 
-    def _candidate(
-        self, values: dict[str, Plain] | None = None, group: str = "", tally: Tally | None = None
-    ) -> _Candidate:
-        """Stored values stand, whatever the sampler says now."""
+    def _ask(self) -> _Candidate:
         asked = self._optuna.ask(self._space.distributions)
-        proposed = self._space.tidied(asked.params)
-        if (values := values or proposed) != proposed:
-            asked.set_user_attr("weight", 0)  # its values are not to blame
-            self._optuna.tell(asked, state=TrialState.FAIL)
+        values = self._space.rounded(asked.params)
+        return _Candidate(asked, values, self._sweep.agent.replace(values))
+
+    def _ask_again(self, values: dict[str, Plain], group: str, tally: Tally) -> _Candidate:
+        """For a stored trial. Its values stand, even if the sampler now proposes others."""
+        asked = self._optuna.ask(self._space.distributions)
         agent = self._sweep.agent.replace(values)
-        return _Candidate(
-            asked if values == proposed else None, values, agent, group, tally or Tally()
-        )
+        if self._space.rounded(asked.params) == values:
+            return _Candidate(asked, values, agent, group, tally)
+        asked.set_user_attr("weight", 0)  # so that the sampler does not avoid the proposed values
+        self._optuna.tell(asked, state=TrialState.FAIL)
+        return _Candidate(None, values, agent, group, tally)
 
-    def _matchup(self, candidate: _Candidate, number: int, games: int) -> Matchup:
-        sweep, seed = self._sweep, derive_seed(self._sweep.seed, "candidate", number)
-        if not self._is_ours:
-            return Matchup(candidate.agent, self._lineups, sweep.rules, seed, games)
-        # One seating fills the engine's lanes. Candidates take line-ups and seatings in turn.
-        turn, place = divmod(number, len(self._lineups))
-        lineup = self._lineups[place]
-        game = turn % lineup.period
-        candidate.group = f"{place}/{lineup.orders.index(lineup.order_of(game))}"
-        return Matchup(candidate.agent, (lineup,), sweep.rules, seed, games, game, True)
+    def _submit(self, candidate: _Candidate, number: int, games: int) -> None:
+        seed = derive_seed(self._sweep.seed, "candidate", number)
+        matchup = Matchup(candidate.agent, self._lineups, self._sweep.rules, seed, games)
+        if self._is_our_sampler:
+            # A small trial fills the engine's lanes only with a single seating. So candidates take
+            # the line-ups and seatings in turn, and the sampler is told which as their group.
+            turn, index = divmod(number, len(self._lineups))
+            lineup = self._lineups[index]
+            game = turn % lineup.period
+            candidate.group = f"{index}/{lineup.orders.index(lineup.order_of(game))}"
+            matchup = replace(matchup, lineups=(lineup,), first=game, one_seating=True)
+        self._arena.submit(candidate, matchup)
 
-    def _land(self, flying: list[_Candidate], is_new: bool) -> None:
-        while not all(candidate.tally.games for candidate in flying):
-            candidate, tally = self._arena.next_finished()
-            candidate.tally = tally
-        told = [*map(self._tell, flying)]
-        if not is_new:
-            return
-        answer, slopes, estimate = None, dict[str, float](), None
-        if isinstance(self._sampler, Sampler):
-            found, estimate, slopes = self._sampler.answer(self._optuna)
-            answer = self._space.tidied(found)
-        self._study.ledger.store_generation(
-            Generation(
-                [one.values for one in flying],
-                [one.tally for one in flying],
-                answer,
-                slopes,
-                estimate,
-                self._study.revision.number,
-                [one.group for one in flying],
-            )
-        )
-        self._journal.add(told)
+    def _collect(self, generation: _PendingGeneration) -> None:
+        """Wait for its games, tell the sampler, and store the results if they are new."""
+        candidates = generation.candidates
+        while not all(candidate.tally.games for candidate in candidates):
+            finished, tally = self._arena.next_finished()
+            finished.tally = tally
+        told = [self._tell(candidate) for candidate in candidates]
+        if not generation.is_stored:
+            self._store(candidates)
+            self._journal.add(told)
 
-    def _tell(self, candidate: _Candidate) -> tuple[Trial, dict[str, Any]]:
+    def _tell(self, candidate: _Candidate) -> FrozenTrial:
         trial = Trial(0, candidate.values, candidate.tally, group=candidate.group)
-        notes = self._space.notes(trial, candidate.agent)
+        frozen = self._space.frozen(trial, candidate.agent)
         if candidate.asked:
-            for name, note in notes.items():
-                candidate.asked.set_user_attr(name, note)
-            self._optuna.tell(candidate.asked, self._space.value(trial))
+            for name, value in frozen.user_attrs.items():
+                candidate.asked.set_user_attr(name, value)
+            self._optuna.tell(candidate.asked, frozen.value)
         else:
-            self._optuna.add_trial(self._space.frozen(trial))
-        return trial, notes
+            self._optuna.add_trial(frozen)
+        return frozen
+
+    def _store(self, candidates: list[_Candidate]) -> None:
+        answer = self._sampler.answer(self._optuna) if isinstance(self._sampler, Sampler) else None
+        generation = Generation(
+            candidates=[candidate.values for candidate in candidates],
+            tallies=[candidate.tally for candidate in candidates],
+            answer=self._space.rounded(answer.params) if answer else None,
+            slopes=answer.slopes if answer else {},
+            estimate=answer.value if answer else None,
+            revision=self._study.revision.number,
+            groups=[candidate.group for candidate in candidates],
+        )
+        self._study.ledger.store_generation(generation)

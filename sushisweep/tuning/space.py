@@ -14,7 +14,7 @@ from sushisweep.io import limits, values
 
 GRID_POINTS = 5  # for a range without a step
 _FORMS = "write `{ low = 0.1, high = 2 }` or `{ choices = [...] }`"
-_SMALLEST = 1e-30  # the engine works in single precision
+_NARROWEST_RANGE = 1e-30  # the engine works in single precision
 
 
 @dataclass(frozen=True)
@@ -38,24 +38,27 @@ class Dimension:
 
     @property
     def extremes(self) -> tuple[Plain, ...]:
+        """Every choice, or both ends of the range."""
         return self.choices or (self.low, self.high)
 
-    def holds(self, value: Plain) -> bool:
+    def contains(self, value: Plain) -> bool:
         if self.choices:
             return value in self.choices
-        inside = not isinstance(value, str) and self.low <= value <= self.high
-        return inside and (self.step is None or math.isclose(self.tidy(float(value)), float(value)))
+        if isinstance(value, str) or not self.low <= value <= self.high:
+            return False
+        return self.step is None or math.isclose(self.rounded(float(value)), float(value))
 
-    def tidy(self, value: float) -> float:
+    def rounded(self, value: float) -> float:
         """The nearest value that is allowed and short enough to quote."""
         if self.step is not None:
-            value = float(f"{self.low + round((value - self.low) / self.step) * self.step:.12g}")
+            steps = round((value - self.low) / self.step)
+            value = _significant(self.low + steps * self.step, digits=12)
         elif not self.is_whole:
             # Four digits, and more only where the range is too narrow to show in four.
-            narrowness = math.floor(math.log10(max(1, abs(value) / (self.high - self.low))))
-            value = float(f"{value:.{4 + narrowness}g}")
+            more_digits = math.floor(math.log10(max(1, abs(value) / (self.high - self.low))))
+            value = _significant(value, digits=4 + more_digits)
         value = min(max(value, self.low), self.high)
-        return round(value) if self.is_whole else value + 0.0
+        return round(value) if self.is_whole else value + 0.0  # the sum turns -0.0 into 0.0
 
     def position(self, value: float) -> float:
         """From 0 at the low end of the range to 1 at the high end."""
@@ -63,30 +66,34 @@ class Dimension:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
-    def places(self, values: Sequence[Plain]) -> list[float] | None:
-        """Their positions, if they all have one."""
-        is_range = not self.choices and all(map(self.holds, values))
-        return [self.position(float(value)) for value in values] if is_range else None
+    def positions(self, values: Sequence[Plain]) -> list[float] | None:
+        """None unless this is a range that contains them all."""
+        if self.choices or not all(self.contains(value) for value in values):
+            return None
+        return [self.position(float(value)) for value in values]
 
-    def at(self, position: float) -> float:
+    def value_at(self, position: float) -> float:
         if self.log:
-            return self.tidy(self.low * (self.high / self.low) ** position)
-        return self.tidy(self.low + (self.high - self.low) * position)
+            return self.rounded(self.low * (self.high / self.low) ** position)
+        return self.rounded(self.low + (self.high - self.low) * position)
 
-    def spread(self, points: int) -> list[Plain]:
-        """Up to so many values from end to end, or every choice that is not a number."""
-        shares = [point / (points - 1) for point in range(points)]
+    def evenly_spaced(self, points: int) -> list[Plain]:
+        """Up to so many values from end to end. Choices that are not numbers are all returned."""
+        positions = [point / (points - 1) for point in range(points)]
+        values: list[Plain]
         if not self.choices:
-            return list(dict.fromkeys(map(self.at, shares)))
-        if not self.parameter.is_number:
-            return list(self.choices)
-        rising = sorted(self.choices, key=float)
-        return list(dict.fromkeys(rising[round(s * (len(rising) - 1))] for s in shares))
+            values = [self.value_at(position) for position in positions]
+        elif self.parameter.is_number:
+            ascending = sorted(self.choices, key=float)
+            values = [ascending[round(position * (len(ascending) - 1))] for position in positions]
+        else:
+            values = list(self.choices)
+        return list(dict.fromkeys(values))
 
     def grid(self) -> list[Plain]:
         if self.step is not None:
-            return self.spread(round((self.high - self.low) / self.step) + 1)
-        return list(self.choices) or self.spread(GRID_POINTS)
+            return self.evenly_spaced(round((self.high - self.low) / self.step) + 1)
+        return list(self.choices) or self.evenly_spaced(GRID_POINTS)
 
     @property
     def text(self) -> str:
@@ -94,8 +101,10 @@ class Dimension:
             return ", ".join(
                 json.dumps(choice, ensure_ascii=False).strip('"') for choice in self.choices
             )
-        steps = f" by {self.step:.12g}" if self.step else ", log" * self.log
-        return f"{self.low:.12g} to {self.high:.12g}{steps}"
+        ends = f"{self.low:.12g} to {self.high:.12g}"
+        if self.step:
+            return f"{ends} by {self.step:.12g}"
+        return f"{ends}, log" if self.log else ends
 
     def as_table(self) -> dict[str, Any]:
         if self.choices:
@@ -104,28 +113,41 @@ class Dimension:
         return {"low": self.low, "high": self.high, "log": self.log, **step}
 
 
+def _significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def grid_size(space: Sequence[Dimension]) -> int:
     return math.prod(len(dimension.grid()) for dimension in space)
 
 
 def read_space(table: object, agent: Agent) -> tuple[Dimension, ...]:
+    if isinstance(table, Mapping):
+        table = dotted(table)
     space = []
-    for name, given in values.keyed(
-        dotted(table) if isinstance(table, Mapping) else table, list(agent), "parameter"
-    ).items():
+    for name, given in values.keyed(table, list(agent), "parameter").items():
         with located(name):
             dimension = _read_dimension(agent.parameter(name), given)
             for value in dimension.extremes:
-                agent.replace({name: value})
+                agent.replace({name: value})  # raises if the agent cannot take it
         space.append(dimension)
-    if len(kinds := [one.name for one in space if one.name in budgets.KEYS]) > 1:
-        raise InputError(f"an agent has one budget, so tune only one of {' and '.join(kinds)}")
-    # The bounds constrain each other, so their ranges must agree as well as their ends.
-    worst = {"lower_bound": max, "upper_bound": min}
-    agent.replace(
-        {one.name: worst[one.name](one.extremes, key=float) for one in space if one.name in worst}
-    )
+    tuned_budgets = [dimension.name for dimension in space if dimension.name in budgets.KEYS]
+    if len(tuned_budgets) > 1:
+        names = " and ".join(tuned_budgets)
+        raise InputError(f"an agent has one budget, so tune only one of {names}")
+    _check_bounds(space, agent)
     return tuple(space)
+
+
+def _check_bounds(space: Sequence[Dimension], agent: Agent) -> None:
+    """The highest lower_bound that may be drawn must fit the lowest upper_bound."""
+    closest = {}
+    for dimension in space:
+        if dimension.name == "lower_bound":
+            closest[dimension.name] = max(dimension.extremes, key=float)
+        elif dimension.name == "upper_bound":
+            closest[dimension.name] = min(dimension.extremes, key=float)
+    agent.replace(closest)
 
 
 def _read_dimension(parameter: Parameter, given: object) -> Dimension:
@@ -134,7 +156,7 @@ def _read_dimension(parameter: Parameter, given: object) -> Dimension:
     if not isinstance(given, Mapping):
         raise InputError(f"to tune it, {_FORMS}; to fix it, move it to [agent]")
     if parameter.is_text:
-        raise InputError("files have their own keywords; compare them as [[experiments]]")
+        raise InputError("a file cannot be tuned; to compare several, list them as [[experiments]]")
     table = values.keyed(given, ("low", "high", "log", "step", "choices"))
     if "choices" not in table:
         if parameter.is_number:
@@ -149,10 +171,11 @@ def _read_dimension(parameter: Parameter, given: object) -> Dimension:
 
 def _read_range(parameter: Parameter, table: dict[str, Any]) -> Dimension:
     values.require(table, "low", "high")
-    low, high = (_end(parameter, table, end) for end in ("low", "high"))
+    low = _read_end(parameter, table, "low")
+    high = _read_end(parameter, table, "high")
     if low > high:
         raise InputError(f"low ({low}) is above high ({high}); swap them")
-    if high - low <= max(_SMALLEST, 1e-11 * abs(high)):
+    if high - low <= max(_NARROWEST_RANGE, 1e-11 * abs(high)):
         raise InputError(
             "low and high are equal, or too close to tell apart; "
             "widen the range, or fix the value in [agent]"
@@ -175,7 +198,7 @@ def _read_range(parameter: Parameter, table: dict[str, Any]) -> Dimension:
     return Dimension(parameter, low, high, step=step)
 
 
-def _end(parameter: Parameter, table: dict[str, Any], end: str) -> float:
+def _read_end(parameter: Parameter, table: dict[str, Any], end: str) -> float:
     with located(end):
         value = parameter.read(table[end])
     assert isinstance(value, int | float)
@@ -183,10 +206,10 @@ def _end(parameter: Parameter, table: dict[str, Any], end: str) -> float:
 
 
 def space_schema() -> dict[str, Any]:
-    """Other keys are allowed, as a heuristic file brings its own."""
+    """The JSON Schema of [space]. It allows any name, as a heuristic file brings its own."""
     number = {"type": "number"}
     ends = {"low": number, "high": number, "step": number, "log": {"type": "boolean"}}
     dimension = {"type": "object", "properties": ends | {"choices": {"type": "array"}}}
-    named = {name: {"description": p.meaning} for name, p in PARAMETERS.items()}
+    named = {name: {"description": parameter.meaning} for name, parameter in PARAMETERS.items()}
     closed = dimension | {"additionalProperties": False}
     return {"type": "object", "properties": named, "patternProperties": {"": closed}}

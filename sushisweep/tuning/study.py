@@ -1,6 +1,12 @@
-"""One revision's view of a study's ledger: the trials that count for it, and its answer."""
+"""One revision's view of a study's ledger: the trials that count for it, and its answer.
+
+The search ends with a *winner*, whose agent is the *answer*. The confirmation then measures the
+answer and the starting agent on fresh games. The *best* agent is the answer, unless that proves
+significantly worse than the start.
+"""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +18,9 @@ from sushisweep.runs.manifest import Manifest
 from sushisweep.tuning.revisions import Revision, read_revisions
 from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.trials import Generation, StudyLedger, Trial
-from sushisweep.tuning.verdict import is_worse
+from sushisweep.tuning.verdict import is_significantly_worse
 
-MODEL = -1  # in place of a trial's number
+MODEL_ANSWER = -1  # in place of a trial's index, for a winner that was never a trial
 Rows = list[tuple[dict[str, Any], Tally]]
 
 
@@ -31,20 +37,29 @@ class Study:
 
     @classmethod
     def read(cls, manifest: Manifest, sweep: Sweep | None = None) -> "Study":
-        """At its latest revision. To play it, pass its `sweep`: a stored one lacks any policy."""
+        """At its latest revision. To play it, pass its `sweep`: a stored one lacks any Policy."""
         revisions = read_revisions(manifest)
-        revisions[-1] = replace(revisions[-1], sweep=sweep or revisions[-1].sweep)
+        if sweep is not None:
+            revisions[-1] = replace(revisions[-1], sweep=sweep)
         ledger = StudyLedger(manifest.path.parent, bool(revisions[0].sweep.experiments))
-        tuned = {one.number: {*one.sweep.varied} for one in revisions if one.sweep.space}
-        rows = ledger.plans.get(revisions[-1].table("experiments"), [])
-        is_described = all(
-            trial.values.keys() == tuned.get(trial.revision) for trial in ledger.trials
-        )
-        if not is_described or len(rows) > len(revisions[-1].sweep.experiments):
+        study = cls(revisions, revisions[-1], ledger)
+        if not study._matches_ledger():
             raise damaged(manifest.path, "it does not describe the trials beside it")
-        return cls(revisions, revisions[-1], ledger)
+        return study
+
+    def _matches_ledger(self) -> bool:
+        tuned = {
+            revision.number: set(revision.sweep.varied)
+            for revision in self.revisions
+            if revision.sweep.space
+        }
+        if any(trial.values.keys() != tuned.get(trial.revision) for trial in self.ledger.trials):
+            return False
+        rows = self.ledger.plans.get(self.revision.table("experiments"), [])
+        return len(rows) <= len(self.sweep.experiments)
 
     def at(self, number: int) -> "Study":
+        """The same study at another revision."""
         return Study(self.revisions, self.revisions[number - 1], self.ledger)
 
     @property
@@ -56,99 +71,120 @@ class Study:
         return self.revision.table("") in self.ledger.entries.get("finished", ())
 
     def has(self, table: str) -> bool:
+        """Whether this table's games have been planned."""
         return self.revision.table(table) in self.ledger.plans
 
     def measured(self, table: str) -> Rows:
+        """The rows whose games have all been played."""
         return self.ledger.measured(self.revision.table(table))
 
-    def whole(self, table: str) -> Rows:
+    def finished_table(self, table: str) -> Rows:
+        """All its rows, or none while any is unfinished."""
         return self.ledger.whole(self.revision.table(table))
 
     @property
     def generations(self) -> list[Generation]:
-        """Of its own search."""
-        return [one for one in self.ledger.generations if one.revision in self._searching]
+        """Those of its own search."""
+        own = self._own_search
+        return [generation for generation in self.ledger.generations if generation.revision in own]
 
     @property
     def trials(self) -> list[Trial]:
-        """Those that it keeps from earlier searches, and then its own."""
+        """Those that it keeps from earlier searches, and then its own. Or else its experiments."""
         if self.sweep.experiments:
-            return [
-                Trial(
-                    row["trial"], self.sweep.changes(self.sweep.agent_of(row["trial"], {})), tally
-                )
-                for row, tally in self.measured("experiments")
-            ]
-        trials = [
-            *self.kept,
-            *(one for one in self.ledger.trials if one.revision in self._searching),
-        ]
-        if self.revision.since.search == 1:
+            trials = []
+            for labels, tally in self.measured("experiments"):
+                agent = self.sweep.experiments[labels["trial"]].agent
+                trials.append(Trial(labels["trial"], self.sweep.changes(agent), tally))
             return trials
-        return [replace(trial, index=index) for index, trial in enumerate(trials)]
+        own = [trial for trial in self.ledger.trials if trial.revision in self._own_search]
+        if self.revision.since.search == 1:
+            return own
+        return [replace(trial, index=index) for index, trial in enumerate([*self.kept, *own])]
 
     @functools.cached_property
     def kept(self) -> list[Trial]:
         """The trials of earlier searches that this one might have played itself."""
-        own, space = _values_and_code(self.sweep.agent), self.sweep.space
-        fixed = own.keys() - {dimension.name for dimension in space}
-        kept = []
-        for earlier in self.revisions[
-            self.revision.since.engine - 1 : self.revision.since.search - 1
-        ]:
-            base = _values_and_code(earlier.sweep.agent)
-            if earlier.setting != self.revision.setting or base.keys() != own.keys():
+        since = self.revision.since
+        earlier = self.revisions[since.engine - 1 : since.search - 1]
+        return [trial for revision in earlier for trial in self._kept_from(revision)]
+
+    def _kept_from(self, earlier: Revision) -> Iterator[Trial]:
+        """Those whose tuned values lie in this space, and whose other values are this agent's."""
+        own = _values_and_code(self.sweep.agent)
+        theirs = _values_and_code(earlier.sweep.agent)
+        if earlier.conditions != self.revision.conditions or theirs.keys() != own.keys():
+            return
+        space = {dimension.name: dimension for dimension in self.sweep.space}
+        fixed = own.keys() - space.keys()
+        for trial in self.ledger.trials:
+            if trial.revision != earlier.number:
                 continue
-            for trial in (one for one in self.ledger.trials if one.revision == earlier.number):
-                played = base | trial.values
-                values = {dimension.name: plain(played[dimension.name]) for dimension in space}
-                is_inside = all(dimension.holds(values[dimension.name]) for dimension in space)
-                if is_inside and all(plain(played[name]) == plain(own[name]) for name in fixed):
-                    kept.append(replace(trial, values=values))
-        return kept
+            played = theirs | trial.values
+            values = {name: plain(played[name]) for name in space}
+            is_inside = all(space[name].contains(value) for name, value in values.items())
+            if is_inside and all(plain(played[name]) == plain(own[name]) for name in fixed):
+                yield replace(trial, values=values)
 
     @property
     def earlier_search(self) -> "Study | None":
-        """The latest one before its own that has played anything."""
-        earlier = map(self.at, range(self.revision.since.search - 1, 0, -1))
-        return next((one for one in earlier if one.sweep.space and one.trials), None)
+        """The latest search before its own that has any trials."""
+        for number in reversed(range(1, self.revision.since.search)):
+            earlier = self.at(number)
+            if earlier.sweep.space and earlier.trials:
+                return earlier
+        return None
 
     @property
     def start(self) -> dict[str, Plain]:
-        """Where its search begins: at the last answer, as far as that has these parameters."""
-        values = {one.name: plain(self.sweep.agent[one.name]) for one in self.sweep.space}
+        """Where its search begins: at the sweep's agent, with any values that were tuned before."""
+        agent = self.sweep.agent
+        values = {dimension.name: plain(agent[dimension.name]) for dimension in self.sweep.space}
         if (earlier := self.earlier_search) and (best := earlier.best):
-            tuned = {name: plain(best[name]) for name in earlier.sweep.varied if name in values}
-            values |= {name: v for name, v in tuned.items() if type(v) is type(values[name])}
+            for name in earlier.sweep.varied:
+                # An edit of a heuristic file may have changed a keyword's type.
+                if name in values and type(plain(best[name])) is type(values[name]):
+                    values[name] = plain(best[name])
         return values
 
     @property
     def winner(self) -> Trial | None:
         """Our sampler's answer, which has played no game, or else the leading trial."""
-        if (generations := self.generations) and generations[-1].answer is not None:
-            return Trial(MODEL, generations[-1].answer, Tally())
-        if confirmed := self.ledger.plans.get(self.revision.table("confirmation")):
-            return next(one for one in self.trials if one.index == confirmed[0].labels["trial"])
-        leaders = [] if self.sweep.study.sampler == OURS and self.sweep.space else self.leaders
-        if not leaders and self.sweep.space and self.earlier_search:  # it has not moved yet
-            return Trial(MODEL, self.start, Tally())
-        return next(iter(leaders), None)
+        generations = self.generations
+        if generations and generations[-1].answer is not None:
+            return Trial(MODEL_ANSWER, generations[-1].answer, Tally())
+        if confirmation := self.ledger.plans.get(self.revision.table("confirmation")):
+            index = confirmation[0].labels["trial"]
+            return next(trial for trial in self.trials if trial.index == index)
+        has_model = self.sweep.space and self.sweep.study.sampler == OURS
+        if not has_model and (leaders := self.leaders):
+            return leaders[0]
+        if self.sweep.space and self.earlier_search:  # its own search has not moved yet
+            return Trial(MODEL_ANSWER, self.start, Tally())
+        return None
 
     @property
     def leaders(self) -> list[Trial]:
-        """Trials that can be compared fairly, best first: with most games, at the same tables."""
-        sweep, study, trials = self.sweep, self.sweep.study, self.trials
-        lineups = sweep.lineups
-        alike = [one for one in trials if sweep.space or sweep.lineups_of(one.index) == lineups]
-        alike = alike or trials
-        enough = max((min(one.tally.games, study.games) for one in alike), default=0)
-        return sorted(
-            (one for one in alike if one.tally.games >= enough),
-            key=lambda one: (
-                -study.sign * getattr(one.tally, study.objective),
-                -one.tally.mean_margin,
-            ),
-        )
+        """The trials that can be compared fairly, best first.
+
+        They have played the full number of games, and against the sweep's own opponents.
+        """
+        sweep = self.sweep
+        settings = sweep.study
+        trials = self.trials
+        if sweep.experiments:
+            lineups = sweep.lineups
+            trials = [
+                trial for trial in trials if sweep.lineups_of(trial.index) == lineups
+            ] or trials
+        most_games = max((trial.tally.games for trial in trials), default=0)
+        enough = min(most_games, settings.games)
+
+        def rank(trial: Trial) -> tuple[float, float]:
+            objective = settings.sign * getattr(trial.tally, settings.objective)
+            return -objective, -trial.tally.mean_margin
+
+        return sorted((trial for trial in trials if trial.tally.games >= enough), key=rank)
 
     @property
     def answer(self) -> Agent | None:
@@ -157,13 +193,14 @@ class Study:
 
     @property
     def confirmation(self) -> dict[str, Tally]:
-        """Of the answer and the start agent, by "best" and "start"."""
-        return {row["side"]: tally for row, tally in self.whole("confirmation")}
+        """The fresh games of the answer and the starting agent, under "best" and "start"."""
+        return {labels["side"]: tally for labels, tally in self.finished_table("confirmation")}
 
     @property
     def is_rejected(self) -> bool:
-        answer, sides = self.answer, self.confirmation
-        return bool(answer and sides and is_worse(self.sweep, answer, sides))
+        answer = self.answer
+        sides = self.confirmation
+        return bool(answer and sides and is_significantly_worse(self.sweep, answer, sides))
 
     @property
     def best(self) -> Agent | None:
@@ -171,21 +208,25 @@ class Study:
 
     @property
     def centre(self) -> Agent | None:
-        """The agent that the curves vary. Earlier formats varied a rejected answer too."""
+        """The agent that the curves vary. Earlier formats varied the answer even if rejected."""
         return self.best if self.has("kept") else self.answer
 
     @property
     def sides(self) -> dict[str, Tally]:
-        """The fresh games of the best agent and the start."""
-        sides = self.confirmation
+        """The fresh games of the best agent and the starting agent, under "best" and "start"."""
         if not self.is_rejected:
-            return sides
-        kept = [tally for _, tally in self.measured("kept")] or [sides["start"]]
-        return dict.fromkeys(sides, kept[0])
+            return self.confirmation
+        tally = self.confirmation["start"]
+        if measured_again := self.measured("kept"):
+            _, tally = measured_again[0]
+        return {"best": tally, "start": tally}
 
     @functools.cached_property
-    def _searching(self) -> range:
-        """The revisions whose trials are those of its own search."""
+    def _own_search(self) -> range:
+        """The numbers of the revisions whose trials belong to its own search.
+
+        They include later revisions that changed only words, as these may have finished it.
+        """
         since = self.revision.since
-        last = max(one.number for one in self.revisions if one.since.results == since.results)
-        return range(since.search, last + 1)
+        alike = [other.number for other in self.revisions if other.since.results == since.results]
+        return range(since.search, max(alike) + 1)

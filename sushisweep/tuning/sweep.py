@@ -1,4 +1,4 @@
-"""A sweep, declared once: this is its file's layout, its JSON Schema and what a run stores."""
+"""The declaration of a sweep. Its file's layout, JSON Schema and stored form follow from it."""
 
 import functools
 from collections.abc import Iterator, Mapping
@@ -27,7 +27,7 @@ _AGENT = {"x-agent": True}  # pydantic refuses a $ref that it did not make; see 
 
 
 def _agent(given: Any, info: ValidationInfo) -> Agent:
-    """A sweep is read with a context: its folder, the flags' changes, and later its own agent."""
+    """Pydantic's context has the sweep's folder and the flags' changes. This adds its agent."""
     assert info.context is not None
     agent = load_agent(given, info.context["folder"], None, info.context["changes"])
     refuse_policy(agent, "be a sweep's own agent")
@@ -38,11 +38,9 @@ def _agent(given: Any, info: ValidationInfo) -> Agent:
 def _experiments_agent(given: Any, info: ValidationInfo) -> Agent:
     assert info.context is not None
     is_table = isinstance(given, Mapping) and not isinstance(given, Agent)
-    on_top = is_table and not any(fold(str(key)) == "base" for key in given)
-    context = info.context
-    agent = load_agent(
-        given, context["folder"], context["agent"] if on_top else None, context["changes"]
-    )
+    builds_on_sweep = is_table and not any(fold(str(key)) == "base" for key in given)
+    base = info.context["agent"] if builds_on_sweep else None
+    agent = load_agent(given, info.context["folder"], base, info.context["changes"])
     refuse_policy(agent, "be an experiment")
     return agent
 
@@ -67,7 +65,8 @@ def _figure_or_range(least: float, most: float) -> Read:
 
 
 def _names(given: object, info: ValidationInfo) -> list[str]:
-    side, listed = str(info.field_name), [given] if isinstance(given, str) else given
+    side = str(info.field_name)
+    listed = [given] if isinstance(given, str) else given
     names = values.items(listed, side, 1, limits.EXPERIMENTS)
     return [values.text(name, f"each of {side}") for name in names]
 
@@ -88,26 +87,26 @@ _NAMES = Read(_names, {"type": ["string", "array"], "items": {"type": "string"}}
 _OPPONENTS = Read(
     _opponents,
     {"anyOf": [_AGENT, {"type": "array", "items": _AGENT}]},
-    lambda agents: [*map(stored_agent, agents)],
+    lambda agents: [stored_agent(agent) for agent in agents],
 )
 
 
-OURS = "sushisweep"
+OURS = "sushisweep"  # the name of our own sampler
 
 
 class StudySettings(Declared):
     budget: Annotated[int | None, whole(1, limits.BUDGET)] = None
-    """Games for the search in all; `trials` times `games` unless given."""
+    """The total number of games for the search. The default is `trials` times `games`."""
     trials: Annotated[int, whole(1, limits.TRIALS)] = 60
-    """Without a budget: how many times `games` the search plays. A grid's default is all of it."""
+    """Without a budget, the search plays `trials` times `games`. A grid defaults to all points."""
     games: Annotated[int, _GAMES] = 512
-    """What a trial of Optuna's samplers plays, or an experiment. Ours plays this at most."""
+    """Games for each experiment or trial. A trial of our own sampler plays at most so many."""
     confirm_games: Annotated[int, _GAMES] = 4096
     """Fresh games for the winner, and as many for the start agent."""
     curve_games: Annotated[int, whole(0, limits.GAMES)] = 1024
     """Games per point of a heat map or ablation, and on average of a curve; 0 skips them."""
     parallel: Annotated[int, whole(1, limits.PARALLEL)] = 4
-    """The fewest trials in flight."""
+    """At least so many trials are played at the same time."""
     sampler: Annotated[str, one_of(OURS, "tpe", "random", "grid", "own")] = OURS
     """`own` stands for an Optuna sampler that is passed from Python."""
     objective: Annotated[str, one_of(*MEASURE_NAMES)] = "win_rate"
@@ -129,7 +128,7 @@ class Seats(Declared):
 
     players: Annotated[int | None, _PLAYERS] = None
     opponents: Annotated[tuple[Agent, ...], _OPPONENTS] = ()
-    """One for every other seat, or one for each: presets, paths or tables."""
+    """One opponent for all other seats, or one for each. Each is a preset, a path or a table."""
 
 
 class Published(Declared):
@@ -146,14 +145,14 @@ class Experiment(Seats):
     agent: Annotated[Agent, Read(_experiments_agent, _AGENT, stored_agent)] = Field(
         default_factory=dict, validate_default=True
     )
-    """Changes on top of [agent]; with a `base`, or as a preset or path, it replaces it."""
+    """Changes to [agent]. A preset, a path, or a table with a `base` replaces [agent] instead."""
     fitted: Annotated[bool, SWITCH] = False
-    """It was used to settle unknowns, and so predicts nothing."""
+    """Its published result was used to choose unknown settings, so agreement is no evidence."""
     published: Published = Field(default_factory=Published)
 
 
 class Contrast(Declared):
-    """The mean win rate of some experiments less that of others, or any weighted sum."""
+    """The mean win rate of some experiments minus that of others, or any weighted sum."""
 
     name: Annotated[str, TEXT]
     plus: Annotated[list[str] | None, _NAMES] = None
@@ -161,21 +160,15 @@ class Contrast(Declared):
     weights: Annotated[dict[str, float], Read(_weights, {"type": "object"})] = Field(
         default_factory=dict
     )
-    """By experiment, adding up to 0; in place of `plus` and `minus`."""
+    """A weight for each experiment, in place of `plus` and `minus`. They must add up to 0."""
 
-    def among(self, experiments: list[str]) -> "Contrast":
-        """As weights, under the experiments' exact names."""
+    def as_weights(self, experiments: list[str]) -> "Contrast":
+        """The same contrast with `weights` only, under these exact names of the experiments."""
         if not experiments:
             raise InputError("a contrast compares [[experiments]]; add them, or remove it")
         if self.weights and (self.plus or self.minus):
             raise InputError("give either `weights`, or `plus` and `minus`; remove the other")
-        terms = list(self.weights.items())
-        for side, names, sign in (
-            () if terms else (("plus", self.plus, 1), ("minus", self.minus, -1))
-        ):
-            if names is None:
-                raise InputError(f"'{side}' is missing; add it")
-            terms += [(name, sign / len(names)) for name in names]
+        terms = list(self.weights.items()) or self._terms_of_means()
         weights: dict[str, float] = {}
         for typed, weight in terms:
             # An exact name comes first: "K = 1" and "k=1" may be two experiments.
@@ -184,6 +177,14 @@ class Contrast(Declared):
                 raise InputError(f"{shown(name)} is named twice; remove one")
             weights[name] = weight
         return self.model_copy(update={"plus": None, "minus": None, "weights": weights})
+
+    def _terms_of_means(self) -> list[tuple[str, float]]:
+        terms = []
+        for side, names, sign in (("plus", self.plus, 1), ("minus", self.minus, -1)):
+            if names is None:
+                raise InputError(f"'{side}' is missing; add it")
+            terms += [(name, sign / len(names)) for name in names]
+        return terms
 
 
 _SPACE = Read(
@@ -213,7 +214,7 @@ class Sweep(Seats):
     contrasts: tuple[Contrast, ...] = Field((), max_length=limits.EXPERIMENTS)
 
     @model_validator(mode="after")
-    def _has_one_job(self) -> Self:
+    def _check_contents(self) -> Self:
         if self.space and self.experiments:
             raise InputError("a sweep has [space] or [[experiments]], not both; split it in two")
         if not self.space and not self.experiments:
@@ -223,17 +224,19 @@ class Sweep(Seats):
             )
         for what in ("experiments", "contrasts"):
             names = [entry.name for entry in getattr(self, what)]
-            if twins := [name for name in names if names.count(name) > 1]:
-                raise InputError(f"two {what} are named {shown(twins[0])}; rename one")
+            if repeated := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"two {what} are named {shown(repeated[0])}; rename one")
         return self
 
     @property
     def lineups(self) -> tuple[Lineup, ...]:
-        return tuple(map(self._lineup, self.tables))
+        return tuple(self._lineup(seats) for seats in self.tables)
 
     def lineups_of(self, trial: int) -> tuple[Lineup, ...]:
-        is_own = self.experiments and self.experiments[trial].opponents
-        return (self._lineup(self.experiments[trial]),) if is_own else self.lineups
+        """An experiment's own line-up, if it has one, or else the sweep's."""
+        if self.experiments and self.experiments[trial].opponents:
+            return (self._lineup(self.experiments[trial]),)
+        return self.lineups
 
     def _lineup(self, seats: Seats) -> Lineup:
         return lineup(seats.opponents, len(seats.opponents) + 1, bool(self.fixed_order))
@@ -322,12 +325,18 @@ def json_schema() -> dict[str, Any]:
         | {name: parameter.schema for name, parameter in PARAMETERS.items()},
     }
 
-    def linked(part: Any) -> Any:
-        if isinstance(part, dict):
-            inner = {key: linked(value) for key, value in part.items() if key != "x-agent"}
-            return inner | ({"$ref": "#/$defs/Agent"} if "x-agent" in part else {})
-        return [*map(linked, part)] if isinstance(part, list) else part
-
-    schema = linked(Sweep.model_json_schema())
+    schema = _with_agent_references(Sweep.model_json_schema())
     schema["$defs"]["Agent"] = agent
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _with_agent_references(part: Any) -> Any:
+    """A part of a schema, with a reference in place of each mark `_AGENT`."""
+    if isinstance(part, list):
+        return [_with_agent_references(item) for item in part]
+    if not isinstance(part, dict):
+        return part
+    result = {key: _with_agent_references(value) for key, value in part.items()}
+    if result.pop("x-agent", False):
+        result["$ref"] = "#/$defs/Agent"
+    return result

@@ -1,4 +1,4 @@
-"""Reading a sweep with its flags, and settling everything that it leaves open."""
+"""Reading a sweep, applying the command's flags, and filling in whatever both leave open."""
 
 import logging
 import os
@@ -28,7 +28,7 @@ def load_sweep(
     source: str | os.PathLike[str] | Mapping[str, Any] | Sweep,
     overrides: Mapping[str, Any] | None = None,
 ) -> Sweep:
-    """The sweep in a file or mapping. Overrides beat it, except those that are None."""
+    """The sweep in a file or mapping. Overrides replace its values, unless they are None."""
     names = (*_TOP_FLAGS, *_STUDY_FLAGS, "players", "against", "set")
     given = values.keyed(overrides or {}, names, "override")
     flags = {key: value for key, value in given.items() if value not in (None, [], (), {})}
@@ -42,15 +42,16 @@ def load_sweep(
     top = {key: flags[key] for key in _TOP_KEYS if key in flags}
     study = {key: flags[key] for key in _STUDY_FLAGS if key in flags}
     StudySettings.read(study)
-    flagged = _declared({**top, "study": study, "experiments": [{"name": "flags"}]}, Path(), {})
+    placeholder = [{"name": "flags"}]  # a sweep must have something to run
+    flagged = _declared({**top, "study": study, "experiments": placeholder}, Path(), {})
     changes = flags.get("set", {})
     if isinstance(source, Mapping):
-        return _settled(_declared(source, Path(), changes), flagged, changes)
+        return _resolved(_declared(source, Path(), changes), flagged, changes)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a sweep is a file's path or a mapping, not {shown(source)}")
     table = read_table(source)
     with located(source):
-        return _settled(_declared(table, Path(source).parent, changes), flagged, changes)
+        return _resolved(_declared(table, Path(source).parent, changes), flagged, changes)
 
 
 def _declared(table: Mapping[str, Any], folder: Path, changes: Mapping[str, Any]) -> Sweep:
@@ -65,55 +66,75 @@ def _declared(table: Mapping[str, Any], folder: Path, changes: Mapping[str, Any]
 
 def _refuse_misplaced(table: object, keys: tuple[str, ...], fix: str) -> None:
     """In TOML, a line added at the end of a file falls into its last table."""
-    for key in table if isinstance(table, Mapping) else ():
+    if not isinstance(table, Mapping):
+        return
+    for key in table:
         if fold(str(key)) in map(fold, keys):
             raise InputError(f"{shown(key)} is in the wrong place; {fix}")
 
 
-def _settled(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
-    """With the flags applied and every seat filled. Settling it again changes nothing."""
-    experiments = list(sweep.experiments)
+def _resolved(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
+    """With the flags applied and every seat filled. Resolving it again changes nothing."""
     for dimension in sweep.space:
         if fold(dimension.name) in map(fold, changes):
             log.warning("%s is in [space], so setting it changes only the start.", dimension.name)
-    tables = list(sweep.tables) or [Seats()]
-    filled: list[tuple[Agent, ...]] = []
-    for key, entries in (("lineups", tables), ("experiments", experiments)):
-        for number, own in enumerate(entries, start=1):
-            if key == "experiments" and not (own.opponents or own.players):
-                filled.append(())
-            elif key == "lineups" and not sweep.tables:
-                filled.append(_opponents(sweep, flags))
-            else:
-                with located(f"[[{key}]] number {number}"):
-                    filled.append(_opponents(sweep, own, flags))
-    named = iter(told_apart(one for opponents in filled for one in opponents))
-    seated = [
-        own.model_copy(
-            update={
-                "players": len(opponents) + 1 if opponents else None,
-                "opponents": tuple(next(named) for _ in opponents),
-            }
-        )
-        for own, opponents in zip([*tables, *experiments], filled, strict=True)
-    ]
+    tables = sweep.tables or (Seats(),)
+    opponents = _all_opponents(sweep, flags)
+    seated = _with_opponents([*tables, *sweep.experiments], opponents)
+
+    names = [experiment.name for experiment in sweep.experiments]
     contrasts = []
     for number, contrast in enumerate(sweep.contrasts, start=1):
         with located(f"[[contrasts]] number {number}"):
-            contrasts.append(contrast.among([one.name for one in experiments]))
+            contrasts.append(contrast.as_weights(names))
     with located("[study]"):
-        study = _settled_study(sweep, flags.study)
-    settled = {key: getattr(flags, key) for key in flags.model_fields_set & {*_TOP_FLAGS}}
-    if "rules" not in {*settled, *sweep.model_fields_set}:
-        measured = [sweep.agent, *(one.agent for one in experiments)]
-        settled["rules"] = implied_rules(measured, [one for row in filled for one in row])
-    settled |= {"players": None, "opponents": (), "study": study}
-    settled |= {"tables": tuple(seated[: len(tables)]), "contrasts": tuple(contrasts)}
-    return sweep.model_copy(update=settled | {"experiments": tuple(seated[len(tables) :])})
+        study = _resolved_study(sweep, flags.study)
+
+    update = {key: getattr(flags, key) for key in _TOP_FLAGS if key in flags.model_fields_set}
+    if "rules" not in update and "rules" not in sweep.model_fields_set:
+        measured = [sweep.agent, *(experiment.agent for experiment in sweep.experiments)]
+        update["rules"] = implied_rules(measured, [agent for row in opponents for agent in row])
+    update |= {
+        "players": None,
+        "opponents": (),
+        "study": study,
+        "tables": tuple(seated[: len(tables)]),
+        "experiments": tuple(seated[len(tables) :]),
+        "contrasts": tuple(contrasts),
+    }
+    return sweep.model_copy(update=update)
+
+
+def _all_opponents(sweep: Sweep, flags: Sweep) -> list[tuple[Agent, ...]]:
+    """For each line-up, and then for each experiment. One that uses the line-ups gets none."""
+    opponents = []
+    if not sweep.tables:
+        opponents.append(_opponents(sweep, flags))
+    for number, seats in enumerate(sweep.tables, start=1):
+        with located(f"[[lineups]] number {number}"):
+            opponents.append(_opponents(sweep, seats, flags))
+    for number, experiment in enumerate(sweep.experiments, start=1):
+        has_own_seats = experiment.opponents or experiment.players
+        with located(f"[[experiments]] number {number}"):
+            opponents.append(_opponents(sweep, experiment, flags) if has_own_seats else ())
+    return opponents
+
+
+def _with_opponents(entries: list[Seats], opponents: list[tuple[Agent, ...]]) -> list[Seats]:
+    """Different opponents get different names, across the whole sweep."""
+    named = iter(told_apart(agent for row in opponents for agent in row))
+    seated = []
+    for seats, row in zip(entries, opponents, strict=True):
+        update = {
+            "players": len(row) + 1 if row else None,
+            "opponents": tuple(next(named) for _ in row),
+        }
+        seated.append(seats.model_copy(update=update))
+    return seated
 
 
 def _opponents(*layers: Seats) -> tuple[Agent, ...]:
-    """One for each other seat. Later layers beat earlier ones."""
+    """An opponent for each other seat. A later layer overrides an earlier one."""
     opponents: tuple[Agent, ...] = (preset("basic"),)
     players = 3
     for layer in layers:
@@ -126,7 +147,7 @@ def _opponents(*layers: Seats) -> tuple[Agent, ...]:
     return lineup(opponents, players).opponents
 
 
-def _settled_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
+def _resolved_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
     study = sweep.study.model_copy(update=flags.model_dump(exclude_unset=True))
     if sweep.experiments:
         if study.budget:
@@ -134,7 +155,7 @@ def _settled_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
         return study.model_copy(update={"trials": len(sweep.experiments)})
     if study.search_games > limits.CANDIDATES * study.games:
         raise InputError(
-            f"a budget of {study.budget:,} at {study.games} games each passes the limit of "
+            f"a budget of {study.budget:,} at {study.games} games each exceeds the limit of "
             f"{limits.CANDIDATES:,} candidates; raise `games`"
         )
     if study.sampler != "grid":
@@ -144,20 +165,25 @@ def _settled_study(sweep: Sweep, flags: StudySettings) -> StudySettings:
         points = min(points, study.trials)
     if points > limits.TRIALS:
         raise InputError(
-            f"the grid passes the limit of {limits.TRIALS:,} trials; "
+            f"the grid exceeds the limit of {limits.TRIALS:,} trials; "
             "make it smaller, or set `trials` to play a part of it"
         )
     return study.model_copy(update={"trials": points})
 
 
 def sweep_table(sweep: Sweep) -> dict[str, Any]:
-    """A settled sweep in the layout of its file, with every agent spelled out."""
-
-    def given(part: Any) -> Any:
-        if isinstance(part, dict):
-            kept = {key: given(value) for key, value in part.items() if value is not None}
-            return {key: value for key, value in kept.items() if key != "opponents" or value}
-        return [*map(given, part)] if isinstance(part, list | tuple) else part
-
-    table: dict[str, Any] = given(sweep.model_dump(by_alias=True))
+    """A loaded sweep in the layout of its file, with every agent spelled out."""
+    table: dict[str, Any] = _without_unset(sweep.model_dump(by_alias=True))
     return table
+
+
+def _without_unset(part: Any) -> Any:
+    if isinstance(part, dict):
+        return {
+            key: _without_unset(value)
+            for key, value in part.items()
+            if value is not None and (value or key != "opponents")
+        }
+    if isinstance(part, list | tuple):
+        return [_without_unset(item) for item in part]
+    return part

@@ -1,8 +1,7 @@
-"""The ledger's tallies as tables. RunRecord documents their columns."""
+"""The ledger's tallies as tables. `RunRecord` documents their columns."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from pandas import DataFrame
@@ -11,9 +10,15 @@ from sushisweep.agents import budgets
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain, plain
 from sushisweep.arena.intervals import difference
-from sushisweep.arena.tally import Tally, wilson
-from sushisweep.comparing.measures import MEASURES, frame, measures
-from sushisweep.tuning.inference import FALSE_ALARMS, cost_ratio, holm, two_sided, weighted_win_rate
+from sushisweep.arena.tally import Estimate, Tally, wilson
+from sushisweep.comparing.measures import MEASURES, frame, labelled_table, measures
+from sushisweep.tuning.inference import (
+    SIGNIFICANCE_LEVEL,
+    cost_ratio,
+    holm,
+    two_sided_p_value,
+    weighted_win_rate,
+)
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Published
 
@@ -23,94 +28,142 @@ _PUBLISHED = [
 
 
 def trial_table(study: Study) -> DataFrame:
-    sweep, rows = study.sweep, []
+    sweep = study.sweep
     varied = sweep.varied
+    rows = []
     for trial in study.trials:
         row = {"trial": trial.index, "state": trial.state, "seconds": trial.tally.seconds}
         row |= trial.values | {"generation": trial.generation, "from_revision": trial.revision}
         if sweep.experiments:
-            agent = sweep.experiments[trial.index].agent
+            experiment = sweep.experiments[trial.index]
+            agent = experiment.agent
             row |= {name: plain(agent[name]) for name in varied if name in agent}
-            row["name"] = sweep.experiments[trial.index].name
+            row["name"] = experiment.name
         rows.append(row | measures(trial.tally))
-    named, origin = (["name"], []) if sweep.experiments else ([], ["generation", "from_revision"])
-    return frame(rows, "trial", "state", *named, *varied, *MEASURES, "seconds", *origin)
-
-
-def revision_rows(study: Study) -> list[dict[str, Any]]:
-    """Up to its own. Each is compared with the last before it that had other results."""
-    rows, before = [], None
-    for one in map(study.at, range(1, study.revision.number + 1)):
-        revision, tally = one.revision, one.sides.get("best")
-        new, reused = games_of(one)
-        won = tally.estimate()[:3] if tally else [None] * 3
-        row = {"revision": revision.number, "change": revision.change}
-        row |= {"search_games": new, "reused_games": reused}
-        row |= dict(zip(("win_rate", "win_rate_low", "win_rate_high"), won, strict=True))
-        row["against"] = " / ".join(lineup.name for lineup in one.sweep.lineups)
-        row |= {"rules": one.sweep.rules, "comparable": revision.setting == study.revision.setting}
-        gain: Sequence[float | None] = [None] * 3
-        if tally and before and before.revision.setting == revision.setting:
-            agents = [
-                (own.revision.since.engine, own.best and own.best.identity) for own in (before, one)
-            ]
-            if agents[0] != agents[1]:  # else any gain would be luck
-                gain = difference(tally, before.sides["best"])[:3]
-        rows.append(row | dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)))
-        before = one if tally else before
-    return rows
-
-
-def games_of(study: Study) -> tuple[int, int]:
-    """Those of its search or its experiments that it played itself, and those that it kept."""
-    number, trials = study.revision.number, study.trials
-    if study.sweep.space:
-        new = sum(one.tally.games for one in trials if one.revision == number)
-        return new, sum(one.tally.games for one in trials if one.revision < number)
-    plans, stored = study.ledger.plans, Counter[str]()
-    for earlier in study.revisions[: number - 1]:
-        stored |= {row.key: row.games for row in plans.get(earlier.table("experiments"), ())}
-    rows = plans.get(study.revision.table("experiments"), ())
-    reused = sum(min(row.games, stored[row.key]) for row in rows)
-    return max(0, sum(one.tally.games for one in trials) - reused), reused
-
-
-def value_of(agent: Agent, name: str) -> Plain:
-    """What the agent plays: for a budget that it does not have, the one that it has."""
-    return (
-        agent.budget_text
-        if name in budgets.KEYS and not agent[name]
-        else plain(agent.get(name, ""))
+    if sweep.experiments:
+        return frame(rows, "trial", "state", "name", *varied, *MEASURES, "seconds")
+    return frame(
+        rows, "trial", "state", *varied, *MEASURES, "seconds", "generation", "from_revision"
     )
 
 
+def playoff_table(study: Study) -> DataFrame:
+    """Only the folders of earlier releases have a play-off."""
+    winner = study.winner if study.has("confirmation") else None
+    rows = [
+        (labels | {"winner": winner is not None and labels["trial"] == winner.index}, tally)
+        for labels, tally in study.measured("playoff")
+    ]
+    return labelled_table(rows, "trial", "winner")
+
+
+def revision_rows(study: Study) -> list[dict[str, Any]]:
+    """For each revision up to the study's own."""
+    rows = []
+    last_confirmed: Study | None = None
+    for number in range(1, study.revision.number + 1):
+        version = study.at(number)
+        tally = version.sides.get("best")
+        new_games, reused_games = _new_and_reused_games(version)
+        gain = _gain(last_confirmed, version) if tally and last_confirmed else None
+        rows.append(
+            {
+                "revision": number,
+                "change": version.revision.change,
+                "search_games": new_games,
+                "reused_games": reused_games,
+                **_with_interval("win_rate", tally.estimate() if tally else None),
+                "against": " / ".join(lineup.name for lineup in version.sweep.lineups),
+                "rules": version.sweep.rules,
+                "comparable": version.revision.conditions == study.revision.conditions,
+                **_with_interval("gain", gain),
+            }
+        )
+        if tally:
+            last_confirmed = version
+    return rows
+
+
+def _gain(before: Study, after: Study) -> Estimate | None:
+    """In confirmed win rate. None against other opponents, or where it could only be luck."""
+    if before.revision.conditions != after.revision.conditions:
+        return None
+    assert before.best and after.best
+    is_same_engine = before.revision.since.engine == after.revision.since.engine
+    if is_same_engine and before.best.identity == after.best.identity:
+        return None
+    return difference(after.sides["best"], before.sides["best"])
+
+
+def _with_interval(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    if estimate is None:
+        return dict.fromkeys((name, f"{name}_low", f"{name}_high"))
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
+def _new_and_reused_games(study: Study) -> tuple[int, int]:
+    """Of its search or its experiments: those that it played, and those of earlier revisions."""
+    number = study.revision.number
+    trials = study.trials
+    if study.sweep.space:
+        new = sum(trial.tally.games for trial in trials if trial.revision == number)
+        reused = sum(trial.tally.games for trial in trials if trial.revision < number)
+        return new, reused
+    plans = study.ledger.plans
+    earlier_games: dict[str, int] = {}
+    for revision in study.revisions[: number - 1]:
+        for row in plans.get(revision.table("experiments"), ()):
+            earlier_games[row.key] = max(row.games, earlier_games.get(row.key, 0))
+    rows = plans.get(study.revision.table("experiments"), ())
+    reused = sum(min(row.games, earlier_games.get(row.key, 0)) for row in rows)
+    return max(0, sum(trial.tally.games for trial in trials) - reused), reused
+
+
+def value_of(agent: Agent, name: str) -> Plain:
+    """A parameter's value for a table. If it is a budget of another kind, the agent's own."""
+    if name in budgets.KEYS and not agent[name]:
+        return agent.budget_text
+    return plain(agent.get(name, ""))
+
+
 def ablation_table(study: Study) -> DataFrame:
-    sweep, best = study.sweep, study.centre
+    sweep = study.sweep
+    best = study.centre
     confirmed = (study.sides if study.has("kept") else study.confirmation).get("best")
     rows: list[dict[str, Any]] = []
-    for labels, tally in study.measured("ablation"):
-        name = labels["parameter"]
-        if best is not None and confirmed is not None:
+    if best is not None and confirmed is not None:
+        for labels, tally in study.measured("ablation"):
+            name = labels["parameter"]
             gain = difference(confirmed, tally, sweep.study.objective)
-            row = {"best_value": value_of(best, name), "start_value": value_of(sweep.agent, name)}
-            row |= {"gain": gain.value, "gain_low": gain.low, "gain_high": gain.high}
-            rows.append(labels | row | measures(tally) | {"p_value": two_sided(gain)})
-    for row, p_value in zip(rows, holm([row["p_value"] for row in rows]), strict=True):
-        row |= {"p_value": p_value, "significant": p_value < FALSE_ALARMS}
+            rows.append(
+                {
+                    "parameter": name,
+                    "best_value": value_of(best, name),
+                    "start_value": value_of(sweep.agent, name),
+                    **_with_interval("gain", gain),
+                    "p_value": two_sided_p_value(gain),
+                    **measures(tally),
+                }
+            )
+    corrected = holm([row["p_value"] for row in rows])
+    for row, p_value in zip(rows, corrected, strict=True):
+        row["p_value"] = p_value
+        row["significant"] = p_value < SIGNIFICANCE_LEVEL
     gains = ("gain", "gain_low", "gain_high", "p_value", "significant")
     return frame(rows, "parameter", "best_value", "start_value", *gains, *MEASURES)
 
 
 def points_table(sides: Mapping[str, Tally]) -> DataFrame:
-    rows = [
-        {"source": source, "best": points, "start": sides["start"].points[source]}
-        for source, points in (sides["best"].points.items() if sides else ())
-    ]
+    rows = []
+    if sides:
+        for source, points in sides["best"].points.items():
+            rows.append({"source": source, "best": points, "start": sides["start"].points[source]})
     return frame(rows, "source", "best", "start")
 
 
 def experiment_table(study: Study) -> DataFrame:
-    sweep, rows = study.sweep, []
+    sweep = study.sweep
+    rows = []
     for labels, tally in study.measured("experiments"):
         index = labels["trial"]
         experiment = sweep.experiments[index]
@@ -124,40 +177,52 @@ def experiment_table(study: Study) -> DataFrame:
             "branching": tally.branching,
             "tree_depth": tally.tree_depth,
         }
-        rows.append(row | measures(tally) | _published(experiment.published))
-    return frame(
-        rows,
-        *("trial", "name", "lineups", "fitted", *MEASURES),
-        *("seconds", "games_per_second", "branching", "tree_depth"),
-        *("published_games", "published_tier", *_PUBLISHED),
-    )
+        rows.append(row | measures(tally) | _published_columns(experiment.published))
+    labelling = ("trial", "name", "lineups", "fitted")
+    costs = ("seconds", "games_per_second", "branching", "tree_depth")
+    published = ("published_games", "published_tier", *_PUBLISHED)
+    return frame(rows, *labelling, *MEASURES, *costs, *published)
 
 
-def _published(published: Published) -> dict[str, Any]:
+def _published_columns(published: Published) -> dict[str, Any]:
     row: dict[str, Any] = dict.fromkeys(_PUBLISHED, math.nan)
-    row |= {"published_games": published.games or math.nan, "published_tier": published.tier}
+    row["published_games"] = published.games or math.nan
+    row["published_tier"] = published.tier
     for name, ends in (("win_rate", published.win_rate), ("mean_score", published.mean_score)):
         if ends is None:
             continue
+        column = f"published_{name}"
         low, high = ends
-        if low == high:
-            row[f"published_{name}"] = low
-            if name != "win_rate" or published.games is None:
-                continue
+        if low != high:
+            row |= {f"{column}_low": low, f"{column}_high": high}
+            continue
+        row[column] = low
+        if name == "win_rate" and published.games is not None:
             interval = wilson(low * published.games, published.games)
-            low, high = interval.low, interval.high
-        row |= {f"published_{name}_low": low, f"published_{name}_high": high}
+            row |= {f"{column}_low": interval.low, f"{column}_high": interval.high}
     return row
 
 
 def contrast_table(study: Study) -> DataFrame:
+    """Of the contrasts whose experiments have all been played."""
     sweep = study.sweep
-    played = {sweep.experiments[row["trial"]].name: t for row, t in study.measured("experiments")}
-    columns = ("name", "difference", "low", "high", "cost_ratio")
+    tallies = {
+        sweep.experiments[labels["trial"]].name: tally
+        for labels, tally in study.measured("experiments")
+    }
     rows = []
     for contrast in sweep.contrasts:
-        if contrast.weights.keys() <= played.keys():
-            terms = [(weight, played[name]) for name, weight in contrast.weights.items()]
-            cells = (contrast.name, *weighted_win_rate(terms), cost_ratio(terms))
-            rows.append(dict(zip(columns, cells, strict=True)))
-    return frame(rows, *columns)
+        if not all(name in tallies for name in contrast.weights):
+            continue
+        terms = [(weight, tallies[name]) for name, weight in contrast.weights.items()]
+        value, low, high = weighted_win_rate(terms)
+        rows.append(
+            {
+                "name": contrast.name,
+                "difference": value,
+                "low": low,
+                "high": high,
+                "cost_ratio": cost_ratio(terms),
+            }
+        )
+    return frame(rows, "name", "difference", "low", "high", "cost_ratio")

@@ -4,14 +4,14 @@ import json
 import logging
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.budgets import KEYS
+from sushisweep.agents.budgets import KEYS as BUDGET_KEYS
 from sushisweep.agents.tag import tag_player
 from sushisweep.agents.tag.tag_classes import CLASSES, PlayerClass
 from sushisweep.errors import InputError, fold, located
@@ -45,9 +45,11 @@ curve_games = 1024
 
 
 def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
-    """`folder` is the sweep's own, where the path of a heuristic file must start."""
-    table, changed = read_table(path), Agent(changes)
-    fixed = {changed.parameter(key).name: changed[changed.parameter(key).name] for key in changes}
+    """The sweep for the search space at `path`, with `changes` fixed. It will lie in `folder`."""
+    table = read_table(path)
+    changed = Agent(changes)
+    names = [changed.parameter(key).name for key in changes]
+    fixed = {name: changed[name] for name in names}
     weights: dict[str, list[Any]] = {}
     if changed.file:
         file = next(value for key, value in changes.items() if fold(key) == "heuristic")
@@ -56,44 +58,58 @@ def sweep_text(path: PathLike, changes: Mapping[str, Any], folder: Path) -> str:
             with located(path):
                 weights = _weights(table.pop(key), str(path), file, changed)
     with located(path):
-        if (name := tag_player.player_class(table)) not in CLASSES:
-            raise InputError(f"{name} has nothing to tune; use one of: {', '.join(CLASSES)}")
-        kind = CLASSES[name]
-        start, choices = _start_and_choices(
-            kind, tag_player.settings_of(table, kind, str(path)), str(path)
-        )
-        if fixed.keys() & KEYS:
-            start, choices = (
-                {k: v for k, v in one.items() if k not in KEYS} for one in (start, choices)
-            )
-        start |= {name: values[0] for name, values in weights.items() if len(values) == 1} | fixed
-        choices |= weights
-        space = {n: values for n, values in choices.items() if len(values) > 1 and n not in fixed}
-        if not space:
-            raise InputError('there is nothing to tune; list the values to try: "K": [0.5, 1, 2]')
-    combinations = math.prod(map(len, space.values()))
-    study = f"budget = {_BUDGET}  # games for the search"
-    if combinations <= _LARGEST_GRID:  # the agent above is a trial too
+        start, space = _start_and_space(table, str(path), fixed, weights)
+
+    combinations = math.prod(len(values) for values in space.values())
+    if combinations <= _LARGEST_GRID:  # the starting agent is a trial too
         study = f'sampler = "grid"\ntrials = {combinations + 1}\ngames = 512'
+    else:
+        study = f"budget = {_BUDGET}  # games for the search"
     # These numbers and words are written the same in JSON and TOML.
-    return _SWEEP.format(
-        agent=tomli_w.dumps(start).rstrip(),
-        space="\n".join(f"{n} = {{ choices = {json.dumps(v)} }}" for n, v in space.items()),
-        study=study,
-    )
+    lines = [f"{name} = {{ choices = {json.dumps(values)} }}" for name, values in space.items()]
+    return _SWEEP.format(agent=tomli_w.dumps(start).rstrip(), space="\n".join(lines), study=study)
+
+
+def _start_and_space(
+    table: dict[str, Any], origin: str, fixed: dict[str, Any], weights: dict[str, list[Any]]
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The values for [agent], and the choices for [space]."""
+    class_name = tag_player.player_class(table)
+    if class_name not in CLASSES:
+        raise InputError(f"{class_name} has nothing to tune; use one of: {', '.join(CLASSES)}")
+    kind = CLASSES[class_name]
+    start, choices = _start_and_choices(kind, tag_player.settings_of(table, kind, origin), origin)
+    if fixed.keys() & BUDGET_KEYS:  # a fixed budget replaces TAG's, of whatever kind
+        for name in BUDGET_KEYS:
+            start.pop(name, None)
+            choices.pop(name, None)
+    start |= {name: values[0] for name, values in weights.items() if len(values) == 1}
+    start |= fixed
+    choices |= weights
+    space = {
+        name: values for name, values in choices.items() if len(values) > 1 and name not in fixed
+    }
+    if not space:
+        raise InputError('there is nothing to tune; list the values to try: "K": [0.5, 1, 2]')
+    return start, space
 
 
 def _weights(heuristic: object, origin: str, file: PathLike, agent: Agent) -> dict[str, list[Any]]:
-    """The values that a Java heuristic's settings list, by the file's keywords."""
+    """The values that a Java heuristic's settings list, under the file's keywords."""
     if isinstance(heuristic, list):
         log.warning("%s: its list of heuristics is not used; %s replaces them.", origin, file)
         return {}
-    values = tag_player.read_heuristic(heuristic, origin, Path(), file)
-    values.pop("heuristic", None)
-    return {
-        name: list(dict.fromkeys(map(agent.parameter(name).read, _listed(name, value))))
-        for name, value in values.items()
-    }
+    settings = tag_player.read_heuristic(heuristic, origin, Path(), file)
+    settings.pop("heuristic", None)
+    weights = {}
+    for name, given in settings.items():
+        parameter = agent.parameter(name)
+        weights[name] = _distinct(parameter.read(value) for value in _listed(name, given))
+    return weights
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
 
 
 def _listed(key: str, value: object) -> list[Any]:
@@ -103,6 +119,7 @@ def _listed(key: str, value: object) -> list[Any]:
 def _start_and_choices(
     kind: PlayerClass, settings: Mapping[str, Any], origin: str
 ) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """By our parameters' names: the value to start from, and all that TAG's settings list."""
     listed = {key: _listed(key, value) for key, value in settings.items()}
     for key in ("budgetType", "breakMS"):
         if len(listed[key]) > 1:
@@ -116,23 +133,30 @@ def _start_and_choices(
             start |= tag_player.read_setting(kind, key, kind.keys[key].default, settings)
         else:
             start |= modelled[0]
-        for name, value in (pair for one in modelled for pair in one.items()):
-            choices[name] = list(dict.fromkeys([*choices.get(name, ()), value]))
-    fixed = {key: values[0] for key, values in listed.items()}
+        for parameters in modelled:
+            for name, value in parameters.items():
+                choices[name] = _distinct([*choices.get(name, ()), value])
+
+    first_values = {key: values[0] for key, values in listed.items()}
     budgets = [
-        tag_player.budget_of(fixed | {"budget": amount}, Agent(start), origin)
+        tag_player.budget_of(first_values | {"budget": amount}, Agent(start), origin)
         for amount in listed["budget"]
     ]
-    deciding = next(key for key in reversed(KEYS) if key in budgets[0])
-    choices[deciding] = list(dict.fromkeys(one[deciding] for one in budgets if deciding in one))
+    budget_key = next(key for key in reversed(BUDGET_KEYS) if key in budgets[0])
+    choices[budget_key] = _distinct(
+        budget[budget_key] for budget in budgets if budget_key in budget
+    )
     start |= {name: values[0] for name, values in choices.items() if name not in start}
-    return start | {key: budgets[0][key] for key in budgets[0].keys() - {*KEYS}}, choices
+    start |= {key: value for key, value in budgets[0].items() if key not in BUDGET_KEYS}
+    return start, choices
 
 
 def _modelled(
     kind: PlayerClass, key: str, values: list[Any], settings: Mapping[str, Any], origin: str
 ) -> list[dict[str, Any]]:
-    kept, refusals = [], []
+    """Our parameters for each of a key's values, leaving out those that we do not model."""
+    kept = []
+    refusals = []
     for value in values:
         try:
             kept.append(tag_player.read_setting(kind, key, value, settings))

@@ -1,4 +1,4 @@
-"""What a study keeps in its ledger beside tables of fresh games: its trials, by generation."""
+"""A study's trials, which its ledger stores by generation, beside the tables of fresh games."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,50 +13,62 @@ from sushisweep.runs.ledger import Ledger
 @dataclass(frozen=True)
 class Trial:
     index: int
-    values: dict[str, Plain]  # on top of the sweep's agent
+    values: dict[str, Plain]  # what it changes in the sweep's agent
     tally: Tally
-    revision: int = 1  # which played it
+    revision: int = 1  # the one that played it
     generation: int = 0
-    group: str = ""  # of the trials that met the same opponents in the same order
+    group: str = ""  # the same for trials that met the same opponents in the same seats
     state: str = "complete"
 
 
 @dataclass(frozen=True)
 class Generation:
-    """Trials that were in flight together, and what our sampler made of all so far."""
+    """Trials that were played together, and our sampler's answer after them."""
 
     candidates: list[dict[str, Plain]]
     tallies: list[Tally]
     answer: dict[str, Plain] | None = None
     slopes: dict[str, float] = field(default_factory=dict)
-    estimate: float | None = None  # of the answer's objective
+    estimate: float | None = None  # of the objective at the answer
     revision: int = 1
-    groups: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)  # earlier formats have none
+
+    @property
+    def group_of_each(self) -> list[str]:
+        return self.groups or [""] * len(self.tallies)
 
 
 class StudyLedger(Ledger):
     def __init__(self, folder: Path | None = None, of_experiments: bool = False) -> None:
-        """`of_experiments` is about its first revision."""
+        """`of_experiments` says whether the first revision is a list of experiments."""
         self.generations: list[Generation] = []
         self.trials: list[Trial] = []  # of all revisions, in the order of play
         super().__init__(folder, lambda entries: migration.migrated_trials(entries, of_experiments))
 
     def store_generation(self, generation: Generation) -> None:
-        tallies = [tally.to_dict() for tally in generation.tallies]
-        self.store(
-            "generation", str(len(self.generations)), vars(generation) | {"tallies": tallies}
-        )
+        data = vars(generation) | {"tallies": [tally.to_dict() for tally in generation.tallies]}
+        self.store("generation", str(len(self.generations)), data)
 
     def _remember(self, kind: str, key: str, data: Any) -> None:
         if kind != "generation":
-            return super()._remember(kind, key, data)
-        numbers, pruned = data.pop("numbers", None), data.pop("pruned", ())
-        whole = Generation(**data | {"tallies": [*map(Tally.from_dict, data["tallies"])]})
-        groups, generation = whole.groups or [""] * len(whole.tallies), len(self.generations)
-        for place, (values, tally) in enumerate(zip(whole.candidates, whole.tallies, strict=True)):
+            super()._remember(kind, key, data)
+            return
+        # Only the trials of earlier formats have numbers of their own, or were pruned.
+        numbers = data.pop("numbers", None)
+        pruned = data.pop("pruned", ())
+        tallies = [Tally.from_dict(tally) for tally in data.pop("tallies")]
+        generation = Generation(tallies=tallies, **data)
+        groups = generation.group_of_each
+        for place, (values, tally) in enumerate(zip(generation.candidates, tallies, strict=True)):
             index = numbers[place] if numbers else len(self.trials)
-            state = "pruned" if index in pruned else "complete"
-            self.trials.append(
-                Trial(index, values, tally, whole.revision, generation, groups[place], state)
+            trial = Trial(
+                index=index,
+                values=values,
+                tally=tally,
+                revision=generation.revision,
+                generation=len(self.generations),
+                group=groups[place],
+                state="pruned" if index in pruned else "complete",
             )
-        self.generations.append(whole)
+            self.trials.append(trial)
+        self.generations.append(generation)

@@ -1,4 +1,4 @@
-"""A study's conclusion and its cautions, in plain words."""
+"""A study's conclusion and its warnings, in sentences."""
 
 import math
 from collections.abc import Mapping
@@ -11,18 +11,24 @@ from sushisweep.tuning.space import grid_size
 from sushisweep.tuning.sweep import Sweep
 
 
-def compared(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> dict[str, float | bool]:
-    """The best agent less the start, in the objective."""
+def gain_over_start(
+    sweep: Sweep, best: Agent, sides: Mapping[str, Tally]
+) -> dict[str, float | bool]:
+    """The best agent's objective less the starting agent's, with its 95% interval.
+
+    `sides` has the fresh games of the two, under "best" and "start".
+    """
     if best == sweep.agent:
         return {"value": 0.0, "low": 0.0, "high": 0.0, "better": False}
-    gap = difference(sides["best"], sides["start"], sweep.study.objective)
-    better = bool(gap.low > 0 if sweep.study.sign > 0 else gap.high < 0)
-    return {"value": gap.value, "low": gap.low, "high": gap.high, "better": better}
+    gain = difference(sides["best"], sides["start"], sweep.study.objective)
+    is_better = gain.low > 0 if sweep.study.sign > 0 else gain.high < 0
+    return {"value": gain.value, "low": gain.low, "high": gain.high, "better": bool(is_better)}
 
 
-def is_worse(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> bool:
-    gap = compared(sweep, best, sides)
-    return not gap["better"] and (gap["low"] > 0 or gap["high"] < 0)
+def is_significantly_worse(sweep: Sweep, best: Agent, sides: Mapping[str, Tally]) -> bool:
+    gain = gain_over_start(sweep, best, sides)
+    is_significant = gain["low"] > 0 or gain["high"] < 0
+    return is_significant and not gain["better"]
 
 
 def verdict(
@@ -33,43 +39,63 @@ def verdict(
     rejected: Mapping[str, Any] | None,
     leader: str,
 ) -> str:
-    opening = "" if finished else "This study is unfinished; run its sweep again to resume it. "
+    """`rejected` is as in the summary, and `leader` is the name of the best experiment."""
     if best is None:
-        return f"{opening}No trial has finished yet."
-    if not sides and sweep.experiments:
-        return (
-            f"{opening}{leader!r} has the best {MEASURE_NAMES[sweep.study.objective]}. As the "
-            "leader of several, its figure may be an overestimate; `match` measures it afresh."
+        finding = "No trial has finished yet."
+    elif sides:
+        finding = _confirmed_finding(sweep, best, sides, rejected)
+    elif sweep.experiments:
+        finding = (
+            f"{leader!r} has the best {MEASURE_NAMES[sweep.study.objective]}. The best of several "
+            "results tends to be an overestimate; `match` measures it on fresh games."
         )
-    if not sides:
-        return f"{opening}The leading agent has not been confirmed on fresh games."
-    objective, games = sweep.study.objective, sides["best"].games
-    won = sides["best"].estimate(objective)
-    interval = _interval("95% interval {:.3f} to {:.3f}", won.low, won.high)
-    result = f"a {MEASURE_NAMES[objective]} of {won.value:.3f} {interval} in {games:,} fresh games"
+    else:
+        finding = "The leading agent has not been confirmed on fresh games."
+    if finished:
+        return finding
+    return f"This study is unfinished; run its sweep again to resume it. {finding}"
+
+
+def _confirmed_finding(
+    sweep: Sweep, best: Agent, sides: Mapping[str, Tally], rejected: Mapping[str, Any] | None
+) -> str:
+    objective = sweep.study.objective
+    estimate = sides["best"].estimate(objective)
+    result = (
+        f"a {MEASURE_NAMES[objective]} of {estimate.value:.3f} "
+        f"{_interval('95% interval {:.3f} to {:.3f}', estimate.low, estimate.high)} "
+        f"in {sides['best'].games:,} fresh games"
+    )
     if rejected:
-        gap = rejected["difference"]
         return (
-            f"{opening}The search's answer is significantly worse than the starting agent, by "
-            f"{gap['value']:+.3f} ({gap['low']:+.3f} to {gap['high']:+.3f}). So the starting agent "
-            f"is kept as the best. It had {result}."
+            "The search's answer is significantly worse than the starting agent, by "
+            f"{_with_interval(rejected['difference'])}. So the starting agent is kept as the best. "
+            f"It had {result}."
         )
     if best == sweep.agent:
-        return f"{opening}Nothing beat the starting agent. It had {result}."
-    gap = compared(sweep, best, sides)
-    if gap["better"]:
-        finding = "The best agent is significantly better than the starting agent."
+        return f"The search found no better agent than the starting agent. It had {result}."
+    gain = gain_over_start(sweep, best, sides)
+    if gain["better"]:
+        opening = "The best agent is significantly better than the starting agent. It had"
     else:
-        finding = "The best agent is not shown to be better than the starting agent."
+        opening = (
+            "There is no significant difference between the best agent and the starting agent. "
+            "The best agent had"
+        )
     return (
-        f"{opening}{finding} It had {result}, against {getattr(sides['start'], objective):.3f} "
-        f"for the starting agent: a difference of {gap['value']:+.3f} "
-        f"{_interval('{:+.3f} to {:+.3f}', gap['low'], gap['high'])}."
+        f"{opening} {result}, against {getattr(sides['start'], objective):.3f} for the starting "
+        f"agent: a difference of {_with_interval(gain)}."
     )
 
 
-def _interval(form: str, low: float, high: float) -> str:
-    return "(too few games for an interval)" if math.isnan(low) else f"({form.format(low, high)})"
+def _with_interval(gain: Mapping[str, float]) -> str:
+    return f"{gain['value']:+.3f} {_interval('{:+.3f} to {:+.3f}', gain['low'], gain['high'])}"
+
+
+def _interval(template: str, low: float, high: float) -> str:
+    if math.isnan(low):
+        return "(too few games for an interval)"
+    return f"({template.format(low, high)})"
 
 
 def warnings(sweep: Sweep) -> list[str]:
@@ -78,7 +104,7 @@ def warnings(sweep: Sweep) -> list[str]:
         found.append(f"Only a part of the grid's {points:,} points is played; raise `trials`.")
     lineups = len(sweep.lineups)
     if min(sweep.study.games, sweep.study.confirm_games) < lineups:
-        found.append(f"There are too few games to reach all {lineups} line-ups.")
+        found.append(f"There are too few games to play all {lineups} line-ups.")
     if len({sweep.lineups_of(trial) for trial in range(len(sweep.experiments))}) > 1:
         found.append(
             "The experiments have different opponents or numbers of players, "

@@ -16,7 +16,7 @@ from sushisweep.tuning.record import read_run
 from sushisweep.tuning.run import run_study
 from sushisweep.tuning.sweep_file import load_sweep
 
-SPREAD = 10  # of the margin, in points
+DEVIATION = 10  # of a game's margin, in points
 
 
 def hill(agent):
@@ -29,11 +29,11 @@ def flat(agent):
 
 
 def true_win_rate(strength, agent):
-    return float(ndtr((strength(agent) - 0.5) / SPREAD))
+    return float(ndtr((strength(agent) - 0.5) / DEVIATION))
 
 
 def _uniform(seed, numbers):
-    """SplitMix64, so that a game's luck is the same in whatever batch it is played."""
+    """SplitMix64, so that a game's noise is the same in whatever batch it is played."""
     bits = np.uint64(seed) + np.array(numbers, np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
@@ -44,8 +44,13 @@ class Simulated:
     """A backend that finishes batches in a shuffled order, and can be interrupted."""
 
     def __init__(self, strength=hill, cores=1, stop_after=math.inf):
-        self.strength, self.cores, self.stop_after = strength, cores, stop_after
-        self.played, self._started, self._dice = [], [], random.Random(cores)
+        """`strength` gives an agent's mean margin. After `stop_after` batches comes a Ctrl-C."""
+        self.strength = strength
+        self.cores = cores
+        self.stop_after = stop_after
+        self.played = []
+        self._started = []
+        self._rng = random.Random(cores)
 
     def prepare(self):
         pass
@@ -59,11 +64,12 @@ class Simulated:
     def wait(self):
         if len(self.played) >= self.stop_after:
             raise KeyboardInterrupt
-        batch = self._started.pop(self._dice.randrange(len(self._started)))
+        batch = self._started.pop(self._rng.randrange(len(self._started)))
         self.played.append(batch)
-        luck = ndtri(_uniform(batch.seed, batch.numbers))
-        margins = np.rint(self.strength(batch.agent) + SPREAD * luck).astype(int)
-        scores, half_ranks = 40 + margins // 2, 2 + 2 * (margins < 0) + (margins == 0)
+        noise = ndtri(_uniform(batch.seed, batch.numbers))
+        margins = np.rint(self.strength(batch.agent) + DEVIATION * noise).astype(int)
+        scores = 40 + margins // 2
+        half_ranks = 2 + 2 * (margins < 0) + (margins == 0)
         close = margins.clip(-CLOSE, CLOSE)
         return batch, Tally(
             games=len(margins),
@@ -86,6 +92,7 @@ class Simulated:
 
 
 def tuning(space=None, top=None, **study):
+    """A small sweep, as a table. `top` has keys for its top level."""
     space = space or {
         "k": {"low": 0.01, "high": 3, "log": True},
         "hand_weight": {"low": 0, "high": 4},
@@ -96,6 +103,7 @@ def tuning(space=None, top=None, **study):
 
 
 def play(table, folder, backend=None, fingerprint="simulated", **options):
+    """Run a sweep on simulated games, and read its record."""
     with (
         mock.patch("sushisweep.tuning.revisions.play_fingerprint", lambda *_: fingerprint),
         mock.patch("sushisweep.runs.reuse.play_fingerprint", lambda *_: fingerprint),
@@ -107,7 +115,7 @@ def play(table, folder, backend=None, fingerprint="simulated", **options):
 
 
 def results(record):
-    """All that must not depend on the machine, or on a break."""
+    """All that must not depend on the machine, or on an interruption."""
     tables = ("trials", "curves", "heat_map", "ablation", "importance")
     kept = {name: getattr(record, name).drop(columns="seconds", errors="ignore") for name in tables}
     texts = {name: table.to_csv() for name, table in kept.items()}

@@ -1,3 +1,5 @@
+"""Sweeps that list experiments, with their contrasts and published figures."""
+
 import math
 from shutil import copytree
 
@@ -42,14 +44,14 @@ def test_the_leader_is_named_among_those_at_the_same_table_and_nothing_else_is_p
     best = record.summary["best"]
     assert (best["name"], best["confirmed"], best["win_rate"]) == ("both", False, None)
     assert record.summary["games"] == 5 * 4000
-    assert [one.user_attrs["name"] for one in journal(record.folder).trials] == [
-        *record.trials.name
-    ]
+    in_journal = [trial.user_attrs["name"] for trial in journal(record.folder).trials]
+    assert in_journal == list(record.trials.name)
     assert "different opponents" in record.summary["warnings"][0]
 
 
 def test_published_figures_stand_beside_ours(record):
-    plain, low_k = record.experiments.iloc[0], record.experiments.iloc[1]
+    plain = record.experiments.iloc[0]
+    low_k = record.experiments.iloc[1]
     interval = [plain.published_win_rate_low, plain.published_win_rate_high]
     assert interval == pytest.approx([0.489, 0.551], abs=5e-4)
     assert (plain.fitted, low_k.fitted, low_k.published_tier) == (True, False, "A")
@@ -58,7 +60,8 @@ def test_published_figures_stand_beside_ours(record):
 
 
 def test_contrasts_give_an_effect_and_a_cost(record):
-    plain, low_k, hands, both, _ = (true_win_rate(hill, e.agent) for e in record.sweep.experiments)
+    truths = [true_win_rate(hill, experiment.agent) for experiment in record.sweep.experiments]
+    plain, low_k, hands, both, _ = truths
     helps, interaction = record.contrasts.itertuples()
     assert 0 < helps.low < (hands + both - plain - low_k) / 2 < helps.high
     assert helps.cost_ratio == pytest.approx(2)
@@ -69,7 +72,8 @@ def test_contrasts_give_an_effect_and_a_cost(record):
 
 
 def test_a_contrast_of_two_is_their_difference():
-    a, b = Tally(games=50, wins=49), Tally(games=80, wins=30)
+    a = Tally(games=50, wins=49)
+    b = Tally(games=80, wins=30)
     assert weighted_win_rate([(1, a), (-1, b)]) == pytest.approx(difference(a, b)[:3])
     # By hand: Wilson's limits are 0.895 to 0.996, and 0.277 to 0.485.
     assert difference(a, b)[:3] == pytest.approx((0.605, 0.466, 0.704), abs=1e-3)
@@ -82,13 +86,12 @@ def test_experiments_resume(record, tmp_path):
 
 
 def test_an_edited_list_plays_only_what_is_new(record, tmp_path):
-    folder, backend = copytree(record.folder, tmp_path / "run"), Simulated()
+    folder = copytree(record.folder, tmp_path / "run")
+    backend = Simulated()
     listed = [{"name": "new", "agent": {"k": 3}}, *TABLE["experiments"], {"name": "plain again"}]
     later = play(TABLE | {"experiments": listed, "study": {"games": 4100}}, folder, backend)
     assert backend.games == 2 * 4100 + 5 * 100
-    assert [later.summary["revisions"][1][key] for key in ("search_games", "reused_games")] == [
-        8700,
-        20000,
-    ]
+    revision = later.summary["revisions"][1]
+    assert (revision["search_games"], revision["reused_games"]) == (8700, 20000)
     assert later.trials.wins[1] != later.trials.wins[6]
     assert results(read_run(folder, revision=1)) == results(record)

@@ -23,6 +23,8 @@ def first(tmp_path_factory):
 
 @pytest.fixture
 def revised(first, tmp_path, caplog):
+    """Runs the edited sweep. Gives its record, its new and reused games, and its backend."""
+
     def run(change, **options):
         backend = Simulated()
         with caplog.at_level(logging.INFO, "sushisweep"):
@@ -30,7 +32,8 @@ def revised(first, tmp_path, caplog):
         row = record.summary["revisions"][-1]
         assert f"Revision {row['revision']}: {row['change']}. It " in caplog.text
         assert results(sushisweep.read_run(record.folder, revision=1)) == results(first)
-        assert [one.value for one in journal(record.folder).trials] == list(record.trials.win_rate)
+        in_journal = [trial.value for trial in journal(record.folder).trials]
+        assert in_journal == list(record.trials.win_rate)
         return record, (row["search_games"], row["reused_games"]), backend
 
     copytree(first.folder, tmp_path / "run")
@@ -50,7 +53,7 @@ def study(**changes):
         {"opponents": [{"name": "theirs"}]},
     ],
 )
-def test_words_and_spacing_play_nothing(first, revised, change):
+def test_an_edit_of_names_or_comments_plays_no_game(first, revised, change):
     record, games, backend = revised(change)
     assert not backend.played and games == (0, 6400) and results(record) == results(first)
 
@@ -97,7 +100,7 @@ def test_a_new_parameter_keeps_the_games_at_its_old_value(revised):
         ({}, {"fingerprint": "other"}, "the engine has changed", True),
     ],
 )
-def test_other_play_counts_no_old_game_and_starts_from_the_answer(
+def test_an_edit_that_changes_play_reuses_no_game_and_starts_from_the_answer(
     first, revised, change, options, said, comparable
 ):
     record, games, backend = revised(change | study(budget=640), **options)
@@ -112,7 +115,7 @@ def test_an_undone_edit_gets_its_games_back(revised):
     assert revised(study(budget=640))[1] == (640, 6400)
 
 
-def test_a_break_in_a_revision_changes_nothing(first, revised, tmp_path):
+def test_an_interrupted_revision_ends_with_the_same_results(first, revised, tmp_path):
     change = {"space": SPACE | {"envy": {"low": 0, "high": 1}}} | study(budget=2000)
     folder = copytree(first.folder, tmp_path / "broken")
     with pytest.raises(KeyboardInterrupt):
@@ -138,7 +141,8 @@ def test_each_earlier_revision_keeps_its_agent_and_report(first, revised):
 
 
 def test_a_revision_that_has_not_moved_yet_has_the_last_answer(first, tmp_path):
-    folder, kept = copytree(first.folder, tmp_path / "run"), []
+    folder = copytree(first.folder, tmp_path / "run")
+    kept = []
     with pytest.raises(KeyboardInterrupt):
         play(
             TABLE | {"opponents": ["paper"]},
@@ -151,7 +155,7 @@ def test_a_revision_that_has_not_moved_yet_has_the_last_answer(first, tmp_path):
 
 def test_a_value_that_is_no_longer_tuned_is_named(first, revised, caplog):
     revised({"space": {"k": SPACE["k"]}} | study(budget=640))
-    assert f"it was tuned to hand_weight = {first.best['hand_weight']}." in caplog.text
+    assert f"The last search had found hand_weight = {first.best['hand_weight']}." in caplog.text
 
 
 def test_another_sampler_of_ones_own_is_a_new_search(tmp_path):

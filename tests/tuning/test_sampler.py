@@ -16,7 +16,7 @@ from sushisweep.agents.parameters import PARAMETERS
 
 K = {"low": 0.01, "high": 3, "log": True}
 WEIGHT = {"low": 0, "high": 4}
-IDLE = {name: WEIGHT for name in PARAMETERS if "_round_" in name}
+WITHOUT_EFFECT = {name: WEIGHT for name in PARAMETERS if "_round_" in name}
 
 
 def budgeted(budget, space=None, **study):
@@ -29,7 +29,8 @@ def budgeted(budget, space=None, **study):
 
 
 def ridge(agent):
-    played, hand = agent["played_weight"], agent["hand_weight"]
+    played = agent["played_weight"]
+    hand = agent["hand_weight"]
     return 6 - 4 * (played - hand) ** 2 - 0.4 * (played + hand - 6) ** 2
 
 
@@ -49,7 +50,7 @@ def stepped(agent):
 @pytest.mark.parametrize(
     ("strength", "space", "peak"),
     [
-        (hill, {"k": K, "hand_weight": WEIGHT} | IDLE, 8),
+        (hill, {"k": K, "hand_weight": WEIGHT} | WITHOUT_EFFECT, 8),
         (ridge, {"played_weight": WEIGHT, "hand_weight": WEIGHT}, 6),
         (choice_moves_k, {"k": K, "selection": {"choices": ["ucb1", "ucb1_tuned"]}}, 6),
         (start_is_best, {"k": K, "hand_weight": WEIGHT}, 5),
@@ -67,7 +68,7 @@ def test_the_answer_is_near_the_peak_within_the_budget(tmp_path, strength, space
 
 
 @pytest.mark.parametrize("batches", [1, 17, 63, 70])
-def test_a_break_and_the_cores_change_nothing(tmp_path, batches):
+def test_neither_an_interruption_nor_the_cores_change_the_results(tmp_path, batches):
     table = budgeted(4096, curve_games=16)
     with pytest.raises(KeyboardInterrupt):
         play(table, tmp_path / "broken", Simulated(cores=5, stop_after=batches))
@@ -76,7 +77,8 @@ def test_a_break_and_the_cores_change_nothing(tmp_path, batches):
 
 
 def test_a_larger_budget_continues_the_study(tmp_path):
-    first, backend = play(budgeted(2048), tmp_path), Simulated()
+    first = play(budgeted(2048), tmp_path)
+    backend = Simulated()
     later = play(budgeted(6400), tmp_path, backend)
     assert later.trials.head(len(first.trials)).equals(first.trials)
     assert backend.games <= 6400 - 2048 + 2000
@@ -110,7 +112,7 @@ def test_a_users_own_sampler_proposes_the_candidates(tmp_path):
 
 
 class Gambling(Simulated):
-    """With `end_value = "score"` wins are by far more points, and fewer."""
+    """With `end_value = "score"` it wins fewer games, but by far more points."""
 
     def wait(self):
         batch, tally = super().wait()
@@ -133,13 +135,13 @@ def switch_needs_its_weights(agent):
     return 3 + agent["round_weighting"] * (2 - missed / 4)
 
 
-def test_a_switch_gets_a_fair_trial(tmp_path):
+def test_a_switch_is_sampled_until_its_weights_are_tuned(tmp_path):
     space = {f"sets_round_{number}": WEIGHT for number in (1, 2, 3)}
     space["round_weighting"] = {"choices": [False, True]}
     record = play(budgeted(20_000, space), tmp_path, Simulated(switch_needs_its_weights))
     assert switch_needs_its_weights(record.best) > 4.6
     for trial in journal(tmp_path).trials:
-        assert len(trial.user_attrs["inactive"]) == 3 * (not trial.params["round_weighting"])
+        assert len(trial.user_attrs["inactive"]) == (0 if trial.params["round_weighting"] else 3)
 
 
 def test_a_files_own_switch_makes_its_keywords_inactive(tmp_path):
@@ -147,14 +149,16 @@ def test_a_files_own_switch_makes_its_keywords_inactive(tmp_path):
     source += "    return me.score * (a if on else 1) + b * me.table.maki\n"
     table = budgeted(640, {"on": {"choices": [False, True]}, "a": WEIGHT, "b": WEIGHT})
     play(table | {"agent": {"heuristic_source": source}}, tmp_path, Simulated(flat))
-    found = {(one.params["on"], *one.user_attrs["inactive"]) for one in journal(tmp_path).trials}
+    trials = journal(tmp_path).trials
+    found = {(trial.params["on"], *trial.user_attrs["inactive"]) for trial in trials}
     assert found == {(False, "a"), (True,)}
 
 
 def loss(trial):
     """Least at a rate of 3e-5, 83 steps, no schedule and a share of 1."""
     rate = trial.suggest_float("rate", 1e-6, 1, log=True)
-    steps, share = trial.suggest_int("steps", 1, 100), trial.suggest_float("share", 0, 1)
+    steps = trial.suggest_int("steps", 1, 100)
+    share = trial.suggest_float("share", 0, 1)
     wrong = trial.suggest_categorical("schedule", ["linear", "cosine", None]) is not None
     if wrong:
         trial.suggest_float("warm-up", 0, 1)
@@ -170,7 +174,8 @@ def noisy(trial):
 
 @pytest.mark.parametrize("direction", ["minimize", "maximize"])
 def test_it_tunes_any_noisy_objective(direction):
-    sampler, sign = sushisweep.Sampler(seed=1), 1 if direction == "minimize" else -1
+    sampler = sushisweep.Sampler(seed=1)
+    sign = 1 if direction == "minimize" else -1
     study = optuna.create_study(sampler=sampler, direction=direction)
     study.optimize(lambda trial: sign * noisy(trial), 300)
     answer = sampler.answer(study)
@@ -188,7 +193,7 @@ def test_a_new_sampler_goes_on_from_the_trials_without_repeating_them():
         return [trial.params for trial in study.trials]
 
     assert studied(18, 12) == studied(30)
-    assert len({one["rate"] for one in studied(8, 7)}) == 15
+    assert len({params["rate"] for params in studied(8, 7)}) == 15
 
 
 def test_it_takes_threads_and_refuses_several_objectives():
@@ -222,11 +227,9 @@ def test_one_sampler_serves_one_study_after_another():
 def switch_moves_the_peak(agent):
     """Off, it is better by two points, but only in a narrow place that is poor while it is on."""
     weight = agent["played_weight"]
-    return (
-        4 - 2 * (weight - 1.6) ** 2
-        if agent["recount_sets"]
-        else 6 - 16 * min((weight - 0.6) ** 2, 1)
-    )
+    if agent["recount_sets"]:
+        return 4 - 2 * (weight - 1.6) ** 2
+    return 6 - 16 * min((weight - 0.6) ** 2, 1)
 
 
 def test_a_switch_that_needs_other_values_gets_a_search_of_its_own(tmp_path):

@@ -203,7 +203,8 @@ def step_depends(trial):
 
 
 def shares_of_a_whole(trial):
-    left, loss = 1.0, -0.03
+    left = 1.0
+    loss = -0.03
     for name, best in {"a": 0.3, "b": 0.6, "c": 0.4}.items():
         share = trial.suggest_float(name, 0, left)
         left -= share

@@ -1,3 +1,5 @@
+"""The search's loop, with each kind of sampler, on games whose true win rate is known."""
+
 import collections
 import json
 
@@ -12,12 +14,11 @@ from sushisweep.tuning.record import read_run
 from sushisweep.tuning.run import run_study
 from sushisweep.tuning.sweep_file import load_sweep
 
-LINEUPS = load_sweep(tuning()).lineups
-
 
 @pytest.fixture(scope="module")
 def tuned(tmp_path_factory):
-    backend, table = Simulated(), tuning(trials=40, games=1024, curve_games=1500)
+    backend = Simulated()
+    table = tuning(trials=40, games=1024, curve_games=1500)
     return play(table, tmp_path_factory.mktemp("tuned"), backend), backend
 
 
@@ -30,17 +31,20 @@ def test_a_study_climbs_the_hill_and_says_so(tuned):
     assert json.loads(json.dumps(record.summary, allow_nan=False)) == record.summary
 
 
-def test_without_a_budget_ours_spends_trials_times_games(tuned):
+def test_without_a_budget_our_sampler_spends_trials_times_games(tuned):
     trials = tuned[0].trials
     assert 40 * 1024 - 64 < trials.games.sum() <= 40 * 1024 and set(trials.games) == {64, 128}
     assert all(value == float(f"{value:.4g}") for value in trials.k)
 
 
 def test_each_candidate_is_a_trial_with_its_own_values_and_result(tuned):
-    table, study = tuned[0].trials, journal(tuned[0].folder)
+    record, _ = tuned
+    table = record.trials
+    values = table[record.sweep.varied].to_dict("records")
+    study = journal(record.folder)
     assert study.direction == optuna.study.StudyDirection.MAXIMIZE
-    assert [one.params for one in study.trials] == table[tuned[0].sweep.varied].to_dict("records")
-    assert [one.value for one in study.trials] == list(table.win_rate)
+    assert [trial.params for trial in study.trials] == values
+    assert [trial.value for trial in study.trials] == list(table.win_rate)
 
 
 @pytest.mark.parametrize("sampler", ["tpe", "random"])
@@ -88,11 +92,11 @@ def test_a_lower_rank_is_better(tmp_path, signal):
 def test_results_depend_on_the_seed_alone(tmp_path):
     table = tuning()
     reordered = tuning(dict(reversed(table["space"].items())))
-    one = play(table, tmp_path / "one")
+    single = play(table, tmp_path / "single")
     many = play(reordered, tmp_path / "many", Simulated(cores=16))
-    assert one.summary["best"] == many.summary["best"]
-    assert one.trials[["k", "games", "wins"]].equals(many.trials[["k", "games", "wins"]])
-    assert results(play(table | {"seed": 2}, tmp_path / "other")) != results(one)
+    assert single.summary["best"] == many.summary["best"]
+    assert single.trials[["k", "games", "wins"]].equals(many.trials[["k", "games", "wins"]])
+    assert results(play(table | {"seed": 2}, tmp_path / "other")) != results(single)
 
 
 def test_a_grid_plays_each_point_once(tmp_path):
@@ -134,7 +138,7 @@ def test_a_range_is_only_to_be_widened_where_it_can_be(tmp_path, low, widen):
 def test_a_start_that_wins_is_not_called_an_improvement(tmp_path):
     record = play(tuning({"k": {"choices": [0.7, 100]}}, sampler="grid"), tmp_path)
     assert record.best == record.start
-    assert record.summary["verdict"].startswith("Nothing beat the starting agent")
+    assert record.summary["verdict"].startswith("The search found no better agent")
     assert not record.summary["difference"]["better"]
 
 

@@ -30,7 +30,7 @@ def test_the_documented_examples_load():
     space, lineups, experiments, _ = map(
         tomllib.loads, re.findall(r"```toml\n(.*?)```", page, re.S)
     )
-    assert [one.players for one in load_sweep(space | lineups).lineups] == [2, 4]
+    assert [lineup.players for lineup in load_sweep(space | lineups).lineups] == [2, 4]
     assert load_sweep(experiments).contrasts[0].weights == {"as published": 1, "no hands": -1}
 
 
@@ -50,7 +50,7 @@ def test_two_spellings_of_a_key_may_spell_one_value_differently():
         load_sweep(K | {"agent": {"K": 2, "k": "3"}})
 
 
-def test_flags_beat_the_file_everywhere():
+def test_flags_override_the_file_everywhere():
     table = {
         "seed": 5,
         "opponents": ["basic", "basic"],
@@ -72,7 +72,7 @@ def test_a_bad_flag_is_not_blamed_on_the_file():
 def test_an_experiment_builds_on_the_agent_unless_it_has_a_base():
     own = [{"name": "a", "agent": {"k": 2}}, {"name": "b", "agent": {"Base": "paper"}}]
     sweep = load_sweep({"agent": {"iterations": 9}, "experiments": own})
-    assert [one.agent["iterations"] for one in sweep.experiments] == [9, 200]
+    assert [experiment.agent["iterations"] for experiment in sweep.experiments] == [9, 200]
     assert sweep.varied == ["iterations", "k", "evaluation"]
 
 
@@ -163,6 +163,6 @@ def test_any_table_is_a_sweep_or_an_input_error(table, key, junk):
 def test_rounding_stays_in_range_and_keeps_it_searchable(low, width, share, log):
     dimension = Dimension(PARAMETERS["k"], low, low + width, log)
     value = low + share * width
-    assert dimension.holds(dimension.tidy(value))
-    assert abs(dimension.tidy(value) - value) <= width / 100
-    assert len(dimension.spread(5)) == 5
+    assert dimension.contains(dimension.rounded(value))
+    assert abs(dimension.rounded(value) - value) <= width / 100
+    assert len(dimension.evenly_spaced(5)) == 5
