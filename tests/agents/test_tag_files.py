@@ -175,7 +175,7 @@ def test_a_refused_space_writes_no_sweep(cli, tmp_path, name):
 def test_every_corner_of_the_stock_sweep_goes_to_tag():
     sweep = load_sweep(Path(__file__).parents[2] / "sweeps" / "tag-stock.toml")
     for dimension in sweep.space:
-        for value in dimension.spread(2):
+        for value in dimension.evenly_spaced(2):
             assert goes_to_tag(sweep.agent.replace({dimension.name: value}))
 
 
