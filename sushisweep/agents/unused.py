@@ -39,7 +39,7 @@ def file_notes(agent: Agent, options: Options | None = None) -> list[str]:
     if not description.own_file:
         return []
     file = description.own_file.file
-    notes = [
+    notes = file.notes + [
         f"{file.name}: {name}() is not used, because {is_called.reason}."
         for name, is_called in description.usage.functions.items()
         if not is_called.holds

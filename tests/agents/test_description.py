@@ -102,6 +102,11 @@ def test_a_default_that_the_file_overrides_is_named_wherever_it_is_written(cli, 
     assert "evaluation is not used, because your file defines evaluate()." in notes
 
 
+def test_a_function_that_nothing_calls_is_named(cli):
+    Path("mine.py").write_text(f"{EVALUATE}def spare(seat):\n    return 1\n")
+    assert "spare" in cli("export basic --set heuristic=mine.py").err
+
+
 def test_an_exported_agent_gets_no_note_for_what_it_merely_lists(cli):
     Path("mine.py").write_text(EVALUATE)
     assert cli("export basic --set heuristic=mine.py --out all.toml").status == 0
