@@ -59,7 +59,7 @@ def latex_text(table: Table, caption: str, label: str) -> str:
                 columns[index] = [_breakable(cell, widths[index]) for cell in columns[index]]
     floats = []
     for number, rows in enumerate(_pages(columns, widths), start=1):
-        body = _tabular(layout, headings, rows)
+        body = _tabular(layout, widths, [tuple(headings), *rows])
         if number == 1:
             floats.append(_table_float(environment, caption, label, body))
         else:
@@ -95,16 +95,17 @@ def _table_float(environment: str, caption: str, label: str, body: str) -> str:
     )
 
 
-def _tabular(layout: str, headings: list[str], rows: list[tuple[str, ...]]) -> str:
-    cells = [[_cell_source(cell) for cell in row] for row in rows]
-    text = tabulate(cells, list(map(escaped, headings)), "latex_raw", disable_numparse=True)
+def _tabular(layout: str, widths: list[int], rows: list[tuple[str, ...]]) -> str:
+    """The first row has the headings."""
+    headings, *cells = (list(map(_cell_source, row, widths)) for row in rows)
+    text = tabulate(cells, headings, "latex_raw", disable_numparse=True)
     _, _, after_first_line = text.partition("\n")
     return f"\\begin{{tabular}}{{{layout}}}\n{after_first_line}"
 
 
-def _cell_source(cell: str) -> str:
-    """A line that ends inside a word has no space to stretch, so such a cell is set ragged."""
-    if "\N{SOFT HYPHEN}" in cell:
+def _cell_source(cell: str, width: int) -> str:
+    """A cell that may wrap is set ragged right, since its lines are too short to justify."""
+    if _printed_width(cell) > width or "\N{SOFT HYPHEN}" in cell:
         return r"\rightskip=0pt plus 1fil{}" + escaped(cell)
     return escaped(cell)
 

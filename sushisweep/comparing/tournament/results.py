@@ -169,5 +169,5 @@ def _verdict(agents: DataFrame) -> str:
     ranks = ", ".join(f"{start} to {end}" for start, end in zip(starts, ends, strict=True))
     return (
         f"{names[0]} has the highest rating. There is no significant difference between one agent "
-        f"and the next within ranks {ranks}."
+        f"and the next within ranks {ranks}. Agents further apart may still differ."
     )
