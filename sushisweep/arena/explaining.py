@@ -96,7 +96,7 @@ def explain_search(engine: Engine, lane: int, first_pick: Explained | None = Non
         candidates = [played]
     else:
         candidates = _mark_close_call(_candidates(engine, lane, laid, criterion), played.move)
-        candidates.sort(key=lambda candidate: (-candidate.visits, candidate.move != played.move))
+        candidates.sort(key=lambda candidate: -candidate.visits)
     if first_pick is None:
         return Explained(cards, candidates, [], criterion, None)
     return replace(
