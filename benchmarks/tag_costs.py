@@ -21,7 +21,7 @@ import sushisweep
 from sushisweep import Agent, load_agent
 from sushisweep.agents.cost_model import Work, heuristic_work
 from sushisweep.engine.routines import linked
-from sushisweep.heuristics.machine.facts import Table
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "docs" / "examples"
@@ -178,8 +178,8 @@ def fit(classpath: str) -> None:
         outside = max(0, picks - TREE_DEPTH) if agent["rollout_length"] else 0
         per_call = {}
         for purpose in agent.description.routines:
-            routine = linked(agent.description, purpose, Table(players, "tag-2026")).routine
-            per_call[purpose] = Work(steps=routine.work.steps, lists=routine.work.lists)
+            routine = linked(agent.description, purpose, GameSetup(players, "tag-2026")).routine
+            per_call[purpose] = Work(steps=routine.cost.steps, lists=routine.cost.lists)
         parts = heuristic_work(agent.description, per_call, players)
         work = np.array(astuple(parts.per_iteration + outside * parts.per_rollout_pick))
         nanoseconds = 1e6 * speed * milliseconds / iterations

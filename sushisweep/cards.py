@@ -26,7 +26,11 @@ POINT_SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")
 TEMPURA_SET, TEMPURA_POINTS = 2, 5
 SASHIMI_SET, SASHIMI_POINTS = 3, 10
 SETS = {"tempura": (TEMPURA_SET, TEMPURA_POINTS), "sashimi": (SASHIMI_SET, SASHIMI_POINTS)}
+NIGIRI_POINTS = {"egg": 1, "salmon": 2, "squid": 3}
 WASABI_FACTOR = 3
+MAKI_ICONS = {"maki1": 1, "maki2": 2, "maki3": 3}
+MAKI_FIRST, MAKI_SECOND = 6, 3  # points for the most icons, and for the second most
+PUDDING_STAKE = 6  # points for the most puddings, and against the fewest
 
 ROUNDS = 3
 MIN_PLAYERS, MAX_PLAYERS = 2, 5

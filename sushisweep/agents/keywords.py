@@ -80,10 +80,8 @@ def _parameter(file: HeuristicFile, name: str) -> Parameter:
     made = Parameter(name, default, meaning or f"a keyword of {file.name}", file=file.name)
     if not isinstance(default, str):
         return replace(made, low=-limits.KEYWORD, high=limits.KEYWORD)
-    from sushisweep.heuristics.checking import choices_of
-
     with suppress(InputError):  # the file's mistakes are reported in their turn
-        return replace(made, choices=choices_of(file, name))
+        return replace(made, choices=file.choices_of(name))
     return replace(made, choices=(default,))
 
 

@@ -7,22 +7,22 @@ from typing import Any
 from sushisweep.agents.agent import Agent
 from sushisweep.cards import CARD_NAMES, ROUNDS
 from sushisweep.engine.game.state import Game, Table
-from sushisweep.engine.routines import keywords_of, recipe_of
+from sushisweep.engine.routines import keywords_of, spec_of
 from sushisweep.engine.scene import Fault, Scene
 from sushisweep.engine.search.tree import CHOICES, EMPTY, LINK_RANGE, SLOTS
 from sushisweep.errors import Fault as FileFault
-from sushisweep.heuristics.machine import facts
-from sushisweep.heuristics.machine.routines import Mistake, Recipe, unrolled
 from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.symbolic.inputs import GameSetup, Place
+from sushisweep.heuristics.symbolic.routines import RoutineSpec, SourceError, build_routine
 
 
 def work_through(
-    agent: Agent, recipe: Recipe, game: Game, scene: Scene, lane: int,
-    printer: Callable[[str], object] | None = None, child: Mapping[facts.Place, Any] | None = None,
+    agent: Agent, spec: RoutineSpec, game: Game, scene: Scene, lane: int,
+    printer: Callable[[str], object] | None = None, child: Mapping[Place, Any] | None = None,
 ) -> None:  # fmt: skip
-    known = {**keywords_of(agent.description, recipe.purpose), **(child or {})}
+    known = {**keywords_of(agent.description, spec.purpose), **(child or {})}
 
-    def read(place: facts.Place) -> Any:
+    def read(place: Place) -> Any:
         if place in known:
             return known[place]
         found: Any = {"game": game, "scene": scene}[str(place[0])]
@@ -30,10 +30,10 @@ def work_through(
             found = getattr(found, step) if isinstance(step, str) else found[step]
         return float(found[lane] if found.ndim else found)
 
-    unrolled(recipe, read, printer)
+    build_routine(spec, read, printer)
 
 
-def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
+def _children(fault: Fault) -> Iterator[dict[Place, Any]]:
     scene, lane = fault.scene, fault.lane
     mover = scene.me[lane] // 2
     for child in range(min(fault.pages[0].children, CHOICES)):
@@ -57,14 +57,14 @@ def _children(fault: Fault) -> Iterator[dict[facts.Place, Any]]:
         }  # fmt: skip
 
 
-def fault_of(agent: Agent, fault: Fault, table: facts.Table) -> FileFault:
+def fault_of(agent: Agent, fault: Fault, table: GameSetup) -> FileFault:
     purpose, lane, scene = Purpose(fault.purpose), int(fault.lane), fault.scene
-    recipe, child = recipe_of(agent.description, purpose, table), dict[facts.Place, Any]()
+    spec, child = spec_of(agent.description, purpose, table), dict[Place, Any]()
     try:
         for child in _children(fault) if purpose in (Purpose.SELECT, Purpose.FINAL) else [{}]:
-            work_through(agent, recipe, fault.game, scene, lane, child=child)
-        cause = f"{recipe.file.name}: a number is beyond what can be worked out exactly"
-    except Mistake as mistake:
+            work_through(agent, spec, fault.game, scene, lane, child=child)
+        cause = f"{spec.file.name}: a number is beyond what can be worked out exactly"
+    except SourceError as mistake:
         cause = f"{mistake}, in `{mistake.file.source.splitlines()[mistake.line - 1].strip()}`"
     keywords = f", with {json.dumps(agent.keywords)}" if agent.keywords else ""
     if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):

@@ -19,12 +19,12 @@ from sushisweep.engine.game.state import Game
 from sushisweep.engine.scene import Quad, Scene
 from sushisweep.engine.search.tree import Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
-from sushisweep.heuristics.checking import with_loops_pinned
-from sushisweep.heuristics.machine import facts
 from sushisweep.heuristics.machine.linking import Compiled, Target
-from sushisweep.heuristics.machine.phases import Memory, Row
-from sushisweep.heuristics.machine.routines import Recipe, Routine, Tree
+from sushisweep.heuristics.machine.memory import Location, Memory
 from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.symbolic.inputs import ANY, GameSetup, Place
+from sushisweep.heuristics.symbolic.routines import Routine, RoutineSpec, build_with_loops_pinned
+from sushisweep.heuristics.symbolic.tree_facts import TreeTraits
 
 _STRUCTS = {
     "game": Game,
@@ -51,13 +51,13 @@ _MOST_KEPT = 256
 _lock = threading.Lock()
 
 
-def recipe_of(description: Description, purpose: Purpose, table: facts.Table) -> Recipe:
+def spec_of(description: Description, purpose: Purpose, table: GameSetup) -> RoutineSpec:
     heuristic = description.routines[purpose]
-    recipe = Recipe(purpose, heuristic.file, description.evaluation.base.file, table)
+    spec = RoutineSpec(purpose, heuristic.file, description.evaluation.base.file, table)
     if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
-        recipe = replace(recipe, tree=_tree_of(description))
+        spec = replace(spec, tree=_tree_of(description))
     if not heuristic.is_shipped:
-        return recipe
+        return spec
     # A shipped file's keywords are parameters, so their limits are known. Of a selection formula,
     # only the parts that are switched on are compiled.
     bounds, pinned = {}, {}
@@ -69,22 +69,22 @@ def recipe_of(description: Description, purpose: Purpose, table: facts.Table) ->
         elif parameter.is_number:
             low = math.ulp(0) if name in _OFF_AT_ZERO else parameter.low
             bounds[place] = low, parameter.high
-    return replace(recipe, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
+    return replace(spec, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
 
 
-def _tree_of(description: Description) -> Tree:
+def _tree_of(description: Description) -> TreeTraits:
     expansion = description.expansion
-    tree = Tree(
+    tree = TreeTraits(
         has_untried=expansion.order == ExpansionOrder.SELECT,
         pairs_vary=expansion.choices_vary and expansion.choices == Choices.POSITIONS,
         is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
     )
     if allowance(description).most_iterations <= _FEW_VISITS:  # a formula of visits can be a table
-        return tree._replace(most_visits=_FEW_VISITS + 2)
+        return replace(tree, most_visits=_FEW_VISITS + 2)
     return tree
 
 
-def keywords_of(description: Description, purpose: Purpose) -> dict[facts.Place, Any]:
+def keywords_of(description: Description, purpose: Purpose) -> dict[Place, Any]:
     """Of the routine's own file, and of the evaluation that gives its `base_value`."""
     files = {"keywords": description.routines[purpose], "base": description.evaluation.base}
     return {
@@ -99,9 +99,9 @@ def host() -> Target:
     return Target(llvm.get_process_triple(), *cpu_target.target_context.codegen().magic_tuple()[1:])
 
 
-def _row(keywords: list[facts.Place], place: facts.Place) -> Row:
+def _row(keywords: list[Place], place: Place) -> Location:
     if place in keywords:
-        return Row("data", keywords.index(place) * _KEYWORD_BYTES, "double")
+        return Location("data", keywords.index(place) * _KEYWORD_BYTES, "double")
     dtype = dtype_of(_STRUCTS[str(place[0])])
     offset, stride, count = 0, dtype.itemsize, 0
     for step in place[1:]:
@@ -111,10 +111,10 @@ def _row(keywords: list[facts.Place], place: facts.Place) -> Row:
             dtype, offset = member[0], offset + member[1]
             continue
         length, dtype = dtype.shape[0], np.dtype((dtype.base, dtype.shape[1:]))
-        if step == facts.ANY:
+        if step == ANY:
             stride, count = dtype.itemsize, length
         offset += max(step, 0) * dtype.itemsize
-    return Row(
+    return Location(
         str(place[0]), offset, _KINDS[dtype.base.name], stride, count or math.prod(dtype.shape)
     )
 
@@ -129,7 +129,7 @@ def compiled(routine: Routine, target: Target) -> Compiled:
 
 @dataclass(frozen=True)
 class Linked:
-    pinned: tuple[tuple[facts.Place, float], ...]
+    pinned: tuple[tuple[Place, float], ...]
     routine: Routine  # without its graph
     code: Compiled
     address: int
@@ -147,22 +147,25 @@ class Linked:
 
 
 @functools.lru_cache(maxsize=_MOST_KEPT)
-def _versions(_: Recipe) -> list[Linked]:
+def _versions(_: RoutineSpec) -> list[Linked]:
     """There are several only where keywords set the length of a loop."""
     return []
 
 
-def linked(description: Description, purpose: Purpose, table: facts.Table) -> Linked:
+def linked(description: Description, purpose: Purpose, table: GameSetup) -> Linked:
     """Keywords are data, so all the candidates of a study share it."""
-    recipe = recipe_of(description, purpose, table)
+    spec = spec_of(description, purpose, table)
     values = keywords_of(description, purpose)
     with _lock:
-        for known in _versions(recipe):
+        for known in _versions(spec):
             if all(values[place] == value for place, value in known.pinned):
                 return known
-        pinned, routine = with_loops_pinned(recipe, values)
-        code, fails = compiled(routine, host()), not dict(routine.outputs)["child", "failed"].is_(0)
-        _versions(recipe).append(
+        pinned, routine = build_with_loops_pinned(spec, values)
+        code, fails = (
+            compiled(routine, host()),
+            not dict(routine.outputs)["child", "failed"].is_always(0),
+        )
+        _versions(spec).append(
             Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link(), fails)
         )
-        return _versions(recipe)[-1]
+        return _versions(spec)[-1]

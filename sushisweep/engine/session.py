@@ -40,7 +40,7 @@ from sushisweep.engine.simd.random_stream import set_key
 from sushisweep.engine.simd.vectors import int8s
 from sushisweep.engine.writing import write_player
 from sushisweep.errors import Fault
-from sushisweep.heuristics.machine.facts import Table
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 
 _session_at = reference_to(Session)
 
@@ -114,7 +114,7 @@ class Engine:
     ) -> None:
         self.players = players
         self.games = games
-        self.table = Table(players, rules)
+        self.table = GameSetup(players, rules)
         self._agents = agents
         self._sessions = allocate(Session)
         self._players = allocate(Player, max(1, len(agents)))

@@ -8,10 +8,10 @@ from sushisweep.engine.player import Player, copy_phase
 from sushisweep.engine.routines import linked
 from sushisweep.engine.search.options.graph_tables import graph_tables
 from sushisweep.engine.search.policies.tables import learned_policies, noise_table
-from sushisweep.heuristics.machine.facts import Table
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 
 
-def write_player(player: Player, description: Description, table: Table) -> None:
+def write_player(player: Player, description: Description, table: GameSetup) -> None:
     player.algorithm = description.algorithm
     player.determinise = description.determinise
     for phase in ("selection", "expansion", "rollout", "backup", "final_choice", "rhea"):
@@ -27,7 +27,7 @@ def write_player(player: Player, description: Description, table: Table) -> None
         routine.draws = ("scene", "luck") in code.routine.inputs
         routine.children_fail = code.children_fail
         inputs[purpose] = code.routine.inputs
-        work_per_call[purpose] = Work(steps=code.routine.work.steps, lists=code.routine.work.lists)
+        work_per_call[purpose] = Work(steps=code.routine.cost.steps, lists=code.routine.cost.lists)
     budget = allowance(description, work_per_call, table.players)
     write_plan(player.plan, description, budget, table.players, inputs)
 

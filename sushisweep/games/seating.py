@@ -10,7 +10,7 @@ from sushisweep.agents.agent import Agent
 from sushisweep.agents.policy import refuse_policy
 from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
 from sushisweep.engine.faults import work_through
-from sushisweep.engine.routines import recipe_of
+from sushisweep.engine.routines import spec_of
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import Many, Struct
 from sushisweep.errors import known_name
@@ -18,8 +18,8 @@ from sushisweep.games.history import replay_history
 from sushisweep.games.positions import Position, read_position
 from sushisweep.games.records import Cards
 from sushisweep.games.referee import LANE, Referee, count_cards
-from sushisweep.heuristics.machine.routines import Mistake
 from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.symbolic.routines import SourceError
 
 log = logging.getLogger("sushisweep")
 
@@ -99,11 +99,9 @@ class SeatedAgent:
             print(line, file=sys.stderr)  # standard output is for the JSON answers
 
         search = self.engine.search
-        recipe = recipe_of(self._agent.description, Purpose.VALUE, self.engine.table)
-        with suppress(Mistake):  # the engine has already reported it
-            work_through(
-                self._agent, recipe, search.playout.game, search.evaluator.scene, LANE, show
-            )
+        spec = spec_of(self._agent.description, Purpose.VALUE, self.engine.table)
+        with suppress(SourceError):  # the engine has already reported it
+            work_through(self._agent, spec, search.playout.game, search.evaluator.scene, LANE, show)
 
     def _random_number(self, position: Position, *labels: object) -> int:
         """32 random bits. They depend on the position, so one seed can serve many positions."""

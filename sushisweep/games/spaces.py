@@ -13,7 +13,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from sushisweep.arena.observations import ACTION_COUNT, FIELDS, OBSERVATION_SIZE
-from sushisweep.engine.game.scoring import PUDDING_STAKE
+from sushisweep.cards import PUDDING_STAKE
 from sushisweep.games.records import MOST_POINTS
 
 

@@ -1,10 +1,10 @@
-"""A heuristic file: its functions, its keywords and its typed form."""
+"""`HeuristicFile`: a file's functions and keywords, and the way into the compiler."""
 
 import ast
 import functools
 import io
 import tokenize
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from importlib import resources
 from typing import TYPE_CHECKING, Any
@@ -12,144 +12,161 @@ from typing import TYPE_CHECKING, Any
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.canonical import canonical_text
 from sushisweep.heuristics.language.keywords import Keywords
-from sushisweep.heuristics.language.mistakes import Mistakes
+from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY, Mistakes
 from sushisweep.heuristics.language.references import CallGraph, DefinedFunction
-from sushisweep.heuristics.language.signatures import SEARCH_FUNCTIONS, argument_names
 from sushisweep.io import limits
 
 if TYPE_CHECKING:
-    from sushisweep.heuristics.language.typed import Program
+    from sushisweep.heuristics.analysis import Analysis
+    from sushisweep.heuristics.language.ir import Program
+    from sushisweep.heuristics.symbolic.routines import Routine
+
+_SHIPPED = resources.files(__package__) / "shipped"
 
 
 class HeuristicFile:
-    """Its keywords are read at once, and the rest when first needed, so any stored file opens."""
+    """Any valid Python opens, so that a stored agent always does. `check` raises the mistakes.
+
+    Attributes:
+        tree: The syntax tree that is compiled. Each keyword's default has become the keyword.
+        functions: The search functions that the file defines, such as `evaluate`.
+        keywords: Its tunable parameters.
+        notes: Sentences for the user, about parts of the file that have no effect.
+    """
 
     def __init__(self, name: str, source: str) -> None:
-        self.name, self.source, self.mistakes = name, source, Mistakes()
-        self.tree = self._parsed()
-        self._is_checked = False
+        self.name = name
+        self.source = source
+        self.tree = _parse(name, source)
+        self.mistakes = Mistakes()
         calls = CallGraph(self.tree)
-        self.functions = self._search_functions(calls)
-        entries = [calls.function_at(node) for node in self.functions.values()]
-        keywords = Keywords(self._value_of, self.mistakes)
-        keywords.declare(entries)
-        keywords.bind(calls.functions, entries)
-        self.keywords = keywords.by_name
-        self.reference_to = keywords.reference
-        self._keywords_read = {entry.name: keywords.read_by(entry) for entry in entries}
         calls.check_bindings(self.mistakes)
-        notes = sorted([*keywords.notes, *calls.check_unused(self.functions, self.mistakes)])
-        self.notes = [f"{name}: line {line}: {note}." for line, note in notes]
+        self.functions = calls.search_functions(self.mistakes)
+        self._keywords = Keywords(self._evaluate_default, self.mistakes)
+        self._keywords.declare(self.functions.values())
+        self._keywords.bind(calls.functions, self.functions.values())
+        self.keywords = self._keywords.by_name
+        notes = [*self._keywords.notes, *calls.check_unused(self.functions, self.mistakes)]
+        self.notes = [f"{name}: line {line}: {note}." for line, note in sorted(notes)]
+        self._is_checked = False
+        self._switched_off: dict[tuple[int, str, bool | str], set[str]] = {}
 
-    def _parsed(self) -> ast.Module:
-        try:
-            if len(self.source) <= limits.HEURISTIC_BYTES:
-                return ast.parse(self.source)
-            cause = f"it is longer than the limit of {limits.HEURISTIC_BYTES:,} characters"
-        except SyntaxError as error:
-            cause = f"line {error.lineno or 1}: not valid Python ({error.msg})"
-        except (RecursionError, MemoryError, ValueError):
-            cause = "line 1: an expression is nested too deeply; split it up"
-        raise InputError(f"{self.name}: {cause}")
-
-    def _search_functions(self, calls: CallGraph) -> dict[str, ast.FunctionDef]:
-        """A helper may be named `final` too. Its arguments tell it apart, and that it is called."""
-        defined = {node.name: node for node in self.tree.body if isinstance(node, ast.FunctionDef)}
-        found = {}
-        for name, node in defined.items():
-            if name not in SEARCH_FUNCTIONS:
-                continue
-            expected = list(SEARCH_FUNCTIONS[name])
-            leading = argument_names(node.args)[: len(expected)]
-            is_helper = leading != expected and calls.function_at(node).is_called
-            if is_helper and name not in ("evaluate", "card_value"):
-                continue
-            found[name] = node
-            is_reordered = leading != expected and set(leading) == set(expected)
-            if len(leading) < len(expected) or is_reordered:
-                self.mistakes.add(node.lineno, f"write `def {name}({', '.join(expected)}, ...):`")
-        if not found:
-            self.mistakes.add(
-                1, "there is no `evaluate`, `select` or the like; write `def evaluate(game, me):`"
-            )
-        return found
-
-    def _value_of(self, function: DefinedFunction, default: ast.expr) -> object:
-        """As in Python, it follows from the statements above the function."""
-        with suppress(ValueError, TypeError, OverflowError, RecursionError):
-            return ast.literal_eval(default)
-        from sushisweep.heuristics.checking import constant_value
-
-        above = []
-        if function.is_top_level_def and function.node in self.tree.body:
-            above = self.tree.body[: self.tree.body.index(function.node)]
-        return constant_value(above, default)
-
-    @functools.cached_property
-    def program(self) -> "Program":
-        return self.typed()
-
-    def check(self) -> None:
-        """Raise its mistakes, with those that only unrolling finds."""
-        if not self._is_checked:
-            from sushisweep.heuristics.checking import routines_at_any_table
-
-            assert self.program
-            self._is_checked = next(routines_at_any_table(self)) is not None
-
-    def typed(self, large: Collection[object] = ()) -> "Program":
-        """All the file's mistakes are raised together."""
-        from sushisweep.heuristics.language.typed import typed
-
-        simplified, entries = self._simplified
-        defaults = {name: keyword.default for name, keyword in self.keywords.items()}
-        program = typed(simplified, entries, self.mistakes, large, defaults)
-        self.mistakes.refuse(self.name)
-        return program
-
-    @functools.cached_property
-    def _simplified(self) -> Any:
-        from sushisweep.heuristics.checking import simplified_with_entries
-
-        return simplified_with_entries(self)
+    # What needs only the syntax tree
 
     @functools.cached_property
     def meaning(self) -> str:
-        """The tree that is compiled, as text. Comments and keywords' defaults are not in it."""
+        """The tree as text. Files that have the same play alike, given equal keywords."""
         return canonical_text(self.tree)
 
     @functools.cached_property
     def attributes(self) -> set[str]:
+        """The names that follow a dot, such as `score`."""
         return {node.attr for node in ast.walk(self.tree) if isinstance(node, ast.Attribute)}
 
-    def keywords_read_by(self, function: str) -> set[str]:
-        """Itself, or through the functions that it calls."""
-        return self._keywords_read[function] & self.keywords.keys()
+    def keywords_read_by(self, search_function: str) -> set[str]:
+        """By itself, or by the functions that it calls."""
+        return self._keywords.read_by(self.functions[search_function]) & self.keywords.keys()
 
-    def meaning_of(self, name: str) -> str:
-        """The comment after a keyword that has a line of its own."""
-        line = self.keywords[name].line
-        arguments = {one.argument for one in self.keywords.values() if one.line == line}
+    def meaning_of(self, keyword: str) -> str:
+        """The comment after a keyword, if the keyword has a line of its own."""
+        line = self.keywords[keyword].line
+        arguments = {other.argument for other in self.keywords.values() if other.line == line}
         return self.comments.get(line, "") if len(arguments) == 1 else ""
 
     @functools.cached_property
     def comments(self) -> dict[int, str]:
         """By line."""
         tokens = tokenize.generate_tokens(io.StringIO(self.source, None).readline)
-        return {
-            one.start[0]: one.string[1:].strip() for one in tokens if one.type == tokenize.COMMENT
-        }
+        comments = (token for token in tokens if token.type == tokenize.COMMENT)
+        return {comment.start[0]: comment.string[1:].strip() for comment in comments}
+
+    # What needs the front end
+
+    @functools.cached_property
+    def program(self) -> "Program":
+        return self.typed()
+
+    def typed(self, large_ints: Collection[object] = ()) -> "Program":
+        """The typed IR. `large_ints` has the sites of whole numbers that need the type float."""
+        from sushisweep.heuristics.language.inference.program import infer_types
+
+        defaults = {name: keyword.default for name, keyword in self.keywords.items()}
+        program = infer_types(self._untyped, defaults, self.mistakes, large_ints)
+        self.mistakes.raise_if_any(self.name)
+        return program
+
+    @functools.cached_property
+    def _untyped(self) -> "Program":
+        from sushisweep.heuristics.language.lowering.statements import lower
+
+        return lower(self.tree, self.functions, self._keywords.reference, self.mistakes)
+
+    def _evaluate_default(self, function: DefinedFunction, default: ast.expr) -> object:
+        """None if it cannot be computed. Compiling the whole file then says why."""
+        with suppress(ValueError, TypeError, OverflowError, RecursionError):
+            return ast.literal_eval(default)
+        from sushisweep.heuristics.analysis import evaluate_constant
+
+        # As in Python, only the statements above the function count.
+        above = []
+        if isinstance(function.node, ast.FunctionDef) and function.is_top_level_def:
+            above = self.tree.body[: self.tree.body.index(function.node)]
+        return evaluate_constant(default, above)
+
+    # What needs symbolic execution
+
+    def check(self) -> None:
+        """Raises an InputError with all the file's mistakes, if it has any."""
+        if not self._is_checked:
+            next(self.routines_by_player_count())
+            self._is_checked = True
+
+    def routines_by_player_count(
+        self, keywords: Mapping[str, Any] | None = None
+    ) -> Iterator[list["Routine"]]:
+        """The graphs of its search functions, for each number of players that the file suits."""
+        return self._analysis().routines_by_player_count(keywords or {})
+
+    def choices_of(self, text_keyword: str) -> tuple[str, ...]:
+        """Its default, and the texts that the file compares it with."""
+        default = str(self.keywords[text_keyword].default)
+        return tuple(dict.fromkeys([default, *self._analysis().texts_compared_with(text_keyword)]))
+
+    def keywords_switched_off(self, players: int, switch: str, value: bool | str) -> set[str]:
+        """The keywords that can have an effect, but have none while `switch` has this value."""
+        key = players, switch, value
+        if key not in self._switched_off:
+            self._switched_off[key] = set()
+            with suppress(InputError):  # it is reported when such an agent plays
+                self._switched_off[key] = self._analysis().keywords_switched_off(*key)
+        return self._switched_off[key]
+
+    def _analysis(self) -> "Analysis":
+        from sushisweep.heuristics.analysis import Analysis
+
+        return Analysis(self, base=shipped_file("default"))
 
 
-SHIPPED = resources.files(__package__) / "shipped"
+def _parse(name: str, source: str) -> ast.Module:
+    if len(source) > limits.HEURISTIC_BYTES:
+        raise InputError(f"{name}: it passes the limit of {limits.HEURISTIC_BYTES:,} characters")
+    try:
+        return ast.parse(source)
+    except SyntaxError as error:
+        raise InputError(
+            f"{name}: line {error.lineno or 1}: not valid Python ({error.msg})"
+        ) from None
+    except ValueError as error:
+        raise InputError(f"{name}: not valid Python ({error})") from None
+    except (RecursionError, MemoryError):
+        raise InputError(f"{name}: {NESTED_TOO_DEEPLY}") from None
 
 
 def shipped_names() -> list[str]:
-    return sorted(
-        one.name.removesuffix(".py") for one in SHIPPED.iterdir() if one.name.endswith(".py")
-    )
+    names = (path.name for path in _SHIPPED.iterdir())
+    return sorted(name.removesuffix(".py") for name in names if name.endswith(".py"))
 
 
 @functools.cache
 def shipped_file(name: str) -> HeuristicFile:
-    return HeuristicFile(f"{name}.py", (SHIPPED / f"{name}.py").read_text(encoding="utf-8"))
+    return HeuristicFile(f"{name}.py", (_SHIPPED / f"{name}.py").read_text(encoding="utf-8"))

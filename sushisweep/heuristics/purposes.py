@@ -1,31 +1,35 @@
-"""What the search can ask of a heuristic file."""
+"""What the engine and the compiled routines agree on."""
 
 from enum import IntEnum
 
 
 class Purpose(IntEnum):
-    """Each is compiled to a routine of its own."""
+    """What the search can ask of a heuristic file. Each is compiled to a routine of its own."""
 
-    VALUE = 0  # of the state to `me`
-    PRIOR = 1  # of one card of its hand
-    PRIORS = 2  # of all of them, which order expansion
-    FAVOURITES = 3  # the values of its cards in a rollout, and the best
-    WEIGHTED_PICK = 4
-    SELECT = 5
-    WIDEN = 6
-    FINAL = 7
+    VALUE = 0  # the value of the state to a seat
+    PRIOR = 1  # the prior of one card in its hand
+    PRIORS = 2  # the priors of all its cards, which order the expansion of children
+    FAVOURITES = 3  # for a greedy rollout, the values of its cards and the best card
+    WEIGHTED_PICK = 4  # for a rollout, a card drawn by its weight
+    SELECT = 5  # the scores of a node's children, for selection
+    WIDEN = 6  # how many children a node may have
+    FINAL = 7  # the scores of the root's children, for the final choice
 
 
-# The function of a file that serves each. Without `card_value`, cards go by `evaluate`.
+# The file's function for each. A file without `card_value` has its cards judged by `evaluate`.
 FUNCTIONS = {
-    Purpose.VALUE: "evaluate", Purpose.PRIOR: "card_value", Purpose.PRIORS: "card_value",
-    Purpose.FAVOURITES: "card_value", Purpose.WEIGHTED_PICK: "rollout_weight",
-    Purpose.SELECT: "select", Purpose.WIDEN: "widen", Purpose.FINAL: "final",
-}  # fmt: skip
+    Purpose.VALUE: "evaluate",
+    Purpose.PRIOR: "card_value",
+    Purpose.PRIORS: "card_value",
+    Purpose.FAVOURITES: "card_value",
+    Purpose.WEIGHTED_PICK: "rollout_weight",
+    Purpose.SELECT: "select",
+    Purpose.WIDEN: "widen",
+    Purpose.FINAL: "final",
+}
 
-# What routines and the tree agree on.
-QUAD = 4  # children that are scored together
-TURNS = 2  # quads that a loop may take at once
-MARK_BITS = 10  # at the end of a score, which lose it 2e-13 of its size
-CHOICE_RANGE = 32  # a link is child * CHOICE_RANGE + choice
-UNRANKED = -1e300  # the score of a child that is not on offer
+QUAD = 4  # the children that are scored together, in one vector
+INTERLEAVING = 2  # the vectors that one iteration of a routine's loop may take
+TIE_BREAK_BITS = 10  # the lowest bits of a score. Losing them changes it by a factor of 2e-13.
+CHOICE_RANGE = 32  # a link in the tree is `child * CHOICE_RANGE + choice`
+UNRANKED = -1e300  # the score of a child that cannot be chosen

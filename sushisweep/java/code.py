@@ -3,10 +3,10 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from sushisweep.heuristics.language.kinds import SEQUENCES, Type
+from sushisweep.heuristics.language.types import SEQUENCES, Type
 
 _TYPES = {
-    "truth": "boolean", "whole": "int", "real": "double", "text": "String", "nothing": "void",
+    "bool": "boolean", "int": "int", "float": "double", "str": "String", "none": "void",
     "cardvalues": "CardValues", "unknown": "int",
 }  # fmt: skip
 _BOXES = {"boolean": "Boolean", "int": "Integer", "double": "Double"}

@@ -4,8 +4,8 @@ import json
 import math
 from collections.abc import Collection
 
-from sushisweep.heuristics.language.form import Expr
-from sushisweep.heuristics.language.kinds import BY_NAME, Type
+from sushisweep.heuristics.language.ir import Expr
+from sushisweep.heuristics.language.types import BY_NAME, Type
 from sushisweep.java.code import Binds, Code, binary, boxed, call, item_type, java_type
 
 _OPERATORS = {
@@ -40,7 +40,7 @@ class Expressions:
             return call(f"Math.{_OF_MATH[op]}", "double", *(one.to("double") for one in parts)).to(
                 type
             )
-        if op in ("int", "whole", *_ROUNDING) and parts[0].type != "double" and not parts[1:]:
+        if op in ("int", "require_int", *_ROUNDING) and parts[0].type != "double" and not parts[1:]:
             return parts[0].to("int")
         if op in _ROUNDING and not parts[1:]:
             return call(f"Math.{_ROUNDING[op]}", "double", *parts).to(type)
@@ -102,13 +102,13 @@ class Expressions:
 
     or_ = and_
 
-    def choose_(self, _: Expr, type: str, test: Code, yes: Code, no: Code) -> Code:
+    def conditional_(self, _: Expr, type: str, test: Code, yes: Code, no: Code) -> Code:
         yes, no = yes.to(type), no.to(type)
         text = f"{test.within(Binds.OR)} ? {yes.within(Binds.OR)} : {no.text}"
         own = "int" if yes.type == no.type == "int" else type
         return Code(text, own, Binds.CHOICE, yes.is_boxed and no.is_boxed)
 
-    def truth_(self, expr: Expr, type: str, x: Code) -> Code:
+    def bool_(self, expr: Expr, type: str, x: Code) -> Code:
         kind = expr.args[0].type
         if x.type in ("int", "double"):
             return binary(x, "!=", Code("0", "int"), type, Binds.EQUALITY)
@@ -135,7 +135,7 @@ class Expressions:
     def int_(self, _: Expr, type: str, x: Code) -> Code:
         return x.to(type) if type == "int" else x.cast("double").cast("long").cast(type)
 
-    whole_ = int_
+    require_int_ = int_
 
     def round_(self, _: Expr, type: str, x: Code, digits: Code) -> Code:
         return self._supported("roundTo", "double", x.to("double"), digits.to("int")).to(type)
@@ -143,7 +143,7 @@ class Expressions:
     def comb_(self, _: Expr, type: str, n: Code, k: Code) -> Code:
         return self._supported("comb", "long", n.to("int"), k.to("int")).cast(type)
 
-    def given_(self, expr: Expr, type: str) -> Code:
+    def argument_(self, expr: Expr, type: str) -> Code:
         return Code("me.game" if expr.detail == "game" else expr.detail, type)
 
     def field_(self, expr: Expr, type: str, owner: Code) -> Code:
@@ -221,7 +221,7 @@ class Expressions:
             has = "names().contains" if kind.kind == "cardvalues" else "has"
             is_there = owner.dot(f"{has}({key.text})", "boolean")
             found = self.index_(expr, "double" if kind.kind == "cardvalues" else "int", owner, key)
-            return self.choose_(expr, type, is_there, found, default)
+            return self.conditional_(expr, type, is_there, found, default)
         found = owner.dot(
             f"getOrDefault({self._key(key, kind).text}, {default.exactly(type).text})", type
         )

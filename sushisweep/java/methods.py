@@ -7,9 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from sushisweep.heuristics.checking import routines_at_any_table
 from sushisweep.heuristics.file import HeuristicFile
-from sushisweep.heuristics.language.form import (
+from sushisweep.heuristics.language.ir import (
     Expr,
     Function,
     Statement,
@@ -29,7 +28,7 @@ _UPDATES = ("+", "-", "*", "/")
 
 class Translation(Expressions):
     def __init__(self, file: HeuristicFile, values: Mapping[str, Any]) -> None:
-        ranges = [one.ranges for table in routines_at_any_table(file, values) for one in table]
+        ranges = [one.ranges for table in file.routines_by_player_count(values) for one in table]
         super().__init__({site for one in ranges for site in one.signed})
         self._program = program = file.typed({site for one in ranges for site in one.large})
         self._lines, self._comments = file.source.splitlines(), _comments_by_statement(file)

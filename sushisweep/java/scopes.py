@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sushisweep.heuristics.language.form import Expr, Statement, expressions_in, falls_through
+from sushisweep.heuristics.language.ir import Expr, Statement, expressions_in, falls_through
 
 Key = tuple[str, object]
 

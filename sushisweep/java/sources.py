@@ -20,7 +20,7 @@ from sushisweep.agents.unused import is_used
 from sushisweep.agents.variants import Algorithm, RolloutPolicy
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, RULE_SETS
 from sushisweep.heuristics.file import shipped_file
-from sushisweep.heuristics.language.kinds import FIELDS
+from sushisweep.heuristics.language.types import FIELDS
 from sushisweep.java.layout import comment, fitted, wrapped
 from sushisweep.java.methods import Translation
 from sushisweep.java.support import IMPORTS

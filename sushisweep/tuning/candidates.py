@@ -20,7 +20,6 @@ from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.agents.unused import unused
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.heuristics.checking import switched_off
 from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.sweep import Sweep
 from sushisweep.tuning.trials import Trial
@@ -141,8 +140,9 @@ class OptunaSpace:
         """The tuned parameters that this agent never reads."""
         names = set(unused(agent, self._dimensions))
         for switch in self._file_switches:
+            assert agent.file  # a switch is one of its keywords
             by_players = [
-                switched_off(agent.file, players, switch, agent[switch])
+                agent.file.keywords_switched_off(players, switch, agent[switch])
                 for players in self._player_counts
             ]
             names |= set.intersection(*by_players)

@@ -10,7 +10,6 @@ from pathlib import Path
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.errors import InputError, known_name
-from sushisweep.heuristics.checking import routines_at_any_table
 from sushisweep.heuristics.file import shipped_file, shipped_names
 from sushisweep.io.limits import KEYWORD
 from sushisweep.io.writing import write_all_new
@@ -80,7 +79,7 @@ def _key(agent: Agent, name: str) -> str:
 
 def _space_lines(agent: Agent) -> Iterator[str]:
     assert agent.file
-    routines = next(routines_at_any_table(agent.file))
+    routines = next(agent.file.routines_by_player_count())
     divisors = {place[1] for routine in routines for place in routine.critical}
     if not agent.has("select") and "k" not in agent.keywords:
         yield f"{_key(agent, 'k')} = {{ low = 0.02, high = 3.0, log = true }}"

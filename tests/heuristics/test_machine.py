@@ -14,9 +14,9 @@ from random_programs import EVERY_FACT
 import sushisweep
 from sushisweep import Agent
 from sushisweep.engine import routines
-from sushisweep.heuristics.checking import with_loops_pinned
-from sushisweep.heuristics.machine.facts import Table
 from sushisweep.heuristics.machine.linking import Target
+from sushisweep.heuristics.symbolic.inputs import GameSetup
+from sushisweep.heuristics.symbolic.routines import build_with_loops_pinned
 
 MATHS = """
 def card_value(game, me, card, x=0.3):
@@ -72,13 +72,13 @@ def name_of(target):
 
 @functools.cache
 def routines_of(agent):
-    recipes = [
-        routines.recipe_of(agent.description, use, Table(3, "official"))
+    specs = [
+        routines.spec_of(agent.description, use, GameSetup(3, "official"))
         for use in agent.description.routines
     ]
     return [
-        with_loops_pinned(recipe, routines.keywords_of(agent.description, recipe.purpose))[1]
-        for recipe in recipes
+        build_with_loops_pinned(spec, routines.keywords_of(agent.description, spec.purpose))[1]
+        for spec in specs
     ]
 
 

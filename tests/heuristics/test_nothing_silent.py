@@ -209,8 +209,8 @@ def test_a_text_with_another_purpose_is_not_taken_for_a_misspelt_card(body):
         ("", "async def widen(node):| return 1", "write `def widen(node):`"),
         ("def select(child, node):| return 1", "", "`def select(child, node):` without indent"),
         ("finall = 1|x = finall", "def finall(child, node):| return 1", "did you mean `final`"),
-        ("", "def select(node, child):| return node.value", "write `def select(child, node"),
-        ("x = tri(1)", "@cache|def tri(n):| return n", "line 4: the language lacks decorators"),
+        ("", "def select(node, child):| return node.value", "must start with `child, node`"),
+        ("x = tri(1)", "@cache|def tri(n):| return n", "cannot use a decorator"),
         ("", "from math import exp|def exp(x):| return x", "`exp` was given a meaning on line 4"),
         ("", "def f():| return 1|A = f()|def f():| return 2", "line 6: this needs `f`"),
         ("def f():| return g()|def g():| return 2", "def g():| return 1", "line 3: this needs `g`"),
@@ -235,7 +235,8 @@ def test_any_other_unused_function_gets_a_note():
 # Views and generators
 
 HELPERS = (
-    "def put(table, key):| table[key] = 7|def note(items, x):| same = items| same += [x]| return x"
+    "def put(table, key):| table[key] = 7| return 7"
+    "|def note(items, x):| same = items| same += [x]| return x"
     "|def scaled(items, k):| k = k * 2| return (x * k for x in items)"
 )
 
@@ -279,6 +280,9 @@ def test_a_generator_among_the_constants_is_refused():
         "ys, t = [5, 6], 0|for x in xs if game.turn else ys:| xs[1] = ys[1] = 9| t += x|return t",
         "return sum(a * b for a, b in zip(scaled(xs, 1), scaled(xs, me.score)))",
         "ys = []|ys.extend(x for x in xs + xs if x not in ys)|return len(ys)",
+        "return sum(xs[1:], put(xs, 1)) + max(xs[:1], default=put(xs, 0))",
+        "xs[0] += sum(put(xs, i) for i in range(2))|return xs[0]",
+        "return sum(range(xs[0], put(xs, 0)))",
         "return len(xs) * 10 + sum([note(xs, i) for i in range(2)])",
     ],
 )

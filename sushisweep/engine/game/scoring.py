@@ -1,12 +1,19 @@
 """What cards are worth, and who wins."""
 
-from sushisweep.cards import ROUNDS, SASHIMI_POINTS, SASHIMI_SET, TEMPURA_POINTS, TEMPURA_SET
+from sushisweep.cards import (
+    MAKI_FIRST,
+    MAKI_SECOND,
+    PUDDING_STAKE,
+    ROUNDS,
+    SASHIMI_POINTS,
+    SASHIMI_SET,
+    TEMPURA_POINTS,
+    TEMPURA_SET,
+)
 from sushisweep.engine.game.state import DUMPLING_STEPS, Game, Rules, Seat, Table
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, int8s, int16s, maximum, minimum, where
 
-MAKI_FIRST, MAKI_SECOND = 6, 3
-PUDDING_STAKE = 6
 _MORE_THAN_ALL_PUDDINGS = 16
 
 

@@ -6,7 +6,7 @@ the agent's value, and the written default is no longer part of the program.
 """
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sushisweep.errors import InputError, fold
@@ -19,6 +19,7 @@ from sushisweep.heuristics.language.signatures import (
     positional_names,
     replace_default,
 )
+from sushisweep.heuristics.language.types import Kind, kind_of
 from sushisweep.io import limits
 
 # Gives the value of one of a function's defaults, or None if it has none that a keyword could have.
@@ -38,7 +39,7 @@ class KeywordReference(ast.expr):
 
     _fields = ("name", "type_name")
     name: str
-    type_name: str  # "bool", "int", "float" or "str"
+    type_name: Kind
 
 
 class Keywords:
@@ -55,7 +56,7 @@ class Keywords:
             defaults = defaults_of(function.node.args)
             for argument in _tunable_arguments(function):
                 if argument.arg in defaults:
-                    with self._mistakes.noted(argument.lineno):
+                    with self._mistakes.caught(argument.lineno):
                         default = self._evaluate_default(function, defaults[argument.arg])
                         self._add(argument.arg, dict(_keywords_of(argument, default)))
 
@@ -70,7 +71,7 @@ class Keywords:
             self._tuples[argument] = list(keywords)
 
     def bind(
-        self, functions: Iterable[DefinedFunction], search_functions: list[DefinedFunction]
+        self, functions: Iterable[DefinedFunction], search_functions: Collection[DefinedFunction]
     ) -> None:
         """Replaces the defaults. They are all evaluated first, as one may call another function."""
         replacements = []
@@ -79,7 +80,7 @@ class Keywords:
             defaults = defaults_of(function.node.args)
             for argument in arguments_of(function.node.args):
                 name, default = argument.arg, defaults.get(argument.arg)
-                with self._mistakes.noted(argument.lineno):
+                with self._mistakes.caught(argument.lineno):
                     if self._is_keyword(function, argument, default, argument in required):
                         if _mentions(function, name):
                             for part in self._parts_of(name):
@@ -152,7 +153,7 @@ class Keywords:
         for name in self._parts_of(argument):
             reference = KeywordReference()
             reference.name = name
-            reference.type_name = type(self.by_name[name].default).__name__
+            reference.type_name = kind_of(type(self.by_name[name].default))
             references.append(reference)
         return (
             references[0]

@@ -26,11 +26,8 @@ class DefinedFunction:
     name: str
     node: FunctionNode
     parent: "DefinedFunction | None"  # the function that it is nested in
+    is_top_level_def: bool = False
     uses: list["Use"] = field(default_factory=list)  # from outside its own body
-
-    @property
-    def is_top_level_def(self) -> bool:
-        return self.parent is None and isinstance(self.node, ast.FunctionDef)
 
     @property
     def is_called(self) -> bool:
@@ -89,9 +86,9 @@ class CallGraph:
         self._symbols: list[tuple[str, _Symbol]] = []
         self._by_node: dict[ast.AST, DefinedFunction] = {}
         self._resolve_names(tree)
-
-    def function_at(self, node: FunctionNode) -> DefinedFunction:
-        return self._by_node[node]
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef):
+                self._by_node[node].is_top_level_def = True
 
     def _resolve_names(self, tree: ast.Module) -> None:
         """It keeps a stack of its own, so that no file is nested too deeply for it."""
@@ -160,6 +157,32 @@ class CallGraph:
         self.functions.append(function)
         self._by_node[function.node] = function
 
+    def search_functions(self, mistakes: Mistakes) -> dict[str, DefinedFunction]:
+        """Those that the search will call, by name."""
+        found = {}
+        for name, function in self._top_level_defs().items():
+            if name not in SEARCH_FUNCTIONS:
+                continue
+            expected = list(SEARCH_FUNCTIONS[name])
+            leading = argument_names(function.node.args)[: len(expected)]
+            # A helper may be called `final` too. Its arguments tell it apart, and that it is used.
+            is_helper = leading != expected and function.is_called
+            if is_helper and name not in ("evaluate", "card_value"):
+                continue
+            found[name] = function
+            is_reordered = leading != expected and set(leading) == set(expected)
+            if len(leading) < len(expected) or is_reordered:
+                message = f"the arguments of `{name}` must start with `{', '.join(expected)}`"
+                mistakes.add(function.node.lineno, message)
+        if not found:
+            fix = f"write `{header_of('evaluate')}`"
+            mistakes.add(1, f"there is no `evaluate`, or other function for the search; {fix}")
+        return found
+
+    def _top_level_defs(self) -> dict[str, DefinedFunction]:
+        """If a name is defined twice, the later `def` counts."""
+        return {function.name: function for function in self.functions if function.is_top_level_def}
+
     def check_unused(
         self, search_functions: Collection[str], mistakes: Mistakes
     ) -> Iterator[tuple[int, str]]:
@@ -168,7 +191,7 @@ class CallGraph:
         Where the function looks like one that the search would call, that is a mistake instead.
         `search_functions` names those that the file does define.
         """
-        last_top_level = {f.name: f for f in self.functions if f.is_top_level_def}
+        last_top_level = self._top_level_defs()
         for function in self.functions:
             name, line = function.name, function.node.lineno
             if function.is_top_level_def and function is not last_top_level[name]:

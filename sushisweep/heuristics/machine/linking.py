@@ -11,11 +11,11 @@ from typing import Any
 
 from llvmlite import binding as llvm
 
-from sushisweep.heuristics.machine.assembly import assemble
-from sushisweep.heuristics.machine.facts import Place
-from sushisweep.heuristics.machine.graph import Node
-from sushisweep.heuristics.machine.phases import Memory
+from sushisweep.heuristics.machine.codegen import generate_code
+from sushisweep.heuristics.machine.memory import Memory
 from sushisweep.heuristics.machine.vectors import Processor
+from sushisweep.heuristics.symbolic.graph import Node
+from sushisweep.heuristics.symbolic.inputs import Place
 
 _lock = threading.Lock()
 
@@ -71,7 +71,7 @@ class Compiled:
     """A routine as LLVM code for one target."""
 
     def __init__(self, outputs: list[tuple[Place, Node]], target: Target, memory: Memory) -> None:
-        code = assemble(outputs, target.processor, memory, target.calling_convention)
+        code = generate_code(outputs, target.processor, memory, target.calling_convention)
         self.text = f"{code}\nattributes #0 = {{ {target.function_attributes} }}"
         self.data_size = memory.size
         self._target = target

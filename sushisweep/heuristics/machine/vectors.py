@@ -1,4 +1,8 @@
-"""LLVM's instructions on vectors of one width. Nothing is fused or approximated."""
+"""Emits LLVM instructions on vectors of one width, as text.
+
+No instruction has a fast-math flag, so nothing is fused or approximated, and every processor
+computes the same bits.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -6,14 +10,36 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sushisweep.heuristics.machine.graph import HASH_STEPS, HASH_STRIDE, SHORT_TABLE, Op
+from sushisweep.heuristics.symbolic.graph import SHORT_TABLE
+from sushisweep.heuristics.symbolic.opcodes import HASH_ROUNDS, HASH_STRIDE, Op
 
-TRUTH, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE = "i1", "i8", "i16", "i32", "i64", "float", "double"
-BITS = {TRUTH: 1, BYTE: 8, SHORT: 16, INT: 32, LONG: 64, FLOAT: 32, DOUBLE: 64}
-_ARITHMETIC = {Op.ADD: "add", Op.SUBTRACT: "sub", Op.MULTIPLY: "mul", Op.DIVIDE: "div"}
-COMPARISONS = {Op.LESS: ("olt", "slt"), Op.AT_MOST: ("ole", "sle"), Op.EQUAL: ("oeq", "eq")}
-_MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
-_NO_FRACTION = 2.0**_MANTISSA_BITS  # added to a small number, it leaves that in the last bits
+# LLVM's scalar types.
+BOOL = "i1"
+BYTE = "i8"
+SHORT = "i16"
+INT = "i32"
+LONG = "i64"
+FLOAT = "float"
+DOUBLE = "double"
+BITS = {BOOL: 1, BYTE: 8, SHORT: 16, INT: 32, LONG: 64, FLOAT: 32, DOUBLE: 64}
+ZEROS = "zeroinitializer"
+
+# The instruction for doubles, and the one for integers.
+_ARITHMETIC = {
+    Op.ADD: ("fadd", "add"),
+    Op.SUBTRACT: ("fsub", "sub"),
+    Op.MULTIPLY: ("fmul", "mul"),
+}
+COMPARISONS = {
+    Op.LESS: ("fcmp olt", "icmp slt"),
+    Op.LESS_EQUAL: ("fcmp ole", "icmp sle"),
+    Op.EQUAL: ("fcmp oeq", "icmp eq"),
+}
+# The format of a double, in IEEE 754.
+_MANTISSA_BITS = 52
+_EXPONENT_BIAS = 1023
+# From here on, a double has no fraction. Adding it to a small integer leaves that in the low bits.
+_TWO_TO_52 = 2.0**_MANTISSA_BITS
 
 
 @dataclass(frozen=True)
@@ -22,184 +48,220 @@ class Processor:
     is_arm: bool = False
 
     @property
-    def doubles(self) -> int:
-        """In one turn of the loop."""
+    def doubles_per_vector(self) -> int:
         return 8 if "avx512f" in self.features else 4
 
     @property
-    def bytes(self) -> int:
-        return 32 if "avx2" in self.features else 16
+    def bytes_per_vector(self) -> int:
+        return 32 if self.has_byte_shuffle else 16
+
+    @property
+    def has_byte_shuffle(self) -> bool:
+        return "avx2" in self.features
+
+    @property
+    def has_floor(self) -> bool:
+        return self.is_arm or "sse4.1" in self.features
 
 
 @dataclass
-class Code:
-    """What the parts of one routine share."""
+class Module:
+    """What all the parts of one routine's code share."""
 
     processor: Processor
-    declarations: dict[str, None] = field(default_factory=dict)
-    tables: dict[tuple[float, ...], str] = field(default_factory=dict)
-    names: int = 0
+    declarations: dict[str, None] = field(default_factory=dict)  # an ordered set, of intrinsics
+    tables: dict[tuple[float, ...], str] = field(default_factory=dict)  # with their global names
+    register_count: int = 0
 
 
-class Value(NamedTuple):
+class Register(NamedTuple):
     name: str
-    kind: str
+    type: str  # of one element
 
 
-class Vectors:
-    def __init__(self, code: Code, width: int) -> None:
-        self.code, self.width = code, width
+class VectorEmitter:
+    """An operand is a register's name or a literal. Most methods return the result's name."""
+
+    def __init__(self, module: Module, width: int) -> None:
+        self.module = module
+        self.width = width
         self.lines: list[str] = []
 
-    def vector(self, kind: str) -> str:
-        return f"<{self.width} x {kind}>"
-
     def emit(self, instruction: str) -> str:
-        self.code.names += 1
-        self.lines.append(f"%v{self.code.names} = {instruction}")
-        return f"%v{self.code.names}"
-
-    def literal(self, value: float, kind: str) -> str:
-        text = f"0x{struct.pack('>d', value).hex()}" if kind == DOUBLE else str(int(value))
-        return f"<{', '.join([f'{kind} {text}'] * self.width)}>"
-
-    def binary(self, instruction: str, kind: str, a: str, b: str) -> str:
-        return self.emit(f"{instruction} {self.vector(kind)} {a}, {b}")
-
-    def select(self, test: str, kind: str, yes: str, no: str) -> str:
-        own = self.vector(kind)
-        return self.emit(f"select {self.vector(TRUTH)} {test}, {own} {yes}, {own} {no}")
-
-    def cast(self, instruction: str, name: str, source: str, target: str) -> str:
-        return self.emit(f"{instruction} {self.vector(source)} {name} to {self.vector(target)}")
-
-    def intrinsic(self, name: str, kind: str, *arguments: str) -> str:
-        own = self.vector(kind)
-        self.code.declarations[f"declare {own} @{name}({', '.join([own] * len(arguments))})"] = None
-        return self.emit(f"call {own} @{name}({', '.join(f'{own} {one}' for one in arguments)})")
-
-    def _of_doubles(self, name: str, x: str) -> str:
-        return self.intrinsic(f"llvm.{name}.v{self.width}f64", DOUBLE, x)
-
-    def convert(self, value: Value, target: str) -> str:
-        name, source = value
-        if source == target:
-            return name
-        if source == FLOAT:
-            return self.convert(Value(self.cast("fpext", name, FLOAT, DOUBLE), DOUBLE), target)
-        if target == TRUTH:
-            return self.binary(
-                "fcmp one" if source == DOUBLE else "icmp ne", source, name, "zeroinitializer"
-            )
-        if source == TRUTH and target == DOUBLE:
-            return self.select(name, DOUBLE, self.literal(1, DOUBLE), "zeroinitializer")
-        if target == DOUBLE:
-            return self.cast("sitofp", name, source, DOUBLE)
-        if source == DOUBLE:  # a lane that is not in use may hold anything
-            whole = self.emit(f"freeze {self.vector(INT)} {self.cast('fptosi', name, DOUBLE, INT)}")
-            return self.convert(Value(whole, INT), target)
-        widen = "zext" if source == TRUTH else "sext"
-        return self.cast("trunc" if BITS[source] > BITS[target] else widen, name, source, target)
-
-    def compare(self, op: Op, kind: str, a: str, b: str) -> str:
-        real, whole = COMPARISONS[op]
-        return self.binary(f"fcmp {real}" if kind == DOUBLE else f"icmp {whole}", kind, a, b)
-
-    def on_wholes(self, op: Op, kind: str, a: str, b: str) -> str:
-        if op is Op.ABSOLUTE:
-            opposite = self.binary("sub", kind, "zeroinitializer", a)
-            return self.select(self.compare(Op.LESS, kind, a, opposite), kind, opposite, a)
-        return self.binary(_ARITHMETIC.get(op, "udiv"), kind, a, b)
-
-    def on_doubles(self, op: Op, a: str, b: str) -> str:
-        def on_bits(instruction: str, x: str, number: int) -> str:
-            bits = self.binary(
-                instruction, LONG, self.cast("bitcast", x, DOUBLE, LONG), self.literal(number, LONG)
-            )
-            return self.cast("bitcast", bits, LONG, DOUBLE)
-
-        def plus(x: str, number: float) -> str:
-            return self.binary("fadd", DOUBLE, x, self.literal(number, DOUBLE))
-
-        match op:
-            case Op.QUOTIENT | Op.FLOOR:
-                return self._floor(a if op is Op.FLOOR else self.binary("fdiv", DOUBLE, a, b))
-            case Op.ABSOLUTE | Op.SQRT:
-                return self._of_doubles("sqrt" if op is Op.SQRT else "fabs", a)
-            case Op.RANDOM:
-                key, number = (self.convert(Value(one, DOUBLE), INT) for one in (a, b))
-                top = self.with_number("lshr", self._hashed(key, number), 1)
-                return self.binary(
-                    "fmul",
-                    DOUBLE,
-                    self.convert(Value(top, INT), DOUBLE),
-                    self.literal(2.0**-31, DOUBLE),
-                )
-            case Op.POWER_OF_TWO:
-                return on_bits("shl", plus(a, _NO_FRACTION + _EXPONENT_BIAS), _MANTISSA_BITS)
-            case Op.EXPONENT:
-                biased = on_bits(
-                    "or",
-                    on_bits("lshr", a, _MANTISSA_BITS),
-                    _EXPONENT_BIAS + _MANTISSA_BITS << _MANTISSA_BITS,
-                )
-                return plus(biased, -_NO_FRACTION - _EXPONENT_BIAS)
-            case Op.MANTISSA:
-                return on_bits(
-                    "or", on_bits("and", a, 2**_MANTISSA_BITS - 1), _EXPONENT_BIAS << _MANTISSA_BITS
-                )
-        return self.binary(f"f{_ARITHMETIC[op]}", DOUBLE, a, b)
-
-    def _floor(self, x: str) -> str:
-        if self.code.processor.is_arm or "sse4.1" in self.code.processor.features:
-            return self._of_doubles("floor", x)
-        # For an older processor LLVM would call the C library.
-        limit = self.literal(_NO_FRACTION, DOUBLE)
-        shift = self.intrinsic(f"llvm.copysign.v{self.width}f64", DOUBLE, limit, x)
-        nearest = self.binary("fsub", DOUBLE, self.binary("fadd", DOUBLE, x, shift), shift)
-        excess = self.convert(Value(self.compare(Op.LESS, DOUBLE, x, nearest), TRUTH), DOUBLE)
-        has_fraction = self.compare(Op.LESS, DOUBLE, self._of_doubles("fabs", x), limit)
-        return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, excess), x)
+        self.module.register_count += 1
+        name = f"%v{self.module.register_count}"
+        self.lines.append(f"{name} = {instruction}")
+        return name
 
     @contextmanager
-    def unbroken(self) -> Iterator[None]:
-        """No other turn of the loop comes between the lines that are written meanwhile."""
+    def indivisible(self) -> Iterator[None]:
+        """What is emitted inside counts as one line, so interleaving a loop does not split it."""
         start = len(self.lines)
         yield
         self.lines[start:] = ["\n".join(self.lines[start:])]
 
-    def with_number(self, instruction: str, x: str, number: int, kind: str = INT) -> str:
-        return self.binary(instruction, kind, x, self.literal(number, kind))
+    def vector(self, type: str) -> str:
+        return f"<{self.width} x {type}>"
 
-    def spread_of(self, one: str, kind: str) -> str:
-        """The instruction that fills a vector from a vector of one."""
-        own = f"<1 x {kind}>"
-        return f"shufflevector {own} {one}, {own} poison, {self.vector(INT)} zeroinitializer"
+    def splat(self, value: float, type: str) -> str:
+        """A literal with this value in every element."""
+        return f"<{', '.join([scalar_literal(value, type)] * self.width)}>"
 
-    def _hashed(self, key: str, number: str) -> str:
-        x = self.binary("add", INT, key, self.with_number("mul", number, HASH_STRIDE))
-        for shift, factor in HASH_STEPS:
-            x = self.with_number(
-                "mul", self.binary("xor", INT, x, self.with_number("lshr", x, shift)), factor
-            )
-        return x
-
-    def shuffle(self, places: str, table: tuple[float, ...]) -> Value:
-        """A byte from a short table, on AVX2."""
-        entries = ", ".join(
-            f"i8 {int(one)}" for one in (*table, *[0] * SHORT_TABLE)[:SHORT_TABLE] * 2
+    def broadcast_instruction(self, single: str, type: str) -> str:
+        """It fills a vector of this width from a vector of one element."""
+        return (
+            f"shufflevector <1 x {type}> {single}, <1 x {type}> poison, {self.vector(INT)} {ZEROS}"
         )
-        return Value(self.intrinsic("llvm.x86.avx2.pshuf.b", BYTE, f"<{entries}>", places), BYTE)
 
-    def gather(self, start: str, kind: str, places: str, length: int) -> Value:
-        """Whatever the places, nothing outside the table is read."""
-        last, found = self.literal(length - 1, INT), "poison"
-        places = self.intrinsic(f"llvm.umin.v{self.width}i32", INT, places, last)
-        for lane in range(self.width):
-            place = self.emit(f"extractelement {self.vector(INT)} {places}, i32 {lane}")
-            address = self.emit(f"getelementptr {kind}, ptr {start}, i32 {place}")
-            entry = self.emit(f"load {kind}, ptr {address}")
-            found = self.emit(
-                f"insertelement {self.vector(kind)} {found}, {kind} {entry}, i32 {lane}"
-            )
-        return Value(found, kind)
+    def binary(self, instruction: str, type: str, a: str, b: str) -> str:
+        return self.emit(f"{instruction} {self.vector(type)} {a}, {b}")
+
+    def with_constant(self, instruction: str, type: str, a: str, constant: float) -> str:
+        return self.binary(instruction, type, a, self.splat(constant, type))
+
+    def compare(self, op: Op, type: str, a: str, b: str) -> str:
+        for_doubles, for_integers = COMPARISONS[op]
+        return self.binary(for_doubles if type == DOUBLE else for_integers, type, a, b)
+
+    def select(self, test: str, type: str, then: str, otherwise: str) -> str:
+        vector = self.vector(type)
+        return self.emit(
+            f"select {self.vector(BOOL)} {test}, {vector} {then}, {vector} {otherwise}"
+        )
+
+    def intrinsic(self, name: str, type: str, *operands: str) -> str:
+        vector = self.vector(type)
+        parameters = ", ".join([vector] * len(operands))
+        self.module.declarations[f"declare {vector} @{name}({parameters})"] = None
+        arguments = ", ".join(f"{vector} {operand}" for operand in operands)
+        return self.emit(f"call {vector} @{name}({arguments})")
+
+    def clamp_index(self, indices: str, length: int) -> str:
+        """The comparison is unsigned, so a negative index becomes the last one too."""
+        last = self.splat(length - 1, INT)
+        return self.intrinsic(f"llvm.umin.v{self.width}i32", INT, indices, last)
+
+    # Conversions
+
+    def cast(self, instruction: str, operand: str, source: str, target: str) -> str:
+        return self.emit(f"{instruction} {self.vector(source)} {operand} to {self.vector(target)}")
+
+    def convert(self, register: Register, target: str) -> str:
+        """To the same number in another type."""
+        name, source = register
+        if source == target:
+            return name
+        if source == FLOAT:
+            return self.convert(Register(self.cast("fpext", name, FLOAT, DOUBLE), DOUBLE), target)
+        if target == BOOL:
+            return self.binary("fcmp one" if source == DOUBLE else "icmp ne", source, name, ZEROS)
+        if target == DOUBLE and source == BOOL:
+            return self.select(name, DOUBLE, self.splat(1, DOUBLE), ZEROS)
+        if target == DOUBLE:
+            return self.cast("sitofp", name, source, DOUBLE)
+        if source == DOUBLE:
+            # An idle lane may hold anything. Without `freeze`, its result would be LLVM's poison.
+            integers = self.cast("fptosi", name, DOUBLE, INT)
+            frozen = self.emit(f"freeze {self.vector(INT)} {integers}")
+            return self.convert(Register(frozen, INT), target)
+        if BITS[source] > BITS[target]:
+            return self.cast("trunc", name, source, target)
+        return self.cast("zext" if source == BOOL else "sext", name, source, target)
+
+    # Arithmetic. A unary operation ignores `b`.
+
+    def integer_operation(self, op: Op, type: str, a: str, b: str) -> str:
+        if op is Op.ABSOLUTE:
+            negated = self.binary("sub", type, ZEROS, a)
+            return self.select(self.compare(Op.LESS, type, a, negated), type, negated, a)
+        return self.binary("udiv" if op is Op.QUOTIENT else _ARITHMETIC[op][1], type, a, b)
+
+    def double_operation(self, op: Op, a: str, b: str) -> str:
+        match op:
+            case Op.DIVIDE:
+                return self.binary("fdiv", DOUBLE, a, b)
+            case Op.QUOTIENT:
+                return self._floor(self.binary("fdiv", DOUBLE, a, b))
+            case Op.FLOOR:
+                return self._floor(a)
+            case Op.ABSOLUTE:
+                return self._double_intrinsic("fabs", a)
+            case Op.SQRT:
+                return self._double_intrinsic("sqrt", a)
+            case Op.RANDOM:
+                return self._random(a, b)
+            case Op.POWER_OF_TWO:  # shift the biased exponent from the low bits into its field
+                biased = self.with_constant("fadd", DOUBLE, a, _TWO_TO_52 + _EXPONENT_BIAS)
+                return self._on_bits("shl", biased, _MANTISSA_BITS)
+            case Op.EXPONENT:  # and the reverse
+                bits_of_two_to_52 = (_EXPONENT_BIAS + _MANTISSA_BITS) << _MANTISSA_BITS
+                biased = self._on_bits("lshr", a, _MANTISSA_BITS)
+                biased = self._on_bits("or", biased, bits_of_two_to_52)
+                return self.with_constant("fadd", DOUBLE, biased, -_TWO_TO_52 - _EXPONENT_BIAS)
+            case Op.MANTISSA:  # replace the exponent by that of 1.0
+                fraction = self._on_bits("and", a, 2**_MANTISSA_BITS - 1)
+                return self._on_bits("or", fraction, _EXPONENT_BIAS << _MANTISSA_BITS)
+        return self.binary(_ARITHMETIC[op][0], DOUBLE, a, b)
+
+    def _double_intrinsic(self, name: str, *operands: str) -> str:
+        return self.intrinsic(f"llvm.{name}.v{self.width}f64", DOUBLE, *operands)
+
+    def _on_bits(self, instruction: str, doubles: str, constant: int) -> str:
+        bits = self.cast("bitcast", doubles, DOUBLE, LONG)
+        return self.cast(
+            "bitcast", self.with_constant(instruction, LONG, bits, constant), LONG, DOUBLE
+        )
+
+    def _floor(self, x: str) -> str:
+        if self.module.processor.has_floor:
+            return self._double_intrinsic("floor", x)
+        # LLVM would call the C library. Adding and subtracting 2**52 rounds to an integer too.
+        limit = self.splat(_TWO_TO_52, DOUBLE)
+        shift = self._double_intrinsic("copysign", limit, x)
+        nearest = self.binary("fsub", DOUBLE, self.binary("fadd", DOUBLE, x, shift), shift)
+        went_up = self.convert(Register(self.compare(Op.LESS, DOUBLE, x, nearest), BOOL), DOUBLE)
+        has_fraction = self.compare(Op.LESS, DOUBLE, self._double_intrinsic("fabs", x), limit)
+        return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, went_up), x)
+
+    def _random(self, seed: str, counter: str) -> str:
+        """The hash that opcodes.py defines."""
+        seed = self.convert(Register(seed, DOUBLE), INT)
+        counter = self.convert(Register(counter, DOUBLE), INT)
+        bits = self.binary("add", INT, seed, self.with_constant("mul", INT, counter, HASH_STRIDE))
+        for shift, factor in HASH_ROUNDS:
+            mixed = self.binary("xor", INT, bits, self.with_constant("lshr", INT, bits, shift))
+            bits = self.with_constant("mul", INT, mixed, factor)
+        top_31_bits = Register(self.with_constant("lshr", INT, bits, 1), INT)
+        return self.with_constant("fmul", DOUBLE, self.convert(top_31_bits, DOUBLE), 2.0**-31)
+
+    # Tables
+
+    def shuffle(self, indices: str, table: tuple[float, ...]) -> Register:
+        """Looks bytes up in a short table with one instruction. Each half-vector needs a copy."""
+        padded = [*table, *[0] * SHORT_TABLE][:SHORT_TABLE]
+        entries = ", ".join(scalar_literal(entry, BYTE) for entry in padded * 2)
+        return Register(
+            self.intrinsic("llvm.x86.avx2.pshuf.b", BYTE, f"<{entries}>", indices), BYTE
+        )
+
+    def gather(self, indices: str, table: tuple[float, ...]) -> Register:
+        """Looks doubles up in a constant table, one element at a time."""
+        start = self.module.tables.setdefault(table, f"@table{len(self.module.tables)}")
+        indices = self.clamp_index(indices, len(table))
+        result = "poison"
+        for element in range(self.width):
+            index = self.emit(f"extractelement {self.vector(INT)} {indices}, i32 {element}")
+            address = self.emit(f"getelementptr double, ptr {start}, i32 {index}")
+            result = self.insert(result, DOUBLE, self.emit(f"load double, ptr {address}"), element)
+        return Register(result, DOUBLE)
+
+    def insert(self, vector: str, type: str, scalar: str, element: int) -> str:
+        return self.emit(
+            f"insertelement {self.vector(type)} {vector}, {type} {scalar}, i32 {element}"
+        )
+
+
+def scalar_literal(value: float, type: str) -> str:
+    """A double is written as its bits, which is exact."""
+    text = f"0x{struct.pack('>d', value).hex()}" if type == DOUBLE else str(int(value))
+    return f"{type} {text}"

@@ -1,0 +1,188 @@
+"""The intermediate representation (IR): structured statements, and expressions without loops.
+
+Lowering produces it without types, and type inference returns a typed copy. In that copy, each
+call has its own copy of the function that it calls, typed for that call's arguments.
+
+| Operation | Operands | `detail` |
+|---|---|---|
+| constant | | the value |
+| variable, keyword | | the name |
+| argument | | the name of something that the search passes, such as "game" |
+| arithmetic and comparisons | numbers | `IN_PLACE`, if it comes from `+=` or the like |
+| require_int | a number that must be an int | |
+| bool, not, and, or | any value for `bool`, and bools for the rest | |
+| conditional | a test, and the values if it is true and false | |
+| field | a game, a seat or the like | the attribute's name |
+| after | a seat and a card | |
+| list | the items | "list" or "tuple" |
+| dict | keys and values in turn | |
+| copy | a sequence | the kind of the copy, or "view" for a tuple that stands for a view |
+| keys, len | a container | |
+| range | the start and the end; only a `for` reads it | the step |
+| index, has | a container and a key | |
+| get | a container, a key and a default | |
+| append, store | a container, for `store` a key, and the value | |
+| unpack | a sequence | the length that it must have |
+| call | the arguments | the `Function` |
+| print | its parts, each a `format` | |
+| format | a value | the format specification |
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from sushisweep.heuristics.language.types import Type
+
+Arithmetic = Literal["+", "-", "*", "/", "//", "%", "**", "negative", "abs", "min", "max"]
+Conversion = Literal["int", "float", "round", "floor", "ceil", "require_int"]
+Mathematics = Literal["sqrt", "exp", "log", "tanh", "comb", "random", "gauss"]
+Comparison = Literal["<", "<=", ">", ">=", "==", "!="]
+Logic = Literal["bool", "not", "and", "or", "conditional"]
+Construction = Literal["list", "dict", "copy", "keys", "range"]
+Access = Literal["field", "after", "len", "index", "get", "has", "append", "store", "unpack"]
+Leaf = Literal["constant", "variable", "keyword", "argument"]
+# What these mean depends on their operands' types, so type inference replaces them.
+Untyped = Literal[
+    "prelude",  # a call of the prelude's function that `detail` names
+    "is",
+    "is not",
+    "iterable",  # what a `for` reads; `detail` says whether the order matters
+    "indexable",  # the same, as something that can be indexed and read twice
+    "require_sequence",  # a list or a tuple; `detail` says what needs one
+    "same_kind_as",  # the first operand, as the second's kind of sequence
+    "view",  # the keys, values or items that were read from the second operand
+    "extend",
+    "error",  # stands for an expression whose mistake has been recorded
+]
+Op = (
+    Leaf
+    | Arithmetic
+    | Conversion
+    | Mathematics
+    | Comparison
+    | Logic
+    | Construction
+    | Access
+    | Literal["call", "print", "format"]
+    | Untyped
+)
+StatementOp = Literal["assign", "do", "if", "for", "return", "break", "continue", "raise", "print"]
+
+IN_PLACE = "in place"
+
+
+@dataclass(eq=False, slots=True)
+class Expr:
+    op: Op
+    args: tuple["Expr", ...] = ()
+    detail: Any = None
+    line: int = 0  # 0 in the prelude, whose mistakes belong to its caller
+    type: Type = field(default_factory=Type)
+    site: object = None  # the untyped expression, with the chain of calls that leads to it
+
+    def walk(self) -> Iterator["Expr"]:
+        yield self
+        for operand in self.args:
+            yield from operand.walk()
+
+    def with_type(self, type: Type) -> "Expr":
+        return Expr(self.op, self.args, self.detail, self.line, type, self.site)
+
+    def rewritten(self, op: Op, *args: "Expr", detail: Any = None) -> "Expr":
+        """Another operation in its place, which has no type yet."""
+        return Expr(op, args, detail, self.line, Type(), self.site)
+
+
+class View(NamedTuple):
+    """Python computes the items of a view or generator as they are read. The IR does so at once.
+
+    The two agree if nothing that the items depend on changes in between. This tells the symbolic
+    executor what to watch. Other back ends can ignore it.
+    """
+
+    items: Expr  # the variable whose list receives them
+    late_bound: tuple[str, ...]  # the variables that Python would read with each item
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    """A "do" evaluates its value for the side effect. A "raise" has its message as a constant."""
+
+    op: StatementOp
+    line: int
+    value: Expr  # of an `if`, its test; of a `for`, its items
+    target: Expr | None = None  # the variable of an assignment or a `for`
+    body: list["Statement"] = field(default_factory=list)
+    otherwise: list["Statement"] = field(default_factory=list)
+    view: View | None = None  # of a `for` that computes the items of a view or generator
+    zipped: tuple[Expr, ...] = ()  # of a `for` that stands for zip(): the variables with its lists
+
+    def walk(self) -> Iterator["Statement"]:
+        yield self
+        yield from statements_in([*self.body, *self.otherwise])
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    parameters: list[Expr]
+    body: list[Statement] = field(default_factory=list)
+    result: Type = field(default_factory=Type)
+    line: int = 0
+    docstring: str = ""
+
+
+@dataclass(frozen=True)
+class Program:
+    constants: list[Statement]  # the file's top level, which may read keywords
+    entries: dict[str, Expr]  # a call of each search function, as the search makes it
+
+
+def constant(value: object) -> Expr:
+    return Expr("constant", detail=value)
+
+
+def is_none(expr: Expr) -> bool:
+    """Whether it stands for no value, as in a bare `return`."""
+    return expr.op == "constant" and expr.detail is None
+
+
+def variable(name: str) -> Expr:
+    """Names are unique in a file: `total#7` is a local variable, and `.WORTH` a global one."""
+    return Expr("variable", detail=name)
+
+
+def global_name(name: str) -> str:
+    return f".{name}"
+
+
+def is_global(name: str) -> bool:
+    return name.startswith(".")
+
+
+def written_name(name: str) -> str:
+    """A variable's name as the file has it."""
+    return name.lstrip(".").partition("#")[0]
+
+
+def statements_in(block: Iterable[Statement]) -> Iterator[Statement]:
+    for statement in block:
+        yield from statement.walk()
+
+
+def expressions_in(block: Iterable[Statement]) -> Iterator[Expr]:
+    for statement in statements_in(block):
+        yield from statement.value.walk()
+        if statement.target:
+            yield statement.target
+
+
+def falls_through(block: list[Statement]) -> bool:
+    """Whether control can reach the end of the block."""
+    if not block:
+        return True
+    last = block[-1]
+    if last.op == "if":
+        return falls_through(last.body) or falls_through(last.otherwise)
+    return last.op not in ("return", "break", "continue", "raise")

@@ -1,0 +1,281 @@
+"""Emits one stage of a routine: a loop over the lanes, a vector of them in each iteration.
+
+A value that a later stage needs is spilled to a scratch row, and loaded again there. A value of
+the first stage, which has no loop, is broadcast to a vector before the loops start.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from sushisweep.cards import MAX_PLAYERS
+from sushisweep.heuristics.machine.lookup_tables import LookupTable
+from sushisweep.heuristics.machine.memory import Location, Memory
+from sushisweep.heuristics.machine.scheduling import SkippableSide, Stage, narrow_type
+from sushisweep.heuristics.machine.vectors import (
+    BITS,
+    BOOL,
+    BYTE,
+    COMPARISONS,
+    DOUBLE,
+    INT,
+    LONG,
+    SHORT,
+    ZEROS,
+    Module,
+    Register,
+    VectorEmitter,
+)
+from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
+from sushisweep.heuristics.symbolic.opcodes import Op
+
+_LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of doubles
+
+
+@dataclass
+class Shared:
+    """What the loops of one routine share."""
+
+    module: Module
+    memory: Memory
+    stages: dict[Node, Stage]
+    loops: dict[Stage, "Loop"] = field(default_factory=dict)
+
+
+class Loop(VectorEmitter):
+    def __init__(self, stage: Stage, width: int, shared: Shared) -> None:
+        super().__init__(shared.module, width)
+        shared.loops[stage] = self
+        self.stage = stage
+        self.memory = shared.memory
+        self.once = shared.loops[Stage.ONCE]
+        self.counter = f"%{stage.value}.counter"
+        self.lane = "0" if stage is Stage.ONCE else self.counter  # the vector's first
+        self.interleaving = 1  # see `counted_loop`
+        self.seat: Node | None = None  # if set, each seat has scratch rows of its own
+        self._shared = shared
+        self._is_narrow = stage is Stage.NARROW
+        self._mask_type = BYTE if self._is_narrow else LONG  # as wide as its numbers
+        self._results: dict[Node, Register] = {}
+        self._operands: dict[tuple[Node, str], str] = {}  # by the type that they were asked in
+        self._spills: dict[Node, Location] = {}
+        self._row_starts: dict[object, str] = {}
+
+    # Memory
+
+    def address(self, location: Location, index: Node | None = None) -> str:
+        """Of the current lane. `index` chooses among the location's rows."""
+        start = f"%{location.pointer}" if index is None else self.once._row_start(location, index)
+        row = self.emit(f"getelementptr i8, ptr {start}, i64 {location.offset}")
+        return self.emit(f"getelementptr {location.type}, ptr {row}, i64 {self.lane}")
+
+    def _row_start(self, location: Location, index: Node) -> str:
+        key = index, location.pointer, location.stride
+        if key not in self._row_starts:
+            row = self.clamp_index(self.operand(index, INT), location.rows)
+            offsets = self.with_constant("mul", INT, row, location.stride)
+            offset = self.emit(f"extractelement <1 x i32> {offsets}, i32 0")
+            start = self.emit(f"getelementptr i8, ptr %{location.pointer}, i32 {offset}")
+            self._row_starts[key] = start
+        return self._row_starts[key]
+
+    def load(self, location: Location, index: Node | None = None) -> Register:
+        address = self.address(location, index)
+        name = self.emit(f"load {self.vector(location.type)}, ptr {address}, align 1")
+        return Register(name, location.type)
+
+    def store(self, location: Location, value: str, index: Node | None = None) -> None:
+        address = self.address(location, index)
+        self.lines.append(f"store {self.vector(location.type)} {value}, ptr {address}, align 1")
+
+    def load_input(self, node: Node) -> Register:
+        return self.load(self.memory.locate(node.detail), *node.operands)
+
+    # Operands
+
+    def operand(self, node: Node, type: str) -> str:
+        """The node's value in this loop, whichever stage computes it."""
+        if node.is_constant:
+            return self.splat(node.low, type)
+        if (node, type) not in self._operands:
+            source = self._shared.loops[self._shared.stages[node]]
+            if source is self:
+                value = self.convert(self._results[node], type)
+            elif source is self.once:
+                value = self._broadcast(node, type)
+            else:
+                value = self._reload(source, node, type)
+            self._operands[node, type] = value
+        return self._operands[node, type]
+
+    def _broadcast(self, node: Node, type: str) -> str:
+        once = self.once
+        if type != BOOL:
+            return once.emit(self.broadcast_instruction(once.operand(node, type), type))
+        mask = once._as_mask(node, self._mask_type)
+        masks = once.emit(self.broadcast_instruction(mask, self._mask_type))
+        return self._from_mask(Register(masks, self._mask_type))
+
+    def _reload(self, source: "Loop", node: Node, type: str) -> str:
+        loaded = self.load(source._spill(node), source.seat)
+        if source._results[node].type != BOOL:
+            return self.convert(loaded, type)
+        if type == BOOL:
+            return self._from_mask(loaded)
+        return self.convert(Register(self.operand(node, BOOL), BOOL), type)
+
+    def _spill(self, node: Node) -> Location:
+        if node not in self._spills:
+            if self._results[node].type == BOOL:
+                type = self._mask_type
+                value = self._as_mask(node, type)
+            else:
+                type = (narrow_type(node) or DOUBLE) if self._is_narrow else DOUBLE
+                value = self.operand(node, type)
+            rows = 1 if self.seat is None else MAX_PLAYERS
+            self._spills[node] = self.memory.allocate_rows(type, rows)
+            self.store(self._spills[node], value, self.seat)
+        return self._spills[node]
+
+    def _as_mask(self, predicate: Node, type: str) -> str:
+        """True as all ones, which is the form that processors compute and select by."""
+        return self.cast("sext", self.operand(predicate, BOOL), BOOL, type)
+
+    def _from_mask(self, mask: Register) -> str:
+        return self.binary("icmp slt", self._mask_type, self.convert(mask, self._mask_type), ZEROS)
+
+    # Nodes
+
+    def emit_node(self, node: Node) -> None:
+        self._results[node] = self._compute(node)
+
+    def emit_lookup(self, node: Node, table: LookupTable) -> None:
+        type = BYTE if self._is_narrow else INT
+        indices = self.with_constant("sub", type, self.operand(table.key, type), table.key.low)
+        look_up = self.shuffle if self._is_narrow else self.gather
+        self._results[node] = look_up(indices, table.values)
+
+    def emit_with_branch(self, select: Node, side: SkippableSide) -> None:
+        test = self.operand(select.operands[0], BOOL)
+        other_side = self.operand(select.operands[2 if side.operand == 1 else 1], DOUBLE)
+        bits = self.emit(f"bitcast {self.vector(BOOL)} {test} to i{self.width}")
+        bits_if_unused = 0 if side.operand == 1 else -1
+        is_used = self.emit(f"icmp ne i{self.width} {bits}, {bits_if_unused}")
+        start, taken, end = (f"{is_used}.{label}" for label in ("start", "taken", "end"))
+        operands_before = dict(self._operands)
+        with self.indivisible():
+            self.lines += [f"br label {start}", f"{start}:"]
+            self.lines += [f"br i1 {is_used}, label {taken}, label {end}", f"{taken}:"]
+            for node in side.nodes:
+                self.emit_node(node)
+            selected = self._compute(select).name
+            self.lines += [f"br label {end}", f"{end}:"]
+            incoming = f"[{selected}, {taken}], [{other_side}, {start}]"
+            self._results[select] = Register(
+                self.emit(f"phi {self.vector(DOUBLE)} {incoming}"), DOUBLE
+            )
+        self._operands = operands_before  # what the branch converted does not exist after it
+
+    def _compute(self, node: Node) -> Register:
+        op = node.op
+        if op is Op.INPUT:
+            return self.load_input(node)
+        if op in (Op.AND, Op.OR, Op.NOT):
+            return Register(self._logic(node), BOOL)
+        numbers = node.operands[1:] if op is Op.SELECT else node.operands
+        type = DOUBLE
+        if self._is_narrow:
+            type = SHORT if any(narrow_type(x) == SHORT for x in (*numbers, node)) else BYTE
+        if op is Op.LOOK_UP:
+            return self._look_up(numbers[0], node.detail, type)
+        if op is Op.SELECT and all(number.is_bool for number in numbers):
+            type = BOOL
+        a, b = self.operand(numbers[0], type), self.operand(numbers[-1], type)
+        if op in COMPARISONS:
+            return Register(self.compare(op, type, a, b), BOOL)
+        match op:
+            case Op.SELECT:
+                result = self.select(self.operand(node.operands[0], BOOL), type, a, b)
+            case Op.MINIMUM:
+                result = self.select(self.compare(Op.LESS, type, b, a), type, b, a)
+            case Op.MAXIMUM:
+                result = self.select(self.compare(Op.LESS, type, a, b), type, b, a)
+            case Op.ASSUME_RANGE:
+                result = a
+            case _ if self._is_narrow:
+                result = self.integer_operation(op, type, a, b)
+            case _:
+                result = self.double_operation(op, a, b)
+        return Register(result, type)
+
+    def _logic(self, node: Node) -> str:
+        operands = [self.operand(operand, BOOL) for operand in node.operands]
+        if node.op is Op.NOT:
+            return self.with_constant("xor", BOOL, operands[0], 1)
+        return self.binary("and" if node.op is Op.AND else "or", BOOL, *operands)
+
+    def _look_up(self, index: Node, table: tuple[float, ...], type: str) -> Register:
+        if type == BYTE and self.module.processor.has_byte_shuffle:
+            return self.shuffle(self.operand(index, BYTE), table)
+        if len(table) > (SHORT_TABLE if self._is_narrow else _LONGEST_SELECT_CHAIN):
+            return self.gather(self.operand(index, INT), table)
+        result = self.splat(table[0], type)
+        for position, entry in enumerate(table[1:], start=1):
+            indices = self.operand(index, type)
+            is_here = self.compare(Op.EQUAL, type, indices, self.splat(position, type))
+            result = self.select(is_here, type, self.splat(entry, type), result)
+        return Register(result, type)
+
+    # The loop itself
+
+    def over_all_lanes(self, in_use: Location | None = None) -> list[str]:
+        """With `in_use`, a row of flags, it skips an iteration whose lanes are all idle."""
+        name, body = self.stage.value, self.lines
+        self.lines = []
+        if in_use:
+            all_flags = f"i{BITS[BYTE] * self.width * self.interleaving}"
+            flags = self.emit(f"load {all_flags}, ptr {self.address(in_use)}, align 1")
+            is_any = self.emit(f"icmp ne {all_flags} {flags}, 0")
+            self.lines += [
+                f"br i1 {is_any}, label %{name}.body, label %{name}.end",
+                f"{name}.body:",
+            ]
+        return self.counted_loop(self.width, str(self.memory.lanes), self.lines, body)
+
+    def counted_loop(self, step: int, end: str, head: list[str], body: list[str]) -> list[str]:
+        """A loop that runs at least once.
+
+        It is unrolled `interleaving` times, and the copies are interleaved line by line. The
+        processor can then work on one copy while another waits for a division or a square root.
+        """
+        name, counter, copies = self.stage.value, self.counter, range(self.interleaving)
+        defined = {re.split("[ :]", line)[0] for part in body for line in part.split("\n")}
+        defined.add(counter)
+        return [
+            f"br label %{name}.start",
+            f"{name}.start:",
+            f"br label %{name}",
+            f"{name}:",
+            f"{counter} = phi i64 [0, %{name}.start], [%{name}.next, %{name}.end]",
+            *head,
+            *(f"{counter}.{copy} = add i64 {counter}, {copy * step}" for copy in copies),
+            *(_renamed(line, defined, copy) for line in body for copy in copies),
+            f"br label %{name}.end",
+            f"{name}.end:",
+            f"%{name}.next = add i64 {counter}, {step * self.interleaving}",
+            f"%{name}.more = icmp ult i64 %{name}.next, {end}",
+            f"br i1 %{name}.more, label %{name}, label %{name}.done",
+            f"{name}.done:",
+        ]
+
+
+def _renamed(code: str, defined: set[str], copy: int) -> str:
+    """Gives the registers and labels that a loop's body defines the number of one of its copies.
+
+    The body writes a label's definition with a `%` too, so that it is renamed like its uses.
+    """
+
+    def with_suffix(name: re.Match[str]) -> str:
+        return f"{name[0]}.{copy}" if name[0] in defined else name[0]
+
+    code = re.sub(r"%[\w.]+", with_suffix, code)
+    return re.sub(r"^%(?=\S+:$)", "", code, flags=re.MULTILINE)

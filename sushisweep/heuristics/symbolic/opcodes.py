@@ -1,0 +1,102 @@
+"""The operations of the dataflow graph, and their values on constants (constant folding).
+
+Every operation is exact or exactly rounded, so Python and the machine code give the same bits.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from typing import Any
+
+
+class Op(Enum):
+    CONSTANT = auto()
+    INPUT = auto()  # `detail` is its place in memory. An operand is the index for ANY there.
+    ADD = auto()
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    QUOTIENT = auto()  # of an integer that is not negative, by a positive constant
+    MINIMUM = auto()  # as in Python: the first operand, unless the second is less
+    MAXIMUM = auto()
+    LESS = auto()
+    LESS_EQUAL = auto()
+    EQUAL = auto()
+    AND = auto()
+    OR = auto()
+    NOT = auto()
+    SELECT = auto()  # the second operand where the first is true, and otherwise the third
+    ABSOLUTE = auto()
+    FLOOR = auto()
+    SQRT = auto()
+    POWER_OF_TWO = auto()
+    EXPONENT = auto()  # of a positive, normal number, which is MANTISSA * 2**EXPONENT
+    MANTISSA = auto()  # from 1 to 2
+    LOOK_UP = auto()  # `detail` is a table, and the operand an index into it
+    RANDOM = auto()  # from 0 to 1: a hash of a seed and a counter
+    ASSUME_RANGE = auto()  # its operand, which is known to lie in the range in `detail`
+
+
+PREDICATES = (Op.LESS, Op.LESS_EQUAL, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
+
+# RANDOM is Chris Wellons's hash "lowbias32" of `seed + counter * HASH_STRIDE`. Each round is an
+# xor with a right shift, and then a multiplication.
+HASH_ROUNDS = ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1))
+HASH_STRIDE = 0x9E3779B9  # 2**32 divided by the golden ratio
+
+
+def floor(x: float) -> float:
+    return float(math.floor(x)) if math.isfinite(x) else x
+
+
+def _random(seed: float, counter: float) -> float:
+    bits = (int(seed) + int(counter) * HASH_STRIDE) % 2**32
+    for shift, factor in HASH_ROUNDS:
+        bits = (bits ^ (bits >> shift)) * factor % 2**32
+    return (bits >> 1) / 2**31
+
+
+FUNCTIONS: dict[Op, Callable[..., Any]] = {
+    Op.ADD: operator.add,
+    Op.SUBTRACT: operator.sub,
+    Op.MULTIPLY: operator.mul,
+    Op.DIVIDE: operator.truediv,
+    Op.QUOTIENT: operator.floordiv,
+    Op.MINIMUM: min,
+    Op.MAXIMUM: max,
+    Op.LESS: operator.lt,
+    Op.LESS_EQUAL: operator.le,
+    Op.EQUAL: operator.eq,
+    Op.AND: min,
+    Op.OR: max,
+    Op.NOT: operator.not_,
+    Op.ABSOLUTE: abs,
+    Op.FLOOR: floor,
+    Op.SQRT: math.sqrt,
+    Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)),
+    Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
+    Op.MANTISSA: lambda x: 2 * math.frexp(x)[0],
+    Op.RANDOM: _random,
+    Op.ASSUME_RANGE: float,
+}
+
+
+def fold(op: Op, operands: Sequence[Any], detail: Any) -> float | None:
+    """None stands for an undefined value, such as 1 / 0, both as an operand and as the result."""
+    if op is Op.SELECT:
+        test, then, otherwise = operands
+        if test is None:
+            return None
+        chosen: float | None = then if test else otherwise
+        return chosen
+    if op is Op.AND and 0 in operands:
+        return 0.0
+    if op is Op.OR and 1 in operands:
+        return 1.0
+    try:
+        if op is Op.LOOK_UP:
+            return float(detail[int(operands[0])]) if operands[0] >= 0 else None
+        return float(FUNCTIONS[op](*operands))
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        return None

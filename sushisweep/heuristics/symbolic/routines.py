@@ -1,0 +1,389 @@
+"""Builds the dataflow graph of each routine that the engine calls.
+
+A *routine* serves one `Purpose`. It calls a function of the file, once or for every card, checks
+the results, and does whatever the engine needs done with them, such as finding the best card. That
+way the work which the calls have in common is one part of one graph, and is done once.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
+
+from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD
+from sushisweep.errors import InputError
+from sushisweep.heuristics.language.ir import Program
+from sushisweep.heuristics.language.keywords import Keyword
+from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY
+from sushisweep.heuristics.purposes import UNRANKED, Purpose
+from sushisweep.heuristics.symbolic.executor import Cost, Executor
+from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
+from sushisweep.heuristics.symbolic.inputs import (
+    LARGEST_RESULT,
+    GameSetup,
+    Place,
+    Reader,
+    places_read_by,
+)
+from sushisweep.heuristics.symbolic.maths import ceiling
+from sushisweep.heuristics.symbolic.opcodes import Op
+from sushisweep.heuristics.symbolic.operations import IntegerRanges, Operations, UnboundedLoop
+from sushisweep.heuristics.symbolic.state import Unreachable
+from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES, TreeTraits
+from sushisweep.heuristics.symbolic.values import GameObject, Number, Text, Value
+from sushisweep.io import limits
+
+Outputs = list[tuple[Place, Node]]
+
+_LARGEST_WEIGHT = 1e300
+_PICK_RESOLUTION = 2**16  # a weighted pick gets a random integer below this
+
+
+class TypedFile(Protocol):
+    """What the compiler needs of a `HeuristicFile`."""
+
+    name: str
+    source: str
+    keywords: dict[str, Keyword]
+
+    @property
+    def program(self) -> Program: ...
+
+
+@dataclass(frozen=True)
+class RoutineSpec:
+    """Everything that a routine is specialised for. Equal specs give the same routine.
+
+    A keyword's place is ("keywords", name), or ("base", name) for one of the base file.
+    """
+
+    purpose: Purpose
+    file: TypedFile
+    base: TypedFile  # its `evaluate` gives `base_value`
+    setup: GameSetup
+    tree: TreeTraits = field(default_factory=TreeTraits)
+    pinned: tuple[tuple[Place, Any], ...] = ()  # keywords that are compiled in as constants
+    bounds: tuple[tuple[Place, tuple[float, float]], ...] = ()  # of keywords, where they are known
+
+
+class Routine(NamedTuple):
+    outputs: Outputs
+    inputs: list[Place]
+    texts: list[str]  # a text keyword is passed as its index in this list
+    cost: Cost  # of one call of the file's function
+    ranges: IntegerRanges
+    critical: set[Place]  # the inputs that a divisor, a logarithm's argument or the like depends on
+    compared_texts: dict[Place, list[str]]  # for each text keyword
+
+
+class SourceError(InputError):
+    """A mistake or a fault at one line of a file."""
+
+    def __init__(self, file: TypedFile, line: int, cause: Exception | str) -> None:
+        super().__init__(f"{file.name}: line {line}: {cause}")
+        self.file = file
+        self.line = line
+        self.cause = cause
+
+
+def build_routine(
+    spec: RoutineSpec, reader: Reader | None = None, printer: Callable[[str], object] | None = None
+) -> Routine:
+    """With a reader, it is computed for that one game, and a fault there raises SourceError."""
+    return _RoutineBuilder(spec, reader, printer).build()
+
+
+def build_with_loops_pinned(
+    spec: RoutineSpec, keyword_values: Mapping[Any, Any]
+) -> tuple[RoutineSpec, Routine]:
+    """Pins each keyword that sets the length of a loop, as loops are unrolled at compile time."""
+    while True:
+        try:
+            return spec, build_routine(spec)
+        except SourceError as error:
+            inputs = error.cause.depends_on if isinstance(error.cause, UnboundedLoop) else []
+            pins = [
+                (place, keyword_values[place])
+                for place in inputs
+                if place[0] == "keywords" and spec.file.keywords[str(place[1])].is_written_as_int
+            ]
+            if not pins:
+                raise
+            spec = replace(spec, pinned=(*spec.pinned, *pins))
+
+
+class _Requirement(NamedTuple):
+    """What a function's result must be."""
+
+    holds_for: Callable[[Node], Node]
+    complaint: str
+
+
+_EVALUATION = _Requirement(
+    lambda x: abs(x) <= LARGEST_RESULT, f"the result is not finite, or is beyond {LARGEST_RESULT:g}"
+)
+_RANKING = _Requirement(lambda x: abs(x) <= _LARGEST_WEIGHT, "the result is not finite")
+_SCORE = _Requirement(lambda x: x.equals(x), "the result is not a number")
+_WEIGHT = _Requirement(
+    lambda x: (x >= 0) & (x <= _LARGEST_WEIGHT), "a weight must be finite, and 0 or more"
+)
+_RESULT_COMPLAINTS = {rule.complaint for rule in (_EVALUATION, _RANKING, _SCORE, _WEIGHT)}
+
+
+class _RoutineBuilder:
+    def __init__(
+        self, spec: RoutineSpec, reader: Reader | None, printer: Callable[[str], object] | None
+    ) -> None:
+        self._spec = spec
+        self._reader = reader
+        self._operations = Operations(spec.setup, spec.tree, reader)
+        self._state = self._operations.state
+        self._graph = self._state.graph
+        self._inputs = self._operations.inputs
+        self._facts = self._operations.game_facts
+        self._facts.base_value = self._base_value
+        self._cost = Cost()
+        self._call_count = 1
+        self._executor = self._new_executor(spec.file, "keywords", printer)
+        self._base_executor: Executor | None = None
+
+    def build(self) -> Routine:
+        builders: dict[Purpose, Callable[[], Outputs]] = {
+            Purpose.VALUE: self._value,
+            Purpose.PRIOR: self._prior,
+            Purpose.PRIORS: self._priors,
+            Purpose.FAVOURITES: self._favourites,
+            Purpose.WEIGHTED_PICK: self._weighted_pick,
+            Purpose.SELECT: self._select,
+            Purpose.WIDEN: self._widen,
+            Purpose.FINAL: self._final,
+        }
+        outputs = []
+        with suppress(Unreachable):
+            outputs = builders[self._spec.purpose]()
+        outputs += self._fault_flags()
+        state, calls = self._state, self._call_count
+        checks = [
+            predicate
+            for faults in state.faults.values()
+            for predicate, message in faults.items()
+            if message not in _RESULT_COMPLAINTS
+        ]
+        return Routine(
+            outputs=outputs,
+            inputs=places_read_by(node for _, node in outputs),
+            texts=state.texts,
+            cost=Cost(self._cost.steps / calls, self._cost.lists / calls),
+            ranges=self._operations.ranges,
+            critical=set(places_read_by(checks)),
+            compared_texts={node.detail: [*texts] for node, texts in state.compared_texts.items()},
+        )
+
+    def _fault_flags(self) -> Outputs:
+        """Whether a lane has a fault, and whether a child has."""
+
+        def cheapest_first(predicates: list[Node]) -> list[Node]:
+            """Those on integers are then combined before the slower loop over doubles."""
+            return sorted(predicates, key=lambda p: (p.level, p.depends_on_float, p.varies))
+
+        graph = self._graph
+        faults = cheapest_first(
+            [
+                graph.all_of(path) & graph.any_of(cheapest_first(list(predicates)))
+                for path, predicates in self._state.faults.items()
+            ]
+        )
+        of_child = graph.any_of(fault for fault in faults if fault.level == PER_CHILD)
+        of_lane = graph.any_of(fault for fault in faults if fault.level < PER_CHILD)
+        return [(("scene", "failed"), of_lane), (("child", "failed"), of_child)]
+
+    # Calling the file
+
+    def _new_executor(
+        self, file: TypedFile, side: str, printer: Callable[[str], object] | None = None
+    ) -> Executor:
+        keywords = {
+            name: self._keyword_value((side, name), keyword)
+            for name, keyword in file.keywords.items()
+        }
+        executor = Executor(file.program, self._operations, keywords, printer)
+        with _errors_located(file, executor):
+            executor.run_top_level()
+        return executor
+
+    def _keyword_value(self, place: Place, keyword: Keyword) -> Value:
+        """A keyword is an input like any other, so tuning it needs no recompilation."""
+        default, pinned = keyword.default, dict(self._spec.pinned)
+        if isinstance(default, str):
+            if self._reader or place in pinned:
+                text = self._reader(place) if self._reader else pinned[place]
+                return self._state.text_value(str(text))
+            self._state.text_value(default)
+            return Text(self._inputs.integer(place, 0, limits.HEURISTIC_BYTES, Varies.KEYWORD))
+        widest = (0, 1) if isinstance(default, bool) else (-limits.KEYWORD, limits.KEYWORD)
+        low, high = dict(self._spec.bounds).get(place, widest)
+        read = self._inputs.integer if isinstance(default, int) else self._inputs.floating
+        node = self._graph.node(pinned.get(place, read(place, low, high, Varies.KEYWORD)))
+        if keyword.is_written_as_int:
+            return Number(node, is_int=node.floor().equals(node))
+        return Number(node, is_int=self._graph.node(isinstance(default, int)))
+
+    def _base_value(self, seat: GameObject) -> Value:
+        self._base_executor = self._base_executor or self._new_executor(self._spec.base, "base")
+        with _errors_located(self._spec.base, self._base_executor):
+            game = seat._replace(kind="game")
+            return self._base_executor.call_entry("evaluate", self._cost, game=game, me=seat)
+
+    def _call(self, function: str, requirement: _Requirement, **arguments: Value) -> Node:
+        if isinstance(me := arguments.get("me"), GameObject):
+            arguments["game"] = me._replace(kind="game")
+        self._inputs.call_path = self._state.path
+        executor = self._executor
+        with _errors_located(self._spec.file, executor):
+            result = self._state.node_of(executor.call_entry(function, self._cost, **arguments))
+            executor.line = executor.return_line
+            self._state.check(~requirement.holds_for(result), requirement.complaint)
+        return result
+
+    def _where(self, predicate: Node, compute: Callable[[], Node]) -> Node:
+        """Computes a result where the predicate holds. Other games can have no fault in it."""
+        if not predicate.is_always(0):
+            with suppress(Unreachable), self._state.assuming(predicate):
+                return compute()
+        return self._graph.zero
+
+    # Routines for a seat
+
+    def _seat_by_lane(self) -> GameObject:
+        return GameObject("seat", self._inputs.integer(("scene", "me"), 0, self._last_seat))
+
+    def _seat_of_all_lanes(self) -> GameObject:
+        """For a routine that the engine calls when all lanes are at the same turn and seat."""
+        self._facts.lanes_share_turn = True
+        seat = self._inputs.integer(("scene", "mover"), 0, self._last_seat, Varies.KEYWORD)
+        return GameObject("seat", seat)
+
+    @property
+    def _last_seat(self) -> int:
+        return self._spec.setup.players - 1
+
+    def _all_cards(self) -> list[Text]:
+        return [self._state.text_value(name) for name in CARD_NAMES]
+
+    def _for_held_cards(
+        self, me: GameObject, cards: list[Text], compute: Callable[[Text], Node]
+    ) -> Iterator[tuple[Node, Node]]:
+        """For each card, the predicate that it is in the hand, and its result if it is."""
+        self._call_count = len(cards)
+        for card in cards:
+            is_held = self._facts.holds(me, card.node)
+            self._inputs.start_stream(card.node)
+            yield is_held, self._where(is_held, functools.partial(compute, card))
+
+    def _card_values(
+        self, me: GameObject, cards: list[Text], requirement: _Requirement = _EVALUATION
+    ) -> Iterator[tuple[Node, Node]]:
+        """A card's `card_value`, or else how much laying it raises the evaluation."""
+        self._facts.may_be_over = False
+        if "card_value" in self._spec.file.program.entries:
+            return self._for_held_cards(
+                me, cards, lambda card: self._call("card_value", requirement, me=me, card=card)
+            )
+        self._inputs.start_stream(self._graph.node(NO_CARD))
+        before = self._call("evaluate", requirement, me=me)
+        self._cost.lists += len(cards)  # for the seat after each card
+
+        def gain(card: Text) -> Node:
+            return self._call("evaluate", requirement, me=self._facts.after(me, card)) - before
+
+        return self._for_held_cards(me, cards, gain)
+
+    def _value(self) -> Outputs:
+        return [(("scene", "value"), self._call("evaluate", _EVALUATION, me=self._seat_by_lane()))]
+
+    def _prior(self) -> Outputs:
+        card = Text(self._inputs.integer(("scene", "card"), 0, CARDS - 1))
+        [(_, value)] = self._card_values(self._seat_by_lane(), [card])
+        return [(("scene", "value"), value)]
+
+    def _priors(self) -> Outputs:
+        values = self._card_values(self._seat_of_all_lanes(), self._all_cards())
+        return [(("scene", "values", card), value) for card, (_, value) in enumerate(values)]
+
+    def _favourites(self) -> Outputs:
+        """Each card's value, the best card, and the value that a second card must beat.
+
+        Ties go to the earlier card. One that is not held gets -inf or NaN, and so never wins.
+        """
+        graph, me = self._graph, self._seat_of_all_lanes()
+        outputs: Outputs = []
+        best_value, best_card = graph.node(-math.inf), graph.node(NO_CARD)
+        for card, (is_held, value) in enumerate(self._card_values(me, self._all_cards(), _RANKING)):
+            value += is_held.select(0, -math.inf)  # processors add faster than they select
+            best_card = (best_value < value).select(card, best_card)
+            best_value = graph.make(Op.MAXIMUM, best_value, value)  # in this order, it skips a NaN
+            outputs.append((("scene", "values", card), value))
+        self._inputs.start_stream(graph.node(NO_CARD + 1))
+        bar = graph.zero
+        if "second_card_bar" in self._spec.file.program.entries:
+            bar = self._call("second_card_bar", _RANKING, me=me)
+        return [*outputs, (("scene", "best"), best_card), (("scene", "value"), bar)]
+
+    def _weighted_pick(self) -> Outputs:
+        """Roulette-wheel selection among the copies in the hand, less one that is already picked.
+
+        It gives NO_CARD if all the weights are 0.
+        """
+        me, cards = self._seat_of_all_lanes(), self._all_cards()
+        self._facts.may_be_over = False
+        picked = self._inputs.integer(("scene", "card"), 0, NO_CARD)
+        weights = self._for_held_cards(
+            me, cards, lambda card: self._call("rollout_weight", _WEIGHT, me=me, card=card)
+        )
+        total, running_totals = self._graph.zero, []
+        for card, (is_held, weight) in zip(cards, weights, strict=True):
+            in_hand = self._state.node_of(self._facts.look_up(me._replace(kind="hand"), card))
+            copies = in_hand - picked.equals(card.node)
+            total += is_held.select(weight * copies, 0)
+            running_totals.append(total)
+        draw = self._inputs.integer(("scene", "bits"), 0, _PICK_RESOLUTION)
+        threshold = (draw + 0.5) / _PICK_RESOLUTION * total
+        card_drawn = sum((running <= threshold for running in running_totals), self._graph.zero)
+        return [(("scene", "best"), card_drawn)]
+
+    # Routines for a node of the tree
+
+    def _child_scores(self, function: str, is_candidate: Node) -> Outputs:
+        child, node = GameObject("child", self._graph.zero), GameObject("node", self._graph.zero)
+        self._inputs.start_stream(self._operations.tree_facts.child_choice())
+        score = self._where(
+            is_candidate, lambda: self._call(function, _SCORE, child=child, node=node)
+        )
+        score = score.maximum(UNRANKED / 100).minimum(-UNRANKED / 100)  # finite, and above UNRANKED
+        return [(("child", function), is_candidate.select(score, UNRANKED))]
+
+    def _select(self) -> Outputs:
+        return self._child_scores("select", self._operations.tree_facts.child_is_legal())
+
+    def _final(self) -> Outputs:
+        tree = self._operations.tree_facts
+        visits = tree.child_visits()
+        return self._child_scores("final", tree.child_is_legal() & (visits > 0))
+
+    def _widen(self) -> Outputs:
+        width = self._call("widen", _SCORE, node=GameObject("node", self._graph.zero))
+        return [(("scene", "best"), ceiling(width.maximum(1).minimum(MOST_CHOICES)))]
+
+
+@contextmanager
+def _errors_located(file: TypedFile, executor: Executor) -> Iterator[None]:
+    try:
+        yield
+    except SourceError:  # from the base file
+        raise
+    except InputError as error:
+        raise SourceError(file, executor.line, error) from None
+    except RecursionError:
+        raise SourceError(file, executor.line, NESTED_TOO_DEEPLY) from None
