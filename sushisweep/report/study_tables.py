@@ -53,10 +53,7 @@ def _result(record: RunRecord) -> Table | None:
     ]
     frame = DataFrame(rows)
     columns = {"agent": list(frame["agent"])} | measure_columns(frame, record.sweep.study.objective)
-    note = (
-        "Measured on fresh games, which had no part in choosing the best agent. "
-        f"The best agent is {best['name']}, and the start is the agent before tuning."
-    )
+    note = "Measured on fresh games, which had no part in choosing the best agent."
     return Table("result", "Confirmed result", note, frame, columns)
 
 

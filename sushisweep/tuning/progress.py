@@ -72,7 +72,7 @@ class Progress:
         elif generations and (estimate := generations[-1].estimate) is not None:
             if objective == "win_rate":
                 estimate = min(max(estimate, 0), 1)
-            text = f"answer's {name} about {estimate:.2f}"
+            text = f"estimated best {name} {estimate:.2f}"
         elif leaders := study.leaders:
             text = f"leading {name} {getattr(leaders[0].tally, objective):.2f}"
         else:

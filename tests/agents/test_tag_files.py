@@ -33,7 +33,7 @@ def player(**keys):
         (
             "loose-budget",
             {"budget_ms": 100, "iterations": 1100},
-            "100 ms is paid by the cost model",
+            "100 ms is modelled on TAG's speed",
         ),
     ],
 )

@@ -155,7 +155,7 @@ def test_games_are_shared_between_the_lineups(tmp_path):
 def test_progress_goes_to_standard_error(tmp_path, capsys):
     with pytest.raises(KeyboardInterrupt):
         play(tuning(trials=4), tmp_path, Simulated(stop_after=14), progress=True)
-    assert "answer's win rate about 0." in capsys.readouterr().err
+    assert "estimated best win rate 0." in capsys.readouterr().err
     play(tuning(trials=4), tmp_path, progress=True)
     out, err = capsys.readouterr()
     assert not out

@@ -92,7 +92,7 @@ def budget_values(
         spent = f"{count} ms" + (f" less {break_ms} of breakMS" if break_ms else "")
         live = {"budget_ms": max(count - break_ms, 0.001)}
         flat = rates.iterations_per_ms
-        how = "is paid by the cost model of TAG's time; --tag-speed scales that to your machine"
+        how = "is modelled on TAG's speed; --tag-speed scales that to your machine"
     else:
         spent = f"{count} forward-model calls"
         how = "is counted as the search runs"
