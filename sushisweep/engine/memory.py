@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sushisweep.agents.cost_model import allowance, stored_genes
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import Algorithm, Trees
-from sushisweep.engine.scene import set_up
+from sushisweep.engine.call_frame import set_up_frame
 from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
 from sushisweep.engine.search.workspace import Search
@@ -65,10 +65,10 @@ class Memory:
         tree.squares = self._extras.all.squares
         tree.slot_tags.flat = range(CHOICES)
         tree.lane_numbers = range(LANES)
-        scene = search.evaluator.scene
-        scene.page = self.pages
-        scene.extras = self._extras
-        set_up(scene)
+        frame = search.caller.frame
+        frame.page = self.pages
+        frame.extras = self._extras
+        set_up_frame(frame)
         evolution.states = self.states
         evolution.populations = self.populations
 

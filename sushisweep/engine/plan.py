@@ -37,7 +37,7 @@ _FIELDS_THAT_NEED = {
     OWN_TOTALS: [("extras", "own_total")],
     PRIORS: [("extras", "prior")],
     CARDS_OF_CHILDREN: _CHILDS_AMAF,
-    AMAF: [*_CHILDS_AMAF, ("scene", "amaf_visits"), ("scene", "amaf_value")],
+    AMAF: [*_CHILDS_AMAF, ("frame", "amaf_visits"), ("frame", "amaf_value")],
     REWARD_RANGE: [("node", "low"), ("node", "high")],
     NODE_VALUES: [("node", "value")],
     CHOICE_COUNTS: [("node", "choices")],

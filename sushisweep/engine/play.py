@@ -99,7 +99,7 @@ def _deal(block: Block, rules: Rules) -> None:
 
 @inline
 def _is_stopped(session: Session) -> bool:
-    return session.stop[0] != 0 or session.search.evaluator.fault.has_happened != 0
+    return session.stop[0] != 0 or session.search.caller.fault.has_happened != 0
 
 
 @inline
@@ -179,7 +179,7 @@ def watch(session: Session, block: Block, seat: int) -> None:
     """Let the acting player learn from the picks that lie face down, where it has this seat."""
     search = session.search
     participant = block.participants[seat]
-    player, evaluator = search.player, search.evaluator
+    player, caller = search.player, search.caller
     seated = (block.live != 0) & (participant.agent == session.acting)
     if player.rollout.adaptation == 0 or not any_of(seated):
         return
@@ -191,9 +191,9 @@ def watch(session: Session, block: Block, seat: int) -> None:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
         if player.plan.statistics & AMAF:  # no search is under way
-            reset_amaf(search.rave, evaluator.scene, search.rules.players)
+            reset_amaf(search.rave, caller.frame, search.rules.players)
         update_greedy_beliefs(
-            participant.beliefs, evaluator, player, block.game, search.rules, stream, seat, seated
+            participant.beliefs, caller, player, block.game, search.rules, stream, seat, seated
         )
 
 

@@ -1,4 +1,8 @@
-"""An agent's heuristic files as machine code for this engine."""
+"""Compiling an agent's heuristic files for this engine, and keeping the machine code.
+
+The compiler knows the engine's memory only by the names of fields. This module gives it their
+offsets and types, and the processor to compile for.
+"""
 
 import functools
 import math
@@ -15,8 +19,8 @@ from sushisweep.agents.cost_model import allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards
+from sushisweep.engine.call_frame import CallFrame, Quad
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.scene import Quad, Scene
 from sushisweep.engine.search.tree import Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
 from sushisweep.heuristics.machine.linking import Compiled, Target
@@ -28,13 +32,13 @@ from sushisweep.heuristics.symbolic.tree_facts import TreeTraits
 
 _STRUCTS = {
     "game": Game,
-    "scene": Scene,
+    "frame": CallFrame,
     "quad": Quad,
     "page": Page,
     "extras": Extras,
 }
 _OFF_AT_ZERO = ("rave_k", "bias_weight")
-_KINDS = {
+_LLVM_TYPES = {
     "int8": "i8",
     "int16": "i16",
     "uint16": "i16",
@@ -51,9 +55,9 @@ _MOST_KEPT = 256
 _lock = threading.Lock()
 
 
-def spec_of(description: Description, purpose: Purpose, table: GameSetup) -> RoutineSpec:
+def spec_of(description: Description, purpose: Purpose, setup: GameSetup) -> RoutineSpec:
     heuristic = description.routines[purpose]
-    spec = RoutineSpec(purpose, heuristic.file, description.evaluation.base.file, table)
+    spec = RoutineSpec(purpose, heuristic.file, description.evaluation.base.file, setup)
     if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
         spec = replace(spec, tree=_tree_of(description))
     if not heuristic.is_shipped:
@@ -99,7 +103,8 @@ def host() -> Target:
     return Target(llvm.get_process_triple(), *cpu_target.target_context.codegen().magic_tuple()[1:])
 
 
-def _row(keywords: list[Place], place: Place) -> Location:
+def _location_of(keywords: list[Place], place: Place) -> Location:
+    """Where that input or output lies, relative to the start of its struct."""
     if place in keywords:
         return Location("data", keywords.index(place) * _KEYWORD_BYTES, "double")
     dtype = dtype_of(_STRUCTS[str(place[0])])
@@ -115,21 +120,23 @@ def _row(keywords: list[Place], place: Place) -> Location:
             stride, count = dtype.itemsize, length
         offset += max(step, 0) * dtype.itemsize
     return Location(
-        str(place[0]), offset, _KINDS[dtype.base.name], stride, count or math.prod(dtype.shape)
+        str(place[0]), offset, _LLVM_TYPES[dtype.base.name], stride, count or math.prod(dtype.shape)
     )
 
 
 def compiled(routine: Routine, target: Target) -> Compiled:
     keywords = [place for place in routine.inputs if place[0] in ("keywords", "base")]
-    reserved = -(-len(keywords) * _KEYWORD_BYTES // CACHE_LINE) * CACHE_LINE
+    reserved = math.ceil(len(keywords) * _KEYWORD_BYTES / CACHE_LINE) * CACHE_LINE
     return Compiled(
-        routine.outputs, target, Memory(LANES, functools.partial(_row, keywords), reserved)
+        routine.outputs, target, Memory(LANES, functools.partial(_location_of, keywords), reserved)
     )
 
 
 @dataclass(frozen=True)
 class Linked:
-    pinned: tuple[tuple[Place, float], ...]
+    """A routine as machine code that kernels can call, at `address`."""
+
+    pinned: tuple[tuple[Place, float], ...]  # the keywords whose values are compiled in
     routine: Routine  # without its graph
     code: Compiled
     address: int
@@ -148,24 +155,23 @@ class Linked:
 
 @functools.lru_cache(maxsize=_MOST_KEPT)
 def _versions(_: RoutineSpec) -> list[Linked]:
-    """There are several only where keywords set the length of a loop."""
+    """The routine's compiled versions. There are several if a keyword sets the length of a loop."""
     return []
 
 
-def linked(description: Description, purpose: Purpose, table: GameSetup) -> Linked:
-    """Keywords are data, so all the candidates of a study share it."""
-    spec = spec_of(description, purpose, table)
+def linked(description: Description, purpose: Purpose, setup: GameSetup) -> Linked:
+    """Compile the routine, unless that is done. Keywords are data, so a study compiles it once."""
+    spec = spec_of(description, purpose, setup)
     values = keywords_of(description, purpose)
     with _lock:
         for known in _versions(spec):
             if all(values[place] == value for place, value in known.pinned):
                 return known
         pinned, routine = build_with_loops_pinned(spec, values)
-        code, fails = (
-            compiled(routine, host()),
-            not dict(routine.outputs)["child", "failed"].is_always(0),
+        code = compiled(routine, host())
+        children_fail = not dict(routine.outputs)["child", "failed"].is_always(0)
+        version = Linked(
+            pinned.pinned, routine._replace(outputs=[]), code, code.link(), children_fail
         )
-        _versions(spec).append(
-            Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link(), fails)
-        )
-        return _versions(spec)[-1]
+        _versions(spec).append(version)
+        return version

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
 from sushisweep.cards import ROUNDS, dealt_size
+from sushisweep.engine.calls import evaluate
 from sushisweep.engine.faults import fault_of
 from sushisweep.engine.game.state import Game, write_rules
 from sushisweep.engine.memory import Memory, needs_of, shared_memory
@@ -29,7 +30,6 @@ from sushisweep.engine.play import (
 )
 from sushisweep.engine.player import Player
 from sushisweep.engine.precision import check_precision
-from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.policies.features import compute_shared_features, describe_cards
 from sushisweep.engine.search.rhea.evolution import Remembered
@@ -48,7 +48,7 @@ _session_at = reference_to(Session)
 class Job(IntEnum):
     PLAY = 0
     DECIDE = 1  # the search's own decision
-    EVALUATE = 2  # the playout's game for a seat, in the lanes asked, into the scene's `value`
+    EVALUATE = 2  # the playout's game for a seat, in the lanes asked, into the frame's `value`
     WATCH = 3  # the rest act on the first block
     REVEAL = 4
     END_ROUND = 5
@@ -79,13 +79,13 @@ def run_job(job: int, session_address: int, seat: int) -> None:
     elif job == Job.DECIDE:
         decide(search)
     elif job == Job.EVALUATE:
-        evaluator = search.evaluator
+        caller = search.caller
         game = search.playout.game
         asked = search.decision.asked != 0
-        evaluator.scene.viewer = seat
+        caller.frame.viewer = seat
         stream = search.playout.stream
         set_key(stream, search.decision.seeds, 0)
-        evaluate(evaluator, search.player, game, search.rules, stream, int8s(seat), asked)
+        evaluate(caller, search.player, game, search.rules, stream, int8s(seat), asked)
     elif job == Job.WATCH:
         watch(session, block, seat)
     elif job == Job.REVEAL:
@@ -158,7 +158,7 @@ class Engine:
         try:
             check_precision(self._agents[index], self.sample_values(every=3))
         except Fault:  # it is raised again if the agent's own games come to such a position
-            self.search.evaluator.fault.has_happened = False
+            self.search.caller.fault.has_happened = False
         self.search.decision.asked = 0
 
     def sample_values(self, every: int = 1) -> NDArray[np.float64]:
@@ -169,7 +169,7 @@ class Engine:
         for turn in range(0, len(positions), every):
             self.search.playout.game = positions[turn]
             self.run(Job.EVALUATE)
-            values.append(self.search.evaluator.scene.value.copy())
+            values.append(self.search.caller.frame.value.copy())
         return np.array(values)
 
     def seat_agents(
@@ -187,7 +187,7 @@ class Engine:
         if self._sharing_thread not in (None, threading.get_ident()):
             self._use_memory(Memory(self._needs), None)  # its own, wherever it moves next
         run_job(int(job), address(self._sessions.records), seat)
-        if (fault := self.search.evaluator.fault).has_happened:
+        if (fault := self.search.caller.fault).has_happened:
             raise fault_of(self._agents[self.session.acting], fault, self.table)
 
     def by_game(self, read: Callable[[Block], Any]) -> NDArray[Any]:

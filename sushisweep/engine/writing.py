@@ -24,7 +24,7 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         routine = player.routines[purpose]
         routine.code = code
         routine.data = code.data(description, purpose)
-        routine.draws = ("scene", "luck") in code.routine.inputs
+        routine.draws = ("frame", "random_key") in code.routine.inputs
         routine.children_fail = code.children_fail
         inputs[purpose] = code.routine.inputs
         work_per_call[purpose] = Work(steps=code.routine.cost.steps, lists=code.routine.cost.lists)

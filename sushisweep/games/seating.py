@@ -9,7 +9,7 @@ from dataclasses import replace
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.policy import refuse_policy
 from sushisweep.cards import NO_CARD, PUDDING, RULE_SETS
-from sushisweep.engine.faults import work_through
+from sushisweep.engine.faults import execute_in_lane
 from sushisweep.engine.routines import spec_of
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import Many, Struct
@@ -90,7 +90,7 @@ class SeatedAgent:
         finally:  # the file's output helps most when it has failed
             if self._agent.file and "print" in self._agent.file.source:
                 self._run_print_calls()
-        return float(search.evaluator.scene.value[LANE])
+        return float(search.caller.frame.value[LANE])
 
     def _run_print_calls(self) -> None:
         """Machine code cannot print, so interpret the file's `evaluate` once more."""
@@ -101,7 +101,7 @@ class SeatedAgent:
         search = self.engine.search
         spec = spec_of(self._agent.description, Purpose.VALUE, self.engine.table)
         with suppress(SourceError):  # the engine has already reported it
-            work_through(self._agent, spec, search.playout.game, search.evaluator.scene, LANE, show)
+            execute_in_lane(self._agent, spec, search.playout.game, search.caller.frame, LANE, show)
 
     def _random_number(self, position: Position, *labels: object) -> int:
         """32 random bits. They depend on the position, so one seed can serve many positions."""

@@ -64,7 +64,7 @@ def engine_values(agent, games, seat):
     for lane, game in enumerate(games):
         write_game(search.playout.game, lane, game)
     engine.run(Job.EVALUATE, seat)
-    return search.evaluator.scene.value[: len(games)].tolist()
+    return search.caller.frame.value[: len(games)].tolist()
 
 
 def games_at_many_turns(rules, players, seed):

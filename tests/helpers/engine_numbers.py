@@ -13,7 +13,7 @@ from naive_game import NaiveGame
 from naive_picks import KINDS, Pick, PickState
 from naive_search import NaiveDecision
 
-from sushisweep.engine.scene import TIE_ROWS, tie_marks
+from sushisweep.engine.call_frame import TIE_ROWS, tie_marks
 from sushisweep.games.seating import SeatedAgent
 
 PICK, IMPULSE, DEAL, TIE = range(4)  # what an occasion's number is for

@@ -18,7 +18,7 @@ class State:
 
     game: Determinisation
     opener: int  # of this turn
-    luck: int = 0  # of the opponents who pick before the searcher
+    stream_label: int = 0  # of the opponents who pick before the searcher
     first: int | None = None  # the position already picked, if a second card is due
 
 
@@ -110,7 +110,7 @@ class NaiveRhea:
             weight, before = weight * F(self.p["discount"]), value
         return plan
 
-    def after(self, state, gene, luck):
+    def after(self, state, gene, stream_label):
         if gene >= PAIRED:
             return replace(state, first=gene - PAIRED)
         game, moves = copy.deepcopy(state.game), []
@@ -121,7 +121,7 @@ class NaiveRhea:
                 moves.append([hand[at] for at in (state.first, gene) if at is not None])
                 continue
             is_before = order.index(seat) < order.index(self.seat)
-            stream = RandomStream(self.seed, state.luck if is_before else luck)
+            stream = RandomStream(self.seed, state.stream_label if is_before else stream_label)
             occasion = PICK, game.round, game.turn, seat
             choice = stream.choice(range(len(hand) * (1 + may_pair(game, seat))), *occasion)
             is_pair, position = divmod(choice, len(hand))
@@ -129,4 +129,4 @@ class NaiveRhea:
                 [hand.pop(position), *([stream.choice(hand, *occasion, 1)] if is_pair else [])]
             )
         game.play(moves)
-        return State(game, order[-1] if game.turn else 0, luck)
+        return State(game, order[-1] if game.turn else 0, stream_label)

@@ -59,8 +59,8 @@ def evaluate(game, me):
     return sum([abs(term - total) for term in terms])
 """
 CALL_AS_WINDOWS_DOES = """
-define void @routine(ptr %game, ptr %scene, ptr %data) nounwind {
-  call win64cc void @on_windows(ptr %game, ptr %scene, ptr %data)
+define void @routine(ptr %game, ptr %frame, ptr %data) nounwind {
+  call win64cc void @on_windows(ptr %game, ptr %frame, ptr %data)
   ret void
 }
 """

@@ -67,9 +67,9 @@ def back_up(search: Search, running: Mask) -> None:
     if player.selection.root_policy == RootPolicy.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
     if leaves_need(plan) & PRIORS:
-        store_priors(search.bias, tree, search.evaluator, player, search.playout.stream)
+        store_priors(search.bias, tree, search.caller, player, search.playout.stream)
     if plan.statistics & AMAF:
-        back_up_amaf(search.rave, search.evaluator.scene, tree, search.rules.players)
+        back_up_amaf(search.rave, search.caller.frame, tree, search.rules.players)
 
 
 @inline

@@ -50,10 +50,10 @@ def decide(search: Search) -> None:
     effort.branches = 0
     answer.spent = 0
     search.tree.root = 0
-    search.evaluator.scene.viewer = decision.seat
-    search.evaluator.asked = 0
+    search.caller.frame.viewer = decision.seat
+    search.caller.called_for = 0
     if player.plan.statistics & AMAF:
-        reset_amaf(search.rave, search.evaluator.scene, rules.players)
+        reset_amaf(search.rave, search.caller.frame, rules.players)
     estimate_randomness(search.greedy, decision, player.rollout, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)

@@ -5,8 +5,8 @@ max^n search (Luckhardt and Irani 1986) gives each seat its own.
 """
 
 from sushisweep.agents.variants import Rewards
+from sushisweep.engine.calls import evaluate
 from sushisweep.engine.plan import REWARD_RANGE
-from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.vectors import Lanes, Mask, each, floats, int8s, maximum, minimum, where
@@ -16,7 +16,7 @@ from sushisweep.engine.simd.vectors import Lanes, Mask, each, floats, int8s, max
 def _value_to(search: Search, seats: Lanes, running: Mask) -> Lanes:
     playout = search.playout
     return evaluate(
-        search.evaluator, search.player, playout.game, search.rules, playout.stream, seats, running
+        search.caller, search.player, playout.game, search.rules, playout.stream, seats, running
     )
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from sushisweep.agents.variants import Choices, FinalRule, Trees
 from sushisweep.cards import CARDS
+from sushisweep.engine.call_frame import TIES, lane_of
 from sushisweep.engine.game.counters import TIE, counter
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.scene import TIES, lane_of
-from sushisweep.engine.search.nodes import run_on_nodes
+from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.options.halving import Halving, last_survivor, margin_when_dropped
 from sushisweep.engine.search.options.tag_rollouts import take_tree
 from sushisweep.engine.search.progress import start_playout
@@ -128,7 +128,7 @@ def _halving_survivor(tree: Tree, lane: int, halving: Halving) -> int:
 @kernel
 def _choose_by_file(search: Search) -> None:
     """The voters pool their scores in their first lane, and all play the highest."""
-    tree, scene = search.tree, search.evaluator.scene
+    tree, frame = search.tree, search.caller.frame
     voters = search.player.plan.budget.voters
     _run_final(search)
     quad = 0
@@ -136,11 +136,11 @@ def _choose_by_file(search: Search) -> None:
         tree.score_sums = 0.0
         tree.score_counts = 0
         tried = 0
-        while quad < scene.quad_count and lane_of(scene.quads[quad]) < first + voters:
+        while quad < frame.quad_count and lane_of(frame.quads[quad]) < first + voters:
             for place in range(QUAD):
-                score = scene.scores[0][quad][place]
+                score = frame.scores[0][quad][place]
                 if score != UNRANKED:
-                    choice = tree.links[scene.quads[quad] % TIES + place] % LINK_RANGE
+                    choice = tree.links[frame.quads[quad] % TIES + place] % LINK_RANGE
                     tree.score_sums[choice] += score
                     tree.score_counts[choice] += 1
                     tried |= 1 << choice
@@ -153,7 +153,7 @@ def _choose_by_file(search: Search) -> None:
 
 @inline
 def _run_final(search: Search) -> None:
-    """Call the file's `final` on every root's children, into the scene's scores."""
+    """Call the file's `final` on every root's children, into the frame's scores."""
     tree, playout, decision = search.tree, search.playout, search.decision
     searched = (decision.asked != 0) & (tree.root != 0)
     start_playout(
@@ -168,7 +168,7 @@ def _run_final(search: Search) -> None:
     for lane in each(searched):
         root = tree.pages[tree.root[lane]]
         tree.offered[lane] = root.offered | root.tried
-    run_on_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
+    call_on_nodes(search, Purpose.FINAL.value, decision.is_second_pick, searched)
 
 
 @inline

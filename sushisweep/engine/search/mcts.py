@@ -44,7 +44,7 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
             running = due_voters(answer, search.decision, budget)
         elif budget.allowance:
             running &= answer.spent <= budget.allowance
-        if search.evaluator.fault.has_happened or not any_of(running):
+        if search.caller.fault.has_happened or not any_of(running):
             break
         _determinise(search, iteration, running)
         play_out(search, running)  # selection, expansion and rollout
@@ -65,7 +65,7 @@ def _prepare(search: Search) -> None:
     decision = search.decision
     turns = turns_per_round(search.rules)
     progress = (game.round * turns + game.turn) / (ROUNDS * turns - 1)
-    search.evaluator.scene.node.progress = progress
+    search.caller.frame.node.progress = progress
     tree.k = player.selection.k * (1 + (player.selection.k_end_factor - 1) * progress)
     reset_statistics(search)
     if player.selection.root_policy == RootPolicy.HALVING:
@@ -88,7 +88,7 @@ def _determinise(search: Search, iteration: int, running: Mask) -> None:
         schedule_playout(search.schedule, running)
         numbers = int32s(search.schedule.determinisation)
     set_key(stream, search.decision.seeds, numbers)
-    search.evaluator.asked = 0
+    search.caller.called_for = 0
     if player.rollout.policy == RolloutPolicy.LEARNED:
         sample_policies(search.learned, search.decision, stream, search.rules.players)
     if player.determinise == Determinise.EACH_PLAYOUT:

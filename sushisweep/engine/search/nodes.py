@@ -4,6 +4,8 @@ import numpy as np
 
 from sushisweep.agents.variants import Rewards, Trees
 from sushisweep.cards import CARDS
+from sushisweep.engine.call_frame import EDGE, LANE, PLACE, TIE_ROWS, TIES, lane_of
+from sushisweep.engine.calls import call_routine, note_fault
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
     CHOICE_COUNTS,
@@ -13,7 +15,6 @@ from sushisweep.engine.plan import (
     NODE_VALUES,
     REWARD_RANGE,
 )
-from sushisweep.engine.scene import EDGE, LANE, PLACE, TIE_ROWS, TIES, lane_of, note_fault, run
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to
 from sushisweep.engine.search.workspace import Search
@@ -36,7 +37,7 @@ def _mean_of_children(tree: Tree, node: int) -> float:
 @kernel
 def _describe_nodes(search: Search, here: Mask) -> None:
     tree, player, playout = search.tree, search.player, search.playout
-    plan, facts = player.plan, search.evaluator.scene.node
+    plan, facts = player.plan, search.caller.frame.node
     is_mine = playout.mover == search.decision.seat
     facts.offered = tree.offered
     if plan.statistics & NODE_PLACES:
@@ -66,11 +67,11 @@ def _describe_nodes(search: Search, here: Mask) -> None:
 
 
 @kernel
-def run_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> None:
+def call_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> None:
     """Run one of those routines at `tree.node`, where `playout.mover` has `tree.offered`."""
-    tree, scene, playout = search.tree, search.evaluator.scene, search.playout
-    facts, pages, quads = scene.node, tree.pages, scene.quads
-    next_quads = int64s(scene.next_quads)
+    tree, frame, playout = search.tree, search.caller.frame, search.playout
+    facts, pages, quads = frame.node, tree.pages, frame.quads
+    next_quads = int64s(frame.next_quads)
     counts_visit = purpose == Purpose.SELECT
     _describe_nodes(search, here)
     count = 0
@@ -84,7 +85,7 @@ def run_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> No
         first = tree.node[lane] * PAGE_WORDS * EDGE + ties * TIES + lane * LANE + place * PLACE
         # Room for the most children is always filled, which spares a branch.
         put(quads, count, next_quads + first)
-        scene.scores[0][place] = -np.inf
+        frame.scores[0][place] = -np.inf
         count += (node.children + QUAD - 1) // QUAD
         place += 1  # noqa: SIM113 (kernels have no enumerate)
     quads[count] = quads[max(count - 1, 0)]  # the routine's unrolled loop may read one too many
@@ -92,10 +93,10 @@ def run_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> No
         facts.pairs = -1 << tree.singles
         facts.legal_visits = facts.visits - where(tree.edge != 0, int32s(1), 0)
         facts.pair_visits -= purpose != Purpose.FINAL  # this visit is counted already
-    scene.quad_count = count
-    scene.me = pick_number(playout.mover, is_second)
-    run(search.evaluator, search.player, purpose, playout.game, playout.stream, here)
+    frame.quad_count = count
+    frame.me = pick_number(playout.mover, is_second)
+    call_routine(search.caller, search.player, purpose, playout.game, playout.stream, here)
     if search.player.routines[purpose].children_fail:
         for quad in range(count):
-            if scene.failed_quads[quad]:
-                note_fault(search.evaluator, purpose, playout.game, lane_of(quads[quad]))
+            if frame.failed_quads[quad]:
+                note_fault(search.caller, purpose, playout.game, lane_of(quads[quad]))

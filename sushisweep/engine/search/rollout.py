@@ -29,7 +29,7 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
     player = search.player
     rules = search.rules
     decision = search.decision
-    game, stream, evaluator = playout.game, playout.stream, search.evaluator
+    game, stream, caller = playout.game, playout.stream, search.caller
     policy = player.rollout.policy if hand_size(game, rules) > 1 else RolloutPolicy.UNIFORM.value
     is_in_tree = (
         playout.is_at_root != 0
@@ -46,12 +46,10 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
         open_lanes = playing & ~(is_own & (proposal.may_pair == 0) & is_in_tree)
         if policy == RolloutPolicy.GREEDY and any_of(open_lanes):
             propose_greedily(
-                proposal, search.greedy, evaluator, player, stream, game, rules, seat, open_lanes
+                proposal, search.greedy, caller, player, stream, game, rules, seat, open_lanes
             )
         elif policy == RolloutPolicy.WEIGHTED and any_of(open_lanes):
-            propose_by_weight(
-                proposal.picks[0], evaluator, player, stream, game, seat, 0, open_lanes
-            )
+            propose_by_weight(proposal.picks[0], caller, player, stream, game, seat, 0, open_lanes)
         elif policy == RolloutPolicy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
         if playout.is_at_root and decision.is_second_pick:
@@ -75,7 +73,7 @@ def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
                 picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
                 propose_by_weight(
                     proposal.picks[1],
-                    search.evaluator,
+                    search.caller,
                     search.player,
                     playout.stream,
                     game,

@@ -12,7 +12,7 @@ from sushisweep.agents.variants import Choices
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import IN_EXTRAS
 from sushisweep.engine.search.expansion import is_halving_at_root
-from sushisweep.engine.search.nodes import run_on_nodes
+from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.tree import (
     EMPTY,
     LINK_RANGE,
@@ -101,12 +101,12 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
 
 @kernel
 def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
-    tree, scores = search.tree, search.evaluator.scene.scores
-    run_on_nodes(search, Purpose.SELECT.value, is_second, choosing)
+    tree, scores = search.tree, search.caller.frame.scores
+    call_on_nodes(search, Purpose.SELECT.value, is_second, choosing)
     for group in range((count_of(choosing) + GROUP - 1) // GROUP):
         child = bits_of(row_maxima(scores[group])) & (CHOICE_RANGE - 1)
         tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
-        if search.evaluator.fault.has_happened:  # a score may then mark no child
+        if search.caller.fault.has_happened:  # a score may then mark no child
             tree.best[group] = 0
 
 

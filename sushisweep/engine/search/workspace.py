@@ -1,8 +1,8 @@
 """The state of one search in every lane."""
 
+from sushisweep.engine.calls import Caller
 from sushisweep.engine.game.state import Rules
 from sushisweep.engine.player import Player
-from sushisweep.engine.scene import Evaluator
 from sushisweep.engine.search.decision import Answer, Decision
 from sushisweep.engine.search.determinisation import Determinisation
 from sushisweep.engine.search.options.action_graph import Offer
@@ -35,4 +35,4 @@ class Search(Struct):
     learned = field(Learned)
     tag_rollout = field(TagRollout)
     evolution = field(Evolution)
-    evaluator = field(Evaluator)
+    caller = field(Caller)

@@ -44,8 +44,8 @@ def _mixed(seeds: Lanes, label: Lanes) -> Lanes:
 
 
 @inline
-def luck_of(stream: RandomStream, label: Lanes) -> Lanes:
-    """A key for the draws of a heuristic file."""
+def key_for_file(stream: RandomStream, label: Lanes) -> Lanes:
+    """The seed of a heuristic file's own random numbers."""
     return int32s(_mixed(uint32s(stream.high) << RANDOM_BITS | uint32s(stream.low), label))
 
 

@@ -2,7 +2,7 @@
 
 Its vectors run over children, and not over lanes. The engine lists the work as *quads*: groups of
 four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad,
-and broadcasts its lane's own values to the four children. `engine/scene.py` has the structs.
+and broadcasts its lane's own values to the four children. `engine/call_frame.py` has the structs.
 """
 
 from sushisweep.heuristics.machine.loops import Loop, Shared
@@ -22,15 +22,15 @@ _KEEPS_NORMAL = 1e-300
 class ChildLoop(Loop):
     def __init__(self, shared: Shared) -> None:
         super().__init__(Stage.CHILDREN, QUAD, shared)
-        self._quads = self.once.address(self.memory.locate(("scene", "quads")))
-        self._quad_count = self._load_before_loop("i64", ("scene", "quad_count"))
+        self._quads = self.once.address(self.memory.locate(("frame", "quads")))
+        self._quad_count = self._load_before_loop("i64", ("frame", "quad_count"))
         first_edge = self._quad_field("edge")
         self.lane = self._quad_field("lane")
         self._tie_breaks = self._quad_field("ties")
         self._result_row = self._quad_field("place")
         self._first_child = {}  # in each of the tree's two arrays
         for array in ("page", "extras"):
-            start = self._load_before_loop("ptr", ("scene", array))
+            start = self._load_before_loop("ptr", ("frame", array))
             self._first_child[array] = self.emit(
                 f"getelementptr float, ptr {start}, i64 {first_edge}"
             )
@@ -46,8 +46,8 @@ class ChildLoop(Loop):
         return self.emit(f"zext {location.type} {value} to i64")
 
     def _scene_field(self, name: str) -> str:
-        offset = self.memory.locate(("scene", name)).offset
-        return self.emit(f"getelementptr i8, ptr %scene, i64 {offset}")
+        offset = self.memory.locate(("frame", name)).offset
+        return self.emit(f"getelementptr i8, ptr %frame, i64 {offset}")
 
     # Inputs
 
@@ -86,15 +86,15 @@ class ChildLoop(Loop):
     def _is_choice_in(self, bit_set: str) -> Register:
         """Shifts the node's set of choices so that each child's own bit becomes the sign bit."""
         choices = self._choices()
-        bits = self.load(self.memory.locate(("scene", "node", bit_set))).name
+        bits = self.load(self.memory.locate(("frame", "node", bit_set))).name
         distances = self.with_constant("xor", INT, choices, CHOICE_RANGE - 1)  # 31 - choice
         signs = self.cast("sext", self.binary("shl", INT, bits, distances), INT, LONG)
         return Register(self.binary("icmp slt", LONG, signs, ZEROS), BOOL)
 
     def _load_amaf(self, name: str) -> Register:
         """Gathers the entry for each child's card from the table of the seat that moves."""
-        table = self.memory.locate(("scene", name, 0, ANY))
-        address = self.address(self.memory.locate(("scene", "node", "amaf_start")))
+        table = self.memory.locate(("frame", name, 0, ANY))
+        address = self.address(self.memory.locate(("frame", "node", "amaf_start")))
         seat_offset = self.emit(f"load i32, ptr {address}")
         start = self.emit(f"getelementptr float, ptr {self.address(table)}, i32 {seat_offset}")
         result = "poison"

@@ -1,13 +1,13 @@
 """Code generation: writes a routine's graph as one function of LLVM IR.
 
-    void routine(game, scene, data):
+    void routine(game, frame, data):
         what is the same in all lanes
         if a playout has begun: a loop over the lanes, for what stays the same during it
         a loop over the lanes, for small integers
         a loop over the lanes, for doubles
         a loop over the children, for `select` and `final`
 
-`game` and `scene` are the engine's structs. `data` holds the keywords, and scratch rows.
+`game` and `frame` are the engine's structs. `data` holds the keywords, and scratch rows.
 """
 
 from collections import Counter
@@ -59,7 +59,7 @@ def generate_code(
     if narrow.lines:
         loops += narrow.over_all_lanes()
     if wide.lines:
-        loops += wide.over_all_lanes(in_use=memory.locate(("scene", "watched")))
+        loops += wide.over_all_lanes(in_use=memory.locate(("frame", "active")))
     if children:
         loops += children.over_all_quads()
     return _module_text(shared.module, [*once.lines, *loops], calling_convention)
@@ -68,7 +68,7 @@ def generate_code(
 def _schedule_mover_first(plan: Schedule) -> Node:
     """The seat that the routine is called for, which the playout's scratch rows are indexed by."""
     seats = Interval(0, MAX_PLAYERS - 1, is_integer=True)
-    mover = plan.order[0].graph.input(("scene", "mover"), seats, Varies.KEYWORD)
+    mover = plan.order[0].graph.input(("frame", "mover"), seats, Varies.KEYWORD)
     plan.order = [mover, *(node for node in plan.order if node is not mover)]
     plan.stages[mover] = Stage.ONCE
     return mover
@@ -95,7 +95,7 @@ def _emit_nodes(plan: Schedule, shared: Shared) -> None:
 def _once_per_playout(playout: Loop) -> list[str]:
     """The engine sets a flag at a playout's first call for each seat."""
     once = playout.once
-    flag = once.emit(f"load i32, ptr {once.address(once.memory.locate(('scene', 'is_stale')))}")
+    flag = once.emit(f"load i32, ptr {once.address(once.memory.locate(('frame', 'is_stale')))}")
     is_stale = once.emit(f"icmp ne i32 {flag}, 0")
     return [
         f"br i1 {is_stale}, label %stale, label %fresh",
@@ -112,6 +112,6 @@ def _module_text(module: Module, body: list[str], calling_convention: str) -> st
     for table, name in module.tables.items():
         entries = ", ".join(scalar_literal(entry, DOUBLE) for entry in table)
         lines.append(f"{name} = private constant [{len(table)} x double] [{entries}]")
-    parameters = "ptr noalias %game, ptr noalias %scene, ptr noalias %data"
+    parameters = "ptr noalias %game, ptr noalias %frame, ptr noalias %data"
     lines.append(f"define {calling_convention} void @routine({parameters}) #0 {{")
     return "\n".join([*lines, *body, "ret void", "}"])

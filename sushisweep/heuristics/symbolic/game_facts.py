@@ -150,7 +150,7 @@ class GameFacts:
             case "is_searching":
                 return seat.equals(self._searching_seat())
             case "won" | "lost":
-                return self._is_over() & self._stored(("scene", name, ANY), seat, 1)
+                return self._is_over() & self._stored(("frame", name, ANY), seat, 1)
             case "base_value":
                 return self.base_value(owner)
             case "rivals":
@@ -178,7 +178,7 @@ class GameFacts:
         return self._round().equals(ROUNDS)
 
     def _searching_seat(self) -> Node:
-        return self._inputs.integer(("scene", "viewer"), 0, self._players - 1)
+        return self._inputs.integer(("frame", "viewer"), 0, self._players - 1)
 
     def _modulo_players(self, seat: Node) -> Node:
         laps = seat.quotient(self._players)
@@ -283,4 +283,4 @@ class GameFacts:
         else:
             bounds = Interval(-LARGEST_RESULT, LARGEST_RESULT)
         varies = Varies.PLAYOUT if self.lanes_share_turn else Varies.LANE
-        return self._inputs.indexed(("scene", owner.kind, ANY, card), owner.seat, bounds, varies)
+        return self._inputs.indexed(("frame", owner.kind, ANY, card), owner.seat, bounds, varies)

@@ -73,7 +73,7 @@ class Inputs:
     def draw(self) -> Node:
         """The next random number. A lane's counter advances only if its game is on this path."""
         counter = self._draws * _STREAMS + self._stream
-        seed = self.integer(("scene", "luck"), -(2**31), 2**31)
+        seed = self.integer(("frame", "random_key"), -(2**31), 2**31)
         self._draws += self._state.conjunction(self._state.path, known=self.call_path)
         return self._graph.make(Op.RANDOM, seed, counter)
 

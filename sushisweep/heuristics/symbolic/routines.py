@@ -197,7 +197,7 @@ class _RoutineBuilder:
         )
         of_child = graph.any_of(fault for fault in faults if fault.level == PER_CHILD)
         of_lane = graph.any_of(fault for fault in faults if fault.level < PER_CHILD)
-        return [(("scene", "failed"), of_lane), (("child", "failed"), of_child)]
+        return [(("frame", "failed"), of_lane), (("child", "failed"), of_child)]
 
     # Calling the file
 
@@ -257,12 +257,12 @@ class _RoutineBuilder:
     # Routines for a seat
 
     def _seat_by_lane(self) -> GameObject:
-        return GameObject("seat", self._inputs.integer(("scene", "me"), 0, self._last_seat))
+        return GameObject("seat", self._inputs.integer(("frame", "me"), 0, self._last_seat))
 
     def _seat_of_all_lanes(self) -> GameObject:
         """For a routine that the engine calls when all lanes are at the same turn and seat."""
         self._facts.lanes_share_turn = True
-        seat = self._inputs.integer(("scene", "mover"), 0, self._last_seat, Varies.KEYWORD)
+        seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.KEYWORD)
         return GameObject("seat", seat)
 
     @property
@@ -301,16 +301,16 @@ class _RoutineBuilder:
         return self._for_held_cards(me, cards, gain)
 
     def _value(self) -> Outputs:
-        return [(("scene", "value"), self._call("evaluate", _EVALUATION, me=self._seat_by_lane()))]
+        return [(("frame", "value"), self._call("evaluate", _EVALUATION, me=self._seat_by_lane()))]
 
     def _prior(self) -> Outputs:
-        card = Text(self._inputs.integer(("scene", "card"), 0, CARDS - 1))
+        card = Text(self._inputs.integer(("frame", "card"), 0, CARDS - 1))
         [(_, value)] = self._card_values(self._seat_by_lane(), [card])
-        return [(("scene", "value"), value)]
+        return [(("frame", "value"), value)]
 
     def _priors(self) -> Outputs:
         values = self._card_values(self._seat_of_all_lanes(), self._all_cards())
-        return [(("scene", "values", card), value) for card, (_, value) in enumerate(values)]
+        return [(("frame", "values", card), value) for card, (_, value) in enumerate(values)]
 
     def _favourites(self) -> Outputs:
         """Each card's value, the best card, and the value that a second card must beat.
@@ -324,12 +324,12 @@ class _RoutineBuilder:
             value += is_held.select(0, -math.inf)  # processors add faster than they select
             best_card = (best_value < value).select(card, best_card)
             best_value = graph.make(Op.MAXIMUM, best_value, value)  # in this order, it skips a NaN
-            outputs.append((("scene", "values", card), value))
+            outputs.append((("frame", "values", card), value))
         self._inputs.start_stream(graph.node(NO_CARD + 1))
         bar = graph.zero
         if "second_card_bar" in self._spec.file.program.entries:
             bar = self._call("second_card_bar", _RANKING, me=me)
-        return [*outputs, (("scene", "best"), best_card), (("scene", "value"), bar)]
+        return [*outputs, (("frame", "best"), best_card), (("frame", "value"), bar)]
 
     def _weighted_pick(self) -> Outputs:
         """Roulette-wheel selection among the copies in the hand, less one that is already picked.
@@ -338,7 +338,7 @@ class _RoutineBuilder:
         """
         me, cards = self._seat_of_all_lanes(), self._all_cards()
         self._facts.may_be_over = False
-        picked = self._inputs.integer(("scene", "card"), 0, NO_CARD)
+        picked = self._inputs.integer(("frame", "card"), 0, NO_CARD)
         weights = self._for_held_cards(
             me, cards, lambda card: self._call("rollout_weight", _WEIGHT, me=me, card=card)
         )
@@ -348,10 +348,10 @@ class _RoutineBuilder:
             copies = in_hand - picked.equals(card.node)
             total += is_held.select(weight * copies, 0)
             running_totals.append(total)
-        draw = self._inputs.integer(("scene", "bits"), 0, _PICK_RESOLUTION)
+        draw = self._inputs.integer(("frame", "bits"), 0, _PICK_RESOLUTION)
         threshold = (draw + 0.5) / _PICK_RESOLUTION * total
         card_drawn = sum((running <= threshold for running in running_totals), self._graph.zero)
-        return [(("scene", "best"), card_drawn)]
+        return [(("frame", "best"), card_drawn)]
 
     # Routines for a node of the tree
 
@@ -374,7 +374,7 @@ class _RoutineBuilder:
 
     def _widen(self) -> Outputs:
         width = self._call("widen", _SCORE, node=GameObject("node", self._graph.zero))
-        return [(("scene", "best"), ceiling(width.maximum(1).minimum(MOST_CHOICES)))]
+        return [(("frame", "best"), ceiling(width.maximum(1).minimum(MOST_CHOICES)))]
 
 
 @contextmanager

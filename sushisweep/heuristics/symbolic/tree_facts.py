@@ -53,7 +53,7 @@ class TreeFacts:
         )
 
     def _of_node(self, name: str) -> Node:
-        place = "scene", "node", name
+        place = "frame", "node", name
         if name == "progress":
             return self._inputs.floating(place, 0, 1, Varies.TURN)
         if name in _NODE_COUNT_LIMITS:

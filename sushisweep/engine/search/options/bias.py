@@ -10,9 +10,9 @@ one call after the playout gives h for all lanes together.
 import numpy as np
 
 from sushisweep.cards import CARDS, NO_CARD, POINT_SOURCES
+from sushisweep.engine.calls import Caller, call_routine
 from sushisweep.engine.game.state import Game, Rules, Table
 from sushisweep.engine.player import Player
-from sushisweep.engine.scene import Evaluator, run
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
@@ -77,14 +77,14 @@ def remember_leaves(bias: Bias, seat: int, card: Lanes) -> None:
 
 @kernel
 def store_priors(
-    bias: Bias, tree: Tree, evaluator: Evaluator, player: Player, stream: RandomStream
+    bias: Bias, tree: Tree, caller: Caller, player: Player, stream: RandomStream
 ) -> None:
-    scene = evaluator.scene
+    frame = caller.frame
     grown = bias.card != NO_CARD
-    scene.me = bias.seat
-    scene.card = bias.card
-    run(evaluator, player, Purpose.PRIOR.value, bias.game, stream, grown)
+    frame.me = bias.seat
+    frame.card = bias.card
+    call_routine(caller, player, Purpose.PRIOR.value, bias.game, stream, grown)
     for lane in each(grown):
         index, slot = locate(tree.edge[lane])
-        tree.extras[index].prior[slot] = scene.value[lane]
+        tree.extras[index].prior[slot] = frame.value[lane]
     bias.card = NO_CARD

@@ -8,8 +8,8 @@ blend is in heuristics/shipped/ucb.py.
 import numpy as np
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.engine.call_frame import CallFrame
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.scene import Scene
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.layout import Struct, lanes
@@ -25,19 +25,19 @@ from sushisweep.engine.simd.vectors import (
 
 
 class Rave(Struct):
-    """The scene has the counts and the means."""
+    """The frame has the counts and the means."""
 
     played = lanes(np.int32, MAX_PLAYERS)  # the set of kinds laid in this playout
     totals = lanes(np.float32, MAX_PLAYERS, CARDS)  # of that seat's values
 
 
 @kernel
-def reset_amaf(rave: Rave, scene: Scene, players: int) -> None:
+def reset_amaf(rave: Rave, frame: CallFrame, players: int) -> None:
     for seat in range(players):
         rave.played[seat] = 0
         for card in range(CARDS):
-            scene.amaf_visits[seat][card] = 0.0
-            scene.amaf_value[seat][card] = 0.0
+            frame.amaf_visits[seat][card] = 0.0
+            frame.amaf_value[seat][card] = 0.0
             rave.totals[seat][card] = 0.0
 
 
@@ -59,11 +59,11 @@ def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None
 
 
 @kernel
-def back_up_amaf(rave: Rave, scene: Scene, tree: Tree, players: int) -> None:
+def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
     for seat in range(players):
         for card in range(CARDS):
             was_laid = floats(rave.played[seat] >> card & 1)
-            scene.amaf_visits[seat][card] = visits = scene.amaf_visits[seat][card] + was_laid
+            frame.amaf_visits[seat][card] = visits = frame.amaf_visits[seat][card] + was_laid
             rave.totals[seat][card] = total = rave.totals[seat][card] + was_laid * tree.reward[seat]
-            scene.amaf_value[seat][card] = total / maximum(visits, 1.0)
+            frame.amaf_value[seat][card] = total / maximum(visits, 1.0)
         rave.played[seat] = 0

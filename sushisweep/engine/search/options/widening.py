@@ -9,10 +9,10 @@ import numpy as np
 
 from sushisweep.agents.variants import Choices, ExpansionOrder
 from sushisweep.cards import NO_CARD
+from sushisweep.engine.calls import call_for_seat
 from sushisweep.engine.game.rules import card_after, card_at
 from sushisweep.engine.game.state import hand_of
-from sushisweep.engine.scene import run_for_seat
-from sushisweep.engine.search.nodes import run_on_nodes
+from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.tree import (
     CHOICES,
     Tree,
@@ -39,12 +39,12 @@ def first_visits(tree: Tree, here: Mask) -> Mask:
 def expand_by_file(search: Search, is_second: int, may_widen: bool, growing: Mask) -> Mask:
     """With widening, by falling prior, or for `select` to score. Returns the lanes with a leaf."""
     tree, player, playout = search.tree, search.player, search.playout
-    plan, scene = player.plan, search.evaluator.scene
+    plan, frame = player.plan, search.caller.frame
     tree.room = CHOICES
     if may_widen and any_of(growing):
-        run_on_nodes(search, Purpose.WIDEN.value, is_second, growing)
+        call_on_nodes(search, Purpose.WIDEN.value, is_second, growing)
         for lane in each(growing):
-            tree.room[lane] = scene.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
+            tree.room[lane] = frame.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
     if plan.labels_at_once:
         for seat in each(playout.movers):
@@ -64,7 +64,7 @@ def _card_of(tree: Tree, lane: int, choice: int) -> int:
 @inline
 def _prior_of(search: Search, lane: int, choice: int) -> float:
     card = _card_of(search.tree, lane, choice)
-    return search.evaluator.scene.values[card][lane] if search.player.expansion.priors else 0.0
+    return search.caller.frame.values[card][lane] if search.player.expansion.priors else 0.0
 
 
 @inline
@@ -107,8 +107,8 @@ def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> No
             else card_after(hand, first, int8s(single))
         )
     if player.expansion.priors:
-        run_for_seat(
-            search.evaluator,
+        call_for_seat(
+            search.caller,
             search.player,
             Purpose.PRIORS.value,
             game,

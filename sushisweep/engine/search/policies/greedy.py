@@ -13,11 +13,12 @@ import numpy as np
 
 from sushisweep.agents.description import Rollout
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
+from sushisweep.engine.call_frame import CallFrame
+from sushisweep.engine.calls import Caller, call_for_seat
 from sushisweep.engine.game.counters import POLICY_DRAW, counter
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
 from sushisweep.engine.player import Player
-from sushisweep.engine.scene import Evaluator, Scene, run_for_seat
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -56,27 +57,27 @@ class Greedy(Struct):
 
 @inline
 def _best_card(
-    evaluator: Evaluator, player: Player, game: Game, stream: RandomStream, seat: int, watched: Mask
+    caller: Caller, player: Player, game: Game, stream: RandomStream, seat: int, active: Mask
 ) -> Lanes:
-    run_for_seat(evaluator, player, Purpose.FAVOURITES.value, game, stream, seat, watched)
-    return where(watched, evaluator.scene.best, NO_CARD)
+    call_for_seat(caller, player, Purpose.FAVOURITES.value, game, stream, seat, active)
+    return where(active, caller.frame.best, NO_CARD)
 
 
 @kernel
-def _find_second_best(best_cards: BestCards, scene: Scene, hand: Rows, pairing: Mask) -> Mask:
+def _find_second_best(best_cards: BestCards, frame: CallFrame, hand: Rows, pairing: Mask) -> Mask:
     """Returns the lanes in which the next best card is worth the chopsticks. Few have any."""
     for lane in each(pairing):
         best = min(best_cards.best[lane], CARDS - 1)
         top = -np.inf
         leaders = 0
-        scene.values[best][lane] += _AFTER_TAKING[min(hand[best][lane], 2)]
+        frame.values[best][lane] += _AFTER_TAKING[min(hand[best][lane], 2)]
         for card in range(CARDS):
-            top = scene.values[card][lane] if scene.values[card][lane] > top else top
+            top = frame.values[card][lane] if frame.values[card][lane] > top else top
         for card in range(CARDS):
-            leaders |= (scene.values[card][lane] == top) << card
+            leaders |= (frame.values[card][lane] == top) << card
         best_cards.second[lane] = min(lowest(leaders), NO_CARD)
-        scene.best[lane] = top > scene.value[lane]
-    return pairing & (scene.best != 0)
+        frame.best[lane] = top > frame.value[lane]
+    return pairing & (frame.best != 0)
 
 
 @inline
@@ -89,7 +90,7 @@ def _is_greedy(greedy: Greedy, stream: RandomStream, game: Game, seat: int, is_s
 def propose_greedily(
     proposal: Proposal,
     greedy: Greedy,
-    evaluator: Evaluator,
+    caller: Caller,
     player: Player,
     stream: RandomStream,
     game: Game,
@@ -100,9 +101,9 @@ def propose_greedily(
     """The best card, and a second to follow if that is worth the chopsticks."""
     best_cards = greedy.best_cards[seat]
     hand = hand_of(game, rules, seat)
-    best_cards.best = _best_card(evaluator, player, game, stream, seat, playing)
+    best_cards.best = _best_card(caller, player, game, stream, seat, playing)
     best_cards.second = NO_CARD
-    pairs = _find_second_best(best_cards, evaluator.scene, hand, playing & (proposal.may_pair != 0))
+    pairs = _find_second_best(best_cards, caller.frame, hand, playing & (proposal.may_pair != 0))
     is_greedy = _is_greedy(greedy, stream, game, seat, 0)
     proposal.picks[0].card = where(is_greedy, best_cards.best, NO_CARD)
     proposal.wants_second = where(is_greedy, int8s(pairs), proposal.wants_second)
@@ -133,30 +134,30 @@ def estimate_randomness(greedy: Greedy, decision: Decision, rollout: Rollout, pl
 @kernel
 def update_greedy_beliefs(
     beliefs: Beliefs,
-    evaluator: Evaluator,
+    caller: Caller,
     player: Player,
     game: Game,
     rules: Rules,
     stream: RandomStream,
     viewer: int,
-    watched: Mask,
+    active: Mask,
 ) -> None:
     """Compare the picks being revealed with the policy's, once every hand is public."""
     size = np.float32(hand_size(game, rules))
     if game.turn < rules.players - 1:
         return
-    evaluator.scene.viewer = viewer
-    evaluator.asked = 0
+    caller.frame.viewer = viewer
+    caller.called_for = 0
     for seat in range(rules.players):
         if seat != viewer:
             picks = game.seats[seat]
             hand = hand_of(game, rules, seat)
             copies = int8s(0)
-            expected = _best_card(evaluator, player, game, stream, seat, watched)
+            expected = _best_card(caller, player, game, stream, seat, active)
             for card in range(CARDS):
                 copies += where(expected == card, hand[card], 0)
             by_chance = floats(copies) / size
-            is_single = (picks.second == NO_CARD) & watched
+            is_single = (picks.second == NO_CARD) & active
             beliefs.greedy[seat] += where(
                 is_single, floats(picks.first == expected) - by_chance, 0.0
             )

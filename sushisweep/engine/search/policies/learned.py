@@ -188,7 +188,7 @@ def update_beliefs(
     game: Game,
     rules: Rules,
     viewer: int,
-    watched: Mask,
+    active: Mask,
 ) -> None:
     """Bayes' rule on the picks being revealed.
 
@@ -206,10 +206,10 @@ def update_beliefs(
         expected = floats(0.0)
         describe_cards(learned.features, game, rules, seat)
         for kind in range(POLICIES):
-            _score_cards(learned, player, kind, stage, watched)
+            _score_cards(learned, player, kind, stage, active)
             learned.chances[kind] = _chance_of(learned.scores, hand, int8s(game.seats[seat].first))
             expected += learned.chances[kind] * (pending[kind] + _PRIOR)
-        is_telling = watched & (game.seats[seat].second == NO_CARD) & (expected > 0.0)
+        is_telling = active & (game.seats[seat].second == NO_CARD) & (expected > 0.0)
         for kind in range(POLICIES):
             change = (pending[kind] + _PRIOR) * (learned.chances[kind] / expected - 1.0) * trust
             pending[kind] += where(is_telling, change, 0.0)

@@ -4,10 +4,10 @@ Whether chopsticks are used is decided as under the uniform policy.
 """
 
 from sushisweep.cards import NO_CARD
+from sushisweep.engine.calls import Caller, call_for_seat
 from sushisweep.engine.game.counters import POLICY_DRAW, counter
 from sushisweep.engine.game.state import Game
 from sushisweep.engine.player import Player
-from sushisweep.engine.scene import Evaluator, run_for_seat
 from sushisweep.engine.search.policies.uniform import Pick
 from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.random_stream import RandomStream, random_bits
@@ -18,7 +18,7 @@ from sushisweep.heuristics.purposes import Purpose
 @kernel
 def propose_by_weight(
     pick: Pick,
-    evaluator: Evaluator,
+    caller: Caller,
     player: Player,
     stream: RandomStream,
     game: Game,
@@ -27,10 +27,10 @@ def propose_by_weight(
     picking: Mask,
 ) -> None:
     """Where all weights are 0, the routine gives NO_CARD, and the uniform pick stands."""
-    scene = evaluator.scene
-    scene.card = int8s(game.seats[seat].first) if is_second else int8s(NO_CARD)
-    scene.bits = int32s(
+    frame = caller.frame
+    frame.card = int8s(game.seats[seat].first) if is_second else int8s(NO_CARD)
+    frame.bits = int32s(
         random_bits(stream, counter(POLICY_DRAW, game.round, game.turn, seat, is_second))
     )
-    run_for_seat(evaluator, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, picking)
-    pick.card = where(picking & (scene.failed == 0), scene.best, pick.card)
+    call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, picking)
+    pick.card = where(picking & (frame.failed == 0), frame.best, pick.card)

@@ -4,9 +4,9 @@ import numpy as np
 
 from sushisweep.agents.description import Rhea
 from sushisweep.cards import CARDS, ROUNDS
+from sushisweep.engine.calls import evaluate
 from sushisweep.engine.game.rules import end_round, may_use_chopsticks, reveal
 from sushisweep.engine.game.state import copy_game, hand_of, hand_size
-from sushisweep.engine.scene import evaluate
 from sushisweep.engine.search.decision import spend
 from sushisweep.engine.search.determinisation import deal_next_round
 from sushisweep.engine.search.policies.uniform import (
@@ -48,7 +48,7 @@ def evolve(search: Search) -> tuple[Lanes, Mask]:
     for _ in range(budget.most_iterations):
         if budget.allowance:
             running &= search.answer.spent < budget.allowance
-        if search.evaluator.fault.has_happened or not any_of(running):
+        if search.caller.fault.has_happened or not any_of(running):
             break
         for lane in each(running):
             make_room_for_elites(evolution.populations[lane], elites, size, end)
@@ -188,7 +188,7 @@ def _own_pick(
 def _value_states(search: Search, playing: Mask) -> None:
     evolution, game, decision = search.evolution, search.playout.game, search.decision
     evolution.value = evaluate(
-        search.evaluator,
+        search.caller,
         search.player,
         game,
         search.rules,

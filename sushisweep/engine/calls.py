@@ -1,0 +1,137 @@
+"""Calling a routine, which is a function of a heuristic file as machine code.
+
+A kernel writes the arguments into the `CallFrame`, calls the routine on all 64 lanes, and reads the
+results from the frame. A routine cannot raise. It flags the lane, and the first such call is kept.
+"""
+
+import numpy as np
+
+from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
+from sushisweep.engine.call_frame import LANE, TIES, CallFrame, lane_of
+from sushisweep.engine.game.scoring import outcome
+from sushisweep.engine.game.state import Game, Rules
+from sushisweep.engine.player import Player
+from sushisweep.engine.search.tree import (
+    CHOICES,
+    MAX_PAGES,
+    SLOTS,
+    Extras,
+    Page,
+    locate,
+)
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import Struct, field
+from sushisweep.engine.simd.random_stream import RandomStream, key_for_file
+from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, call, floats, int32s, lowest, where
+from sushisweep.heuristics.purposes import Purpose
+
+_PURPOSES = len(Purpose)
+
+
+class Fault(Struct):
+    """A copy of the first call that failed, from which `faults.py` finds the line and the cause."""
+
+    has_happened = field(np.int32)
+    purpose = field(np.int32)
+    lane = field(np.int32)
+    game = field(Game)
+    frame = field(CallFrame)
+    pages = field(Page, MAX_PAGES)  # of the lane's node
+    extras = field(Extras, MAX_PAGES)
+
+
+class Caller(Struct):
+    """What one search needs to call routines."""
+
+    frame = field(CallFrame)
+    fault = field(Fault)
+    called_for = field(np.int32, len(Purpose))  # the set of seats, in this playout
+
+
+@kernel
+def note_fault(caller: Caller, purpose: int, game: Game, lane: int) -> None:
+    fault, frame = caller.fault, caller.frame
+    if fault.has_happened:
+        return
+    fault.has_happened = 1
+    fault.purpose = purpose
+    fault.lane = lane
+    fault.game = game
+    fault.frame = frame
+    if purpose != Purpose.SELECT and purpose != Purpose.FINAL:
+        return
+    for index in range(frame.quad_count):
+        quad = frame.quads[index]
+        if lane_of(quad) == lane:
+            page = locate(quad % TIES)[0]
+            first_child = quad % LANE // TIES % CHOICES
+            fault.pages[first_child // SLOTS] = frame.page[page]
+            fault.extras[first_child // SLOTS] = frame.extras[page]
+
+
+@kernel
+def call_routine(
+    caller: Caller,
+    player: Player,
+    purpose: int,
+    game: Game,
+    stream: RandomStream,
+    active: Mask,
+) -> None:
+    """Call it for the seat `frame.me`.
+
+    The file's random numbers follow from the stream, the turn, the seat and the purpose.
+    """
+    frame = caller.frame
+    routine = player.routines[purpose]
+    frame.active = active
+    if routine.draws:
+        turn = int32s(game.lane_round) * HAND_PLUS_PLAYERS + int32s(game.lane_turn)
+        frame.random_key = key_for_file(
+            stream, (turn * 2 * MAX_PLAYERS + int32s(frame.me)) * _PURPOSES + purpose
+        )
+    call(routine.code, (game, frame, routine.data))
+    if any_of(active & (frame.failed != 0)):
+        note_fault(caller, purpose, game, lowest(active & (frame.failed != 0)))
+
+
+@inline
+def call_for_seat(
+    caller: Caller,
+    player: Player,
+    purpose: int,
+    game: Game,
+    stream: RandomStream,
+    seat: int,
+    active: Mask,
+) -> None:
+    """Call it for the same seat in all lanes, which must also be at the same turn.
+
+    The routine keeps what it has worked out for that seat, until the next playout.
+    """
+    frame = caller.frame
+    frame.me = seat
+    frame.mover = seat
+    frame.is_stale = (caller.called_for[purpose] & (1 << seat)) == 0
+    caller.called_for[purpose] |= 1 << seat
+    call_routine(caller, player, purpose, game, stream, active)
+
+
+@kernel
+def evaluate(
+    caller: Caller,
+    player: Player,
+    game: Game,
+    rules: Rules,
+    stream: RandomStream,
+    seats: Lanes,
+    active: Mask,
+) -> Lanes:
+    """What the game is worth to a seat in each lane."""
+    frame = caller.frame
+    frame.me = seats
+    if any_of(game.lane_round == ROUNDS):
+        for seat in range(rules.players):
+            frame.won[seat], frame.lost[seat] = outcome(game, rules, seat)
+    call_routine(caller, player, Purpose.VALUE.value, game, stream, active)
+    return where(active, floats(frame.value), 0.0)
