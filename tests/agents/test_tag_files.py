@@ -197,6 +197,14 @@ def test_what_tag_would_ignore_is_noted(caplog):
     assert all(word in caplog.text for word in ("'k'", "rolloutLength = 20.0", "'raveK'"))
 
 
+def test_a_key_is_called_idle_only_where_tag_would_not_use_it(caplog):
+    with pytest.raises(InputError, match="rolloutType"):
+        load_agent({"class": FULL_MCTS, "MAST": "Both", "rolloutType": "MAST"})
+    assert not caplog.text
+    load_agent({"class": FULL_MCTS, "MAST": "Both"})
+    assert "MAST changes nothing" in caplog.text
+
+
 def test_a_space_leaves_out_a_choice_that_is_not_modelled(cli, tmp_path):
     space = {"class": FULL_MCTS, "treePolicy": ["UCB", "EXP3", "AlphaGo"], "K": [0.1, 1]}
     (tmp_path / "space.json").write_text(json.dumps(space))

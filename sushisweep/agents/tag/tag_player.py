@@ -281,7 +281,10 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
             origin,
             ", ".join(map(shown, unknown[:20])),
         )
-    if ignored := [key for key in given if key in kind.ignored]:
+    settings = defaults | {key: value for key, value in given.items() if key in affecting_play}
+    ignored = [key for key in given if key in kind.ignored]
+    # A setting that we lack, such as MAST rollouts, may be what makes TAG use these keys.
+    if ignored and _is_modelled(kind, settings):
         log.warning(
             "%s: with these settings %s changes nothing, here or in TAG.",
             origin,
@@ -295,7 +298,16 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
                 origin,
                 difference,
             )
-    return defaults | {key: value for key, value in given.items() if key in affecting_play}
+    return settings
+
+
+def _is_modelled(kind: PlayerClass, settings: Mapping[str, Any]) -> bool:
+    try:
+        for key in kind.only.keys() & settings:
+            read_setting(kind, key, settings[key], settings)
+    except InputError:
+        return False
+    return True
 
 
 def _difference_in_tag(
