@@ -55,7 +55,7 @@ class HeuristicFile:
 
     @functools.cached_property
     def meaning(self) -> str:
-        """The tree as text. Files that have the same play alike, given equal keywords."""
+        """The tree as text. Two files with the same meaning and keywords play the same games."""
         return canonical_text(self.tree)
 
     @functools.cached_property

@@ -14,6 +14,16 @@ from engine_bridge import table_summary
 from naive_game import DECK, DECKS, dumpling_points
 
 SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")
+SUMMARY_OF_TABLE = (
+    "tempura",
+    "sashimi",
+    "dumplings",
+    "maki",
+    "nigiri",
+    "wasabi",
+    "chopsticks",
+    "puddings",
+)
 KINDS_ON_TABLE = ("egg", "salmon", "squid", "maki1", "maki2", "maki3")
 
 
@@ -50,14 +60,14 @@ def by_card(cards):
 
 class Game:
     def __init__(self, agent, game, viewer, real=None, amaf=None):
-        self.agent, self.state, self.viewer, self.real, self.amaf = (
-            agent,
-            game,
-            viewer,
-            real or game,
-            amaf or {},
-        )
-        self.round, self.players, self.over = min(game.round + 1, 3), game.players, game.over
+        self.agent = agent
+        self.state = game
+        self.viewer = viewer
+        self.real = real or game
+        self.amaf = amaf or {}
+        self.round = min(game.round + 1, 3)
+        self.players = game.players
+        self.over = game.over
         self.turn = game.size if game.over else game.turn
         self.dumpling_points = tuple(dumpling_points(count, game.rules) for count in range(16))
         self.seats = [Seat(self, seat) for seat in range(game.players)]
@@ -68,8 +78,11 @@ class Game:
 
 class Seat:
     def __init__(self, view, index):
-        game, self.view, self.index = view.state, view, index
-        self.score, self.hand_size = game.scores[index], len(game.hands[index])
+        game = view.state
+        self.view = view
+        self.index = index
+        self.score = game.scores[index]
+        self.hand_size = len(game.hands[index])
         self.hand_known = game.over or game.has_seen(view.viewer, index)
         self.won = game.over and game.winners == [index]
         self.lost = game.over and index not in game.winners
@@ -87,21 +100,9 @@ class Seat:
 
     def _table(self):
         game = self.view.state
-        summary, order = (
-            table_summary(game, self.index),
-            (
-                "tempura",
-                "sashimi",
-                "dumplings",
-                "maki",
-                "nigiri",
-                "wasabi",
-                "chopsticks",
-                "puddings",
-            ),
-        )
+        summary = table_summary(game, self.index)
         return Counts(
-            {name: summary[name] for name in order}
+            {name: summary[name] for name in SUMMARY_OF_TABLE}
             | {card: game.tables[self.index].count(card) for card in KINDS_ON_TABLE}
         )
 
@@ -143,14 +144,17 @@ class Seat:
 class Draws:
     """Stands for the module `random`, with the engine's numbers."""
 
-    luck = subject = count = 0
+    seed = stream = count = 0
 
-    def start(self, luck, subject):
-        self.luck, self.subject, self.count = luck, subject, 0
+    def start(self, seed, stream):
+        self.seed = seed
+        self.stream = stream
+        self.count = 0
 
     def random(self):
+        counter = self.count * 32 + self.stream
         self.count += 1
-        return (hashed(self.luck, (self.count - 1) * 32 + self.subject) >> 1) / 2**31
+        return (hashed(self.seed, counter) >> 1) / 2**31
 
     def uniform(self, a, b):
         return a + (b - a) * self.random()
@@ -197,8 +201,6 @@ def python_value(source, agent, game, viewer):
 
 
 def line_of(error):
-    return [
-        one.lineno
-        for one in traceback.extract_tb(error.__traceback__)
-        if one.filename == "heuristic"
-    ][-1]
+    """The heuristic file's line at which it was raised."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return [frame.lineno for frame in frames if frame.filename == "heuristic"][-1]

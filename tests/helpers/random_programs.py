@@ -1,4 +1,4 @@
-"""Random heuristic files."""
+"""Random heuristic files that are valid, from a grammar of typed expressions."""
 
 import random
 
@@ -25,87 +25,193 @@ def leader(seats):
     return max(seats, key=lambda seat: seat.score)
 """
 _FIELDS = [
-    "score", "hand_size", "hand_known", "won", "lost", "hand.maki2", "hand.tempura", "hand.squid",
-    "points.maki", "points['nigiri']", "is_searching",
-    *(f"table.{name}" for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings",
-    "egg")),
-]  # fmt: skip
-# W is a whole number, R an exact real one, X a rounded one, T a truth, S a seat, C a card, L a list
-# of whole numbers, M one of real numbers, and N a new name.
+    "score",
+    "hand_size",
+    "hand_known",
+    "won",
+    "lost",
+    "hand.maki2",
+    "hand.tempura",
+    "hand.squid",
+    "points.maki",
+    "points['nigiri']",
+    "is_searching",
+    *(
+        f"table.{name}"
+        for name in ("tempura", "sashimi", "maki", "nigiri", "wasabi", "puddings", "egg")
+    ),
+]
+# The grammar. W is an int, R an exactly rounded float, X any float, T a bool, S a seat, C a card,
+# L a list of ints, M a list of floats, and N a new name.
 _FORMS = {
     "W": [
-        "({W} + {W})", "({W} - {W})", "clamp({W} * {W})", "({W} // (abs({W}) + 1))", "(-{W} % 3)",
-        "({W} % -4)", "clamp(clamp({W}, high=6) ** 2)", "({W} if {T} else {W})", "({W} or {W})",
-        "({W} and {W})", "min({W}, {W}, 7)", "STEPS[{W} % 9]", "STEPS[-1 - game.round]",
-        "({T} + 1)", "divmod({W}, 3)[1]", "math.comb({S}.hand_size, {S}.table.maki % 4)",
-        "sum({N}.score + {W} for {N} in {S}.rivals if {N}.table.maki > {W})", "round({W} / 2)",
-        "max([{N} * 2 for {N} in range({S}.hand_size) if {N} != {W}], default=-1)", "int({W} / 4)",
-        "len([{N} for {N} in game.seats if {N}.hand_known])", "sorted([{W}, {W}, 2])[1]",
+        "({W} + {W})",
+        "({W} - {W})",
+        "clamp({W} * {W})",
+        "({W} // (abs({W}) + 1))",
+        "(-{W} % 3)",
+        "({W} % -4)",
+        "clamp(clamp({W}, high=6) ** 2)",
+        "({W} if {T} else {W})",
+        "({W} or {W})",
+        "({W} and {W})",
+        "min({W}, {W}, 7)",
+        "STEPS[{W} % 9]",
+        "STEPS[-1 - game.round]",
+        "({T} + 1)",
+        "divmod({W}, 3)[1]",
+        "math.comb({S}.hand_size, {S}.table.maki % 4)",
+        "sum({N}.score + {W} for {N} in {S}.rivals if {N}.table.maki > {W})",
+        "round({W} / 2)",
+        "max([{N} * 2 for {N} in range({S}.hand_size) if {N} != {W}], default=-1)",
+        "int({W} / 4)",
+        "len([{N} for {N} in game.seats if {N}.hand_known])",
+        "sorted([{W}, {W}, 2])[1]",
         "sum(worth * getattr({S}.hand, {N}) for {N}, worth in WORTH.items())",
-        "sum(getattr({S}.table, {N}) // size for {N}, size in PAIRS)", "len({L})", "sum({L})",
-        "sum(at * {N}.table.puddings for at, {N} in enumerate(game.seats, 1))", "{L}.count({W})",
-        "{{0: 5, 2: 7}}.get({W}, 1)", "(12 // {S}.hand_size if game.turn < 3 else 0)",
-        "sum(x * y for x, y in zip(STEPS, {L}))", "math.floor({W} / 8)", "{S}.hand[{C}]",
-        "WORTH.get({C}, {W})", "game.unseen[{C}]", "len(set({L}))", "note(xs, {W})",
+        "sum(getattr({S}.table, {N}) // size for {N}, size in PAIRS)",
+        "len({L})",
+        "sum({L})",
+        "sum(at * {N}.table.puddings for at, {N} in enumerate(game.seats, 1))",
+        "{L}.count({W})",
+        "{{0: 5, 2: 7}}.get({W}, 1)",
+        "(12 // {S}.hand_size if game.turn < 3 else 0)",
+        "sum(x * y for x, y in zip(STEPS, {L}))",
+        "math.floor({W} / 8)",
+        "{S}.hand[{C}]",
+        "WORTH.get({C}, {W})",
+        "game.unseen[{C}]",
+        "len(set({L}))",
+        "note(xs, {W})",
         "sorted(game.seats, key=lambda {N}: ({N}.table.puddings, -{N}.score)).index({S})",
-        "(list({L}) + [{W}])[0]", "MIXED['cards'].get({C}, 0)", "seen.get({C}, 0)",
+        "(list({L}) + [{W}])[0]",
+        "MIXED['cards'].get({C}, 0)",
+        "seen.get({C}, 0)",
         "sum(seen.values())",
-        "clamp(math.ceil({R}))", "game.dumpling_points[{S}.table.dumplings]", "SQUARES[{W} % 5]",
-        "sum({{{N}.score: {N}.table.maki for {N} in game.seats}}.values())", "nearby({W})",
-        "(({W} * 100_000 * 100_000 + {W}) % 7)", "sum({S}.points.values())",
-        "{S}.table[{C}]", "{S}.table.get({C}, 9)",
+        "clamp(math.ceil({R}))",
+        "game.dumpling_points[{S}.table.dumplings]",
+        "SQUARES[{W} % 5]",
+        "sum({{{N}.score: {N}.table.maki for {N} in game.seats}}.values())",
+        "nearby({W})",
+        "(({W} * 100_000 * 100_000 + {W}) % 7)",
+        "sum({S}.points.values())",
+        "{S}.table[{C}]",
+        "{S}.table.get({C}, 9)",
     ],
     "R": [
-        "({W} * weight)", "({R} + {R})", "({R} / (1.5 + abs({R})))", "math.sqrt(abs({W}) + 0.5)",
-        "max({R}, {R})", "({R} if {T} else {W})", "float({W})", "round({R}, 1)", "({R} % 0.3)",
-        "({R} // -0.7)", "({W} / 10)", "sum({M})", "max({M}, default=0.5)", "MIXED['scale']",
-        "steps[game.round - 1]", "round({W} * 0.05, count - 2)", "(0.5 ** ({W} % 5))",
-        "sum(sorted({M}, reverse={T})[:2])", "min({R}, {W})",
+        "({W} * weight)",
+        "({R} + {R})",
+        "({R} / (1.5 + abs({R})))",
+        "math.sqrt(abs({W}) + 0.5)",
+        "max({R}, {R})",
+        "({R} if {T} else {W})",
+        "float({W})",
+        "round({R}, 1)",
+        "({R} % 0.3)",
+        "({R} // -0.7)",
+        "({W} / 10)",
+        "sum({M})",
+        "max({M}, default=0.5)",
+        "MIXED['scale']",
+        "steps[game.round - 1]",
+        "round({W} * 0.05, count - 2)",
+        "(0.5 ** ({W} % 5))",
+        "sum(sorted({M}, reverse={T})[:2])",
+        "min({R}, {W})",
     ],
     "X": [
-        "{R}", "math.exp(-abs({X}))", "math.log(2 + abs({X}))", "math.tanh({X})", "{S}.base_value",
-        "((1 + abs({W})) ** 0.7)", "(abs({X}) + abs({X}))", "((0.5 + abs({X})) ** weight)",
+        "{R}",
+        "math.exp(-abs({X}))",
+        "math.log(2 + abs({X}))",
+        "math.tanh({X})",
+        "{S}.base_value",
+        "((1 + abs({W})) ** 0.7)",
+        "(abs({X}) + abs({X}))",
+        "((0.5 + abs({X})) ** weight)",
     ],
     "T": [
-        "({W} < {W})", "({W} == {W})", "(0 <= {W} <= {W})", "(not {T})", "({T} and {T})",
-        "({T} or {T})", "({S} == me)", "({W} in (1, 2, 5))", "bool({W})", "({S} not in me.rivals)",
-        "any({N}.table.wasabi for {N} in {S}.rivals)", "all([{T}, {T}])", "({W} != {W})",
-        "({R} >= {R})", "({C} == {C})", "({C} < {C})", "({C} in WORTH)", "(not {L})",
-        "({W} in {L})", "({C} in {S}.hand)", "({C} not in {S}.table.keys())",
-        "(style == 'bold')", "({R} == {W})", "({C} in seen)", "bool({C} if {T} else '')",
+        "({W} < {W})",
+        "({W} == {W})",
+        "(0 <= {W} <= {W})",
+        "(not {T})",
+        "({T} and {T})",
+        "({T} or {T})",
+        "({S} == me)",
+        "({W} in (1, 2, 5))",
+        "bool({W})",
+        "({S} not in me.rivals)",
+        "any({N}.table.wasabi for {N} in {S}.rivals)",
+        "all([{T}, {T}])",
+        "({W} != {W})",
+        "({R} >= {R})",
+        "({C} == {C})",
+        "({C} < {C})",
+        "({C} in WORTH)",
+        "(not {L})",
+        "({W} in {L})",
+        "({C} in {S}.hand)",
+        "({C} not in {S}.table.keys())",
+        "(style == 'bold')",
+        "({R} == {W})",
+        "({C} in seen)",
+        "bool({C} if {T} else '')",
     ],
     "S": [
-        "{S}.passes_to", "{S}.receives_from", "leader({S}.rivals)", "game.seats[{W} % 2]",
+        "{S}.passes_to",
+        "{S}.receives_from",
+        "leader({S}.rivals)",
+        "game.seats[{W} % 2]",
         "{S}.after({C})",
     ],
     "C": [
-        "({C} if {T} else {C})", "max(WORTH, key=lambda {N}: {S}.hand[{N}])", "MIXED['order'][{T}]",
+        "({C} if {T} else {C})",
+        "max(WORTH, key=lambda {N}: {S}.hand[{N}])",
+        "MIXED['order'][{T}]",
         "min(WORTH, key=WORTH.get)",
     ],
     "L": [
-        "[{N}.score for {N} in game.seats if {T}]", "sorted({L})", "[{W}, {W}]", "{L}[1:]",
-        "({L} if {T} else {L})", "list(reversed({L}))", "({L} + {L})", "list(range({W} % 3))",
+        "[{N}.score for {N} in game.seats if {T}]",
+        "sorted({L})",
+        "[{W}, {W}]",
+        "{L}[1:]",
+        "({L} if {T} else {L})",
+        "list(reversed({L}))",
+        "({L} + {L})",
+        "list(range({W} % 3))",
     ],
     "M": ["[{N} * weight for {N} in {L}]", "ROWS[game.round - 1]", "[{R}, {W}]"],
-}  # fmt: skip
+}
 # Each raises in some games.
 _RISKS = [
-    "a = 7 // {W}", "c = {R} / {W}", "a = {L}[{W} % 4]", "a = WORTH[{C}]", "c = math.sqrt({W})",
-    "a = max({L})", "a = {L}.index({W})", "assert {T}", "a = STEPS[{W} % 2 if {T} else 1.0]",
-    "a, b = {L}", "a = math.log({W}) > 0", "a = math.exp({W} * 40) > 0",
-]  # fmt: skip
+    "a = 7 // {W}",
+    "c = {R} / {W}",
+    "a = {L}[{W} % 4]",
+    "a = WORTH[{C}]",
+    "c = math.sqrt({W})",
+    "a = max({L})",
+    "a = {L}.index({W})",
+    "assert {T}",
+    "a = STEPS[{W} % 2 if {T} else 1.0]",
+    "a, b = {L}",
+    "a = math.log({W}) > 0",
+    "a = math.exp({W} * 40) > 0",
+]
 
 
 class _Writer:
     def __init__(self, seed, is_risky):
-        self.dice, self.names, self.is_risky = random.Random(seed), 0, is_risky
+        self.dice = random.Random(seed)
+        self.names = 0
+        self.is_risky = is_risky
         self.leaves = {
             "W": ["2", "0", "a", "b", "count", "game.round", "game.turn", "game.players"],
-            "R": ["0.3", "weight", "c"], "T": ["game.over", "flag"], "S": ["me"],
+            "R": ["0.3", "weight", "c"],
+            "T": ["game.over", "flag"],
+            "S": ["me"],
             "X": ["c"],
-            "C": ["'squid'", "'tempura'", "'dumpling'", "'wasabi'", "best"], "L": ["list(xs)"],
+            "C": ["'squid'", "'tempura'", "'dumpling'", "'wasabi'", "best"],
+            "L": ["list(xs)"],
             "M": ["[0.5]"],
-        }  # fmt: skip
+        }
 
     def expression(self, kind, depth=3):
         if depth <= 0 or self.dice.random() < (0.6 if kind == "S" else 0.2):
@@ -135,8 +241,13 @@ class _Writer:
         say, roll = self.expression, self.dice.random()
         if depth and roll < 0.25:
             lines = [f"if {say('T')}:", *self.block(depth - 1, in_loop)]
-            lines += [f"elif {say('W', 1)}:", *self.block(depth - 1, in_loop)] * (roll < 0.1)
-            return lines + ["else:", *self.block(depth - 1, in_loop)] * (roll < 0.17)
+            elif_lines = [f"elif {say('W', 1)}:", *self.block(depth - 1, in_loop)]
+            else_lines = ["else:", *self.block(depth - 1, in_loop)]
+            if roll < 0.1:
+                lines += elif_lines
+            if roll < 0.17:
+                lines += else_lines
+            return lines
         if depth and roll < 0.45:
             seat, is_range = f"seat{depth}", roll < 0.33
             kind, items = ("W", "range(game.round)") if is_range else ("S", f"{say('S')}.rivals")
@@ -145,15 +256,25 @@ class _Writer:
             self.leaves[kind].pop()
             return lines
         if roll > 0.88:
-            ways = [f"return {say('W')}", *["break", "continue"] * in_loop]
+            ways = [f"return {say('W')}"]
+            if in_loop:
+                ways += ["break", "continue"]
             return [f"if {say('T', 2)}:", f"    {self.dice.choice(ways)}"]
         forms = [
-            "a = clamp({W})", "b += clamp({W})  # why", "c -= {R}", "a, b = b, clamp({W})",
+            "a = clamp({W})",
+            "b += clamp({W})  # why",
+            "c -= {R}",
+            "a, b = b, clamp({W})",
             "best = {C}",
-            "xs.append(clamp({W}))", "same += [a]", "seen[{C}] = clamp({W})", "xs[-1] += 1",
+            "xs.append(clamp({W}))",
+            "same += [a]",
+            "seen[{C}] = clamp({W})",
+            "xs[-1] += 1",
             "xs.sort()",
-        ]  # fmt: skip
-        return [self.filled(self.dice.choice(forms + _RISKS * self.is_risky))]
+        ]
+        if self.is_risky:
+            forms += _RISKS
+        return [self.filled(self.dice.choice(forms))]
 
 
 def random_program(seed, is_exact, is_risky=False):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -178,3 +180,13 @@ def test_a_helper_may_have_the_name_of_a_searchs_function():
     source = "def final(game, me):\n    return me.won\n" + returning("final(game, me)")
     own, plain = (sushisweep.match(agent_of(s), **QUICK) for s in (source, returning("me.won")))
     assert own.points == plain.points
+
+
+def test_opening_a_file_imports_no_later_step_of_the_compiler():
+    script = (
+        "import sys; from sushisweep.heuristics.file import shipped_file;"
+        "file = shipped_file('paper'); file.meaning, file.notes; print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "heuristics.language.keywords" in modules
+    assert not any(step in modules for step in ("lowering", "symbolic", "heuristics.machine"))

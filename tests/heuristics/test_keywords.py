@@ -24,7 +24,8 @@ SOURCE = inspect.cleandoc("""
 def test_tuples_texts_and_built_in_names():
     agent = Agent({"heuristic_source": SOURCE})
     changed = agent.replace({"k": 3, "search.k": 0.5, "steps_1": 400, "style": "timid"})
-    assert [sushisweep.evaluate(one, POSITION) for one in (agent, changed)] == [212, 1413]
+    assert sushisweep.evaluate(agent, POSITION) == 212
+    assert sushisweep.evaluate(changed, POSITION) == 1413
     assert (agent["search.k"], changed["search.k"]) == (PARAMETERS["k"].default, 0.5)
     with pytest.raises(InputError, match="timid"):
         agent.replace({"style": "reckless"})
@@ -49,7 +50,7 @@ def test_a_copy_of_paper_has_its_values(cli):
 @pytest.mark.parametrize("name", shipped_names())
 def test_a_shipped_files_defaults_are_the_parameters(name):
     keywords = shipped_file(name).keywords
-    assert {key: one.default for key, one in keywords.items()} == {
+    assert {key: keyword.default for key, keyword in keywords.items()} == {
         key: PARAMETERS[key].default for key in keywords
     }
 

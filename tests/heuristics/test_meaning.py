@@ -64,10 +64,17 @@ def test_a_mutated_program_gives_pythons_value_or_is_refused(seed):
 @pytest.mark.parametrize(
     ("file", "value"),
     {
-        "softmax": 0.99, "threshold": 1, "round-digits": 0.1, "empty-text": 3, "list-alias": 115,
-        "dict-by-score": 2, "everyday": -3.5, "whole-keyword": 0.3, "mixed-table": 0,
+        "softmax": 0.99,
+        "threshold": 1,
+        "round-digits": 0.1,
+        "empty-text": 3,
+        "list-alias": 115,
+        "dict-by-score": 2,
+        "everyday": -3.5,
+        "whole-keyword": 0.3,
+        "mixed-table": 0,
     }.items(),
-)  # fmt: skip
+)
 def test_an_ordinary_file(file, value):
     position = json.loads(
         (CASES / ("leading.jsonl" if file == "softmax" else "tied.jsonl")).read_text()
@@ -86,12 +93,19 @@ NUMBERS = st.one_of(
 @pytest.mark.parametrize(
     ("expression", "tolerance"),
     {
-        "x % y": 0, "x // y": 0, "round(x)": 0, "round(x, 2)": 0, "round(x * 100, -1)": 0,
+        "x % y": 0,
+        "x // y": 0,
+        "round(x)": 0,
+        "round(x, 2)": 0,
+        "round(x * 100, -1)": 0,
         "int(x)": 0,
-        "math.ceil(x)": 0, "math.exp(x) % 1e11 if x < 25 else math.log(math.exp(x))": 1e-12,
-        "math.log(x)": 1e-12, "math.tanh(x)": 1e-12, "min(x ** y, 1e11)": 1e-12,
+        "math.ceil(x)": 0,
+        "math.exp(x) % 1e11 if x < 25 else math.log(math.exp(x))": 1e-12,
+        "math.log(x)": 1e-12,
+        "math.tanh(x)": 1e-12,
+        "min(x ** y, 1e11)": 1e-12,
     }.items(),
-)  # fmt: skip
+)
 @examples(40)
 @given(NUMBERS, NUMBERS)
 def test_arithmetic_on_any_numbers(expression, tolerance, x, y):

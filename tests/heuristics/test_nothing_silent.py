@@ -163,6 +163,7 @@ def test_an_ambiguous_use_of_a_hand_is_refused_with_what_to_write(body, fix):
         "return me.hand.get('maki', 0)": "no card `maki`; use one of",
         "return 'nigiri' in me.hand": "no card `nigiri`",
         "return sum(me.hand.get(c, 0) for c in ('egg', 'tuna'))": "no card `tuna`",
+        "return sum(me.hand.get(c, 0) for c, _ in [('egg', 1), ('tuna', 2)])": "no card `tuna`",
         "return sum(c in {'egg', 'tuna'} for c in me.taken.keys())": "no card `tuna`",
         "return sum({'maki': 2}.get(c, 0) for c in me.hand.keys())": "no card `maki`",
         "return max(me.hand.keys(), key=me.hand.get) != 'tuna'": "no card `tuna`",
@@ -182,6 +183,7 @@ def test_a_text_that_can_never_match_a_card_is_refused(body, message):
     [
         "best, top = 'none', -1|for c, n in me.hand.items():| if n > top:|  best, top = c, n"
         "|return (best == 'none') + me.hand[best]",
+        "pick = 'egg' if game.turn else 'pass'|return pick != 'pass' and me.after(pick).score",
         "last, runs = 'start', 0|for c, n in me.hand.items():| if n and c != last:"
         "|  runs += me.hand.get(last, 5)|  last = c|return runs",
         "W = {'maki': 2, 'egg': 1}"

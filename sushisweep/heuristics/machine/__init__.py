@@ -18,5 +18,5 @@ A routine calls no other function, and reads only fixed places or clamped indice
 file can make it read or write outside the engine's memory.
 
 The engine's own kernels are compiled by Numba, through `engine/simd/`. Routines do not go that way,
-because Numba takes seconds for each function, and a user's file must compile in a moment.
+because a user's file must compile in a moment, and Numba takes half a minute for the engine.
 """

@@ -105,7 +105,7 @@ def evaluate(
         points += played_weight * played_cards(me) + hand_weight * hand_cards(me)
         # Equation 2.
         weight = opponent_played_base + (game.round - 1) * opponent_played_step
-        points -= opponent_played_weight * weight * sum(played_cards(one) for one in me.rivals)
+        points -= opponent_played_weight * weight * sum(played_cards(seat) for seat in me.rivals)
         # Equation 3.
         known = [rival for rival in me.rivals if rival.hand_known]
         weight = opponent_hand_base + min(len(known) * opponent_hand_step, opponent_hand_cap)

@@ -115,7 +115,7 @@ class GameFacts:
 
     def holds(self, seat: GameObject, card: Node) -> Node:
         hand = seat._replace(kind="hand")
-        card = card.assume_range(0, CARDS - 1)
+        card = card.minimum(CARDS - 1)  # a text that is no card has had its fault
         return switch(card, lambda value: self._count(hand, CARD_NAMES[value])) > 0
 
     # The game and a seat

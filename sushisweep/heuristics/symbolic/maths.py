@@ -237,7 +237,8 @@ def comb(check: Check, n: Node, k: Node) -> Node:
     n = n.floor().assume_range(0, limits.COMB)
     k = k.floor().assume_range(0, math.inf)
     column = k.minimum(n - k).maximum(0).minimum(_COMB_COLUMNS)
-    rows, columns = int(n.high) + 1, int(column.high) + 1
+    rows = int(min(max(n.high, 0), limits.COMB)) + 1
+    columns = int(column.high) + 1
     return (k > n).select(0, (n * columns + column).look_up(_pascals_triangle(rows, columns)))
 
 

@@ -35,7 +35,7 @@ class _Literal:
 
     text: str
     source: object  # tells equal texts apart
-    is_listed: bool = field(compare=False, default=False)  # among texts, or as a dictionary's key
+    is_listed: bool = field(compare=False, default=False)  # in a list, or a dictionary's key
     is_keyword: bool = False  # then the text is only its default
 
 
@@ -103,8 +103,10 @@ def _seeds(expressions: list[Expr], keyword_defaults: Mapping[str, object]) -> d
     for expr in expressions:  # a container comes before its items
         if expr.op == "dict":
             listed.update(expr.args[::2])
-        elif expr.op == "list" and all(item.type.kind == "str" for item in expr.args):
-            listed.update(expr.args)
+        elif expr.op == "list":
+            # A lone pair such as `("pass", -1)` is a record, and may hold a sentinel.
+            if expr in listed or len({item.type.kind for item in expr.args}) == 1:
+                listed.update(expr.args)
         elif expr.op == "keys" and expr.args[0].type.kind in BY_NAME:
             origins[expr.type.item.root].add(_KEYS[expr.args[0].type.kind])
         elif expr.type.kind != "str":

@@ -13,6 +13,7 @@ from sushisweep.heuristics.language.inference.basic_rules import (
     with_kind,
 )
 from sushisweep.heuristics.language.ir import Expr, Op
+from sushisweep.heuristics.language.mistakes import unsupported
 from sushisweep.heuristics.language.types import (
     BY_NAME,
     CARD_COUNTS,
@@ -234,6 +235,8 @@ def _has(context: Context, expr: Expr) -> Expr:
         return with_kind("bool", expr.rewritten(">", count, zero))
     if kind == "card_view" and item.type.kind == "str":
         raise InputError("these keys include the cards with 0 copies; write `card in me.hand`")
+    if kind == "str":
+        raise unsupported("`in` on a text", 'write `card in ("maki1", "maki2", "maki3")`')
     if kind == "cardvalues":
         raise InputError("every card has an AMAF value; write `card in me.amaf_visits`")
     if kind == "dict":
