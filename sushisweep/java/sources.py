@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from sushisweep import cards
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import agent_text
 from sushisweep.agents.description import Heuristic
@@ -56,6 +57,7 @@ TEMPLATES.filters |= {
 }
 TEMPLATES.globals |= {
     "cards": CARD_NAMES,
+    "game_rules": cards,
     "sources": POINT_SOURCES,
     "table_fields": [*FIELDS["table"]],
 }

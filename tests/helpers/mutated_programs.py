@@ -129,6 +129,8 @@ def mutated_program(seed):
 
 def _replace_an_expression(root, dice):
     def is_value(node):
+        if isinstance(node, ast.Slice | ast.Starred):
+            return False
         return isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
 
     inside_f_strings = {
