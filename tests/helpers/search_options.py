@@ -22,7 +22,11 @@ def second_card_bar(game, me):
 """
 FINAL_BY_PRIOR = """
 def final(child, node):
-    return child.prior + child.value - node.value + child.visits / 100
+    return 5 + child.prior + child.value - node.value + child.visits / 100
+"""
+TWO_CHILDREN = """
+def widen(node):
+    return 2
 """
 OPTIMISTIC = """
 def select(child, node):
@@ -48,7 +52,7 @@ OPTIONS = {
     "select": (BASIC | {"heuristic_source": OPTIMISTIC}, {"expansion": "select"}),
     "guessing hands": (BASIC, {"information_set": True}),
     "selfish": (BASIC | {"max_depth": 5}, {"opponent_model": "selfish"}),
-    "voters": (BASIC, {"voters": 3}),
+    "voters": (BASIC | {"iterations": 45}, {"voters": 7}),
     "calls": (BASIC, {"budget_calls": 400}),
     "final": (BASIC | {"voters": 4, "iterations": 14}, {"heuristic_source": FINAL_BY_PRIOR}),
     "greedy": (GREEDY | {"rollout_policy": "random"}, {"rollout_policy": "heuristic"}),
@@ -72,8 +76,13 @@ OPTIONS = {
     "tag, self only": (SHORT, {"opponent_tree": "self_only"}),
     "tag, a tree each": (TAG, {"opponent_tree": "multi_tree"}),
     "tag, a shallow tree each": (TAG | {"opponent_tree": "multi_tree"}, {"max_depth": 1}),
+    # Its trees grow deep, so that chopsticks are legal in only some visits to a node.
+    "tag, narrow trees": (
+        TAG | {"opponent_tree": "multi_tree", "rollout_length": 6, "iterations": 80},
+        {"heuristic_source": TWO_CHILDREN},
+    ),
     "tag, per player": (SHORT, {"rollout_per_player": True}),
-    "tag, turns": (TAG | {"rollout_length": 4}, {"rollout_unit": "turn"}),
+    "tag, turns": (TAG | {"rollout_length": 15}, {"rollout_unit": "turn"}),
     "tag, rounds": (TAG | {"rollout_length": 1}, {"rollout_unit": "round"}),
     "tag, end of turn": (TAG | {"rollout_length": 0}, {"rollout_termination": "end_turn"}),
     "tag, end of round": (SHORT, {"rollout_termination": "end_round"}),

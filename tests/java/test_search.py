@@ -29,9 +29,10 @@ NOT_IN_JAVA = {"action_graph": "off", "root_policy": "ucb"}
 
 
 def with_own_search(agent):
-    """An agent that TAG has is exported without our search, unless it has voters."""
-    is_stock = java_player(agent.description) == JavaPlayer.STOCK_SEARCH
-    return agent.replace({"voters": 2, "iterations": 50}) if is_stock else agent
+    """An agent that TAG has would be exported without our search. This `widen` changes nothing."""
+    if java_player(agent.description) == JavaPlayer.STOCK_SEARCH:
+        return agent.replace({"heuristic_source": "def widen(node):\n    return 24\n"})
+    return agent
 
 
 def agents():
