@@ -1,21 +1,36 @@
-"""A piece of Java with its type, and the conversions between types."""
+"""A Java expression with its type and precedence, and the conversions between types."""
 
+import json
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
 from sushisweep.heuristics.language.types import SEQUENCES, Type
 
-_TYPES = {
-    "bool": "boolean", "int": "int", "float": "double", "str": "String", "none": "void",
-    "cardvalues": "CardValues", "unknown": "int",
-}  # fmt: skip
-_BOXES = {"boolean": "Boolean", "int": "Integer", "double": "Double"}
+_JAVA_TYPES = {
+    "bool": "boolean",
+    "int": "int",
+    "float": "double",
+    "str": "String",
+    "none": "void",
+    "cardvalues": "CardValues",
+    "unknown": "int",
+}
+_BOXED_TYPES = {"boolean": "Boolean", "int": "Integer", "double": "Double"}
+_NAMED_NUMBERS = {
+    math.inf: "Double.POSITIVE_INFINITY",
+    -math.inf: "Double.NEGATIVE_INFINITY",
+    math.pi: "Math.PI",
+    math.e: "Math.E",
+}
+# A class file holds a string of 65,535 bytes at most, and a character may take six of them.
+_LONGEST_STRING = 10_000
 
 
-class Binds(IntEnum):
-    """How tightly an operator does."""
+class Precedence(IntEnum):
+    """An operator with a higher one binds more tightly."""
 
-    CHOICE = 0
+    CONDITIONAL = 0
     OR = 1
     AND = 2
     EQUALITY = 3
@@ -23,62 +38,89 @@ class Binds(IntEnum):
     SUM = 5
     PRODUCT = 6
     PREFIX = 7
-    ATOM = 8
+    PRIMARY = 8
 
 
-def java_type(kind: Type) -> str:
-    if kind.kind == "dict":
-        return f"Map<{boxed(java_type(kind.key))}, {boxed(item_type(kind))}>"
-    if kind.kind in SEQUENCES:
-        return f"List<{boxed(item_type(kind))}>"
-    return _TYPES.get(kind.kind, kind.kind.capitalize())
+def java_type(source_type: Type) -> str:
+    if source_type.kind == "dict":
+        return f"Map<{boxed(java_type(source_type.key))}, {boxed(item_type(source_type))}>"
+    if source_type.kind in SEQUENCES:
+        return f"List<{boxed(item_type(source_type))}>"
+    return _JAVA_TYPES.get(source_type.kind, source_type.kind.capitalize())
 
 
-def item_type(kind: Type) -> str:
-    types = {*map(java_type, (kind.slots or {}).values())} or {java_type(kind.item)}
-    return types.pop() if len(types) == 1 else "Object"
+def item_type(container: Type) -> str:
+    """`Object` where its places have different types, as in `("tempura", 2)`."""
+    if not container.slots:
+        return java_type(container.item)
+    first, *others = {java_type(slot) for slot in container.slots.values()}
+    return "Object" if others else first
 
 
 def boxed(name: str) -> str:
-    return _BOXES.get(name, name)
+    return _BOXED_TYPES.get(name, name)
 
 
 class Code(NamedTuple):
     text: str
     type: str
-    binds: Binds = Binds.ATOM
-    is_boxed: bool = False  # `==` would compare two of these by identity
+    precedence: Precedence = Precedence.PRIMARY
+    is_boxed: bool = False  # it comes out of a container, so it is an Integer and not an int
 
-    def within(self, binds: int) -> str:
-        return self.text if self.binds >= binds else f"({self.text})"
+    def as_operand(self, precedence: int) -> str:
+        """Its text, in brackets if it binds less tightly than this."""
+        return self.text if self.precedence >= precedence else f"({self.text})"
 
-    def dot(self, member: str, type: str, is_boxed: bool = False) -> "Code":
-        return Code(f"{self.within(Binds.ATOM)}.{member}", type, is_boxed=is_boxed)
+    def member(self, member: str, type: str) -> "Code":
+        return Code(f"{self.as_operand(Precedence.PRIMARY)}.{member}", type)
+
+    def method(self, name: str, type: str, *arguments: "Code") -> "Code":
+        return self.member(call(name, type, *arguments).text, type)
 
     def cast(self, type: str) -> "Code":
-        return Code(f"({type}) {self.within(Binds.PREFIX)}", type, Binds.PREFIX)
+        return Code(f"({type}) {self.as_operand(Precedence.PREFIX)}", type, Precedence.PREFIX)
 
-    def to(self, type: str) -> "Code":
-        """Where Java widens an int by itself."""
+    def assignable_to(self, type: str) -> "Code":
+        """For a place where Java widens an int by itself, such as an argument or an operand."""
         if self.type == "boolean" and type in ("int", "double"):
             if self.text in ("true", "false"):
-                return Code(str(int(self.text == "true")), "int")
-            return Code(f"{self.within(Binds.OR)} ? 1 : 0", "int", Binds.CHOICE)
+                return literal(int(self.text == "true"))
+            return Code(f"{self.as_operand(Precedence.OR)} ? 1 : 0", "int", Precedence.CONDITIONAL)
         if self.type == "double" and type == "int":
-            return self.dot("intValue()", "int") if self.is_boxed else self.cast("int")
+            return self.method("intValue", "int") if self.is_boxed else self.cast("int")
         return self
 
-    def exactly(self, type: str) -> "Code":
-        own = self.to(type)
-        if own.type != "int" or type != "double":
-            return own
-        is_literal = own.text.lstrip("-").isdigit()
-        return own._replace(text=f"{own.text}.0", type=type) if is_literal else own.cast(type)
+    def converted_to(self, type: str) -> "Code":
+        """For a place where Java does not widen, such as an item of a list."""
+        code = self.assignable_to(type)
+        if code.type != "int" or type != "double":
+            return code
+        if code.text.removeprefix("-").isdigit():
+            return Code(f"{code.text}.0", type, code.precedence)
+        return code.cast(type)
 
 
-def binary(left: Code, symbol: str, right: Code, type: str, binds: Binds) -> Code:
-    return Code(f"{left.within(binds)} {symbol} {right.within(binds + 1)}", type, binds)
+def literal(value: bool | int | float | str) -> Code:
+    if isinstance(value, str):
+        starts = range(0, len(value) or 1, _LONGEST_STRING)
+        first, *others = (json.dumps(value[start : start + _LONGEST_STRING]) for start in starts)
+        # The compiler would join the pieces again if they were added with `+`.
+        return Code(first + "".join(f".concat({piece})" for piece in others), "String")
+    text = _NAMED_NUMBERS.get(value) or json.dumps(value)
+    type_name = {bool: "boolean", int: "int", float: "double"}[type(value)]
+    return Code(text, type_name, Precedence.PREFIX if text.startswith("-") else Precedence.PRIMARY)
+
+
+def binary(left: Code, symbol: str, right: Code, type: str, precedence: Precedence) -> Code:
+    text = f"{left.as_operand(precedence)} {symbol} {right.as_operand(precedence + 1)}"
+    return Code(text, type, precedence)
+
+
+def negation(test: Code) -> Code:
+    if test.precedence == Precedence.PREFIX and test.text.startswith("!"):
+        return Code(test.text[1:], "boolean", Precedence.PREFIX)
+    return Code(f"!{test.as_operand(Precedence.PREFIX)}", "boolean", Precedence.PREFIX)
 
 
 def call(name: str, type: str, *arguments: Code) -> Code:
-    return Code(f"{name}({', '.join(one.text for one in arguments)})", type)
+    return Code(f"{name}({', '.join(argument.text for argument in arguments)})", type)

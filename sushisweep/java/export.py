@@ -41,6 +41,7 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
         agent=agent.name,
         kind=kind.value,
         beyond=lacking_in_java(description),
+        search_facts=sources.search_facts,
         top=package.split(".")[0],
         stem=stem,
         player=stock_class(description) or table["class"],

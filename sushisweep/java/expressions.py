@@ -1,243 +1,346 @@
-"""The typed form's expressions, in Java."""
+"""The IR's expressions, in Java."""
 
-import json
-import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 
-from sushisweep.heuristics.language.ir import Expr
+from sushisweep.heuristics.language.ir import Expr, Function
 from sushisweep.heuristics.language.types import BY_NAME, Type
-from sushisweep.java.code import Binds, Code, binary, boxed, call, item_type, java_type
+from sushisweep.java.code import (
+    Code,
+    Precedence,
+    binary,
+    boxed,
+    call,
+    item_type,
+    java_type,
+    literal,
+    negation,
+)
+from sushisweep.java.scopes import Variable, variable_of
+from sushisweep.java.splitting import Chunk, Join
 
-_OPERATORS = {
-    "+": Binds.SUM, "-": Binds.SUM, "*": Binds.PRODUCT, "/": Binds.PRODUCT, "<": Binds.ORDER,
-    "<=": Binds.ORDER, ">": Binds.ORDER, ">=": Binds.ORDER, "==": Binds.EQUALITY,
-    "!=": Binds.EQUALITY,
-}  # fmt: skip
-_OF_MATH = {"sqrt": "sqrt", "exp": "exp", "log": "log", "tanh": "tanh", "**": "pow"}
-_ROUNDING = {"floor": "floor", "ceil": "ceil", "round": "rint"}
-_CONSTANTS = {
-    math.inf: "Double.POSITIVE_INFINITY", -math.inf: "Double.NEGATIVE_INFINITY", math.pi: "Math.PI",
-    math.e: "Math.E",
-}  # fmt: skip
+ARITHMETIC = {
+    "+": Precedence.SUM,
+    "-": Precedence.SUM,
+    "*": Precedence.PRODUCT,
+    "/": Precedence.PRODUCT,
+}
+_COMPARISONS = {
+    "<": Precedence.ORDER,
+    "<=": Precedence.ORDER,
+    ">": Precedence.ORDER,
+    ">=": Precedence.ORDER,
+    "==": Precedence.EQUALITY,
+    "!=": Precedence.EQUALITY,
+}
+_MATH_METHODS = {"sqrt": "sqrt", "exp": "exp", "log": "log", "tanh": "tanh", "**": "pow"}
+_ROUNDING_METHODS = {"floor": "floor", "ceil": "ceil", "round": "rint"}
+_FEW_ITEMS = 24  # with more, the type is written out, which spares the compiler a slow inference
+
+
+@dataclass
+class ClassContext:
+    """What the expressions of one class share. They add to it what they need."""
+
+    signed_sites: Collection[object]  # where an index, or a side of `//` or `%`, may be negative
+    keyword_fields: dict[str, str]
+    method_for: Callable[[Function], str]  # translates the function, and returns its Java name
+    support: dict[str, None] = field(default_factory=dict)  # the support methods that are called
+    facts: set[str] = field(default_factory=set)  # the fields and methods of SushiView in use
 
 
 class Expressions:
-    """A method that ends in `_` writes the operation of that name."""
+    """A method whose name ends in `_` writes the operation of that name."""
 
-    def __init__(self, signed: Collection[object]) -> None:
-        self._signed = signed
-        self.support: dict[str, None] = {}  # the support methods that are called
-        self.facts: set[str] = set()  # the fields and methods of SushiView that are read
+    def __init__(self, context: ClassContext, names: dict[Variable, str]) -> None:
+        self.context = context
+        self.names = names  # of the variables in scope
 
     def value(self, expr: Expr) -> Code:
-        op, type = expr.op, java_type(expr.type)
-        parts = [] if op in ("call", "dict", "list") else [*map(self.value, expr.args)]
-        if op in _OPERATORS:
-            return self._operator(op, type, *parts)
-        if op in ("//", "%"):
-            return self._whole_division(expr, type, *parts)
-        if op in _OF_MATH:
-            return call(f"Math.{_OF_MATH[op]}", "double", *(one.to("double") for one in parts)).to(
-                type
-            )
-        if op in ("int", "require_int", *_ROUNDING) and parts[0].type != "double" and not parts[1:]:
-            return parts[0].to("int")
-        if op in _ROUNDING and not parts[1:]:
-            return call(f"Math.{_ROUNDING[op]}", "double", *parts).to(type)
-        found: Code = getattr(self, f"{op}_")(expr, type, *parts)
-        return found
+        """Its Java type is always that of the expression, whatever Java makes of the operands."""
+        type = java_type(expr.type)
+        if "Counts" in type:
+            self.context.facts.add("counts.get")
+        operands = list(map(self.value, expr.args))
+        if isinstance(expr, Chunk):
+            code = _list_of(expr.type, tuple(operands), first_place=expr.detail)
+        elif isinstance(expr, Join):
+            name = "joinMaps" if expr.op == "dict" else "joinLists"
+            code = self.support_call(name, type, *operands)
+        elif expr.op in ARITHMETIC:
+            code = _arithmetic(expr.op, type, *operands)
+        elif expr.op in _COMPARISONS:
+            code = _comparison(expr.op, *operands)
+        elif expr.op in ("//", "%"):
+            code = self._floor_division(expr, type, *operands)
+        elif expr.op in _MATH_METHODS:
+            arguments = (operand.assignable_to("double") for operand in operands)
+            code = call(f"Math.{_MATH_METHODS[expr.op]}", "double", *arguments)
+        elif expr.op in _ROUNDING_METHODS:
+            code = self._rounding(expr.op, *operands)
+        else:
+            code = getattr(self, f"{expr.op}_")(expr, type, *operands)
+        return code.converted_to(type)
 
-    def _supported(self, name: str, type: str, *arguments: Code) -> Code:
-        self.support[name] = None
+    def support_call(self, name: str, type: str, *arguments: Code) -> Code:
+        self.context.support[name] = None
         return call(name, type, *arguments)
 
-    def _operator(self, op: str, type: str, left: Code, right: Code) -> Code:
-        binds = _OPERATORS[op]
-        if left.type in ("String", "Seat"):
-            if binds == Binds.ORDER:
-                return binary(
-                    left.dot(f"compareTo({right.text})", "int"), op, Code("0", "int"), type, binds
-                )
-            same = left.dot(f"equals({right.text})", type)
-            return same if op == "==" else self.not_(None, type, same)
-        if binds != Binds.EQUALITY or left.type != right.type:
-            left, right = left.to("double"), right.to("double")
-        if binds == Binds.EQUALITY and left.is_boxed and right.is_boxed:
-            left = left.cast(left.type)
-        if type == "double" and "double" not in (left.type, right.type):
-            if right.text.isdigit():
-                right = right.exactly(type)
-            else:
-                left = left.exactly(type)
-        is_real = type == "double" or "double" in (left.type, right.type)
-        return binary(left, op, right, "double" if is_real and type != "boolean" else type, binds)
-
-    def _whole_division(self, expr: Expr, type: str, left: Code, right: Code) -> Code:
-        left, right = left.to(type), right.to(type)
-        name = "floorDiv" if expr.op == "//" else "floorMod"
-        if expr.site not in self._signed and (type == "int" or expr.op == "%"):
-            return binary(left.exactly(type), expr.op[0], right, type, Binds.PRODUCT)
-        return (
-            call(f"Math.{name}", type, left, right)
-            if type == "int"
-            else self._supported(name, type, left, right)
-        )
+    # Names and calls
 
     def constant_(self, expr: Expr, type: str) -> Code:
-        value = float(expr.detail) if type == "double" else expr.detail
-        text = _CONSTANTS.get(value) or json.dumps(value)
-        return Code(text, type, Binds.PREFIX if text.startswith("-") else Binds.ATOM)
+        return literal(float(expr.detail) if type == "double" else expr.detail)
+
+    def variable_(self, expr: Expr, type: str) -> Code:
+        return Code(self.names[variable_of(expr)], type)
+
+    def keyword_(self, expr: Expr, type: str) -> Code:
+        return Code(self.context.keyword_fields[expr.detail], type)
+
+    def argument_(self, expr: Expr, type: str) -> Code:
+        """What the search passes. See templates/functions.j2."""
+        return Code("me.game" if expr.detail == "game" else expr.detail, type)
+
+    def call_(self, expr: Expr, _: str, *arguments: Code) -> Code:
+        function: Function = expr.detail
+        passed = [
+            argument.assignable_to(java_type(parameter.type))
+            for argument, parameter in zip(arguments, function.parameters, strict=True)
+        ]
+        return call(self.context.method_for(function), java_type(function.result), *passed)
+
+    # Numbers
+
+    def _floor_division(self, expr: Expr, type: str, left: Code, right: Code) -> Code:
+        """Python rounds a quotient down and Java towards zero, which differ below zero."""
+        left = left.assignable_to("double")
+        right = right.assignable_to("double")
+        type = "int" if left.type == right.type == "int" else "double"
+        if expr.site not in self.context.signed_sites and (type == "int" or expr.op == "%"):
+            return binary(left, expr.op[0], right, type, Precedence.PRODUCT)
+        name = "floorDiv" if expr.op == "//" else "floorMod"
+        if type == "int":
+            return call(f"Math.{name}", type, left, right)
+        return self.support_call(name, type, left, right)
+
+    def _rounding(self, op: str, x: Code, digits: Code | None = None) -> Code:
+        if digits:
+            arguments = x.assignable_to("double"), digits.assignable_to("int")
+            return self.support_call("roundTo", "double", *arguments)
+        return call(f"Math.{_ROUNDING_METHODS[op]}", "double", x) if x.type == "double" else x
 
     def negative_(self, _: Expr, type: str, x: Code) -> Code:
-        return Code(f"-{x.exactly(type).within(Binds.ATOM)}", type, Binds.PREFIX)
-
-    def not_(self, _: Expr | None, type: str, x: Code) -> Code:
-        if x.binds == Binds.PREFIX and x.text.startswith("!"):
-            return Code(x.text[1:], type)
-        return Code(f"!{x.within(Binds.PREFIX)}", type, Binds.PREFIX)
-
-    def and_(self, expr: Expr, type: str, left: Code, right: Code) -> Code:
-        symbol, binds = ("&&", Binds.AND) if expr.op == "and" else ("||", Binds.OR)
-        return Code(f"{left.within(binds)} {symbol} {right.within(binds)}", type, binds)
-
-    or_ = and_
-
-    def conditional_(self, _: Expr, type: str, test: Code, yes: Code, no: Code) -> Code:
-        yes, no = yes.to(type), no.to(type)
-        text = f"{test.within(Binds.OR)} ? {yes.within(Binds.OR)} : {no.text}"
-        own = "int" if yes.type == no.type == "int" else type
-        return Code(text, own, Binds.CHOICE, yes.is_boxed and no.is_boxed)
-
-    def bool_(self, expr: Expr, type: str, x: Code) -> Code:
-        kind = expr.args[0].type
-        if x.type in ("int", "double"):
-            return binary(x, "!=", Code("0", "int"), type, Binds.EQUALITY)
-        if x.type == "String" or (kind.is_container and kind.kind != "generator"):
-            return self.not_(None, type, x.dot("isEmpty()", type))
-        return Code("true", type)
+        operand = x.converted_to(type).as_operand(Precedence.PRIMARY)
+        return Code(f"-{operand}", type, Precedence.PREFIX)
 
     def abs_(self, _: Expr, type: str, x: Code) -> Code:
-        return call("Math.abs", type, x.exactly(type))
+        return call("Math.abs", type, x.converted_to(type))
 
-    def max_(self, expr: Expr, type: str, best: Code, *others: Code) -> Code:
-        for other in others:
-            pair = best.to(type), other.to(type)
-            best = call(
-                f"Math.{expr.op}", "int" if pair[0].type == pair[1].type == "int" else type, *pair
-            )
-        return best
+    def max_(self, expr: Expr, type: str, *operands: Code) -> Code:
+        """In halves, since the compiler cannot nest thousands of calls."""
+        if len(operands) == 1:
+            return operands[0].assignable_to("double")
+        middle = (len(operands) + 1) // 2
+        left = self.max_(expr, type, *operands[:middle])
+        right = self.max_(expr, type, *operands[middle:])
+        type = "int" if left.type == right.type == "int" else "double"
+        return call(f"Math.{expr.op}", type, left, right)
 
     min_ = max_
 
     def float_(self, _: Expr, type: str, x: Code) -> Code:
-        return x.exactly(type)
+        return x
 
     def int_(self, _: Expr, type: str, x: Code) -> Code:
-        return x.to(type) if type == "int" else x.cast("double").cast("long").cast(type)
+        """A whole number that may pass an int stays a double."""
+        return self.support_call("truncate", type, x) if x.type == type == "double" else x
 
     require_int_ = int_
 
-    def round_(self, _: Expr, type: str, x: Code, digits: Code) -> Code:
-        return self._supported("roundTo", "double", x.to("double"), digits.to("int")).to(type)
-
     def comb_(self, _: Expr, type: str, n: Code, k: Code) -> Code:
-        return self._supported("comb", "long", n.to("int"), k.to("int")).cast(type)
+        ways = self.support_call("comb", "long", n.assignable_to("int"), k.assignable_to("int"))
+        return ways.cast(type)
 
-    def argument_(self, expr: Expr, type: str) -> Code:
-        return Code("me.game" if expr.detail == "game" else expr.detail, type)
+    def random_(self, _: Expr, type: str) -> Code:
+        return call("random.nextDouble", type)
+
+    def gauss_(self, _: Expr, type: str) -> Code:
+        return call("random.nextGaussian", type)
+
+    # Conditions
+
+    def not_(self, _: Expr, type: str, x: Code) -> Code:
+        return negation(x)
+
+    def and_(self, _: Expr, type: str, left: Code, right: Code) -> Code:
+        return _logical(left, "&&", right, Precedence.AND)
+
+    def or_(self, _: Expr, type: str, left: Code, right: Code) -> Code:
+        return _logical(left, "||", right, Precedence.OR)
+
+    def conditional_(self, _: Expr, type: str, test: Code, yes: Code, no: Code) -> Code:
+        """Both sides get the same type, as Java does not always widen one to suit the other."""
+        yes = yes.converted_to(type)
+        no = no.converted_to(type)
+        text = f"{test.as_operand(Precedence.OR)} ? {yes.as_operand(Precedence.OR)} : {no.text}"
+        return Code(text, type, Precedence.CONDITIONAL, is_boxed=yes.is_boxed and no.is_boxed)
+
+    def bool_(self, expr: Expr, type: str, x: Code) -> Code:
+        source_type = expr.args[0].type
+        if x.type in ("int", "double"):
+            return _comparison("!=", x, literal(0))
+        if x.type == "String" or (source_type.is_container and source_type.kind != "generator"):
+            return negation(x.method("isEmpty", type))
+        return literal(True)
+
+    # The game
 
     def field_(self, expr: Expr, type: str, owner: Code) -> Code:
-        self.facts.add(f"{expr.args[0].type.kind}.{expr.detail}")
+        self.context.facts.add(f"{expr.args[0].type.kind}.{expr.detail}")
         if expr.detail == "base_value":
             return call("base.valueOf", type, owner)
         if expr.detail == "dumpling_points" and type != "List<Integer>":
-            return owner.dot("dumpling_points.stream().map(Integer::doubleValue).toList()", type)
-        return owner.dot(expr.detail, type)
+            return owner.member("dumpling_points.stream().map(Integer::doubleValue).toList()", type)
+        return owner.member(expr.detail, type)
 
     def after_(self, _: Expr, type: str, seat: Code, card: Code) -> Code:
-        self.facts.add("seat.after")
-        return seat.dot(f"after({card.text})", type)
+        self.context.facts.add("seat.after")
+        return seat.method("after", type, card)
 
-    def _item(self, expr: Expr, kind: Type, place: object = None) -> Code:
-        """As a container holds it."""
-        own = java_type((kind.slots or {}).get(place) or kind.item)
-        return self.value(expr).exactly(own)
+    # Making containers
 
-    def _key(self, key: Code, kind: Type) -> Code:
-        key = key.exactly(own := java_type(kind.key))
-        is_sum = own == "double" and not key.text.replace(".", "").isdigit()
-        return binary(key, "+", Code("0.0", own), own, Binds.SUM) if is_sum else key  # -0.0 is 0.0
-
-    def list_(self, expr: Expr, type: str) -> Code:
-        items = [self._item(one, expr.type, place) for place, one in enumerate(expr.args)]
-        item = boxed(item_type(expr.type))
-        is_plain = items and all(boxed(one.type) == item for one in items)
-        fixed = call("List.of" if is_plain else f"List.<{item}>of", type, *items)
+    def list_(self, expr: Expr, type: str, *items: Code) -> Code:
         if expr.detail != "list":
-            return fixed
-        return (
-            call("new ArrayList<>", type, fixed) if items else call(f"new ArrayList<{item}>", type)
-        )
+            return _list_of(expr.type, items)
+        if not items:
+            return call(f"new ArrayList<{boxed(item_type(expr.type))}>", type)
+        return call("new ArrayList<>", type, _list_of(expr.type, items))
 
-    def dict_(self, expr: Expr, type: str) -> Code:
-        both = type.removeprefix("Map")
-        if not expr.args:
-            return call(f"new LinkedHashMap{both}", type)
+    def dict_(self, expr: Expr, type: str, *keys_and_values: Code) -> Code:
+        type_arguments = type.removeprefix("Map")
+        if not keys_and_values:
+            return call(f"new LinkedHashMap{type_arguments}", type)
         entries = []
-        for key, value in zip(expr.args[::2], expr.args[1::2], strict=True):
-            pair = self._key(self.value(key), expr.type), self._item(value, expr.type, key.detail)
-            is_plain = boxed(pair[1].type) == boxed(item_type(expr.type))
-            entries.append(call("Map.entry" if is_plain else f"Map.{both}entry", "", *pair))
-        return self._supported("inOrder", type, *entries)
+        for place in range(0, len(keys_and_values), 2):
+            key = _as_key(keys_and_values[place], expr.type)
+            value = _as_item(keys_and_values[place + 1], expr.type, expr.args[place].detail)
+            is_inferred = value.type == item_type(expr.type) and len(keys_and_values) <= _FEW_ITEMS
+            name = "Map.entry" if is_inferred else f"Map.{type_arguments}entry"
+            entries.append(call(name, "Map.Entry", key, value))
+        return self.support_call("inOrder", type, *entries)
 
     def copy_(self, _: Expr, type: str, source: Code) -> Code:
         return call("new ArrayList<>", type, source)
 
+    # Reading and changing them
+
     def keys_(self, expr: Expr, type: str, owner: Code) -> Code:
-        self.facts.add(f"{expr.args[0].type.kind}.get")
-        return owner.dot("keySet()" if expr.args[0].type.kind == "dict" else "names()", type)
+        if expr.args[0].type.kind == "dict":
+            return owner.method("keySet", type)
+        self.context.facts.add(f"{expr.args[0].type.kind}.get")
+        return owner.method("names", type)
 
     def len_(self, _: Expr, type: str, owner: Code) -> Code:
-        return owner.dot("size()", "int")
+        return owner.method("size", "int")
 
     def unpack_(self, _: Expr, type: str, source: Code) -> Code:
         return source
 
     def index_(self, expr: Expr, type: str, owner: Code, key: Code) -> Code:
-        kind = expr.args[0].type
-        if kind.kind in BY_NAME:
-            self.facts.add(f"{kind.kind}.get")
-            return owner.dot(f"get({key.text})", type)
-        if kind.kind == "dict":
-            found = owner.dot(f"get({self._key(key, kind).text})", type)
-        elif expr.site in self._signed or key.text.startswith("-"):
-            found = self._supported("at", type, owner, key.to("int"))
+        container = expr.args[0].type
+        if container.kind in BY_NAME:
+            self.context.facts.add(f"{container.kind}.get")
+            return owner.method("get", type, key)
+        if container.kind == "dict":
+            item = owner.method("get", type, _as_key(key, container))
+        elif self._may_count_from_end(expr, key):
+            item = self.support_call("at", type, owner, key.assignable_to("int"))
         else:
-            found = owner.dot(f"get({key.to('int').text})", type)
-        return found.cast(type) if item_type(kind) == "Object" else found._replace(is_boxed=True)
+            item = owner.method("get", type, key.assignable_to("int"))
+        return _taken_from(container, item)
+
+    def _may_count_from_end(self, expr: Expr, index: Code) -> bool:
+        return expr.site in self.context.signed_sites or index.text.startswith("-")
 
     def get_(self, expr: Expr, type: str, owner: Code, key: Code, default: Code) -> Code:
-        if (kind := expr.args[0].type).kind in BY_NAME:
-            has = "names().contains" if kind.kind == "cardvalues" else "has"
-            is_there = owner.dot(f"{has}({key.text})", "boolean")
-            found = self.index_(expr, "double" if kind.kind == "cardvalues" else "int", owner, key)
-            return self.conditional_(expr, type, is_there, found, default)
-        found = owner.dot(
-            f"getOrDefault({self._key(key, kind).text}, {default.exactly(type).text})", type
-        )
-        return found.cast(type) if item_type(kind) == "Object" else found._replace(is_boxed=True)
+        container = expr.args[0].type
+        default = default.converted_to(type)
+        if container.kind in BY_NAME:
+            self.context.facts.update((f"{container.kind}.get", "getOrDefault"))
+            return owner.method("getOrDefault", type, key, default)
+        item = owner.method("getOrDefault", type, _as_key(key, container), default)
+        return _taken_from(container, item)
 
     def has_(self, expr: Expr, type: str, owner: Code, key: Code) -> Code:
-        return owner.dot(f"containsKey({self._key(key, expr.args[0].type).text})", type)
+        return owner.method("containsKey", type, _as_key(key, expr.args[0].type))
 
     def append_(self, expr: Expr, type: str, owner: Code, item: Code) -> Code:
-        return owner.dot(f"add({item.exactly(item_type(expr.args[0].type)).text})", type)
+        return owner.method("add", type, _as_item(item, expr.args[0].type))
 
     def store_(self, expr: Expr, type: str, owner: Code, key: Code, item: Code) -> Code:
-        kind = expr.args[0].type
-        item = item.exactly(item_type(kind))
-        if kind.kind == "dict":
-            return owner.dot(f"put({self._key(key, kind).text}, {item.text})", type)
-        if expr.site in self._signed:
-            return self._supported("setAt", type, owner, key.to("int"), item)
-        return owner.dot(f"set({key.to('int').text}, {item.text})", type)
+        container = expr.args[0].type
+        item = _as_item(item, container)
+        if container.kind == "dict":
+            return owner.method("put", type, _as_key(key, container), item)
+        if self._may_count_from_end(expr, key):
+            return self.support_call("setAt", type, owner, key.assignable_to("int"), item)
+        return owner.method("set", type, key.assignable_to("int"), item)
+
+
+def _arithmetic(symbol: str, type: str, left: Code, right: Code) -> Code:
+    left = left.assignable_to("double")
+    right = right.assignable_to("double")
+    if type == "double" and left.type == right.type == "int":
+        if right.text.isdigit():  # `x / 2.0` reads better than `(double) x / 2`
+            right = right.converted_to(type)
+        else:
+            left = left.converted_to(type)
+    return binary(left, symbol, right, type, ARITHMETIC[symbol])
+
+
+def _comparison(symbol: str, left: Code, right: Code) -> Code:
+    precedence = _COMPARISONS[symbol]
+    is_equality = precedence == Precedence.EQUALITY
+    if left.type in ("String", "Seat") and is_equality:
+        same = left.method("equals", "boolean", right)
+        return same if symbol == "==" else negation(same)
+    if left.type == "String":
+        return _comparison(symbol, left.method("compareTo", "int", right), literal(0))
+    if not (is_equality and left.type == right.type):
+        left = left.assignable_to("double")
+        right = right.assignable_to("double")
+    if is_equality and left.is_boxed and right.is_boxed:
+        left = left.cast(left.type)  # or Java would ask whether they are the same object
+    return binary(left, symbol, right, "boolean", precedence)
+
+
+def _logical(left: Code, symbol: str, right: Code, precedence: Precedence) -> Code:
+    text = f"{left.as_operand(precedence)} {symbol} {right.as_operand(precedence)}"
+    return Code(text, "boolean", precedence)
+
+
+def _list_of(container: Type, items: tuple[Code, ...], first_place: int = 0) -> Code:
+    held = [_as_item(item, container, place) for place, item in enumerate(items, first_place)]
+    type = item_type(container)
+    is_inferred = 0 < len(held) <= _FEW_ITEMS and all(item.type == type for item in held)
+    name = "List.of" if is_inferred else f"List.<{boxed(type)}>of"
+    return call(name, java_type(container), *held)
+
+
+def _as_item(item: Code, container: Type, place: object = None) -> Code:
+    own_type = (container.slots or {}).get(place) or container.item
+    return item.converted_to(java_type(own_type))
+
+
+def _as_key(key: Code, container: Type) -> Code:
+    key = key.converted_to(java_type(container.key))
+    if key.type == "double" and not key.text.replace(".", "").isdigit():
+        # To a Map, -0.0 is another key than 0.0. Adding 0.0 makes them one.
+        return _arithmetic("+", "double", key, literal(0.0))
+    return key
+
+
+def _taken_from(container: Type, item: Code) -> Code:
+    if item_type(container) == "Object":
+        return item.cast(item.type)
+    return item._replace(is_boxed=True)

@@ -2,57 +2,90 @@
 
 import re
 import textwrap
+from typing import NamedTuple
 
-WIDTH, INDENT = 100, " " * 4
-_CONTINUED = 2 * INDENT
-# Where a line may break, from the loosest binding to the tightest.
-_BREAKS = (
+WIDTH = 100
+INDENT = " " * 4
+_CONTINUATION = 2 * INDENT
+# The spaces at which a line may break, from the loosest operator to the tightest.
+_OPERATOR_SPACES = (
     r"(?<=,) ",
     r" (?=[?:] )",
     r" (?=\|\| )",
     r" (?=&& )",
-    r" (?=[<>=!]=? )",
+    r" (?=(?:[<>]=?|[=!]=) )",
     r" (?=[-+] )",
     r" (?=[*/%] )",
 )
-_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[()]|(?<==) |' + "|".join(f"({one})" for one in _BREAKS))
+_STRING = r'"(?:\\.|[^"\\])*"'
+_AFTER_ASSIGNMENT = r"(?<==) "
+_TOKEN = re.compile(
+    "|".join([_STRING, "[()]", _AFTER_ASSIGNMENT, *(f"({space})" for space in _OPERATOR_SPACES)])
+)
+
+
+class _Break(NamedTuple):
+    position: int
+    is_last_resort: bool
+    open_brackets: int
+    tightness: int
 
 
 def comment(text: str, indent: str = "") -> list[str]:
-    """Java reads a backslash and `u` as an escape even here."""
-    safe = re.sub(r"\\+u", lambda found: found[0].replace("u", " u"), text)
+    text = re.sub(r"\\u", r"\\ u", text)  # Java reads that as an escape even in a comment
+    text = re.sub(r"[\x00-\x08\x0e-\x1b]", " ", text)
     width = max(WIDTH - len(indent) - len("// "), 40)
-    parts = (
-        textwrap.wrap(line, width, break_long_words=False) or [""]
-        for line in safe.splitlines() or [""]
-    )
-    return [f"{indent}// {line}".rstrip() for part in parts for line in part]
+    lines = []
+    for paragraph in text.splitlines() or [""]:
+        lines += textwrap.wrap(paragraph, width, break_long_words=False) or [""]
+    return [f"{indent}// {line}".rstrip() for line in lines]
 
 
 def wrapped(code: str, indent: str) -> list[str]:
-    """Each break is made where the fewest brackets are open, as late as fits."""
-    breaks, depth = [], 0
-    for token in _TOKEN.finditer(code):
-        depth += {"(": 1, ")": -1}.get(token[0], 0)
-        if token.lastindex and not code.startswith(" = ", token.start()):
-            breaks.append((token.start(), depth, token.lastindex))
-        elif token[0] in "( " and not code.startswith(")", token.end()):
-            breaks.append((token.end(), depth, len(_BREAKS) + 1 + (token[0] == " ") * len(code)))
-    lines, start, own = [], 0, indent
-    while len(own) + len(code) - start > WIDTH:
-        later = [one for one in breaks if one[0] > start + len(_CONTINUED)]
-        room = WIDTH - len(own)
-        fitting = [one for one in later if room / 3 < one[0] - start <= room] or later[:1]
-        if not fitting:
+    """Each break is made where the fewest brackets are open, and as late as fits."""
+    breaks = _possible_breaks(code) if len(indent) + len(code) > WIDTH else []
+    lines = []
+    start = 0
+    line_indent = indent
+    while len(line_indent) + len(code) - start > WIDTH:
+        breaks = [place for place in breaks if place.position > start + len(_CONTINUATION)]
+        if not breaks:
             break
-        end = min(fitting, key=lambda one: (one[2] > len(code), *one[1:], -one[0]))[0]
-        lines.append(own + code[start:end].strip())
-        start, own = end, indent + _CONTINUED
-    return [*lines, own + code[start:].strip()]
+        room = WIDTH - len(line_indent)
+        fitting = [place for place in breaks if room / 3 < place.position - start <= room]
+        end = min(fitting or breaks[:1], key=_badness).position
+        lines.append(line_indent + code[start:end].strip())
+        start = end
+        line_indent = indent + _CONTINUATION
+    return [*lines, line_indent + code[start:].strip()]
+
+
+def _badness(place: _Break) -> tuple[int, ...]:
+    return place.is_last_resort, place.open_brackets, place.tightness, -place.position
+
+
+def _possible_breaks(code: str) -> list[_Break]:
+    breaks = []
+    open_brackets = 0
+    tightest = len(_OPERATOR_SPACES) + 1
+    for token in _TOKEN.finditer(code):
+        if token.lastindex:
+            breaks.append(_Break(token.start(), False, open_brackets, token.lastindex))
+        elif token[0] == " ":
+            breaks.append(_Break(token.end(), True, open_brackets, tightest))
+        elif token[0] == "(":
+            open_brackets += 1
+            if not code.startswith(")", token.end()):
+                breaks.append(_Break(token.end(), False, open_brackets, tightest))
+        elif token[0] == ")":
+            open_brackets -= 1
+    return breaks
 
 
 def fitted(line: str) -> list[str]:
-    """A line of a template, which names of any length have gone into."""
+    """Wraps a line of a template, which a long name may have made too long."""
     code = line.lstrip()
-    is_fine = len(line) <= WIDTH or "//" in code or code.startswith(("*", "/*"))
-    return [line] if is_fine else wrapped(code, line[: len(line) - len(code)])
+    is_comment = "//" in code or code.startswith(("*", "/*"))
+    if len(line) <= WIDTH or is_comment:
+        return [line]
+    return wrapped(code, line.removesuffix(code))

@@ -1,346 +1,287 @@
-"""The typed form's functions and constants, as the members of a Java class."""
+"""A heuristic file's functions and constants, as the members of a Java class.
 
-import ast
-import bisect
-import json
+The IR has a copy of a function for each call. Copies with the same Java share a method.
+"""
+
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
+from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile
 from sushisweep.heuristics.language.ir import (
     Expr,
     Function,
     Statement,
     expressions_in,
+    is_global,
     written_name,
 )
 from sushisweep.java import support
-from sushisweep.java.code import Binds, Code, call, item_type, java_type
-from sushisweep.java.expressions import Expressions
-from sushisweep.java.layout import INDENT, WIDTH, comment, wrapped
-from sushisweep.java.names import free_name
-from sushisweep.java.scopes import Key, Scopes, key_of
+from sushisweep.java.code import java_type
+from sushisweep.java.comments import Comments
+from sushisweep.java.expressions import ClassContext, Expressions
+from sushisweep.java.layout import INDENT, comment, wrapped
+from sushisweep.java.names import NOT_FOR_FIELDS, NOT_FOR_VARIABLES, free_name, method_name
+from sushisweep.java.scopes import Variable, variable_of, variables_in
+from sushisweep.java.splitting import (
+    LARGEST_BLOCK,
+    Part,
+    Parts,
+    Piece,
+    size_of,
+    with_short_expressions,
+)
+from sushisweep.java.statements import MethodBody, reachable_from, reachable_in
 
-_NOTHING_YET = {"boolean": "false", "int": "0", "double": "0"}
-_UPDATES = ("+", "-", "*", "/")
+_MOST_PARAMETERS = 254  # of a Java method, where a double counts twice
 
 
-class Translation(Expressions):
-    def __init__(self, file: HeuristicFile, values: Mapping[str, Any]) -> None:
-        ranges = [one.ranges for table in file.routines_by_player_count(values) for one in table]
-        super().__init__({site for one in ranges for site in one.signed})
-        self._program = program = file.typed({site for one in ranges for site in one.large})
-        self._lines, self._comments = file.source.splitlines(), _comments_by_statement(file)
-        self.fields: dict[str, str] = {}  # of the keywords
-        for name in file.keywords:
-            self.fields[name] = free_name(name, self.fields.values())
-        self._methods: dict[
-            tuple[str, str], tuple[int, str, bool]
-        ] = {}  # its line, name and whether static
-        self._names: dict[Key, str] = {}
-        self._is_static, self._said = True, set[int]()
-        self.draws = False  # random numbers
-        self._outer: dict[Key, str] = {}
-        self.constants = self._constants(program.constants)
-        self.calls = {
-            name: self.value(one).to("double").text for name, one in program.entries.items()
+class _Method(NamedTuple):
+    """All of a method but its Java name."""
+
+    python_name: str
+    line: int  # 0 for one that stands in for a built-in function of Python
+    comments: tuple[str, ...]
+    modifiers: str
+    parameters: str
+    body: tuple[str, ...]
+
+    def text(self, name: str) -> str:
+        header = wrapped(f"{self.modifiers} {name}({self.parameters}) {{", INDENT)
+        return "\n".join([*self.comments, *header, *self.body, f"{INDENT}}}"])
+
+
+class Translation:
+    def __init__(self, file: HeuristicFile, keyword_values: Mapping[str, Any]) -> None:
+        self._file_name = file.name
+        self._comments = Comments(file)
+        # Range analysis finds where Java's int or its plain operators would not do.
+        tables = file.routines_by_player_count(keyword_values)
+        ranges = [routine.ranges for routines in tables for routine in routines]
+        signed_sites = {site for own in ranges for site in own.signed}
+        program = file.typed({site for own in ranges for site in own.large})
+        self._entries = program.entries
+        reachable = [node for entry in self._entries.values() for node in reachable_from(entry)]
+        self.draws = any(node.op in ("random", "gauss") for node in reachable)
+
+        self._field_names: set[str] = set()
+        self.fields = {keyword: self._new_field(keyword) for keyword in file.keywords}
+        self._context = ClassContext(signed_sites, self.fields, self._method_for)
+        self.facts = self._context.facts
+        self._methods: dict[_Method, str] = {}
+
+        statements = _without_unread_defaults(program.constants, reachable)
+        top_level = reachable_in(statements)
+        self.constants_follow_keywords = any(node.op == "keyword" for node in top_level)
+        self._constant_names = {
+            variable: self._new_field(written_name(variable.name))
+            for variable in variables_in(expressions_in(statements))
+            if variable.is_constant
         }
+        self.constants = self._constants(with_short_expressions(statements))
+        self.calls = {}  # of the file's functions that the search uses
+        for name, entry in self._entries.items():
+            [short] = with_short_expressions([Statement("return", 0, entry)])
+            code = Expressions(self._context, self._constant_names).value(short.value)
+            self.calls[name] = code.assignable_to("double").text
 
     @property
     def methods(self) -> list[str]:
-        """In the file's order, and then what stands in for Python's own functions."""
-        ordered = sorted(self._methods.items(), key=lambda pair: (not pair[1][0], pair[1][0]))
-        own = [text.replace(_NAME, name, 1) for (_, text), (_, name, _) in ordered]
-        added = (support.METHODS[name].strip().split("\n") for name in self.support)
-        return own + ["\n".join(INDENT + line for line in lines) for lines in added]
+        """The file's in their order, and then those that stand in for Python's own."""
+        ordered = sorted(self._methods, key=lambda method: (method.line == 0, method.line))
+        texts = [method.text(self._methods[method]) for method in ordered]
+        for name in self._context.support:
+            lines = support.METHODS[name].strip().split("\n")
+            texts.append("\n".join(INDENT + line for line in lines))
+        return texts
+
+    def fields_read_by(self, function: str) -> set[str]:
+        """Those of the game and its seats, directly or through a call."""
+        if function not in self._entries:
+            return set()
+        nodes = reachable_from(self._entries[function])
+        return {node.detail for node in nodes if node.op == "field"}
+
+    def _new_field(self, name: str) -> str:
+        name = free_name(name, NOT_FOR_FIELDS, self._field_names)
+        self._field_names.add(name)
+        return name
+
+    # Constants
 
     def _constants(self, statements: list[Statement]) -> list[str]:
-        """Those with `#` hold defaults, which only a call may need."""
-        calls = [*self._program.entries.values()]
-        for one in calls:
-            inner = expressions_in(one.detail.body) if one.op == "call" else ()
-            calls += [*one.args, *(part for part in inner if part.op in ("call", "variable"))]
-        read = {one.detail for one in calls if one.op == "variable"}
-        statements = [
-            one for one in statements
-            if not (one.target and re.match(r"\..*#",
-            one.target.detail)) or one.target.detail in read
-        ]  # fmt: skip
-        fields = {
-            key_of(one): one
-            for one in expressions_in(statements)
-            if one.op == "variable" and one.detail[0] == "."
-        }
-        for key in fields:
-            self._outer[key] = free_name(
-                written_name(key[0]), [*self._outer.values(), *self.fields.values()]
-            )
-        self._names, self._scopes = dict(self._outer), Scopes(statements, {*fields})
-        if len(fields) == len(statements) and all(
-            one.op == "assign" and one.target and one.target.detail[0] == "." for one in statements
-        ):
-            return [
-                line
-                for one in statements
-                if one.target
-                for line in self._with_comments(
-                    one,
-                    INDENT,
-                    self._assignment(one, f"private static final {java_type(one.target.type)} "),
-                    True,
-                )
-            ]
-        declared = [
-            f"{INDENT}private static {java_type(one.type)} {self._names[key]};"
-            for key, one in fields.items()
-        ]
-        return [
-            *declared,
-            f"{INDENT}static {{",
-            *self._block(statements, 2 * INDENT),
-            f"{INDENT}}}",
-        ]
+        """Final fields where each has one assignment, and otherwise code that computes them."""
+        targets = [own.target for own in statements if own.op == "assign" and own.target]
+        is_plain = [variable_of(target) for target in targets] == list(self._constant_names)
+        is_short = size_of(statements) <= LARGEST_BLOCK
+        has_no_other_code = len(targets) == len(statements)
+        if is_plain and is_short and has_no_other_code and not self.constants_follow_keywords:
+            return self._final_fields(statements)
 
-    def keyword_(self, expr: Expr, type: str) -> Code:
-        self._is_static = False
-        return Code(self.fields[expr.detail], type)
+        modifiers = "private" if self.constants_follow_keywords else "private static"
+        names = dict(self._constant_names)
+        parts = Parts(None)
+        statements = parts.split(statements)
+        if parts.bodies:
+            for variable in variables_in([*expressions_in(statements), *parts.expressions()]):
+                if variable not in names:
+                    names[variable] = self._new_field(written_name(variable.name))
+        lines = [f"{INDENT}{modifiers} {java_type(own.type)} {names[own]};" for own in names]
+        if self.constants_follow_keywords:
+            lines += ["", f"{INDENT}/** These depend on the parameters. */"]
+            header = "private void computeConstants()"
+        else:
+            header = "static"
+        lines += self._braced(header, statements, names, INDENT)
+        for name, body in parts.bodies.items():
+            lines += self._braced(f"{modifiers} void {name}()", body, names, INDENT)
+        return [*lines, ""]
 
-    def random_(self, expr: Expr, type: str) -> Code:
-        self._is_static, self.draws = False, True
-        return call("random.nextDouble" if expr.op == "random" else "random.nextGaussian", type)
-
-    gauss_ = random_
-
-    def variable_(self, expr: Expr, type: str) -> Code:
-        return Code(self._names[key_of(expr)], type)
-
-    def field_(self, expr: Expr, type: str, owner: Code) -> Code:
-        self._is_static &= expr.detail != "base_value"
-        return super().field_(expr, type, owner)
-
-    def call_(self, expr: Expr, type: str) -> Code:
-        function: Function = expr.detail
-        pairs = zip(expr.args, function.parameters, strict=True)
-        arguments = [self.value(one).to(java_type(own.type)) for one, own in pairs]
-        outer = self._names, self._scopes, self._is_static, self._said
-        key = function.name, self._method(function)
-        if key not in self._methods:
-            name = (
-                function.name
-                if function.line
-                else re.sub("_(.)", lambda found: found[1].upper(), function.name)
-            )
-            taken = [
-                *support.METHODS,
-                "score",
-                "weight",
-                "width",
-                *(one for _, one, _ in self._methods.values()),
-            ]
-            self._methods[key] = function.line, free_name(name, taken), self._is_static
-        self._names, self._scopes, self._is_static, self._said = outer
-        self._is_static &= self._methods[key][2]
-        return call(self._methods[key][1], java_type(function.result), *arguments)
-
-    def _method(self, function: Function) -> str:
-        used = [*expressions_in(function.body)]
-        self._names = {
-            key: name
-            for key, name in self._outer.items()
-            if any(one.detail == key[0] for one in used)
-        }
-        self._names |= {
-            (one.detail, None): self.fields[one.detail] for one in used if one.op == "keyword"
-        }
-        parameters = ", ".join(
-            f"{java_type(one.type)} {self._declare(one)}" for one in function.parameters
-        )
-        self._scopes, self._result = (
-            Scopes(function.body, {*self._names}),
-            java_type(function.result),
-        )
-        self._is_static, self._said, result = True, set(), java_type(function.result)
-        body = self._block(function.body, 2 * INDENT, result)
-        about = [*self._comments.get(function.line, ()), *filter(None, [function.docstring])]
-        head = f"private {'static ' * self._is_static}{result} {_NAME}({parameters}) {{"
-        lines = [
-            *(line for text in about for line in comment(text, INDENT)),
-            *wrapped(head, INDENT),
-            *body,
-        ]
-        return "\n".join([*lines, f"{INDENT}}}"])
-
-    def _declare(self, variable: Expr) -> str:
-        name = written_name(variable.detail)
-        self._names[key_of(variable)] = free_name(
-            "unused" if name == "_" else name, self._names.values()
-        )
-        return self._names[key_of(variable)]
-
-    def _block(self, statements: list[Statement], indent: str, result: str = "void") -> list[str]:
-        outer, lines = dict(self._names), list[str]()
-        for statement in statements:
-            is_first = bool(statement.line) and statement.line not in self._said
-            if is_first and lines and not self._lines[self._start_of(statement.line) - 2].strip():
-                lines.append("")
-            above = self._with_comments(statement, indent, "", False)
-            for variable, needs_value in self._scopes.before.get(statement, ()):
-                type = java_type(variable.type)
-                value = f" = {_NOTHING_YET.get(type, 'null')}" * needs_value
-                above.append(f"{indent}{type} {self._declare(variable)}{value};")
-            own = self._statement(statement, indent, result)
-            is_alone = (
-                len(own) == len(above) == 1
-                and sum(one.line == statement.line for one in statements) == 1
-            )
-            if (
-                is_alone
-                and self._is_trailing(statement.line)
-                and "//" in above[0]
-                and len(joined := f"{own[0]} {above[0].strip()}") <= WIDTH
-            ):
-                above, own = [], [joined]
-            lines += above + own
-        self._names = outer
+    def _final_fields(self, assignments: list[Statement]) -> list[str]:
+        body = MethodBody(self._context, self._comments, assignments, self._constant_names)
+        lines = []
+        last_line = 0
+        for assignment, variable in zip(assignments, self._constant_names, strict=True):
+            if assignment.line != last_line:
+                for text in self._comments.of_statement(assignment.line):
+                    lines += comment(text, INDENT)
+            last_line = assignment.line
+            field = f"{java_type(variable.type)} {self._constant_names[variable]}"
+            value = body.assigned_value(assignment)
+            lines += wrapped(f"private static final {field} = {value};", INDENT)
         return lines
 
-    def _start_of(self, line: int) -> int:
-        while line > 1 and self._lines[line - 2].lstrip().startswith("#"):
-            line -= 1
-        return line
+    # Functions
 
-    def _is_trailing(self, line: int) -> bool:
-        return self._start_of(line) == line
+    def _method_for(self, function: Function) -> str:
+        if isinstance(function, Part):
+            return function.name
+        method = self._translated(function)
+        if method not in self._methods:
+            name = function.name
+            if not function.line:
+                name = re.sub("_(.)", lambda letter: letter[1].upper(), name)
+            self._methods[method] = method_name(name, set(self._methods.values()))
+        return self._methods[method]
 
-    def _with_comments(
-        self, statement: Statement, indent: str, code: str, wraps: bool
-    ) -> list[str]:
-        texts = self._comments.get(statement.line, ()) if statement.line not in self._said else ()
-        self._said.add(statement.line)
-        return [line for text in texts for line in comment(text, indent)] + (
-            wrapped(code, indent) if wraps else []
-        )
-
-    def _statement(self, statement: Statement, indent: str, result: str) -> list[str]:
-        value = statement.value
-        match statement.op:
-            case "if":
-                return self._branch(statement, indent, result)
-            case "for":
-                return self._loop(statement, indent, result)
-            case "print":
-                return []
-            case "assign":
-                code = self._assignment(statement)
-            case "return":
-                code = (
-                    "return;"
-                    if result == "void"
-                    else f"return {self.value(value).to(result).text};"
-                )
-            case "raise":
-                code = f"throw new IllegalStateException({json.dumps(value.detail)});"
-            case _:
-                code = f"{self.value(value).text if statement.op == 'do' else statement.op};"
-        return wrapped(code, indent)
-
-    def _assignment(self, statement: Statement, declaration: str = "") -> str:
-        assert statement.target
-        target, value, type = statement.target, statement.value, java_type(statement.target.type)
-        is_update = (
-            value.op in _UPDATES
-            and value.args[0].op == "variable"
-            and key_of(value.args[0]) == key_of(target)
-        )
-        if is_update and type == java_type(value.type):
-            change = self.value(value.args[1]).to(type).text
-            update = "++" if (value.op, change) == ("+", "1") else f" {value.op}= {change}"
-            return f"{self._names[key_of(target)]}{update};"
-        text = re.sub(r"^(new \w+)<[^()]*>\(\)$", r"\1<>()", self.value(value).to(type).text)
-        if statement in self._scopes.declared_by:
-            declaration = f"{type} " if self._is_new(target) else ""
-        return f"{declaration}{self._names[key_of(target)]} = {text};"
-
-    def _is_new(self, variable: Expr) -> bool:
-        """An earlier variable of its name and type can serve again, as it does in Python."""
-        for (name, kind), known in self._names.items():
-            if name == variable.detail and kind and java_type(kind) == java_type(variable.type):  # type: ignore[arg-type]
-                self._names[key_of(variable)] = known
-                return False
-        return bool(self._declare(variable))
-
-    def _branch(self, statement: Statement, indent: str, result: str, start: str = "") -> list[str]:
-        lines = wrapped(f"{start}if ({self.value(statement.value).text}) {{", indent)
-        lines += self._block(statement.body, indent + INDENT, result)
-        match statement.otherwise:
-            case [Statement(op="if") as other] if (
-                other not in self._scopes.before and other.line not in self._comments
-            ):
-                return lines + self._branch(other, indent, result, "} else ")
-            case [_, *_]:
-                lines += [
-                    f"{indent}}} else {{",
-                    *self._block(statement.otherwise, indent + INDENT, result),
-                ]
-        return [*lines, f"{indent}}}"]
-
-    def _loop(self, loop: Statement, indent: str, result: str) -> list[str]:
-        assert loop.target
-        items, target, outer = loop.value, loop.target, dict(self._names)
-        type, own = "int" if items.op == "range" else item_type(items.type), java_type(target.type)
-        sources = [self.value(one) for one in (items.args if items.op == "range" else [items])]
-        is_changed = any(
-            one is not loop and one.target and key_of(one.target) == key_of(target)
-            for one in loop.walk()
-        )
-        is_own = loop in self._scopes.declared_by
-        name = self._declare(target) if is_own else self._names[key_of(target)]
-        item, first = name, []
-        if not is_own or is_changed or type != own:
-            item = self._names["", loop] = free_name(f"next_{name}", self._names.values())
-            first = [
-                f"{indent}{INDENT}{f'{own} ' * is_own}{name} = {Code(item, type).to(own).text};"
-            ]
-        head = f"{type} {item} : {sources[0].text}"
-        if items.op == "range":
-            start, stop, step = sources[0].to("int").text, sources[1].to("int"), items.detail
-            change = {1: "++", -1: "--"}.get(step, f" += {step}")
-            test = f"{item} {'<' if step > 0 else '>'} {stop.within(Binds.SUM)}"
-            head = f"int {item} = {start}; {test}; {item}{change}"
-        lines = [
-            *wrapped(f"for ({head}) {{", indent),
-            *first,
-            *self._block(loop.body, indent + INDENT, result),
-        ]
-        self._names = outer
-        return [*lines, f"{indent}}}"]
-
-
-_NAME = "\0" * 12  # stands for a method's name, until it is known whether the method is new
-
-
-def _comments_by_statement(file: HeuristicFile) -> dict[int, list[str]]:
-    """By the first line of the statement that they stand in, or before. Keywords keep their own."""
-    spans = []
-    for node in ast.walk(file.tree):
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if (
-            isinstance(node, ast.stmt)
-            and not is_text
-            and not isinstance(node, ast.Pass | ast.Import | ast.ImportFrom)
-        ):
-            head = getattr(node, "test", None) or getattr(node, "iter", node)
-            spans.append(
-                (
-                    node.lineno if isinstance(node, ast.FunctionDef) else head.end_lineno or 0,
-                    node.lineno,
-                )
+    def _translated(self, function: Function) -> _Method:
+        result_type = java_type(function.result)
+        parameters = [variable_of(parameter) for parameter in function.parameters]
+        types = [java_type(parameter.type) for parameter in parameters]
+        if len(types) + types.count("double") > _MOST_PARAMETERS:
+            raise InputError(
+                f"{self._file_name}: line {function.line}: `{function.name}` has more arguments "
+                "than a Java method can take; pass some of them together, as a tuple"
             )
-    spans.sort()
-    of_keywords = {one.line for name, one in file.keywords.items() if file.meaning_of(name)}
-    found: dict[int, list[str]] = {}
-    for line, text in file.comments.items():
-        if line not in of_keywords and (place := bisect.bisect_left(spans, (line, 0))) < len(spans):
-            found.setdefault(spans[place][1], []).append(text)
-    return found
+        parts = Parts(None if result_type == "void" else function.result)
+        is_short = isinstance(function, Piece)
+        statements = parts.split(
+            function.body if is_short else with_short_expressions(function.body)
+        )
+        nodes = [*expressions_in(statements), *parts.expressions()]
+        if parts.bodies:
+            names = self._names(nodes, [*parameters, *variables_in(nodes)])
+            body = self._body_in_parts(statements, parts, names, parameters, result_type)
+        else:
+            names = self._names(nodes, parameters)
+            body = self._lines(statements, names, 2 * INDENT, result_type)
+
+        comments = []
+        for text in [*self._comments.of_statement(function.line), function.docstring]:
+            comments += comment(text, INDENT) if text else []
+        static = "" if self._needs_instance(function) else "static "
+        declarations = [f"{java_type(own.type)} {names[own]}" for own in parameters]
+        return _Method(
+            function.name,
+            function.line,
+            tuple(comments),
+            f"private {static}{result_type}",
+            ", ".join(declarations),
+            tuple(body),
+        )
+
+    def _names(self, nodes: list[Expr], variables: Iterable[Variable]) -> dict[Variable, str]:
+        """For these variables, and for the constants that the nodes read. None hides a field."""
+        names = {own: self._constant_names[own] for own in variables_in(nodes) if own.is_constant}
+        taken = set(names.values())
+        taken.update(self.fields[node.detail] for node in nodes if node.op == "keyword")
+        for variable in variables:
+            if variable not in names:
+                name = written_name(variable.name)
+                name = free_name("unused" if name == "_" else name, NOT_FOR_VARIABLES, taken)
+                names[variable] = name
+                taken.add(name)
+        return names
+
+    def _needs_instance(self, function: Function) -> bool:
+        for node in reachable_in(function.body):
+            if node.op in ("keyword", "random", "gauss"):
+                return True
+            if node.op == "field" and node.detail == "base_value":
+                return True
+            is_constant = node.op == "variable" and variable_of(node).is_constant
+            if is_constant and self.constants_follow_keywords:
+                return True
+        return False
+
+    def _body_in_parts(
+        self,
+        statements: list[Statement],
+        parts: Parts,
+        names: dict[Variable, str],
+        parameters: list[Variable],
+        result_type: str,
+    ) -> list[str]:
+        """A local class, whose fields are the function's variables. See splitting.py."""
+        outer = 2 * INDENT
+        inner = 3 * INDENT
+        lines = [f"{outer}// This is too long for one Java method.", f"{outer}class Call {{"]
+        for variable, name in names.items():
+            if not variable.is_constant:
+                lines.append(f"{inner}{java_type(variable.type)} {name};")
+        lines += self._braced(f"{result_type} run$()", statements, names, inner, result_type)
+        for name, body in parts.bodies.items():
+            lines += self._braced(f"void {name}()", body, names, inner)
+        lines += [f"{outer}}}", f"{outer}Call call$ = new Call();"]
+        lines += [f"{outer}call$.{names[own]} = {names[own]};" for own in parameters]
+        lines.append(f"{outer}{'' if result_type == 'void' else 'return '}call$.run$();")
+        return lines
+
+    def _braced(
+        self,
+        header: str,
+        statements: list[Statement],
+        names: dict[Variable, str],
+        indent: str,
+        result_type: str = "void",
+    ) -> list[str]:
+        lines = self._lines(statements, names, indent + INDENT, result_type)
+        return [f"{indent}{header} {{", *lines, f"{indent}}}"]
+
+    def _lines(
+        self, statements: list[Statement], names: dict[Variable, str], indent: str, result_type: str
+    ) -> list[str]:
+        if size_of(statements) > 4 * LARGEST_BLOCK:  # splitting could not shorten it
+            longest = max(statements, key=lambda statement: size_of([statement]))
+            raise InputError(
+                f"{self._file_name}: line {longest.line}: this reads too many different variables "
+                "for a Java method; keep their values in a list"
+            )
+        body = MethodBody(self._context, self._comments, statements, names, result_type)
+        return body.lines(indent)
+
+
+def _without_unread_defaults(statements: list[Statement], reachable: list[Expr]) -> list[Statement]:
+    """An argument's default is a constant with `#` in its name, which perhaps no call needs."""
+    read = {
+        node.detail for node in [*reachable, *reachable_in(statements)] if node.op == "variable"
+    }
+
+    def is_needed(statement: Statement) -> bool:
+        name = statement.target.detail if statement.target else ""
+        is_default = is_global(name) and "#" in name
+        has_call = any(node.op == "call" for node in statement.value.walk())
+        return not is_default or name in read or has_call
+
+    return [statement for statement in statements if is_needed(statement)]

@@ -1,25 +1,58 @@
-"""A heuristic's names in Java, which has words of its own."""
+"""Java names for a heuristic file's names, which may already mean something in Java."""
 
 import itertools
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Container
 
-KEYWORDS = frozenset(
+from sushisweep.java import support
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+KEYWORDS = _words(
     """abstract assert boolean break byte case catch char class const continue default do double
     else enum extends false final finally float for goto if implements import instanceof int
     interface long native new null package private protected public return short static strictfp
-    super switch synchronized this throw throws transient true try void volatile while yield
-    _""".split()  # noqa: SIM905
+    super switch synchronized this throw throws transient true try void volatile while yield _"""
 )
-# Classes that the translation names, and members of the class that holds it.
-_IN_USE = frozenset(
-    """ArrayList Boolean CardValues Child Counts Double Game Hand Integer List Map Math Node Object
-    Points Random Seat String Table base cardValue clone copy equals evaluateState finalScore
-    finalize getClass hashCode instantiate maxValue minValue notify notifyAll random randomize reset
-    secondCardBar setParameterValue toString valueOf wait _copy _equals _reset""".split()  # noqa: SIM905
+# A variable would hide the class of its name, as in `Math.max`.
+_CLASSES = _words("Double Integer Math Object String") | {*support.CLASSES, *support.VIEW_CLASSES}
+
+NOT_FOR_VARIABLES = KEYWORDS | _CLASSES | {"base", "random"}
+NOT_FOR_FIELDS = NOT_FOR_VARIABLES | {"card", "child", "me", "node"}  # see templates/functions.j2
+NOT_FOR_METHODS = (
+    KEYWORDS
+    | _CLASSES
+    | support.METHODS.keys()
+    # Our templates' methods.
+    | _words("cardValue computeConstants finalScore score secondCardBar valueOf weight width")
+    # Those of Object, and of TAG's classes that a heuristic extends.
+    | _words(
+        """clone equals finalize getClass hashCode notify notifyAll toString wait
+        _copy _equals _reset addStaticParameter addTunableParameter allParametersAndValuesEqual copy
+        createFromFile evaluateState instanceFromJSON instanceToJSON instantiate loadFromJSON
+        loadFromJSONFile maxValue minValue randomize reset shallowCopy"""
+    )
 )
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    name += "_" * (name in KEYWORDS or name in _IN_USE)
+def free_name(name: str, reserved: Container[str], taken: Container[str]) -> str:
+    """A reserved name gets an underscore, and one that is taken gets a number."""
+    name = "".join(character if _is_allowed(character) else "_" for character in name)
+    if name in reserved:
+        name += "_"
     numbered = (f"{name}{number}" for number in itertools.count(2))
-    return next(one for one in itertools.chain([name], numbered) if one not in taken)
+    return next(own for own in itertools.chain([name], numbered) if own not in taken)
+
+
+def method_name(name: str, taken: Container[str]) -> str:
+    """TAG's parameters have many getters and setters, so no name of that form is safe."""
+    is_accessor = name.startswith(("get", "set")) and name[3:4].isupper()
+    return free_name(f"{name}_" if is_accessor else name, NOT_FOR_METHODS, taken)
+
+
+def _is_allowed(character: str) -> bool:
+    """Python allows a few symbols that Java does not, and may know a later Unicode."""
+    return character.isascii() or unicodedata.ucd_3_2_0.category(character).startswith("L")

@@ -1,59 +1,95 @@
-"""Where Java declares each variable of a function, since it has block scopes and Python has not."""
+"""Where Java declares each variable of a function.
 
-from collections.abc import Iterator
+A Python variable belongs to its whole function, and a Java variable to a block. Each is declared in
+the innermost block that holds all its uses. If Java cannot prove that it is assigned before it is
+read (definite assignment), it is declared in the outermost block, with a first value.
+"""
 
-from sushisweep.heuristics.language.ir import Expr, Statement, expressions_in, falls_through
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-Key = tuple[str, object]
+from sushisweep.heuristics.language.ir import (
+    Expr,
+    Statement,
+    expressions_in,
+    falls_through,
+    is_global,
+)
+from sushisweep.heuristics.language.types import Type
 
 
-def key_of(variable: Expr) -> Key:
-    """Assignments that no reading joins are of different variables."""
-    return variable.detail, variable.type.root
+class Variable(NamedTuple):
+    """Two assignments to a name are to different variables, unless some read may see either."""
+
+    name: str
+    type: Type
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it is assigned at the top level of the file."""
+        return is_global(self.name)
+
+
+class Declaration(NamedTuple):
+    variable: Variable
+    needs_value: bool
+
+
+def variable_of(expr: Expr) -> Variable:
+    return Variable(expr.detail, expr.type.root)
+
+
+def variables_in(expressions: Iterable[Expr]) -> list[Variable]:
+    """Each once, in their order."""
+    return list(dict.fromkeys(variable_of(expr) for expr in expressions if expr.op == "variable"))
 
 
 class Scopes:
-    def __init__(self, body: list[Statement], outer: set[Key]) -> None:
-        self._mentions = {one: self._keys(one) for statement in body for one in statement.walk()}
-        self.declared_by: dict[Statement, Key] = {}  # an assignment or a loop
-        self.before: dict[Statement, list[tuple[Expr, bool]]] = {}  # and whether it needs a value
-        variables = {key_of(one): one for one in expressions_in(body) if one.op == "variable"}
-        for key, variable in variables.items():
-            if key not in outer and not self._place(body, key, variable):
-                self.before.setdefault(next(self._users(body, key)), []).append((variable, True))
+    def __init__(self, body: list[Statement], already_declared: Collection[Variable]) -> None:
+        self.declaring: set[Statement] = set()  # assignments and loops that declare their target
+        self.before: dict[Statement, list[Declaration]] = defaultdict(list)
+        self._mentions: dict[Statement, set[Variable]] = {}
+        for variable in variables_in(expressions_in(body)):
+            if variable not in already_declared and not self._declare_in(body, variable):
+                self.before[self._users(body, variable)[0]].append(Declaration(variable, True))
 
-    def _keys(self, statement: Statement) -> set[Key]:
-        return {key_of(one) for one in expressions_in([statement]) if one.op == "variable"}
+    def _users(self, block: list[Statement], variable: Variable) -> list[Statement]:
+        for statement in block:
+            if statement not in self._mentions:
+                self._mentions[statement] = set(variables_in(expressions_in([statement])))
+        return [statement for statement in block if variable in self._mentions[statement]]
 
-    def _users(self, block: list[Statement], key: Key) -> Iterator[Statement]:
-        return (one for one in block if key in self._mentions[one])
-
-    def _place(self, block: list[Statement], key: Key, variable: Expr) -> bool:
-        """In this block or deeper, unless it may be read before it is set."""
-        first, *others = self._users(block, key)
-        is_target = first.target is not None and key_of(first.target) == key
-        if _reads(first, key):
+    def _declare_in(self, block: list[Statement], variable: Variable) -> bool:
+        """In this block or a deeper one. Fails if it may be read before it is assigned."""
+        first, *others = self._users(block, variable)
+        if _reads(first, variable):
             return False
+        is_target = first.target is not None and variable_of(first.target) == variable
         if is_target and (first.op == "assign" or not others):
-            self.declared_by[first] = key
+            self.declaring.add(first)
             return True
-        sides = [side for side in (first.body, first.otherwise) if any(self._users(side, key))]
-        if not others and not is_target and len(sides) == 1:
-            return self._place(sides[0], key, variable)
-        if is_set := self._sets([first], key):
-            self.before.setdefault(first, []).append((variable, False))
-        return is_set
+        branches = [side for side in (first.body, first.otherwise) if self._users(side, variable)]
+        if not others and len(branches) == 1:
+            return self._declare_in(branches[0], variable)
+        if self._always_assigns([first], variable):
+            self.before[first].append(Declaration(variable, False))
+            return True
+        return False
 
-    def _sets(self, block: list[Statement], key: Key) -> bool:
-        """For certain, and before any reading."""
-        if not (first := next(self._users(block, key), None)):
+    def _always_assigns(self, block: list[Statement], variable: Variable) -> bool:
+        """On every way to the block's end, and before any read."""
+        users = self._users(block, variable)
+        if not users:
             return not falls_through(block)
-        if _reads(first, key):
+        first = users[0]
+        if _reads(first, variable):
             return False
-        return first.op == "assign" or (
-            first.op == "if" and self._sets(first.body, key) and self._sets(first.otherwise, key)
-        )
+        if first.op == "if":
+            branches = first.body, first.otherwise
+            return all(self._always_assigns(branch, variable) for branch in branches)
+        return first.op == "assign"
 
 
-def _reads(statement: Statement, key: Key) -> bool:
-    return any(one.op == "variable" and key_of(one) == key for one in statement.value.walk())
+def _reads(statement: Statement, variable: Variable) -> bool:
+    return variable in variables_in(statement.value.walk())

@@ -15,16 +15,18 @@ from sushisweep.agents.description import Heuristic
 from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
-from sushisweep.agents.tag.java_support import JAVA_SEARCH, stock_class
+from sushisweep.agents.tag.java_support import FACTS_KEPT_BY_SEARCH, JAVA_SEARCH, stock_class
 from sushisweep.agents.tag.tag_classes import BASIC_MCTS, CLASSES, FILE_KEY
 from sushisweep.agents.unused import is_used
 from sushisweep.agents.variants import Algorithm, RolloutPolicy
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, RULE_SETS
+from sushisweep.errors import InputError
 from sushisweep.heuristics.file import shipped_file
 from sushisweep.heuristics.language.types import FIELDS
+from sushisweep.java.code import literal
 from sushisweep.java.layout import comment, fitted, wrapped
 from sushisweep.java.methods import Translation
-from sushisweep.java.support import IMPORTS
+from sushisweep.java.support import with_single_imports
 
 # The parameters of our Java search that belong to one of TAG's two searches only.
 _ONLY_OF = {
@@ -40,6 +42,7 @@ _ONLY_OF = {
         name for name, parameter in PARAMETERS.items() if parameter.group == "TAG's full MCTS"
     },
 }
+_MOST_KEYWORDS = 2_000  # one Java method declares them all, and a method has at most 64 KB
 _TAGS_SPELLING = {
     key.parameter: name for name, key in CLASSES[BASIC_MCTS].keys.items() if name != "heuristic"
 }
@@ -53,7 +56,7 @@ TEMPLATES = jinja2.Environment(
 TEMPLATES.filters |= {
     "comment": lambda text, indent=0: "\n".join(comment(text, " " * indent)),
     "wrapped": lambda code, indent: "\n".join(wrapped(code, " " * indent)),
-    "java": json.dumps,
+    "java": lambda value: literal(value).text,
 }
 TEMPLATES.globals |= {
     "cards": CARD_NAMES,
@@ -88,7 +91,13 @@ class Sources:
         self.stem = stem
         self.files: dict[str, str] = {}
         self.facts: set[str] = set()  # the parts of SushiView that are read
+        self.search_facts: list[str] = []  # that `evaluate` reads, and that only our search keeps
         self._draws = False
+        if agent.file and len(agent.keywords) > _MOST_KEYWORDS:
+            raise InputError(
+                f"{agent.file.name} has {len(agent.keywords):,} keywords, and a Java class can "
+                f"declare only {_MOST_KEYWORDS:,}; make a long tuple a constant of the file"
+            )
 
     def add(self, template: str, name: str, **values: Any) -> str:
         """Returns the class's whole name."""
@@ -100,6 +109,9 @@ class Sources:
             reads=self.facts,
             **values,
         )
+        text = with_single_imports(text)
+        if re.search(rf"^import [\w.]+\.{name};", text, re.MULTILINE):
+            raise InputError(f"TAG has a class called {name}; choose another class name")
         # As escapes, so that the compiler's encoding does not matter.
         escaped = re.sub(r"[^\x00-\x7f]", lambda found: json.dumps(found[0])[1:-1], text)
         lines = (part for line in escaped.split("\n") for part in fitted(line))
@@ -118,12 +130,8 @@ class Sources:
             Setting(tag_export.free_key(key), translation.fields[key], value, file.meaning_of(key))
             for key, value in values.items()
         ]
-        code = "\n".join(
-            [*translation.constants, *translation.methods, "Random(" * translation.draws]
-        )
-        imports = [
-            f"{home}.{one}" for one, home in IMPORTS.items() if re.search(rf"\b{one}[<(.]", code)
-        ]
+        search_facts = sorted(FACTS_KEPT_BY_SEARCH & translation.fields_read_by("evaluate"))
+        self.search_facts += search_facts
         about = f"Translated from {file.name}.\n{ast.get_docstring(file.tree) or ''}".strip()
         return self.add(
             template,
@@ -131,7 +139,7 @@ class Sources:
             settings=settings,
             translation=translation,
             about=about,
-            imports=imports,
+            search_facts=search_facts,
             **more,
         ), settings
 

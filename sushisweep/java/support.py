@@ -1,5 +1,8 @@
-"""Java methods for the Python arithmetic that Java lacks. A class gets those it calls."""
+"""What translated code needs around it: methods for the Python that Java lacks, and imports."""
 
+import re
+
+# A class gets the methods that it calls.
 METHODS = {
     "at": """
 /** A negative index counts from the end. */
@@ -50,8 +53,59 @@ private static long comb(int n, int k) {
     }
     return ways;
 }""",
+    "truncate": """
+/** Rounded towards zero. */
+private static double truncate(double x) {
+    return x < 0 ? Math.ceil(x) : Math.floor(x);
+}""",
+    "joinLists": """
+@SafeVarargs
+private static <T> List<T> joinLists(List<T>... parts) {
+    List<T> list = new ArrayList<>();
+    for (List<T> part : parts) {
+        list.addAll(part);
+    }
+    return list;
+}""",
+    "joinMaps": """
+@SafeVarargs
+private static <K, V> Map<K, V> joinMaps(Map<K, V>... parts) {
+    Map<K, V> map = new LinkedHashMap<>();
+    for (Map<K, V> part : parts) {
+        map.putAll(part);
+    }
+    return map;
+}""",
+    "discard": """
+/** Nothing is printed here, but working out the value may change a list. */
+private static void discard(Object value) {}""",
 }
-IMPORTS = {
-    "BigDecimal": "java.math", "RoundingMode": "java.math", "ArrayList": "java.util",
-    "LinkedHashMap": "java.util", "List": "java.util", "Map": "java.util", "Random": "java.util",
-}  # fmt: skip
+
+CLASSES = {
+    "BigDecimal": "java.math",
+    "RoundingMode": "java.math",
+    "ArrayList": "java.util",
+    "LinkedHashMap": "java.util",
+    "List": "java.util",
+    "Map": "java.util",
+    "Random": "java.util",
+}
+VIEW_CLASSES = ("CardValues", "Child", "Counts", "Game", "Hand", "Node", "Points", "Seat", "Table")
+# Strings, comments, and the lines that name packages.
+_NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|\b(?:package|import) .*')
+_WILDCARD_IMPORT = re.compile(r"^import ([\w.]+)\.\*;\n", re.MULTILINE)
+
+
+def with_single_imports(source: str) -> str:
+    """Replaces each wildcard import by those of the classes that the code names.
+
+    A wildcard would lose to a class of the same name, such as `Node`, in the user's own package.
+    """
+    named = set(re.findall(r"\w+", _NOT_CODE.sub("", source)))
+
+    def single_imports(wildcard: re.Match[str]) -> str:
+        home = wildcard[1]
+        classes = [name for name, package in CLASSES.items() if package == home] or VIEW_CLASSES
+        return "".join(f"import {home}.{name};\n" for name in classes if name in named)
+
+    return _WILDCARD_IMPORT.sub(single_imports, source)
