@@ -220,11 +220,12 @@ class Expressions:
         type_arguments = type.removeprefix("Map")
         if not keys_and_values:
             return call(f"new LinkedHashMap{type_arguments}", type)
+        values_type = item_type(expr.type)
         entries = []
         for place in range(0, len(keys_and_values), 2):
             key = _as_key(keys_and_values[place], expr.type)
             value = _as_item(keys_and_values[place + 1], expr.type, expr.args[place].detail)
-            is_inferred = value.type == item_type(expr.type) and len(keys_and_values) <= _FEW_ITEMS
+            is_inferred = value.type == values_type and len(keys_and_values) <= _FEW_ITEMS
             name = "Map.entry" if is_inferred else f"Map.{type_arguments}entry"
             entries.append(call(name, "Map.Entry", key, value))
         return self.support_call("inOrder", type, *entries)

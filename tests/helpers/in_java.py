@@ -12,6 +12,7 @@ from sushisweep.cards import RULE_SETS
 
 STAND_IN = Path(__file__).parents[1] / "java" / "stand_in"
 QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]  # for a JVM that runs for seconds
+HANG_SECONDS = 900  # so that an endless loop fails
 
 needs_java = pytest.mark.skipif(not shutil.which("javac"), reason="no JDK is installed")
 
@@ -46,7 +47,7 @@ def run_requests(folder, requests):
     """All of them, in one JVM. The answer to a request that raised is the error's text."""
     text = "".join("\t".join(map(str, words)) + "\n" for words in requests)
     command = ["java", *QUICK_START, "-cp", folder, "Harness"]
-    run = subprocess.run(command, input=text.encode(), capture_output=True)
+    run = subprocess.run(command, input=text.encode(), capture_output=True, timeout=HANG_SECONDS)
     lines = run.stdout.decode(errors="replace").splitlines()
     assert len(lines) == len(requests), run.stderr
     return [line if line.startswith("error") else json.loads(line) for line in lines]
