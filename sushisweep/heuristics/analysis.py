@@ -67,10 +67,13 @@ class Analysis:
         }
         pins = tuple((place, value) for place, value in by_place.items() if place[1] in pinned)
         setup = GameSetup(players, _USUAL_RULES)
+        functions = self._search_functions
+        purposes = [_PURPOSE_OF[name] for name in functions if name in _PURPOSE_OF]
+        if "second_card_bar" in functions and "evaluate" in functions:
+            purposes.append(_PURPOSE_OF["card_value"])  # which ranks cards by `evaluate` if need be
         specs = [
-            RoutineSpec(_PURPOSE_OF[name], self._file, self._base, setup, _ANY_TREE, pins)
-            for name in self._search_functions
-            if name in _PURPOSE_OF
+            RoutineSpec(purpose, self._file, self._base, setup, _ANY_TREE, pins)
+            for purpose in dict.fromkeys(purposes)
         ]
         return [build_with_loops_pinned(spec, by_place)[1] for spec in specs]
 

@@ -20,6 +20,13 @@ def card_value(game, me, card):
 def second_card_bar(game, me):
     return 1.5 + game.round / 2
 """
+OWN_BAR = """
+def evaluate(game, me):
+    return me.score / 50
+
+def second_card_bar(game, me):
+    return (me.table.maki - 9) % 4 / 60
+"""
 FINAL_BY_PRIOR = """
 def final(child, node):
     return 5 + child.prior + child.value - node.value + child.visits / 100
@@ -58,6 +65,7 @@ OPTIONS = {
     "greedy": (GREEDY | {"rollout_policy": "random"}, {"rollout_policy": "heuristic"}),
     "guided": (GREEDY, {"rollout_policy": "guided"}),
     "own card values": (GREEDY, {"heuristic_source": OWN_CARD_VALUES}),
+    "own bar": (GREEDY, {"heuristic_source": OWN_BAR}),
     "own randomness": (GREEDY, {"own_randomness": 0.9}),
     "opponent randomness": (GREEDY, {"opponent_randomness": 0}),
     "action graph": (BASIC, {"action_graph": "heuristic"}),

@@ -123,7 +123,9 @@ class Operations:
             case "float":
                 return state.float_value(operands[0].node)
             case "require_int":
-                return state.int_value(self.containers.require_int(operands[0], "an index"))
+                whole = self.containers.require_int(operands[0], "an index")
+                self._note_if_large(whole, expr)
+                return state.int_value(whole)
             case "random":
                 return state.float_value(self.inputs.draw())
             case "gauss":
@@ -215,7 +217,10 @@ class Operations:
                     containers.set_dict_value(dictionary, key, value)
                 return dictionary
             case "range":
-                return self._range(operands[0], operands[1], step=expr.detail)
+                start, stop = operands
+                for counter in (start.node, stop.node, stop.node + expr.detail):
+                    self._note_if_large(counter, expr)
+                return self._range(start, stop, step=expr.detail)
         owner, *rest = operands
         is_dict = expr.args[0].type.kind == "dict"
         match expr.op:

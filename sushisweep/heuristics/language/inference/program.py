@@ -144,6 +144,8 @@ class _Inference(Context):
             expr = Expr("error")
         if site in self._large_ints and expr.type.kind == "int" and expr.op != "variable":
             expr = expr.with_type(Type("float"))
+        if site in self._large_ints and expr.op == "range":
+            self.flow(Type("float"), expr.type.item)
         self._line = outer_line
         return expr
 
