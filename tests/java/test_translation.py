@@ -37,7 +37,7 @@ def evaluate(game, me, double=1.5, größe: int = 2):
         List = copy(me.table) > 0
     best = -math.inf
     for rival in me.rivals:
-        best = max(best, sum(one.score > best for one in game.seats))
+        best = max(best, sum(seat.score > best for seat in game.seats))
     rival = rival.score + max((s.score for s in [rival]), key=lambda score: -score)
     for _ in range(größe):
         for part in (me.hand, me.table):
