@@ -12,7 +12,8 @@ SEARCH_FUNCTIONS = ("rollout_weight", "select", "widen", "final")
 def check_combination(description: Description, file: HeuristicFile | None) -> None:
     functions = description.usage.functions
     file_name = file.name if file else ""
-    for name in SEARCH_FUNCTIONS:
+    # A tree search gets only a note, since a sweep may reach a rollout or a depth that needs none.
+    for name in () if description.grows_tree else SEARCH_FUNCTIONS:
         if name in functions and not functions[name].holds:
             raise InputError(
                 f"{file_name} defines {name}(), which this agent never calls, because "

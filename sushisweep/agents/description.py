@@ -177,12 +177,12 @@ class Description:
     def identity(self) -> str:
         """Equal only for agents that play the same games.
 
-        It holds all that this description was made from: the parameters that were read, and the
-        file's code with its keywords. Names, comments and unused parameters are not in it.
+        It holds all that this description was made from: the file's code, and the parameters and
+        keywords that are read. Names, comments and unused settings are not in it.
         """
         parameters = dict(self.usage.changed)
         if not self.own_file:
             return repr(sorted(parameters.items()))
         del parameters["heuristic"], parameters["heuristic_source"]
-        code = self.own_file.file.meaning
-        return repr((sorted(parameters.items()), sorted(self.own_file.keywords), code))
+        keywords = [pair for pair in self.own_file.keywords if self.usage.keywords[pair[0]].holds]
+        return repr((sorted(parameters.items()), sorted(keywords), self.own_file.file.meaning))

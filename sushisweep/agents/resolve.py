@@ -4,7 +4,6 @@ This is the only place that knows what a parameter means and when it is used. Al
 every agent, whatever its algorithm, so that each unused parameter gets its reason.
 """
 
-import ast
 import functools
 import operator
 from collections.abc import Mapping
@@ -105,7 +104,10 @@ class _Resolver:
         self.read("opponent_tree", self.is_tags)
         self.read("root_policy", self.is_basic)
         self.read("expansion", self.grows_tree)
-        self.read("rollout_policy", self.has_policy & self._lacks("rollout_weight"))
+        self.read("max_depth", self.grows_tree)
+        by_length = self.read("rollout_until", self.is_basic).is_one_of("length")
+        self.read("rollout_length", (by_length | self.is_tags).worded(reason=by_length.reason))
+        self.read("rollout_policy", self._uses_policy() & self._lacks("rollout_weight"))
 
         selection = self._selection()
         calls = self._calls()
@@ -154,6 +156,27 @@ class _Resolver:
         keywords = tuple((keyword, self.parameters[keyword].value) for keyword in file.keywords)
         return Heuristic(file, keywords, is_shipped=True)
 
+    def _uses_policy(self) -> Condition:
+        """Basic MCTS needs no rollout policy if its playouts end where the tree does."""
+        has_rollouts = (
+            self.parameters["search"].is_not("mcts")
+            | self.parameters["rollout_length"].is_above(0)
+            | self.parameters["rollout_until"].is_not("length")
+            | self.parameters["opponent_model"].is_not("adversary")
+            | self.parameters["root_policy"].is_not("ucb")
+        )
+        return self.has_policy & has_rollouts.worded(needs="", reason="rollout_length is 0")
+
+    def _selects(self) -> Condition:
+        """Halving chooses at the root, so a tree of one level never selects."""
+        is_deep = self.parameters["max_depth"].is_above(1)
+        return (self.parameters["root_policy"].is_one_of("ucb") | is_deep).worded(needs="")
+
+    def _calls_select(self) -> Condition:
+        selects = self._selects()
+        expands = self.parameters["expansion"].is_one_of("select")
+        return self.grows_tree & (selects | self.is_tags | expands).worded("", selects.reason)
+
     def _needs_priors(self) -> Condition:
         expansion = self.parameters["expansion"]
         widens_by_prior = expansion.is_one_of("select") & self._defines("widen")
@@ -184,7 +207,8 @@ class _Resolver:
             "second_card_bar": (ranks_in_rollouts | evaluates_in_rollouts).worded(
                 reason="only rollouts that rank the cards by this file need it"
             ),
-            "rollout_weight": self.has_policy,
+            "rollout_weight": self._uses_policy(),
+            "select": self._calls_select(),
         }
         functions = self.file.functions if self.file else ()
         return {name: conditions.get(name, self.grows_tree) for name in functions}
@@ -197,7 +221,7 @@ class _Resolver:
         functions = dict(calls)
         keywords = {}
         if self.file:
-            for name in functions.keys() & _names_in(self.file):  # the file calls it itself
+            for name in self.file.called_by_itself:
                 functions[name] = settings["heuristic"].is_used
             never_read = NEVER.worded(reason="no line of your file reads it")
             for keyword in self.file.keywords:
@@ -234,9 +258,7 @@ class _Resolver:
 
     def _selection(self) -> Selection:
         root_policy = self.parameters["root_policy"]
-        max_depth = self.read("max_depth", self.grows_tree)
-        # Halving chooses at the root, so a tree of one level never selects.
-        selects = (root_policy.is_one_of("ucb") | max_depth.is_above(1)).worded(needs="")
+        selects = self._selects()
         basic_formula = self.is_basic & self._lacks("select") & selects
         tags_formula = self.is_tags & self._lacks("select")
 
@@ -250,7 +272,7 @@ class _Resolver:
         rave_k = self.read("rave_k", basic_formula).value
         bias_weight = self.read("bias_weight", basic_formula).value
 
-        formula = self._own("select")
+        formula = self._own("select") if self._calls_select().holds else None
         if not formula and self.algorithm == Algorithm.TAG_MCTS:
             formula = self._shipped("tag_ucb")
         elif not formula and (formula_name != "ucb1" or rave_k or bias_weight):
@@ -265,7 +287,7 @@ class _Resolver:
             formula=formula,
             k=k.value,
             k_end_factor=k_end_factor.value,
-            max_depth=max_depth.value,
+            max_depth=self.parameters["max_depth"].value,
             trees=trees,
             root_policy=_variant(RootPolicy, root_policy),
             root_prior=self.read("root_prior", is_learned & root_policy.is_one_of("halving")).value,
@@ -310,7 +332,7 @@ class _Resolver:
             self.read(weight, is_guided & has_opponents if is_opponents else is_guided)
 
         policy = _ROLLOUT_POLICIES[policy_name.value]
-        heuristic = self._own("rollout_weight")
+        heuristic = self._own("rollout_weight") if self._uses_policy().holds else None
         if heuristic:
             policy = RolloutPolicy.WEIGHTED
         elif is_guided.holds:
@@ -318,9 +340,6 @@ class _Resolver:
         elif is_greedy.holds:
             heuristic = self._card_values(evaluation)
 
-        until = self.read("rollout_until", self.is_basic)
-        by_length = until.is_one_of("length")
-        has_length = (by_length | self.is_tags).worded(reason=by_length.reason)
         unit = _variant(RolloutUnit, self.read("rollout_unit", self.is_tags))
         termination = _variant(RolloutTermination, self.read("rollout_termination", self.is_tags))
         counts_plainly = (
@@ -331,8 +350,8 @@ class _Resolver:
         return Rollout(
             policy=policy,
             heuristic=heuristic,
-            until=_variant(RolloutUntil, until),
-            length=self.read("rollout_length", has_length).value,
+            until=_variant(RolloutUntil, self.parameters["rollout_until"]),
+            length=self.parameters["rollout_length"].value,
             length_per_player=self.read("rollout_per_player", self.is_tags).value,
             unit=unit,
             termination=termination,
@@ -402,8 +421,3 @@ class _Resolver:
             crossover=_variant(Crossover, self.read("crossover", is_rhea & children.is_above(0))),
             shift_left=self.read("shift_left", is_rhea).value,
         )
-
-
-@functools.lru_cache(maxsize=256)
-def _names_in(file: HeuristicFile) -> frozenset[str]:
-    return frozenset(node.id for node in ast.walk(file.tree) if isinstance(node, ast.Name))

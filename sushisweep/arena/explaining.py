@@ -15,7 +15,7 @@ from sushisweep.engine.search.final_choice import Criterion
 from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, SLOTS
 from sushisweep.engine.session import Engine
 
-_CRITERION_NAMES = {
+CRITERION_NAMES = {
     Criterion.VISITS: "visits",
     Criterion.MEAN: "value",
     Criterion.HALVING: "halving",
@@ -131,7 +131,7 @@ def _criterion(engine: Engine, lane: int) -> str | None:
     criterion = Criterion(tree.criterion[lane])
     if _voters(engine) > 1 and criterion != Criterion.FINAL:
         return "votes"
-    return _CRITERION_NAMES[criterion]
+    return CRITERION_NAMES[criterion]
 
 
 def _candidates(engine: Engine, lane: int, laid: list[str], criterion: str) -> list[Candidate]:

@@ -9,6 +9,7 @@ import functools
 import numpy as np
 
 from sushisweep.agents.agent import Agent
+from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Algorithm
 from sushisweep.engine.session import Engine
 
@@ -37,8 +38,9 @@ def spread_note(agent: Agent, players: int, rules: str, tunes_k: bool = False) -
     if spread == 0 or k == 0 or _LEAST_RATIO <= k / spread <= _MOST_RATIO:
         return None
     effect = "hardly explore" if k < spread else "explore almost at random"
+    better_k = 2 * spread
+    or_change_k = f", or try k = {better_k:.2g}" if better_k <= PARAMETERS["k"].high else ""
     return (
         f"{agent['heuristic']}: its values have a standard deviation of {spread:.3g}, so with "
-        f"k = {k:g} the search will {effect}. Scale them (points / 50 is usual), or try "
-        f"k = {2 * spread:.2g}."
+        f"k = {k:g} the search will {effect}. Scale them (points / 50 is usual){or_change_k}."
     )

@@ -112,7 +112,8 @@ def play_series(
         table = [matchup.agent, *lineup.opponents]
         fingerprint = None
         if folder:
-            fingerprint = play_fingerprint([(player, lineup.players) for player in table], rules)
+            seated = [(player, lineup.players) for player in table]
+            fingerprint = "".join(play_fingerprint([seat], rules) for seat in seated)
         fingerprints.append(fingerprint)
         identities = [player.identity for player in table]
         key = derive_seed(matchup.seed, fingerprint, rules, lineup.fixed_order, *identities)

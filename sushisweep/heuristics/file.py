@@ -30,6 +30,7 @@ class HeuristicFile:
     Attributes:
         tree: The syntax tree that is compiled. Each keyword's default has become the keyword.
         functions: The search functions that the file defines, such as `evaluate`.
+        called_by_itself: Those of them that the file also calls.
         keywords: Its tunable parameters.
         notes: Sentences for the user, about parts of the file that have no effect.
     """
@@ -42,6 +43,7 @@ class HeuristicFile:
         calls = CallGraph(self.tree)
         calls.check_bindings(self.mistakes)
         self.functions = calls.search_functions(self.mistakes)
+        self.called_by_itself = [name for name, own in self.functions.items() if own.is_called]
         self._keywords = Keywords(self._evaluate_default, self.mistakes)
         self._keywords.declare(self.functions.values())
         self._keywords.bind(calls.functions, self.functions.values())

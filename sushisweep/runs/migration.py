@@ -11,7 +11,7 @@ from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import load_agent
 from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.policy import STORED_KEY
-from sushisweep.agents.variants import RolloutPolicy
+from sushisweep.agents.variants import FinalRule, RolloutPolicy, RolloutUnit
 from sushisweep.arena.fingerprint import Seated
 from sushisweep.errors import fold
 from sushisweep.heuristics.language.signatures import defaults_of
@@ -48,15 +48,25 @@ def migrated(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def may_have_wrong_games(stamp: Mapping[str, Any], agents: Iterable[Agent]) -> bool:
-    """Until format 4, learned rollouts could read freed memory when several threads played."""
-    policies = {agent.description.rollout.policy for agent in agents}
-    return stamp["format_version"] < 4 and RolloutPolicy.LEARNED in policies
+    """Whether a fault of the engines before format 4 may have touched these agents' games."""
+    return stamp["format_version"] < 4 and any(map(_met_a_fault_of_format_3, agents))
 
 
-def fingerprinted(stamp: Mapping[str, Any], seated: list[Seated]) -> list[Seated]:
-    """Until format 4, a fingerprint had only the largest table."""
+def _met_a_fault_of_format_3(agent: Agent) -> bool:
+    rollout, final_choice = agent.description.rollout, agent.description.final_choice
+    return (
+        rollout.policy == RolloutPolicy.LEARNED  # read freed memory when several threads played
+        or rollout.unit == RolloutUnit.TURN  # miscounted the turns with chopsticks
+        or (final_choice.rule == FinalRule.FROM_FILE and final_choice.voters > 1)  # summed scores
+    )
+
+
+def fingerprinted(
+    stamp: Mapping[str, Any], seated: list[Seated], in_combination: list[Seated]
+) -> list[Seated]:
+    """Until format 4, a fingerprint had only the largest table, and no combinations."""
     if stamp["format_version"] >= 4:
-        return seated
+        return seated + in_combination
     most = max(players for _, players in seated)
     return [(agent, most) for agent, _ in seated]
 

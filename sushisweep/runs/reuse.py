@@ -9,11 +9,18 @@ from sushisweep.runs import migration
 
 
 def plays_as_stored(
-    stamp: Mapping[str, Any], seated: Iterable[Seated], rules: str, present: Iterable[Agent]
+    stamp: Mapping[str, Any],
+    seated: Iterable[Seated],
+    rules: str,
+    present: Iterable[Agent],
+    in_combination: Iterable[Seated] = (),
 ) -> bool:
-    """`seated` has the folder's agents, and `present` today's, among them any policies."""
-    seated = list(seated)
-    if migration.may_have_wrong_games(stamp, (agent for agent, _ in seated)):
+    """`seated` has the folder's agents, and `present` today's, among them any policies.
+
+    `in_combination` has further agents of a sweep, which change several parameters at once.
+    """
+    seated, in_combination = list(seated), list(in_combination)
+    if migration.may_have_wrong_games(stamp, (agent for agent, _ in seated + in_combination)):
         return False
-    seated = migration.fingerprinted(stamp, seated)
+    seated = migration.fingerprinted(stamp, seated, in_combination)
     return bool(play_fingerprint(seated, rules, present) == stamp["fingerprint"])

@@ -138,7 +138,10 @@ class OptunaSpace:
 
     def _inactive(self, agent: Agent) -> list[str]:
         """The tuned parameters that this agent never reads."""
-        names = set(unused(agent, self._dimensions))
+        # A length of 0 leaves the rollout policy unused, but it is one end of a range and no switch.
+        lengths = self._dimensions.get("rollout_length")
+        options = {lengths.name: lengths.extremes} if lengths else None
+        names = set(unused(agent, self._dimensions, options))
         for switch in self._file_switches:
             assert agent.file  # a switch is one of its keywords
             by_players = [

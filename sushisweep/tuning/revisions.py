@@ -117,13 +117,20 @@ def _is_same_engine(last: Revision, is_finished: bool, sweep: Sweep) -> bool:
     if not is_finished and last.stamp["format_version"] < 3:
         return False  # the search of these formats cannot be rebuilt
     try:
-        return plays_as_stored(last.stamp, last.sweep.seated(), last.sweep.rules, sweep.agents())
+        stored = last.sweep
+        return plays_as_stored(
+            last.stamp,
+            stored.seated(),
+            stored.rules,
+            sweep.agents(),
+            stored.seated_in_combination(),
+        )
     except SushisweepError:  # today's engine may refuse an old heuristic file
         return False
 
 
 def _fingerprint(sweep: Sweep) -> str:
-    return play_fingerprint(sweep.seated(), sweep.rules)
+    return play_fingerprint([*sweep.seated(), *sweep.seated_in_combination()], sweep.rules)
 
 
 def _search_identity(sweep: Sweep) -> list[Any]:

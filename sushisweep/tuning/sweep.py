@@ -1,7 +1,9 @@
 """The declaration of a sweep. Its file's layout, JSON Schema and stored form follow from it."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, model_validator
@@ -13,7 +15,7 @@ from sushisweep.agents.parameters import PARAMETERS, Plain, plain
 from sushisweep.agents.policy import refuse_policy
 from sushisweep.agents.unused import chosen_names, is_used, unused, unused_notes
 from sushisweep.arena.fingerprint import Seated
-from sushisweep.arena.matchup import Lineup, lineup
+from sushisweep.arena.matchup import Lineup, derive_seed, lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
 from sushisweep.errors import InputError, fold, known_name, shown
@@ -21,6 +23,7 @@ from sushisweep.io import limits, values
 from sushisweep.tuning.declared import SWITCH, TEXT, Declared, Read, one_of, whole
 from sushisweep.tuning.space import Dimension, read_space, space_schema
 
+_CORNERS = 100
 _GAMES = whole(1, limits.GAMES)
 _PLAYERS = whole(MIN_PLAYERS, MAX_PLAYERS)
 _AGENT = {"x-agent": True}  # pydantic refuses a $ref that it did not make; see `json_schema`
@@ -274,6 +277,28 @@ class Sweep(Seats):
         for agents, lineups in tables:
             for seats in lineups:
                 yield from ((agent, seats.players) for agent in (*agents, *seats.opponents))
+
+    def seated_in_combination(self) -> Iterator[Seated]:
+        """The extremes of each parameter that is used only once others have been tuned too."""
+        used_at_start = self.options.keys() - unused(self.agent, self.options).keys()
+        for dimension in () if self.experiments else self.active_space:
+            if dimension.name in used_at_start:
+                continue
+            for end in dimension.extremes:
+                corners = self._corners({dimension.name: end})
+                users = (agent for agent in corners if is_used(agent, dimension.name))
+                for agent in itertools.islice(users, 1):
+                    yield from ((agent, seats.players) for seats in self.lineups)
+
+    def _corners(self, fixed: Mapping[str, Plain]) -> Iterator[Agent]:
+        """A fixed sample of the agents that have every tuned parameter at an extreme."""
+        for number in range(_CORNERS):
+            corner = {
+                name: extremes[derive_seed(number, name) % len(extremes)]
+                for name, extremes in self.options.items()
+            }
+            with suppress(InputError):  # no trial can play such a combination either
+                yield self.agent.replace(corner | {**fixed})
 
     @property
     def options(self) -> Options:

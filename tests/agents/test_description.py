@@ -12,7 +12,7 @@ from sushisweep import Agent, InputError, load_agent
 from sushisweep.agents import budgets
 from sushisweep.agents.cost_model import OWN_SEARCH_PRICES, search_prices
 from sushisweep.agents.parameters import PARAMETERS
-from sushisweep.agents.unused import is_used, unused_notes
+from sushisweep.agents.unused import is_used, unused, unused_notes
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 EVALUATE = "def evaluate(game, me, maki=0.5):\n    return me.score + maki * me.table.maki\n"
@@ -178,3 +178,40 @@ def test_the_settings_of_tags_tuner_are_no_tournament_and_no_player(cli, command
     Path("tune.json").write_text('{"game": "SushiGo", "searchSpace": "mine.json", "matchups": 2}')
     outcome = cli(f"{command} tune.json")
     assert outcome.status == 2 and "init --from mine.json" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("values", "name", "reason"),
+    [
+        (
+            {"rollout_length": 0, "rollout_policy": "guided"},
+            "rollout_policy",
+            "rollout_length is 0",
+        ),
+        (
+            {
+                "rollout_length": 0,
+                "heuristic_source": "def rollout_weight(game, me, card): return 1",
+            },
+            "heuristic",
+            "rollout_length is 0",
+        ),
+        (
+            {
+                "root_policy": "halving",
+                "max_depth": 1,
+                "heuristic_source": "def select(child, node): return child.value",
+            },
+            "heuristic",
+            "max_depth is 1",
+        ),
+    ],
+)
+def test_what_a_search_without_rollouts_or_selection_leaves_unused_is_named(values, name, reason):
+    assert reason in unused(Agent(values), [name])[name]
+
+
+def test_a_variable_named_like_a_function_does_not_count_as_a_call():
+    source = "def final(child, node): return 1\ndef evaluate(game, me):\n final = 2\n return final"
+    with pytest.raises(InputError, match="never calls"):
+        Agent({"search": "rhea", "heuristic_source": source})

@@ -1,7 +1,8 @@
 """A variant needs its declaration, its kernel, its twin and its Java. These tests name what lacks.
 
-agents/resolve.py itself names a parameter that it does not read. That a variant changes play is
-shown by test_play.py, and that the engine and the twin agree on it by test_search.py.
+They check the lists from which other tests take their agents. Those tests then check the code:
+test_play.py that a variant changes play, test_search.py that the twin agrees with the engine, and
+tests/java/test_search.py that the Java agrees with the twin.
 """
 
 import dataclasses
@@ -70,7 +71,9 @@ def has_option(agent, name, choice):
 def test_every_variant_is_played_in_the_signature():
     declared = {repr(member) for kind in Variant.__subclasses__() for member in kind}
     played = {name for changes in PROBES for name in variants_in(Agent(changes).description)}
-    assert declared - played == set(), "add an agent with each to PROBES in arena/signature.py"
+    assert declared - played == set(), (
+        "once test_signature.py passes, add an agent with each to PROBES in arena/signature.py"
+    )
 
 
 @pytest.mark.parametrize(("name", "choice"), OWN_OPTIONS)

@@ -8,8 +8,10 @@ import pytest
 
 import sushisweep
 from sushisweep import Agent, InputError
+from sushisweep.arena.explaining import CRITERION_NAMES
+from sushisweep.engine.search.final_choice import Criterion
 from sushisweep.games.records import read_game
-from sushisweep.report.reasons import reason_tables
+from sushisweep.report.reasons import CRITERIA, reason_tables
 
 AGENTS = {
     "basic": {},
@@ -65,6 +67,12 @@ def chooser(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("explained") / "games.jsonl"
     sushisweep.match(agent, against=WEAK, games=12, seed=9, record=path, explain=True)
     return agent, criteria, records(path)
+
+
+def test_every_criterion_of_the_engine_has_its_name_its_words_and_a_chooser():
+    names = {CRITERION_NAMES[criterion] for criterion in Criterion}
+    assert names <= CRITERIA.keys()
+    assert names <= {name for _, criteria in CHOOSERS.values() for name in criteria}
 
 
 def test_no_candidate_scores_higher_than_the_one_played(chooser):

@@ -169,6 +169,7 @@ def test_an_ambiguous_use_of_a_hand_is_refused_with_what_to_write(body, fix):
         "return max(me.hand.keys(), key=me.hand.get) != 'tuna'": "no card `tuna`",
         "held = {c: n for c, n in me.hand.items()}|return held.get('eggs', 0)": "mean `egg`",
         "return sum(n for c, n in me.table.items() if c == 'pudding')": "mean `puddings`",
+        "worth = lambda card: 3 if card == 'squid' else 0|return worth('sqiud')": "mean `squid`",
         "best = 'sqiud' if game.over else 'egg'|return best in me.hand": "mean `squid`",
         "W = {'dumpling': 1}|return sum(W.get(c, 0) for c in me.table.keys())"
         " + sum(W.get(c, 0) for c in me.hand.keys())": "mean `dumplings`",

@@ -11,6 +11,8 @@ import pytest
 import sushisweep
 from sushisweep import Agent, InputError, Policy
 from sushisweep.arena.fingerprint import play_fingerprint
+from sushisweep.runs.migration import may_have_wrong_games
+from sushisweep.tuning.sweep_file import load_sweep
 
 FIELDS = sushisweep.make_env(1, against="random", threads=1).fields
 
@@ -91,3 +93,29 @@ edited += [f"heuristics/{part}/__init__.py" for part in ("machine", "language")]
 assert len({first, *map(after_adding_to, edited)}) == len(edited) + 1
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_an_unused_setting_or_keyword_keeps_a_tournaments_games(tmp_path, caplog):
+    source = "def card_value(game, me, card, w=1.0): return w\ndef evaluate(game, me): return 0.0"
+
+    def play(**unused):
+        mine = Agent({"iterations": 3, "heuristic_source": source, **unused})
+        return sushisweep.tournament([mine, "random"], tmp_path, players=2, games=4).agents
+
+    first = play()
+    with caplog.at_level("INFO", "sushisweep"):
+        assert play(w=2, horizon=5).equals(first)
+    assert "Resuming" in caplog.text
+
+
+def test_a_sweeps_fingerprint_has_the_parameters_that_act_only_together():
+    space = {
+        "search": {"choices": ["mcts", "tag_mcts", "rhea"]},
+        "rollout_unit": {"choices": ["pick", "turn"]},
+        "k": {"low": 0.1, "high": 2},
+    }
+    sweep = load_sweep({"space": space})
+    agents = [agent for agent, _ in sweep.seated_in_combination()]
+    assert [agent.description.rollout.unit.name for agent in agents] == ["PICK", "TURN"]
+    assert may_have_wrong_games({"format_version": 3}, agents)
+    assert not may_have_wrong_games({"format_version": 3}, sweep.agents())

@@ -31,6 +31,7 @@ def open_tournament(
         return plan, Ledger(folder)
 
     stored_plan = stored.parsed(TournamentPlan.from_dict)
+    plan = _with_stored_names(plan, stored_plan)
     earlier = _without_changed_waves(stored_plan, plan)
     newcomers = [name for name in plan.names if name not in earlier.names]
     if changes := _changes(earlier, plan, newcomers):
@@ -61,6 +62,18 @@ def open_tournament(
     else:
         log.info("Resuming the tournament in %s.", folder)
     return plan, Ledger(folder)
+
+
+def _with_stored_names(plan: TournamentPlan, stored: TournamentPlan) -> TournamentPlan:
+    """An entrant that is named after its changes keeps the name that it has in the folder."""
+    vacant = {
+        agent.identity: agent.name for agent in stored.entrants if agent.name not in plan.names
+    }
+    entrants = []
+    for agent in plan.entrants:
+        is_same = agent.changes and agent.name not in stored.names and agent.identity in vacant
+        entrants.append(agent.named(vacant.pop(agent.identity)) if is_same else agent)
+    return replace(plan, entrants=tuple(entrants))
 
 
 def _without_changed_waves(earlier: TournamentPlan, plan: TournamentPlan) -> TournamentPlan:

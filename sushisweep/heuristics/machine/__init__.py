@@ -1,7 +1,8 @@
 """The back end: generates vector code for a dataflow graph, and has LLVM compile it.
 
-The graph is already simplified and has no branches, so LLVM's optimiser is not run. LLVM only
-selects instructions and allocates registers, which keeps compilation quick.
+The graph is already simplified, so LLVM's optimiser is not run. LLVM only selects instructions and
+allocates registers, which keeps compilation quick. The graph has no branches; `loops.py` adds one
+where it lets a vector skip work.
 
 | Module | Does |
 |---|---|

@@ -12,6 +12,7 @@ From the outside in:
       search_space.py   ranges that change, or depend on other parameters
       history.py        what each trial counts as, with pruning.py and failures.py
       checking.py       an answer that the objective is known to allow
+    observations.py   what the model is told of one trial
     race.py           for a while, one model for each of two options of a switch
     model.py          the sampling distribution, and how it moves
     surface.py        the response surface: its terms, and the weights of the trials

@@ -157,7 +157,8 @@ class SurfaceFitter:
         eigenvalues, eigenvectors = np.linalg.eigh(hessian)
         curvature = (eigenvectors * abs(eigenvalues)) @ eigenvectors.T
         linear = design.columns_of(design.linear)
-        gradient = effects[linear] + (hessian + curvature) @ np.average(x, axis=0, weights=weights)
+        flipped = hessian + curvature  # zero in the directions that curved down already
+        gradient = effects[linear] + flipped @ np.average(x, axis=0, weights=weights)
 
         # The value at the centre is the recent trials' mean, less what their distance from the
         # centre explains. The groups' offsets stay in it.

@@ -77,6 +77,8 @@ def check_card_names(
                     matched_by_names.add(literal)
                 elif name_sets and literal not in other and not _is_sentinel(literal, own):
                     suspects.append((line, literal, name_sets[0], own))
+                elif _misspells_one_of(literal, literals):
+                    suspects.append((line, literal, _CARDS, own))
     for line, literal, names, own in sorted(suspects, key=lambda suspect: suspect[1].text):
         if literal in matched_by_text:
             continue
@@ -157,6 +159,14 @@ def _compared_origins(
 def _can_match(literal: _Literal, other: _Literal) -> bool:
     """That a literal equals itself, as in `WORTH[key] for key in WORTH`, proves nothing."""
     return other != literal and (other.text == literal.text or other.is_keyword)
+
+
+def _misspells_one_of(literal: _Literal, others: list[_Literal]) -> bool:
+    """As "sqiud" does when it is passed to a function that compares it with "squid"."""
+    if literal.is_keyword or literal.text in (*_KEYS["counts"].names, *POINT_SOURCES):
+        return False
+    cards = {other.text for other in others} & {*CARD_NAMES}
+    return bool(cards) and likely_name(literal.text, CARD_NAMES) in cards
 
 
 def _is_sentinel(literal: _Literal, alternatives: _Origins) -> bool:
