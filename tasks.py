@@ -21,6 +21,8 @@ TASKS = {
     "lint": ("[dev]", ["ruff check .", "ruff format --check .", "lint-imports", "mypy --strict"]),
     "pin": ("[dev]", []),
 }
+# For `test --quick`. The file lists the tests that cover most for their time.
+QUICK_CHECKS = ["ruff check .", "ruff format --check .", "pytest @tests/quick.txt"]
 
 
 def pins_have_wheels(version, system, machine):
@@ -63,6 +65,8 @@ def main(task="", *more):
     if task not in TASKS:
         sys.exit(__doc__)
     extras, commands = TASKS[task]
+    if (task, *more) == ("test", "--quick"):
+        commands, more = QUICK_CHECKS, ()
     install(extras)
     for command in commands:
         run(*command.split(), *more)

@@ -33,6 +33,7 @@ _PRESET_CHANGES = tomllib.loads((resources.files(__package__) / "presets.toml").
 PRESETS = tuple(_PRESET_CHANGES)
 _DEFAULTS = {name: parameter.default for name, parameter in PARAMETERS.items()}
 _FILE_KEYS = ("heuristic", "heuristic_source")
+MODIFIED = "modified "  # begins the name of an agent with too many changes to list
 _MOST_CHANGES_IN_NAME = 3
 
 
@@ -83,7 +84,7 @@ class Agent(Mapping[str, Any]):
         if not changes:
             return self.base_name
         if len(changes) > _MOST_CHANGES_IN_NAME:
-            return f"modified {self.base_name}"
+            return MODIFIED + self.base_name
         settings = (
             f"{key.replace(BUILT_IN, 'built-in ')}={_short(value)}"
             for key, value in changes.items()

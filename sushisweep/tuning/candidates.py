@@ -138,7 +138,7 @@ class OptunaSpace:
 
     def _inactive(self, agent: Agent) -> list[str]:
         """The tuned parameters that this agent never reads."""
-        # A length of 0 leaves the rollout policy unused, but it is one end of a range and no switch.
+        # A length of 0 leaves the rollout policy unused, but it is a range's end, not a switch.
         lengths = self._dimensions.get("rollout_length")
         options = {lengths.name: lengths.extremes} if lengths else None
         names = set(unused(agent, self._dimensions, options))

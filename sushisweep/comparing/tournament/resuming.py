@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sushisweep.agents.agent import MODIFIED
 from sushisweep.arena.fingerprint import play_fingerprint
 from sushisweep.arena.matchup import derive_seed
 from sushisweep.comparing.tournament.plan import TournamentPlan
@@ -71,7 +72,8 @@ def _with_stored_names(plan: TournamentPlan, stored: TournamentPlan) -> Tourname
     }
     entrants = []
     for agent in plan.entrants:
-        is_same = agent.changes and agent.name not in stored.names and agent.identity in vacant
+        is_unlabelled = agent.changes or agent.name.startswith(MODIFIED)
+        is_same = is_unlabelled and agent.name not in stored.names and agent.identity in vacant
         entrants.append(agent.named(vacant.pop(agent.identity)) if is_same else agent)
     return replace(plan, entrants=tuple(entrants))
 
