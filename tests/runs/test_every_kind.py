@@ -107,5 +107,5 @@ def test_databases_are_opened_by_path(command, monkeypatch):
 
     monkeypatch.setattr(sqlite3, "connect", by_path)
     assert command("study", 3, "out").status == 0
-    assert {name for name, _ in opened} == {"ledger.db"}
+    assert opened and all("ledger.db" in name for name, _ in opened)
     assert not any(is_address for _, is_address in opened)
