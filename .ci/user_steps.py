@@ -1,6 +1,6 @@
 """What a user does, with the installed command, in an empty folder: user_steps.py STEP
 
-It runs on any system. `.ci/run-windows` runs it under Wine.
+It is for Windows, and `.ci/run-windows` runs it under Wine.
 """
 
 import contextlib
@@ -19,6 +19,15 @@ from sushisweep.arena.signature import SIGNATURE
 COMMAND = Path(sys.executable).with_name("sushisweep")
 RUN = "run sweep.toml --quiet"
 RESULTS = ("best.toml", "trials.csv", "curves.csv")
+# Ctrl-C goes to every process of a console. So this joins the run's console, and presses it there.
+PRESS_CTRL_C = """
+import ctypes, sys
+windows = ctypes.windll.kernel32
+windows.FreeConsole()
+assert windows.AttachConsole(int(sys.argv[1]))
+windows.SetConsoleCtrlHandler(None, True)
+assert windows.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 def sushisweep(words):
@@ -34,7 +43,7 @@ def start_small_sweep():
     path = Path("sweep.toml")
     sweep = tomllib.loads(path.read_text(encoding="utf-8"))
     sweep["agent"]["iterations"] = 20
-    sweep["study"] |= {"budget": 4000, "confirm_games": 512, "curve_games": 32}
+    sweep["study"] |= {"budget": 8000, "confirm_games": 512, "curve_games": 32}
     path.write_text(tomli_w.dumps(sweep), encoding="utf-8")
 
 
@@ -48,16 +57,35 @@ def readme():
         assert list(Path().glob(pattern)), f"there is no {pattern}"
 
 
-def resume():
-    """A run that is killed during its search ends with the results of an unbroken one."""
-    start_small_sweep()
-    journal = Path("killed", "study.log")
-    with subprocess.Popen([COMMAND, *RUN.split(), "--out", "killed"]) as run:
-        while not (journal.exists() and journal.read_bytes().count(b"\n") > 10):
-            assert run.poll() is None, "the run ended before it could be killed"
+def press_ctrl_c(process):
+    subprocess.run([sys.executable, "-c", PRESS_CTRL_C, str(process.pid)], check=True)
+
+
+def run_until_stopped(folder, stop):
+    """Start or resume the run, call `stop` once it has stored more trials, and give its status."""
+
+    def journal_lines():
+        journal = Path(folder, "study.log")
+        return journal.read_bytes().count(b"\n") if journal.exists() else 0
+
+    enough = journal_lines() + 8
+    command = [COMMAND, *RUN.split(), "--out", folder]
+    print(f"> sushisweep {RUN} --out {folder}, until {stop.__name__}", flush=True)
+    pipes = {"stdin": subprocess.PIPE, "stdout": sys.stdout, "stderr": sys.stderr}
+    with subprocess.Popen(command, creationflags=subprocess.CREATE_NO_WINDOW, **pipes) as run:
+        while journal_lines() < enough:
+            assert run.poll() is None, "the run ended before it could be stopped"
             time.sleep(0.02)
-        run.kill()
-    assert "unfinished" in sushisweep("report killed")
+        stop(run)
+    assert "unfinished" in sushisweep(f"report {folder}")
+    return run.returncode
+
+
+def resume():
+    """A run that is killed, and then interrupted, ends with the results of an unbroken one."""
+    start_small_sweep()
+    run_until_stopped("killed", subprocess.Popen.kill)
+    assert run_until_stopped("killed", press_ctrl_c) == 130
     resumed = sushisweep(f"{RUN} --out killed --json")
     unbroken = sushisweep(f"{RUN} --out unbroken --json")
     assert json.loads(resumed)["verdict"] == json.loads(unbroken)["verdict"]

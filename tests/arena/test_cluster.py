@@ -184,12 +184,17 @@ def test_a_worker_with_other_code_is_refused_by_name(fresh, is_late):
             arena.next_finished() if is_late else arena.prepare()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("fate", ["SIGKILL", "SIGSTOP"])
+@pytest.mark.parametrize("fate", ["killed", "frozen"])
 def test_a_dead_or_frozen_scheduler_is_an_error(fresh, fate):
+    if fate == "frozen" and sys.platform == "win32":
+        pytest.skip("Windows has no signal that stops a process")
+
+    def freeze():
+        fresh.scheduler.send_signal(signal.SIGSTOP)
+
     with Arena(Cluster(fresh.address, patience=2)) as arena:
         arena.submit("key", SMALL)
-        threading.Timer(0.2, fresh.scheduler.send_signal, [getattr(signal, fate)]).start()
+        threading.Timer(0.2, freeze if fate == "frozen" else fresh.scheduler.kill).start()
         with pytest.raises(SushisweepError, match=f"lost the Dask scheduler at {fresh.address}"):
             arena.next_finished()
 

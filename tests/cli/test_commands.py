@@ -234,7 +234,7 @@ def test_unused_preferences_are_reported_once(cli, level, note):
     assert outcome.status == 0 and outcome.err.count(note) == 1
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+@pytest.mark.skipif(os.name != "posix", reason="on Windows only a whole console gets Ctrl-C")
 def test_advise_answers_before_the_input_ends_and_ctrl_c_is_130():
     with process("-m", "sushisweep", "advise", "basic", stdin=subprocess.PIPE) as adviser:
         for _ in range(2):
