@@ -12,13 +12,13 @@ import time
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import tomli_w
 
 from sushisweep.arena.signature import SIGNATURE
 
 COMMAND = Path(sys.executable).with_name("sushisweep")
 RUN = "run sweep.toml --quiet"
-RESULTS = ("best.toml", "trials.csv", "curves.csv")
 # Ctrl-C goes to every process of a console. So this joins the run's console, and presses it there.
 PRESS_CTRL_C = """
 import ctypes, sys
@@ -81,16 +81,24 @@ def run_until_stopped(folder, stop):
     return run.returncode
 
 
+def results_of(folder):
+    """Run to the end, and give all that must not depend on a break."""
+    results = {"verdict": json.loads(sushisweep(f"{RUN} --out {folder} --json"))["verdict"]}
+    results["best.toml"] = Path(folder, "best.toml").read_bytes()
+    for name in ("trials.csv", "curves.csv"):
+        table = pd.read_csv(Path(folder, name))
+        results[name] = table.drop(columns="seconds", errors="ignore").to_csv()
+    return results
+
+
 def resume():
     """A run that is killed, and then interrupted, ends with the results of an unbroken one."""
     start_small_sweep()
     run_until_stopped("killed", subprocess.Popen.kill)
     assert run_until_stopped("killed", press_ctrl_c) == 130
-    resumed = sushisweep(f"{RUN} --out killed --json")
-    unbroken = sushisweep(f"{RUN} --out unbroken --json")
-    assert json.loads(resumed)["verdict"] == json.loads(unbroken)["verdict"]
-    for name in RESULTS:
-        assert Path("killed", name).read_bytes() == Path("unbroken", name).read_bytes(), name
+    resumed, unbroken = results_of("killed"), results_of("unbroken")
+    for name in unbroken:
+        assert resumed[name] == unbroken[name], f"{name} differs"
 
 
 def bench():
