@@ -124,7 +124,10 @@ def results(record):
 
 def journal(folder):
     """study.log, as Optuna itself reads it."""
-    backend = optuna.storages.journal.JournalFileBackend(str(Path(folder, "study.log")))
+    path = str(Path(folder, "study.log"))
+    # Optuna's default lock is a symbolic link, which few users of Windows may make.
+    lock = optuna.storages.journal.JournalFileOpenLock(path)
+    backend = optuna.storages.journal.JournalFileBackend(path, lock)
     return optuna.load_study(
         study_name="sushisweep", storage=optuna.storages.JournalStorage(backend)
     )
