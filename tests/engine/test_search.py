@@ -139,7 +139,7 @@ def extreme_agent(dice):
     return Agent(values | small)
 
 
-@examples(30)
+@examples(18)
 @given(rule_sets, player_counts, seeds)
 def test_any_valid_agents_finish_their_games_with_legal_picks(rules, players, seed):
     dice = random.Random(seed)

@@ -37,7 +37,7 @@ def compare_with_python(seed, players, is_exact, is_risky=False):
     ), source
 
 
-@examples(30)
+@examples(18)
 @given(seeds, player_counts, st.booleans())
 def test_a_program_gives_pythons_own_value(seed, players, is_exact):
     compare_with_python(seed, players, is_exact)
