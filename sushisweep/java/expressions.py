@@ -167,6 +167,14 @@ class Expressions:
     def gauss_(self, _: Expr, type: str) -> Code:
         return call("random.nextGaussian", type)
 
+    def gammavariate_(self, _: Expr, type: str, shape: Code) -> Code:
+        return self.support_call("nextGamma", type, shape.assignable_to(type))
+
+    def betavariate_(self, _: Expr, type: str, alpha: Code, beta: Code) -> Code:
+        self.context.support["nextGamma"] = None
+        shapes = alpha.assignable_to(type), beta.assignable_to(type)
+        return self.support_call("nextBeta", type, *shapes)
+
     # Conditions
 
     def not_(self, _: Expr, type: str, x: Code) -> Code:

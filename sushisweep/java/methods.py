@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile
 from sushisweep.heuristics.language.ir import (
+    DRAWS,
     Expr,
     Function,
     Statement,
@@ -63,7 +64,7 @@ class Translation:
         program = file.typed({site for own in ranges for site in own.large})
         self._entries = program.entries
         reachable = [node for entry in self._entries.values() for node in reachable_from(entry)]
-        self.draws = any(node.op in ("random", "gauss") for node in reachable)
+        self.draws = any(node.op in DRAWS for node in reachable)
 
         self._field_names: set[str] = set()
         self.fields = {keyword: self._new_field(keyword) for keyword in file.keywords}
@@ -216,7 +217,7 @@ class Translation:
 
     def _needs_instance(self, function: Function) -> bool:
         for node in reachable_in(function.body):
-            if node.op in ("keyword", "random", "gauss"):
+            if node.op in ("keyword", *DRAWS):
                 return True
             if node.op == "field" and node.detail == "base_value":
                 return True

@@ -58,6 +58,29 @@ private static long comb(int n, int k) {
 private static double truncate(double x) {
     return x < 0 ? Math.ceil(x) : Math.floor(x);
 }""",
+    "nextGamma": """
+/** With a scale of 1, by the method of Marsaglia and Tsang (2000). */
+private double nextGamma(double shape) {
+    if (!(shape > 0 && Double.isFinite(shape))) {
+        throw new IllegalArgumentException("alpha and beta must be above 0");
+    }
+    if (shape < 1) {
+        return nextGamma(shape + 1) * Math.pow(1 - random.nextDouble(), 1 / shape);
+    }
+    double d = shape - 1.0 / 3;
+    while (true) {
+        double t = random.nextGaussian() / Math.sqrt(9 * d);
+        double remainder = Math.log1p(t) - t + t * t / 2 - t * t * t / 3;
+        if (t > -1 && Math.log(1 - random.nextDouble()) < 3 * d * remainder) {
+            return d * Math.pow(1 + t, 3);
+        }
+    }
+}""",
+    "nextBeta": """
+private double nextBeta(double alpha, double beta) {
+    double x = nextGamma(alpha);
+    return x / Math.max(x + nextGamma(beta), Double.MIN_NORMAL);
+}""",
     "joinLists": """
 @SafeVarargs
 private static <T> List<T> joinLists(List<T>... parts) {

@@ -163,6 +163,39 @@ class Draws:
         radius = math.sqrt(-2 * math.log(1 - self.random()))
         return mu + sigma * (radius * math.sin((self.random() - 0.5) * math.pi))
 
+    def randint(self, a, b):
+        return range(a, b + 1)[int(self.random() * (b - a + 1))]
+
+    def choice(self, seq):
+        return seq[int(self.random() * len(seq))]
+
+    def gammavariate(self, alpha, beta):
+        if not beta > 0:
+            raise ValueError(beta)
+        return self._gamma(alpha, self.gauss()) * beta
+
+    def betavariate(self, alpha, beta):
+        radius = math.sqrt(-2 * math.log(1 - self.random()))
+        angle = (self.random() - 0.5) * 2 * math.pi
+        x = self._gamma(alpha, radius * math.sin(angle))
+        y = self._gamma(beta, radius * math.cos(angle))
+        return x / (x + y) if x else 0.0
+
+    def _gamma(self, shape, first_normal):
+        """Marsaglia and Tsang's method. The engine draws for all four attempts in advance."""
+        if not shape > 0:
+            raise ValueError(shape)
+        normals = [first_normal, self.gauss(), self.gauss(), self.gauss()]
+        uniforms = [1 - self.random() for _ in normals]
+        boost = 1 - self.random()
+        draw = d = shape + (shape < 1) - 1 / 3
+        for z, uniform in zip(normals, uniforms, strict=True):
+            v = (1 + z / math.sqrt(9 * d)) ** 3
+            if v > 0 and math.log(uniform) < z * z / 2 + d - d * v + d * math.log(v):
+                draw = d * v
+                break
+        return draw * boost ** (1 / shape) if shape < 1 else draw
+
 
 DRAWS = Draws()
 

@@ -9,6 +9,7 @@ call has its own copy of the function that it calls, typed for that call's argum
 | variable, keyword | | the name |
 | argument | | the name of something that the search passes, such as "game" |
 | arithmetic and comparisons | numbers | `IN_PLACE`, if it comes from `+=` or the like |
+| random, gauss, gammavariate, betavariate | the shapes, for the last two | |
 | require_int | a number that must be an int | |
 | bool, not, and, or | any value for `bool`, and bools for the rest | |
 | conditional | a test, and the values if it is true and false | |
@@ -30,13 +31,14 @@ call has its own copy of the function that it calls, typed for that call's argum
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from sushisweep.heuristics.language.types import Type
 
 Arithmetic = Literal["+", "-", "*", "/", "//", "%", "**", "negative", "abs", "min", "max"]
 Conversion = Literal["int", "float", "round", "floor", "ceil", "require_int"]
-Mathematics = Literal["sqrt", "exp", "log", "tanh", "comb", "random", "gauss"]
+Mathematics = Literal["sqrt", "exp", "log", "tanh", "comb"]
+Draw = Literal["random", "gauss", "gammavariate", "betavariate"]
 Comparison = Literal["<", "<=", ">", ">=", "==", "!="]
 Logic = Literal["bool", "not", "and", "or", "conditional"]
 Construction = Literal["list", "dict", "copy", "keys", "range"]
@@ -60,6 +62,7 @@ Op = (
     | Arithmetic
     | Conversion
     | Mathematics
+    | Draw
     | Comparison
     | Logic
     | Construction
@@ -70,6 +73,7 @@ Op = (
 StatementOp = Literal["assign", "do", "if", "for", "return", "break", "continue", "raise", "print"]
 
 IN_PLACE = "in place"
+DRAWS: tuple[Op, ...] = get_args(Draw)
 
 
 @dataclass(eq=False, slots=True)

@@ -22,7 +22,7 @@ from sushisweep.heuristics.symbolic.graph import (
     Varies,
     in_dependency_order,
 )
-from sushisweep.heuristics.symbolic.opcodes import PREDICATES, Op
+from sushisweep.heuristics.symbolic.opcodes import PREDICATES, RARELY, Op
 
 _INTEGER_OPS = (
     *PREDICATES,
@@ -126,15 +126,17 @@ def _shuffle_table(node: Node, stages: dict[Node, Stage]) -> LookupTable | None:
 
 
 def _skippable_sides(nodes: list[Node], roots: list[Node]) -> dict[Node, SkippableSide]:
-    """Finds the selects of which one side alone needs a square root."""
+    """Finds the selects of which one side is rare, or alone needs a square root."""
     use_counts = Counter([*roots, *(operand for node in nodes for operand in node.operands)])
-    selects = (n for n in nodes if n.op is Op.SELECT and not n.is_bool and n not in roots)
+    selects = [n for n in nodes if n.op is Op.SELECT and not n.is_bool and n not in roots]
+    selects.sort(key=lambda select: select.detail != RARELY)  # branches do not nest
     sides: dict[Node, SkippableSide] = {}
     claimed: set[Node] = set()
     for select in itertools.islice(selects, _MOST_SELECTS_EXAMINED):
         for operand in (1, 2):
             own_nodes = _needed_only_by(select.operands[operand], nodes, use_counts)
-            is_expensive = any(node.op is Op.SQRT for node in own_nodes)
+            is_rare = select.detail == RARELY and operand == 1
+            is_expensive = is_rare or any(node.op is Op.SQRT for node in own_nodes)
             if is_expensive and claimed.isdisjoint([select, *own_nodes]):
                 sides[select] = SkippableSide(operand, own_nodes)
                 claimed.update([select, *own_nodes])

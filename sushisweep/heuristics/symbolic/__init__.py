@@ -17,6 +17,7 @@ dictionaries exist only during that run. What is left is straight-line arithmeti
 | views.py | the check that no view or generator is read after its source has changed |
 | inputs.py, game_facts.py, tree_facts.py | what a file can read, from the engine's memory |
 | maths.py | Python's arithmetic and `math`, from the graph's few operations |
+| distributions.py | the normal, gamma and beta draws of `random` |
 | graph.py, opcodes.py, intervals.py | the graph, with its simplifications and interval analysis |
 
 Given the numbers of one game in place of symbols, the same executor is an interpreter: every node

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import (
+    DRAWS,
     Expr,
     Function,
     Program,
@@ -143,7 +144,7 @@ class Executor:
                 value = self._conditional(expr)
             case "call":
                 value = self._call(expr.detail, [self._evaluate(part) for part in expr.args])
-            case "random" | "gauss" if self._arguments is None:
+            case op if op in DRAWS and self._arguments is None:
                 raise InputError("a constant of the file cannot be random; draw inside a function")
             case _:
                 if expr.op in ("list", "dict", "copy", "after"):

@@ -20,7 +20,7 @@ from enum import IntFlag
 from typing import Any, NamedTuple, TypeAlias
 
 from sushisweep.heuristics.symbolic.intervals import Interval, interval_of, spanning
-from sushisweep.heuristics.symbolic.opcodes import Op, fold
+from sushisweep.heuristics.symbolic.opcodes import RARELY, Op, fold
 
 SHORT_TABLE = 16  # the entries that one byte shuffle can look up
 
@@ -264,6 +264,12 @@ class Node:
         if otherwise.op is Op.SELECT and otherwise.operands[0] is self:
             otherwise = otherwise.operands[2]
         return self.graph.make(Op.SELECT, self, then, otherwise)
+
+    def select_rarely(self, then: Node, otherwise: Node) -> Node:
+        """The same, with a hint for the back end: `then` is expensive, and seldom needed."""
+        if self.is_constant:
+            return self.select(then, otherwise)
+        return self.graph.make(Op.SELECT, self, then, otherwise, detail=RARELY)
 
 
 def _add_exactly(*nodes: Node) -> bool:

@@ -19,7 +19,7 @@ _LN2 = 0.6931471805599453
 _LN2_HIGH = math.ldexp(round(math.ldexp(_LN2, 32)), -32)
 _LN2_LOW = _LN2 - _LN2_HIGH + 2.3190468138462996e-17  # with the part that `_LN2` lacks
 _LOG_OF_LARGEST_FLOAT = 709.782712893384
-_SMALLEST_NORMAL_FLOAT = 2.0**-1022
+SMALLEST_NORMAL_FLOAT = 2.0**-1022
 _LARGEST_SQUARED_EXPONENT = 63  # a larger power is computed from a logarithm
 _MOST_DIGITS = 22  # a double holds every power of ten up to 10**22
 _COMB_COLUMNS = 29  # if both k and n - k are larger, comb(n, k) is past 2**53
@@ -91,7 +91,7 @@ def truncate(x: Node) -> Node:
     return x if x.is_integer else (x < 0).select(ceiling(x), x.floor())
 
 
-def _is_odd(x: Node) -> Node:
+def is_odd(x: Node) -> Node:
     return (x * 0.5).floor() * 2 < x
 
 
@@ -99,7 +99,7 @@ def round_half_even(x: Node, error: Node | None = None) -> Node:
     """If `x` was itself rounded, `error` is its exact value less `x`. That decides a tie."""
     below = x.floor()
     middle = below + 0.5
-    tie_goes_up = _is_odd(below)
+    tie_goes_up = is_odd(below)
     if error is not None:
         tie_goes_up = error.equals(0).select(tie_goes_up, error > 0)
     if x.is_integer:
@@ -128,7 +128,7 @@ def sqrt(check: Check, x: Node) -> Node:
     return x.apply(Op.SQRT)
 
 
-def _polynomial(x: Node, coefficients: Sequence[float]) -> Node:
+def polynomial(x: Node, coefficients: Sequence[float]) -> Node:
     """From the constant term up, by Estrin's scheme, which has a shorter chain than Horner's."""
     terms = [x.graph.node(coefficient) for coefficient in coefficients]
     while len(terms) > 1:
@@ -142,10 +142,10 @@ def _polynomial(x: Node, coefficients: Sequence[float]) -> Node:
 def exp(check: Check, x: Node) -> Node:
     overflows = (x > _LOG_OF_LARGEST_FLOAT) & (x < math.inf)
     check(overflows, "exp() overflows; subtract the largest value first")
-    return _exp(x)
+    return unchecked_exp(x)
 
 
-def _exp(x: Node) -> Node:
+def unchecked_exp(x: Node) -> Node:
     """exp(x) = 2**n * exp(r), where r = x - n ln 2 is small enough for a Taylor series.
 
     The reduction with ln 2 in two parts is Cody and Waite's (1980).
@@ -153,7 +153,7 @@ def _exp(x: Node) -> Node:
     clamped = x.maximum(-746).minimum(710)
     n = (clamped * (1 / _LN2) + 0.5).floor()
     r = (clamped - n * _LN2_HIGH - n * _LN2_LOW).assume_range(-0.35, 0.35)
-    series = _polynomial(r, [1 / math.factorial(power) for power in range(2, 13)])
+    series = polynomial(r, [1 / math.factorial(power) for power in range(2, 13)])
     exp_r = (1 + (r + r * r * series)).assume_range(0.7, 1.5)
     # Near the ends of the range, 2**n is no normal double, so it is applied in two halves.
     first_half = (n * 0.5).floor() if max(-n.low, n.high) > 1000 else n
@@ -163,22 +163,22 @@ def _exp(x: Node) -> Node:
 
 def log(check: Check, x: Node) -> Node:
     check(x <= 0, "the logarithm of zero or less")
-    return _log(x)
+    return unchecked_log(x)
 
 
-def _log(x: Node) -> Node:
+def unchecked_log(x: Node) -> Node:
     """log(x) = n ln 2 + log(1 + f), where 1 + f = x / 2**n is between sqrt(1/2) and sqrt(2).
 
     With s = f / (2 + f), log(1 + f) = 2s + 2s**3/3 + 2s**5/5 + ... = f - s (f - series).
     """
-    is_subnormal = x.graph.false if x.is_integer else x < _SMALLEST_NORMAL_FLOAT
+    is_subnormal = x.graph.false if x.is_integer else x < SMALLEST_NORMAL_FLOAT
     normal = is_subnormal.select(x * 2.0**64, x)
     mantissa = normal.apply(Op.MANTISSA)
     is_halved = mantissa > math.sqrt(2)
     n = normal.apply(Op.EXPONENT) + is_halved - is_subnormal * 64
     f = is_halved.select(mantissa * 0.5, mantissa) - 1
     s = f / (2 + f)
-    series = s * s * _polynomial(s * s, [2 / power for power in range(3, 22, 2)])
+    series = s * s * polynomial(s * s, [2 / power for power in range(3, 22, 2)])
     small_part = f - s * (f - series) + n * _LN2_LOW
     lowest = 0 if x.low >= 1 or x.is_integer else -746
     result = (n * _LN2_HIGH + small_part).assume_range(lowest, 710)
@@ -187,8 +187,8 @@ def _log(x: Node) -> Node:
 
 def tanh(check: Check, x: Node) -> Node:
     """Near 0, the formula with `exp` loses its digits, so a Taylor series takes over."""
-    from_exp = 1 - 2 / (_exp(x.maximum(-20).minimum(20) * 2) + 1)
-    from_series = x * _polynomial(x * x, [1, -1 / 3, 2 / 15, -17 / 315])
+    from_exp = 1 - 2 / (unchecked_exp(x.maximum(-20).minimum(20) * 2) + 1)
+    from_series = x * polynomial(x * x, [1, -1 / 3, 2 / 15, -17 / 315])
     return (abs(x) < 0.02).select(from_series, from_exp).assume_range(-1, 1)
 
 
@@ -206,12 +206,12 @@ def power(check: Check, base: Node, exponent: Node) -> Node:
     rest = magnitude - whole_part
     result, square = base.graph.node(1), base
     for _ in range(int(whole_part.high).bit_length()):
-        result *= _is_odd(whole_part).select(square, 1)
+        result *= is_odd(whole_part).select(square, 1)
         square = (square * square).assume_range(0, math.inf)
         whole_part = (whole_part * 0.5).floor()
     if not rest.is_always(0):
-        factor = base.equals(0).select(0, _exp(rest * _log(abs(base))))
-        factor = ((base < 0) & _is_odd(rest.floor())).select(-factor, factor)
+        factor = base.equals(0).select(0, unchecked_exp(rest * unchecked_log(abs(base))))
+        factor = ((base < 0) & is_odd(rest.floor())).select(-factor, factor)
         result *= rest.equals(0).select(
             1, rest.equals(0.5).select(abs(base).apply(Op.SQRT), factor)
         )
@@ -240,12 +240,3 @@ def comb(check: Check, n: Node, k: Node) -> Node:
     rows = int(min(max(n.high, 0), limits.COMB)) + 1
     columns = int(column.high) + 1
     return (k > n).select(0, (n * columns + column).look_up(_pascals_triangle(rows, columns)))
-
-
-def gauss(first: Node, second: Node) -> Node:
-    """A standard normal number from two uniform ones, by the Box-Muller transform (1958)."""
-    angle = (second - 0.5) * math.pi
-    sine_series = [(-1) ** n / math.factorial(2 * n + 1) for n in range(9)]
-    sine_over_angle = _polynomial(angle * angle, sine_series)
-    radius = (-2 * _log(1 - first)).assume_range(0, 50).apply(Op.SQRT)
-    return radius * (angle * sine_over_angle)

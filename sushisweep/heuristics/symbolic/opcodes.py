@@ -38,6 +38,7 @@ class Op(Enum):
     ASSUME_RANGE = auto()  # its operand, which is known to lie in the range in `detail`
 
 
+RARELY = "rarely"  # the `detail` of a SELECT whose test is seldom true
 PREDICATES = (Op.LESS, Op.LESS_EQUAL, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
 
 # RANDOM is Chris Wellons's hash "lowbias32" of `seed + counter * HASH_STRIDE`. Each round is an

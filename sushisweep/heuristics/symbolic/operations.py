@@ -13,6 +13,7 @@ from sushisweep.heuristics.language.ir import Expr, Op
 from sushisweep.heuristics.language.types import INT_LIMIT
 from sushisweep.heuristics.symbolic import maths
 from sushisweep.heuristics.symbolic.containers import Containers, Item
+from sushisweep.heuristics.symbolic.distributions import Distributions
 from sushisweep.heuristics.symbolic.game_facts import KEYS, GameFacts
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import GameSetup, Inputs, Place, Reader, places_read_by
@@ -83,6 +84,7 @@ class Operations:
         self.tree_facts = TreeFacts(self.state, self.inputs, tree)
         self.ranges = IntegerRanges(set(), set())
         self._graph = self.state.graph
+        self._distributions = Distributions(self.state, self.inputs)
 
     def apply(self, expr: Expr, operands: Sequence[Any]) -> Value:
         """Type inference has made sure that each operand is the right kind of value."""
@@ -123,13 +125,18 @@ class Operations:
             case "float":
                 return state.float_value(operands[0].node)
             case "require_int":
-                whole = self.containers.require_int(operands[0], "an index")
+                whole = self.containers.require_int(operands[0], expr.detail or "an index")
                 self._note_if_large(whole, expr)
                 return state.int_value(whole)
             case "random":
                 return state.float_value(self.inputs.draw())
             case "gauss":
-                return state.float_value(maths.gauss(self.inputs.draw(), self.inputs.draw()))
+                return state.float_value(self._distributions.gauss())
+            case "gammavariate":
+                return state.float_value(self._distributions.gamma(operands[0].node))
+            case "betavariate":
+                alpha, beta = operands
+                return state.float_value(self._distributions.beta(alpha.node, beta.node))
             case "error":
                 raise InputError("this has no value")
         return self._container_operation(expr, operands)

@@ -12,7 +12,7 @@ from sushisweep.heuristics.language.inference.basic_rules import (
     value_type,
     with_kind,
 )
-from sushisweep.heuristics.language.ir import IN_PLACE, Comparison, Expr, Op
+from sushisweep.heuristics.language.ir import DRAWS, IN_PLACE, Comparison, Expr, Op
 from sushisweep.heuristics.language.types import INDEXABLE, NUMBERS, Kind, widest
 
 
@@ -88,7 +88,7 @@ def _lexicographic_comparison(context: Context, expr: Expr) -> Expr:
     length = len(left.type.slots or ())
     if length != len(right.type.slots or ()):
         raise InputError("tuples can be compared only if they have the same length")
-    if any(part.op in ("call", "random", "gauss") for part in expr.walk()):
+    if any(part.op in ("call", *DRAWS) for part in expr.walk()):
         raise InputError("before you compare these tuples, assign each to a variable")
 
     def compare_at(index: int, op: Op) -> Expr:
@@ -123,6 +123,6 @@ RULES: dict[Op, Rule] = {
 }
 RULES.update(dict.fromkeys(("-", "//", "%", "negative", "abs", "min", "max"), _widest_operand))
 RULES.update(dict.fromkeys(("int", "floor", "ceil", "comb", "require_int"), _numbers_to("int")))
-RULES.update(dict.fromkeys(("/", "float", "random", "gauss"), _numbers_to("float")))
+RULES.update(dict.fromkeys(("/", "float", *DRAWS), _numbers_to("float")))
 RULES.update(dict.fromkeys(("sqrt", "exp", "log", "tanh"), _numbers_to("float")))
 RULES.update(dict.fromkeys(get_args(Comparison), _comparison))

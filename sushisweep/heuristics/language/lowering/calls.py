@@ -136,6 +136,23 @@ def _gauss(builder: Builder, /, mu: Node | None = None, sigma: Node | None = Non
     return Expr("+", (mean, Expr("*", (deviation, Expr("gauss")))))
 
 
+def _betavariate(builder: Builder, /, alpha: Node, beta: Node) -> Expr:
+    return Expr("betavariate", tuple(builder.values([alpha, beta])))
+
+
+def _gammavariate(builder: Builder, /, alpha: Node, beta: Node) -> Expr:
+    return call_prelude("gammavariate", *builder.values([alpha, beta]))
+
+
+def _randint(builder: Builder, /, a: Node, b: Node) -> Expr:
+    ends = (Expr("require_int", (end,), "each end of randint()") for end in builder.values([a, b]))
+    return call_prelude("randint", *ends)
+
+
+def _choice(builder: Builder, /, seq: Node) -> Expr:
+    return call_prelude("choice", Expr("require_sequence", (builder.value(seq),), "choice()"))
+
+
 # Reductions
 
 
@@ -364,6 +381,11 @@ _LIBRARY: dict[str, Callable[..., Expr]] = {
     "math.log": _log,
     "math.sqrt": _unary("sqrt"),
     "math.tanh": _unary("tanh"),
+    "random.betavariate": _betavariate,
+    "random.choice": _choice,
+    "random.gammavariate": _gammavariate,
+    "random.randint": _randint,
+    "#standard_gamma": _unary("gammavariate"),
     "random.gauss": _gauss,
     "random.random": _nullary("random"),
     "random.uniform": _uniform,

@@ -29,7 +29,7 @@ BUILT_INS = (
 )
 MODULES = {
     "math": ("ceil", "comb", "e", "exp", "floor", "inf", "log", "pi", "sqrt", "tanh"),
-    "random": ("gauss", "random", "uniform"),
+    "random": ("betavariate", "choice", "gammavariate", "gauss", "randint", "random", "uniform"),
 }
 CONSTANTS = {"math.e": math.e, "math.inf": math.inf, "math.pi": math.pi}
 MUTATING_METHODS = ("append", "extend", "sort")

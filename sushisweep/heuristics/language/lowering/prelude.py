@@ -117,4 +117,22 @@ def overwrite(items, others):
 
 def uniform(a, b):
     return a + (b - a) * random()
+
+
+def randint(a, b):
+    if b < a:
+        raise ValueError("randint() needs its smaller end first")
+    return a + int(random() * (b - a + 1))
+
+
+def choice(items):
+    if not items:
+        raise IndexError("choice() of an empty list")
+    return items[int(random() * len(items))]
+
+
+def gammavariate(shape, scale):
+    if not scale > 0:
+        raise ValueError("alpha and beta must be above 0")
+    return standard_gamma(shape) * scale
 '''

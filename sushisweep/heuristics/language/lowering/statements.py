@@ -67,6 +67,7 @@ def lower(
 def prelude_functions() -> dict[str, Function]:
     lowering = _StatementLowering(has_side_effects=False, is_prelude=True)
     lowering.names["random"] = LibraryName("random.random")
+    lowering.names["standard_gamma"] = LibraryName("#standard_gamma")
     definitions = lowering.module(ast.parse(prelude.SOURCE))
     return {name: definition.function for name, definition in definitions.items()}
 
