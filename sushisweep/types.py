@@ -87,6 +87,8 @@ class Seat(Protocol):
     table: Table
     hand: Hand
     """Guessed where the hand is not known."""
+    cards: list[str]
+    """Its hand as a new list of names, one for each copy, in the order of `Hand`."""
     hand_size: int
     hand_known: bool
     """To the searching seat."""

@@ -12,11 +12,19 @@ _JAVA_TYPES = {
     "int": "int",
     "float": "double",
     "str": "String",
+    "null": "Void",
     "none": "void",
     "cardvalues": "CardValues",
     "unknown": "int",
 }
 _BOXED_TYPES = {"boolean": "Boolean", "int": "Integer", "double": "Double"}
+_UNBOXED_TYPES = {box: name for name, box in _BOXED_TYPES.items()}
+# From one type of number that may be null to a wider one.
+_WIDENINGS = {
+    ("Boolean", "Integer"): "flag$ -> flag$ ? 1 : 0",
+    ("Boolean", "Double"): "flag$ -> flag$ ? 1.0 : 0.0",
+    ("Integer", "Double"): "Integer::doubleValue",
+}
 _NAMED_NUMBERS = {
     math.inf: "Double.POSITIVE_INFINITY",
     -math.inf: "Double.NEGATIVE_INFINITY",
@@ -46,7 +54,8 @@ def java_type(source_type: Type) -> str:
         return f"Map<{boxed(java_type(source_type.key))}, {boxed(item_type(source_type))}>"
     if source_type.kind in SEQUENCES:
         return f"List<{boxed(item_type(source_type))}>"
-    return _JAVA_TYPES.get(source_type.kind, source_type.kind.capitalize())
+    name = _JAVA_TYPES.get(source_type.kind, source_type.kind.capitalize())
+    return boxed(name) if source_type.is_optional else name
 
 
 def item_type(container: Type) -> str:
@@ -78,10 +87,22 @@ class Code(NamedTuple):
         return self.member(call(name, type, *arguments).text, type)
 
     def cast(self, type: str) -> "Code":
-        return Code(f"({type}) {self.as_operand(Precedence.PREFIX)}", type, Precedence.PREFIX)
+        operand = self.as_operand(Precedence.PREFIX)
+        if type[0].isupper() and operand.startswith("-"):  # or it would read as a subtraction
+            operand = f"({operand})"
+        return Code(f"({type}) {operand}", type, Precedence.PREFIX)
 
     def assignable_to(self, type: str) -> "Code":
         """For a place where Java widens an int by itself, such as an argument or an operand."""
+        if self.type == "Void" and type != "Void":
+            return (
+                Code("null", type) if self.text.isidentifier() else self.cast("Object").cast(type)
+            )
+        if (self.type, type) in _WIDENINGS:
+            widened = f"Optional.ofNullable({self.text}).map({_WIDENINGS[self.type, type]})"
+            return Code(f"{widened}.orElse(null)", type)
+        if self.type in _BOXED_TYPES and type in _UNBOXED_TYPES:  # Java boxes only the exact type
+            return self.converted_to(_UNBOXED_TYPES[type])
         if self.type == "boolean" and type in ("int", "double"):
             if self.text in ("true", "false"):
                 return literal(int(self.text == "true"))
@@ -106,6 +127,8 @@ def literal(value: bool | int | float | str) -> Code:
         first, *others = (json.dumps(value[start : start + _LONGEST_STRING]) for start in starts)
         # The compiler would join the pieces again if they were added with `+`.
         return Code(first + "".join(f".concat({piece})" for piece in others), "String")
+    if math.isnan(value):
+        return Code("Double.NaN", "double")
     text = _NAMED_NUMBERS.get(value) or json.dumps(value)
     type_name = {bool: "boolean", int: "int", float: "double"}[type(value)]
     return Code(text, type_name, Precedence.PREFIX if text.startswith("-") else Precedence.PRIMARY)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import get_args
 
-from sushisweep.heuristics.language.ir import Expr, Function
+from sushisweep.heuristics.language.ir import Exponential, Expr, Function, Trigonometric
 from sushisweep.heuristics.language.types import BY_NAME, Type
 from sushisweep.java.code import (
     Code,
@@ -33,7 +34,28 @@ _COMPARISONS = {
     "==": Precedence.EQUALITY,
     "!=": Precedence.EQUALITY,
 }
-_MATH_METHODS = {"sqrt": "sqrt", "exp": "exp", "log": "log", "tanh": "tanh", "**": "pow"}
+_MATH_METHODS = {op: op for op in get_args(Exponential) + get_args(Trigonometric) if op != "log2"}
+_MATH_METHODS["**"] = "pow"
+# For each function on texts, the method of String or else our own.
+_STRING_METHODS = {
+    "endswith": "endsWith",
+    "find": "indexOf",
+    "in": "contains",
+    "index": "indexOf",
+    "len": "length",
+    "replace": "replace",
+    "startswith": "startsWith",
+}
+_TEXT_SUPPORT = {
+    "[]": "characterAt",
+    "[:]": "partOfText",
+    "capitalize": "capitalized",
+    "count": "occurrences",
+    "list": "characters",
+    "removeprefix": "withoutPrefix",
+    "removesuffix": "withoutSuffix",
+}
+_TEXT_PATTERNS = {"isalpha": "[A-Za-z]+", "isdigit": "[0-9]+", "isnumeric": "[0-9]+"}
 _ROUNDING_METHODS = {"floor": "floor", "ceil": "ceil", "round": "rint"}
 _FEW_ITEMS = 24  # with more, the type is written out, which spares the compiler a slow inference
 
@@ -90,6 +112,9 @@ class Expressions:
 
     def constant_(self, expr: Expr, type: str) -> Code:
         return literal(float(expr.detail) if type == "double" else expr.detail)
+
+    def null_(self, expr: Expr, type: str) -> Code:
+        return Code("null", type)
 
     def variable_(self, expr: Expr, type: str) -> Code:
         return Code(self.names[variable_of(expr)], type)
@@ -157,6 +182,9 @@ class Expressions:
 
     require_int_ = int_
 
+    def log2_(self, _: Expr, type: str, x: Code) -> Code:
+        return self.support_call("log2", type, x.assignable_to(type))
+
     def comb_(self, _: Expr, type: str, n: Code, k: Code) -> Code:
         ways = self.support_call("comb", "long", n.assignable_to("int"), k.assignable_to("int"))
         return ways.cast(type)
@@ -175,9 +203,50 @@ class Expressions:
         shapes = alpha.assignable_to(type), beta.assignable_to(type)
         return self.support_call("nextBeta", type, *shapes)
 
+    # Texts
+
+    def text_(self, expr: Expr, type: str, *operands: Code) -> Code:
+        name = expr.detail
+        if name == "str":
+            number = operands[0].cast("long") if operands[0].type == "double" else operands[0]
+            return call("String.valueOf", type, number)
+        text, *rest = (operand.assignable_to("int") for operand in operands)
+        if name in _STRING_METHODS:
+            return text.method(_STRING_METHODS[name], type, *rest)
+        if name in _TEXT_SUPPORT:
+            return self.support_call(_TEXT_SUPPORT[name], type, text, *rest)
+        if name in _TEXT_PATTERNS:
+            return text.method("matches", type, literal(_TEXT_PATTERNS[name]))
+        match name:
+            case "+":
+                return binary(text, "+", rest[0], type, Precedence.SUM)
+            case "int":
+                return call("Integer.parseInt", type, text.method("strip", "String"))
+            case "float":
+                return call("Double.parseDouble", type, text)
+            case "lower" | "upper":
+                return text.member(f"to{name.capitalize()}Case(Locale.ROOT)", type)
+            case "split":
+                return self.support_call("splitAt" if rest else "splitWords", type, text, *rest)
+        ends = literal(name != "rstrip"), literal(name != "lstrip")
+        return self.support_call("stripped", type, text, *(rest or [literal(" ")]), *ends)
+
     # Conditions
 
+    def is_null_(self, expr: Expr, type: str, x: Code) -> Code:
+        if x.type in ("boolean", "int", "double"):
+            if expr.args[0].op == "variable":
+                return literal(False)
+            x = x.cast("Object")
+        return binary(x, "==", Code("null", "Void"), type, Precedence.EQUALITY)
+
+    def not_null_(self, _: Expr, type: str, x: Code) -> Code:
+        """Java unboxes it where it is used."""
+        return x._replace(type=type, is_boxed=True)
+
     def not_(self, _: Expr, type: str, x: Code) -> Code:
+        if x.precedence == Precedence.EQUALITY and x.text.endswith(" == null"):
+            return x._replace(text=x.text.removesuffix("== null") + "!= null")
         return negation(x)
 
     def and_(self, _: Expr, type: str, left: Code, right: Code) -> Code:
@@ -190,6 +259,8 @@ class Expressions:
         """Both sides get the same type, as Java does not always widen one to suit the other."""
         yes = yes.converted_to(type)
         no = no.converted_to(type)
+        if yes.type != type or no.type != type:  # or Java would unbox a side that may be null
+            yes, no = (side if side.type == type else side.cast(type) for side in (yes, no))
         text = f"{test.as_operand(Precedence.OR)} ? {yes.as_operand(Precedence.OR)} : {no.text}"
         return Code(text, type, Precedence.CONDITIONAL, is_boxed=yes.is_boxed and no.is_boxed)
 
@@ -207,6 +278,8 @@ class Expressions:
         self.context.facts.add(f"{expr.args[0].type.kind}.{expr.detail}")
         if expr.detail == "base_value":
             return call("base.valueOf", type, owner)
+        if expr.detail == "cards":
+            return owner.method("cards", type)
         if expr.detail == "dumpling_points" and type != "List<Integer>":
             return owner.member("dumpling_points.stream().map(Integer::doubleValue).toList()", type)
         return owner.member(expr.detail, type)
@@ -235,6 +308,8 @@ class Expressions:
             value = _as_item(keys_and_values[place + 1], expr.type, expr.args[place].detail)
             is_inferred = value.type == values_type and len(keys_and_values) <= _FEW_ITEMS
             name = "Map.entry" if is_inferred else f"Map.{type_arguments}entry"
+            if _may_hold_null(expr.type):
+                name = f"new AbstractMap.SimpleEntry{type_arguments}"
             entries.append(call(name, "Map.Entry", key, value))
         return self.support_call("inOrder", type, *entries)
 
@@ -273,6 +348,10 @@ class Expressions:
 
     def get_(self, expr: Expr, type: str, owner: Code, key: Code, default: Code) -> Code:
         container = expr.args[0].type
+        if default.type == "Void":
+            stored = (container.slots or {}).get(expr.args[1].detail) or container.item
+            item = owner.method("get", boxed(java_type(stored)), _as_key(key, container))
+            return _taken_from(container, item)
         default = default.converted_to(type)
         if container.kind in BY_NAME:
             self.context.facts.update((f"{container.kind}.get", "getOrDefault"))
@@ -294,6 +373,12 @@ class Expressions:
         if self._may_count_from_end(expr, key):
             return self.support_call("setAt", type, owner, key.assignable_to("int"), item)
         return owner.method("set", type, key.assignable_to("int"), item)
+
+    def delete_(self, expr: Expr, type: str, owner: Code, key: Code) -> Code:
+        container = expr.args[0].type
+        if container.kind == "dict":
+            return owner.method("remove", type, _as_key(key, container))
+        return self.support_call("removeAt", type, owner, key.assignable_to("int"))
 
 
 def _arithmetic(symbol: str, type: str, left: Code, right: Code) -> Code:
@@ -333,7 +418,16 @@ def _list_of(container: Type, items: tuple[Code, ...], first_place: int = 0) -> 
     type = item_type(container)
     is_inferred = 0 < len(held) <= _FEW_ITEMS and all(item.type == type for item in held)
     name = "List.of" if is_inferred else f"List.<{boxed(type)}>of"
+    if _may_hold_null(container):
+        name = f"Arrays.<{boxed(type)}>asList"
+        if len(held) == 1:  # a lone null would be taken for the array of the arguments
+            held = [held[0].cast(boxed(type))]
     return call(name, java_type(container), *held)
+
+
+def _may_hold_null(container: Type) -> bool:
+    """Java's `List.of` and `Map.entry` refuse it."""
+    return any(item.is_optional for item in (container.slots or {0: container.item}).values())
 
 
 def _as_item(item: Code, container: Type, place: object = None) -> Code:

@@ -18,7 +18,10 @@ KEYWORDS = _words(
     super switch synchronized this throw throws transient true try void volatile while yield _"""
 )
 # A variable would hide the class of its name, as in `Math.max`.
-_CLASSES = _words("Double Integer Math Object String") | {*support.CLASSES, *support.VIEW_CLASSES}
+_CLASSES = _words("Character Double Integer Math Object String java") | {
+    *support.CLASSES,
+    *support.VIEW_CLASSES,
+}
 
 NOT_FOR_VARIABLES = KEYWORDS | _CLASSES | {"base", "random"}
 NOT_FOR_FIELDS = NOT_FOR_VARIABLES | {"card", "child", "me", "node"}  # see templates/functions.j2

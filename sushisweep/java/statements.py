@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sushisweep.heuristics.language.ir import (
+    CHANGES,
     Expr,
     Statement,
     expressions_in,
@@ -123,7 +124,7 @@ class MethodBody(Expressions):
         lines = []
         for formatted in statement.value.args:
             [printed] = formatted.args
-            if any(node.op in ("append", "store") for node in reachable_from(printed)):
+            if any(node.op in CHANGES for node in reachable_from(printed)):
                 code = self.value(printed)
                 if code.type != "void":
                     code = self.support_call("discard", "void", code)

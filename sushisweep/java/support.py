@@ -14,6 +14,11 @@ private static <T> T at(List<T> items, int index) {
 private static <T> void setAt(List<T> items, int index, T item) {
     items.set(index < 0 ? index + items.size() : index, item);
 }""",
+    "removeAt": """
+/** A negative index counts from the end. */
+private static void removeAt(List<?> items, int index) {
+    items.remove(index < 0 ? index + items.size() : index);
+}""",
     "inOrder": """
 /** A map that keeps the order of its keys. */
 @SafeVarargs
@@ -57,6 +62,66 @@ private static long comb(int n, int k) {
 /** Rounded towards zero. */
 private static double truncate(double x) {
     return x < 0 ? Math.ceil(x) : Math.floor(x);
+}""",
+    "log2": """
+/** It is exact for a power of 2. */
+private static double log2(double x) {
+    int exponent = Math.getExponent(x);
+    return x == Math.scalb(1.0, exponent) ? exponent : Math.log(x) / Math.log(2);
+}""",
+    "characterAt": """
+/** A negative index counts from the end. */
+private static String characterAt(String text, int index) {
+    return String.valueOf(text.charAt(index < 0 ? index + text.length() : index));
+}""",
+    "partOfText": """
+/** A negative end counts from the back. */
+private static String partOfText(String text, int start, int stop) {
+    int first = Math.max(start < 0 ? start + text.length() : start, 0);
+    int end = Math.min(stop < 0 ? stop + text.length() : stop, text.length());
+    return first < end ? text.substring(first, end) : "";
+}""",
+    "characters": """
+private static List<String> characters(String text) {
+    return new ArrayList<>(text.chars().mapToObj(Character::toString).toList());
+}""",
+    "capitalized": """
+private static String capitalized(String text) {
+    String lower = text.toLowerCase(Locale.ROOT);
+    return text.isEmpty() ? "" : Character.toUpperCase(text.charAt(0)) + lower.substring(1);
+}""",
+    "occurrences": """
+private static int occurrences(String text, String part) {
+    return text.replace(part, part + " ").length() - text.length();
+}""",
+    "withoutPrefix": """
+private static String withoutPrefix(String text, String prefix) {
+    return text.startsWith(prefix) ? text.substring(prefix.length()) : text;
+}""",
+    "withoutSuffix": """
+private static String withoutSuffix(String text, String suffix) {
+    return text.endsWith(suffix) ? text.substring(0, text.length() - suffix.length()) : text;
+}""",
+    "stripped": """
+/** Without any of these characters at the chosen ends. */
+private static String stripped(String text, String characters, boolean left, boolean right) {
+    int first = 0;
+    int end = text.length();
+    while (left && first < end && characters.indexOf(text.charAt(first)) >= 0) {
+        first++;
+    }
+    while (right && first < end && characters.indexOf(text.charAt(end - 1)) >= 0) {
+        end--;
+    }
+    return text.substring(first, end);
+}""",
+    "splitAt": """
+private static List<String> splitAt(String text, String separator) {
+    return new ArrayList<>(List.of(text.split(java.util.regex.Pattern.quote(separator), -1)));
+}""",
+    "splitWords": """
+private static List<String> splitWords(String text) {
+    return new ArrayList<>(text.isBlank() ? List.of() : List.of(text.strip().split(" +")));
 }""",
     "nextGamma": """
 /** With a scale of 1, by the method of Marsaglia and Tsang (2000). */
@@ -107,10 +172,14 @@ private static void discard(Object value) {}""",
 CLASSES = {
     "BigDecimal": "java.math",
     "RoundingMode": "java.math",
+    "AbstractMap": "java.util",
     "ArrayList": "java.util",
+    "Arrays": "java.util",
     "LinkedHashMap": "java.util",
     "List": "java.util",
+    "Locale": "java.util",
     "Map": "java.util",
+    "Optional": "java.util",
     "Random": "java.util",
 }
 VIEW_CLASSES = ("CardValues", "Child", "Counts", "Game", "Hand", "Node", "Points", "Seat", "Table")

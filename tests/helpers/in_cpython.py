@@ -90,6 +90,7 @@ class Seat:
 
     table = property(lambda self: self._table())
     hand = property(lambda self: by_card(self.view.state.hands[self.index]))
+    cards = property(lambda self: [card for card, n in self.hand.items() for _ in range(n)])
     taken = property(lambda self: by_card(self.view.real.taken(self.index)))
     points = property(
         lambda self: Named(zip(SOURCES, self.view.state.points(self.index), strict=True))

@@ -55,6 +55,15 @@ a = max(xs, default=note(xs)) + min(a, b)
 b = (a, b) < (b, xs[0])
 a = sum(xs[1:], bump(xs)) or len(set(ys))
 print(a, f"{b:.1f}")
+a += xs.pop() - len(xs)
+xs.insert(a, b)
+ys.remove(ys[-1])
+if a % 2: del xs[0]
+b = d.pop(card, 3) + d.setdefault("squid", a)
+while len(xs) > 2: b += xs.pop(0)
+a = next((x for x in xs if x > a), None) or d.get(card) or 1
+b = max(0, *xs) + note(*(ys, 2))
+card = card[:-1] + "g" if card.startswith("e") else card
 """.strip().splitlines()
 ODD_STATEMENTS = """
 del a
@@ -64,6 +73,7 @@ from math import *
 from . import x
 class C: pass
 while a: break
+while a < 0: a += 1
 with a as b: pass
 assert a, b
 raise
@@ -102,6 +112,7 @@ tuple(); set(); dict(); round(a, -1); float("inf"); float("nan"); int(); bool();
 getattr(me, "score"); getattr(me.hand, card); d.get(card); d.keys(); d.items(); xs.keys()
 xs.append(1); xs.extend(x for x in ys); xs.sort(); print(); sorted(d); me.after(card); a < b < 9
 {x: x for x in xs}; [x for x in xs for y in ys]; a in xs; card in d; (a, card); [xs]; xs * 2
+me.cards; xs.pop(); xs.copy(); card.split(); str(a); iter(xs); next(view); a is None; {(1, 2): 3}
 """
 ODD_EXPRESSIONS = [
     text.strip() for line in ODD_EXPRESSIONS.strip().splitlines() for text in line.split(";")

@@ -21,6 +21,18 @@ def note(items, item):
     items.append(item)
     return len(items)
 
+BY_STAGE = {(1, True): 4, (2, False): -2, (3, True): 1}
+
+def half(n):
+    if n % 2 == 0:
+        return n // 2
+
+def halvings(n, cap=None):
+    steps = 0
+    while n > 0 and (cap is None or steps < cap):
+        n, steps = n // 2, steps + 1
+    return steps
+
 def leader(seats):
     return max(seats, key=lambda seat: seat.score)
 """
@@ -42,7 +54,7 @@ _FIELDS = [
     ),
 ]
 # The grammar. W is an int, R an exactly rounded float, X any float, T a bool, S a seat, C a card,
-# L a list of ints, M a list of floats, and N a new name.
+# O an int or None, L a list of ints, M a list of floats, and N a new name.
 _FORMS = {
     "W": [
         "({W} + {W})",
@@ -96,6 +108,18 @@ _FORMS = {
         "sum({S}.points.values())",
         "{S}.table[{C}]",
         "{S}.table.get({C}, 9)",
+        "({O} or {W})",
+        "(-1 if maybe is None else maybe)",
+        "halvings(clamp({W}), {O})",
+        "next(({N} for {N} in {L} if {N} > {W}), {W})",
+        "max({W}, *{L}, 0)",
+        "clamp(*({W}, -5))",
+        "BY_STAGE.get((game.round, {T}), {W})",
+        "len({C}.replace('a', '')[1:])",
+        "int(str({W} % 3) + '1')",
+        "{S}.cards.count({C})",
+        "seen.pop({C}, {W})",
+        "math.gcd({W} % 9, 6)",
     ],
     "R": [
         "({W} * weight)",
@@ -127,7 +151,12 @@ _FORMS = {
         "((1 + abs({W})) ** 0.7)",
         "(abs({X}) + abs({X}))",
         "((0.5 + abs({X})) ** weight)",
+        "math.erf({X})",
+        "math.log2(2 + abs({X}))",
+        "math.hypot({X}, {W})",
+        "math.atan({X})",
     ],
+    "O": ["half({W})", "({W} if {T} else None)", "seen.get({C})", "max({L}, default=None)"],
     "T": [
         "({W} < {W})",
         "({W} == {W})",
@@ -154,6 +183,12 @@ _FORMS = {
         "({R} == {W})",
         "({C} in seen)",
         "bool({C} if {T} else '')",
+        "({O} is None)",
+        "({O} == {O})",
+        "({O} not in {L})",
+        "{C}.startswith(('s', 'maki'))",
+        "('a' in {C})",
+        "({L} < {L})",
     ],
     "S": [
         "{S}.passes_to",
@@ -167,6 +202,7 @@ _FORMS = {
         "max(WORTH, key=lambda {N}: {S}.hand[{N}])",
         "MIXED['order'][{T}]",
         "min(WORTH, key=WORTH.get)",
+        "next(iter({S}.cards), 'egg')",
     ],
     "L": [
         "[{N}.score for {N} in game.seats if {T}]",
@@ -177,6 +213,7 @@ _FORMS = {
         "list(reversed({L}))",
         "({L} + {L})",
         "list(range({W} % 3))",
+        "[*{L}, {W}]",
     ],
     "M": ["[{N} * weight for {N} in {L}]", "ROWS[game.round - 1]", "[{R}, {W}]"],
 }
@@ -194,6 +231,13 @@ _RISKS = [
     "a, b = {L}",
     "a = math.log({W}) > 0",
     "a = math.exp({W} * 40) > 0",
+    "a = {O} + 1",
+    "a = next({N} for {N} in {L} if {N} > 2)",
+    "a = BY_STAGE[game.round, {T}]",
+    "a = int({C}[-1])",
+    "a = list({L}).pop({W} % 3)",
+    "a = clamp(*{L}, high=9)",
+    "del seen[{C}]",
 ]
 
 
@@ -206,6 +250,7 @@ class _Writer:
             "W": ["2", "0", "a", "b", "count", "game.round", "game.turn", "game.players"],
             "R": ["0.3", "weight", "c"],
             "T": ["game.over", "flag"],
+            "O": ["maybe"],
             "S": ["me"],
             "X": ["c"],
             "C": ["'squid'", "'tempura'", "'dumpling'", "'wasabi'", "best"],
@@ -255,6 +300,9 @@ class _Writer:
             lines = [f"for {seat} in {items}:", *self.block(depth - 1, True)]
             self.leaves[kind].pop()
             return lines
+        if depth == 1 and roll < 0.5:
+            head = [f"left = {say('W', 1)} % 3", "while left > 0:", "    left -= 1"]
+            return [*head, *self.block(depth - 1, True)]
         if roll > 0.88:
             ways = [f"return {say('W')}"]
             if in_loop:
@@ -271,6 +319,10 @@ class _Writer:
             "seen[{C}] = clamp({W})",
             "xs[-1] += 1",
             "xs.sort()",
+            "maybe = {O}",
+            "xs.insert(clamp({W}), 3)",
+            "xs.append(xs.pop(0))",
+            "xs.reverse()",
         ]
         if self.is_risky:
             forms += _RISKS
@@ -284,6 +336,7 @@ def random_program(seed, is_exact, is_risky=False):
         "             steps=(1, 0.5, 2), style='bold'):",
         "    a, b, c, best, seen = 1, me.score, 0.5, 'egg', {}",
         "    xs = same = [me.table.maki]",
+        "    maybe = None",
         "    def nearby(x):",
         "        return clamp(x + count - b)",
         *writer.block(2),

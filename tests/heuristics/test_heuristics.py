@@ -29,10 +29,10 @@ def returning(expression, keywords=""):
     ("source", "message"),
     [
         (
-            "def evaluate(game, me):\n    while True:\n        pass\n",
-            "line 2: .*`while`; write `for",
+            "def evaluate(game, me):\n    while True:\n        pass\n    return 0\n",
+            "line 2: this `while` passes the limit of 100 steps",
         ),
-        ("import os\ndef evaluate(game, me):\n    return 0\n", "line 1: only `math` and"),
+        ("import os\ndef evaluate(game, me):\n    return os.getpid()\n", "line 3: .*`os`; the mod"),
         ("def score(game, me):\n    return 0\n", "no `evaluate`"),
         ("def evaluate(game, me)\n", "line 1: not valid Python"),
         (returning("me.scor"), "line 3: .*did you mean `score`"),
@@ -161,7 +161,7 @@ def test_an_edited_file_keeps_its_tuned_weights(tmp_path):
 
 
 def test_all_mistakes_are_listed_at_once():
-    source = "def evaluate(game, me):\n    a = me.scor\n    while a:\n        pass\n    return b\n"
+    source = "def evaluate(game, me):\n    a = me.scor\n    with a:\n        pass\n    return b\n"
     with pytest.raises(InputError, match=r"(?s)line 2: .*line 3: .*line 5: "):
         load_agent({"heuristic_source": source, "iterations": 1}).file.check()
 

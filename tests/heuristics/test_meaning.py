@@ -9,6 +9,7 @@ from engine_bridge import engine_values, examples, games_at_many_turns, player_c
 from hypothesis import given
 from hypothesis import strategies as st
 from in_cpython import line_of, python_value
+from language_samples import DRAFTS, SAMPLES, program_of
 from mutated_programs import mutated_program
 from naive_game import NaiveGame
 from random_programs import random_program
@@ -17,6 +18,7 @@ import sushisweep
 from sushisweep import Agent, InputError, load_agent
 
 CASES = Path(__file__).parents[1] / "data" / "cases" / "python"
+PYTHONS_ERRORS = ArithmeticError, LookupError, ValueError, TypeError, AssertionError, StopIteration
 
 
 def compare_with_python(seed, players, is_exact, is_risky=False):
@@ -25,7 +27,7 @@ def compare_with_python(seed, players, is_exact, is_risky=False):
     for game in games_at_many_turns("official", players, seed):
         try:
             fine[game] = float(python_value(source, agent, game, seat))
-        except (ArithmeticError, LookupError, ValueError, TypeError, AssertionError) as error:
+        except PYTHONS_ERRORS as error:
             with pytest.raises(InputError) as raised:
                 engine_values(agent, [game], seat)
             if "The position" not in str(raised.value):  # it is refused, as it fails in every game
@@ -59,6 +61,16 @@ def test_a_mutated_program_gives_pythons_value_or_is_refused(seed):
     except InputError:
         return
     assert values == [float(python_value(source, agent, game, 0)) for game in games], source
+
+
+@pytest.mark.parametrize("name", [*SAMPLES, *DRAFTS])
+def test_ordinary_python_gives_pythons_value(name):
+    source = DRAFTS.get(name) or program_of(SAMPLES[name])
+    players = 2 + len(name) % 4
+    agent = Agent({"heuristic_source": source})
+    games = [game for seed in range(3) for game in games_at_many_turns("official", players, seed)]
+    expected = [python_value(source, agent, game, 1) for game in games]
+    assert engine_values(agent, games, 1) == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -127,3 +139,36 @@ def test_arithmetic_on_any_numbers(expression, tolerance, x, y):
 
 
 FRESH = [NaiveGame("official", 3, 0)]
+
+# From every range in which a function changes its method, and from the edges of its domain.
+SIZES = [0, 1e-9, 0.003, 0.09, 0.11, 0.5, 0.999, 1, 1.001, 1.99, 2, 2.5, 3, 8, 18, 25.5, 1000, 1e5]
+OF_ONE = """acos acosh asin asinh atan atanh cbrt cos cosh degrees erf erfc exp2 expm1 fabs gamma
+    lgamma log10 log1p log2 radians sin sinh tan trunc"""
+OF_TWO = "atan2 copysign fmod hypot isclose pow remainder"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [f"{name}(x)" for name in OF_ONE.split()]
+    + [f"{name}({pair})" for name in OF_TWO.split() for pair in ("x, -2", "0.5, x")],
+)
+def test_a_function_of_math_over_its_domain(call):
+    """Each game's score chooses its argument."""
+    arguments = sorted({sign * float(size) + 0 for size in SIZES for sign in (1, -1)})
+    source = f"import math\nX = {arguments}\ndef evaluate(game, me):\n    x = X[me.score]\n"
+    agent = Agent({"heuristic_source": f"{source}    return min(max(math.{call}, -1e11), 1e11)\n"})
+    expected, outside = {}, []
+    for score, x in enumerate(arguments):
+        game = NaiveGame("official", 3, 0)
+        game.banked[0] = score
+        try:
+            value = float(eval(f"math.{call}", {"math": math, "x": x}))
+            expected[game] = min(max(value, -1e11), 1e11)
+        except (ValueError, OverflowError):
+            outside.append(game)
+    values = engine_values(agent, [*expected], 0)
+    margin = 1e-14 if "lgamma" in call else 1e-300  # lgamma is 0 at 1 and 2
+    assert values == pytest.approx([*expected.values()], rel=1e-12, abs=margin)
+    for game in outside[:1] + outside[-1:]:
+        with pytest.raises(InputError, match="line 5"):
+            engine_values(agent, [game], 0)

@@ -6,6 +6,7 @@ import pytest
 from engine_bridge import engine_values, games_at_many_turns, shaken_constants
 from in_cpython import python_value
 from in_java import Export, compile_exports, evaluation_request, needs_java, run_requests
+from language_samples import DRAFTS, SAMPLES, program_of
 from random_programs import random_program
 
 from sushisweep import Agent
@@ -53,7 +54,11 @@ HEURISTICS = [
     *(Agent({"heuristic": CASES / f"{name}.py"}) for name in ORDINARY),
     Agent({"heuristic_source": AWKWARD, "double": 0.25}),
 ]
-PROGRAMS = [Agent({"heuristic_source": random_program(seed, seed % 2)}) for seed in range(12)]
+PROGRAMS = [Agent({"heuristic_source": random_program(seed, seed % 2)}) for seed in range(8)]
+PROGRAMS += [
+    Agent({"heuristic_source": source})
+    for source in (*map(program_of, SAMPLES.values()), *DRAFTS.values())
+]
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,9 @@ call has its own copy of the function that it calls, typed for that call's argum
 | Operation | Operands | `detail` |
 |---|---|---|
 | constant | | the value |
+| null | | Python's None; a `constant` of None stands for no value at all |
+| is_null | any value | |
+| not_null | a value that must not be None | |
 | variable, keyword | | the name |
 | argument | | the name of something that the search passes, such as "game" |
 | arithmetic and comparisons | numbers | `IN_PLACE`, if it comes from `+=` or the like |
@@ -16,13 +19,15 @@ call has its own copy of the function that it calls, typed for that call's argum
 | field | a game, a seat or the like | the attribute's name |
 | after | a seat and a card | |
 | list | the items | "list" or "tuple" |
-| dict | keys and values in turn | |
+| dict | keys and values in turn | for a Counter or a defaultdict, see `Type.missing` |
 | copy | a sequence | the kind of the copy, or "view" for a tuple that stands for a view |
 | keys, len | a container | |
 | range | the start and the end; only a `for` reads it | the step |
 | index, has | a container and a key | |
 | get | a container, a key and a default | |
 | append, store | a container, for `store` a key, and the value | |
+| delete | a container and a key | |
+| text | a text, and more texts or ints | a name in `TEXT_FUNCTIONS` |
 | unpack | a sequence | the length that it must have |
 | call | the arguments | the `Function` |
 | print | its parts, each a `format` | |
@@ -37,13 +42,15 @@ from sushisweep.heuristics.language.types import Type
 
 Arithmetic = Literal["+", "-", "*", "/", "//", "%", "**", "negative", "abs", "min", "max"]
 Conversion = Literal["int", "float", "round", "floor", "ceil", "require_int"]
-Mathematics = Literal["sqrt", "exp", "log", "tanh", "comb"]
+Exponential = Literal["sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "tanh"]
+Trigonometric = Literal["sin", "cos", "atan2"]
 Draw = Literal["random", "gauss", "gammavariate", "betavariate"]
 Comparison = Literal["<", "<=", ">", ">=", "==", "!="]
-Logic = Literal["bool", "not", "and", "or", "conditional"]
+Logic = Literal["bool", "not", "and", "or", "conditional", "is_null", "not_null"]
 Construction = Literal["list", "dict", "copy", "keys", "range"]
-Access = Literal["field", "after", "len", "index", "get", "has", "append", "store", "unpack"]
-Leaf = Literal["constant", "variable", "keyword", "argument"]
+Access = Literal["field", "after", "len", "index", "get", "has", "unpack"]
+Change = Literal["append", "store", "delete"]
+Leaf = Literal["constant", "null", "variable", "keyword", "argument"]
 # What these mean depends on their operands' types, so type inference replaces them.
 Untyped = Literal[
     "prelude",  # a call of the prelude's function that `detail` names
@@ -55,24 +62,35 @@ Untyped = Literal[
     "same_kind_as",  # the first operand, as the second's kind of sequence
     "view",  # the keys, values or items that were read from the second operand
     "extend",
+    "method",  # of the first operand; `detail` is its name
+    "slice",  # of a sequence or a text, from the second operand to the third
+    "spread",  # the items that `*` passes to a call
+    "has_length",  # whether they are as many as `detail`
+    "columns",  # `zip(*rows)`
+    "str",
     "error",  # stands for an expression whose mistake has been recorded
 ]
 Op = (
     Leaf
     | Arithmetic
     | Conversion
-    | Mathematics
+    | Exponential
+    | Trigonometric
     | Draw
     | Comparison
     | Logic
     | Construction
     | Access
-    | Literal["call", "print", "format"]
+    | Change
+    | Literal["comb", "text", "call", "print", "format"]
     | Untyped
 )
 StatementOp = Literal["assign", "do", "if", "for", "return", "break", "continue", "raise", "print"]
 
 IN_PLACE = "in place"
+KNOWN_KEY = "known key"  # the `detail` of an index whose key is surely in the dictionary
+IN_SET = "in set"  # the `detail` of a change that the prelude makes to a set, as if to a list
+CHANGES: tuple[Op, ...] = get_args(Change)
 DRAWS: tuple[Op, ...] = get_args(Draw)
 
 
@@ -147,7 +165,7 @@ def constant(value: object) -> Expr:
     return Expr("constant", detail=value)
 
 
-def is_none(expr: Expr) -> bool:
+def is_nothing(expr: Expr) -> bool:
     """Whether it stands for no value, as in a bare `return`."""
     return expr.op == "constant" and expr.detail is None
 

@@ -5,6 +5,7 @@ Where a value is assigned, passed or returned, its type *flows* into the type of
 - Numbers widen along bool < int < float, and only in the direction of the flow.
 - Containers are unified: the two types become one, by union-find, as in Hindley-Milner type
   inference. So a list that two variables share has one type, and never needs converting.
+- None has the kind null. A type that it flows into keeps its own kind, and becomes *optional*.
 
 Types only ever widen or merge, so repeating all the flows reaches a fixed point.
 """
@@ -27,7 +28,7 @@ SequenceKind = Literal[
 ObjectKind = Literal[
     "game", "seat", "child", "node", "table", "hand", "points", "cardvalues", "counts"
 ]
-Kind = NumberKind | SequenceKind | ObjectKind | Literal["dict", "str", "none", "unknown"]
+Kind = NumberKind | SequenceKind | ObjectKind | Literal["dict", "str", "null", "none", "unknown"]
 
 NUMBERS: tuple[Kind, ...] = get_args(NumberKind)  # from the narrowest to the widest
 SEQUENCES: tuple[Kind, ...] = get_args(SequenceKind)
@@ -57,6 +58,7 @@ _IN_MESSAGES: dict[Kind, str] = {
     "int": "number",
     "float": "number",
     "str": "text",
+    "null": "None",
     "none": "call that returns nothing",
     "dict": "dictionary",
     "sequence": "list",
@@ -79,11 +81,13 @@ class Type:
     key. It loses them if its shape can change, and all its items then have the type `item`.
     """
 
-    __slots__ = ("_kind", "_parent", "_parts", "_slots")
+    __slots__ = ("_is_optional", "_kind", "_missing", "_parent", "_parts", "_slots")
 
     def __init__(self, kind: Kind = "unknown", slots: dict[object, "Type"] | None = None) -> None:
         self._kind = kind
         self._slots = slots
+        self._is_optional = kind == "null"
+        self._missing: str | None = None
         self._parts: dict[str, Type] = {}  # "item" and "key"
         self._parent: Type | None = None
 
@@ -97,6 +101,19 @@ class Type:
     @property
     def kind(self) -> Kind:
         return self.root._kind
+
+    @property
+    def is_optional(self) -> bool:
+        return self.root._is_optional
+
+    @property
+    def missing(self) -> str | None:
+        """What a dictionary does for a missing key: "Counter", or a defaultdict's factory."""
+        return self.root._missing
+
+    @missing.setter
+    def missing(self, missing: str | None) -> None:
+        self.root._missing = missing
 
     @property
     def slots(self) -> dict[object, "Type"] | None:
@@ -135,8 +152,10 @@ def common_kind(first: Type, second: Type) -> Kind:
     """The narrowest kind that holds both."""
     if first.kind in (second.kind, "unknown"):
         return second.kind
-    if second.kind == "unknown":
+    if second.kind in ("unknown", "null"):
         return first.kind
+    if first.kind == "null":
+        return second.kind
     kinds = {first.kind, second.kind}
     if kinds.issubset(NUMBERS):
         return widest(*kinds)
@@ -169,6 +188,8 @@ class Constraints:
         elif (kind := common_kind(destination, source)) != destination.kind:
             destination.root._kind = kind
             self.has_changed = True
+        if source.is_optional and not destination.is_optional:
+            destination.root._is_optional = self.has_changed = True
         if source.kind == "str":
             self.text_flows.append((source, destination))
         return destination
@@ -177,9 +198,11 @@ class Constraints:
         root, child = first.root, second.root
         if root is child:
             return
-        if root.kind == "unknown":
+        if root.kind == "unknown" or (root.kind == "null" and child.kind != "unknown"):
             root, child = child, root
         kind = common_kind(root, child)
+        if child.kind == "dict" and root.missing != child.missing:
+            raise InputError("these dictionaries treat a missing key differently; make them alike")
         if child.is_container and (root.slots or {}).keys() != (child.slots or {}).keys():
             self.drop_slots(root)
             self.drop_slots(child)
@@ -188,6 +211,7 @@ class Constraints:
             pairs += [(slot, child.slots[key]) for key, slot in root.slots.items()]
         child._parent = root
         root._kind = kind
+        root._is_optional |= child._is_optional
         self.has_changed = True
         try:
             for pair in pairs:

@@ -14,9 +14,11 @@ dictionaries exist only during that run. What is left is straight-line arithmeti
 | values.py | the symbolic values: numbers, texts, game objects and containers |
 | state.py | the path condition, the merging of values, and the checks that can fail in a game |
 | containers.py | lists and dictionaries whose entries are present in only some games |
+| hand_lists.py | the shortening of a list that has an item for each card of a hand |
+| texts.py | the functions on texts, as tables |
 | views.py | the check that no view or generator is read after its source has changed |
 | inputs.py, game_facts.py, tree_facts.py | what a file can read, from the engine's memory |
-| maths.py | Python's arithmetic and `math`, from the graph's few operations |
+| maths.py, trigonometry.py | Python's arithmetic and `math`, from the graph's few operations |
 | distributions.py | the normal, gamma and beta draws of `random` |
 | graph.py, opcodes.py, intervals.py | the graph, with its simplifications and interval analysis |
 

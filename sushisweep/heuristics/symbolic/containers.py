@@ -6,13 +6,24 @@ among all its entries.
 """
 
 import functools
+import itertools
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from sushisweep.errors import InputError
 from sushisweep.heuristics.symbolic.graph import Node
+from sushisweep.heuristics.symbolic.hand_lists import HandLists
 from sushisweep.heuristics.symbolic.state import State
-from sushisweep.heuristics.symbolic.values import Container, Entry, Number, Path, Text, Value
+from sushisweep.heuristics.symbolic.values import (
+    Container,
+    Entry,
+    Nullable,
+    Number,
+    Path,
+    Text,
+    Value,
+    containers_in,
+)
 from sushisweep.heuristics.symbolic.views import ViewChecker
 from sushisweep.io import limits
 
@@ -29,9 +40,11 @@ class Containers:
         self._state = state
         self._graph = state.graph
         self.views = ViewChecker(state)
+        self.hand_lists = HandLists(state)
 
-    def new_list(self, values: Iterable[Value]) -> Container:
-        return Container(self._state.path, [Entry((), value) for value in values])
+    def new_list(self, values: Iterable[Value], is_tuple: bool = False) -> Container:
+        entries = [Entry((), value) for value in values]
+        return Container(self._state.path, entries, is_tuple=is_tuple)
 
     def from_items(self, items: Iterable[Item]) -> Container:
         entries = [
@@ -63,9 +76,7 @@ class Containers:
             assert isinstance(container, Container)
             self.views.note_read(container, reads_values=not keys)
             self._exhaust_if_generator(container, guard)
-            entries = [(self._is_present(entry), entry) for entry in container.entries]
-            possible = [pair for pair in entries if not pair[0].is_always(0)]
-            for position, (is_present, entry) in enumerate(possible):
+            for position, (is_present, entry) in enumerate(self._possible_entries(container)):
                 item = Item(is_present & state.simplify(guard), entry.key if keys else entry.value)
                 if position == len(merged):
                     merged.append(item)
@@ -77,7 +88,15 @@ class Containers:
                     )
         return merged
 
+    def _possible_entries(self, container: Container) -> list[tuple[Node, Entry]]:
+        """Those that some game on this path may have, each with the predicate that it does."""
+        self.hand_lists.shorten(container)
+        entries = [(self._is_present(entry), entry) for entry in container.entries]
+        return [pair for pair in entries if not pair[0].is_always(0)]
+
     def _is_present(self, entry: Entry) -> Node:
+        if any(set(path).issubset(self._state.path) for path in entry.removed_on):
+            return self._graph.false
         return self._graph.all_of(map(self._state.simplify, entry.guard))
 
     def _exhaust_if_generator(self, container: Container, guard: Node) -> None:
@@ -146,15 +165,48 @@ class Containers:
         self.views.note_change(container, container.length_log)
 
     def set_list_item(self, container: Container, index: Value, value: Value) -> None:
-        items = [Item(self._is_present(entry), entry.value) for entry in container.entries]
+        self._overwrite(container, self._entries_at(container, index), value)
+
+    def _entries_at(self, container: Container, index: Value) -> list[tuple[Node, Entry]]:
+        """The possible entries, each with the predicate that it has this index."""
+        possible = self._possible_entries(container)
+        items = [Item(is_present, entry.value) for is_present, entry in possible]
         matches = self._is_at(items, self._checked_position(items, index))
-        self._overwrite(container, zip(matches, container.entries, strict=True), value)
+        return [(match, entry) for match, (_, entry) in zip(matches, possible, strict=True)]
+
+    def delete_list_item(self, container: Container, index: Value) -> None:
+        """The later entries move up, and the last one goes.
+
+        So the list is one entry shorter on this path, and a loop that empties it is seen to end.
+        """
+        path = self._guard_of_change(container)
+        is_changed = self._graph.all_of(path)
+        matches = self._entries_at(container, index)
+        moves_up = self._graph.false
+        for (match, entry), (_, later) in itertools.pairwise(matches):
+            moves_up |= match & is_changed
+            if not moves_up.is_always(0):
+                was_present = self._graph.all_of(entry.guard)
+                is_present = moves_up.select(self._is_present(later), was_present)
+                entry.guard = () if is_present.is_always(1) else (is_present,)
+                entry.value = self._state.select(moves_up, later.value, entry.value)
+                entry.removed_on = ()
+        _, last = matches[-1]
+        last.removed_on += (path,)
+        self._remove(container, last, is_changed)
+
+    def _remove(self, container: Container, entry: Entry, where: Node) -> None:
+        if where.is_always(1):
+            container.entries = [other for other in container.entries if other is not entry]
+        else:
+            entry.guard += (~where,)
+        self.views.note_change(container, container.length_log)
 
     def _guard_of_change(self, container: Container) -> Path:
         """Of the games in which the container exists, those in which it is changed now."""
         if container.is_frozen:
             raise InputError(
-                "a constant of the file cannot be changed; make a copy with `list(...)`"
+                "a constant of the file cannot be changed; copy it with `list(...)` or `dict(...)`"
             )
         if len(container.entries) >= limits.HEURISTIC_NODES:
             raise InputError(f"this list passes the limit of {limits.HEURISTIC_NODES:,} items")
@@ -174,34 +226,75 @@ class Containers:
     def _matching_entries(self, container: Container, key: Value) -> list[tuple[Node, Entry]]:
         """The entries that may have this key, each with the predicate that it does."""
         self.views.note_read(container, reads_values=False)
-        entries, key_node = container.entries, self._state.node_of(key)
-        if container.by_constant_key is not None and key_node.is_constant:
-            found = container.by_constant_key.get(key_node)
+        entries, constant_key = container.entries, self._constant_key(key)
+        if container.by_constant_key is not None and constant_key is not None:
+            found = container.by_constant_key.get(constant_key)
             entries = [found] if found else []
         matches = [
-            (self._is_present(entry) & self._state.equal(key, entry.key), entry)
-            for entry in entries
+            (self._is_present(entry) & self._equal(key, entry.key), entry) for entry in entries
         ]
         return [(match, entry) for match, entry in matches if not match.is_always(0)]
+
+    def _constant_key(self, key: Value) -> object:
+        """Something hashable for a key that is the same in every game, and otherwise None."""
+        if isinstance(key, Container) and not any(entry.guard for entry in key.entries):
+            parts = tuple(self._constant_key(entry.value) for entry in key.entries)
+            return None if any(part is None for part in parts) else parts
+        if isinstance(key, Nullable) or containers_in(key):
+            return None
+        node = self._state.node_of(key)
+        return node if node.is_constant else None
+
+    def _equal(self, a: Value, b: Value) -> Node:
+        """Of two keys, or of their items."""
+        if isinstance(a, Nullable) or isinstance(b, Nullable):
+            a, b = self._state.nullable(a), self._state.nullable(b)
+            are_both_null = a.is_null & b.is_null
+            if a.value is None or b.value is None:
+                return are_both_null
+            return are_both_null | (~a.is_null & ~b.is_null & self._equal(a.value, b.value))
+        if not containers_in(a):
+            return self._state.equal(a, b)
+        left, right = self.items(a), self.items(b)
+        are_equal = self.length(left).equals(self.length(right))
+        position = self._graph.zero
+        for item in left:
+            for is_there, other in zip(self._is_at(right, position), right, strict=True):
+                if not is_there.is_always(0):
+                    are_equal &= ~(item.is_present & is_there) | self._equal(
+                        item.value, other.value
+                    )
+            position += item.is_present
+        return are_equal
 
     def has_key(self, container: Container, key: Value) -> Node:
         return self._graph.any_of(match for match, _ in self._matching_entries(container, key))
 
     def dict_value(self, container: Container, key: Value, default: Value = None) -> Value:
         self.views.note_read(container)
-        cases = [(match, entry.value) for match, entry in self._matching_entries(container, key)]
+        matches = self._matching_entries(container, key)
+        cases = [(match, entry.value) for match, entry in matches]
         if default is not None:
             return self._state.select_first([*cases, (self._graph.true, default)])
-        is_found = self._graph.any_of(match for match, _ in cases)
+        self._check_found(container, key, matches)
+        return self._state.select_first(cases)
+
+    def _check_found(
+        self, container: Container, key: Value, matches: list[tuple[Node, Entry]]
+    ) -> None:
+        is_found = self._graph.any_of(match for match, _ in matches)
         if not is_found.is_always(1):
             keys = [self._shown(entry.key) for entry in container.entries[:_MOST_KEYS_SHOWN]]
             contents = f"has {', '.join(keys)}" if keys else "is empty"
             message = f"the key {self._shown(key)} is not in the dictionary, which {contents}"
             self._state.check(~is_found, message)
-        return self._state.select_first(cases)
 
     def _shown(self, key: Value) -> str:
         """A user sees it only after a fault, when every value is a constant."""
+        if isinstance(key, Nullable):
+            return "None"
+        if containers := containers_in(key):
+            return f"({', '.join(self._shown(entry.value) for entry in containers[0].entries)})"
         if isinstance(key, Text) and key.node.is_constant:
             return repr(self._state.constant_text(key))
         return f"{self._state.node_of(key).low:g}"
@@ -216,11 +309,19 @@ class Containers:
         entry = Entry(guard if is_new.is_constant else (*guard, is_new), value, key)
         container.entries.append(entry)
         self.views.note_change(container, container.length_log)
-        key_node, by_key = self._state.node_of(key), container.by_constant_key
-        if by_key is not None and key_node.is_constant and key_node not in by_key:
-            by_key[key_node] = entry
+        constant_key, by_key = self._constant_key(key), container.by_constant_key
+        if by_key is not None and constant_key is not None and constant_key not in by_key:
+            by_key[constant_key] = entry
         else:
             container.by_constant_key = None
+
+    def delete_key(self, container: Container, key: Value) -> None:
+        is_changed = self._graph.all_of(self._guard_of_change(container))
+        matches = self._matching_entries(container, key)
+        self._check_found(container, key, matches)
+        container.by_constant_key = None
+        for match, entry in matches:
+            self._remove(container, entry, match & is_changed)
 
 
 def _is_constant_number(item: Item) -> bool:

@@ -27,11 +27,13 @@ from sushisweep.heuristics.symbolic.operations import Operations
 from sushisweep.heuristics.symbolic.state import Unreachable
 from sushisweep.heuristics.symbolic.values import (
     Container,
+    Nullable,
     Number,
     Path,
     Text,
     Value,
     containers_in,
+    now,
 )
 from sushisweep.io import limits
 
@@ -129,7 +131,8 @@ class Executor:
             )
 
     def _evaluate(self, expr: Expr) -> Value:
-        self._count_step()
+        if expr.op != "not_null":  # which is no work in Java
+            self._count_step()
         outer_line = self.line
         self.line = expr.line or outer_line
         match expr.op:
@@ -331,14 +334,14 @@ class Executor:
             for container in containers_in(self.read_variable(variable.detail)):
                 self._views.note_read(container)
                 sources.append(container)
-        lengths, stores = _lengths(sources), _store_count(sources)
+        started_at, stores = now(), _store_count(sources)
         outer_exits = frame.breaks, frame.continues
         frame.breaks = []
         for position in range(len(items)):
             self._iteration(loop, items[position])
             if frame.variables is None:
                 break
-            self._check_unchanged(sources, lengths, line)
+            self._check_unchanged(sources, started_at, line)
             if _store_count(sources) > stores and not loop.zipped and loop.value.op != "keys":
                 # The body has replaced an item, which a later iteration must see.
                 stores, current_path = _store_count(sources), state.path
@@ -372,9 +375,9 @@ class Executor:
         if len(frame.breaks) + len(frame.returns) == exit_count:  # so the same games go on
             self._state.path = path
 
-    def _check_unchanged(self, sources: list[Container], lengths: list[int], line: int) -> None:
+    def _check_unchanged(self, sources: list[Container], since: int, line: int) -> None:
         latest_line, self.line = self.line, line
-        if _lengths(sources) != lengths:
+        if any(self._views.has_changed(source.length_log, since) for source in sources):
             raise InputError("this loop changes the length of what it reads; loop over `list(...)`")
         for container in sources:
             self._views.check_up_to_date(container)
@@ -398,7 +401,7 @@ class Executor:
     def python_value(self, value: Value, type: Type) -> Any:
         """For a value that is a constant. A part of the game becomes a description."""
         match value:
-            case None:
+            case None | Nullable():
                 return None
             case Number(node, is_int):
                 if type.kind == "bool":
@@ -418,10 +421,6 @@ class Executor:
             return f"the {type}"
         seat = f"seat {int(self._state.node_of(value).low)}"
         return seat if type.kind == "seat" else f"the {type} of {seat}"
-
-
-def _lengths(containers: list[Container]) -> list[int]:
-    return [len(container.entries) for container in containers]
 
 
 def _store_count(containers: list[Container]) -> int:

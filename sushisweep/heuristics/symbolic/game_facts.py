@@ -25,7 +25,7 @@ from sushisweep.heuristics.symbolic.inputs import (
 )
 from sushisweep.heuristics.symbolic.intervals import Interval
 from sushisweep.heuristics.symbolic.state import State
-from sushisweep.heuristics.symbolic.values import GameObject, LaidCard, Text, Value
+from sushisweep.heuristics.symbolic.values import Container, GameObject, LaidCard, Text, Value
 from sushisweep.io import limits
 
 # The keys of each attribute that is read by name.
@@ -76,7 +76,10 @@ class GameFacts:
         if owner.kind == "amaf_value":
             return self._state.float_value(self._amaf(owner, CARD_NAMES.index(name)))
         if owner.kind in KEYS:
-            return self._state.int_value(self._count(owner, name))
+            count = self._count(owner, name)
+            if owner.kind == "hand":
+                self._containers.hand_lists.note_count(count, owner, dealt_size(self._players))
+            return self._state.int_value(count)
         if name in KEYS:
             return owner._replace(kind=name)
         value = self._of_game(owner, name) if owner.kind == "game" else self._of_seat(owner, name)
@@ -145,6 +148,8 @@ class GameFacts:
             case "hand_size":
                 left = self._is_over().select(0, dealt_size(self._players) - self._turn())
                 return left - sum(seat.equals(laid.seat) & laid.is_from_hand for laid in owner.laid)
+            case "cards":
+                return self._cards(owner._replace(kind="hand"))
             case "hand_known":
                 return self._is_hand_known(seat)
             case "is_searching":
@@ -161,6 +166,11 @@ class GameFacts:
             case "passes_to":
                 return owner._replace(seat=self._modulo_players(seat + (self._players - 1)))
         raise AssertionError(name)
+
+    def _cards(self, hand: GameObject) -> Container:
+        runs = [(self._count(hand, card), self._state.text_value(card)) for card in CARD_NAMES]
+        entries = self._containers.hand_lists.repeated(runs, dealt_size(self._players))
+        return Container(self._state.path, entries)
 
     def _clock(self, name: str, highest: int) -> Node:
         if self.lanes_share_turn:

@@ -185,6 +185,32 @@ def unchecked_log(x: Node) -> Node:
     return (x < math.inf).select(result, x)
 
 
+def expm1(check: Check, x: Node) -> Node:
+    """Near 0, the subtraction loses its digits, so a Taylor series takes over."""
+    series = x * polynomial(x, [1 / math.factorial(power) for power in range(1, 11)])
+    return (abs(x) < 0.1).select(series, exp(check, x) - 1)
+
+
+def log1p(check: Check, x: Node) -> Node:
+    """The second term makes up for the rounding of 1 + x."""
+    rounded = 1 + x
+    return log(check, rounded) + (abs(x) < 1).select((x - (rounded - 1)) / rounded, 0)
+
+
+def log2(check: Check, x: Node) -> Node:
+    """It is exact for a power of 2, so that `int(math.log2(8))` is 3."""
+    result = log(check, x) / _LN2
+    return x.apply(Op.MANTISSA).equals(1).select((result + 0.5).floor(), result)
+
+
+def log10(check: Check, x: Node) -> Node:
+    """It is exact for a power of 10."""
+    result = log(check, x) / 2.302585092994046
+    nearest = (result + 0.5).floor().maximum(-_MOST_DIGITS).minimum(_MOST_DIGITS)
+    powers = [float(f"1e{power}") for power in range(-_MOST_DIGITS, _MOST_DIGITS + 1)]
+    return x.equals((nearest + _MOST_DIGITS).look_up(powers)).select(nearest, result)
+
+
 def tanh(check: Check, x: Node) -> Node:
     """Near 0, the formula with `exp` loses its digits, so a Taylor series takes over."""
     from_exp = 1 - 2 / (unchecked_exp(x.maximum(-20).minimum(20) * 2) + 1)

@@ -11,17 +11,19 @@ from typing import Any, NamedTuple
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import Expr, Op
 from sushisweep.heuristics.language.types import INT_LIMIT
-from sushisweep.heuristics.symbolic import maths
+from sushisweep.heuristics.symbolic import maths, trigonometry
 from sushisweep.heuristics.symbolic.containers import Containers, Item
 from sushisweep.heuristics.symbolic.distributions import Distributions
 from sushisweep.heuristics.symbolic.game_facts import KEYS, GameFacts
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import GameSetup, Inputs, Place, Reader, places_read_by
 from sushisweep.heuristics.symbolic.state import State
+from sushisweep.heuristics.symbolic.texts import Texts
 from sushisweep.heuristics.symbolic.tree_facts import TreeFacts, TreeTraits
 from sushisweep.heuristics.symbolic.values import (
     Container,
     GameObject,
+    Nullable,
     Number,
     Reference,
     Text,
@@ -45,6 +47,13 @@ _TO_FLOAT: dict[Op, Callable[..., Node]] = {
     "exp": maths.exp,
     "log": maths.log,
     "tanh": maths.tanh,
+    "expm1": maths.expm1,
+    "log1p": maths.log1p,
+    "log2": maths.log2,
+    "log10": maths.log10,
+    "sin": trigonometry.sin,
+    "cos": trigonometry.cos,
+    "atan2": trigonometry.atan2,
 }
 _TO_INT: dict[Op, Callable[[Node], Node]] = {
     "int": maths.truncate,
@@ -58,6 +67,7 @@ _ORDERINGS: dict[Op, Callable[[Node, Node], Node]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_IS_NONE = "this is None, but a value is needed; test it with `is None`, or add a missing `return`"
 
 
 class IntegerRanges(NamedTuple):
@@ -84,12 +94,15 @@ class Operations:
         self.tree_facts = TreeFacts(self.state, self.inputs, tree)
         self.ranges = IntegerRanges(set(), set())
         self._graph = self.state.graph
+        self._texts = Texts(self.state, self.containers)
         self._distributions = Distributions(self.state, self.inputs)
 
     def apply(self, expr: Expr, operands: Sequence[Any]) -> Value:
         """Type inference has made sure that each operand is the right kind of value."""
         state, op = self.state, expr.op
-        if op in ("//", "%", "index", "store") and any(map(_may_be_negative, operands[:2])):
+        if op in ("//", "%", "index", "store", "delete") and any(
+            map(_may_be_negative, operands[:2])
+        ):
             self.ranges.signed.add(expr.site)
         if op in _ARITHMETIC:
             result = _ARITHMETIC[op](*(operand.node for operand in operands))
@@ -106,6 +119,16 @@ class Operations:
         match op:
             case "constant":
                 return self._constant(expr.detail)
+            case "null":
+                return Nullable(self._graph.true, None)
+            case "is_null":
+                return state.int_value(state.nullable(operands[0]).is_null)
+            case "not_null":
+                is_null, value = state.nullable(operands[0])
+                state.check(is_null, _IS_NONE)
+                return value
+            case "text":
+                return self._texts.apply(expr.detail, operands)
             case "field":
                 return self._on_object(operands[0], self._attribute, expr.detail)
             case "after":
@@ -217,7 +240,7 @@ class Operations:
         containers = self.containers
         match expr.op:
             case "list":
-                return containers.new_list(operands)
+                return containers.new_list(operands, is_tuple=expr.detail == "tuple")
             case "dict":
                 dictionary = containers.new_dict()
                 for key, value in zip(operands[::2], operands[1::2], strict=True):
@@ -254,6 +277,9 @@ class Operations:
             case "store":
                 store = containers.set_dict_value if is_dict else containers.set_list_item
                 return self._on_object(owner, store, *rest)
+            case "delete":
+                delete = containers.delete_key if is_dict else containers.delete_list_item
+                return self._on_object(owner, delete, *rest)
         raise AssertionError(expr.op)
 
     def _has_key(self, dictionary: Container, key: Value) -> Value:

@@ -16,14 +16,18 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.symbolic.graph import Graph, Node
 from sushisweep.heuristics.symbolic.values import (
     Container,
+    Entry,
     GameObject,
     GuardedUnion,
+    Nullable,
     Number,
     Path,
     Reference,
     Text,
     Value,
 )
+
+_LONGEST_MERGED_TUPLE = 4  # longer ones are more often tables, which are quicker to look up
 
 
 class Unreachable(Exception):
@@ -50,6 +54,9 @@ class State:
         if text not in self.texts:
             self.texts.append(text)
         return Text(self.graph.node(self.texts.index(text)))
+
+    def nullable(self, value: Value) -> Nullable:
+        return value if isinstance(value, Nullable) else Nullable(self.graph.false, value)
 
     def constant_text(self, text: Text) -> str | None:
         return self.texts[int(text.node.low)] if text.node.is_constant else None
@@ -143,6 +150,14 @@ class State:
         if predicate.is_constant or then is otherwise:
             return then if predicate.low else otherwise
         match then, otherwise:
+            case (Nullable(), _) | (_, Nullable()):
+                return self._select_nullable(
+                    predicate, self.nullable(then), self.nullable(otherwise)
+                )
+            case Container() as left, Container() as right if _can_merge_items(left, right):
+                pairs = zip(left.entries, right.entries, strict=True)
+                entries = [Entry((), self.select(predicate, x.value, y.value)) for x, y in pairs]
+                return Container((), entries, is_tuple=True)
             case Number() as a, Number() as b:
                 return Number(
                     predicate.select(a.node, b.node), predicate.select(a.is_int, b.is_int)
@@ -160,9 +175,22 @@ class State:
                 guards[option] = (side_holds & guard) | guards.get(option, self.graph.false)
         return GuardedUnion(tuple((guard, option) for option, guard in guards.items()))
 
+    def _select_nullable(self, predicate: Node, then: Nullable, otherwise: Nullable) -> Value:
+        if then.value is None or otherwise.value is None:
+            value = otherwise.value if then.value is None else then.value
+        else:
+            value = self.select(predicate, then.value, otherwise.value)
+        is_null = predicate.select(then.is_null, otherwise.is_null)
+        return value if is_null.is_always(0) else Nullable(is_null, value)
+
     def options(self, value: Value) -> tuple[tuple[Node, Reference], ...]:
         """The objects that the value may refer to, each with its predicate."""
         if isinstance(value, GuardedUnion):
             return value.options
         assert isinstance(value, Container | GameObject)
         return ((self.graph.true, value),)
+
+
+def _can_merge_items(a: Container, b: Container) -> bool:
+    """Short tuples merge item by item, so that sorting pairs does not pile up guarded unions."""
+    return a.is_tuple and b.is_tuple and len(a.entries) == len(b.entries) <= _LONGEST_MERGED_TUPLE

@@ -23,6 +23,13 @@ class Text(NamedTuple):
     node: Node  # its index in `State.texts`
 
 
+class Nullable(NamedTuple):
+    """A value that is None in some games."""
+
+    is_null: Node
+    value: Value  # in the other games. If there are none, it is None.
+
+
 class LaidCard(NamedTuple):
     """From `seat.after(card)`."""
 
@@ -53,6 +60,7 @@ class Entry:
     guard: Path  # it is present in the games where this holds
     value: Value
     key: Value = None  # in a dictionary
+    removed_on: tuple[Path, ...] = ()  # paths on which the guard is false, though it may not show
 
 
 @dataclass(eq=False)
@@ -65,7 +73,10 @@ class Container:
 
     created_on: Path
     entries: list[Entry] = field(default_factory=list)
-    by_constant_key: dict[Node, Entry] | None = None  # a dictionary's, while all keys are constants
+    by_constant_key: dict[object, Entry] | None = (
+        None  # a dictionary's, while all keys are constants
+    )
+    is_tuple: bool = False  # it is written out as one, so it never changes
     is_frozen: bool = False  # it is a constant of the file
     is_exhausted: Node | None = None  # of a generator: where it has been read
     # For views.py.
@@ -84,11 +95,13 @@ class GuardedUnion(NamedTuple):
     options: tuple[tuple[Node, Reference], ...]
 
 
-Value: TypeAlias = Number | Text | GameObject | Container | GuardedUnion | None
+Value: TypeAlias = Number | Text | Nullable | GameObject | Container | GuardedUnion | None
 
 
 def containers_in(value: Value) -> list[Container]:
     """Those that the value may be."""
+    if isinstance(value, Nullable):
+        value = value.value
     options = (
         [option for _, option in value.options] if isinstance(value, GuardedUnion) else [value]
     )

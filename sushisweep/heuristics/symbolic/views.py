@@ -78,12 +78,17 @@ class ViewChecker:
 
     def check_up_to_date(self, view: Container) -> None:
         for log, since in view.dependencies.items():
-            for time, path in reversed(log.changes):
-                if time < since:
-                    break
-                is_other_path = any(self._state.simplify(test).is_always(0) for test in path)
-                if not is_other_path:
-                    raise InputError(
-                        "the source of this view or generator changes before it is read; "
-                        "put `list(...)` around it, or make it after the change"
-                    )
+            if self.has_changed(log, since):
+                raise InputError(
+                    "the source of this view or generator changes before it is read; "
+                    "put `list(...)` around it, or make it after the change"
+                )
+
+    def has_changed(self, log: ChangeLog, since: int) -> bool:
+        """Whether it may have, in a game on the current path."""
+        for time, path in reversed(log.changes):
+            if time < since:
+                break
+            if not any(self._state.simplify(test).is_always(0) for test in path):
+                return True
+        return False

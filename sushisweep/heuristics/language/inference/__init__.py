@@ -10,6 +10,8 @@ whole program is typed in passes until no type changes. The constraints are in `
 | basic_rules.py | the rules for constants, logic and attributes |
 | container_rules.py | the rules for lists, dictionaries, hands and the like |
 | operator_rules.py | the rules for arithmetic and comparisons |
+| method_rules.py | the rule for the methods of containers and texts |
+| optional_rules.py | the rules for None |
 | card_names.py | a check of the typed program, for misspelt cards |
 
 A *rule* is a function for one operation. It takes an expression whose operands are typed, and

@@ -6,8 +6,10 @@ from typing import get_args
 
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import Expr, Function, Op, constant
+from sushisweep.heuristics.language.lowering.library import METHODS
 from sushisweep.heuristics.language.lowering.statements import prelude_functions
 from sushisweep.heuristics.language.mistakes import not_among
+from sushisweep.heuristics.language.texts import TEXT_FUNCTIONS
 from sushisweep.heuristics.language.types import (
     CARD_COUNTS,
     FIELDS,
@@ -54,8 +56,26 @@ def number_kind(expr: Expr) -> Kind:
     raise InputError(f"this is a {expr.type}, but a number is needed{example}")
 
 
-def typed_constant(value: int | str) -> Expr:
+def typed_constant(value: float | str) -> Expr:
     return with_kind(kind_of(type(value)), constant(value))
+
+
+def typed_text_call(context: Context, expr: Expr, name: str, *operands: Expr) -> Expr:
+    """In the place of `expr`, one of the functions on texts."""
+    function = TEXT_FUNCTIONS[name]
+    if not 0 <= len(function.operands) - len(operands) <= function.optional:
+        raise InputError(f"{name}() does not take these arguments")
+    for operand, kind in zip(operands, function.operands, strict=False):
+        if kind == "int":
+            number_kind(operand)
+        elif operand.type.kind != "str":
+            raise InputError(f"this is a {operand.type}, but a text is needed")
+    call = expr.rewritten("text", *operands, detail=name)
+    if function.result != "list":
+        return with_kind(function.result, call)
+    texts = context.type_at((expr.site, name), "list")
+    context.flow(Type("str"), texts.item)
+    return call.with_type(texts)
 
 
 def _constant(context: Context, expr: Expr) -> Expr:
@@ -73,14 +93,15 @@ def _always(kind: Kind) -> Rule:
     return lambda context, expr: with_kind(kind, expr)
 
 
-def _bool(context: Context, expr: Expr) -> Expr:
-    [operand] = expr.args
+def truth_of(operand: Expr) -> Expr:
     if operand.type.kind in (*CARD_COUNTS, "card_view"):
         raise InputError(
             "a hand or table has a count for every card, so it is never empty; test "
             "`me.hand_size > 0`, or `any(me.table.values())`"
         )
-    return operand if value_type(operand).kind == "bool" else with_kind("bool", expr)
+    if value_type(operand).kind == "bool":
+        return operand
+    return with_kind("bool", Expr("bool", (operand,)))
 
 
 def _conditional(context: Context, expr: Expr) -> Expr:
@@ -89,7 +110,7 @@ def _conditional(context: Context, expr: Expr) -> Expr:
     context.flow(value_type(then), result)
     context.flow(value_type(otherwise), result)
     # Lowering wrote `a and b` as `b if a else a`. For bools, it can be written back.
-    if result.kind == "bool" and test.op in ("variable", "field"):
+    if result.kind == "bool" and not result.is_optional and test.op in ("variable", "field"):
         if otherwise.site == test.site:
             return with_kind("bool", Expr("and", (test, then)))
         if then.site == test.site:
@@ -117,6 +138,8 @@ def field(context: Context, expr: Expr) -> Expr:
     [owner_expr], name = expr.args, expr.detail
     owner = value_type(owner_expr)
     fields = FIELDS["hand"] | FIELDS["table"] if owner.kind == "counts" else FIELDS.get(owner.kind)
+    if name in METHODS and name not in (fields or ()):
+        raise InputError(f"`{name}` is a function; call it, as in `{name}(...)`")
     if fields is None:
         raise InputError(f"a {owner} has no `.{name}`; attributes belong to the game and its seats")
     if name not in fields:
@@ -127,7 +150,8 @@ def field(context: Context, expr: Expr) -> Expr:
     if not get_args(annotation):  # or else it is a Sequence
         return with_kind(_declared_kind(annotation), expr)
     item = _declared_kind(*get_args(annotation))
-    sequence = context.type_at(expr.site, "sequence" if item == "seat" else "tuple")
+    unchangeable: Kind = "sequence" if item == "seat" else "tuple"
+    sequence = context.type_at(expr.site, "list" if annotation == list[str] else unchangeable)
     context.flow(Type(item), sequence.item)
     return expr.with_type(sequence)
 
@@ -141,7 +165,6 @@ RULES: dict[Op, Rule] = {
     "constant": _constant,
     "keyword": _already_typed,
     "argument": _already_typed,
-    "bool": _bool,
     "not": _always("bool"),
     "and": _always("bool"),
     "or": _always("bool"),

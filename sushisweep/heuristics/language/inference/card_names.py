@@ -41,6 +41,7 @@ class _Literal:
 
 _Origins = set[_Names | _Literal]
 _CARDS = _Names(CARD_NAMES, "there is no card")
+_COMPUTED = _Literal("", None, is_keyword=True)  # like a keyword, it may be any text
 _KEYS: dict[Kind, _Names] = {
     "hand": _CARDS,
     "cardvalues": _CARDS,
@@ -111,6 +112,11 @@ def _seeds(expressions: list[Expr], keyword_defaults: Mapping[str, object]) -> d
                 listed.update(expr.args)
         elif expr.op == "keys" and expr.args[0].type.kind in BY_NAME:
             origins[expr.type.item.root].add(_KEYS[expr.args[0].type.kind])
+        elif expr.op == "field" and expr.detail == "cards":
+            origins[expr.type.item.root].add(_CARDS)
+        elif expr.op == "text":
+            result = expr.type.item if expr.type.is_container else expr.type
+            origins[result.root].add(_COMPUTED)
         elif expr.type.kind != "str":
             continue
         elif expr.op == "argument":

@@ -9,11 +9,36 @@ from sushisweep.heuristics.language.inference.basic_rules import (
     Rule,
     number_kind,
     typed_constant,
+    typed_text_call,
     value_type,
     with_kind,
 )
-from sushisweep.heuristics.language.ir import DRAWS, IN_PLACE, Comparison, Expr, Op
+from sushisweep.heuristics.language.inference.optional_rules import (
+    is_null,
+    may_be_null,
+    negated,
+    not_null,
+)
+from sushisweep.heuristics.language.ir import (
+    DRAWS,
+    IN_PLACE,
+    Comparison,
+    Exponential,
+    Expr,
+    Op,
+    Trigonometric,
+)
 from sushisweep.heuristics.language.types import INDEXABLE, NUMBERS, Kind, widest
+
+# These name their arguments, so that a comparison can read each of them repeatedly.
+_IN_PRELUDE = {
+    "<": "is_less",
+    "<=": "is_at_most",
+    ">": "is_greater",
+    ">=": "is_at_least",
+    "==": "is_equal",
+    "!=": "is_unequal",
+}
 
 
 def _widest_operand(context: Context, expr: Expr) -> Expr:
@@ -30,6 +55,42 @@ def _numbers_to(kind: Kind) -> Rule:
     return rule
 
 
+def _conversion(kind: Kind) -> Rule:
+    """`int` and `float` also take a text."""
+
+    def rule(context: Context, expr: Expr) -> Expr:
+        if expr.args[0].type.kind == "str":
+            return typed_text_call(context, expr, kind, *expr.args)
+        return _numbers_to(kind)(context, expr)
+
+    return rule
+
+
+def _str(context: Context, expr: Expr) -> Expr:
+    [operand] = expr.args
+    if operand.type.kind == "str":
+        return operand
+    if operand.type.kind not in ("int", "float"):
+        raise InputError("only a whole number can become part of a text, except in `print`")
+    return typed_text_call(context, expr, "str", operand)
+
+
+def _extreme(context: Context, expr: Expr) -> Expr:
+    """Of texts or tuples, it is that of a tuple that holds them."""
+    if expr.args[0].type.kind not in ("str", *INDEXABLE):
+        return _widest_operand(context, expr)
+    items = container_rules.sequence(context, expr.rewritten("list", *expr.args, detail="tuple"))
+    return context.typed_prelude_call(
+        "largest" if expr.op == "max" else "smallest", expr.site, items
+    )
+
+
+def _subtract(context: Context, expr: Expr) -> Expr:
+    if {operand.type.kind for operand in expr.args} == {"set"} and expr.detail != IN_PLACE:
+        return context.typed_prelude_call("difference", expr.site, *expr.args)
+    return _widest_operand(context, expr)
+
+
 def _round(context: Context, expr: Expr) -> Expr:
     number, *digits = map(number_kind, expr.args)
     return with_kind(widest("int", number) if digits else "int", expr)
@@ -44,6 +105,8 @@ def _power(context: Context, expr: Expr) -> Expr:
 
 def _add_or_multiply(context: Context, expr: Expr) -> Expr:
     left, right = expr.args
+    if left.type.kind == "str" and expr.op == "+":
+        return typed_text_call(context, expr, "+", left, right)
     if left.type.kind in INDEXABLE:
         return _concatenate_or_repeat(context, expr, left, right)
     if right.type.kind in INDEXABLE:
@@ -54,7 +117,8 @@ def _add_or_multiply(context: Context, expr: Expr) -> Expr:
 def _concatenate_or_repeat(context: Context, expr: Expr, items: Expr, other: Expr) -> Expr:
     is_of_seats = items.type.kind == "sequence" and items.type.item.kind == "seat"
     if expr.detail == IN_PLACE and items.type.kind != "tuple" and not is_of_seats:
-        if expr.op == "+" and items.op == "variable" and items.type.kind == "list":
+        target = items.args[0] if items.op == "not_null" else items
+        if expr.op == "+" and target.op == "variable" and items.type.kind == "list":
             return container_rules.extend(context, expr.rewritten("extend", items, other))
         raise InputError(f"Python would change this list in place; write `a = a {expr.op} b`")
     if expr.op == "*":
@@ -70,33 +134,53 @@ def _concatenate_or_repeat(context: Context, expr: Expr, items: Expr, other: Exp
 
 
 def _comparison(context: Context, expr: Expr) -> Expr:
+    is_equality = expr.op in ("==", "!=")
+    if is_equality and any(map(may_be_null, expr.args)):
+        return _equality_with_none(context, expr)
+    expr = expr.rewritten(expr.op, *(not_null(context, side) for side in expr.args))
     left, right = map(value_type, expr.args)
     kinds = {left.kind, right.kind}
-    if left.slots and right.slots and kinds in ({"tuple"}, {"list"}):
-        return _lexicographic_comparison(context, expr)
-    is_same_seat = kinds == {"seat"} and expr.op in ("==", "!=")
-    if kinds.issubset(NUMBERS) or kinds == {"str"} or is_same_seat:
+    if kinds.issubset(NUMBERS) or kinds == {"str"} or (kinds == {"seat"} and is_equality):
         return with_kind("bool", expr)
+    if kinds in ({"tuple"}, {"list"}):
+        can_read_again = not any(part.op in ("call", *DRAWS) for part in expr.walk())
+        if left.slots and right.slots and len(left.slots) == len(right.slots):
+            if can_read_again:
+                return _lexicographic_comparison(context, expr)
+            return context.typed_prelude_call(_IN_PRELUDE[expr.op], expr.site, *expr.args)
+        if is_equality:
+            return _equality_by("same_items", context, expr)
+        order = context.typed_prelude_call("compare", expr.site, *expr.args)
+        return with_kind("bool", expr.rewritten(expr.op, order, typed_constant(0)))
+    if kinds == {"set"} and is_equality:
+        return _equality_by("same_set", context, expr)
     raise InputError(
         f"a {left} cannot be compared with a {right} here; compare numbers, such as two scores"
     )
 
 
+def _equality_by(prelude_function: str, context: Context, expr: Expr) -> Expr:
+    are_equal = context.typed_prelude_call(prelude_function, expr.site, *expr.args)
+    return are_equal if expr.op == "==" else negated(are_equal)
+
+
+def _equality_with_none(context: Context, expr: Expr) -> Expr:
+    others = [side for side in expr.args if side.op != "null"]
+    if len(others) != 1:
+        return _equality_by("same", context, expr)
+    return is_null(others[0]) if expr.op == "==" else negated(is_null(others[0]))
+
+
 def _lexicographic_comparison(context: Context, expr: Expr) -> Expr:
     """`(a, b) < (c, d)` becomes `b < d if a == c else a < c`, so each side is read repeatedly."""
-    left, right = expr.args
-    length = len(left.type.slots or ())
-    if length != len(right.type.slots or ()):
-        raise InputError("tuples can be compared only if they have the same length")
-    if any(part.op in ("call", *DRAWS) for part in expr.walk()):
-        raise InputError("before you compare these tuples, assign each to a variable")
+    length = len(expr.args[0].type.slots or ())
 
     def compare_at(index: int, op: Op) -> Expr:
         key = typed_constant(index)
         items = [container_rules.index(context, Expr("index", (side, key))) for side in expr.args]
         if any(item.type.kind == "unknown" for item in items):
             return Expr("error")
-        return _comparison(context, Expr(op, tuple(items)))
+        return _comparison(context, Expr(op, tuple(items), site=(expr.site, index, op)))
 
     result = compare_at(length - 1, expr.op)
     for index in reversed(range(length - 1)):
@@ -108,21 +192,28 @@ def _lexicographic_comparison(context: Context, expr: Expr) -> Expr:
 def _identity(context: Context, expr: Expr) -> Expr:
     """`is` is allowed where it agrees with `==`. It does not for `1 is True`, or `[1] is [1]`."""
     equality: Op = "==" if expr.op == "is" else "!="
-    if {operand.type.kind for operand in expr.args} not in ({"bool"}, {"seat"}, {"str"}):
+    kinds = {operand.type.kind for operand in expr.args}
+    if "null" not in kinds and kinds not in ({"bool"}, {"seat"}, {"str"}):
         raise InputError(f"`{expr.op}` does not compare values; write `{equality}`")
-    return with_kind("bool", expr.rewritten(equality, *expr.args))
+    return _comparison(context, expr.rewritten(equality, *expr.args))
 
 
 RULES: dict[Op, Rule] = {
     "+": _add_or_multiply,
     "*": _add_or_multiply,
+    "-": _subtract,
     "**": _power,
+    "min": _extreme,
+    "max": _extreme,
     "round": _round,
+    "int": _conversion("int"),
+    "float": _conversion("float"),
+    "str": _str,
     "is": _identity,
     "is not": _identity,
 }
-RULES.update(dict.fromkeys(("-", "//", "%", "negative", "abs", "min", "max"), _widest_operand))
-RULES.update(dict.fromkeys(("int", "floor", "ceil", "comb", "require_int"), _numbers_to("int")))
-RULES.update(dict.fromkeys(("/", "float", *DRAWS), _numbers_to("float")))
-RULES.update(dict.fromkeys(("sqrt", "exp", "log", "tanh"), _numbers_to("float")))
+RULES.update(dict.fromkeys(("//", "%", "negative", "abs"), _widest_operand))
+RULES.update(dict.fromkeys(("floor", "ceil", "comb", "require_int"), _numbers_to("int")))
+RULES.update(dict.fromkeys(("/", *DRAWS), _numbers_to("float")))
+RULES.update(dict.fromkeys(get_args(Exponential) + get_args(Trigonometric), _numbers_to("float")))
 RULES.update(dict.fromkeys(get_args(Comparison), _comparison))

@@ -8,9 +8,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.inference import basic_rules, container_rules, operator_rules
-from sushisweep.heuristics.language.inference.basic_rules import Context, number_kind, value_type
+from sushisweep.heuristics.language.inference import (
+    basic_rules,
+    container_rules,
+    method_rules,
+    operator_rules,
+    optional_rules,
+)
+from sushisweep.heuristics.language.inference.basic_rules import (
+    Context,
+    number_kind,
+    typed_constant,
+    value_type,
+)
 from sushisweep.heuristics.language.inference.card_names import check_card_names
+from sushisweep.heuristics.language.inference.optional_rules import known_truth, not_null
 from sushisweep.heuristics.language.ir import (
     IN_PLACE,
     Expr,
@@ -19,7 +31,7 @@ from sushisweep.heuristics.language.ir import (
     Statement,
     constant,
     falls_through,
-    is_none,
+    is_nothing,
     statements_in,
     written_name,
 )
@@ -30,7 +42,13 @@ from sushisweep.io import limits
 # For each variable, the types of the assignments that its value may have come from.
 Definitions = dict[str, frozenset[Type]]
 
-_RULES = basic_rules.RULES | container_rules.RULES | operator_rules.RULES
+_RULES = (
+    basic_rules.RULES
+    | container_rules.RULES
+    | operator_rules.RULES
+    | method_rules.RULES
+    | optional_rules.RULES
+)
 # These are typed even while an operand's type is unknown, as they may help to find it.
 _TYPED_EARLY = (
     "call",
@@ -81,6 +99,7 @@ class _Frame:
     site: object = None  # of the call
     functions: tuple[Function, ...] = ()  # this one, after those that led to it
     result: Type = field(default_factory=Type)
+    is_entry: bool = False  # the search makes the call, and needs a number
     definitions: Definitions = field(default_factory=dict)  # that reach the current statement
     keywords: dict[str, Expr] = field(default_factory=dict)  # parameters that are plain keywords
 
@@ -91,6 +110,7 @@ class _Inference(Context):
         self.mistakes = Mistakes()
         self._large_ints = large_ints
         self._line = 0
+        self._entry_site: object = None
         self._statement_count = 0
         self._top_level = self._frame = _Frame()
 
@@ -123,6 +143,7 @@ class _Inference(Context):
                         self.flow(Type("int"), part)
 
     def _entry(self, untyped: Expr) -> Expr:
+        self._entry_site = self._frame.site, untyped
         call = self._expression(untyped)
         if call.op == "call":
             with self.mistakes.caught(call.detail.line):
@@ -134,7 +155,10 @@ class _Inference(Context):
     def _expression(self, untyped: Expr) -> Expr:
         outer_line = self._line
         self._line = untyped.line or outer_line
-        operands = tuple(map(self._expression, untyped.args))
+        operands = self._operands(untyped)
+        if untyped.op == "conditional" and len(operands) == 1:
+            self._line = outer_line
+            return operands[0]
         site = self._frame.site, untyped
         expr = Expr(untyped.op, operands, untyped.detail, untyped.line, untyped.type, site)
         try:
@@ -149,13 +173,25 @@ class _Inference(Context):
         self._line = outer_line
         return expr
 
+    def _operands(self, untyped: Expr) -> tuple[Expr, ...]:
+        """One that the types rule out is not typed. A conditional may so keep just one side."""
+        if untyped.op not in ("conditional", "and", "or"):
+            return tuple(map(self._expression, untyped.args))
+        test = self._expression(untyped.args[0])
+        truth = known_truth(test)
+        if truth is not None and untyped.op == "conditional":
+            return (self._expression(untyped.args[1 if truth else 2]),)
+        if truth is (untyped.op == "or"):
+            return test, typed_constant(False)
+        return test, *map(self._expression, untyped.args[1:])
+
     def _apply_rule(self, expr: Expr) -> Expr:
         if expr.op == "variable":
             return self._variable(expr)
         must_wait = any(operand.type.kind == "unknown" for operand in expr.args)
         if expr.op == "error" or (must_wait and expr.op not in _TYPED_EARLY):
             return Expr("error")  # a later pass types it, unless there is a mistake
-        return _RULES[expr.op](self, expr)
+        return _RULES[expr.op](self, optional_rules.with_operands_checked(self, expr))
 
     def _variable(self, expr: Expr) -> Expr:
         name = expr.detail
@@ -176,9 +212,9 @@ class _Inference(Context):
         self._check_call(function, len(statements))
         assigned = {statement.target.detail for statement in statements if statement.target}
         returns = [statement.value for statement in statements if statement.op == "return"]
-        has_result = not all(map(is_none, returns))
+        has_result = not all(map(is_nothing, returns))
         result = self.type_at((site, "result"), "unknown" if has_result else "none")
-        frame = _Frame(site, (*self._frame.functions, function), result)
+        frame = _Frame(site, (*self._frame.functions, function), result, site == self._entry_site)
         parameters, passed = [], []
         for parameter, argument in zip(function.parameters, arguments, strict=True):
             name = parameter.detail
@@ -193,11 +229,21 @@ class _Inference(Context):
         self._frame = frame
         body = self._block(function.body)
         self._frame, self._line = caller, caller_line
-        if has_result and falls_through(function.body):
-            message = constant(f"`{function.name}` ends without a value; add a `return`")
-            body.append(Statement("raise", function.body[-1].line, message))
+        if has_result and falls_through(function.body) and falls_through(body):
+            last_line = function.body[-1].line
+            if frame.is_entry:
+                message = constant(f"`{function.name}` ends without a value; add a `return`")
+                body.append(Statement("raise", last_line, message))
+            else:
+                body.append(Statement("return", last_line, self._null_result(frame)))
         typed = replace(function, parameters=parameters, body=body, result=result)
         return Expr("call", tuple(passed), typed, type=result)
+
+    def _null_result(self, frame: _Frame) -> Expr:
+        """For a function that ends without a value, where it has one in other cases."""
+        null = Expr("null", type=Type("null"))
+        self.flow(null.type, frame.result)
+        return null
 
     def _check_call(self, function: Function, statement_count: int) -> None:
         callers = self._frame.functions
@@ -222,6 +268,8 @@ class _Inference(Context):
                 typed.append(self._statement(statement))
             except InputError as error:
                 self.mistakes.add(self._line, error)
+            if not falls_through(typed):
+                break
         return typed
 
     def _statement(self, untyped: Statement) -> Statement:
@@ -233,12 +281,11 @@ class _Inference(Context):
             case "assign":
                 typed.target = self._define(untyped, value_type(value))
                 if untyped.value.detail == IN_PLACE and value.type.kind in NUMBERS:
-                    self.unify(typed.target.type, value.args[0].type)  # one variable in Java too
-            case "return" if is_none(value):
-                if self._frame.result.kind != "none":
-                    raise InputError("this `return` needs a value; write `return 0`")
+                    self.unify(
+                        typed.target.type, _old_value(value).type
+                    )  # one variable in Java too
             case "return":
-                self.flow(value_type(value), self._frame.result)
+                typed.value = self._returned(value)
             case "do" if value.op not in ("call", "error") and value.type.kind != "none":
                 raise InputError("this value is not used; assign it or return it")
             case "if":
@@ -246,6 +293,17 @@ class _Inference(Context):
             case "for":
                 self._type_loop(untyped, typed)
         return typed
+
+    def _returned(self, value: Expr) -> Expr:
+        frame = self._frame
+        if not is_nothing(value):
+            value = not_null(self, value) if frame.is_entry else value
+            self.flow(value_type(value), frame.result)
+        elif frame.result.kind != "none":
+            if frame.is_entry:
+                raise InputError("this `return` needs a value; write `return 0`")
+            value = self._null_result(frame)
+        return value
 
     def _define(self, assignment: Statement, value: Type) -> Expr:
         """The typed target of an assignment or a loop."""
@@ -257,6 +315,9 @@ class _Inference(Context):
 
     def _type_branches(self, untyped: Statement, typed: Statement) -> None:
         frame = self._frame
+        if (truth := known_truth(typed.value)) is not None:
+            never = [Statement("raise", untyped.line, constant("this line is never reached"))]
+            untyped = replace(untyped, otherwise=never) if truth else replace(untyped, body=never)
         before = dict(frame.definitions)
         typed.body = self._block(untyped.body)
         after_body, frame.definitions = frame.definitions, before
@@ -277,6 +338,12 @@ class _Inference(Context):
         typed.target = self._define(untyped, typed.value.type.item)
         typed.body = self._block(untyped.body)
         frame.definitions = at_start
+
+
+def _old_value(change: Expr) -> Expr:
+    """The variable that a `+=` or the like reads."""
+    old = change.args[0]
+    return old.args[0] if old.op == "not_null" else old
 
 
 def _union(*all_definitions: Definitions) -> Definitions:

@@ -12,10 +12,11 @@ are emitted before the statement that uses its value:
 |---|---|
 | statements.py | a whole file, its functions and their statements; start here |
 | expressions.py | expressions, and the errors for syntax that is not supported |
-| calls.py | calls of the file's own functions, and of Python's built-in ones |
+| calls.py | calls of the file's own functions and of the library, and `*` in them |
+| built_ins.py, modules.py, methods.py | each function and method of the library |
 | loops.py | `for`, comprehensions, `range`, `enumerate`, `zip` and the views of a dictionary |
 | builder.py | what they all share: the current block, the scopes and temporaries |
 | library.py | the names of the built-in functions, modules and methods |
-| prelude.py | built-in functions that are written in the language of heuristic files |
+| prelude/ | built-in functions that are written in the language of heuristic files |
 | effects.py | whether the order of evaluation matters in a file |
 """

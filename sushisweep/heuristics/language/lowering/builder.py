@@ -19,7 +19,12 @@ from sushisweep.heuristics.language.ir import (
     falls_through,
     variable,
 )
-from sushisweep.heuristics.language.lowering.library import BUILT_INS, METHODS, MODULES
+from sushisweep.heuristics.language.lowering.library import (
+    BUILT_INS,
+    METHODS,
+    MODULES,
+    MUTATING_WITH_RESULT,
+)
 from sushisweep.heuristics.language.mistakes import Mistakes
 
 
@@ -157,7 +162,7 @@ class Builder(ABC):
         """An expression for this value that can be used twice, or later, with the same result."""
         for part in value.walk():
             is_steady = part.op == "variable" and part.detail not in self.assigned_in_loop
-            if not is_steady and part.op not in ("constant", "field", "require_sequence"):
+            if not is_steady and part.op not in ("constant", "null", "field"):
                 return self.temporary(name, value)
         return value
 
@@ -211,10 +216,14 @@ class Builder(ABC):
         """For the arguments of a built-in function whose lowering takes them in another order."""
         if not self.has_side_effects or all(isinstance(node, ast.Constant) for node in nodes[1:]):
             return nodes
-        parts = (part for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name))
-        if not any(isinstance(self.names.get(part.id), Definition) for part in parts):
+        if not any(self._may_have_effect(part) for node in nodes for part in ast.walk(node)):
             return nodes
         return [self.node_for(self.value(node), "value") for node in nodes]
+
+    def _may_have_effect(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.Attribute):
+            return node.attr in MUTATING_WITH_RESULT
+        return isinstance(node, ast.Name) and isinstance(self.names.get(node.id), Definition)
 
     def conditional(
         self, test: Expr, lower_then: Callable[[], Expr], lower_else: Callable[[], Expr]
@@ -241,16 +250,19 @@ class Builder(ABC):
             case ast.Subscript(slice=ast.Slice()) | ast.Starred():
                 raise InputError("assign to one name or one item at a time")
             case ast.Subscript():
+                check_can_change(target.value)
                 value = self.evaluated_now(value)
                 container, key = self.values([target.value, target.slice])
                 self.emit("do", Expr("store", (container, key, value)))
             case ast.Tuple(targets) | ast.List(targets):
                 for part, part_value in zip(targets, self._unpack(targets, value), strict=True):
-                    self.assign(part, part_value)
+                    self.assign(part.value if isinstance(part, ast.Starred) else part, part_value)
             case _:
                 raise InputError("only a variable or an item of a container can be assigned to")
 
     def _unpack(self, targets: list[ast.expr], value: Expr) -> list[Expr]:
+        if has_star(targets):
+            return self._unpack_with_star(targets, value)
         if value.op != "list" or value.detail != "tuple":
             parts = self.temporary("parts", Expr("unpack", (value,), len(targets)))
             return [Expr("index", (parts, constant(index))) for index in range(len(targets))]
@@ -259,6 +271,22 @@ class Builder(ABC):
         if self.are_independent(targets, value):
             return list(value.args)
         return [self.temporary("value", part) for part in value.args]  # as in `a, b = b, a`
+
+    def _unpack_with_star(self, targets: list[ast.expr], value: Expr) -> list[Expr]:
+        stars = [place for place, part in enumerate(targets) if isinstance(part, ast.Starred)]
+        if len(stars) > 1:
+            raise InputError("an assignment can have only one `*`")
+        before, after = stars[0], len(targets) - 1 - stars[0]
+        parts = self.temporary("parts", Expr("copy", (Expr("indexable", (value,), True),), "list"))
+        length = Expr("len", (parts,))
+        with self.emit_if(Expr("<", (length, constant(before + after)))):
+            self.emit("raise", constant(f"the values are too few for {before + after} names"))
+        rest = call_prelude("part", parts, constant(before), Expr("-", (length, constant(after))))
+        return [
+            *(Expr("index", (parts, constant(index))) for index in range(before)),
+            rest,
+            *(Expr("index", (parts, constant(index))) for index in range(-after, 0)),
+        ]
 
     def are_independent(self, targets: list[ast.expr], value: Expr) -> bool:
         """Whether all the targets are variables that the value does not read."""
@@ -271,6 +299,18 @@ class Builder(ABC):
 
 def call_prelude(name: str, *arguments: Expr) -> Expr:
     return Expr("prelude", arguments, name)
+
+
+def has_star(nodes: Iterable[ast.expr]) -> bool:
+    return any(isinstance(node, ast.Starred) for node in nodes)
+
+
+def check_can_change(container: ast.expr) -> None:
+    if isinstance(container, ast.Attribute) and container.attr == "cards":
+        raise InputError(
+            "`cards` gives a new list each time, so this change would be lost; "
+            "write `cards = me.cards` first"
+        )
 
 
 def assigned_names(nodes: Iterable[ast.AST]) -> list[str]:

@@ -8,16 +8,20 @@ conservative: it may find an effect where there is none.
 import ast
 
 from sushisweep.heuristics.language.lowering.builder import assigned_names
-from sushisweep.heuristics.language.lowering.library import MUTATING_METHODS
+from sushisweep.heuristics.language.lowering.library import MUTATING_METHODS, MUTATING_WITH_RESULT
 from sushisweep.heuristics.language.signatures import argument_names
 
 
 def has_side_effects(tree: ast.Module) -> bool:
-    """Whether the file draws random numbers, or a call may change a container of its caller."""
+    """Whether the file draws random numbers, or an expression may change a container."""
     mentioned = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     for node in ast.walk(tree):
         match node:
             case ast.alias(name="random") | ast.ImportFrom(module="random"):
+                return True
+            case ast.alias(name="defaultdict") | ast.Attribute(attr="defaultdict"):
+                return True  # reading a missing key adds it
+            case ast.Attribute(attr=method) if method in MUTATING_WITH_RESULT:
                 return True
             case ast.Lambda() if _may_change_shared_container(node):
                 return True
@@ -32,7 +36,7 @@ def _may_change_shared_container(function: ast.FunctionDef | ast.Lambda) -> bool
         match node:
             case ast.AugAssign(ast.Name() as target, ast.Add()):  # it extends a list in place
                 changed.append(target)
-            case ast.Subscript(container, _, ast.Store()):
+            case ast.Subscript(container, _, ast.Store() | ast.Del()):
                 changed.append(container)
             case ast.Attribute(container, method) if method in MUTATING_METHODS:
                 changed.append(container)

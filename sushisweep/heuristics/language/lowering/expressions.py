@@ -2,17 +2,18 @@
 
 import ast
 import builtins
-import math
-import random
+import functools
+import importlib
 import sys
 
 from sushisweep.errors import InputError, likely_name
 from sushisweep.heuristics.language.ir import Expr, Op, constant, variable
 from sushisweep.heuristics.language.keywords import KeywordReference
 from sushisweep.heuristics.language.lowering import loops
-from sushisweep.heuristics.language.lowering.builder import Builder, call_prelude
+from sushisweep.heuristics.language.lowering.builder import Builder, call_prelude, has_star
+from sushisweep.heuristics.language.lowering.built_ins import filled
 from sushisweep.heuristics.language.lowering.calls import lower_call
-from sushisweep.heuristics.language.lowering.library import BUILT_INS, CONSTANTS, METHODS, MODULES
+from sushisweep.heuristics.language.lowering.library import BUILT_INS, CONSTANTS, MODULES
 from sushisweep.heuristics.language.mistakes import not_among, unsupported
 from sushisweep.heuristics.language.types import Type
 
@@ -35,24 +36,22 @@ _OPERATORS: dict[type[ast.AST], Op] = {
 }
 # What the syntax is called, and what to write in its place.
 _UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
-    ast.While: ("`while`", "write `for _ in range(10):`, with a `break`"),
     ast.FunctionDef: ("`def` inside an `if` or a loop", "move it out"),
     ast.AsyncFunctionDef: ("`async`", "remove the word"),
     ast.ClassDef: ("a class", "write plain functions"),
     ast.Try: ("`try`", "test for the case with `if`"),
     ast.Global: ("`global`", "pass the value as an argument"),
     ast.Nonlocal: ("`nonlocal`", "return the value"),
-    ast.Match: ("`match`", "write `if` and `elif`"),
-    ast.Delete: ("`del`", "build a new list or dictionary without the item"),
+    ast.Delete: ("this `del`", "delete one item at a time, as in `del items[0]`"),
     ast.Yield: ("`yield`", "return a list"),
     ast.Import: ("an import here", "move it to the top"),
     ast.ImportFrom: ("an import here", "move it to the top"),
     ast.Lambda: ("a lambda here", "give it a name, or use it as a `key`"),
-    ast.Starred: ("`*`", "pass the list itself, or name each item"),
+    ast.Starred: ("`*` here", "pass the list itself, or name each item"),
     ast.NamedExpr: ("`:=`", "assign on a line of its own"),
-    ast.JoinedStr: ("an f-string outside `print`", "write the text in full"),
-    ast.BitAnd: ("`&`", "write `and`"),
-    ast.BitOr: ("`|`", "write `or`"),
+    ast.JoinedStr: ("a format in an f-string outside `print`", "remove the part from `:` or `!`"),
+    ast.BitAnd: ("`&`", "write `and`, or for sets `a.intersection(b)`"),
+    ast.BitOr: ("`|`", "write `or`, or for sets `a.union(b)`"),
     ast.BitXor: ("`^`", "write `**` for a power"),
     ast.Invert: ("`~`", "write `not`"),
 }
@@ -85,8 +84,6 @@ class ExpressionLowering(Builder):
             case ast.Name():
                 return self._variable(node.id)
             case ast.Attribute():
-                if node.attr in METHODS:
-                    raise _not_a_value(node.attr)
                 return Expr("field", (self.value(node.value),), node.attr)
             case ast.Subscript(slice=ast.Slice() as bounds):
                 return self._slice(node.value, bounds)
@@ -107,11 +104,13 @@ class ExpressionLowering(Builder):
                     lambda: self.value(node.orelse),
                 )
             case ast.List():
-                return Expr("list", tuple(self.values(node.elts)), "list")
+                return self._sequence(node.elts, "list")
             case ast.Tuple():
-                return Expr("list", tuple(self.values(node.elts)), "tuple")
+                return self._sequence(node.elts, "tuple")
             case ast.Set():
-                return loops.as_set(Expr("list", tuple(self.values(node.elts)), "tuple"))
+                return loops.as_set(self._sequence(node.elts, "tuple"))
+            case ast.JoinedStr():
+                return self._f_string(node)
             case ast.Dict():
                 return self._dictionary(node)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
@@ -129,8 +128,6 @@ class ExpressionLowering(Builder):
         return variable(binding)
 
     def _unknown_name(self, name: str) -> InputError:
-        if name in ("map", "filter"):
-            return unsupported(f"`{name}`", "write a comprehension")
         if hasattr(builtins, name):
             return unsupported(f"`{name}`", f"use one of: {', '.join(BUILT_INS)}")
         homes = [module for module, members in MODULES.items() if name in members and name != "e"]
@@ -155,26 +152,53 @@ class ExpressionLowering(Builder):
             return constant(-operand.detail if is_negation else +operand.detail)
         return Expr("negative", (operand,)) if is_negation else Expr("+", (constant(0), operand))
 
+    def _sequence(self, nodes: list[ast.expr], kind: str) -> Expr:
+        if not has_star(nodes):
+            return Expr("list", tuple(self.values(nodes)), kind)
+        items = self.temporary("items", Expr("list", (), "list"))
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                loops.append_each(self, items, node.value)
+            else:
+                self.emit("do", Expr("append", (items, self.value(node))))
+        return items if kind == "list" else Expr("copy", (items,), kind)
+
     def _dictionary(self, node: ast.Dict) -> Expr:
-        keys_and_values = []
-        for key, value in zip(node.keys, node.values, strict=True):
-            if key is None:
-                raise unsupported("`**` in a dictionary", "list each entry")
-            keys_and_values += [key, value]
-        return Expr("dict", tuple(self.values(keys_and_values)))
+        entries = list(zip(node.keys, node.values, strict=True))
+        if None in node.keys:  # which stands for `**`
+            sources = [ast.Dict([key], [value]) if key else value for key, value in entries]
+            return filled(self, Expr("dict"), sources)
+        return Expr("dict", tuple(self.values(part for entry in entries for part in entry if part)))
+
+    def _f_string(self, node: ast.JoinedStr) -> Expr:
+        pieces = []
+        for piece in node.values:
+            if isinstance(piece, ast.FormattedValue):
+                if piece.format_spec or piece.conversion != -1:
+                    raise unsupported_syntax(node)
+                piece = piece.value
+            pieces.append(piece)
+        texts = [Expr("str", (value,)) for value in self.values(pieces)] or [constant("")]
+        return functools.reduce(lambda left, right: Expr("+", (left, right)), texts)
 
     def _slice(self, owner: ast.expr, bounds: ast.Slice) -> Expr:
         lower = bounds.lower or ast.Constant(0)
         upper = bounds.upper or ast.Constant(_END_OF_ANY_LIST)
         sequence, start, stop = self.values([owner, lower, upper])
-        items = self.evaluated_once(Expr("require_sequence", (sequence,), "a slice"), "items")
-        if not bounds.step:
-            start, stop = Expr("require_int", (start,)), Expr("require_int", (stop,))
-            part = call_prelude("part", items, start, stop)
-        elif ast.unparse(bounds) == "::-1":
-            part = call_prelude("backwards", items)
-        else:
-            raise unsupported("a slice with a step", "loop over a `range`")
+        items = self.evaluated_once(sequence, "items")
+        part = Expr("slice", (items, Expr("require_int", (start,)), Expr("require_int", (stop,))))
+        what = "a slice with a step"
+        match bounds.step:
+            case None:
+                pass
+            case ast.Constant(int(step)) if step > 0:
+                part = call_prelude(
+                    "every", Expr("require_sequence", (part,), what), constant(step)
+                )
+            case _ if ast.unparse(bounds) == "::-1":
+                part = call_prelude("backwards", Expr("require_sequence", (items,), what))
+            case _:
+                raise unsupported("a slice with this step", "loop over a `range`")
         return Expr("same_kind_as", (part, items))
 
     def _short_circuit(self, op: ast.boolop, first: Expr, rest: ast.expr) -> Expr:
@@ -222,8 +246,7 @@ class ExpressionLowering(Builder):
         match container:
             case ast.Call(ast.Attribute(mapping, "keys"), [], []):
                 return Expr("has", (self.value(mapping), item), "keys")
-        is_fused = self.library_callee(container) in loops.FUSED_CALLS
-        if is_fused or isinstance(container, ast.GeneratorExp):
+        if loops.is_fused_call(self, container) or isinstance(container, ast.GeneratorExp):
             return Expr("has", (loops.as_sequence(self, container, is_lazy=True), item))
         return Expr("has", (self.value(container), item))
 
@@ -245,11 +268,9 @@ def unsupported_syntax(node: ast.AST) -> InputError:
 
 
 def check_member(module: str, name: str) -> None:
-    if name in MODULES[module]:
-        return
-    if hasattr({"math": math, "random": random}[module], name):  # so it is no typing error
-        raise unsupported(f"`{module}.{name}`", f"use one of: {', '.join(MODULES[module])}")
-    raise InputError(not_among(f"{module} has no", name, MODULES[module]))
+    """Whether Python's own module has it. That is one of MODULES, so it is safe to import."""
+    if not hasattr(importlib.import_module(module), name):
+        raise InputError(not_among(f"{module} has no", name, MODULES[module]))
 
 
 def _library_constant(name: str) -> Expr:
@@ -257,10 +278,15 @@ def _library_constant(name: str) -> Expr:
         return constant(CONSTANTS[name])
     if name in MODULES:
         raise InputError(f"`{name}` is a module; use one of: {', '.join(MODULES[name])}")
-    module, _, member = name.rpartition(".")
-    if module:
-        check_member(module, member)
-    raise _not_a_value(member)
+    if name in BUILT_INS:
+        raise _not_a_value(name)
+    module, _, member = name.partition(".")
+    if module not in MODULES:
+        raise unsupported(f"`{name}`", f"the modules that it can use are {', '.join(MODULES)}")
+    if member in MODULES[module]:
+        raise _not_a_value(member)
+    check_member(module, member)
+    raise unsupported(f"`{name}`", f"use one of: {', '.join(MODULES[module])}")
 
 
 def _not_a_value(function: str) -> InputError:
@@ -268,6 +294,8 @@ def _not_a_value(function: str) -> InputError:
 
 
 def _literal(value: object) -> Expr:
+    if value is None:
+        return Expr("null")
     if not isinstance(value, int | float | str):
         raise unsupported(f"`{value!r}`", "use a number, such as 0 or math.inf, or a text")
     if isinstance(value, int) and (abs(value) > sys.float_info.max or float(value) != value):

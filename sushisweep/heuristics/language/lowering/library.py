@@ -2,38 +2,39 @@
 
 import math
 
-BUILT_INS = (
-    "abs",
-    "all",
-    "any",
-    "bool",
-    "divmod",
-    "enumerate",
-    "float",
-    "getattr",
-    "int",
-    "len",
-    "list",
-    "max",
-    "min",
-    "pow",
-    "print",
-    "range",
-    "reversed",
-    "round",
-    "set",
-    "sorted",
-    "sum",
-    "tuple",
-    "zip",
+from sushisweep.heuristics.language.texts import TEXT_METHODS
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+BUILT_INS = _names(
+    """abs all any bool dict divmod enumerate filter float getattr int iter len list map max min
+    next pow print range reversed round set sorted str sum tuple zip"""
 )
 MODULES = {
-    "math": ("ceil", "comb", "e", "exp", "floor", "inf", "log", "pi", "sqrt", "tanh"),
-    "random": ("betavariate", "choice", "gammavariate", "gauss", "randint", "random", "uniform"),
+    "math": _names(
+        """acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist e
+        erf erfc exp exp2 expm1 fabs factorial floor fmod fsum gamma gcd hypot inf isclose isfinite
+        isinf isnan isqrt lcm ldexp lgamma log log10 log1p log2 modf nan perm pi pow prod radians
+        remainder sin sinh sqrt tan tanh tau trunc"""
+    ),
+    "random": _names("betavariate choice gammavariate gauss randint random uniform"),
+    "statistics": _names("fmean mean median pstdev pvariance stdev variance"),
+    "collections": _names("Counter defaultdict"),
 }
-CONSTANTS = {"math.e": math.e, "math.inf": math.inf, "math.pi": math.pi}
-MUTATING_METHODS = ("append", "extend", "sort")
+CONSTANTS = {f"math.{name}": getattr(math, name) for name in _names("e inf nan pi tau")}
+# These both change their owner and give a value, so they can stand in the middle of an expression.
+MUTATING_WITH_RESULT = ("pop", "setdefault")
+MUTATING_METHODS = (
+    *_names("add append clear discard extend insert remove reverse sort update"),
+    *MUTATING_WITH_RESULT,
+)
 VIEW_METHODS = ("items", "keys", "values")
-METHODS = (*MUTATING_METHODS, *VIEW_METHODS, "after", "count", "get", "index")
-# These may be imported from, for the sake of editors. What they give can only be an annotation.
-ANNOTATION_MODULES = ("__future__", "typing", "collections.abc", "sushisweep.types")
+METHODS = (
+    *MUTATING_METHODS,
+    *VIEW_METHODS,
+    *TEXT_METHODS,
+    *_names("after copy difference get intersection issubset join most_common total union"),
+)

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.ir import Expr, View, constant
+from sushisweep.heuristics.language.ir import KNOWN_KEY, Expr, View, constant
 from sushisweep.heuristics.language.lowering.builder import (
     Builder,
     Definition,
     assigned_names,
     call_prelude,
+    has_star,
 )
 from sushisweep.heuristics.language.lowering.library import VIEW_METHODS
 from sushisweep.heuristics.language.mistakes import unsupported
@@ -24,13 +25,18 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 FUSED_CALLS = ("range", "enumerate", "zip", *VIEW_METHODS)
 
 
+def is_fused_call(builder: Builder, node: ast.expr) -> bool:
+    is_plain_call = isinstance(node, ast.Call) and not has_star(node.args)
+    return is_plain_call and builder.library_callee(node) in FUSED_CALLS
+
+
 @contextmanager
 def loop_over(builder: Builder, iterable: ast.expr, needs_order: bool = True) -> Iterator[Expr]:
     """Emits a loop and yields its item. What is emitted inside becomes the loop's body.
 
     A set is refused if the body's result depends on the order of the items.
     """
-    if isinstance(iterable, ast.Call) and builder.library_callee(iterable) in FUSED_CALLS:
+    if isinstance(iterable, ast.Call) and is_fused_call(builder, iterable):
         with _fused_loop(builder, iterable) as item:
             yield item
         return
@@ -119,7 +125,7 @@ def _loop_over_view(builder: Builder, method: ast.Attribute, /) -> Iterator[Expr
     mapping = builder.evaluated_once(builder.value(method.value), "table")
     key = builder.temporary("item" if method.attr == "keys" else "key")
     with builder.emit_for(key, Expr("keys", (mapping,))):
-        value = Expr("index", (mapping, key))
+        value = Expr("index", (mapping, key), KNOWN_KEY)
         items = {"keys": key, "values": value, "items": Expr("list", (key, value), "tuple")}
         yield items[method.attr]
 
@@ -200,7 +206,7 @@ def as_sequence(
     `is_lazy` says that other code may run before Python would have read all the items.
     """
     is_comprehension = isinstance(iterable, ast.GeneratorExp | ast.ListComp)
-    if not is_comprehension and builder.library_callee(iterable) not in FUSED_CALLS:
+    if not is_comprehension and not is_fused_call(builder, iterable):
         return Expr("indexable", (builder.value(iterable),), needs_order)
     items = builder.temporary("items", Expr("list", (), "list"))
     append_each(builder, items, iterable)

@@ -2,7 +2,8 @@
 
 import ast
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import (
@@ -14,11 +15,16 @@ from sushisweep.heuristics.language.ir import (
     expressions_in,
     global_name,
     is_global,
-    is_none,
+    is_nothing,
     variable,
 )
 from sushisweep.heuristics.language.lowering import loops, prelude
-from sushisweep.heuristics.language.lowering.builder import Definition, LibraryName, assigned_names
+from sushisweep.heuristics.language.lowering.builder import (
+    Definition,
+    LibraryName,
+    assigned_names,
+    check_can_change,
+)
 from sushisweep.heuristics.language.lowering.effects import has_side_effects
 from sushisweep.heuristics.language.lowering.expressions import (
     ExpressionLowering,
@@ -26,11 +32,12 @@ from sushisweep.heuristics.language.lowering.expressions import (
     check_member,
     unsupported_syntax,
 )
-from sushisweep.heuristics.language.lowering.library import ANNOTATION_MODULES, MODULES
+from sushisweep.heuristics.language.lowering.library import MODULES
 from sushisweep.heuristics.language.mistakes import Mistakes, unsupported
 from sushisweep.heuristics.language.references import is_skipped_on_import
 from sushisweep.heuristics.language.signatures import SEARCH_FUNCTIONS, argument_names, defaults_of
 from sushisweep.heuristics.language.types import Kind, Type
+from sushisweep.io import limits
 
 _ARGUMENT_KINDS: dict[str, Kind] = {
     "game": "game",
@@ -66,15 +73,16 @@ def lower(
 @functools.cache
 def prelude_functions() -> dict[str, Function]:
     lowering = _StatementLowering(has_side_effects=False, is_prelude=True)
-    lowering.names["random"] = LibraryName("random.random")
-    lowering.names["standard_gamma"] = LibraryName("#standard_gamma")
+    lowering.names.update({module: LibraryName(module) for module in MODULES})
+    lowering.names.update({name: LibraryName(f"#{name}") for name in prelude.PRIMITIVES})
     definitions = lowering.module(ast.parse(prelude.SOURCE))
     return {name: definition.function for name, definition in definitions.items()}
 
 
 class _StatementLowering(ExpressionLowering):
     _is_in_function = False
-    _loop_depth = 0
+    # For each loop around the current statement, the variable that says that its `else` will run.
+    _loops: tuple[Expr | None, ...] = ()
 
     # The top level
 
@@ -101,25 +109,34 @@ class _StatementLowering(ExpressionLowering):
 
     def _top_level_statement(self, node: ast.stmt) -> None:
         match node:
-            case ast.Import(aliases) if all(alias.name in MODULES for alias in aliases):
-                for alias in aliases:
-                    self.names[alias.asname or alias.name] = LibraryName(alias.name)
-            case ast.ImportFrom(str(module), aliases) if module in MODULES:
-                for alias in aliases:
-                    check_member(module, alias.name)
-                    self.names[alias.asname or alias.name] = LibraryName(f"{module}.{alias.name}")
-            case ast.ImportFrom(module) if module in ANNOTATION_MODULES:
-                pass
-            case ast.Import() | ast.ImportFrom():
-                raise InputError(
-                    "only `math` and `random` can be imported, and `sushisweep.types` for editors"
-                )
             case ast.If() if is_skipped_on_import(node):
                 for statement in node.orelse:
                     with self.at(statement):
                         self._top_level_statement(statement)
             case _:
                 self._statements([node], allows_functions=True)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        """Any module may be imported. Using one that is not supported is the mistake."""
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                module = alias.name if alias.asname else alias.name.partition(".")[0]
+                self.names[alias.asname or module] = LibraryName(module)
+            return
+        if node.level or not node.module:
+            raise unsupported("another file of yours", "copy what you need into this one")
+        module = node.module
+        for alias in node.names:
+            if alias.name == "*":
+                if module not in MODULES:
+                    raise unsupported(f"`*` from `{module}`", "remove this line")
+                for name in MODULES[module]:
+                    if isinstance(self.names.get(name), LibraryName | None):  # the file's own win
+                        self.names[name] = LibraryName(f"{module}.{name}")
+                continue
+            if module in MODULES:
+                check_member(module, alias.name)
+            self.names[alias.asname or alias.name] = LibraryName(f"{module}.{alias.name}")
 
     def _evaluate_defaults(self, definition: Definition) -> None:
         """Python evaluates a default once, where the function is defined."""
@@ -138,14 +155,14 @@ class _StatementLowering(ExpressionLowering):
         self._check_header(node)
         variadic = [argument.arg for argument in (node.args.vararg, node.args.kwarg) if argument]
         outer_variables = {name for name in self.names.values() if isinstance(name, str)}
-        outer_state = self._is_in_function, self._loop_depth
+        outer_state = self._is_in_function, self._loops
         self._is_in_function = True
-        self._loop_depth = 0
+        self._loops = ()
         local_names = [*parameters, *variadic, *assigned_names(node.body)]
         with self.scope(local_names), self.new_block() as function.body:
             function.parameters = [variable(str(self.names[name])) for name in parameters]
             self._statements(node.body, allows_functions=True)
-        self._is_in_function, self._loop_depth = outer_state
+        self._is_in_function, self._loops = outer_state
         used = {part.detail for part in expressions_in(function.body) if part.op == "variable"}
         definition.captured = sorted(name for name in used & outer_variables if not is_global(name))
         function.parameters += map(variable, definition.captured)
@@ -179,6 +196,8 @@ class _StatementLowering(ExpressionLowering):
         for node in nodes:
             with self.at(node):
                 match node:
+                    case ast.Import() | ast.ImportFrom() if allows_functions:
+                        self._import(node)
                     case ast.FunctionDef() if allows_functions:
                         self._nested_function(node)
                     case ast.Assign([ast.Name(name)], ast.Lambda(args, body)) if allows_functions:
@@ -198,7 +217,8 @@ class _StatementLowering(ExpressionLowering):
             case ast.Return():
                 if not self._is_in_function:
                     raise InputError("`return` works only inside a function")
-                self.emit("return", self.value(node.value) if node.value else None)
+                result = self.value(node.value) if node.value else None
+                self.emit("return", None if result and result.op == "null" else result)
             case ast.If():
                 with self.emit_if(self.condition(node.test)) as branch:
                     self._statements(node.body)
@@ -206,10 +226,18 @@ class _StatementLowering(ExpressionLowering):
                     self._statements(node.orelse)
             case ast.For():
                 self._for(node)
+            case ast.While():
+                self._while(node)
             case ast.Break() | ast.Continue():
-                if not self._loop_depth:
-                    raise InputError("`break` and `continue` work only inside a `for` loop")
-                self.emit("break" if isinstance(node, ast.Break) else "continue")
+                self._jump(node)
+            case ast.Match():
+                self._match(self.node_for(self.value(node.subject), "subject"), node.cases)
+            case ast.Delete(targets):
+                for item in targets:
+                    if not isinstance(item, ast.Subscript) or isinstance(item.slice, ast.Slice):
+                        raise unsupported_syntax(node)
+                    check_can_change(item.value)
+                    self.emit("do", Expr("delete", tuple(self.values([item.value, item.slice]))))
             case ast.Assert():
                 with self.emit_if(Expr("not", (self.condition(node.test),))):
                     self.emit("raise", _message_in(node.msg, "the assertion failed"))
@@ -219,11 +247,11 @@ class _StatementLowering(ExpressionLowering):
                 pass
             case ast.Expr():
                 effect = self.value(node.value)
-                if not is_none(effect):
+                if not is_nothing(effect):
                     self.emit("print" if effect.op == "print" else "do", effect)
-            case ast.While(body=body) | ast.Try(body=body) | ast.With(body=body):
+            case ast.Try(body=body) | ast.With(body=body):
                 with self.emit_if(Expr("error")):  # to find the mistakes inside it too
-                    self._loop_body(body)
+                    self._statements(body)
                 raise unsupported_syntax(node)
             case _:
                 raise unsupported_syntax(node)
@@ -241,6 +269,7 @@ class _StatementLowering(ExpressionLowering):
     def _augmented_assignment(self, node: ast.AugAssign) -> None:
         target = node.target
         if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            check_can_change(target.value)
             container, key = map(self.evaluated_once, self.values([target.value, target.slice]))
             operands = self.values([node.value], before=[Expr("index", (container, key))])
             self.emit("do", Expr("store", (container, key, _in_place(node.op, *operands))))
@@ -250,16 +279,73 @@ class _StatementLowering(ExpressionLowering):
     def _for(self, node: ast.For) -> None:
         bindings = [self.names[name] for name in assigned_names([node])]
         self.assigned_in_loop = {name for name in bindings if isinstance(name, str)}
-        with loops.loop_over(self, node.iter) as item:
+        with self._loop_with_else(node), loops.loop_over(self, node.iter) as item:
             loops.bind_item(self, node.target, item)
-            self._loop_body(node.body)
-        if node.orelse:
-            raise unsupported("`else` after `for`", "set a variable before the loop")
+            self._statements(node.body)
 
-    def _loop_body(self, nodes: list[ast.stmt]) -> None:
-        self._loop_depth += 1
-        self._statements(nodes)
-        self._loop_depth -= 1
+    def _while(self, node: ast.While) -> None:
+        """Loops are unrolled, so it becomes a `for` with a fixed number of steps."""
+        limit, step = limits.HEURISTIC_WHILE, self.temporary("step")
+        steps = Expr("range", (constant(0), constant(limit + 1)), 1)
+        message = f"this `while` passes the limit of {limit} steps; use `for`"
+        with self._loop_with_else(node), self.emit_for(step, steps):
+            if ast.unparse(node.test) != "True":
+                with self.emit_if(Expr("not", (self.condition(node.test),))):
+                    self.emit("break")
+            with self.emit_if(Expr("==", (step, constant(limit)))):
+                self.emit("raise", constant(message))
+            self._statements(node.body)
+
+    @contextmanager
+    def _loop_with_else(self, node: ast.For | ast.While) -> Iterator[None]:
+        """The loop itself is emitted inside."""
+        is_unbroken = self.temporary("unbroken", constant(True)) if node.orelse else None
+        outer_loops = self._loops
+        self._loops = (*outer_loops, is_unbroken)
+        try:
+            yield
+        finally:
+            self._loops = outer_loops
+        if is_unbroken:
+            with self.emit_if(is_unbroken):
+                self._statements(node.orelse)
+
+    def _jump(self, node: ast.Break | ast.Continue) -> None:
+        if not self._loops:
+            raise InputError("`break` and `continue` work only inside a loop")
+        if isinstance(node, ast.Break) and self._loops[-1]:
+            self.emit("assign", constant(False), self._loops[-1])
+        self.emit("break" if isinstance(node, ast.Break) else "continue")
+
+    def _match(self, subject: ast.expr, cases: list[ast.match_case]) -> None:
+        """As a chain of `if` and `elif`."""
+        first, *later = cases
+        with self.at(first.pattern):
+            tests = [test for test in (_test_for(subject, first.pattern), first.guard) if test]
+            if not tests:
+                self._statements(first.body)
+                return
+            test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]
+            with self.emit_if(self.condition(test)) as branch:
+                self._statements(first.body)
+            if later:
+                with self.new_block() as branch.otherwise:
+                    self._match(subject, later)
+
+
+def _test_for(subject: ast.expr, pattern: ast.pattern) -> ast.expr | None:
+    """None for `_`, which matches anything."""
+    match pattern:
+        case ast.MatchValue(value):
+            return ast.Compare(subject, [ast.Eq()], [value])
+        case ast.MatchSingleton(value):
+            return ast.Compare(subject, [ast.Is()], [ast.Constant(value)])
+        case ast.MatchOr(patterns):
+            tests = [_test_for(subject, part) or ast.Constant(True) for part in patterns]
+            return ast.BoolOp(ast.Or(), tests)
+        case ast.MatchAs(None, None):
+            return None
+    raise unsupported("this pattern in a `match`", "match a value, or write `if` and `elif`")
 
 
 def _in_place(operator: ast.operator, left: Expr, right: Expr) -> Expr:
@@ -271,7 +357,7 @@ def _in_place(operator: ast.operator, left: Expr, right: Expr) -> Expr:
 def _is_literal(value: Expr) -> bool:
     """Whether it can be evaluated at any time and any number of times."""
     return all(
-        part.op in ("constant", "keyword") or (part.op == "list" and part.detail == "tuple")
+        part.op in ("constant", "null", "keyword") or (part.op == "list" and part.detail == "tuple")
         for part in value.walk()
     )
 
