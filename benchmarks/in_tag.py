@@ -1,7 +1,9 @@
-"""Plays agents here and, as their Java exports, in TAG.
+"""Plays agents here and, as their Java exports or from their player files, in TAG.
 
     python benchmarks/in_tag.py speed CLASSPATH > results/tag-speed.csv      # on an idle machine
     python benchmarks/in_tag.py searches CLASSPATH > results/tag-searches.csv
+    python benchmarks/in_tag.py settings CLASSPATH > results/tag-settings.csv
+    python benchmarks/in_tag.py prices CLASSPATH > results/tag-prices.csv
 
 CLASSPATH holds a built TAG and its libraries.
 """
@@ -20,6 +22,8 @@ from paired import WORKLOADS
 
 import sushisweep
 from sushisweep import Agent
+from sushisweep.arena.batch import Batch
+from sushisweep.arena.matchup import lineup
 
 RULES = "tag-2026"
 TIMED = (
@@ -37,13 +41,48 @@ SEARCHES = TIMED[-3:]
 WARMING_GAMES, TIMED_GAMES, RUNS = 5, 3, 3
 GAMES_IN_TAG, GAMES_HERE = 600, 12_000
 
+# Each of TAG's settings plays one opponent that lacks it. The searches are small, which is quick
+# in TAG, and the settings are extreme, so that a win rate shows whether they were obeyed.
+PLAYER_FILE = {
+    "class": "players.mcts.MCTSParams",
+    "budgetType": "BUDGET_ITERATIONS",
+    "budget": 40,
+    "rolloutLength": 10,
+    "heuristic": {"class": "players.heuristics.PureScoreHeuristic"},
+}
+FLAT = PLAYER_FILE | {"maxTreeDepth": 1}
+COLD_MAST = {"MAST": "Both", "rolloutType": "MAST", "MASTBoltzmann": 0.01}
+SETTINGS = {
+    "FPU 0.8, K 0.1": (PLAYER_FILE, {"FPU": 0.8, "K": 0.1}),
+    "MAST": (FLAT, COLD_MAST),
+    "MAST, MASTGamma 1": (FLAT, COLD_MAST | {"MASTGamma": 1.0}),
+}
+GAMES_OF_SETTING = 800
+
+# Each option is timed beside the same search without it.
+OWN_SEARCH = {"opponent_model": "max_n"}
+FULL_MCTS = {"search": "tag_mcts", "information_set": True, "rollout_length": 30}
+PRICED = {
+    "decoupled": (OWN_SEARCH, {"opponent_model": "decoupled"}),
+    "4 rollouts for each leaf": (OWN_SEARCH, {"rollouts_per_leaf": 4}),
+    "MAST": (FULL_MCTS, {"rollout_type": "mast"}),
+}
+
 
 @contextmanager
-def table_in_tag(agents: list[Agent], classpath: str) -> Iterator[Callable[[int], list]]:
-    """Gives a function from a number of games to their seconds and each agent's wins."""
+def table_in_tag(agents: list[Agent | dict], classpath: str) -> Iterator[Callable[[int], list]]:
+    """Gives a function from a number of games to their seconds and each agent's wins.
+
+    A dictionary is a player file, which TAG gets as it is.
+    """
     with tempfile.TemporaryDirectory() as folder:
         for seat, agent in enumerate(agents):
-            sushisweep.export(agent, "java", out=Path(folder, str(seat)), package=f"seat{seat}")
+            out = Path(folder, str(seat))
+            if isinstance(agent, Agent):
+                sushisweep.export(agent, "java", out=out, package=f"seat{seat}")
+            else:
+                out.mkdir()
+                (out / "player.json").write_text(json.dumps(agent), encoding="utf-8")
         sources = [Path(__file__).with_name("Table.java"), *Path(folder).rglob("*.java")]
         compiler = ["javac", "-nowarn", "-cp", classpath, "-d", folder, *sources]
         subprocess.run(compiler, capture_output=True, check=True)
@@ -54,7 +93,8 @@ def table_in_tag(agents: list[Agent], classpath: str) -> Iterator[Callable[[int]
 
             def play(games: int) -> list:
                 print(games, file=java.stdin, flush=True)
-                return json.loads(java.stdout.readline())
+                # TAG prints notes of its own.
+                return json.loads(next(line for line in java.stdout if line.startswith("[")))
 
             yield play
 
@@ -89,9 +129,45 @@ def searches(classpath: str) -> None:
         print(f'"{name}",{GAMES_IN_TAG},{theirs:.3f},{GAMES_HERE},{here.win_rate:.3f}')
 
 
+def settings(classpath: str) -> None:
+    print("setting,games_in_tag,win_rate_in_tag,games_here,win_rate_here,win_rate_if_ignored")
+    for name, (plain, setting) in SETTINGS.items():
+        with table_in_tag([plain | setting, plain], classpath) as play:
+            theirs = play(GAMES_OF_SETTING)[1][0] / GAMES_OF_SETTING
+        here, ignored = (
+            sushisweep.match(file, against=[plain], players=2, games=GAMES_HERE, rules=RULES)
+            for file in (plain | setting, plain)
+        )
+        figures = f"{theirs:.3f},{GAMES_HERE},{here.win_rate:.3f},{ignored.win_rate:.3f}"
+        print(f'"{name}",{GAMES_OF_SETTING},{figures}', flush=True)
+
+
+def prices(classpath: str) -> None:
+    """How many times as long an iteration takes with each option: in TAG, and by the cost model."""
+    print("option,times_in_tag,times_in_model")
+    for name, (plain, option) in PRICED.items():
+        agents = [Agent(values | {"iterations": 100}) for values in (plain, plain | option)]
+        with (
+            table_in_tag(agents[:1] * 3, classpath) as play_plain,
+            table_in_tag(agents[1:] * 3, classpath) as play_option,
+        ):
+            ratios = [play_option(1)[0] / play_plain(1)[0] for _ in range(8)]
+        plain_iterations, iterations = (iterations_in_20_ms(agent) for agent in agents)
+        theirs = statistics.median(ratios[3:])  # Java compiles during the first games
+        print(f'"{name}",{theirs:.2f},{plain_iterations / iterations:.2f}', flush=True)
+
+
+def iterations_in_20_ms(agent: Agent) -> int:
+    """Over some games."""
+    timed = agent.replace({"budget_ms": 20})
+    opponents = lineup([Agent({"search": "none"})], 3)
+    return Batch(timed, opponents, RULES, 1, range(64)).play().own_iterations
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=("speed", "searches"))
+    jobs = {job.__name__: job for job in (speed, searches, settings, prices)}
+    parser.add_argument("job", choices=jobs)
     parser.add_argument("classpath")
     options = parser.parse_args()
-    {"speed": speed, "searches": searches}[options.job](options.classpath)
+    jobs[options.job](options.classpath)

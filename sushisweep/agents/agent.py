@@ -21,6 +21,7 @@ from sushisweep.agents.keywords import (
     heuristic_file,
     parameters_with,
 )
+from sushisweep.agents.left_out import check_left_out
 from sushisweep.agents.parameters import PARAMETERS, Parameter, Value
 from sushisweep.agents.recipes import recipe_for
 from sushisweep.agents.resolve import resolve
@@ -151,6 +152,7 @@ class Agent(Mapping[str, Any]):
             return self.replace({name: start[name]})
         file = {key: start[key] for key in _FILE_KEYS}
         others = {BUILT_IN + key: self.built_in[key] for key in PARAMETERS if key not in file}
+        others[BUILT_IN + "without"] = start.built_in["without"]
         return Agent(others | file | start.keywords, self.base_name)
 
     def parameter(self, name: object) -> Parameter:
@@ -179,8 +181,9 @@ class Agent(Mapping[str, Any]):
         return {name: self[name] for name in file.keywords} if file else {}
 
     def has(self, function: str) -> bool:
-        """Whether its own file defines this function of the search."""
-        return bool(self.file and function in self.file.functions)
+        """Whether its own file defines this function of the search, and it is not left out."""
+        is_defined = bool(self.file and function in self.file.functions)
+        return is_defined and function not in self.built_in["without"]
 
     def _change(self, changes: Mapping[str, Any]) -> None:
         if not isinstance(changes, Mapping):
@@ -205,6 +208,7 @@ class Agent(Mapping[str, Any]):
             self._values = {keys[name]: value for name, value in self.built_in.items()} | keywords
 
         vars(self).pop("description", None)
+        check_left_out(self.file, self.built_in["without"])
         check_budget(self.description)
         check_combination(self.description, self.file)
         low = self.built_in["lower_bound"]

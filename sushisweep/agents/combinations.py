@@ -1,7 +1,7 @@
 """Refusing the combinations of parameters and functions that have no meaning."""
 
 from sushisweep.agents.description import Description
-from sushisweep.agents.variants import ExpansionOrder, RootPolicy
+from sushisweep.agents.variants import RootPolicy, Trees
 from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile
 
@@ -24,7 +24,13 @@ def check_combination(description: Description, file: HeuristicFile | None) -> N
             f'{file_name} defines final(), but root_policy = "halving" plays its own survivor. '
             'Set root_policy = "ucb", or remove the function'
         )
-    if description.expansion.order == ExpansionOrder.SELECT and "select" not in functions:
+    if description.rollout.per_leaf > 1 and description.selection.trees == Trees.MULTI_TREE:
+        raise InputError(
+            'rollouts_per_leaf needs one leaf to start from, but with opponent_tree = "multi_tree" '
+            "each seat leaves its tree at a different time. Set rollouts_per_leaf = 1, or choose "
+            "another opponent_tree"
+        )
+    if description.usage.changed.get("expansion") == "select" and "select" not in functions:
         raise InputError(
             'expansion = "select" needs a heuristic file whose select() can score a child with no '
             "visits; see docs/search.md"

@@ -62,6 +62,10 @@ class Setting(NamedTuple):
         passes = any(value > bound for value in self.possible)
         return self._test(passes, f"{self.name} > {bound}")
 
+    def is_below(self, bound: float) -> Condition:
+        passes = any(value < bound for value in self.possible)
+        return self._test(passes, f"{self.name} < {bound:,.0f}")
+
     def _test(self, passes: bool, needs: str) -> Condition:
         """No test of an unused parameter holds."""
         if not self.is_used.holds:

@@ -17,7 +17,7 @@ from sushisweep.agents.budgets import budget_text
 from sushisweep.agents.description import Description
 from sushisweep.agents.tag.java_support import JavaPlayer, java_player
 from sushisweep.agents.tag.tag_classes import HEURISTICS
-from sushisweep.agents.variants import Algorithm, BudgetUnit, RolloutPolicy
+from sushisweep.agents.variants import Algorithm, BudgetUnit, Rewards, RolloutPolicy, Trees
 from sushisweep.cards import dealt_size
 from sushisweep.errors import InputError
 from sushisweep.heuristics.purposes import Purpose
@@ -38,7 +38,12 @@ STOCK_PRICES = {
 }
 OWN_SEARCH_PRICES = Prices(36_800, 2_140)  # ours copies the state half as often as TAG's
 SEAT_PRICE, STEP_PRICE, LIST_PRICE = 580, 0.3, 44
+# These three are set by benchmarks/in_tag.py prices.
+LEAF_COPY_PRICE = 33_000
+DECOUPLED_SEAT_PRICE = 6_000  # since every seat picks in the tree
+MAST_PICK_PRICE = 1_000  # on top of a random pick's
 _SELECTIONS_PER_PLAYOUT = 2.3
+_DECOUPLED_TURNS_PER_PLAYOUT = 1.3
 _NANOSECONDS_PER_MS = 1e6
 
 
@@ -100,13 +105,16 @@ def heuristic_work(
     if description.algorithm == Algorithm.RHEA:  # it evaluates each of its own picks
         return HeuristicWork(Work(), 1 / players * with_view(Purpose.VALUE), Work())
 
-    evaluated_seats = players if description.algorithm == Algorithm.TAG_MCTS else 1
+    evaluated_seats = 1 if description.backup.rewards == Rewards.PARANOID else players
+    selections = _SELECTIONS_PER_PLAYOUT
+    if description.selection.trees == Trees.DECOUPLED:
+        selections = _DECOUPLED_TURNS_PER_PLAYOUT * players
     mean_hand = dealt_size(players) / 2 + 1
     per_iteration = (
-        evaluated_seats * with_view(Purpose.VALUE)
+        description.rollout.per_leaf * evaluated_seats * with_view(Purpose.VALUE)
         + with_view(Purpose.PRIOR)
         + with_view(Purpose.PRIORS, mean_hand)
-        + _SELECTIONS_PER_PLAYOUT * mean_hand * calls.get(Purpose.SELECT, Work())
+        + selections * mean_hand * calls.get(Purpose.SELECT, Work())
     )
     per_card = calls.get(Purpose.WEIGHTED_PICK) or calls.get(Purpose.FAVOURITES) or _LEARNED_CARD
     share = _share_of_ranked_picks(description, players)
@@ -124,11 +132,16 @@ def _is_in_search_price(description: Description, purpose: Purpose) -> bool:
 
 def _share_of_ranked_picks(description: Description, players: int) -> float:
     rollout = description.rollout
-    if rollout.policy == RolloutPolicy.UNIFORM:
+    if rollout.policy in (RolloutPolicy.UNIFORM, RolloutPolicy.MAST):
         return 0
     if rollout.policy == RolloutPolicy.GREEDY:
         return 1 - (rollout.own_randomness + (players - 1) * rollout.opponent_randomness) / players
     return 1
+
+
+def _share_of_mast_picks(description: Description, players: int) -> float:
+    mast = description.mast
+    return (mast.for_searcher + (players - 1) * mast.for_opponents) / players
 
 
 def allowance(
@@ -149,11 +162,16 @@ def allowance(
     else:
         amount = max(1, round(budget.amount * budget.tag_speed * _NANOSECONDS_PER_MS))
         iteration_cost, pick_cost = search_prices(description)
+        if description.rollout.per_leaf > 1:  # each rollout copies the state at the leaf
+            iteration_cost += description.rollout.per_leaf * LEAF_COPY_PRICE
+        if description.selection.trees == Trees.DECOUPLED:
+            iteration_cost += players * DECOUPLED_SEAT_PRICE
+        rollout_pick_cost = round(MAST_PICK_PRICE * _share_of_mast_picks(description, players))
         if work_per_call is not None:
             work = heuristic_work(description, work_per_call, players)
             iteration_cost += work.per_iteration.nanoseconds
             pick_cost += work.per_pick.nanoseconds
-            rollout_pick_cost = work.per_rollout_pick.nanoseconds
+            rollout_pick_cost += work.per_rollout_pick.nanoseconds
     cheapest_iteration = (iteration_cost + pick_cost) * _playouts_per_iteration(description)
     most_iterations = min(amount // cheapest_iteration + 1, limits.ITERATIONS)
     return Allowance(amount, iteration_cost, pick_cost, rollout_pick_cost, most_iterations)
@@ -186,7 +204,7 @@ def check_budget(description: Description) -> None:
                 "horizon"
             )
     elif bound.amount:
-        usual_picks = min(description.rollout.length, 40) + 3
+        usual_picks = min(description.rollout.length, 40) * description.rollout.per_leaf + 3
         iterations = bound.amount // (bound.iteration_cost + usual_picks * bound.pick_cost)
         if iterations > limits.ITERATIONS:
             raise InputError(

@@ -19,6 +19,7 @@ from sushisweep.agents.variants import (
     Determinise,
     ExpansionOrder,
     FinalRule,
+    MastPicks,
     ParentSelection,
     Rewards,
     RolloutPolicy,
@@ -60,6 +61,11 @@ class Selection:
     root_policy: RootPolicy
     root_prior: float
 
+    @property
+    def adds_several_leaves(self) -> bool:
+        """Whether one playout can add a child for each seat."""
+        return self.trees in (Trees.MULTI_TREE, Trees.DECOUPLED)
+
 
 @dataclass(frozen=True)
 class Expansion:
@@ -78,18 +84,31 @@ class Expansion:
 class Rollout:
     policy: RolloutPolicy
     heuristic: Heuristic | None  # its `rollout_weight`, or the cards' values for a greedy policy
+    per_leaf: int
     until: RolloutUntil
     length: int
     length_per_player: bool
     unit: RolloutUnit
     termination: RolloutTermination
-    counts_as_tag: bool  # the end depends on the order of a turn's picks, and not just their number
+    counts_as_tag: bool  # the order of a turn's picks matters, and not just their number
     own_randomness: float
     opponent_randomness: float
     adaptation: float
     own_temperature: float
     own_pair_bar: float
     opponent_temperature: float
+
+
+@dataclass(frozen=True)
+class Mast:
+    """The settings of `RolloutPolicy.MAST`. The seats that do not use it pick at random."""
+
+    for_searcher: bool
+    for_opponents: bool
+    learns_from: MastPicks
+    temperature: float
+    default_value: float
+    decay: float
 
 
 @dataclass(frozen=True)
@@ -142,11 +161,12 @@ class Description:
     selection: Selection
     expansion: Expansion
     rollout: Rollout
+    mast: Mast
     evaluation: Evaluation
     backup: Backup
     final_choice: FinalChoice
     rhea: Rhea
-    own_file: Heuristic | None  # the user's, if any of its functions is called
+    own_file: Heuristic | None  # the user's, less what is left out, if any of it is called
     usage: Usage = field(compare=False, repr=False)
 
     @property
@@ -182,6 +202,7 @@ class Description:
         """
         parameters = dict(self.usage.changed)
         if not self.own_file:
+            parameters.pop("without", None)
             return repr(sorted(parameters.items()))
         del parameters["heuristic"], parameters["heuristic_source"]
         keywords = [pair for pair in self.own_file.keywords if self.usage.keywords[pair[0]].holds]

@@ -5,16 +5,19 @@ each parameter its effect. A new one's default must leave play as it was: stored
 """
 
 import os
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sushisweep.agents import variants
 from sushisweep.errors import InputError, known_name, shown
 from sushisweep.heuristics.file import shipped_file
+from sushisweep.heuristics.language.signatures import SEARCH_FUNCTIONS
 from sushisweep.io import limits, values
 
 Value = bool | int | float | str | tuple[str, ...]
 Plain = bool | int | float | str
+UNTRIED_FIRST = 1_000_000.0  # TAG's first-play urgency, which no tried child's score reaches
 
 
 def plain(value: Value) -> Plain:
@@ -31,6 +34,7 @@ class Parameter:
     low: float = 0
     high: float = 100
     choices: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()  # if it is a set of names, those that it may hold
     group: str = ""
     file: str = ""  # the heuristic file whose keyword it is
 
@@ -49,8 +53,12 @@ class Parameter:
         if isinstance(self.default, str):
             return known_name(value, self.choices, self.name)
         if isinstance(value, str):
-            value = [part for part in value.split(";") if part.strip()]
+            parts = re.split("[;,]" if self.members else ";", value)
+            value = [part.strip() for part in parts if part.strip()]
         lines = values.items(value, self.name, 0, limits.PREFERENCES)
+        if self.members:
+            names = {known_name(name, self.members, f"function in {self.name}") for name in lines}
+            return tuple(sorted(names))
         return tuple(values.text(line, f"each of {self.name}").strip() for line in lines)
 
     @property
@@ -81,6 +89,8 @@ class Parameter:
             return "true, false"
         if self.choices:
             return ", ".join(self.choices)
+        if self.members:
+            return "a list of functions"
         return "text" if self.is_text else "a list of edges"
 
 
@@ -145,6 +155,13 @@ _SEARCH = [
     Parameter("bias_weight", 0.0, "weight of the progressive bias; off at 0", "eq. 4", high=10_000),
     Parameter("rollout_length", 10, "picks in a rollout, counting all seats", high=10_000),
     Parameter(
+        "rollouts_per_leaf",
+        1,
+        "rollouts from each new leaf; their mean is backed up once, as one iteration",
+        low=1,
+        high=100,
+    ),
+    Parameter(
         "voters",
         1,
         "independent searches that share the budget and vote on the move (root parallelisation)",
@@ -179,13 +196,21 @@ _SEARCH = [
     _weight("win_plus_scale", low=0.001, high=10_000),
     Parameter("heuristic", "", "the path of a heuristic file"),
     Parameter("heuristic_source", "", "that file's text, which an exported agent holds"),
+    Parameter(
+        "without",
+        (),
+        "the functions of that file which the agent leaves out, for the built-in behaviour",
+        members=tuple(SEARCH_FUNCTIONS),
+    ),
     Parameter("information_set", False, "guess the unseen cards anew for each playout", "II-D"),
     Parameter(
         "opponent_model",
         "adversary",
         "`adversary`: opponents answer in the tree, against the searcher (paranoid search). "
-        "`selfish`: they have no nodes, and pick by the rollout policy",
-        choices=("adversary", "selfish"),
+        "`selfish`: they have no nodes, and pick by the rollout policy. `max_n`: they answer in "
+        "the tree, each for its own value. `decoupled`: all seats pick at once, each from "
+        "statistics of its own (decoupled UCT)",
+        choices=("adversary", "selfish", "max_n", "decoupled"),
     ),
     Parameter(
         "root_policy",
@@ -199,8 +224,15 @@ _FULL_MCTS = [
     Parameter(
         "tree_policy",
         "ucb",
-        "the selection formula; `ucb` ignores K, as it does in TAG",
+        "the selection formula; `ucb` ignores K for tried children, as it does in TAG",
         choices=("ucb", "ucb_tuned", "alpha_go"),
+    ),
+    Parameter(
+        "first_play_urgency",
+        UNTRIED_FIRST,
+        "the score of an untried child, or K times the root of the node's visits if that is more; "
+        "by default, untried children go first",
+        high=1_000_000,
     ),
     Parameter("normalise_rewards", True, "scale values to the range seen so far in the search"),
     Parameter(
@@ -213,7 +245,7 @@ _FULL_MCTS = [
         "opponent_tree",
         "one_tree",
         "all seats' picks in one tree; only the searcher's; or a tree for each seat",
-        choices=variants.Trees.choices(),
+        choices=("one_tree", "self_only", "multi_tree"),
     ),
     Parameter("paranoid", False, "opponents get minus the searcher's value"),
     Parameter("rollout_per_player", False, "multiply `rollout_length` by the number of players"),
@@ -229,6 +261,42 @@ _FULL_MCTS = [
         "where a rollout stops once it has reached its length",
         choices=variants.RolloutTermination.choices(),
     ),
+]
+
+_MAST = [
+    Parameter(
+        "rollout_type",
+        "random",
+        "the searcher's picks in rollouts; `mast` prefers the positions in a hand that did well",
+        choices=("random", "mast"),
+    ),
+    Parameter(
+        "opponent_rollout_type",
+        "same",
+        "the opponents' picks outside the tree; `same` follows `rollout_type`",
+        choices=("same", "random", "mast"),
+    ),
+    Parameter(
+        "mast",
+        "both",
+        "the picks that MAST learns from: those in the rollout, in the tree, or both",
+        choices=variants.MastPicks.choices(),
+    ),
+    Parameter(
+        "mast_temperature",
+        0.1,
+        "the higher, the more evenly MAST draws its picks",
+        low=0.001,
+        high=1_000_000,
+    ),
+    Parameter(
+        "mast_default",
+        0.0,
+        "MAST's value of a pick that it has not seen",
+        low=-1_000_000,
+        high=1_000_000,
+    ),
+    Parameter("mast_decay", 0.0, "the share of MAST's counts kept for the next decision", high=1),
 ]
 
 _RHEA = [
@@ -392,6 +460,7 @@ _PAPERS_ROUNDS = [
 _GROUPS = {
     "Search": _SEARCH,
     "TAG's full MCTS": _FULL_MCTS,
+    "TAG's MAST": _MAST,
     "RHEA": _RHEA,
     "Action graph": _ACTION_GRAPH,
     "Rollouts": _ROLLOUTS,

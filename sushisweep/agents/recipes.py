@@ -6,6 +6,7 @@ from sushisweep.errors import fold
 
 # For each section of docs/search.md, a pattern for the names under which people ask for it.
 _SECTIONS = {
+    "decoupled-uct": "decoupled|^duct|simultaneous",
     "progressive-widening": "^(progressive)?(widen|unprun)|^pw",
     "puct": "puct",
     "first-play-urgency": "^fpu|firstplay|urgency",

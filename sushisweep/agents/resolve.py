@@ -18,13 +18,15 @@ from sushisweep.agents.description import (
     Expansion,
     FinalChoice,
     Heuristic,
+    Mast,
     Rhea,
     Rollout,
     Selection,
     Usage,
 )
+from sushisweep.agents.left_out import file_without
 from sushisweep.agents.paper_weights import read_paper_weights
-from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.parameters import PARAMETERS, UNTRIED_FIRST
 from sushisweep.agents.variants import (
     ActionGraph,
     Algorithm,
@@ -34,6 +36,7 @@ from sushisweep.agents.variants import (
     Determinise,
     ExpansionOrder,
     FinalRule,
+    MastPicks,
     ParentSelection,
     Rewards,
     RolloutPolicy,
@@ -54,7 +57,12 @@ _ROLLOUT_POLICIES = {
     "guided": RolloutPolicy.GREEDY,
     "learned": RolloutPolicy.LEARNED,
 }
-_OPPONENT_MODELS = {"adversary": Trees.ONE_TREE, "selfish": Trees.SELF_ONLY}
+_OPPONENT_MODELS = {
+    "adversary": (Trees.ONE_TREE, Rewards.PARANOID),
+    "selfish": (Trees.SELF_ONLY, Rewards.PARANOID),
+    "max_n": (Trees.ONE_TREE, Rewards.THEIR_OWN),
+    "decoupled": (Trees.DECOUPLED, Rewards.THEIR_OWN),
+}
 _TAG_FINAL_RULES = {"simple": FinalRule.BEST_MEAN, "robust": FinalRule.ROBUST}
 
 
@@ -87,7 +95,11 @@ class _Resolver:
         self.parameters = ParameterReader(values, options)
         self.read = self.parameters.read
         self.file = file
-        self.own = Heuristic(file, tuple(keywords.items()), is_shipped=False) if file else None
+        self.left_out = self.read("without")
+        self.own = None
+        if file:
+            played = file_without(file, self.left_out.value)
+            self.own = Heuristic(played, tuple(keywords.items()), is_shipped=False)
 
         search = self.read("search")
         self.algorithm = _variant(Algorithm, search)
@@ -110,8 +122,10 @@ class _Resolver:
         self.read("rollout_policy", self._uses_policy() & self._lacks("rollout_weight"))
 
         selection = self._selection()
+        mast = self._mast()
         calls = self._calls()
-        uses_file = functools.reduce(operator.or_, calls.values(), NEVER)
+        all_left_out = NEVER.worded(reason="without names all its functions")
+        uses_file = functools.reduce(operator.or_, calls.values(), NEVER if calls else all_left_out)
         self.parameters.read_all(
             "heuristic",
             "heuristic_source",
@@ -125,7 +139,8 @@ class _Resolver:
             determinise=Determinise.EACH_PLAYOUT if redeterminises else Determinise.ONCE,
             selection=selection,
             expansion=self._expansion(selection, evaluation),
-            rollout=self._rollout(selection, evaluation),
+            rollout=self._rollout(selection, evaluation, mast),
+            mast=mast,
             evaluation=evaluation,
             backup=self._backup(),
             final_choice=self._final_choice(selection),
@@ -136,12 +151,17 @@ class _Resolver:
 
     # The user's file.
 
+    def _is_in_file(self, function: str) -> bool:
+        return self.file is not None and function in self.file.functions
+
     def _defines(self, function: str) -> Condition:
-        holds = self.file is not None and function in self.file.functions
+        is_kept = any(function not in names for names in self.left_out.possible)
+        holds = self._is_in_file(function) and is_kept
         return Condition(holds, f"{function}() in a file", f"there is no {function}()")
 
     def _lacks(self, function: str) -> Condition:
-        holds = not self._defines(function).holds
+        is_left_out = any(function in names for names in self.left_out.possible)
+        holds = not self._is_in_file(function) or is_left_out
         return Condition(holds, f"no {function}() in a file", f"your file defines {function}()")
 
     def _reads(self, fact: str) -> Condition:
@@ -162,15 +182,22 @@ class _Resolver:
             self.parameters["search"].is_not("mcts")
             | self.parameters["rollout_length"].is_above(0)
             | self.parameters["rollout_until"].is_not("length")
-            | self.parameters["opponent_model"].is_not("adversary")
+            | self.parameters["opponent_model"].is_one_of("selfish")
             | self.parameters["root_policy"].is_not("ucb")
         )
         return self.has_policy & has_rollouts.worded(needs="", reason="rollout_length is 0")
 
     def _selects(self) -> Condition:
-        """Halving chooses at the root, so a tree of one level never selects."""
+        """Halving chooses at the root, so a tree of one level selects only for other seats."""
         is_deep = self.parameters["max_depth"].is_above(1)
-        return (self.parameters["root_policy"].is_one_of("ucb") | is_deep).worded(needs="")
+        selects = self.parameters["root_policy"].is_one_of("ucb") | is_deep
+        is_decoupled = self.parameters["opponent_model"].is_one_of("decoupled")
+        return (selects | is_decoupled).worded("", selects.reason)
+
+    def _scores_untried(self) -> Condition:
+        """Whether untried children compete with the others for their first visit."""
+        has_urgency = self.parameters["first_play_urgency"].is_below(UNTRIED_FIRST)
+        return self.parameters["expansion"].is_one_of("select") | has_urgency
 
     def _calls_select(self) -> Condition:
         selects = self._selects()
@@ -179,7 +206,7 @@ class _Resolver:
 
     def _needs_priors(self) -> Condition:
         expansion = self.parameters["expansion"]
-        widens_by_prior = expansion.is_one_of("select") & self._defines("widen")
+        widens_by_prior = self._scores_untried() & self._defines("widen")
         needed = expansion.is_one_of("best_first") | widens_by_prior | self._scores_priors()
         return needed.worded("priors", "nothing in this search reads a prior")
 
@@ -210,8 +237,11 @@ class _Resolver:
             "rollout_weight": self._uses_policy(),
             "select": self._calls_select(),
         }
-        functions = self.file.functions if self.file else ()
-        return {name: conditions.get(name, self.grows_tree) for name in functions}
+        return {
+            name: conditions.get(name, self.grows_tree)
+            for name in (self.file.functions if self.file else ())
+            if self._defines(name).holds
+        }
 
     def _usage(self, calls: dict[str, Condition]) -> Usage:
         settings = self.parameters.settings
@@ -221,13 +251,18 @@ class _Resolver:
         functions = dict(calls)
         keywords = {}
         if self.file:
-            for name in self.file.called_by_itself:
+            for name in functions.keys() & self.file.called_by_itself:
                 functions[name] = settings["heuristic"].is_used
+            left_out = {
+                name: NEVER.worded(reason=f"without names {name}()")
+                for name in self.file.functions
+                if name not in functions
+            }
             never_read = NEVER.worded(reason="no line of your file reads it")
             for keyword in self.file.keywords:
                 readers = [
                     is_called
-                    for name, is_called in functions.items()
+                    for name, is_called in (functions | left_out).items()
                     if keyword in self.file.keywords_read_by(name)
                 ]
                 keywords[keyword] = functools.reduce(operator.or_, readers or [never_read])
@@ -264,7 +299,10 @@ class _Resolver:
 
         tree_policy = self.read("tree_policy", tags_formula)
         self.read("normalise_rewards", tags_formula)
-        tags_k = tree_policy.is_not("ucb")  # TAG's plain UCB ignores K
+        is_unordered = self.parameters["expansion"].is_one_of("random")
+        urgency = self.read("first_play_urgency", tags_formula & is_unordered)
+        tags_k = tree_policy.is_not("ucb")  # TAG's plain UCB reads K only for untried children
+        tags_k = (tags_k | urgency.is_below(UNTRIED_FIRST)).worded(reason=tags_k.reason)
         has_k = (self.is_basic & selects) | tags_k
         k = self.read("k", self.grows_tree & self._lacks("select") & has_k.worded(needs=""))
         k_end_factor = self.read("k_end_factor", basic_formula & k.is_above(0))
@@ -281,7 +319,7 @@ class _Resolver:
         if self.algorithm == Algorithm.TAG_MCTS:
             trees = _variant(Trees, self.parameters["opponent_tree"])
         else:
-            trees = _OPPONENT_MODELS[self.parameters["opponent_model"].value]
+            trees, _ = _OPPONENT_MODELS[self.parameters["opponent_model"].value]
         is_learned = self.parameters["rollout_policy"].is_one_of("learned")
         return Selection(
             formula=formula,
@@ -296,23 +334,26 @@ class _Resolver:
     def _expansion(self, selection: Selection, evaluation: Evaluation) -> Expansion:
         graph = self.read("action_graph", self.is_basic)
         order = _variant(ExpansionOrder, self.parameters["expansion"])
+        if self._scores_untried().holds:
+            order = ExpansionOrder.SELECT
         choices_vary = (
             self.parameters["information_set"].value
-            or selection.trees != Trees.ONE_TREE
+            or selection.trees in (Trees.SELF_ONLY, Trees.MULTI_TREE)
             or selection.root_policy == RootPolicy.HALVING
         )
+        # Copies of a card would multiply the children of a decoupled node, for every seat.
+        merges_copies = graph.value != "off" or selection.trees == Trees.DECOUPLED
         # TAG's own searches keep to positions, even where the hand differs between playouts.
-        by_kind = self.algorithm == Algorithm.MCTS and (choices_vary or graph.value != "off")
+        by_kind = self.algorithm == Algorithm.MCTS and (choices_vary or merges_copies)
         priors = self._card_values(evaluation) if self._needs_priors().holds else None
-        # In a tree for each seat, one playout adds several children.
-        adds_several = selection.trees == Trees.MULTI_TREE
+        labels_early = order != ExpansionOrder.RANDOM or selection.adds_several_leaves
         return Expansion(
             choices=Choices.KINDS if by_kind else Choices.POSITIONS,
             choices_vary=choices_vary,
             order=order,
             widening=self._own("widen"),
             priors=priors,
-            ranks_untried=priors is not None and (order != ExpansionOrder.RANDOM or adds_several),
+            ranks_untried=priors is not None and labels_early,
             action_graph=_variant(ActionGraph, graph),
             preferences=self.read("preferences", graph.is_one_of("heuristic")).value,
             graph_widening=self.read("graph_widening", graph.is_not("off")).value,
@@ -321,7 +362,21 @@ class _Resolver:
     def _card_values(self, evaluation: Evaluation) -> Heuristic:
         return self._own("card_value") or self._own("evaluate") or evaluation.base
 
-    def _rollout(self, selection: Selection, evaluation: Evaluation) -> Rollout:
+    def _mast(self) -> Mast:
+        has_no_other_policy = self.is_tags & self.parameters["rollout_policy"].is_one_of("random")
+        own = self.read("rollout_type", has_no_other_policy)
+        opponents = self.read("opponent_rollout_type", has_no_other_policy)
+        is_used = own.is_one_of("mast") | opponents.is_one_of("mast")
+        return Mast(
+            for_searcher=own.value == "mast",
+            for_opponents=(own if opponents.value == "same" else opponents).value == "mast",
+            learns_from=_variant(MastPicks, self.read("mast", is_used)),
+            temperature=self.read("mast_temperature", is_used).value,
+            default_value=self.read("mast_default", is_used).value,
+            decay=self.read("mast_decay", is_used).value,
+        )
+
+    def _rollout(self, selection: Selection, evaluation: Evaluation, mast: Mast) -> Rollout:
         policy_name = self.parameters["rollout_policy"]
         is_greedy = policy_name.is_one_of("heuristic", "guided")
         is_learned = policy_name.is_one_of("learned")
@@ -339,6 +394,8 @@ class _Resolver:
             heuristic = self._shipped("guided")
         elif is_greedy.holds:
             heuristic = self._card_values(evaluation)
+        elif mast.for_searcher or mast.for_opponents:
+            policy = RolloutPolicy.MAST
 
         unit = _variant(RolloutUnit, self.read("rollout_unit", self.is_tags))
         termination = _variant(RolloutTermination, self.read("rollout_termination", self.is_tags))
@@ -346,10 +403,12 @@ class _Resolver:
             selection.trees == Trees.ONE_TREE
             and unit == RolloutUnit.PICK
             and termination == RolloutTermination.EXACT
+            and policy != RolloutPolicy.MAST  # which learns from face-down picks too
         )
         return Rollout(
             policy=policy,
             heuristic=heuristic,
+            per_leaf=self.read("rollouts_per_leaf", self.grows_tree).value,
             until=_variant(RolloutUntil, self.parameters["rollout_until"]),
             length=self.parameters["rollout_length"].value,
             length_per_player=self.read("rollout_per_player", self.is_tags).value,
@@ -389,7 +448,8 @@ class _Resolver:
         has_nodes = self.parameters["opponent_tree"].is_not("self_only")
         paranoid = self.read("paranoid", self.is_tags & (has_nodes | self._reads("amaf_value")))
         if self.algorithm != Algorithm.TAG_MCTS:
-            return Backup(Rewards.PARANOID)
+            _, rewards = _OPPONENT_MODELS[self.parameters["opponent_model"].value]
+            return Backup(rewards)
         return Backup(Rewards.PARANOID_AS_TAG if paranoid.value else Rewards.THEIR_OWN)
 
     def _final_choice(self, selection: Selection) -> FinalChoice:

@@ -37,11 +37,12 @@ class Determinise(Variant):
 
 
 class Trees(Variant):
-    """Whose picks have nodes. The parameter `opponent_tree`."""
+    """Whose picks have nodes."""
 
     ONE_TREE = 0  # all seats', in one tree
     SELF_ONLY = 1  # only the searcher's
     MULTI_TREE = 2  # each seat's, in a tree of its own
+    DECOUPLED = 3  # all seats', with a node for each turn at which every seat has its statistics
 
 
 class RootPolicy(Variant):
@@ -82,6 +83,15 @@ class RolloutPolicy(Variant):
     GREEDY = 1  # epsilon-greedy on the cards' values
     LEARNED = 2
     WEIGHTED = 3  # in proportion to a file's `rollout_weight`
+    MAST = 4  # TAG's: by the results of earlier picks from the same position in a hand
+
+
+class MastPicks(Variant):
+    """Which picks of a playout MAST learns from. The parameter `mast`."""
+
+    BOTH = 0
+    ROLLOUT = 1
+    TREE = 2
 
 
 class RolloutUntil(Variant):

@@ -9,7 +9,7 @@ from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
 # Of this version. Result folders record it, and a test holds it to `signature()`.
-SIGNATURE = "1a48069009dcfe"
+SIGNATURE = "159d7f464d03aa"
 _FILE = """
 def evaluate(game, me, maki=0.5):
     return me.base_value + maki * (me.table.maki - max(r.hand.maki3 for r in me.rivals)) / 50
@@ -114,6 +114,13 @@ PROBES: list[dict[str, Any]] = [
     {**_RHEA, "crossover": "none", "iterations": 0, "budget_ms": 8},
     {"heuristic_source": _SEARCH, "expansion": "select", "voters": 2},
     {**_TAG, "heuristic_source": _SEARCH, "expansion": "best_first", "opponent_tree": "multi_tree"},
+    {"opponent_model": "max_n", "rollouts_per_leaf": 3, "rave_k": 20, "k": 0.2},
+    {"opponent_model": "decoupled", "information_set": True, "k": 0.1},
+    {"opponent_model": "decoupled", "heuristic_source": _SEARCH, "without": "widen"},
+    {**_TAG, "first_play_urgency": 0.9, "k": 0.2},
+    {**_TAG, "rollout_type": "mast", "mast_decay": 0.5, "information_set": True},
+    {**_TAG, "rollout_type": "mast", "opponent_rollout_type": "random", "mast": "rollout"},
+    {**_TAG, "opponent_rollout_type": "mast", "mast": "tree", "mast_default": 0.5},
 ]
 
 

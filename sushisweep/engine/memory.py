@@ -13,6 +13,7 @@ from sushisweep.agents.cost_model import allowance, stored_genes
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.call_frame import set_up_frame
+from sushisweep.engine.search.options.joint_nodes import FIRST_FREE, JointNode
 from sushisweep.engine.search.rhea.evolution import Population, State
 from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
 from sushisweep.engine.search.workspace import Search
@@ -27,12 +28,14 @@ class Needs(NamedTuple):
     """Of one lane."""
 
     pages: int
+    joint_nodes: int
     states: int
 
     @property
     def lanes(self) -> int:
         """Large budgets search fewer at a time, which bounds the memory."""
         tree_bytes = self.pages * (dtype_of(Page).itemsize + dtype_of(Extras).itemsize)
+        tree_bytes += self.joint_nodes * dtype_of(JointNode).itemsize
         return max(
             1, min(LANES, MOST_BYTES // (tree_bytes + self.states * dtype_of(State).itemsize))
         )
@@ -51,6 +54,7 @@ class Memory:
         self.lanes = needs.lanes
         self.pages = allocate(Page, 1 + self.lanes * needs.pages)
         self._extras = allocate(Extras, len(self.pages))
+        self.joint_nodes = allocate(JointNode, FIRST_FREE + self.lanes * needs.joint_nodes)
         self.states = allocate(State, LANES + self.lanes * needs.states)
         self.populations = allocate(Population, LANES if needs.states else 1)
 
@@ -65,6 +69,7 @@ class Memory:
         tree.squares = self._extras.all.squares
         tree.slot_tags.flat = range(CHOICES)
         tree.lane_numbers = range(LANES)
+        search.joint.nodes = self.joint_nodes
         frame = search.caller.frame
         frame.page = self.pages
         frame.extras = self._extras
@@ -74,17 +79,26 @@ class Memory:
 
 
 def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
-    """A playout adds at most one node to each tree."""
     pages = MAX_PAGES
+    joint_nodes = 0
     states = 0
     for description in descriptions:
         if description.algorithm == Algorithm.RHEA:
             states = max(states, stored_genes(description))
         else:
-            trees = players if description.selection.trees == Trees.MULTI_TREE else 1
-            nodes = allowance(description).most_iterations + 2 * description.final_choice.voters
-            pages = max(pages, nodes * MAX_PAGES * trees)
-    return Needs(pages, states)
+            trees = description.selection.trees
+            playouts = allowance(description).most_iterations + 2 * description.final_choice.voters
+            pages = max(pages, playouts * _nodes_per_playout(trees, players) * MAX_PAGES)
+            if trees == Trees.DECOUPLED:
+                joint_nodes = max(joint_nodes, playouts)
+    return Needs(pages, joint_nodes, states)
+
+
+def _nodes_per_playout(trees: Trees, players: int) -> int:
+    """The most that one playout opens."""
+    if trees == Trees.DECOUPLED:
+        return 2 * players  # for the two cards that each seat may pick in the last turn
+    return players if trees == Trees.MULTI_TREE else 1
 
 
 def shared_memory(needs: Needs) -> Memory:

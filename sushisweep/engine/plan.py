@@ -11,7 +11,7 @@ import numpy as np
 
 from sushisweep.agents.cost_model import Allowance
 from sushisweep.agents.description import Description
-from sushisweep.agents.variants import ExpansionOrder, RolloutUntil, Trees
+from sushisweep.agents.variants import ExpansionOrder, RolloutUntil
 from sushisweep.engine.simd.layout import Struct, field
 from sushisweep.heuristics.purposes import Purpose
 
@@ -54,6 +54,7 @@ class Budget(Struct):
     pick_cost = field(np.int64)
     rollout_pick_cost = field(np.int64)
     most_iterations = field(np.int32)
+    most_picks = field(np.int32)  # of one iteration
     voters = field(np.int32)  # lanes for each decision, which share all that
 
 
@@ -80,6 +81,7 @@ def write_plan(
     plan.budget.pick_cost = allowance.pick_cost
     plan.budget.rollout_pick_cost = allowance.rollout_pick_cost
     plan.budget.most_iterations = allowance.most_iterations
+    plan.budget.most_picks = LONGEST_GAME * description.rollout.per_leaf
     plan.budget.voters = description.final_choice.voters
 
     rollout = description.rollout
@@ -94,6 +96,6 @@ def write_plan(
     plan.reads_hands = any(path[1] == "hands" for path in inputs.get(Purpose.VALUE, ()))
 
     has_labels = bool(plan.statistics & (CARDS_OF_CHILDREN | PRIORS))
-    adds_several = description.selection.trees == Trees.MULTI_TREE
+    adds_several = description.selection.adds_several_leaves
     is_ordered = description.expansion.order != ExpansionOrder.RANDOM
     plan.labels_at_once = is_ordered or (has_labels and adds_several)

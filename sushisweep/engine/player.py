@@ -11,6 +11,7 @@ from sushisweep.agents.description import (
     Expansion,
     FinalChoice,
     Heuristic,
+    Mast,
     Rhea,
     Rollout,
     Selection,
@@ -63,6 +64,7 @@ class Player(Struct):
     selection = _struct_for(Selection)
     expansion = _struct_for(Expansion)
     rollout = _struct_for(Rollout)
+    mast = _struct_for(Mast)
     backup = _struct_for(Backup)
     final_choice = _struct_for(FinalChoice)
     rhea = _struct_for(Rhea)

@@ -32,6 +32,7 @@ from sushisweep.engine.player import Player
 from sushisweep.engine.precision import check_precision
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.policies.features import compute_shared_features, describe_cards
+from sushisweep.engine.search.policies.mast import KeptTable
 from sushisweep.engine.search.rhea.evolution import Remembered
 from sushisweep.engine.simd.jit import Entry
 from sushisweep.engine.simd.layout import LANES, Many, address, allocate
@@ -142,6 +143,9 @@ class Engine:
         if any(agent.description.rhea.shift_left for agent in agents):
             self.search.evolution.remembered = remembered = allocate(Remembered, games * players)
             self.game_state.append(remembered.records)
+        if any(agent.description.mast.decay for agent in agents):
+            self.search.mast.kept = kept = allocate(KeptTable, games * players)
+            self.game_state.append(kept.records)
 
     def _use_memory(self, memory: Memory, thread: int | None) -> None:
         """A search leaves nothing there that the next one needs, so a thread's engines share it."""

@@ -14,7 +14,7 @@ from sushisweep.heuristics.symbolic.inputs import GameSetup
 def write_player(player: Player, description: Description, table: GameSetup) -> None:
     player.algorithm = description.algorithm
     player.determinise = description.determinise
-    for phase in ("selection", "expansion", "rollout", "backup", "final_choice", "rhea"):
+    for phase in ("selection", "expansion", "rollout", "mast", "backup", "final_choice", "rhea"):
         copy_phase(getattr(player, phase), getattr(description, phase))
 
     inputs = {}

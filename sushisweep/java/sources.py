@@ -16,9 +16,9 @@ from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag import tag_export
 from sushisweep.agents.tag.java_support import FACTS_KEPT_BY_SEARCH, JAVA_SEARCH, stock_class
-from sushisweep.agents.tag.tag_classes import BASIC_MCTS, CLASSES, FILE_KEY
+from sushisweep.agents.tag.tag_classes import BASIC_MCTS, CLASSES, FILE_KEY, WITHOUT_KEY
 from sushisweep.agents.unused import is_used
-from sushisweep.agents.variants import Algorithm, RolloutPolicy
+from sushisweep.agents.variants import Algorithm, RolloutPolicy, Trees
 from sushisweep.cards import CARD_NAMES, POINT_SOURCES, RULE_SETS
 from sushisweep.errors import InputError
 from sushisweep.heuristics.file import shipped_file
@@ -42,6 +42,7 @@ _ONLY_OF = {
         name for name, parameter in PARAMETERS.items() if parameter.group == "TAG's full MCTS"
     },
 }
+_OF_MAST = {name for name, parameter in PARAMETERS.items() if parameter.group == "TAG's MAST"}
 _MOST_KEYWORDS = 2_000  # one Java method declares them all, and a method has at most 64 KB
 _TAGS_SPELLING = {
     key.parameter: name for name, key in CLASSES[BASIC_MCTS].keys.items() if name != "heuristic"
@@ -107,6 +108,7 @@ class Sources:
             name=name,
             agent=self.agent.name,
             reads=self.facts,
+            has_mast=self.agent.description.rollout.policy == RolloutPolicy.MAST,
             **values,
         )
         text = with_single_imports(text)
@@ -152,6 +154,8 @@ class Sources:
         if description.own_file and not is_base:
             heuristic = description.own_file
             origin = {FILE_KEY: heuristic.file.name}
+            if left_out := self.agent.built_in["without"]:
+                origin[WITHOUT_KEY] = "; ".join(left_out)
             has_base = description.usage.parameters["evaluation"].holds
         base = {"base": self.heuristic(ranks, is_base=True)} if has_base else {}
         name = f"{self.stem}{'Base' if is_base else 'Heuristic'}"
@@ -195,7 +199,13 @@ class Sources:
                 unused |= {*file.keywords} - {"k"}
         if rollout.policy == RolloutPolicy.WEIGHTED:
             unused |= {"rollout_policy", "own_randomness", "opponent_randomness"}
+        if rollout.policy != RolloutPolicy.MAST:
+            unused |= _OF_MAST
         choices = {name: own for name, own in JAVA_SEARCH.items() if name not in unused}
+        if description.selection.trees == Trees.DECOUPLED:  # the class holds one kind of tree
+            choices["opponent_model"] = ("decoupled",)
+        elif "opponent_model" in choices:
+            choices["opponent_model"] = "adversary", "selfish", "max_n"
         if "rollout_policy" in choices and is_guided:  # the classes hold only one ranking of cards
             choices["rollout_policy"] = "random", "guided"
         elif "rollout_policy" in choices and not agent.has("card_value"):
@@ -212,7 +222,7 @@ class Sources:
             "Search",
             f"{self.stem}Search",
             values=values,
-            functions=agent.file.functions if agent.file else (),
+            functions=description.own_file.file.functions if description.own_file else (),
             shipped=shipped,
             reads_prior=reads_prior,
             ranker="cards" if is_guided else "params.heuristic",

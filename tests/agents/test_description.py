@@ -23,7 +23,9 @@ AMAF = "def rollout_weight(game, me, card):\n    return 2 ** me.amaf_value[card]
 FREE = [
     parameter
     for name, parameter in PARAMETERS.items()
-    if not parameter.is_text and name not in (*budgets.KEYS, "lower_bound", "upper_bound")
+    if not parameter.is_text
+    and name not in (*budgets.KEYS, "lower_bound", "upper_bound")
+    and not parameter.members
 ]
 
 
@@ -40,12 +42,17 @@ def any_value(dice, parameter):
 def test_the_identity_changes_with_every_used_parameter_and_with_no_other(seed, source):
     dice = random.Random(seed)
     values = {parameter.name: any_value(dice, parameter) for parameter in FREE}
-    agent = Agent(values | {"heuristic_source": source})
+    agent = Agent(values | {"heuristic_source": source, "rollouts_per_leaf": 1})
     for parameter in dice.sample(FREE, 25):
-        changed = agent.replace({parameter.name: any_value(dice, parameter)})
+        try:
+            changed = agent.replace({parameter.name: any_value(dice, parameter)})
+        except InputError as refusal:
+            assert "rollouts_per_leaf needs one leaf" in str(refusal)
+            continue
         is_same = changed == agent or not is_used(agent, parameter.name)
         assert (changed.identity == agent.identity) == is_same, parameter.name
-        assert (changed.description == agent.description) == is_same, parameter.name
+        if parameter.name not in ("opponent_rollout_type", "rollout_policy"):  # they have synonyms
+            assert (changed.description == agent.description) == is_same, parameter.name
 
 
 def test_the_identity_has_a_files_code_and_keywords_but_not_its_comments():
@@ -68,6 +75,8 @@ def test_the_identity_has_a_files_code_and_keywords_but_not_its_comments():
         ({"heuristic_source": AMAF}, "own_randomness", "your file defines rollout_weight()"),
         ({"heuristic_source": EVALUATE + CARD_VALUE}, "squid", "only rollout_policy"),
         ({"heuristic_source": EVALUATE, "search": "none"}, "heuristic", 'search is "none"'),
+        ({"search": "tag_mcts"}, "mast_decay", 'rollout_type is "random"'),
+        ({"opponent_model": "max_n"}, "first_play_urgency", 'search is "mcts"'),
         ({"search": "rhea"}, "rave_k", 'search is "rhea"'),
         ({"search": "tag_mcts"}, "k", 'search is "tag_mcts" and tree_policy is "ucb"'),
         ({"rollout_until": "round"}, "rollout_length", 'rollout_until is "round"'),
@@ -77,6 +86,11 @@ def test_the_identity_has_a_files_code_and_keywords_but_not_its_comments():
 def test_an_unused_setting_is_named_with_its_reason(values, name, reason):
     [note] = unused_notes(Agent(values), [name])
     assert note.startswith(f"{name} is not used, because {reason}")
+
+
+def test_several_rollouts_are_refused_where_a_playout_has_several_leaves():
+    with pytest.raises(InputError, match="each seat leaves its tree at a different time"):
+        Agent({"search": "tag_mcts", "opponent_tree": "multi_tree", "rollouts_per_leaf": 2})
 
 
 def test_a_setting_that_only_a_fact_of_the_file_needs_is_used():

@@ -111,7 +111,9 @@ def test_a_run_is_played_under_its_own_rules(cli):
     assert "best.toml is not the study's best agent" in cli("export x").err
 
 
-def values_of(parameter):
+def values_of(parameter, file):
+    if parameter.members:
+        return st.lists(st.sampled_from(list(file.functions)), max_size=1) if file else st.just([])
     if parameter.choices:
         return st.sampled_from(parameter.choices)
     if isinstance(parameter.default, bool):
@@ -137,7 +139,9 @@ def agents(draw):
     budget = {
         draw(st.sampled_from(["iterations", "budget_calls", "budget_ms"])): draw(st.integers(1, 50))
     }
-    return agent.replace({name: draw(values_of(agent.parameter(name))) for name in names} | budget)
+    return agent.replace(
+        {name: draw(values_of(agent.parameter(name), agent.file)) for name in names} | budget
+    )
 
 
 @settings(max_examples=80)

@@ -53,6 +53,12 @@ def test_players_as_people_type_them(cli, name, changes, note):
         ({"class": FULL_MCTS, "treePolicy": "EXP3"}, "treePolicy = 'EXP3' cannot"),
         ({"class": FULL_MCTS, "opponentTreePolicy": "OMA"}, "opponentTreePolicy"),
         ({"class": FULL_MCTS, "reuseTree": True}, "reuseTree"),
+        ({"class": FULL_MCTS, "rolloutType": "PARAMS"}, "rolloutType = 'PARAMS' cannot"),
+        ({"class": FULL_MCTS, "oppModelType": "MAST", "MASTActionKey": "a.B"}, "MASTActionKey"),
+        (
+            {"class": FULL_MCTS, "useMASTAsActionHeuristic": True, "progressiveBias": 1},
+            "progressiveBias = 1 cannot .* steers the tree by MAST",
+        ),
         ({"class": "players.simple.RandomPlayer", "K": 1}, "'K' cannot"),
         ({"budgetType": "BUDGET_TIME"}, "'class' is missing"),
         (player(heuristic={"class": "mine.ScoreHeuristic"}), "mine.ScoreHeuristic"),
@@ -120,7 +126,7 @@ def goes_to_tag(changes):
 @given(st.sampled_from(list(HEURISTICS)), st.booleans())
 def test_whatever_export_leaves_out_has_no_effect_on_play(evaluation, searches):
     start = {"iterations": 25, "evaluation": evaluation, "search": "mcts" if searches else "none"}
-    kept = {*start, "budget_ms", "heuristic", "heuristic_source"}
+    kept = {*start, "budget_ms", "heuristic", "heuristic_source", "without"}
     others = {name: another_value(p) for name, p in PARAMETERS.items() if name not in kept}
     agent = start | {key: v for key, v in others.items() if goes_to_tag(start | {key: v})}
     assert "played_weight" in agent
@@ -198,11 +204,46 @@ def test_what_tag_would_ignore_is_noted(caplog):
 
 
 def test_a_key_is_called_idle_only_where_tag_would_not_use_it(caplog):
-    with pytest.raises(InputError, match="rolloutType"):
-        load_agent({"class": FULL_MCTS, "MAST": "Both", "rolloutType": "MAST"})
-    assert not caplog.text
+    load_agent({"class": FULL_MCTS, "MAST": "Both", "rolloutType": "MAST"})
+    assert "changes nothing" not in caplog.text
     load_agent({"class": FULL_MCTS, "MAST": "Both"})
     assert "MAST changes nothing" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("keys", "changes"),
+    [
+        ({"FPU": 0.6}, {"first_play_urgency": 0.6}),
+        ({"FPU": -3}, {"first_play_urgency": 0}),
+        ({"FPU": 1e9}, {}),
+        ({"rolloutType": "MAST", "MAST": "None"}, {"rollout_type": "mast"}),
+        ({"MAST": "Tree", "MASTGamma": 0.5, "useMASTAsActionHeuristic": True}, {}),
+        (
+            {"oppModelType": "MAST", "MAST": "Rollout", "MASTBoltzmann": 0, "MASTGamma": 0.2},
+            {"opponent_rollout_type": "mast", "mast": "rollout"}
+            | {"mast_temperature": 0.001, "mast_decay": 0.2},
+        ),
+        (
+            {"rolloutType": "MAST", "oppModelType": "RANDOM", "MASTDefaultValue": 2},
+            {"rollout_type": "mast", "opponent_rollout_type": "random", "mast_default": 2},
+        ),
+    ],
+)
+def test_urgency_and_mast_come_from_tag_and_go_back(keys, changes):
+    agent = load_agent({"class": FULL_MCTS} | keys)
+    assert agent == load_agent({"class": FULL_MCTS}).replace(changes)
+    assert load_agent(json.loads(export(agent, "tag"))) == agent
+
+
+def test_a_space_may_switch_mast_on(cli, tmp_path):
+    space = {"class": FULL_MCTS, "rolloutType": ["RANDOM", "MAST"], "MASTGamma": 0.2}
+    space |= {"FPU": [0.5, 1e6], "useMASTAsActionHeuristic": [False, True]}
+    (tmp_path / "space.json").write_text(json.dumps(space))
+    assert cli("init --from space.json").status == 0
+    sweep = load_sweep("sweep.toml")
+    choices = {dimension.name: dimension.choices for dimension in sweep.space}
+    assert choices == {"rollout_type": ("random", "mast"), "first_play_urgency": (0.5, 1e6)}
+    assert sweep.agent["mast_decay"] == 0.2
 
 
 def test_a_space_leaves_out_a_choice_that_is_not_modelled(cli, tmp_path):

@@ -20,6 +20,8 @@ AGENTS = {
     "voters": DEEP | NARROW | {"voters": 3, "information_set": True},
     "calls": DEEP | NARROW | {"iterations": 0, "budget_calls": 40, "information_set": True},
     "milliseconds": DEEP | NARROW | {"iterations": 0, "budget_ms": 1, "information_set": True},
+    "decoupled": DEEP | NARROW | {"opponent_model": "decoupled", "information_set": True},
+    "decoupled, wide": DEEP | {"opponent_model": "decoupled", "voters": 2},
     "one tree": TAG | NARROW,
     "a tree each": TAG | NARROW | {"opponent_tree": "multi_tree", "rollout_length": 200},
     "rhea": RHEA | {"iterations": 2},
@@ -43,6 +45,7 @@ def test_every_search_of_a_game_fits_its_memory(name, players):
             shares.append(search.evolution.used / len(memory.states))
         else:
             shares.append(search.tree.used / len(memory.pages))
+            assert search.joint.used <= len(memory.joint_nodes)
             assert search.tree.steps <= len(search.tree.path)
 
     while not stepped.is_over:

@@ -25,11 +25,18 @@ FEATURES_ON = [
     PAPER.replace({"evaluation": "win_chance", "rollout_policy": "guided", "adaptation": 0.2}),
     preset("grandmaster").replace({"iterations": 30}),
     preset("tag_mcts").replace({"iterations": 30, "rollout_length": 4, "evaluation": "win_plus"}),
+    preset("tag_mcts").replace({"iterations": 30, "rollout_length": 9, "rollout_type": "mast"}),
     preset("rhea").replace({"iterations": 3}),
     PAPER.replace({"budget_ms": 3}),
 ]
-FILE_KEYS = ("heuristic", "heuristic_source", "expansion")  # the tests of files have them
-NUMBERS = [name for name in PARAMETERS if name not in FILE_KEYS]
+FILE_KEYS = (
+    "heuristic",
+    "heuristic_source",
+    "expansion",
+    "without",
+)  # the tests of files have them
+# Its default plays as one of its other choices. The twin's tests have those.
+NUMBERS = [name for name in PARAMETERS if name not in (*FILE_KEYS, "opponent_rollout_type")]
 
 
 # These keep something for a lane, or use several.
@@ -37,6 +44,8 @@ LANE_BOUND = [
     PAPER.replace({"voters": 3}),
     preset("rhea").replace({"shift_left": True, "population_size": 3}),
     preset("tag_mcts").replace({"opponent_tree": "multi_tree"}),
+    preset("tag_mcts").replace({"rollout_type": "mast", "mast_decay": 0.5, "rollout_length": 6}),
+    Agent({"opponent_model": "decoupled", "rollouts_per_leaf": 2}),
 ]
 
 

@@ -6,16 +6,24 @@ import random
 import numpy as np
 import pytest
 from engine_bridge import examples, player_counts, rule_sets, seeds
-from engine_numbers import engine_and_twin, engine_decision
+from engine_numbers import (
+    EngineNumbers,
+    engine_and_twin,
+    engine_decision,
+    next_decision,
+    outcome_of,
+)
 from hypothesis import given
 from naive_game import NaiveGame, table_points
+from naive_picks import PickState
 from naive_rhea import NaiveRhea
-from naive_search import refuse_unimplemented
-from search_options import OPTIONS, combination, positions
+from naive_search import NaiveDecision, refuse_unimplemented
+from search_options import MAST, OPTIONS, combination, positions
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.arena.played import play_games
+from sushisweep.errors import InputError
 from sushisweep.games.advice import advise_position
 from sushisweep.games.replay import replay_game
 from sushisweep.games.seating import SeatedAgent
@@ -39,6 +47,22 @@ def test_the_twin_agrees_on_combined_options(seed):
     for game, seat, first in random.Random(seed).sample(list(positions()), 3):
         engine, twin = engine_and_twin(agent, game, seat, first)
         assert engine == twin, (agent, game.players, game.turn, first)
+
+
+@pytest.mark.parametrize("voters", [1, 3])
+def test_mast_keeps_a_share_of_its_counts_for_the_next_decision(voters):
+    agent = Agent(MAST | {"mast_decay": 0.6, "iterations": 45, "voters": voters})
+    game = NaiveGame("official", 3, 5).played(5)
+    seated = SeatedAgent(agent, game.position(0, history=True), game.rules, 0)
+    twin = None
+    outcomes = []
+    for _ in range(3):
+        engine, seeds = next_decision(seated, voters)
+        numbers = [EngineNumbers(agent, seed) for seed in seeds]
+        twin = NaiveDecision(agent, PickState(game, 0), numbers, earlier=twin)
+        assert engine == outcome_of(twin)
+        outcomes.append(engine)
+    assert outcomes[0] != outcomes[1]
 
 
 def test_the_twin_names_what_it_lacks():
@@ -122,6 +146,46 @@ def test_the_adversary_answers_with_the_searchers_worst_case():
     ]
 
 
+def test_an_opponent_under_max_n_seeks_its_own_points():
+    """An adversary takes the tempura that the searcher needs. For itself, the squid is better."""
+    tables = [["tempura"] + ["pudding"] * 3 + ["maki2"] * 4, ["dumpling"] * 8]
+    position = {"seat": 0, "round": 1, "scores": [0, 0], "puddings": [0, 0], "tables": tables}
+    position["hands"] = [["egg", "egg"], ["squid", "tempura"]]
+    agent = Agent({"evaluation": "pure_score", "k": 1, "rollout_until": "round"})
+
+    def value(model):
+        advice = advise_position(agent.replace({"opponent_model": model}), position)
+        return advice.candidates[0].value
+
+    assert value("max_n") - value("adversary") == pytest.approx(5 - 3, abs=0.2)
+    assert value("decoupled") == pytest.approx(value("max_n"), abs=0.2)
+
+
+def test_no_seats_statistics_are_split_by_anothers_pick_of_the_same_turn():
+    source = (
+        "def select(child, node):\n"
+        "    assert node.visits == node.iteration\n"
+        "    return child.value + 1 / child.visits\n"
+    )
+    agent = Agent({"heuristic_source": source, "max_depth": 3, "opponent_model": "decoupled"})
+    position = NaiveGame("official", 3, 0).position(0)
+    assert sum(move.visits for move in advise_position(agent, position).candidates) == 200
+    with pytest.raises(InputError, match="line 2"):
+        advise_position(agent.replace({"opponent_model": "max_n"}), position)
+
+
+def test_several_rollouts_are_one_visit_with_a_steadier_value():
+    position = NaiveGame("official", 2, 0).position(0)
+
+    def spread(rollouts):
+        agent = Agent({"iterations": 10, "rollouts_per_leaf": rollouts})
+        moves = advise_position(agent, position).candidates
+        assert [move.visits for move in moves] == [1] * 10
+        return np.std([move.value for move in moves])
+
+    assert spread(100) < 0.6 * spread(1)
+
+
 def extreme_agent(dice):
     values = {}
     for name, parameter in PARAMETERS.items():
@@ -134,6 +198,9 @@ def extreme_agent(dice):
     )
     small = {"iterations": dice.choice([1, 2, 9, 30]), "graph_widening": dice.choice([0, 1, 4])}
     small |= {"budget_calls": dice.choice([0, 1, 300]), "budget_ms": 0}
+    small["rollouts_per_leaf"] = (
+        1 if values["opponent_tree"] == "multi_tree" else dice.choice([1, 4])
+    )
     small["expansion"] = dice.choice(["random", "best_first"])
     small |= {name: min(values[name], 12) for name in ("population_size", "child_count", "horizon")}
     return Agent(values | small)

@@ -33,6 +33,7 @@ CHECKED_ELSEWHERE = {
     "budget_calls",
     "budget_ms",  # tests/agents/test_budgets.py
     "tag_speed",
+    "without",  # tests/agents/test_without.py
 }
 LEARNED = {
     ("rollout_policy", "learned"),

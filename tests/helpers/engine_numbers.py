@@ -11,7 +11,7 @@ from engine_bridge import root_visits
 from in_cpython import DRAWS
 from naive_game import NaiveGame
 from naive_picks import KINDS, Pick, PickState
-from naive_search import NaiveDecision
+from naive_search import SAME_DEAL, NaiveDecision
 
 from sushisweep.engine.call_frame import TIE_ROWS, tie_marks
 from sushisweep.games.seating import SeatedAgent
@@ -80,17 +80,45 @@ class EngineNumbers:
         self.parameters = parameters = agent.built_in
         self.seed = seed
         is_basic = parameters["search"] == "mcts"
-        has_select = bool(agent.file) and "select" in agent.file.functions
+        has_select = agent.has("select")
         has_extras = parameters["rave_k"] or parameters["bias_weight"]
         is_ucb1 = is_basic and parameters["selection"] == "ucb1"
         self.is_plain_ucb1 = is_ucb1 and not has_extras and not has_select
         has_many_trees = not is_basic and parameters["opponent_tree"] == "multi_tree"
-        self.ranks_all_cards = parameters["expansion"] != "random" or has_many_trees
+        is_decoupled = is_basic and parameters["opponent_model"] == "decoupled"
+        has_urgency = not is_basic and not has_select and parameters["first_play_urgency"] < 1e6
+        is_ordered = parameters["expansion"] != "random" or has_urgency
+        self.ranks_all_cards = is_ordered or has_many_trees or is_decoupled
 
-    def begin_playout(self, start, number, deal):
+    def begin_playout(self, start, number, deal, repeat=0):
+        """`repeat` counts the rollouts from one leaf."""
+        self.start = start
         self.stream = RandomStream(self.seed, number)
+        if repeat:
+            self.stream = RandomStream(self.stream.high << 16 | self.stream.low, repeat)
         game = Determinisation(start.game, start.mover, RandomStream(self.seed, deal))
         return PickState(game, start.mover, *start.face_down[start.mover])
+
+    def position_in_tag(self, pick, state):
+        """A hand is rotated: alike in all playouts if the searcher has seen it, else by deal."""
+        game, known = state.game, self.start.game
+        holder = (state.mover + game.turn - known.turn) % game.players
+        is_seen = game.round == known.round and known.has_seen(self.start.mover, holder)
+        stream = RandomStream(self.seed, SAME_DEAL) if is_seen else game.stream
+        size = len(state.cards_on_offer())
+        offset = stream.choice(range(size), DEAL, game.round, game.turn, state.mover, 1)
+        return (pick.position + offset) % size
+
+    def exp(self, x):
+        single = np.float32
+        small = min(-x, single(40)) / single(64)
+        power = ((small / single(3) + single(1)) * small / single(2) + single(1)) * small + single(
+            1
+        )
+        for _ in range(6):
+            power *= power
+        assert math.isclose(1 / power, math.exp(x), rel_tol=1e-4, abs_tol=1e-6)
+        return single(1) / power
 
     def choose(self, options, state):
         return self.stream.choice(options, *occasion(PICK, state))
@@ -153,8 +181,11 @@ def engine_decision(agent, game, seat, first=None):
     An outcome has the root's visits by voter, the card played, and whether a second follows.
     """
     seated = SeatedAgent(agent, game.position(seat, history=True), game.rules, 0)
+    return next_decision(seated, agent.built_in["voters"], first)
+
+
+def next_decision(seated, voters, first=None):
     card, wants_second = seated.ask(KINDS.index(first)) if first else seated.ask()
-    voters = agent.built_in["voters"]
     visits = [root_visits(seated.engine, voter) for voter in range(voters)]
     outcome = [own for own in visits if own], KINDS[card], wants_second
     return outcome, seated.engine.search.decision.seeds[:voters].tolist()
@@ -165,5 +196,8 @@ def engine_and_twin(agent, game, seat, first=None):
     engine, seeds = engine_decision(agent, game, seat, first)
     start = PickState(game, seat, Pick(0, first, wants_second=True) if first else None)
     twin = NaiveDecision(agent, start, [EngineNumbers(agent, seed) for seed in seeds])
-    visits = [voter.root_visits() for voter in twin.voters]
-    return engine, (visits, twin.pick.card, twin.pick.wants_second)
+    return engine, outcome_of(twin)
+
+
+def outcome_of(twin):
+    return [voter.root_visits() for voter in twin.voters], twin.pick.card, twin.pick.wants_second

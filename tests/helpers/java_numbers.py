@@ -7,6 +7,7 @@ search draws those as follows, with options in the order of TAG's legal actions.
 - A choice among n options, such as untried children, tied scores or picks: `nextInt(n)`.
 - Whether a greedy rollout makes a random pick: `nextDouble() < randomness`.
 - A card by weight: the first whose running sum exceeds `nextDouble()` times the total.
+- A pick by MAST: the same, with the picks that use chopsticks after all the others.
 """
 
 import bisect
@@ -89,12 +90,12 @@ def as_recorded(seat, pick):
     return [seat, pick.position, int(pick.wants_second)]
 
 
-def decision_request(settings, state, seed):
+def decision_request(settings, state, seed, kind="decide"):
     game = state.game
     words = [game.players, state.mover, *counted(game.deck), len(state.played)]
     for seat, pick in state.played:
         words += [seat, pick.position, pick.wants_second]
-    return request("decide", game.rules, settings, *words, seed)
+    return request(kind, game.rules, settings, *words, seed)
 
 
 class Recording:
@@ -134,12 +135,13 @@ class JavaNumbers:
     """For one voter. Statistics have double precision."""
 
     real = float
+    exp = staticmethod(math.exp)
 
     def __init__(self, recording):
         self.recording = recording
         self.deals = {}  # Java's number for each of the twin's deals
 
-    def begin_playout(self, start, number, deal):
+    def begin_playout(self, start, number, deal, repeat=0):
         recording = self.recording
         assert recording.playouts, "Java made fewer playouts"
         playout = recording.playouts.popleft()
@@ -155,6 +157,9 @@ class JavaNumbers:
         self.state = CheckedState(game, start.mover, *start.face_down[start.mover])
         self.state.recorded = playout["picks"]
         return self.state
+
+    def position_in_tag(self, pick, state):
+        return pick.position
 
     def value(self, value):
         assert len(self.state.played) == len(self.state.recorded), "Java's rollout went on"
@@ -192,7 +197,7 @@ class JavaNumbers:
         return self.choose(self.highest(scores))
 
 
-def check_against_twin(agent, start, answer):
+def check_against_twin(agent, start, answer, earlier=None):
     """Every playout has the same picks, scores and values, and so the same move is played."""
     recording = Recording(answer)
     numbers = [JavaNumbers(recording) for _ in range(agent.built_in["voters"])]
@@ -200,7 +205,8 @@ def check_against_twin(agent, start, answer):
         mock.patch.object(DRAWS, "random", lambda: answer["file_fraction"]),
         mock.patch.object(DRAWS, "gauss", lambda mu, sigma: mu + sigma * answer["file_gauss"]),
     ):
-        twin = NaiveDecision(agent, start, numbers)
+        twin = NaiveDecision(agent, start, numbers, earlier)
     assert not recording.playouts, "Java made more playouts"
     assert not recording.integers and not recording.fractions, "Java drew more numbers"
     assert answer["pick"] == as_recorded(start.mover, twin.pick)
+    return twin

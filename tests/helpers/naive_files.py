@@ -13,7 +13,8 @@ class Files:
         self.start = start
         self.amaf = amaf
         self.numbers = numbers
-        self.own = agent.file.functions if agent.file else {}
+        defined = agent.file.functions if agent.file else ()
+        self.own = {name for name in defined if name not in agent.built_in["without"]}
         self.evaluation = shipped_file(agent.built_in["evaluation"])
         if "evaluate" in self.own:
             self.evaluation = agent.file
@@ -21,6 +22,9 @@ class Files:
         self.for_rollouts = self.for_priors
         if agent.built_in["rollout_policy"] == "guided" and "card_value" not in self.own:
             self.for_rollouts = shipped_file("guided")
+
+    def has(self, file, function):
+        return function in (self.own if file is self.agent.file else file.functions)
 
     def value(self, state, seat):
         view = self.view(state)
@@ -38,12 +42,12 @@ class Files:
         view = self.view(state)
         me = view.seats[state.mover]
         values = {}
-        if "card_value" not in file.functions:
+        if not self.has(file, "card_value"):
             self.numbers.seed_file(use, state, state.mover, "before")
             before = call(self.agent, file, "evaluate", view, me)
         for card in set(cards):
             self.numbers.seed_file(use, state, state.mover, card)
-            if "card_value" in file.functions:
+            if self.has(file, "card_value"):
                 values[card] = call(self.agent, file, "card_value", view, me, card)
             else:
                 after = me.after(card)
@@ -51,7 +55,7 @@ class Files:
         return values
 
     def second_card_bar(self, state):
-        if "second_card_bar" not in self.for_rollouts.functions:
+        if not self.has(self.for_rollouts, "second_card_bar"):
             return 0
         view = self.view(state)
         self.numbers.seed_file("greedy pick", state, state.mover, "bar")

@@ -23,6 +23,8 @@ def basic_mcts_score(parameters, child, node):
 
 def full_mcts_score(parameters, child, node):
     """TAG's tree policies. Here N counts only the visits in which the choice was legal."""
+    if not child.visits:
+        return max(parameters["first_play_urgency"], parameters["k"] * child.legal_visits**0.5)
     value = child.value
     variance = child.variance
     span = node.high - node.low

@@ -14,6 +14,8 @@ def rollout_pick(search, state):
         side = "own" if state.mover == search.seat else "opponent"
         if not search.numbers.happens(search.parameters[f"{side}_randomness"], state):
             return greedy_pick(search, state, legal)
+    elif search.mast.picks_for(state.mover):
+        return search.mast.pick(state, legal)
     return search.numbers.choose(legal, state)
 
 
@@ -48,11 +50,13 @@ class Rollout:
         self.picks = 0
         self.turns = 0  # that a seat has finished
         self.first_round = None
+        self.mast_keys = []
 
     def step(self):
         if not self.picks:
             self.first_round = self.state.game.round
         pick = rollout_pick(self.search, self.state)
+        self.mast_keys.append(self.search.mast.key(self.state, pick))
         self.state.play(pick)
         self.picks += 1
         self.turns += not pick.wants_second

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 
 from naive_files import Files
 from naive_formulas import basic_mcts_score, full_mcts_score
+from naive_mast import Mast
 from naive_picks import KINDS
 from naive_rollouts import Rollout, rollout_pick
 
@@ -26,7 +27,7 @@ IMPLEMENTED_CHOICES = {
     "search": ("mcts", "tag_mcts"),
     "selection": ("ucb1", "ucb1_tuned"),
     "expansion": ("random", "best_first", "select"),
-    "opponent_model": ("adversary", "selfish"),
+    "opponent_model": ("adversary", "selfish", "max_n", "decoupled"),
     "root_policy": ("ucb", "halving"),
     "action_graph": ("off", "exact", "dominance", "heuristic"),
     "rollout_until": ("length", "round", "game"),
@@ -36,6 +37,9 @@ IMPLEMENTED_CHOICES = {
     "opponent_tree": ("one_tree", "self_only", "multi_tree"),
     "rollout_unit": ("pick", "turn", "round"),
     "rollout_termination": ("exact", "end_turn", "end_round", "end_action", "start_action"),
+    "rollout_type": ("random", "mast"),
+    "opponent_rollout_type": ("same", "random", "mast"),
+    "mast": ("both", "rollout", "tree"),
 }
 IMPLEMENTED_AT_ANY_VALUE = {
     "iterations",
@@ -53,6 +57,12 @@ IMPLEMENTED_AT_ANY_VALUE = {
     "preferences",
     "rollout_length",
     "rollout_per_player",
+    "rollouts_per_leaf",
+    "first_play_urgency",
+    "mast_temperature",
+    "mast_default",
+    "mast_decay",
+    "without",
     "own_randomness",
     "opponent_randomness",
     "evaluation",
@@ -91,24 +101,24 @@ def refuse_unimplemented(agent):
 class NaiveDecision:
     """The voters take turns until the budget is spent, and then agree on a pick."""
 
-    def __init__(self, agent, start, numbers):
-        """`numbers` has an entry for each voter."""
+    def __init__(self, agent, start, numbers, earlier=None):
+        """`numbers` has an entry for each voter. `earlier` is this agent's last decision."""
         refuse_unimplemented(agent)
         self.parameters = agent.built_in
-        self.playouts = []  # the last state of each
-        searches = [NaiveSearch(agent, start, own) for own in numbers]
+        kept = earlier.voters[0].mast.table if earlier else {}
+        searches = [NaiveSearch(agent, start, own, kept) for own in numbers]
         for search in itertools.cycle(searches):
-            self.playouts.append(search.iterate())
-            if self.is_budget_spent():
+            search.iterate()
+            if self.is_budget_spent(searches):
                 break
         self.voters = [search for search in searches if search.iterations]
         has_final = "final" in self.voters[0].files.own
         self.pick = self.best_by_final() if has_final else self.most_voted()
 
-    def is_budget_spent(self):
+    def is_budget_spent(self, searches):
         if self.parameters["iterations"]:
-            return len(self.playouts) >= self.parameters["iterations"]
-        return sum(len(state.played) for state in self.playouts) > self.parameters["budget_calls"]
+            return sum(search.iterations for search in searches) >= self.parameters["iterations"]
+        return sum(search.picks for search in searches) > self.parameters["budget_calls"]
 
     def most_voted(self):
         """Copies of a card are one move. A tie goes to the earlier voter."""
@@ -147,10 +157,18 @@ class Node:
         return self.choices_made + (self.mover is not None)
 
 
+class JointNode:
+    """A turn of decoupled UCT: a Node for each seat, and a child for each joint move."""
+
+    def __init__(self, zero, players):
+        self.seats = [Node(zero) for _ in range(players)]
+        self.children = {}
+
+
 class NaiveSearch:
     """One voter's tree. It holds statistics only, so each playout replays its path."""
 
-    def __init__(self, agent, start, numbers):
+    def __init__(self, agent, start, numbers, kept_by_mast):
         self.agent = agent
         self.parameters = parameters = agent.built_in
         self.start = start
@@ -159,38 +177,75 @@ class NaiveSearch:
         self.zero = numbers.real(0)
         self.amaf = {}  # by seat and card, the playouts in which it was laid and their total value
         self.files = Files(agent, start, self.amaf, numbers)
-        self.roots = [Node(self.zero) for _ in range(start.game.players)]
+        self.mast = Mast(parameters, numbers, self.seat, kept_by_mast)
+        self.joint_root = JointNode(self.zero, start.game.players)
+        self.roots = self.joint_root.seats
         self.root = self.roots[self.seat]
         self.iterations = 0
+        self.picks = 0  # simulated, for a budget of calls
         self.values_seen = set()
 
         self.is_full_mcts = parameters["search"] == "tag_mcts"
         is_basic = not self.is_full_mcts
         self.opponent_tree = parameters["opponent_tree"] if self.is_full_mcts else None
         self.is_selfish = is_basic and parameters["opponent_model"] == "selfish"
+        self.is_decoupled = is_basic and parameters["opponent_model"] == "decoupled"
+        self.values_all_seats = self.is_full_mcts or parameters["opponent_model"] in (
+            "max_n",
+            "decoupled",
+        )
+        self.expansion = parameters["expansion"]
+        has_urgency = self.is_full_mcts and parameters["first_play_urgency"] < 1e6
+        if has_urgency and self.expansion == "random" and "select" not in self.files.own:
+            self.expansion = "select"
         self.has_graph = is_basic and parameters["action_graph"] != "off"
         self.is_halving = is_basic and parameters["root_policy"] == "halving"
         hands_vary = parameters["information_set"] or self.is_selfish or self.is_halving
-        self.is_by_kind = is_basic and (hands_vary or self.has_graph)
+        self.is_by_kind = is_basic and (hands_vary or self.has_graph or self.is_decoupled)
         self.root_choices = self.choices(self.root, start)
         self.survivors = list(self.root_choices)
         self.schedule = self.sequential_halving()
 
     def iterate(self):
-        """One playout. Returns its last state."""
+        """One way down the tree, the rollouts from its leaf, and one backup of their mean."""
         number, first_choice = next(self.schedule) if self.is_halving else (self.iterations, None)
         deal = number if self.parameters["information_set"] else SAME_DEAL
         state = self.numbers.begin_playout(self.start, number, deal)
         rollout = Rollout(self, state)
+        self.mast_keys = []  # of the tree's picks
         if self.opponent_tree == "multi_tree":
             path = self.follow_each_seats_tree(state, rollout)
+        elif self.is_decoupled:
+            path = self.pick_at_once(state, first_choice)
         else:
             path = self.tree_policy(state, first_choice)
-            while not rollout.is_finished():
-                rollout.step()
-        self.back_up(path, state, self.evaluate(state))
+        to_leaf = [pick for _, pick in state.played]
+        self.picks += len(to_leaf)
+        count = self.parameters["rollouts_per_leaf"]
+        totals = [self.zero] * state.game.players
+        for repeat in range(count):
+            if repeat:
+                state = self.numbers.begin_playout(self.start, number, deal, repeat)
+                for pick in to_leaf:
+                    state.play(pick)
+                rollout = Rollout(self, state)
+            for seat, value in self.roll_out(state, rollout).items():
+                totals[seat] += value
+            self.picks += len(state.played) - len(to_leaf)
+        self.back_up(path, [total / self.numbers.real(count) for total in totals])
         self.iterations += 1
-        return state
+
+    def roll_out(self, state, rollout):
+        """Returns each seat's reward."""
+        if self.opponent_tree == "self_only":
+            self.let_opponents_pick(state)
+        while not rollout.is_finished():
+            rollout.step()
+        rewards = self.evaluate(state, rollout)
+        for seat, card in state.revealed:
+            visits, total = self.amaf.get((seat, card), (self.zero, self.zero))
+            self.amaf[seat, card] = visits + 1, total + rewards[seat]
+        return rewards
 
     # The way down the tree
 
@@ -199,6 +254,8 @@ class NaiveSearch:
         node = self.root
         path = []
         for _ in range(self.parameters["max_depth"]):
+            if self.opponent_tree == "self_only":
+                self.let_opponents_pick(state)
             if self.is_past_horizon(state):
                 break
             if self.is_selfish and state.mover != self.seat:
@@ -206,11 +263,36 @@ class NaiveSearch:
                 continue
             node = self.step(node, state, len(path), None if path else first_choice)
             path.append(node)
-            if self.opponent_tree == "self_only":
-                while state.mover != self.seat and not state.game.over:
-                    state.play(rollout_pick(self, state))
             if not node.visits:
                 break
+        return path
+
+    def let_opponents_pick(self, state):
+        """Under TAG's SelfOnly, these picks belong neither to the tree nor to the rollout."""
+        while state.mover != self.seat and not state.game.over:
+            state.play(rollout_pick(self, state))
+
+    def pick_at_once(self, state, first_choice):
+        """Decoupled UCT. Each seat picks at its own node, and the joint move leads on."""
+        joint = self.joint_root
+        path = []
+        for depth in itertools.count():
+            if len(path) >= self.parameters["max_depth"] or self.is_past_horizon(state):
+                break
+            move = []
+            for _ in joint.seats:
+                node = self.step(
+                    joint.seats[state.mover], state, depth, None if path else first_choice
+                )
+                path.append(node)
+                if state.is_second:
+                    node = self.step(node, state, depth)
+                    path.append(node)
+                move.append(node)
+            if tuple(move) not in joint.children:
+                joint.children[tuple(move)] = JointNode(self.zero, state.game.players)
+                break
+            joint = joint.children[tuple(move)]
         return path
 
     def follow_each_seats_tree(self, state, rollout):
@@ -239,7 +321,7 @@ class NaiveSearch:
                 self.root_choices = offered  # the action graph may have let more in
             facts = self.node_facts(node, state, depth, offered)
             added = self.expand(node, state, offered, facts)
-            if added and self.parameters["expansion"] != "select":
+            if added and self.expansion != "select":
                 choice = added[0]
             else:
                 choice = self.select(node, state, offered, facts)
@@ -250,6 +332,7 @@ class NaiveSearch:
         node.choices_made += 1
         if any(pick.wants_second for pick in offered.values()):
             node.choices_made_with_chopsticks_legal += 1
+        self.mast_keys.append(self.mast.key(state, offered[choice]))
         state.play(offered[choice])
         return node.children[choice]
 
@@ -286,7 +369,7 @@ class NaiveSearch:
 
     def expand(self, node, state, offered, facts):
         """Adds one child, or for `select` all that there is room for. Returns their choices."""
-        expansion = self.parameters["expansion"]
+        expansion = self.expansion
         untried = [choice for choice in offered if choice not in node.children]
         room = len(untried)
         if untried and "widen" in self.files.own:
@@ -315,7 +398,7 @@ class NaiveSearch:
 
     def prior(self, state, pick):
         parameters = self.parameters
-        is_ranked = parameters["expansion"] != "random"
+        is_ranked = self.expansion != "random"
         is_read = parameters["bias_weight"] or "prior" in parameters["heuristic_source"]
         return self.files.prior(state, pick.card) if is_ranked or is_read else 0  # it is slow
 
@@ -340,7 +423,7 @@ class NaiveSearch:
         """The `node` of a file's functions."""
         game = self.start.game
         is_mine = state.mover == self.seat
-        sign = 1 if is_mine or self.is_full_mcts else -1
+        sign = 1 if is_mine or self.values_all_seats else -1
         seen = [sign * float(value) for value in self.values_seen] or [0.0]
         visits = sum(child.visits for child in node.children.values())
         total = self.zero
@@ -384,27 +467,26 @@ class NaiveSearch:
 
     # Evaluation and backup
 
-    def evaluate(self, state):
-        """Each seat's value. In Basic MCTS, and if paranoid, opponents get minus the searcher's."""
+    def evaluate(self, state, rollout):
+        """Each seat's value. In a paranoid search, opponents get minus the searcher's."""
         seats = range(state.game.players)
-        asked = seats if self.is_full_mcts else [self.seat]
+        asked = seats if self.values_all_seats else [self.seat]
         values = {seat: self.numbers.value(self.files.value(state, seat)) for seat in asked}
         self.values_seen.update(values.values())
-        if self.is_full_mcts and not self.parameters["paranoid"]:
+        if self.is_full_mcts:
+            self.mast.learn(self.mast_keys, rollout.mast_keys, values)
+        if self.values_all_seats and not (self.is_full_mcts and self.parameters["paranoid"]):
             return values
         own = values[self.seat]
         return {seat: own if seat == self.seat else -own for seat in seats}
 
-    def back_up(self, path, state, values):
+    def back_up(self, path, values):
         for node in path:
             value = values[node.mover]
             node.visits += 1
             node.total += value
             node.squares += value * value
             node.searchers_total += values[self.seat]
-        for seat, card in state.revealed:
-            visits, total = self.amaf.get((seat, card), (self.zero, self.zero))
-            self.amaf[seat, card] = visits + 1, total + values[seat]
 
     # The root
 

@@ -39,6 +39,7 @@ OPTIMISTIC = """
 def select(child, node):
     return child.value + 0.3 / (1 + child.visits)
 """
+TWO_CHILDREN_BY_PRIOR = TWO_CHILDREN + FINAL_BY_PRIOR + OWN_CARD_VALUES + OWN_BAR.split("\n\n")[0]
 
 # Each option is a change to some agent, and the tests check that the change has an effect.
 BASIC = {"k": 0.1}
@@ -46,6 +47,9 @@ TAG = {"search": "tag_mcts", "evaluation": "leader", "information_set": True}
 SHORT = TAG | {"rollout_length": 2}
 GREEDY = BASIC | {"rollout_policy": "heuristic", "rollout_length": 5}
 GRAPH = BASIC | {"action_graph": "heuristic"}
+DECOUPLED = BASIC | {"opponent_model": "decoupled"}
+MAST = TAG | {"rollout_type": "mast", "rollout_length": 12, "mast_temperature": 2}
+TWICE = {"rollouts_per_leaf": 2, "iterations": 20}
 OPTIONS = {
     "k": (BASIC, {"k": 0.5}),
     "falling k": (BASIC, {"k_end_factor": 0.1}),
@@ -59,6 +63,24 @@ OPTIONS = {
     "select": (BASIC | {"heuristic_source": OPTIMISTIC}, {"expansion": "select"}),
     "guessing hands": (BASIC, {"information_set": True}),
     "selfish": (BASIC | {"max_depth": 5}, {"opponent_model": "selfish"}),
+    "max n": (BASIC, {"opponent_model": "max_n"}),
+    "decoupled": (BASIC | {"k": 0.02, "iterations": 80}, {"opponent_model": "decoupled"}),
+    "decoupled, guessing hands": (DECOUPLED | {"rave_k": 9}, {"information_set": True}),
+    "decoupled, shallow": (DECOUPLED | {"k": 0, "rollout_length": 0}, {"max_depth": 1}),
+    "decoupled, halving": (DECOUPLED | {"max_depth": 1}, {"root_policy": "halving"}),
+    "decoupled, narrow": (DECOUPLED, {"heuristic_source": TWO_CHILDREN_BY_PRIOR}),
+    "decoupled, calls": (DECOUPLED, {"budget_calls": 400}),
+    "several rollouts": (BASIC | {"rave_k": 9, "bias_weight": 1}, {"rollouts_per_leaf": 3}),
+    "several rollouts, calls": (
+        BASIC | {"budget_calls": 600},
+        {"rollouts_per_leaf": 3},
+    ),
+    "several rollouts, selfish": (GREEDY | {"opponent_model": "selfish"}, TWICE),
+    "several rollouts, decoupled": (DECOUPLED, TWICE),
+    "without": (
+        BASIC | {"heuristic_source": TWO_CHILDREN_BY_PRIOR, "expansion": "best_first"},
+        {"without": "card_value, final"},
+    ),
     "voters": (BASIC | {"iterations": 45}, {"voters": 7}),
     "calls": (BASIC, {"budget_calls": 400}),
     "final": (BASIC | {"voters": 4, "iterations": 14}, {"heuristic_source": FINAL_BY_PRIOR}),
@@ -89,6 +111,19 @@ OPTIONS = {
         TAG | {"opponent_tree": "multi_tree", "rollout_length": 6, "iterations": 80},
         {"heuristic_source": TWO_CHILDREN},
     ),
+    "tag, urgency": (SHORT | {"k": 0.2}, {"first_play_urgency": 1.1}),
+    "tag, several rollouts": (SHORT | {"opponent_tree": "self_only"}, TWICE),
+    "tag, mast": (MAST | {"rollout_type": "random"}, {"rollout_type": "mast"}),
+    "tag, own mast": (MAST | {"paranoid": True}, {"opponent_rollout_type": "random"}),
+    "tag, opponents' mast": (
+        SHORT | {"opponent_tree": "self_only"},
+        {"opponent_rollout_type": "mast"},
+    ),
+    "tag, mast of rollouts": (MAST | {"opponent_tree": "multi_tree"}, {"mast": "rollout"}),
+    "tag, mast of the tree": (MAST | TWICE, {"mast": "tree"}),
+    "tag, cold mast": (MAST | {"information_set": False}, {"mast_temperature": 0.01}),
+    # Only a second decision shows the decay, and each search has a test of that.
+    "tag, hopeful mast": (MAST | {"mast_decay": 0.5}, {"mast_default": 9}),
     "tag, per player": (SHORT, {"rollout_per_player": True}),
     "tag, turns": (TAG | {"rollout_length": 15}, {"rollout_unit": "turn"}),
     "tag, rounds": (TAG | {"rollout_length": 1}, {"rollout_unit": "round"}),
@@ -133,7 +168,13 @@ def combination(seed, **fixed):
         "evaluation": dice.choice(["default", "leader", "score"]),
         "heuristic_source": dice.choice(["", "", OWN_CARD_VALUES, FINAL_BY_PRIOR]),
     }
+    values |= {
+        "rollouts_per_leaf": dice.choice([1, 1, 3]),
+        "first_play_urgency": dice.choice([1e6, 0.8]),
+    }
     values |= fixed
+    if values["opponent_tree"] == "multi_tree":  # it has no one leaf to start from
+        values["rollouts_per_leaf"] = 1
     if values["expansion"] == "select":  # it needs a file with `select`
         values["heuristic_source"] = EVERY_FACT
     if values["heuristic_source"] == FINAL_BY_PRIOR:  # halving makes the final choice itself

@@ -46,6 +46,9 @@ def agents():
     every_fact = Agent({"heuristic_source": EVERY_FACT, "iterations": 20, "rollout_length": 5})
     found["every fact"] = every_fact.replace({"information_set": True})
     found["every fact, tag"] = every_fact.replace(TAG | {"opponent_tree": "multi_tree"})
+    found["every fact, decoupled"] = every_fact.replace(
+        {"opponent_model": "decoupled", "information_set": True, "rollouts_per_leaf": 2}
+    )
     found["no select for a last card"] = Agent({"heuristic_source": NO_LAST_CARD, "iterations": 90})
     return {
         name: with_own_search(agent)
@@ -96,7 +99,28 @@ def test_the_java_search_agrees_with_the_twin(decisions, name):
         check_against_twin(export.agent, position, answer)
 
 
-@pytest.mark.parametrize("name", ["rave", "guided", "tag, a tree each", "every fact"])
+def test_java_keeps_a_share_of_masts_counts_for_the_next_decision(decisions):
+    export, _ = decisions["tag, hopeful mast"]
+    request = decision_request(export.settings, POSITIONS[1], 1, "decide-twice")
+    [[first, second]] = run_requests(export.folder.parent, [request])
+    earlier = check_against_twin(export.agent, POSITIONS[1], first)
+    check_against_twin(export.agent, POSITIONS[1], second, earlier)
+    with pytest.raises(AssertionError, match="Java made"):
+        check_against_twin(export.agent, POSITIONS[1], second)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rave",
+        "guided",
+        "tag, a tree each",
+        "every fact",
+        "decoupled",
+        "without",
+        "tag, hopeful mast",
+    ],
+)
 def test_a_player_file_loads_again_as_the_same_agent(decisions, name):
     export, _ = decisions[name]
     assert "needs no Python" in export.readme

@@ -25,6 +25,7 @@ def _weights_of(*files: str) -> list[str]:
 JAVA_SEARCH: dict[str, tuple[str, ...]] = {
     "k": (),
     "rollout_length": (),
+    "rollouts_per_leaf": (),
     "max_depth": (),
     "information_set": (),
     "voters": (),
@@ -38,8 +39,9 @@ JAVA_SEARCH: dict[str, tuple[str, ...]] = {
     "rave_k": (),
     "bias_weight": (),
     "rollout_until": ("length", "round", "game"),
-    "opponent_model": ("adversary", "selfish"),
+    "opponent_model": ("adversary", "selfish", "max_n", "decoupled"),
     "tree_policy": ("ucb", "ucb_tuned", "alpha_go"),
+    "first_play_urgency": (),
     "normalise_rewards": (),
     "final_choice": ("simple", "robust"),
     "opponent_tree": ("one_tree", "self_only", "multi_tree"),
@@ -47,9 +49,22 @@ JAVA_SEARCH: dict[str, tuple[str, ...]] = {
     "rollout_per_player": (),
     "rollout_unit": ("pick", "turn", "round"),
     "rollout_termination": ("exact", "end_turn", "end_round", "end_action", "start_action"),
+    "rollout_type": ("random", "mast"),
+    "opponent_rollout_type": ("same", "random", "mast"),
+    "mast": ("both", "rollout", "tree"),
+    "mast_temperature": (),
+    "mast_default": (),
+    "mast_decay": (),
 }
 FACTS_KEPT_BY_SEARCH = frozenset({"taken", "amaf_value", "amaf_visits"})
-_IN_ANY_PLAYER_FILE = ("search", *KEYS, "tag_speed", "win_plus_scale", "heuristic_source")
+_IN_ANY_PLAYER_FILE = (
+    "search",
+    *KEYS,
+    "tag_speed",
+    "win_plus_scale",
+    "heuristic_source",
+    "without",
+)
 _IN_HEURISTIC_CLASS = ("evaluation", "heuristic", *_weights_of("paper.py", "win_chance.py"))
 
 

@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
+from sushisweep.agents.parameters import UNTRIED_FIRST
+
 BASIC_MCTS = "players.basicMCTS.BasicMCTSParams"
 FULL_MCTS = "players.mcts.MCTSParams"
 RHEA = "players.rhea.RHEAParams"
 RANDOM_PLAYER = "players.simple.RandomPlayer"
 FIRST_ACTION = "players.simple.FirstActionPlayer"
 FILE_KEY = "heuristic-file"  # in our exports; no keyword can have this name
+WITHOUT_KEY = "heuristic-without"  # beside it, the functions that the agent leaves out
 TAGS_OWN_KEYS = (
     "class",
     "args",
@@ -41,6 +44,7 @@ class Key:
     parameter: str
     default: Any  # TAG's
     words: dict[str, Any] = field(default_factory=dict)  # our value for each of TAG's that we model
+    is_optional: bool = False  # an export has it only where the agent changes it
 
 
 @dataclass(frozen=True)
@@ -100,20 +104,30 @@ CLASSES = {
                     "exact end_turn end_round end_action start_action",
                 ),
             ),
+            "FPU": Key("first_play_urgency", UNTRIED_FIRST, is_optional=True),
+            "rolloutType": Key(
+                "rollout_type",
+                "RANDOM",
+                _words("RANDOM MAST DEFAULT", "random mast random"),
+                is_optional=True,
+            ),
+            "oppModelType": Key(
+                "opponent_rollout_type",
+                "DEFAULT",
+                _words("DEFAULT RANDOM MAST", "same random mast"),
+                is_optional=True,
+            ),
+            # Once something uses MAST, TAG takes None for Both.
+            "MAST": Key("mast", "None", _words("Both Rollout Tree None", "both rollout tree both")),
+            "MASTBoltzmann": Key("mast_temperature", 0.1),
+            "MASTDefaultValue": Key("mast_default", 0.0),
+            "MASTGamma": Key("mast_decay", 0.0),
         },
         ignored=(
-            "MAST",
-            "MASTGamma",
-            "MASTBoltzmann",
-            "MASTDefaultValue",
-            "MASTActionKey",
+            "useMASTAsActionHeuristic",
             "exp3Boltzmann",
             "exploreEpsilon",
-            "progressiveBias",
-            "progressiveWideningConstant",
             "progressiveWideningExponent",
-            "pUCTTemperature",
-            "initialiseVisits",
             "omaVisits",
             "actionHeuristicRecalculation",
             "useActionHeuristicForMoveOrdering",
@@ -128,14 +142,15 @@ CLASSES = {
             "perfectInformationPolicy",
         ),
         only={
-            "rolloutType": ("RANDOM", "DEFAULT"),
-            "oppModelType": ("DEFAULT", "RANDOM"),
+            "MASTActionKey": (None,),
+            "progressiveBias": (0,),
+            "progressiveWideningConstant": (0,),
+            "pUCTTemperature": (10_001,),
+            "initialiseVisits": (0,),
             "opponentModel": (None, {"class": RANDOM_PLAYER}),
             "actionHeuristic": (None,),
-            "useMASTAsActionHeuristic": (False,),
             "reuseTree": (False,),
             "numDeterminizations": (1,),
-            "FPU": (1_000_000,),
             "instantiationClass": ("players.mcts.MCTSPlayer",),
             # These two act only under the `backupPolicy` in BACKUP_KEYS.
             "backupLambda": (1,),
@@ -166,6 +181,14 @@ CLASSES = {
         },
         only={"useMAST": (False,)},
     ),
+}
+MAST_KEYS = ("MAST", "MASTBoltzmann", "MASTDefaultValue", "MASTGamma", "MASTActionKey")
+# These act only with an action heuristic, and then only outside these ranges.
+ACTION_HEURISTIC_KEYS = {
+    "progressiveBias": (-math.inf, 0),
+    "progressiveWideningConstant": (-math.inf, math.nextafter(1, 0)),
+    "pUCTTemperature": (10_000, math.inf),
+    "initialiseVisits": (-math.inf, 0),
 }
 BACKUP_KEYS = {"backupLambda": ("Lambda", "MaxLambda"), "maxBackupThreshold": ("MaxMC",)}
 # A player's own class takes no settings from the file.

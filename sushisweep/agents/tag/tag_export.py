@@ -15,6 +15,7 @@ from sushisweep.agents.tag.tag_classes import (
     FILE_KEY,
     FIRST_ACTION,
     HEURISTICS,
+    MAST_KEYS,
     RANDOM_PLAYER,
     TAGS_OWN_KEYS,
 )
@@ -50,7 +51,12 @@ def player_table(agent: Agent, own_class: str | None = None) -> dict[str, Any]:
 def stock_table(agent: Agent, java_class: str) -> dict[str, Any]:
     # TAG drops a whole number that is written as 10.0 for its default, so types must be kept.
     table: dict[str, Any] = {"class": java_class}
+    usage = agent.description.usage
     for name, key in CLASSES[java_class].keys.items():
+        if key.is_optional and key.parameter not in usage.changed:
+            continue
+        if name in MAST_KEYS and not usage.parameters[key.parameter].holds:
+            continue  # TAG would spend time on statistics that nothing reads
         value = agent.built_in[key.parameter]
         table[name] = next((word for word, ours in key.words.items() if ours == value), value)
     del table["heuristic"]
@@ -87,7 +93,7 @@ def own_keys(agent: Agent, names: Iterable[str]) -> dict[str, Any]:
     written = {"k", "rollout_length", "max_depth", "heuristic", "heuristic_source", *budgets.KEYS}
     written = {agent.parameter(BUILT_IN + name).name for name in written}
     values = {name: agent[name] for name in names if name not in written}
-    # To TAG a list is a range to tune, so preferences become one string.
+    # To TAG a list is a range to tune, so a list of ours becomes one string.
     return {
         free_key(camel_case(name)): "; ".join(value) if isinstance(value, tuple) else value
         for name, value in values.items()

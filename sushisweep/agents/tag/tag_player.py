@@ -11,6 +11,7 @@ from sushisweep.agents.keywords import BUILT_IN
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.tag.tag_budget import JAVA_INT, budget_kind, budget_values
 from sushisweep.agents.tag.tag_classes import (
+    ACTION_HEURISTIC_KEYS,
     BACKUP_KEYS,
     BARE_PLAYERS,
     BASIC_MCTS,
@@ -19,9 +20,11 @@ from sushisweep.agents.tag.tag_classes import (
     FIRST_ACTION,
     FULL_MCTS,
     HEURISTICS,
+    MAST_KEYS,
     RANDOM_IN_EFFECT,
     RANDOM_PLAYER,
     TAGS_OWN_KEYS,
+    WITHOUT_KEY,
     PlayerClass,
 )
 from sushisweep.errors import InputError, fold, located, shown
@@ -44,6 +47,7 @@ _LABELS = ("class", "name", "randomSeed", "resetSeedEachGame")  # none changes a
 _ACTION_SPACE = ("actionSpaceStructure", "actionSpaceFlexibility", "actionSpaceContext")
 _COMMON = {**dict.fromkeys(_ACTION_SPACE, ("Default",)), "actionRestriction": (None,)}
 _LARGEST_TIE_BREAK = 1e-4
+_OUT_OF_REACH = 100_000  # of any score or count of visits
 
 
 class NotModelled(InputError):
@@ -145,6 +149,7 @@ def _read_own_class(table: Mapping[str, Any], origin: str, folder: Path, file: P
     name = FULL_MCTS if any(fold(str(key)) in of_full for key in table) else BASIC_MCTS
     standard = {*map(fold, (*CLASSES[name].keys, *BUDGET_KEYS, *_LABELS, *_COMMON))}
     standard |= {"epsilon"} - keywords
+    standard -= {*map(fold, ("FPU", *MAST_KEYS))} & keywords  # the file may have its own
     if rest := [key for key in table if fold(str(key)) not in standard | keywords]:
         raise InputError(
             f"{', '.join(map(shown, rest[:20]))} cannot be carried over: neither TAG's MCTS nor "
@@ -210,9 +215,8 @@ def read_heuristic(
 ) -> dict[str, Any]:
     """Our parameters for TAG's `heuristic`. A Java class's settings go to the file's keywords."""
     given = dict(heuristic) if isinstance(heuristic, Mapping) else {"class": heuristic}
-    settings = {
-        key: value for key, value in given.items() if fold(key) not in ("class", fold(FILE_KEY))
-    }
+    labels = ("class", fold(FILE_KEY), fold(WITHOUT_KEY))
+    settings = {key: value for key, value in given.items() if fold(key) not in labels}
     if "evaluation" in settings:  # a built-in one, as we export it
         return settings
     try:
@@ -222,6 +226,8 @@ def read_heuristic(
             raise
     values: dict[str, Any] = {"heuristic": file or _file_beside(given[FILE_KEY], folder)}
     loaded = Agent(values)
+    if WITHOUT_KEY in given:
+        values[BUILT_IN + "without"] = given[WITHOUT_KEY]
     unused = []
     keywords = {fold(name): name for name in loaded.keywords}
     for key, value in settings.items():
@@ -281,9 +287,14 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
             origin,
             ", ".join(map(shown, unknown[:20])),
         )
-    settings = defaults | {key: value for key, value in given.items() if key in affecting_play}
-    ignored = [key for key in given if key in kind.ignored]
-    # A setting that we lack, such as MAST rollouts, may be what makes TAG use these keys.
+    idle = (*kind.ignored, *_switched_off(given))
+    settings = {
+        key: value
+        for key, value in (defaults | given).items()
+        if key in affecting_play and key not in idle
+    }
+    ignored = [key for key in given if key in idle]
+    # A setting that we lack, such as an action heuristic, may be what makes TAG use these keys.
     if ignored and _is_modelled(kind, settings):
         log.warning(
             "%s: with these settings %s changes nothing, here or in TAG.",
@@ -291,7 +302,7 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
             ", ".join(ignored),
         )
     typed = {known[fold(str(key))]: key for key in table if fold(str(key)) in known}
-    for name in filter(given.__contains__, defaults):
+    for name in [name for name in defaults if name in given and name in settings]:
         if difference := _difference_in_tag(name, typed[name], given[name], defaults[name], kind):
             log.warning(
                 "%s: %s. It is obeyed here, so your results in TAG may come from another agent.",
@@ -299,6 +310,21 @@ def settings_of(table: Mapping[str, Any], kind: PlayerClass, origin: str) -> dic
                 difference,
             )
     return settings
+
+
+def _switched_off(given: Mapping[str, Any]) -> list[str]:
+    """The keys of the full MCTS that need a setting which the file lacks, in any of its choices."""
+
+    def may_be(key: str, wanted: str) -> bool:
+        choices = given[key] if isinstance(given.get(key), list) else [given.get(key)]
+        return any(fold(str(choice)) == wanted for choice in choices)
+
+    keys: list[str] = []
+    if not may_be("rolloutType", "mast") and not may_be("oppModelType", "mast"):
+        keys += MAST_KEYS
+    if not may_be("useMASTAsActionHeuristic", "true"):
+        keys += ACTION_HEURISTIC_KEYS
+    return keys
 
 
 def _is_modelled(kind: PlayerClass, settings: Mapping[str, Any]) -> bool:
@@ -338,6 +364,7 @@ def read_setting(
         declared = kind.keys[key]
         if not declared.words:
             with located(key):
+                value = _as_tag_takes_it(key, value)
                 return {declared.parameter: PARAMETERS[declared.parameter].read(value)}
         words = {fold(word): ours for word, ours in declared.words.items()}
         if key == "information" and fold(str(settings["opponentTreePolicy"])) == "multitree":
@@ -345,6 +372,11 @@ def read_setting(
         if fold(str(value)) in words:
             return {declared.parameter: words[fold(str(value))]}
         fix = f"use one of: {', '.join(declared.words)}"
+    elif key in ACTION_HEURISTIC_KEYS:
+        low, high = ACTION_HEURISTIC_KEYS[key]
+        if low <= number(value, key, -1e300, 1e300) <= high:
+            return {}
+        fix = "with useMASTAsActionHeuristic it steers the tree by MAST, which is not modelled"
     elif key == "epsilon":
         if number(value, key, 0, JAVA_INT) <= _LARGEST_TIE_BREAK:
             return {}
@@ -354,7 +386,7 @@ def read_setting(
         policy = str(settings.get("backupPolicy", "MonteCarlo"))
         is_ignored = key in BACKUP_KEYS and not any(word in policy for word in BACKUP_KEYS[key])
         is_beyond = (
-            key in ("FPU", "maxBackupThreshold") and number(value, key, -1e300, 1e300) >= 100_000
+            key == "maxBackupThreshold" and number(value, key, -1e300, 1e300) >= _OUT_OF_REACH
         )
         if (
             is_ignored
@@ -369,6 +401,17 @@ def read_setting(
             else f"only {modelled[0]!r} is modelled"
         )
     raise NotModelled(f"{key} = {shown(value)} cannot be carried over: {fix}")
+
+
+def _as_tag_takes_it(key: str, value: object) -> object:
+    """TAG accepts any number for these keys, and plays alike with all that lie beyond a limit."""
+    if key not in ("FPU", "MASTBoltzmann", "MASTGamma"):
+        return value
+    parameter = PARAMETERS[CLASSES[FULL_MCTS].keys[key].parameter]
+    given = number(value, key, -1e300, 1e300)
+    if key == "FPU" and given >= _OUT_OF_REACH:
+        return parameter.default
+    return min(max(given, parameter.low), parameter.high)
 
 
 def _evaluation(heuristic: object) -> dict[str, Any]:

@@ -17,6 +17,12 @@ def counter(purpose: int, round_index: int, turn: int, seat: int, is_second: int
 
 
 @inline
+def hand_order(round_index: int, turn: int, seat: int) -> int:
+    """For the order of a hand's cards. It takes the counters that a deal leaves free."""
+    return counter(DEAL, round_index, turn, seat, 1)
+
+
+@inline
 def further_draw(first: int, repeat: int) -> int:
     """For a pick that needs several draws."""
     return first + repeat * counter(0, ROUNDS, 0, 0, 0)

@@ -6,13 +6,15 @@ statistics are kept only where the plan says that a routine reads them.
 
 import numpy as np
 
-from sushisweep.agents.variants import RootPolicy
+from sushisweep.agents.variants import RolloutPolicy, RootPolicy, Trees
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.plan import AMAF, CARDS_OF_CHILDREN, OWN_TOTALS, PRIORS, SQUARES, Plan
 from sushisweep.engine.search.options.bias import remember_leaves, save_states, store_priors
 from sushisweep.engine.search.options.halving import record_playout
+from sushisweep.engine.search.options.joint_nodes import clear_joint_tree
 from sushisweep.engine.search.options.rave import back_up_amaf, label_leaves
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
+from sushisweep.engine.search.policies.mast import start_mast
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import Tree, clear, locate
 from sushisweep.engine.search.workspace import Search
@@ -31,6 +33,10 @@ def reset_statistics(search: Search) -> None:
     seen.lowest = 0.0
     seen.highest = 0.0
     search.bias.card = NO_CARD
+    if search.player.selection.trees == Trees.DECOUPLED:
+        clear_joint_tree(search.joint)
+    if search.player.rollout.policy == RolloutPolicy.MAST:
+        start_mast(search.mast, search.player.mast, search.decision, search.rules.players)
 
 
 @inline
@@ -59,6 +65,16 @@ def label_new_leaves(search: Search) -> None:
 
 
 @inline
+def learn_from_rollout(search: Search) -> None:
+    """What is kept apart from the path. It is done after each of a leaf's rollouts."""
+    player, tree, plan = search.player, search.tree, search.player.plan
+    if leaves_need(plan) & PRIORS and search.playout.rollout_number == 0:
+        store_priors(search.bias, tree, search.caller, player, search.playout.stream)
+    if plan.statistics & AMAF:
+        back_up_amaf(search.rave, search.caller.frame, tree, search.rules.players)
+
+
+@inline
 def back_up(search: Search, running: Mask) -> None:
     player, tree, answer, plan = search.player, search.tree, search.answer, search.player.plan
     _add_rewards(tree, plan.statistics)
@@ -66,10 +82,6 @@ def back_up(search: Search, running: Mask) -> None:
     answer.effort.depth += int32s(search.playout.tree_picks)
     if player.selection.root_policy == RootPolicy.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
-    if leaves_need(plan) & PRIORS:
-        store_priors(search.bias, tree, search.caller, player, search.playout.stream)
-    if plan.statistics & AMAF:
-        back_up_amaf(search.rave, search.caller.frame, tree, search.rules.players)
 
 
 @inline

@@ -39,6 +39,13 @@ class Answer(Struct):
 
 
 @inline
+def spend_on_rollout(answer: Answer, budget: Budget, picks: Lanes, running: Mask) -> None:
+    """Pay for the picks of a further rollout from the same leaf."""
+    if budget.allowance:
+        answer.spent += int64s(picks) * (budget.pick_cost + budget.rollout_pick_cost) * running
+
+
+@inline
 def spend(answer: Answer, budget: Budget, picks: Lanes, in_tree: Lanes, running: Mask) -> None:
     """Pay for a playout."""
     if budget.allowance:

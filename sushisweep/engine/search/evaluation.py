@@ -4,9 +4,10 @@ A paranoid search (Sturtevant and Korf 2000) gives every opponent minus the sear
 max^n search (Luckhardt and Irani 1986) gives each seat its own.
 """
 
-from sushisweep.agents.variants import Rewards
+from sushisweep.agents.variants import Rewards, RolloutPolicy
 from sushisweep.engine.calls import evaluate
 from sushisweep.engine.plan import REWARD_RANGE
+from sushisweep.engine.search.policies.mast import back_up_mast
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.vectors import Lanes, Mask, each, floats, int8s, maximum, minimum, where
@@ -24,7 +25,7 @@ def _value_to(search: Search, seats: Lanes, running: Mask) -> Lanes:
 def _widen_range(search: Search, running: Mask) -> None:
     """Keep the lowest and highest reward of the search so far."""
     tree, seen = search.tree, search.tree.reward_range
-    is_first = search.answer.effort.iterations == 0
+    is_first = (search.answer.effort.iterations == 0) & (search.playout.rollout_number == 0)
     low = floats(tree.own_reward)
     high = floats(tree.own_reward)
     if search.player.backup.rewards != Rewards.PARANOID:
@@ -48,6 +49,8 @@ def evaluate_playout(search: Search, running: Mask) -> None:
             tree.own_reward = where(decision.seat == seat, tree.reward[seat], tree.own_reward)
     if player.plan.statistics & REWARD_RANGE:
         _widen_range(search, running)
+    if player.rollout.policy == RolloutPolicy.MAST:  # it needs the values before they are negated
+        back_up_mast(search.mast, player.mast, tree.reward, search.rules.players)
     if player.backup.rewards != Rewards.THEIR_OWN:
         own = floats(tree.own_reward)
         for seat in range(search.rules.players):

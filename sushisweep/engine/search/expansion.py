@@ -110,7 +110,7 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
                     int8s(playout.proposals[seat].picks[0].card) if is_second else int8s(NO_CARD)
                 )
                 describe_position(search.offer, playout.game, search.rules, seat, first)
-                offer_kinds(tree, search.offer, search.player, moving)
+                offer_kinds(tree, search.offer, search.player, playout.is_at_root, moving)
     else:
         tree.singles = size
         tree.offered = where(may_pair, int32s((1 << 2 * size) - 1), (1 << size) - 1)

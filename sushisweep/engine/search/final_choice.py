@@ -15,6 +15,7 @@ from sushisweep.engine.game.counters import TIE, counter
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.options.halving import Halving, last_survivor, margin_when_dropped
+from sushisweep.engine.search.options.joint_nodes import go_to_roots, take_seat_nodes
 from sushisweep.engine.search.options.tag_rollouts import take_tree
 from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.tree import CHOICES, LINK_RANGE, Tree, edge_to, random_member
@@ -48,6 +49,9 @@ def final_choice(search: Search) -> None:
     if player.selection.trees == Trees.MULTI_TREE:
         for seat in each(decision.seats):
             take_tree(search.tag_rollout, search.playout, tree, seat, decision.seat == seat)
+    elif player.selection.trees == Trees.DECOUPLED:
+        go_to_roots(search.joint)
+        take_seat_nodes(search.joint, tree, decision.seat, decision.asked != 0)
     set_key(stream, decision.seeds, search.answer.effort.iterations - 1)
     tree.bits = random_bits(stream, counter(TIE, 0, 0, 0, 0))
     if player.final_choice.rule == FinalRule.FROM_FILE:

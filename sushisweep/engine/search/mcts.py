@@ -15,22 +15,28 @@ it stores no states, so each playout replays its path from the root.
 from sushisweep.agents.variants import Choices, Determinise, RolloutPolicy, RootPolicy
 from sushisweep.cards import CARDS, ROUNDS
 from sushisweep.engine.game.state import hand_size, turns_per_round
-from sushisweep.engine.search.backup import back_up, reset_statistics
-from sushisweep.engine.search.decision import spend
+from sushisweep.engine.search.backup import back_up, learn_from_rollout, reset_statistics
+from sushisweep.engine.search.decision import spend, spend_on_rollout
 from sushisweep.engine.search.descent import split_choice
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.evaluation import evaluate_playout
 from sushisweep.engine.search.expansion import offer_choices
 from sushisweep.engine.search.final_choice import final_choice
 from sushisweep.engine.search.options.halving import schedule_playout, start_halving
+from sushisweep.engine.search.options.leaf_rollouts import (
+    add_to_totals,
+    clear_totals,
+    set_mean_rewards,
+)
 from sushisweep.engine.search.options.voting import due_voters
 from sushisweep.engine.search.playout import play_out
 from sushisweep.engine.search.policies.learned import add_root_priors, sample_policies
+from sushisweep.engine.search.policies.mast import keep_mast
 from sushisweep.engine.search.rollout import propose_at_root
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.random_stream import set_key
-from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, int32s
+from sushisweep.engine.simd.random_stream import key_of, set_key
+from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, int8s, int32s
 
 
 @kernel
@@ -47,15 +53,44 @@ def search_tree(search: Search) -> tuple[Lanes, Mask]:
         if search.caller.fault.has_happened or not any_of(running):
             break
         _determinise(search, iteration, running)
+        playout.rollout_number = 0
         play_out(search, running)  # selection, expansion and rollout
         evaluate_playout(search, running)
+        learn_from_rollout(search)
         spend(answer, budget, playout.picks, playout.tree_picks, running)
+        if search.player.rollout.per_leaf > 1:
+            _roll_out_again(search, running)
         back_up(search, running)
+    if search.player.mast.decay > 0:
+        keep_mast(search.mast, search.decision, budget.voters, search.rules.players)
     final_choice(search)
     size = hand_size(search.determinisation.game, search.rules) - search.decision.is_second_pick
     return split_choice(
         search.tree, CARDS if search.player.expansion.choices == Choices.KINDS else size
     )
+
+
+@kernel
+def _roll_out_again(search: Search, running: Mask) -> None:
+    """The leaf's further rollouts. The rewards become the means over all of them."""
+    playout, tree, rollouts = search.playout, search.tree, search.leaf_rollouts
+    count, players = search.player.rollout.per_leaf, search.rules.players
+    first_key = key_of(playout.stream)
+    tree_picks = int8s(playout.tree_picks)
+    clear_totals(rollouts, players)
+    add_to_totals(rollouts, tree, players)
+    for number in range(1, count):
+        playout.rollout_number = number
+        set_key(playout.stream, first_key, number)
+        search.caller.called_for = 0
+        play_out(search, running)
+        playout.tree_picks = tree_picks
+        evaluate_playout(search, running)
+        learn_from_rollout(search)
+        new_picks = playout.picks - playout.picks_to_leaf
+        spend_on_rollout(search.answer, search.player.plan.budget, new_picks, running)
+        add_to_totals(rollouts, tree, players)
+    set_mean_rewards(rollouts, tree, count, players)
 
 
 @inline

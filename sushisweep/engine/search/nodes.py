@@ -44,9 +44,10 @@ def _describe_nodes(search: Search, here: Mask) -> None:
         facts.mine = is_mine
         facts.iteration = search.answer.effort.iterations
         facts.depth = playout.tree_picks
-        if (
-            player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root
-        ):  # see `start_counting`
+        if player.selection.trees == Trees.DECOUPLED:  # picks would tell of others' chopsticks
+            facts.depth = search.joint.depth
+        elif player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root:
+            # See `start_counting`.
             deepest = min(search.player.selection.max_depth, LONGEST_GAME - 1) + 1
             facts.depth = deepest - playout.depth_left
     if plan.statistics & CARDS_OF_CHILDREN:

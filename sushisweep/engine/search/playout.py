@@ -5,14 +5,17 @@ it. So in each turn the rollout policy first proposes every seat's pick, and the
 the picks that fall inside it.
 """
 
-from sushisweep.agents.variants import RolloutUntil, Trees
+from sushisweep.agents.variants import RolloutPolicy, RolloutUntil, Trees
 from sushisweep.cards import ROUNDS
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import AMAF, LONGEST_GAME
 from sushisweep.engine.search.backup import label_new_leaves, leaves_need
+from sushisweep.engine.search.decoupled import descend_together
 from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.determinisation import deal_next_round
+from sushisweep.engine.search.options.joint_nodes import go_to_roots
+from sushisweep.engine.search.options.leaf_rollouts import record_turn, retrace_pick
 from sushisweep.engine.search.options.rave import mark_laid_cards
 from sushisweep.engine.search.options.tag_rollouts import (
     begin_pick,
@@ -20,6 +23,7 @@ from sushisweep.engine.search.options.tag_rollouts import (
     end_pick,
     start_counting,
 )
+from sushisweep.engine.search.policies.mast import note_actions
 from sushisweep.engine.search.progress import (
     Playout,
     count_pick,
@@ -48,12 +52,19 @@ def _pick(search: Search, is_second: int, due: Mask) -> Mask:
         picking = due & begin_pick(count, playout, tree, decision, search.player, is_second)
     else:
         picking = due & has_picks_left(playout, 1)
-    here = picking & (playout.depth_left > 0)
+    above_leaf = picking & (playout.depth_left > 0)
+    here = above_leaf
     if player.selection.trees == Trees.SELF_ONLY:
         here &= playout.mover == decision.seat
-    grown = descend(search, is_second, here) if any_of(here) else here
+    if playout.rollout_number:
+        grown = retrace_pick(search.leaf_rollouts, playout, is_second, above_leaf)
+    else:
+        playout.picks_to_leaf = where(above_leaf, playout.picks + 1, playout.picks_to_leaf)
+        grown = descend(search, is_second, here) if any_of(here) else here
     if player.rollout.counts_as_tag:
-        end_pick(count, playout, tree, decision, search.player, picking, here, grown, is_second)
+        counted = end_pick(count, playout, tree, decision, player, picking, here, grown, is_second)
+        if player.rollout.policy == RolloutPolicy.MAST:
+            note_actions(search.mast, player.mast, playout, search.rules, is_second, here, counted)
     else:
         count_pick(playout, picking, grown)
     playout.picks += picking
@@ -89,6 +100,31 @@ def _count_turn(playout: Playout, players: int, playing: Mask) -> Mask:
 
 
 @inline
+def _decoupled_turn(search: Search, playing: Mask) -> Mask:
+    """A turn lies wholly inside a decoupled tree, or wholly outside."""
+    here = playing & (search.playout.depth_left > 0)
+    descend_together(search, here)
+    return here | _count_turn(search.playout, search.rules.players, playing & ~here)
+
+
+@inline
+def _begin(search: Search, running: Mask) -> None:
+    playout, player, tree = search.playout, search.player, search.tree
+    start = search.determinisation.game
+    start_playout(playout, start, search.decision, player, search.rules, running)
+    if playout.rollout_number:  # it retraces the path, however deep, and leaves the tree alone
+        playout.depth_left = where(running, LONGEST_GAME, 0)
+    else:
+        tree.node = tree.root
+        tree.edge = 0
+        tree.steps = 0
+        if player.selection.trees == Trees.DECOUPLED:
+            go_to_roots(search.joint)
+    if player.rollout.counts_as_tag:
+        start_counting(search.tag_rollout, playout, search.rules.players)
+
+
+@inline
 def _next_round(search: Search, playing: Mask) -> bool:
     """End the round. Returns whether the playout goes on."""
     playout, player, game = search.playout, search.player, search.playout.game
@@ -108,16 +144,11 @@ def play_out(search: Search, running: Mask) -> None:
     playout = search.playout
     player = search.player
     rules = search.rules
-    tree = search.tree
     game = playout.game
     plan = player.plan
     everyone = (1 << rules.players) - 1
-    start_playout(playout, search.determinisation.game, search.decision, player, rules, running)
-    tree.node = tree.root
-    tree.edge = 0
-    tree.steps = 0
-    if player.rollout.counts_as_tag:
-        start_counting(search.tag_rollout, playout, rules.players)
+    finds_leaf = playout.rollout_number == 0
+    _begin(search, running)
     playing = running
     # Picks that stay face down change no evaluation, so a turn that cannot end is not begun.
     while any_of(
@@ -128,19 +159,25 @@ def play_out(search: Search, running: Mask) -> None:
         propose_picks(search, everyone, playing)
         by_position = are_all_positions(search)
         is_walked = player.rollout.counts_as_tag != 0 or any_of(playing & (playout.depth_left > 0))
-        playing = (
-            _walk_turn(search, playing)
-            if is_walked
-            else _count_turn(playout, rules.players, playing)
-        )
+        began = playing
+        if not is_walked:
+            playing = _count_turn(playout, rules.players, playing)
+        elif player.selection.trees == Trees.DECOUPLED and finds_leaf:
+            playing = _decoupled_turn(search, playing)
+        else:
+            playing = _walk_turn(search, playing)
+        records = player.rollout.per_leaf > 1 and finds_leaf and is_walked
         labels_leaves = is_walked and leaves_need(plan) != 0
         if by_position and not labels_leaves:
             reveal_positions(search, playing)
         else:
-            put_picks_down(search, everyone, playing)
+            # A later rollout may finish a turn that this one cannot.
+            put_picks_down(search, everyone, began if records else playing)
             if labels_leaves:
                 label_new_leaves(search)
             reveal(game, rules, playing)
+        if records:
+            record_turn(search.leaf_rollouts, playout, game.turn - 1, rules.players)
         if plan.statistics & AMAF:
             mark_laid_cards(search.rave, game, rules.players, playing)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):

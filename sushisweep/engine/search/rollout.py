@@ -10,6 +10,7 @@ from sushisweep.engine.search.policies.greedy import (
     propose_second_greedily,
 )
 from sushisweep.engine.search.policies.learned import propose_as_learned, propose_second_as_learned
+from sushisweep.engine.search.policies.mast import propose_by_mast
 from sushisweep.engine.search.policies.uniform import (
     propose_at_random,
     put_first_down,
@@ -52,6 +53,9 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
             propose_by_weight(proposal.picks[0], caller, player, stream, game, seat, 0, open_lanes)
         elif policy == RolloutPolicy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
+        elif policy == RolloutPolicy.MAST:
+            deal_stream = search.determinisation.stream
+            propose_by_mast(search.mast, player.mast, playout, deal_stream, decision, rules, seat)
         if playout.is_at_root and decision.is_second_pick:
             proposal.picks[0].card = where(is_own, game.seats[seat].first, proposal.picks[0].card)
             proposal.wants_second |= is_own
@@ -99,8 +103,9 @@ def are_all_positions(search: Search) -> bool:
     """No pick of this turn names a card."""
     player = search.player
     is_resumed = search.playout.is_at_root and search.decision.is_second_pick
+    policy = player.rollout.policy
     return (
-        player.rollout.policy == RolloutPolicy.UNIFORM
+        (policy == RolloutPolicy.UNIFORM or policy == RolloutPolicy.MAST)
         and player.expansion.choices == Choices.POSITIONS
         and not is_resumed
     )

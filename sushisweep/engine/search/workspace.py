@@ -8,10 +8,13 @@ from sushisweep.engine.search.determinisation import Determinisation
 from sushisweep.engine.search.options.action_graph import Offer
 from sushisweep.engine.search.options.bias import Bias
 from sushisweep.engine.search.options.halving import Schedule
+from sushisweep.engine.search.options.joint_nodes import JointTree
+from sushisweep.engine.search.options.leaf_rollouts import LeafRollouts
 from sushisweep.engine.search.options.rave import Rave
 from sushisweep.engine.search.options.tag_rollouts import TagRollout
 from sushisweep.engine.search.policies.greedy import Greedy
 from sushisweep.engine.search.policies.learned import Learned
+from sushisweep.engine.search.policies.mast import MastTable
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.rhea.evolution import Evolution
 from sushisweep.engine.search.tree import Tree
@@ -36,3 +39,6 @@ class Search(Struct):
     tag_rollout = field(TagRollout)
     evolution = field(Evolution)
     caller = field(Caller)
+    joint = field(JointTree)
+    mast = field(MastTable)
+    leaf_rollouts = field(LeafRollouts)

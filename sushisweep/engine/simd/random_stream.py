@@ -44,9 +44,14 @@ def _mixed(seeds: Lanes, label: Lanes) -> Lanes:
 
 
 @inline
+def key_of(stream: RandomStream) -> Lanes:
+    return uint32s(stream.high) << RANDOM_BITS | uint32s(stream.low)
+
+
+@inline
 def key_for_file(stream: RandomStream, label: Lanes) -> Lanes:
     """The seed of a heuristic file's own random numbers."""
-    return int32s(_mixed(uint32s(stream.high) << RANDOM_BITS | uint32s(stream.low), label))
+    return int32s(_mixed(key_of(stream), label))
 
 
 @inline

@@ -40,7 +40,8 @@ public class Harness {
         Object made = parameters().instantiate();
         return switch (request) {
             case "evaluate" -> ((IStateHeuristic) made).evaluateState(state(), words.nextInt());
-            case "decide" -> decide(((AbstractPlayer) made).copy());
+            case "decide" -> decide(((AbstractPlayer) made).copy(), 1).get(0);
+            case "decide-twice" -> decide(((AbstractPlayer) made).copy(), 2).toString();
             default -> play((AbstractPlayer) made, words.nextInt(), words.nextInt(), cards());
         };
     }
@@ -78,7 +79,7 @@ public class Harness {
     }
 
     /** Plays the given picks, each a seat, a position and a flag, and records the player's next. */
-    private String decide(AbstractPlayer player) {
+    private List<String> decide(AbstractPlayer player, int times) {
         SGGameState state = new SGGameState(words.nextInt());
         int seat = words.nextInt();
         state.pile.addAll(cards());
@@ -94,10 +95,15 @@ public class Harness {
         }
         state.mover = seat;
         state.history.clear();
-        Recorder.current = new Recorder(words.nextInt());
-        player.useRandom(Recorder.current);
-        ChooseCard pick = (ChooseCard) player._getAction(state.copy(seat), state.legalPicks());
-        return Recorder.current.asJson(SGGameState.describe(pick));
+        int seed = words.nextInt();
+        List<String> records = new java.util.ArrayList<>();
+        for (int time = 0; time < times; time++) {
+            Recorder.current = new Recorder(seed + time);
+            player.useRandom(Recorder.current);
+            ChooseCard pick = (ChooseCard) player._getAction(state.copy(seat), state.legalPicks());
+            records.add(Recorder.current.asJson(SGGameState.describe(pick)));
+        }
+        return records;
     }
 
     /** Whole games against random picks. Returns the wins. */

@@ -170,15 +170,16 @@ def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> 
 
 
 @kernel
-def offer_kinds(tree: Tree, offer: Offer, player: Player, here: Mask) -> None:
+def offer_kinds(tree: Tree, offer: Offer, player: Player, is_at_root: int, here: Mask) -> None:
     """Set `tree.offered`. A node keeps its answer for as long as that cannot change."""
-    widening, offers_vary = player.expansion.graph_widening, player.expansion.choices_vary
+    widening = player.expansion.graph_widening
+    offers_vary = player.expansion.choices_vary != 0 and not is_at_root
     for lane in each(here):
         index = tree.node[lane]
         node = tree.pages[index]
         visits = node.node_visits if index else 0
         is_due = widening > 0 and visits % widening == 0
-        if index == 0 or is_due or (offers_vary and tree.edge[lane]):
+        if index == 0 or is_due or offers_vary:
             node.offered = _offered_choices(
                 offer, player, lane, visits // widening if widening else 0
             )

@@ -22,6 +22,7 @@ from sushisweep.engine.simd.vectors import (
     maximum,
     where,
 )
+from sushisweep.io import limits
 
 
 class Rave(Struct):
@@ -63,6 +64,8 @@ def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None
     for seat in range(players):
         for card in range(CARDS):
             was_laid = floats(rave.played[seat] >> card & 1)
+            # Routines are compiled for counts up to this, which several rollouts a leaf can pass.
+            was_laid = where(frame.amaf_visits[seat][card] < limits.ITERATIONS, was_laid, 0.0)
             frame.amaf_visits[seat][card] = visits = frame.amaf_visits[seat][card] + was_laid
             rave.totals[seat][card] = total = rave.totals[seat][card] + was_laid * tree.reward[seat]
             frame.amaf_value[seat][card] = total / maximum(visits, 1.0)

@@ -102,7 +102,8 @@ def end_pick(
     here: Mask,
     grown: Mask,
     is_second: int,
-) -> None:
+) -> Mask:
+    """Returns the lanes in which the pick was part of the rollout."""
     counted = picking & (playout.depth_left == 0)
     if player.selection.trees == Trees.SELF_ONLY:
         counted &= (state.has_rolled_out != 0) | (playout.mover == decision.seat)
@@ -123,6 +124,7 @@ def end_pick(
             cursor.node = where(moved, tree.node, cursor.node)
             cursor.edge = where(moved, tree.edge, cursor.edge)
             cursor.depth_left = where(moved, playout.depth_left, cursor.depth_left)
+    return counted
 
 
 @kernel

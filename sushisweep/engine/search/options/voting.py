@@ -5,7 +5,7 @@ They share the budget, and the move that most of them choose is played.
 """
 
 from sushisweep.cards import CARDS
-from sushisweep.engine.plan import LONGEST_GAME, Budget
+from sushisweep.engine.plan import Budget
 from sushisweep.engine.search.decision import Answer, Decision
 from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.layout import LANES
@@ -15,7 +15,7 @@ from sushisweep.engine.simd.vectors import Mask
 @kernel
 def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
     """Voters take turns, as many at once as the budget is sure to pay for."""
-    highest_cost = budget.iteration_cost + LONGEST_GAME * (
+    highest_cost = budget.iteration_cost + budget.most_picks * (
         budget.pick_cost + budget.rollout_pick_cost
     )
     answer.is_due = 0
