@@ -41,7 +41,7 @@ SEAT_PRICE, STEP_PRICE, LIST_PRICE = 580, 0.3, 44
 # These three are set by benchmarks/in_tag.py prices.
 LEAF_COPY_PRICE = 33_000
 DECOUPLED_SEAT_PRICE = 6_000  # since every seat picks in the tree
-MAST_PICK_PRICE = 1_000  # on top of a random pick's
+MAST_PICK_PRICE = 1_400  # on top of a random pick's
 _SELECTIONS_PER_PLAYOUT = 2.3
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
 _NANOSECONDS_PER_MS = 1e6

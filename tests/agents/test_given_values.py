@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import sushisweep
@@ -139,9 +139,10 @@ def agents(draw):
     budget = {
         draw(st.sampled_from(["iterations", "budget_calls", "budget_ms"])): draw(st.integers(1, 50))
     }
-    return agent.replace(
-        {name: draw(values_of(agent.parameter(name), agent.file)) for name in names} | budget
-    )
+    changes = {name: draw(values_of(agent.parameter(name), agent.file)) for name in names}
+    assume(changes.get("expansion") != "select")  # which these files cannot serve
+    assume(changes.get("opponent_tree") != "multi_tree" or "rollouts_per_leaf" not in changes)
+    return agent.replace(changes | budget)
 
 
 @settings(max_examples=80)
