@@ -4,7 +4,7 @@ import math
 
 
 def select(child, node, k=1.0, tree_policy="ucb", normalise_rewards=True, first_play_urgency=1e6):
-    if not child.visits:
+    if not child.visits:  # a copy of this file needs expansion = "select" to get here
         return max(first_play_urgency, k * math.sqrt(child.legal_visits))
     value, variance, span = child.value, child.variance, node.high - node.low
     cap = math.sqrt(max(span, 1e-6) / 2)
