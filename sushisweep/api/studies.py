@@ -26,15 +26,18 @@ def init(
     tag_space: PathLike | None = None,
     heuristic: bool = False,
     changes: Mapping[str, Any] | None = None,
+    rules: str | None = None,
 ) -> Path:
     """Write a starter sweep, and return its path. No file is ever overwritten.
 
     With `tag_space`, convert that TAG search space instead. `changes` then applies to its agent,
     for example to use a heuristic file in place of a Java class.
 
-    With `heuristic`, write a sweep that tunes a heuristic file. If `path` is not an existing
-    heuristic file, write one too: the starter, or the built-in one that `tag_space` names, such
-    as "paper".
+    With `heuristic`, write a sweep that tunes a heuristic file. `path` may be that file, or an
+    agent that has one, whose other settings carry over. If it does not exist, write a heuristic
+    too: the starter, or the built-in one that `tag_space` names, such as "paper".
+
+    `rules` names the sweep's rule set.
     """
     from sushisweep.tuning import starter_files
     from sushisweep.tuning.tag_space import sweep_text
@@ -42,11 +45,12 @@ def init(
     if changes and (heuristic or tag_space is None):
         raise InputError("--set is for a TAG search space; add --from, or edit the starter")
     if heuristic:
-        return starter_files.write_heuristic_starter(Path(path), str(tag_space or ""))
+        return starter_files.write_heuristic_starter(Path(path), str(tag_space or ""), rules)
     if tag_space is None:
-        write_new(path, starter_files.starter_text())
+        text = starter_files.starter_text()
     else:
-        write_new(path, sweep_text(tag_space, changes or {}, Path(path).parent))
+        text = sweep_text(tag_space, changes or {}, Path(path).parent)
+    write_new(path, starter_files.with_rules(text, rules))
     return Path(path)
 
 

@@ -30,7 +30,11 @@ RECORD_DISAGREES = 1  # an exit status of `replay`
 
 @command(
     shared.FILE,
-    flag("--heuristic", "Tune the heuristic file FILE. If it does not exist, write a starter too."),
+    flag(
+        "--heuristic",
+        "Tune FILE: a heuristic file, or an agent that has one. If it does not exist, write a "
+        "starter too.",
+    ),
     click.option(
         "--from",
         "tag_space",
@@ -39,6 +43,7 @@ RECORD_DISAGREES = 1  # an exit status of `replay`
         "instead, such as paper.",
     ),
     shared.CHANGES,
+    option("--rules", "NAME", "The sweep's rule set: official, tag-2026 or tag-2025."),
 )
 def init(_: Output, file: str = "sweep.toml", **options: Any) -> None:
     """Write a starter sweep to FILE (default: sweep.toml)."""

@@ -12,8 +12,8 @@ search calls them millions of times a second, for 64 games at once. Python never
     routine          a function that the engine's kernels call
 
 `file.py` has `HeuristicFile`, which is how the rest of the project uses a file. `analysis.py`
-answers its questions that take symbolic execution. `purposes.py` has what the compiler and the
-engine agree on, and `shipped/` has the built-in heuristic files.
+answers its questions that take symbolic execution. `keyword_roles.py` says what each keyword does.
+`purposes.py` has what the compiler and the engine agree on, and `shipped/` has the built-in files.
 
 Imports point from `file.py` towards `language/`, and `lint-imports` checks that. `file.py` imports
 the later steps only when it needs them, so a command that compiles nothing starts quickly.

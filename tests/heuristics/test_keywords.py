@@ -11,6 +11,7 @@ import sushisweep
 from sushisweep import Agent, InputError, load_agent
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.heuristics.file import shipped_file, shipped_names
+from sushisweep.tuning.sweep_file import load_sweep
 
 ROOT = Path(__file__).parents[2]
 CASES, RECIPES = ROOT / "tests" / "data" / "cases", ROOT / "docs" / "examples" / "search"
@@ -38,6 +39,64 @@ def test_init_writes_a_sweep_for_a_file_that_exists(cli):
     assert space.keys() == {"k", "steps_0", "steps_1", "style"}
     assert Path("mine.py").read_text() == SOURCE
     assert "already exists" in cli("init --heuristic mine.py").err
+
+
+ROLES = inspect.cleandoc("""
+    import math, random
+
+    def evaluate(game, me, maki=0.5, envy=-1.0, steep=0.1, spread=50.0, discount=0.95, top=2):
+        best = sorted(seat.score for seat in game.seats)[-top:]
+        lead = me.score + maki * me.table.maki + envy * sum(best) / spread
+        return math.tanh(steep * lead) * discount**game.turn
+
+    def select(child, node, c=0.4, blend=0.7, epsilon=0.1, growth=0.5, patience: int = 6):
+        if random.random() < epsilon or child.visits < patience:
+            return 9
+        return (1 - blend) * child.value + c * (node.visits / child.visits) ** growth
+""")
+
+
+def test_init_suits_each_range_to_its_keyword(cli):
+    Path("mine.py").write_text(ROLES)
+    assert cli("init --heuristic mine.py --rules tag-2026").status == 0
+    assert load_sweep("sweep.toml").rules == "tag-2026"
+    assert tomllib.loads(Path("sweep.toml").read_text())["space"] == {
+        "maki": {"low": 0, "high": 2},
+        "envy": {"low": -4, "high": 0},
+        "steep": {"low": 0.025, "high": 0.4, "log": True},
+        "spread": {"low": 12.5, "high": 200, "log": True},
+        "discount": {"low": 0.8, "high": 1},
+        "top": {"choices": [1, 2, 3, 4]},
+        "c": {"low": 0.1, "high": 1.6, "log": True},
+        "blend": {"low": 0, "high": 1},
+        "epsilon": {"low": 0, "high": 1},
+        "growth": {"low": 0, "high": 1},
+        "patience": {"low": 2, "high": 24, "log": True},
+    }
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_init_carries_an_agent_files_settings_over(cli, is_stored):
+    Path("team").mkdir()
+    Path("team/mine.py").write_text(SOURCE)
+    Path("team/agent.toml").write_text(
+        'base = "tag_mcts"\nheuristic = "mine.py"\nbudget_calls = 900\nk = 8\n"search.k" = 0.3'
+    )
+    agent = load_agent("team/agent.toml")
+    if is_stored:
+        assert cli("export team/agent.toml --out stored.toml").status == 0
+    assert cli("init --heuristic", "stored.toml" if is_stored else "team/agent.toml").status == 0
+    assert load_sweep("sweep.toml").agent == agent
+    written = tomllib.loads(Path("sweep.toml").read_text())
+    assert ("heuristic_source" in written["agent"]) == is_stored
+    assert written["space"]["k"] == {"low": 0, "high": 32}
+
+
+def test_init_names_what_it_cannot_use(cli):
+    Path("plain.toml").write_text("k = 1")
+    assert "has no heuristic file" in cli("init --heuristic plain.toml").err
+    assert "tag-2026" in cli("init --heuristic --rules tag-2062").err
+    assert [path.name for path in Path().iterdir()] == ["plain.toml"]
 
 
 def test_a_copy_of_paper_has_its_values(cli):

@@ -28,6 +28,7 @@ from sushisweep.heuristics.symbolic.views import ViewChecker
 from sushisweep.io import limits
 
 _MOST_KEYS_SHOWN = 12
+NOT_WHOLE = "must be a whole number"
 
 
 class Item(NamedTuple):
@@ -118,7 +119,7 @@ class Containers:
     def require_int(self, value: Value, what: str) -> Node:
         assert isinstance(value, Number)
         fix = "put `int(...)` around it, or `: int` after a keyword's name"
-        self._state.check(~value.is_int, f"{what} must be a whole number; {fix}")
+        self._state.check(~value.is_int, f"{what} {NOT_WHOLE}; {fix}")
         return value.node
 
     # Lists

@@ -18,6 +18,7 @@ from sushisweep.heuristics.language.ir import Program
 from sushisweep.heuristics.language.keywords import Keyword
 from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY
 from sushisweep.heuristics.purposes import UNRANKED, Purpose
+from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
 from sushisweep.heuristics.symbolic.executor import Cost, Executor
 from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
 from sushisweep.heuristics.symbolic.inputs import (
@@ -75,6 +76,7 @@ class Routine(NamedTuple):
     cost: Cost  # of one call of the file's function
     ranges: IntegerRanges
     critical: set[Place]  # the inputs that a divisor, a logarithm's argument or the like depends on
+    whole: set[Place]  # those of them that an index or the like depends on
     compared_texts: dict[Place, list[str]]  # for each text keyword
 
 
@@ -165,12 +167,12 @@ class _RoutineBuilder:
             outputs = builders[self._spec.purpose]()
         outputs += self._fault_flags()
         state, calls = self._state, self._call_count
-        checks = [
-            predicate
+        checks = {
+            predicate: message
             for faults in state.faults.values()
             for predicate, message in faults.items()
             if message not in _RESULT_COMPLAINTS
-        ]
+        }
         return Routine(
             outputs=outputs,
             inputs=places_read_by(node for _, node in outputs),
@@ -178,6 +180,7 @@ class _RoutineBuilder:
             cost=Cost(self._cost.steps / calls, self._cost.lists / calls),
             ranges=self._operations.ranges,
             critical=set(places_read_by(checks)),
+            whole=set(places_read_by(test for test in checks if NOT_WHOLE in checks[test])),
             compared_texts={node.detail: [*texts] for node, texts in state.compared_texts.items()},
         )
 
