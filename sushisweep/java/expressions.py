@@ -44,18 +44,27 @@ _STRING_METHODS = {
     "index": "indexOf",
     "len": "length",
     "replace": "replace",
+    "rfind": "lastIndexOf",
     "startswith": "startsWith",
 }
 _TEXT_SUPPORT = {
     "[]": "characterAt",
     "[:]": "partOfText",
+    "[::-1]": "reversedText",
     "capitalize": "capitalized",
     "count": "occurrences",
     "list": "characters",
     "removeprefix": "withoutPrefix",
     "removesuffix": "withoutSuffix",
+    "title": "titled",
 }
-_TEXT_PATTERNS = {"isalpha": "[A-Za-z]+", "isdigit": "[0-9]+", "isnumeric": "[0-9]+"}
+_TEXT_PATTERNS = {
+    "isalpha": "[A-Za-z]+",
+    "isdigit": "[0-9]+",
+    "islower": "[^A-Z]*[a-z][^A-Z]*",
+    "isnumeric": "[0-9]+",
+    "isupper": "[^a-z]*[A-Z][^a-z]*",
+}
 _ROUNDING_METHODS = {"floor": "floor", "ceil": "ceil", "round": "rint"}
 _FEW_ITEMS = 24  # with more, the type is written out, which spares the compiler a slow inference
 
@@ -208,7 +217,9 @@ class Expressions:
     def text_(self, expr: Expr, type: str, *operands: Code) -> Code:
         name = expr.detail
         if name == "str":
-            number = operands[0].cast("long") if operands[0].type == "double" else operands[0]
+            [number] = operands
+            if number.type == "double":
+                number = call("Math.round", "long", number)
             return call("String.valueOf", type, number)
         text, *rest = (operand.assignable_to("int") for operand in operands)
         if name in _STRING_METHODS:

@@ -90,6 +90,16 @@ private static String capitalized(String text) {
     String lower = text.toLowerCase(Locale.ROOT);
     return text.isEmpty() ? "" : Character.toUpperCase(text.charAt(0)) + lower.substring(1);
 }""",
+    "titled": """
+private static String titled(String text) {
+    return java.util.regex.Pattern.compile("(?<![a-z])[a-z]")
+            .matcher(text.toLowerCase(Locale.ROOT))
+            .replaceAll(letter -> letter.group().toUpperCase(Locale.ROOT));
+}""",
+    "reversedText": """
+private static String reversedText(String text) {
+    return new StringBuilder(text).reverse().toString();
+}""",
     "occurrences": """
 private static int occurrences(String text, String part) {
     return text.replace(part, part + " ").length() - text.length();

@@ -102,6 +102,8 @@ SAMPLES = {
         "d = defaultdict(list)|for x in xs:| d[x % 2].append(x)|return digest(d[1]) + len(d)",
         "s = set()|for x in xs:| s.add(x)|s.discard(n)|t = s.union([1])|t.remove(1)"
         "|return len(s) + sum(t) + len(s - {2}) + len(s.intersection((0, 1))) + (s == t)",
+        "d = dict.fromkeys(WORTH, 0)|d['egg'] += n"
+        "|return sum(d.values()) + len(set(xs) & {1, 2}) + ((n > 1) & (n < 4))",
     ],
     "texts": [
         "return card.startswith('maki') + 2 * card.endswith(('a', 'g')) + 4 * ('ki' in card)",
@@ -112,6 +114,7 @@ SAMPLES = {
         "return spelling(card.removeprefix('maki').removesuffix('a')) + (card.capitalize() < 'S')",
         "return digest(map(len, card.split('a'))) + len(' a  b'.split()) + int(' -12 ')",
         "return me.hand[f'maki{game.round}'] + spelling('_'.join([card[0], 'x', f'{n}']))",
+        "return spelling(card[::-1]) + card.title().rfind('S') + card.islower() + card.isupper()",
         "match card:| case 'egg' if n:|  return 1| case 'squid':|  return 2|return 3",
     ],
     "hands": [

@@ -1,6 +1,7 @@
 """What a user wrote in a heuristic file is used, or they are told."""
 
 import json
+import re
 import textwrap
 from pathlib import Path
 
@@ -291,3 +292,52 @@ def test_a_generator_among_the_constants_is_refused():
 )
 def test_any_other_change_gives_pythons_value(body):
     assert_means_what_python_means(source_of(f"d, xs = {{'a': 1}}, [3, 1, 2]|{body}", HELPERS))
+
+
+# What stays outside the language
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    {
+        "me.cards.sort()|return 0": "line 2: `cards` gives a new list each time",
+        "me.cards[0] = 'egg'|return 0": "write `cards = me.cards` first",
+        "g = (x for x in (1, 2))|return next(g)": "line 3: .*write the generator in the call",
+        "import numpy as np|return np.exp(1)": "line 3: .*`numpy`; the modules that it can use",
+        "from math import frexp|return frexp(1)[0]": "line 3: .*`math.frexp`; use one of",
+        "from math import sqrtt|return 0": "line 2: math has no `sqrtt`; did you mean `sqrt`",
+        "x = None|return x + 1": "line 3: this is always None",
+        "return {[1]: 2}[[1]]": "line 2: a key must be",
+        "return len(str(me.score / 2))": "line 2: .*must be a whole number",
+        "s = 'a'|for _ in range(40):| s += s|return len(s)": "line 4: .*over 500 characters",
+        "return len(''.join(me.cards))": "line 2: .*5,000 different texts",
+        "return me.cards.count('sqiud')": "line 2: .*did you mean `squid`",
+        "xs = [1, 2]|for x in xs:| xs.remove(x)|return 0": "line 3: .*loop over `list",
+        "s = set()|s.append(1)|return 0": "line 3: .*`add`",
+    }.items(),
+)
+def test_what_stays_outside_is_refused_with_its_line(body, message):
+    assert re.search(message, refusal_of(source_of(body)))
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    {
+        "n = me.score|while n >= 0:| n += 1|return n": "line 3: this `while` passes the limit",
+        "best = me.score if game.over else None|return best + 1": "line 3: this is None",
+        "return me.score if game.over else None": "line 2: this is None",
+        "def f(n):| if n < 0:|  return 1|return 2 * f(me.score)": "line 5: .*missing `return`",
+        "return int(me.cards[0][-1] + me.cards[-1][-1])": "line 2: int.. needs a whole number .* '1d'",
+        "return {(1, 'a'): 2}[me.hand_size, 'a']": r"line 2: the key \(4, 'a'\) is not in",
+    }.items(),
+)
+def test_play_stops_where_there_is_no_value(body, message):
+    with pytest.raises(InputError, match=message):
+        value_of(source_of(body))
+
+
+def test_a_while_may_take_as_many_steps_as_its_limit():
+    source = source_of("n = me.hand_size - 4|while n < steps:| n += 1|return n", "", ", steps=1.0")
+    assert value_of(source, steps=100) == 100
+    with pytest.raises(InputError, match="limit of 100 steps"):
+        value_of(source, steps=101)

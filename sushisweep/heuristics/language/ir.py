@@ -64,6 +64,9 @@ Untyped = Literal[
     "extend",
     "method",  # of the first operand; `detail` is its name
     "slice",  # of a sequence or a text, from the second operand to the third
+    "backwards",  # `[::-1]`
+    "&",
+    "|",
     "spread",  # the items that `*` passes to a call
     "has_length",  # whether they are as many as `detail`
     "columns",  # `zip(*rows)`
@@ -138,6 +141,9 @@ class Statement:
     body: list["Statement"] = field(default_factory=list)
     otherwise: list["Statement"] = field(default_factory=list)
     view: View | None = None  # of a `for` that computes the items of a view or generator
+    is_while: bool = (
+        False  # of a `for` that stands for a `while`, and so seldom takes all its steps
+    )
     zipped: tuple[Expr, ...] = ()  # of a `for` that stands for zip(): the variables with its lists
 
     def walk(self) -> Iterator["Statement"]:

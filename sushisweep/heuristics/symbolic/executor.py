@@ -336,9 +336,13 @@ class Executor:
                 sources.append(container)
         started_at, stores = now(), _store_count(sources)
         outer_exits = frame.breaks, frame.continues
+        outer_chance = self.cost.chance
         frame.breaks = []
         for position in range(len(items)):
+            earlier_path = state.path
             self._iteration(loop, items[position])
+            if loop.is_while and state.path != earlier_path:  # some games have left it
+                self.cost.chance *= _ITERATION_CHANCE
             if frame.variables is None:
                 break
             self._check_unchanged(sources, started_at, line)
@@ -350,6 +354,7 @@ class Executor:
                 state.path = current_path
         self._join(frame.breaks + self._current_path())
         frame.breaks, frame.continues = outer_exits
+        self.cost.chance = outer_chance
         if len(frame.returns) == return_count:  # so every game that entered the loop has left it
             state.path = path
 

@@ -14,6 +14,7 @@ from sushisweep.heuristics.symbolic.state import State
 from sushisweep.heuristics.symbolic.values import Number, Text, Value
 from sushisweep.io import limits
 
+_LONGEST = 500
 _TOO_MANY = (
     f"this could give more than the limit of {limits.HEURISTIC_TEXTS:,} different texts; "
     "use a tuple in place of a text, or cap a number with `min` and `max`"
@@ -82,9 +83,10 @@ class Texts:
 
 
 def _computed(function: TextFunction, arguments: Sequence[Any]) -> Any:
-    """Java counts and cases other characters differently."""
     for text in (argument for argument in arguments if isinstance(argument, str)):
-        if not (text.isascii() and text.isprintable()):
+        if len(text) > _LONGEST:  # or a loop could double one until the memory is full
+            raise ValueError(f"a text of over {_LONGEST} characters can only be compared")
+        if not (text.isascii() and text.isprintable()):  # Java treats the others differently
             raise ValueError(f"{text!r} can only be compared, because it is not plain ASCII")
     return function.compute(*arguments)
 

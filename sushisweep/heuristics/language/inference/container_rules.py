@@ -93,6 +93,13 @@ def _slice(context: Context, expr: Expr) -> Expr:
     return context.typed_prelude_call("part", expr.site, *expr.args)
 
 
+def _backwards(context: Context, expr: Expr) -> Expr:
+    [source] = expr.args
+    if source.type.kind == "str":
+        return typed_text_call(context, expr, "[::-1]", source)
+    return context.typed_prelude_call("backwards", expr.site, require_sequence(source, "a slice"))
+
+
 def _range(context: Context, expr: Expr) -> Expr:
     result = context.type_at(expr.site, "tuple")
     context.flow(Type("int"), result.item)
@@ -381,6 +388,7 @@ RULES: dict[Op, Rule] = {
     "indexable": _indexable,
     "require_sequence": lambda context, expr: require_sequence(expr.args[0], expr.detail),
     "slice": _slice,
+    "backwards": _backwards,
     "spread": _spread,
     "has_length": _has_length,
     "columns": _columns,

@@ -28,6 +28,7 @@ from sushisweep.heuristics.language.ir import (
     Op,
     Trigonometric,
 )
+from sushisweep.heuristics.language.mistakes import unsupported
 from sushisweep.heuristics.language.types import INDEXABLE, NUMBERS, Kind, widest
 
 # These name their arguments, so that a comparison can read each of them repeatedly.
@@ -89,6 +90,21 @@ def _subtract(context: Context, expr: Expr) -> Expr:
     if {operand.type.kind for operand in expr.args} == {"set"} and expr.detail != IN_PLACE:
         return context.typed_prelude_call("difference", expr.site, *expr.args)
     return _widest_operand(context, expr)
+
+
+def _and_or(context: Context, expr: Expr) -> Expr:
+    """`&` and `|`. On sets, `|=` would change one in place."""
+    kinds = {operand.type.kind for operand in expr.args}
+    is_and = expr.op == "&"
+    if kinds == {"bool"}:
+        return context.typed_prelude_call("both" if is_and else "either", expr.site, *expr.args)
+    if kinds == {"set"} and expr.detail != IN_PLACE:
+        function = "intersection" if is_and else "union"
+        return context.typed_prelude_call(function, expr.site, *expr.args)
+    if kinds.issubset(NUMBERS):
+        raise unsupported(f"`{expr.op}` on numbers", "write `and` or `or`")
+    fix = "write `a = a.intersection(b)`" if is_and else "write `a.update(b)`"
+    raise unsupported(f"`{expr.op}` here", fix)
 
 
 def _round(context: Context, expr: Expr) -> Expr:
@@ -202,6 +218,8 @@ RULES: dict[Op, Rule] = {
     "+": _add_or_multiply,
     "*": _add_or_multiply,
     "-": _subtract,
+    "&": _and_or,
+    "|": _and_or,
     "**": _power,
     "min": _extreme,
     "max": _extreme,

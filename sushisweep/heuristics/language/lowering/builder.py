@@ -136,6 +136,10 @@ class Builder(ABC):
                 return binding.name
             case ast.Attribute(ast.Name() as owner, member) if self.library_name(owner) in MODULES:
                 return f"{self.library_name(owner)}.{member}"
+            case ast.Attribute(ast.Name() as owner, "fromkeys") if (
+                self.library_name(owner) == "dict"
+            ):
+                return "dict.fromkeys"
         return ""
 
     def library_callee(self, node: ast.expr) -> str:

@@ -276,6 +276,11 @@ def _dict(builder: Builder, source: Node | None = None, /, **entries: Node) -> E
     return filled(builder, Expr("dict"), [source, written] if entries else [source])
 
 
+def _from_keys(builder: Builder, iterable: Node, value: Node | None = None, /) -> Expr:
+    keys = builder.evaluated_now(loops.as_sequence(builder, iterable))
+    return call_prelude("from_keys", keys, builder.value(value or ast.Constant(None)))
+
+
 def filled(builder: Builder, empty: Expr, sources: list[Node]) -> Expr:
     """A new dictionary, which is updated from each source in turn."""
     table = builder.temporary("table", empty)
@@ -323,6 +328,7 @@ LOWERINGS: dict[str, Lowering] = {
     "any": _any,
     "bool": _bool,
     "dict": _dict,
+    "dict.fromkeys": _from_keys,
     "divmod": _divmod,
     "filter": _filter,
     "float": _float,

@@ -25,6 +25,8 @@ _OPERATORS: dict[type[ast.AST], Op] = {
     ast.FloorDiv: "//",
     ast.Mod: "%",
     ast.Pow: "**",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
     ast.Lt: "<",
     ast.LtE: "<=",
     ast.Gt: ">",
@@ -50,8 +52,6 @@ _UNSUPPORTED: dict[type[ast.AST], tuple[str, str]] = {
     ast.Starred: ("`*` here", "pass the list itself, or name each item"),
     ast.NamedExpr: ("`:=`", "assign on a line of its own"),
     ast.JoinedStr: ("a format in an f-string outside `print`", "remove the part from `:` or `!`"),
-    ast.BitAnd: ("`&`", "write `and`, or for sets `a.intersection(b)`"),
-    ast.BitOr: ("`|`", "write `or`, or for sets `a.union(b)`"),
     ast.BitXor: ("`^`", "write `**` for a power"),
     ast.Invert: ("`~`", "write `not`"),
 }
@@ -187,16 +187,15 @@ class ExpressionLowering(Builder):
         sequence, start, stop = self.values([owner, lower, upper])
         items = self.evaluated_once(sequence, "items")
         part = Expr("slice", (items, Expr("require_int", (start,)), Expr("require_int", (stop,))))
-        what = "a slice with a step"
         match bounds.step:
             case None:
                 pass
             case ast.Constant(int(step)) if step > 0:
                 part = call_prelude(
-                    "every", Expr("require_sequence", (part,), what), constant(step)
+                    "every", Expr("require_sequence", (part,), "a step"), constant(step)
                 )
             case _ if ast.unparse(bounds) == "::-1":
-                part = call_prelude("backwards", Expr("require_sequence", (items,), what))
+                part = Expr("backwards", (items,))
             case _:
                 raise unsupported("a slice with this step", "loop over a `range`")
         return Expr("same_kind_as", (part, items))

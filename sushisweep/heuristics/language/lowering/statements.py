@@ -288,7 +288,8 @@ class _StatementLowering(ExpressionLowering):
         limit, step = limits.HEURISTIC_WHILE, self.temporary("step")
         steps = Expr("range", (constant(0), constant(limit + 1)), 1)
         message = f"this `while` passes the limit of {limit} steps; use `for`"
-        with self._loop_with_else(node), self.emit_for(step, steps):
+        with self._loop_with_else(node), self.emit_for(step, steps) as loop:
+            loop.is_while = True
             if ast.unparse(node.test) != "True":
                 with self.emit_if(Expr("not", (self.condition(node.test),))):
                     self.emit("break")

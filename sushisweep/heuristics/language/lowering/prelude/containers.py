@@ -126,6 +126,14 @@ def compare(items, others):
     return len(items) - len(others)
 
 
+def both(first, second):
+    return first and second
+
+
+def either(first, second):
+    return first or second
+
+
 def is_less(first, second):
     return first < second
 
@@ -215,6 +223,10 @@ def clear_list(items):
 
 def copy_of_dict(table):
     return {key: value for key, value in table.items()}
+
+
+def from_keys(keys, value):
+    return {key: value for key in keys}
 
 
 def pop_or(table, key, otherwise):
