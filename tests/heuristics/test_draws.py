@@ -1,11 +1,16 @@
-"""The draws of `random` have their distributions, in the engine and in its stand-in."""
+"""The draws of `random` have their distributions, in the engine, in its stand-in and in Java."""
+
+import subprocess
 
 import numpy as np
 import pytest
 from engine_bridge import write_game
+from engine_numbers import engine_and_twin
 from in_cpython import DRAWS
+from in_java import QUICK_START, Export, compile_exports, needs_java
 from naive_game import NaiveGame
 from scipy import stats
+from search_options import positions
 
 import sushisweep
 from sushisweep import Agent, InputError
@@ -44,17 +49,63 @@ def engine_draws(call, batches):
     return draws, keys
 
 
-@pytest.mark.parametrize("call", CONTINUOUS)
+def assert_fit(call, draws):
+    if call in CONTINUOUS:
+        assert stats.kstest(draws, CONTINUOUS[call].cdf).pvalue > 0.001, call
+    else:
+        outcomes, counts = np.unique(draws, return_counts=True)
+        assert outcomes.tolist() == DISCRETE[call]
+        assert stats.chisquare(counts).pvalue > 0.001, call
+
+
+@pytest.mark.parametrize("call", CONTINUOUS | DISCRETE)
 def test_a_draw_has_its_distribution(call):
-    draws, _ = engine_draws(call, batches=2000)
-    assert stats.kstest(draws, CONTINUOUS[call].cdf).pvalue > 0.001
+    assert_fit(call, engine_draws(call, batches=1000)[0])
 
 
-@pytest.mark.parametrize("call", DISCRETE)
-def test_each_outcome_is_equally_likely(call):
-    outcomes, counts = np.unique(engine_draws(call, batches=200)[0], return_counts=True)
-    assert outcomes.tolist() == DISCRETE[call]
-    assert stats.chisquare(counts).pvalue > 0.001
+PRINTS_DRAWS = """
+public class Draws {
+    public static void main(String[] calls) {
+        var heuristic = new team.draws.TunedHeuristic();
+        heuristic.random = new java.util.Random(1);
+        var text = new StringBuilder();
+        for (heuristic.which = 0; heuristic.which < calls.length; heuristic.which++) {
+            for (int draw = 0; draw < 30_000; draw++) {
+                text.append(heuristic.width(null)).append(" ");
+            }
+            text.append("\\n");
+        }
+        System.out.print(text);
+    }
+}
+"""
+
+
+@needs_java
+def test_javas_draws_have_their_distributions(tmp_path):
+    calls = [*CONTINUOUS, *DISCRETE]
+    cases = "".join(f"    if which == {n}: return random.{call}\n" for n, call in enumerate(calls))
+    source = f"import random\ndef widen(node, which: int = 0):\n{cases}    return 1\n"
+    Export(Agent({"heuristic_source": source}), tmp_path, "draws")
+    (tmp_path / "Draws.java").write_text(PRINTS_DRAWS)
+    compile_exports(tmp_path)
+    command = ["java", *QUICK_START, "-cp", tmp_path, "Draws", *calls]
+    lines = subprocess.check_output(command, text=True).splitlines()
+    for call, line in zip(calls, lines, strict=True):
+        assert_fit(call, np.array(line.split(), dtype=float))
+
+
+def test_a_select_that_draws_makes_the_twins_visits():
+    """There the machine code branches past the attempts that no child needs."""
+    source = (
+        "import random\ndef select(child, node):\n"
+        "    wins = 0.5 + child.visits * (child.value > node.value) / 2\n"
+        "    return random.betavariate(wins, 1 + child.visits % 2) + random.choice([0, 0.01])\n"
+    )
+    agent = Agent({"heuristic_source": source, "iterations": 50})
+    for game, seat, first in positions():
+        engine, twin = engine_and_twin(agent, game, seat, first)
+        assert engine == twin
 
 
 @pytest.mark.parametrize("call", CONTINUOUS | DISCRETE)

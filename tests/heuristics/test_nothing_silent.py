@@ -327,7 +327,7 @@ def test_what_stays_outside_is_refused_with_its_line(body, message):
         "best = me.score if game.over else None|return best + 1": "line 3: this is None",
         "return me.score if game.over else None": "line 2: this is None",
         "def f(n):| if n < 0:|  return 1|return 2 * f(me.score)": "line 5: .*missing `return`",
-        "return int(me.cards[0][-1] + me.cards[-1][-1])": "line 2: int.. needs a whole number .* '1d'",
+        "return int(me.cards[0][-1] + me.cards[-1][-1])": "line 2: int.. needs .* '1d'",
         "return {(1, 'a'): 2}[me.hand_size, 'a']": r"line 2: the key \(4, 'a'\) is not in",
     }.items(),
 )

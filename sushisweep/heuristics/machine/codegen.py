@@ -79,7 +79,7 @@ def _emit_nodes(plan: Schedule, shared: Shared) -> None:
     for node in plan.order:
         loop = shared.loops[plan.stages[node]]
         if node in plan.skippable:
-            loop.emit_with_branch(node, plan.skippable[node])
+            loop.emit_with_branch(node, plan.skippable)
         elif node in plan.tables:
             loop.emit_lookup(node, plan.tables[node])
         else:

@@ -154,22 +154,27 @@ class Loop(VectorEmitter):
         look_up = self.shuffle if self._is_narrow else self.gather
         self._results[node] = look_up(indices, table.values)
 
-    def emit_with_branch(self, select: Node, side: SkippableSide) -> None:
+    def emit_with_branch(self, select: Node, sides: dict[Node, SkippableSide]) -> None:
+        side = sides[select]
         test = self.operand(select.operands[0], BOOL)
         other_side = self.operand(select.operands[2 if side.operand == 1 else 1], DOUBLE)
         bits = self.emit(f"bitcast {self.vector(BOOL)} {test} to i{self.width}")
         bits_if_unused = 0 if side.operand == 1 else -1
         is_used = self.emit(f"icmp ne i{self.width} {bits}, {bits_if_unused}")
-        start, taken, end = (f"{is_used}.{label}" for label in ("start", "taken", "end"))
+        labels = "start", "taken", "done", "end"
+        start, taken, done, end = (f"{is_used}.{label}" for label in labels)
         operands_before = dict(self._operands)
         with self.indivisible():
             self.lines += [f"br label {start}", f"{start}:"]
             self.lines += [f"br i1 {is_used}, label {taken}, label {end}", f"{taken}:"]
             for node in side.nodes:
-                self.emit_node(node)
+                if node in sides:
+                    self.emit_with_branch(node, sides)
+                else:
+                    self.emit_node(node)
             selected = self._compute(select).name
-            self.lines += [f"br label {end}", f"{end}:"]
-            incoming = f"[{selected}, {taken}], [{other_side}, {start}]"
+            self.lines += [f"br label {done}", f"{done}:", f"br label {end}", f"{end}:"]
+            incoming = f"[{selected}, {done}], [{other_side}, {start}]"
             self._results[select] = Register(
                 self.emit(f"phi {self.vector(DOUBLE)} {incoming}"), DOUBLE
             )

@@ -52,7 +52,7 @@ class SkippableSide(NamedTuple):
     """An expensive side of a select. A branch skips it when no element of the vector takes it."""
 
     operand: int  # of the select: 1 or 2
-    nodes: list[Node]  # those that nothing else needs
+    nodes: list[Node]  # those that nothing else needs, without those of a branch inside it
 
 
 @dataclass
@@ -129,15 +129,20 @@ def _skippable_sides(nodes: list[Node], roots: list[Node]) -> dict[Node, Skippab
     """Finds the selects of which one side is rare, or alone needs a square root."""
     use_counts = Counter([*roots, *(operand for node in nodes for operand in node.operands)])
     selects = [n for n in nodes if n.op is Op.SELECT and not n.is_bool and n not in roots]
-    selects.sort(key=lambda select: select.detail != RARELY)  # branches do not nest
+    selects.sort(key=lambda select: select.detail != RARELY)
     sides: dict[Node, SkippableSide] = {}
     claimed: set[Node] = set()
     for select in itertools.islice(selects, _MOST_SELECTS_EXAMINED):
         for operand in (1, 2):
             own_nodes = _needed_only_by(select.operands[operand], nodes, use_counts)
-            is_rare = select.detail == RARELY and operand == 1
-            is_expensive = is_rare or any(node.op is Op.SQRT for node in own_nodes)
-            if is_expensive and claimed.isdisjoint([select, *own_nodes]):
+            if select.detail == RARELY:  # the branches that are claimed so far may nest in it
+                is_skipped = operand == 1
+                inner = {node for side in sides.values() for node in side.nodes}
+                own_nodes = [node for node in own_nodes if node not in inner]
+            else:
+                is_expensive = any(node.op is Op.SQRT for node in own_nodes)
+                is_skipped = is_expensive and claimed.isdisjoint([select, *own_nodes])
+            if is_skipped:
                 sides[select] = SkippableSide(operand, own_nodes)
                 claimed.update([select, *own_nodes])
     return sides

@@ -68,22 +68,23 @@ class Distributions:
             (normal.assume_range(-_LARGEST_NORMAL, _LARGEST_NORMAL) * scale, self._uniform())
             for normal in normals
         ]
-        accepted = d
-        for t, uniform in reversed(attempts):
-            accepted = _is_accepted(d, t, uniform).select(_proposal(d, t), accepted)
-
-        # Nearly always a test without logarithms settles it, and the machine code skips the rest.
         is_wanted = state.graph.all_of(state.path)
-        t, uniform = attempts[0]
-        is_doubtful = is_wanted & _fails_squeeze(d, t, uniform)
-        draw = is_doubtful.select_rarely(accepted, _proposal(d, t))
+        draw = _first_accepted(d, attempts, is_wanted)
         factor = maths.unchecked_exp(maths.unchecked_log(1 - self._uniform()) / shape)
         draw = (is_wanted & is_small).select_rarely(draw * factor, draw)
         return draw.assume_range(0, 2 * _LARGEST_SHAPE)
 
 
-def _proposal(d: Node, t: Node) -> Node:
-    return d * ((1 + t) * (1 + t) * (1 + t))
+def _first_accepted(d: Node, attempts: list[tuple[Node, Node]], is_wanted: Node) -> Node:
+    """A test without logarithms nearly always settles it, and the machine code skips the rest."""
+    if not attempts:
+        return d
+    (t, uniform), *later = attempts
+    proposal = d * ((1 + t) * (1 + t) * (1 + t))
+    is_doubtful = is_wanted & _fails_squeeze(d, t, uniform)
+    is_rejected = is_doubtful & ~_is_accepted(d, t, uniform)
+    settled = is_rejected.select(_first_accepted(d, later, is_rejected), proposal)
+    return is_doubtful.select_rarely(settled, proposal)
 
 
 def _is_accepted(d: Node, t: Node, uniform: Node) -> Node:
