@@ -30,7 +30,7 @@ def test_a_slip_gets_the_name_that_was_meant(names, guesses):
     [
         (PARAMETERS, "c rollout min_depth maki_round_4 value_squid hand_maki temperature budget"),
         (PRESETS, "mcts master greedy base"),
-        (SEAT, "cards hand_value opponents played win rank amaf"),
+        (SEAT, "hand_value opponents played win rank amaf"),
         (CARD_NAMES, "maki maki4 nigiri sushi"),
     ],
 )
