@@ -59,7 +59,8 @@ def _pick(search: Search, is_second: int, due: Mask) -> Mask:
     if playout.rollout_number:
         grown = retrace_pick(search.leaf_rollouts, playout, is_second, above_leaf)
     else:
-        playout.picks_to_leaf = where(above_leaf, playout.picks + 1, playout.picks_to_leaf)
+        if player.rollout.per_leaf > 1:
+            playout.picks_to_leaf = where(above_leaf, playout.picks + 1, playout.picks_to_leaf)
         grown = descend(search, is_second, here) if any_of(here) else here
     if player.rollout.counts_as_tag:
         counted = end_pick(count, playout, tree, decision, player, picking, here, grown, is_second)

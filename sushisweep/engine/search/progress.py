@@ -25,7 +25,7 @@ class Playout(Struct):
     rollout_left = lanes(np.int8)
     picks = lanes(np.int8)  # simulated so far, by any seat
     tree_picks = lanes(np.int8)
-    picks_to_leaf = lanes(np.int8)  # by any seat, until the playout left the tree
+    picks_to_leaf = lanes(np.int8)  # by any seat, until it left the tree; for several rollouts
     rollout_number = field(np.int32)  # among those from one leaf; the first, 0, finds the leaf
     leaf = lanes(np.int8)  # the `pick_number` of a leaf added this turn, or NO_CARD
     leaf_card = lanes(np.int8)
