@@ -6,7 +6,6 @@ from sushisweep.agents.agent import PRESETS, Agent, preset
 from sushisweep.agents.conditions import Options
 from sushisweep.agents.keywords import built_in_keys
 from sushisweep.agents.parameters import PARAMETERS
-from sushisweep.agents.variants import Choices
 
 
 def unused(agent: Agent, names: Iterable[str], options: Options | None = None) -> dict[str, str]:
@@ -45,16 +44,6 @@ def file_notes(agent: Agent, options: Options | None = None) -> list[str]:
         for name, is_called in description.usage.functions.items()
         if not is_called.holds
     ]
-    expansion = description.expansion
-    if (
-        "legal_visits" in file.attributes
-        and expansion.choices_vary
-        and expansion.choices == Choices.KINDS
-    ):
-        notes.append(
-            f"{file.name}: in this search child.legal_visits counts every visit to the node, also "
-            "those in which the card was not in the hand."
-        )
     for name, key in built_in_keys(file).items():
         if key != name and description.usage.parameters[name].holds:
             notes.append(

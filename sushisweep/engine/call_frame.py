@@ -14,6 +14,7 @@ from sushisweep.engine.search.tree import (
     CHOICES,
     PAGE_WORDS,
     SLOTS,
+    Counts,
     Extras,
     Page,
 )
@@ -77,6 +78,7 @@ class CallFrame(Struct):
     node = field(NodeFacts)
     page = pointer(Page)
     extras = pointer(Extras)
+    counts = pointer(Counts)
     quad_count = field(np.int64)
     quads = field(np.int64, MOST_QUADS)
     next_quads = field(np.int64, CHOICES // QUAD)  # offsets from a node's first quad to each

@@ -15,6 +15,7 @@ from sushisweep.engine.search.tree import (
     CHOICES,
     MAX_PAGES,
     SLOTS,
+    Counts,
     Extras,
     Page,
     locate,
@@ -38,6 +39,7 @@ class Fault(Struct):
     frame = field(CallFrame)
     pages = field(Page, MAX_PAGES)  # of the lane's node
     extras = field(Extras, MAX_PAGES)
+    counts = field(Counts, MAX_PAGES)
 
 
 class Caller(Struct):
@@ -67,6 +69,7 @@ def note_fault(caller: Caller, purpose: int, game: Game, lane: int) -> None:
             first_child = quad % LANE // TIES % CHOICES
             fault.pages[first_child // SLOTS] = frame.page[page]
             fault.extras[first_child // SLOTS] = frame.extras[page]
+            fault.counts[first_child // SLOTS] = frame.counts[page]
 
 
 @kernel

@@ -57,6 +57,7 @@ def _children(fault: Fault) -> Iterator[dict[Place, Any]]:
             ("child", "choice"): choice,
             ("child", "is_pair"): int(frame.node.pairs[lane] >> choice & 1),
             ("child", "is_offered"): int(is_offered),
+            ("counts", "legal_visits"): int(fault.counts[page_number].legal_visits[slot]),
             ("page", "visits"): float(page.visits[slot]),
             ("page", "total"): float(page.total[slot]),
             ("amaf", "amaf_visits"): float(frame.amaf_visits[mover, card, lane]),

@@ -15,7 +15,7 @@ from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.call_frame import set_up_frame
 from sushisweep.engine.search.options.joint_nodes import FIRST_FREE, JointNode
 from sushisweep.engine.search.rhea.evolution import Population, State
-from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Extras, Page
+from sushisweep.engine.search.tree import CHOICES, MAX_PAGES, Counts, Extras, Page
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.layout import LANES, allocate, dtype_of
 from sushisweep.io import limits
@@ -34,7 +34,7 @@ class Needs(NamedTuple):
     @property
     def lanes(self) -> int:
         """Large budgets search fewer at a time, which bounds the memory."""
-        tree_bytes = self.pages * (dtype_of(Page).itemsize + dtype_of(Extras).itemsize)
+        tree_bytes = self.pages * sum(dtype_of(part).itemsize for part in (Page, Extras, Counts))
         tree_bytes += self.joint_nodes * dtype_of(JointNode).itemsize
         return max(
             1, min(LANES, MOST_BYTES // (tree_bytes + self.states * dtype_of(State).itemsize))
@@ -54,6 +54,7 @@ class Memory:
         self.lanes = needs.lanes
         self.pages = allocate(Page, 1 + self.lanes * needs.pages)
         self._extras = allocate(Extras, len(self.pages))
+        self._counts = allocate(Counts, len(self.pages))
         self.joint_nodes = allocate(JointNode, FIRST_FREE + self.lanes * needs.joint_nodes)
         self.states = allocate(State, LANES + self.lanes * needs.states)
         self.populations = allocate(Population, LANES if needs.states else 1)
@@ -62,6 +63,7 @@ class Memory:
         tree, evolution = search.tree, search.evolution
         tree.pages = self.pages
         tree.extras = self._extras
+        tree.counts = self._counts
         tree.sqrt_logs = _sqrt_logs()
         tree.visits = self.pages.all.visits
         tree.totals = self.pages.all.total
@@ -73,6 +75,7 @@ class Memory:
         frame = search.caller.frame
         frame.page = self.pages
         frame.extras = self._extras
+        frame.counts = self._counts
         set_up_frame(frame)
         evolution.states = self.states
         evolution.populations = self.populations

@@ -28,6 +28,7 @@ NODE_VALUES = 1 << 6
 CHOICE_COUNTS = 1 << 7
 LEGAL_VISITS = 1 << 8
 NODE_PLACES = 1 << 9  # a node's depth and mover, and the iteration
+LEGAL_COUNTS = 1 << 10  # in place of LEGAL_VISITS, where each child needs a count of its own
 IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS | CARDS_OF_CHILDREN
 
 # The fields that need each statistic, as (struct, field).
@@ -42,6 +43,7 @@ _FIELDS_THAT_NEED = {
     NODE_VALUES: [("node", "value")],
     CHOICE_COUNTS: [("node", "choices")],
     LEGAL_VISITS: [("node", "legal_visits"), ("node", "pair_visits")],
+    LEGAL_COUNTS: [("counts", "legal_visits")],
     NODE_PLACES: [("node", "depth"), ("node", "mine"), ("node", "iteration")],
 }
 

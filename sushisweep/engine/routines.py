@@ -21,7 +21,7 @@ from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards
 from sushisweep.engine.call_frame import CallFrame, Quad
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.search.tree import Extras, Page
+from sushisweep.engine.search.tree import Counts, Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
 from sushisweep.heuristics.machine.linking import Compiled, Target
 from sushisweep.heuristics.machine.memory import Location, Memory
@@ -36,6 +36,7 @@ _STRUCTS = {
     "quad": Quad,
     "page": Page,
     "extras": Extras,
+    "counts": Counts,
 }
 _OFF_AT_ZERO = ("rave_k", "bias_weight")
 _LLVM_TYPES = {
@@ -81,6 +82,7 @@ def _tree_of(description: Description) -> TreeTraits:
     tree = TreeTraits(
         has_untried=expansion.order == ExpansionOrder.SELECT,
         pairs_vary=expansion.choices_vary and expansion.choices == Choices.POSITIONS,
+        kinds_vary=expansion.choices_vary and expansion.choices == Choices.KINDS,
         is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
     )
     if allowance(description).most_iterations <= _FEW_VISITS:  # a formula of visits can be a table

@@ -12,7 +12,7 @@ from sushisweep import Agent, InputError, load_agent
 from sushisweep.agents import budgets
 from sushisweep.agents.cost_model import OWN_SEARCH_PRICES, search_prices
 from sushisweep.agents.parameters import PARAMETERS
-from sushisweep.agents.unused import file_notes, is_used, unused, unused_notes
+from sushisweep.agents.unused import is_used, unused, unused_notes
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 EVALUATE = "def evaluate(game, me, maki=0.5):\n    return me.score + maki * me.table.maki\n"
@@ -229,9 +229,3 @@ def test_a_variable_named_like_a_function_does_not_count_as_a_call():
     source = "def final(child, node): return 1\ndef evaluate(game, me):\n final = 2\n return final"
     with pytest.raises(InputError, match="never calls"):
         Agent({"search": "rhea", "heuristic_source": source})
-
-
-def test_a_file_is_told_where_legal_visits_counts_every_visit():
-    agent = Agent({"heuristic_source": "def select(child, node): return child.legal_visits"})
-    assert not file_notes(agent)
-    assert "every visit" in file_notes(agent.replace({"information_set": True}))[0]

@@ -174,6 +174,21 @@ def test_no_seats_statistics_are_split_by_anothers_pick_of_the_same_turn():
         advise_position(agent.replace({"opponent_model": "max_n"}), position)
 
 
+def test_legal_visits_leaves_out_the_visits_without_that_card_in_the_hand():
+    """An opponent's hand is guessed anew each time, and few hands have every kind of card."""
+    source = (
+        "def select(child, node):\n"
+        "    assert child.visits <= child.legal_visits <= node.visits\n"
+        "    assert node.mine or node.visits < 60 or child.legal_visits < node.visits - 1\n"
+        "    return 1 / child.visits\n"
+    )
+    agent = Agent({"heuristic_source": source, "information_set": True, "max_depth": 2})
+    advice = advise_position(
+        agent.replace({"iterations": 900}), NaiveGame("official", 5, 0).position(0)
+    )
+    assert min(move.visits for move in advice.candidates) > 60
+
+
 def test_several_rollouts_are_one_visit_with_a_steadier_value():
     position = NaiveGame("official", 2, 0).position(0)
 

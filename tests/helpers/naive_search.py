@@ -149,7 +149,7 @@ class Node:
         self.searchers_total = zero
         self.children = {}
         self.choices_made = 0  # here, by the playouts that went on in the tree
-        self.choices_made_with_chopsticks_legal = 0
+        self.times_legal = Counter()  # of each choice, among those
 
     @property
     def visits_as_parent(self):
@@ -330,22 +330,25 @@ class NaiveSearch:
             if choice not in node.children:
                 self.add_child(node, state, choice, offered[choice])
         node.choices_made += 1
-        if any(pick.wants_second for pick in offered.values()):
-            node.choices_made_with_chopsticks_legal += 1
+        node.times_legal.update(self.legal_choices(state).keys())
         self.mast_keys.append(self.mast.key(state, offered[choice]))
         state.play(offered[choice])
         return node.children[choice]
 
     def choices(self, node, state):
         """Each choice on offer, with its pick."""
+        choices = self.legal_choices(state)
+        if self.has_graph:
+            return {choice: choices[choice] for choice in self.unpruned(node, state)}
+        return choices
+
+    def legal_choices(self, state):
         legal = state.legal_picks()
         singles = len(KINDS) if self.is_by_kind else len(state.cards_on_offer())
         choices = {}
         for pick in legal:
             number = pick.kind if self.is_by_kind else pick.position
             choices.setdefault(number + singles * pick.wants_second, pick)
-        if self.has_graph:
-            return {choice: choices[choice] for choice in self.unpruned(node, state)}
         return choices
 
     def unpruned(self, node, state):
@@ -410,7 +413,7 @@ class NaiveSearch:
             return candidates[0]
         scores = {}
         for choice in candidates:
-            child = self.child_facts(node, choice, offered[choice])
+            child = self.child_facts(node, choice)
             if "select" in self.files.own:
                 scores[choice] = self.files.of_tree("select", state, choice, child, facts)
             elif self.is_full_mcts:
@@ -441,16 +444,12 @@ class NaiveSearch:
             progress=(game.round * game.size + game.turn) / (3 * game.size - 1),
         )
 
-    def child_facts(self, node, choice, pick):
+    def child_facts(self, node, choice):
         """The `child` of a file's functions."""
         child = node.children[choice]
         per_visit = 1 / max(child.visits, 1)
         value = float(child.total) * per_visit
         amaf_visits, amaf_total = self.amaf.get((child.mover, child.card), (0, self.zero))
-        # Only the full MCTS counts how often a choice was legal. Basic MCTS counts every visit.
-        legal_visits = node.choices_made
-        if self.is_full_mcts and pick.wants_second:
-            legal_visits = node.choices_made_with_chopsticks_legal
         return SimpleNamespace(
             visits=child.visits,
             value=value,
@@ -459,7 +458,7 @@ class NaiveSearch:
             prior=float(child.prior),
             amaf_visits=int(amaf_visits),
             amaf_value=self.mean(amaf_total, amaf_visits),
-            legal_visits=max(legal_visits, 1),
+            legal_visits=max(node.times_legal[choice], 1),
         )
 
     def mean(self, total, count):
@@ -537,7 +536,7 @@ class NaiveSearch:
         scores = {}
         for choice, child in self.root.children.items():
             if child.visits:
-                child_facts = self.child_facts(self.root, choice, self.root_choices[choice])
+                child_facts = self.child_facts(self.root, choice)
                 scores[choice] = self.files.of_tree("final", self.start, choice, child_facts, facts)
         return scores
 

@@ -39,6 +39,10 @@ OPTIMISTIC = """
 def select(child, node):
     return child.value + 0.3 / (1 + child.visits)
 """
+BY_LEGAL_VISITS = """
+def select(child, node):
+    return child.value + 0.02 * child.legal_visits / child.visits
+"""
 TWO_CHILDREN_BY_PRIOR = TWO_CHILDREN + FINAL_BY_PRIOR + OWN_CARD_VALUES + OWN_BAR.split("\n\n")[0]
 
 # Each option is a change to some agent, and the tests check that the change has an effect.
@@ -49,6 +53,7 @@ GREEDY = BASIC | {"rollout_policy": "heuristic", "rollout_length": 5}
 GRAPH = BASIC | {"action_graph": "heuristic"}
 DECOUPLED = BASIC | {"opponent_model": "decoupled"}
 MAST = TAG | {"rollout_type": "mast", "rollout_length": 12, "mast_temperature": 2}
+LEGAL = {"heuristic_source": BY_LEGAL_VISITS + TWO_CHILDREN, "iterations": 60, "rollout_length": 4}
 TWICE = {"rollouts_per_leaf": 2, "iterations": 20}
 OPTIONS = {
     "k": (BASIC, {"k": 0.5}),
@@ -63,6 +68,11 @@ OPTIONS = {
     "select": (BASIC | {"heuristic_source": OPTIMISTIC}, {"expansion": "select"}),
     "guessing hands": (BASIC, {"information_set": True}),
     "selfish": (BASIC | {"max_depth": 5}, {"opponent_model": "selfish"}),
+    "legal visits": (LEGAL, {"information_set": True}),
+    "legal visits, selfish": (LEGAL | {"max_depth": 9}, {"opponent_model": "selfish"}),
+    "legal visits, halving": (LEGAL | {"information_set": True}, {"root_policy": "halving"}),
+    "legal visits, decoupled": (LEGAL | {"information_set": True}, {"opponent_model": "decoupled"}),
+    "legal visits, graph": (LEGAL | {"information_set": True}, {"action_graph": "heuristic"}),
     "max n": (BASIC, {"opponent_model": "max_n"}),
     "decoupled": (BASIC | {"k": 0.02, "iterations": 80}, {"opponent_model": "decoupled"}),
     "decoupled, guessing hands": (DECOUPLED | {"rave_k": 9}, {"information_set": True}),

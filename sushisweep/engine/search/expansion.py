@@ -7,6 +7,7 @@ memory when a later playout first passes through it.
 from sushisweep.agents.variants import Choices, RootPolicy
 from sushisweep.cards import CARDS, NO_CARD
 from sushisweep.engine.game.state import hand_size
+from sushisweep.engine.plan import LEGAL_COUNTS
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Effort
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
@@ -18,6 +19,7 @@ from sushisweep.engine.search.tree import (
     Tree,
     add_leaves,
     clear_page,
+    count_legal_choices,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
@@ -51,6 +53,8 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
     if _pairs_vary(player, is_second):
         for lane in each(here & may_pair):
             tree.pages[tree.node[lane]].visits_with_pairs += 1
+    if player.plan.statistics & LEGAL_COUNTS:
+        count_legal_choices(tree, here, fresh)
     growing = _find_untried(tree, here)
     if player.expansion.widening or player.plan.labels_at_once:
         return expand_by_file(

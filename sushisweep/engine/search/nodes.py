@@ -9,6 +9,7 @@ from sushisweep.engine.calls import call_routine, note_fault
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
     CHOICE_COUNTS,
+    LEGAL_COUNTS,
     LEGAL_VISITS,
     LONGEST_GAME,
     NODE_PLACES,
@@ -16,7 +17,7 @@ from sushisweep.engine.plan import (
     REWARD_RANGE,
 )
 from sushisweep.engine.search.progress import pick_number
-from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to
+from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to, write_legal_visits
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
@@ -94,6 +95,8 @@ def call_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> N
         facts.pairs = -1 << tree.singles
         facts.legal_visits = facts.visits - where(tree.edge != 0, int32s(1), 0)
         facts.pair_visits -= purpose != Purpose.FINAL  # this visit is counted already
+    if search.player.plan.statistics & LEGAL_COUNTS:
+        write_legal_visits(tree, here, int(purpose != Purpose.FINAL))
     frame.quad_count = count
     frame.me = pick_number(playout.mover, is_second)
     call_routine(search.caller, search.player, purpose, playout.game, playout.stream, here)

@@ -67,6 +67,13 @@ class Extras(Struct):
     card = field(np.int32, SLOTS)
 
 
+class Counts(Struct):
+    """The visits to a node at which each choice was legal, where the cards on offer vary."""
+
+    legal_visits = field(np.int32, SLOTS)  # of a page's children, written out for a routine
+    by_choice = field(np.int32, CHOICES)  # on the first page; untried choices count too
+
+
 class Step(Struct):
     edge = field(np.uint32)
     reward_index = field(np.uint32)  # the mover's seat * LANES + lane
@@ -82,6 +89,7 @@ class RewardRange(Struct):
 class Tree(Struct):
     pages = pointer(Page)
     extras = pointer(Extras)
+    counts = pointer(Counts)
     visits = pointer(np.float32)  # these four are fields of the pages and extras, by edge
     totals = pointer(np.float32)
     links = pointer(np.uint32)
@@ -99,6 +107,7 @@ class Tree(Struct):
     reward_index = lanes(np.uint16)  # as in a Step
     lane_numbers = lanes(np.uint16)
     offered = lanes(np.int32)
+    legal = lanes(np.int32)  # the same before the action graph prunes; kept only for `Counts`
     singles = field(np.int32)  # of its choices, those without chopsticks
     untried = lanes(np.int32)
     room = lanes(np.int8)  # for more children
@@ -184,6 +193,30 @@ def add_child(tree: Tree, lane: int, choice: int) -> int:
     tree.totals[edge] = 0.0
     tree.links[edge] = choice
     return edge
+
+
+@kernel
+def count_legal_choices(tree: Tree, here: Mask, fresh: Mask) -> None:
+    for lane in each(fresh):
+        tree.counts[tree.node[lane]].by_choice = 0
+    for lane in each(here):
+        counts = tree.counts[tree.node[lane]]
+        for choice in each(tree.legal[lane]):
+            counts.by_choice[choice] += 1
+
+
+@kernel
+def write_legal_visits(tree: Tree, here: Mask, ongoing: int) -> None:
+    """For each child, less `ongoing` visits that are counted but not yet made."""
+    for lane in each(here):
+        node = tree.node[lane]
+        for child in range(tree.pages[node].children):
+            edge = edge_to(node, child)
+            page, slot = locate(edge)
+            if slot == 0:  # a routine reads the empty slots too, perhaps as indices of a table
+                tree.counts[page].legal_visits = 0
+            count = tree.counts[node].by_choice[tree.links[edge] % LINK_RANGE]
+            tree.counts[page].legal_visits[slot] = count - ongoing
 
 
 @kernel

@@ -28,8 +28,8 @@ class ChildLoop(Loop):
         self.lane = self._quad_field("lane")
         self._tie_breaks = self._quad_field("ties")
         self._result_row = self._quad_field("place")
-        self._first_child = {}  # in each of the tree's two arrays
-        for array in ("page", "extras"):
+        self._first_child = {}  # in each of the tree's arrays
+        for array in ("page", "extras", "counts"):
             start = self._load_before_loop("ptr", ("frame", array))
             self._first_child[array] = self.emit(
                 f"getelementptr float, ptr {start}, i64 {first_edge}"

@@ -33,6 +33,7 @@ class TreeTraits:
 
     has_untried: bool = False  # a child may have no visits when it is scored
     pairs_vary: bool = False  # a choice with chopsticks is not legal at every visit
+    kinds_vary: bool = False  # nor is any other choice, as each is a kind of card
     is_paranoid: bool = True  # an opponent's value is the negative of the searching seat's
     most_visits: int = _MOST_VISITS
 
@@ -93,6 +94,9 @@ class TreeFacts:
                 return self._child_float(("amaf", name), LARGEST_RESULT)
             case "amaf_visits":
                 return self._inputs.integer(("amaf", name), 0, _MOST_VISITS, Varies.CHILD)
+            case "legal_visits" if self._traits.kinds_vary:
+                most = self._traits.most_visits
+                return self._inputs.integer(("counts", name), 0, most, Varies.CHILD).maximum(1)
             case "legal_visits" if self._traits.pairs_vary:
                 is_pair = self._inputs.integer(("child", "is_pair"), 0, 1, Varies.CHILD)
                 of_pair = self._of_node("pair_visits").maximum(1)

@@ -20,6 +20,7 @@ from sushisweep.cards import (
 )
 from sushisweep.engine.game.rules import may_use_chopsticks
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size, passes_until_seen
+from sushisweep.engine.plan import LEGAL_COUNTS
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.options.graph_tables import Context, Situation
 from sushisweep.engine.search.tree import Tree
@@ -128,6 +129,14 @@ def _seconds_to(offer: Offer, first: int, lane: int) -> int:
 
 
 @inline
+def _legal_choices(offer: Offer, lane: int) -> int:
+    kinds = offer.kinds[lane]
+    if offer.first[lane] != NO_CARD:
+        return _seconds_to(offer, offer.first[lane], lane)
+    return kinds | kinds << CARDS if offer.pairs_allowed[lane] else kinds
+
+
+@inline
 def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> int:
     """The choices that start a source move, and `admitted` more in topological order."""
     kinds = offer.kinds[lane]
@@ -146,11 +155,10 @@ def _offered_choices(offer: Offer, player: Player, lane: int, admitted: int) -> 
         return offered
 
     singles = kinds if first == NO_CARD else 0
-    legal = singles
+    legal = _legal_choices(offer, lane)
     if has_pairs:
         for card in range(CARDS):
             offer.waiting[card] = _seconds_to(offer, card, lane) if kinds >> card & 1 else 0
-        legal = kinds | kinds << CARDS if first == NO_CARD else offer.waiting[first]
     offered = 0
     while offered == 0 or (admitted > 0 and offered != legal):
         beaten = 0
@@ -184,3 +192,6 @@ def offer_kinds(tree: Tree, offer: Offer, player: Player, is_at_root: int, here:
                 offer, player, lane, visits // widening if widening else 0
             )
         tree.offered[lane] = node.offered
+    if player.plan.statistics & LEGAL_COUNTS:
+        for lane in each(here):
+            tree.legal[lane] = _legal_choices(offer, lane)
