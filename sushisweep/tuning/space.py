@@ -98,9 +98,8 @@ class Dimension:
     @property
     def text(self) -> str:
         if self.choices:
-            return ", ".join(
-                json.dumps(choice, ensure_ascii=False).strip('"') for choice in self.choices
-            )
+            texts = (json.dumps(choice, ensure_ascii=False).strip('"') for choice in self.choices)
+            return ", ".join(text or "none" for text in texts)
         ends = f"{self.low:.12g} to {self.high:.12g}"
         if self.step:
             return f"{ends} by {self.step:.12g}"

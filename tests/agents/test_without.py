@@ -8,6 +8,7 @@ import pytest
 import sushisweep
 from sushisweep import Agent, InputError, load_agent
 from sushisweep.agents.unused import is_used, unused_notes
+from sushisweep.tuning.space import read_space
 
 FUNCTIONS = {
     "evaluate": "def evaluate(game, me, maki=0.5):\n    return me.score + maki * me.table.maki\n",
@@ -75,6 +76,11 @@ def test_it_decides_which_settings_are_used():
 def test_a_function_that_cannot_be_left_out_is_named(agent, without, cause):
     with pytest.raises(InputError, match=cause):
         agent.replace({"without": without})
+
+
+def test_a_sweeps_choice_to_leave_nothing_out_reads_as_none():
+    [dimension] = read_space({"without": {"choices": [[], "widen", ["final", "widen"]]}}, WHOLE)
+    assert dimension.text == "none, widen, final; widen"
 
 
 def test_an_agent_without_its_search_functions_is_exported_for_tags_own_search(tmp_path):
