@@ -113,6 +113,16 @@ class Seat(Protocol):
         """The seat with this card on its table, taken from its hand if it holds one."""
 
 
+class PlayoutSoFar(Protocol):
+    """Outside a tree search, all three are 0."""
+
+    iteration: int
+    """From 0."""
+    tree_picks: int
+    """Those that any seat made before the rollout."""
+    rollout_picks: int
+
+
 class Game(Protocol):
     round: int
     """1 to 3."""
@@ -125,10 +135,11 @@ class Game(Protocol):
     """The copies that the searching seat has not seen."""
     dumpling_points: Sequence[int]
     """What 0 to 15 dumplings score, under the rules in play."""
+    playout: PlayoutSoFar
 
 
 class Child(Protocol):
-    """One choice at a node of the search's tree."""
+    """One choice at a node of the search's tree. `backup` may give it four more fields."""
 
     visits: int
     value: float
@@ -142,6 +153,9 @@ class Child(Protocol):
     amaf_visits: int
     legal_visits: int
     """The visits to the node in which this choice was legal, as TAG counts them."""
+    card: str
+    with_chopsticks: bool
+    """A second card will follow."""
 
 
 class Node(Protocol):
@@ -159,3 +173,25 @@ class Node(Protocol):
     high: float
     progress: float
     """Of the real game: 0 at its first turn, and 1 at its last."""
+    children: Sequence[Child]
+    """The legal ones, tried or not."""
+    game: Game
+    """The state here, in this playout."""
+    me: Seat
+    """The seat that moves here."""
+    chosen: Child
+    """The child that the playout took. Only `backup` has it."""
+
+
+class Playout(Protocol):
+    """One that has ended, as `backup` sees it from a node."""
+
+    iteration: int
+    tree_picks: int
+    rollout_picks: int
+    reward: float
+    """For the seat that moves at the node."""
+    my_reward: float
+    """For the searching seat."""
+    laid: Hand
+    """By the seat that moves at the node, from there on."""

@@ -6,7 +6,7 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile
 
 # A file may well hold an evaluation that some agent leaves unused. These would change the search.
-SEARCH_FUNCTIONS = ("rollout_weight", "select", "widen", "final")
+SEARCH_FUNCTIONS = ("rollout_weight", "select", "widen", "final", "allow", "stop_rollout", "backup")
 
 
 def check_combination(description: Description, file: HeuristicFile | None) -> None:
@@ -23,6 +23,11 @@ def check_combination(description: Description, file: HeuristicFile | None) -> N
         raise InputError(
             f'{file_name} defines final(), but root_policy = "halving" plays its own survivor. '
             'Set root_policy = "ucb", or remove the function'
+        )
+    if "allow" in functions and description.selection.root_policy == RootPolicy.HALVING:
+        raise InputError(
+            f'{file_name} defines allow(), but root_policy = "halving" decides itself which moves '
+            'are tried and played. Set root_policy = "ucb", or remove the function'
         )
     if description.rollout.per_leaf > 1 and description.selection.trees == Trees.MULTI_TREE:
         raise InputError(

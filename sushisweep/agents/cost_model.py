@@ -116,9 +116,16 @@ def heuristic_work(
         + with_view(Purpose.PRIORS, mean_hand)
         + selections * mean_hand * calls.get(Purpose.SELECT, Work())
     )
+    nodes = selections + 1  # of a playout's path; the last is expanded
+    per_iteration += nodes * mean_hand * calls.get(Purpose.ALLOW, Work())
+    per_iteration += nodes * calls.get(Purpose.BACKUP, Work())
+    if description.own_file and description.own_file.file.attributes & {"game", "me"}:
+        per_iteration += nodes * view  # for `node.game` or `node.me`
     per_card = calls.get(Purpose.WEIGHTED_PICK) or calls.get(Purpose.FAVOURITES) or _LEARNED_CARD
     share = _share_of_ranked_picks(description, players)
-    return HeuristicWork(per_iteration, Work(), share * view + share * mean_hand * per_card)
+    per_rollout_pick = share * view + share * mean_hand * per_card
+    per_rollout_pick += 1 / players * with_view(Purpose.STOP)  # once in each turn
+    return HeuristicWork(per_iteration, Work(), per_rollout_pick)
 
 
 def _is_in_search_price(description: Description, purpose: Purpose) -> bool:

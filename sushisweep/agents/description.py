@@ -72,6 +72,7 @@ class Expansion:
     choices: Choices
     choices_vary: bool  # a node may offer different choices at different visits
     order: ExpansionOrder
+    pruning: Heuristic | None  # its `allow`
     widening: Heuristic | None  # its `widen`
     priors: Heuristic | None  # its `card_value`, or else the rise of its `evaluate`
     ranks_untried: bool  # the priors are needed before a child is added, and not only after
@@ -84,6 +85,7 @@ class Expansion:
 class Rollout:
     policy: RolloutPolicy
     heuristic: Heuristic | None  # its `rollout_weight`, or the cards' values for a greedy policy
+    early_stop: Heuristic | None  # its `stop_rollout`
     per_leaf: int
     until: RolloutUntil
     length: int
@@ -120,6 +122,7 @@ class Evaluation:
 @dataclass(frozen=True)
 class Backup:
     rewards: Rewards
+    heuristic: Heuristic | None  # its `backup`
 
 
 @dataclass(frozen=True)
@@ -190,8 +193,16 @@ class Description:
             Purpose.SELECT: self.selection.formula,
             Purpose.WIDEN: self.expansion.widening,
             Purpose.FINAL: self.final_choice.heuristic,
+            Purpose.ALLOW: self.expansion.pruning,
+            Purpose.STOP: self.rollout.early_stop,
+            Purpose.BACKUP: self.backup.heuristic,
         }
         return {purpose: heuristic for purpose, heuristic in routines.items() if heuristic}
+
+    @property
+    def own_fields(self) -> tuple[str, ...]:
+        """Those that the user's file gives to children. Without its `backup`, they stay at 0."""
+        return self.own_file.file.own_fields if self.own_file else ()
 
     @property
     def identity(self) -> str:

@@ -187,6 +187,14 @@ class _Resolver:
         )
         return self.has_policy & has_rollouts.worded(needs="", reason="rollout_length is 0")
 
+    def _calls_stop(self) -> Condition:
+        has_rollouts = (
+            self.is_tags
+            | self.parameters["rollout_length"].is_above(0)
+            | self.parameters["rollout_until"].is_not("length")
+        )
+        return self.grows_tree & has_rollouts.worded(needs="", reason="rollout_length is 0")
+
     def _selects(self) -> Condition:
         """Halving chooses at the root, so a tree of one level selects only for other seats."""
         is_deep = self.parameters["max_depth"].is_above(1)
@@ -211,8 +219,12 @@ class _Resolver:
         return needed.worded("priors", "nothing in this search reads a prior")
 
     def _scores_priors(self) -> Condition:
-        scores_children = self._defines("select") | self._defines("final")
-        return self.parameters["bias_weight"].is_above(0) | (scores_children & self._reads("prior"))
+        sees_children = self._defines("select") | self._defines("final") | self._lists_children()
+        return self.parameters["bias_weight"].is_above(0) | (sees_children & self._reads("prior"))
+
+    def _lists_children(self) -> Condition:
+        """Whether the file may be shown a child that has not been tried."""
+        return self._defines("allow") | self._defines("backup") | self._reads("children")
 
     def _ranks_cards(self) -> Condition:
         """Whether anything asks for the cards' values that go with the evaluation."""
@@ -236,6 +248,7 @@ class _Resolver:
             ),
             "rollout_weight": self._uses_policy(),
             "select": self._calls_select(),
+            "stop_rollout": self._calls_stop(),
         }
         return {
             name: conditions.get(name, self.grows_tree)
@@ -347,10 +360,12 @@ class _Resolver:
         by_kind = self.algorithm == Algorithm.MCTS and (choices_vary or merges_copies)
         priors = self._card_values(evaluation) if self._needs_priors().holds else None
         labels_early = order != ExpansionOrder.RANDOM or selection.adds_several_leaves
+        labels_early |= (self._lists_children() & self._reads("prior")).holds
         return Expansion(
             choices=Choices.KINDS if by_kind else Choices.POSITIONS,
             choices_vary=choices_vary,
             order=order,
+            pruning=self._own("allow"),
             widening=self._own("widen"),
             priors=priors,
             ranks_untried=priors is not None and labels_early,
@@ -408,6 +423,7 @@ class _Resolver:
         return Rollout(
             policy=policy,
             heuristic=heuristic,
+            early_stop=self._own("stop_rollout") if self._calls_stop().holds else None,
             per_leaf=self.read("rollouts_per_leaf", self.grows_tree).value,
             until=_variant(RolloutUntil, self.parameters["rollout_until"]),
             length=self.parameters["rollout_length"].value,
@@ -449,8 +465,9 @@ class _Resolver:
         paranoid = self.read("paranoid", self.is_tags & (has_nodes | self._reads("amaf_value")))
         if self.algorithm != Algorithm.TAG_MCTS:
             _, rewards = _OPPONENT_MODELS[self.parameters["opponent_model"].value]
-            return Backup(rewards)
-        return Backup(Rewards.PARANOID_AS_TAG if paranoid.value else Rewards.THEIR_OWN)
+        else:
+            rewards = Rewards.PARANOID_AS_TAG if paranoid.value else Rewards.THEIR_OWN
+        return Backup(rewards, self._own("backup"))
 
     def _final_choice(self, selection: Selection) -> FinalChoice:
         tags_rule = self.read("final_choice", self.is_tags & self._lacks("final")).value

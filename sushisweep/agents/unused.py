@@ -44,6 +44,8 @@ def file_notes(agent: Agent, options: Options | None = None) -> list[str]:
         for name, is_called in description.usage.functions.items()
         if not is_called.holds
     ]
+    if "playout" in file.attributes and not description.grows_tree:
+        notes.append(f"{file.name}: game.playout is always 0, because only MCTS has playouts.")
     for name, key in built_in_keys(file).items():
         if key != name and description.usage.parameters[name].holds:
             notes.append(

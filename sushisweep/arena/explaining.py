@@ -5,7 +5,7 @@ The scores are those that the engine recorded in `engine/search/final_choice.py`
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sushisweep.agents.variants import Choices
@@ -23,6 +23,7 @@ CRITERION_NAMES = {
 }
 _CLOSE = 0.05  # of the range from the best choice to the worst
 _DECIMALS = 6
+_LARGEST_FIELD = 1e300  # that a record can hold
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Candidate:
     score: float | None = None  # the highest was played; None if the choice was not considered
     prior: float | None = None  # what the root's prior added to `value`, in sequential halving
     close_call: bool = False  # it is the runner-up, and very nearly won
+    allowed: bool = True  # false if a file's `allow` kept it from being played
+    fields: dict[str, float | None] = field(default_factory=dict)  # of a file's `backup`
 
     @property
     def move(self) -> tuple[str, bool]:
@@ -116,8 +119,9 @@ def best_copies(candidates: list[Candidate]) -> list[Candidate]:
     return list(best.values())
 
 
-def _rank(candidate: Candidate) -> tuple[float, int]:
-    return -math.inf if candidate.score is None else candidate.score, candidate.visits
+def _rank(candidate: Candidate) -> tuple[bool, float, int]:
+    score = -math.inf if candidate.score is None else candidate.score
+    return candidate.allowed, score, candidate.visits
 
 
 def _voters(engine: Engine) -> int:
@@ -142,11 +146,15 @@ def _candidates(engine: Engine, lane: int, laid: list[str], criterion: str) -> l
         options = _hand(engine, lane, laid)
     priors = search.schedule.roots[lane].prior
     has_prior = criterion == "halving" and priors.any()
+    voters = _voters_with_roots(engine, lane)
     candidates = []
     for choice, (visits, total) in _root_totals(engine, lane).items():
         card = options[choice % len(options)]
         wants_second = choice >= len(options)
-        if criterion == "votes":
+        is_allowed = any(search.tree.offered[voter] >> choice & 1 for voter in voters)
+        if not is_allowed:
+            score = math.nan
+        elif criterion == "votes":
             score = float(search.answer.votes[lane, int(wants_second), CARD_NAMES.index(card)])
         else:
             score = float(search.tree.final_scores[lane, choice])
@@ -158,9 +166,29 @@ def _candidates(engine: Engine, lane: int, laid: list[str], criterion: str) -> l
                 value=_per_visit(total, visits),
                 score=score if math.isfinite(score) else None,
                 prior=_per_visit(float(priors[choice]), visits) if has_prior else None,
+                allowed=is_allowed,
+                fields=_own_fields(engine, voters, choice),
             )
         )
     return candidates
+
+
+def _voters_with_roots(engine: Engine, lane: int) -> list[int]:
+    """Their lanes. A voter that got no playout has no root."""
+    return [
+        voter for voter in range(lane, lane + _voters(engine)) if engine.search.tree.root[voter]
+    ]
+
+
+def _own_fields(engine: Engine, voters: list[int], choice: int) -> dict[str, float | None]:
+    """Each is the mean over the voters, or None if that is infinite."""
+    roots = engine.search.tree.root[voters]
+    fields = {}
+    for number, name in enumerate(engine.acting_agent.description.own_fields):
+        values = engine.memory.own_fields[number, roots * SLOTS + choice]
+        mean = sum(map(float, values)) / len(values)
+        fields[name] = round(mean, _DECIMALS) if abs(mean) <= _LARGEST_FIELD else None
+    return fields
 
 
 def _per_visit(total: float, visits: int) -> float | None:
@@ -180,9 +208,9 @@ def _hand(engine: Engine, lane: int, laid: list[str]) -> list[str]:
 
 
 def _root_totals(engine: Engine, lane: int) -> dict[int, _Totals]:
-    """By choice, for all that were on offer. A voter that got no playout has no root."""
+    """By choice, for all that were on offer."""
     pages = engine.memory.pages
-    roots = [root for root in engine.search.tree.root[lane : lane + _voters(engine)] if root]
+    roots = engine.search.tree.root[_voters_with_roots(engine, lane)]
     offered = int(pages[roots[0]].offered)
     totals = {choice: _Totals(0, 0.0) for choice in range(CHOICES) if offered >> choice & 1}
     for root in roots:

@@ -9,7 +9,7 @@ from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
 # Of this version. Result folders record it, and a test holds it to `signature()`.
-SIGNATURE = "159d7f464d03aa"
+SIGNATURE = "1c2394f63efdb0"
 _FILE = """
 def evaluate(game, me, maki=0.5):
     return me.base_value + maki * (me.table.maki - max(r.hand.maki3 for r in me.rivals)) / 50
@@ -29,6 +29,18 @@ def rollout_weight(game, me, card):
     return math.exp(me.amaf_value[card]) + math.tanh(game.unseen[card] % 2.5 + me.taken[card])
 def final(child, node):
     return child.my_value
+"""
+_WHOLE_SEARCH = """
+import random
+def allow(child, node):
+    return child.wins + node.me.hand[child.card] + random.random() > child.visits / 2
+def stop_rollout(game, me):
+    return me.score % 5 + random.random() < game.playout.rollout_picks / 3
+def backup(node, playout):
+    node.chosen.wins += playout.reward > node.value
+    node.children[0].wins += playout.laid[node.chosen.card] * random.random()
+def select(child, node):
+    return random.betavariate(1 + child.wins, 1 + child.visits)
 """
 _TAG = {"search": "tag_mcts"}
 _RHEA = {"search": "rhea", "iterations": 3, "horizon": 4}
@@ -121,6 +133,8 @@ PROBES: list[dict[str, Any]] = [
     {**_TAG, "rollout_type": "mast", "mast_decay": 0.5, "information_set": True},
     {**_TAG, "rollout_type": "mast", "opponent_rollout_type": "random", "mast": "rollout"},
     {**_TAG, "opponent_rollout_type": "mast", "mast": "tree", "mast_default": 0.5},
+    {"heuristic_source": _WHOLE_SEARCH, "opponent_model": "decoupled", "without": "select"},
+    {**_TAG, "heuristic_source": _WHOLE_SEARCH, "information_set": True, "rollouts_per_leaf": 2},
 ]
 
 

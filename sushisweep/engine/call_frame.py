@@ -9,20 +9,23 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.cards import CARDS, MAX_PLAYERS
+from sushisweep.cards import CARDS, MAX_PLAYERS, MIN_PLAYERS, dealt_size
 from sushisweep.engine.search.tree import (
     CHOICES,
     PAGE_WORDS,
     SLOTS,
     Counts,
     Extras,
+    OwnFields,
     Page,
 )
 from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, dtype_of, field, lanes, pointer
 from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD
+from sushisweep.io import limits
 
 MOST_QUADS = (LANES + 1) * CHOICES // QUAD
+MOST_CHILDREN = 2 * dealt_size(MIN_PLAYERS)
 TIE_ROWS = 512
 
 
@@ -41,23 +44,73 @@ class Quad(Struct):
 EDGE, TIES, LANE, PLACE = (1 << 8 * offset for _, offset in dtype_of(Quad).fields.values())  # type: ignore[union-attr, misc]
 
 
+class Visit(Struct):
+    """Where each lane's playout stands, as it passes through a node."""
+
+    page = lanes(np.int32)  # the node's first
+    listed = lanes(np.int32)  # the set of its choices
+    mover = lanes(np.int8)
+    depth = lanes(np.int8)
+    tree_picks = lanes(np.int8)
+    rollout_picks = lanes(np.int8)
+    was_leaf = lanes(np.int8)  # 1 unless the node is a root
+    first_card = lanes(np.int8)  # that the mover has picked with chopsticks, or NO_CARD
+    singles = field(np.int32)  # the choices below this use no chopsticks
+    is_second = field(np.int32)
+    is_ongoing = field(np.int32)  # 1 while the child is still to be chosen
+
+
 class NodeFacts(Struct):
-    """What `select`, `widen` and `final` can read about each lane's node."""
+    """What else a file's functions can read about each lane's node."""
 
     visits = lanes(np.int32)
     legal_visits = lanes(np.int32)  # those at which a single card could be chosen
     pair_visits = lanes(np.int32)  # those at which a pair could be, with chopsticks
-    offered = lanes(np.int32)
+    offered = lanes(np.int32)  # of the listed choices, those that may be taken
     pairs = lanes(np.int32)  # the choices that use chopsticks
     iteration = lanes(np.int32)
     value = lanes(np.float32)
     low = lanes(np.float32)
     high = lanes(np.float32)
     amaf_start = lanes(np.int32)  # of the mover's rows in those tables
-    depth = lanes(np.int8)
     choices = lanes(np.int8)
     mine = lanes(np.int8)
     progress = field(np.float64)
+    cards = lanes(np.int8, CHOICES)  # that each choice lays
+
+
+class ChildList(Struct):
+    """`node.children`, with a row for each place in that list. search/child_list.py fills it."""
+
+    count = lanes(np.int8)
+    chosen = lanes(np.int8)  # its place, for `backup`
+    first_field = lanes(np.int32)  # of the chosen child, in `OwnFields`
+    has_untried = lanes(np.int8)
+    allowed = lanes(np.int32)  # the set of places, from `allow`
+    place = lanes(np.int8, CHOICES)  # by choice
+    choice = lanes(np.int8, MOST_CHILDREN)
+    card = lanes(np.int8, MOST_CHILDREN)
+    amaf_card = lanes(np.int8, MOST_CHILDREN)  # the one that it laid when it was added
+    visits = lanes(np.float32, MOST_CHILDREN)
+    total = lanes(np.float32, MOST_CHILDREN)
+    squares = lanes(np.float32, MOST_CHILDREN)
+    own_total = lanes(np.float32, MOST_CHILDREN)
+    prior = lanes(np.float32, MOST_CHILDREN)
+    amaf_visits = lanes(np.float32, MOST_CHILDREN)
+    amaf_value = lanes(np.float32, MOST_CHILDREN)
+    legal_visits = lanes(np.int32, MOST_CHILDREN)
+    own_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, MOST_CHILDREN)
+    new_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, MOST_CHILDREN)  # from `backup`
+
+
+class PlayoutFacts(Struct):
+    """What `backup` can read about the playout that has ended."""
+
+    reward = lanes(np.float32)
+    my_reward = lanes(np.float32)
+    tree_picks = lanes(np.int8)
+    rollout_picks = lanes(np.int8)
+    laid = lanes(np.int8, CARDS)
 
 
 class CallFrame(Struct):
@@ -75,10 +128,13 @@ class CallFrame(Struct):
     lost = lanes(np.int8, MAX_PLAYERS)
     amaf_visits = lanes(np.float32, MAX_PLAYERS, CARDS)
     amaf_value = lanes(np.float32, MAX_PLAYERS, CARDS)
+    visit = field(Visit)
     node = field(NodeFacts)
+    playout = field(PlayoutFacts)
     page = pointer(Page)
     extras = pointer(Extras)
     counts = pointer(Counts)
+    own_fields = field(OwnFields)
     quad_count = field(np.int64)
     quads = field(np.int64, MOST_QUADS)
     next_quads = field(np.int64, CHOICES // QUAD)  # offsets from a node's first quad to each
@@ -86,11 +142,13 @@ class CallFrame(Struct):
     # The results.
     failed = lanes(np.int8)
     failed_quads = field(np.int8, MOST_QUADS)
+    allowed_quads = field(np.int8, MOST_QUADS)
     best = lanes(np.int8)
     value = lanes(np.float64)
     values = lanes(np.float64, CARDS)
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)
+    children = field(ChildList)
 
 
 def set_up_frame(frame: CallFrame) -> None:
@@ -119,3 +177,8 @@ def tie_marks() -> NDArray[np.uint16]:
 @inline
 def lane_of(quad: int) -> int:
     return quad % PLACE // LANE
+
+
+@inline
+def first_child_of(quad: int) -> int:
+    return quad % LANE // TIES % CHOICES

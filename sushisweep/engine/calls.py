@@ -7,7 +7,7 @@ results from the frame. A routine cannot raise. It flags the lane, and the first
 import numpy as np
 
 from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS, ROUNDS
-from sushisweep.engine.call_frame import LANE, TIES, CallFrame, lane_of
+from sushisweep.engine.call_frame import TIES, CallFrame, first_child_of, lane_of
 from sushisweep.engine.game.scoring import outcome
 from sushisweep.engine.game.state import Game, Rules
 from sushisweep.engine.player import Player
@@ -25,8 +25,12 @@ from sushisweep.engine.simd.layout import Struct, field
 from sushisweep.engine.simd.random_stream import RandomStream, key_for_file
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, call, floats, int32s, lowest, where
 from sushisweep.heuristics.purposes import Purpose
+from sushisweep.io import limits
 
-_PURPOSES = len(Purpose)
+# A call's random numbers have a label. Purposes take theirs in groups, so that a new purpose leaves
+# the numbers of the others as they are.
+_PURPOSES_IN_GROUP = 8
+_OCCASIONS = (ROUNDS + 1) * HAND_PLUS_PLAYERS * 2 * MAX_PLAYERS
 
 
 class Fault(Struct):
@@ -40,6 +44,7 @@ class Fault(Struct):
     pages = field(Page, MAX_PAGES)  # of the lane's node
     extras = field(Extras, MAX_PAGES)
     counts = field(Counts, MAX_PAGES)
+    own_fields = field(np.float64, limits.HEURISTIC_FIELDS, CHOICES)
 
 
 class Caller(Struct):
@@ -51,7 +56,7 @@ class Caller(Struct):
 
 
 @kernel
-def note_fault(caller: Caller, purpose: int, game: Game, lane: int) -> None:
+def note_fault(caller: Caller, player: Player, purpose: int, game: Game, lane: int) -> None:
     fault, frame = caller.fault, caller.frame
     if fault.has_happened:
         return
@@ -66,10 +71,14 @@ def note_fault(caller: Caller, purpose: int, game: Game, lane: int) -> None:
         quad = frame.quads[index]
         if lane_of(quad) == lane:
             page = locate(quad % TIES)[0]
-            first_child = quad % LANE // TIES % CHOICES
+            first_child = first_child_of(quad)
             fault.pages[first_child // SLOTS] = frame.page[page]
             fault.extras[first_child // SLOTS] = frame.extras[page]
             fault.counts[first_child // SLOTS] = frame.counts[page]
+    for number in range(player.plan.own_fields):
+        first = number * frame.own_fields.stride + frame.visit.page[lane] * SLOTS
+        for choice in range(CHOICES):
+            fault.own_fields[number][choice] = frame.own_fields.values[first + choice]
 
 
 @kernel
@@ -90,12 +99,13 @@ def call_routine(
     frame.active = active
     if routine.draws:
         turn = int32s(game.lane_round) * HAND_PLUS_PLAYERS + int32s(game.lane_turn)
-        frame.random_key = key_for_file(
-            stream, (turn * 2 * MAX_PLAYERS + int32s(frame.me)) * _PURPOSES + purpose
-        )
+        occasion = turn * 2 * MAX_PLAYERS + int32s(frame.me)
+        occasion += purpose // _PURPOSES_IN_GROUP * _OCCASIONS
+        label = occasion * _PURPOSES_IN_GROUP + purpose % _PURPOSES_IN_GROUP
+        frame.random_key = key_for_file(stream, label)
     call(routine.code, (game, frame, routine.data))
     if any_of(active & (frame.failed != 0)):
-        note_fault(caller, purpose, game, lowest(active & (frame.failed != 0)))
+        note_fault(caller, player, purpose, game, lowest(active & (frame.failed != 0)))
 
 
 @inline

@@ -5,7 +5,7 @@ lane's real numbers in place of symbols, which raises the error with its line.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from sushisweep.agents.agent import Agent
@@ -16,9 +16,10 @@ from sushisweep.engine.game.state import Game, Table
 from sushisweep.engine.routines import keywords_of, spec_of
 from sushisweep.engine.search.tree import CHOICES, EMPTY, LINK_RANGE, SLOTS
 from sushisweep.errors import Fault as FileFault
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import AT_NODES, Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup, Place
 from sushisweep.heuristics.symbolic.routines import RoutineSpec, SourceError, build_routine
+from sushisweep.io import limits
 
 
 def execute_in_lane(
@@ -65,7 +66,19 @@ def _children(fault: Fault) -> Iterator[dict[Place, Any]]:
         }
         for name in extras.fields():
             inputs["extras", name] = float(getattr(extras, name)[slot])
+        for number in range(limits.HEURISTIC_FIELDS):
+            inputs["own_fields", number] = float(fault.own_fields[number, choice])
         yield inputs
+
+
+def _calls(fault: Fault) -> Iterable[dict[Place, Any]]:
+    """For each call of the file's function in that lane, the inputs that say for which child."""
+    if fault.purpose in (Purpose.SELECT, Purpose.FINAL):
+        return _children(fault)
+    if fault.purpose == Purpose.ALLOW:
+        places = range(fault.frame.children.count[fault.lane])
+        return [{("child", "place"): place} for place in places]
+    return [{}]
 
 
 def fault_of(agent: Agent, fault: Fault, setup: GameSetup) -> FileFault:
@@ -74,15 +87,17 @@ def fault_of(agent: Agent, fault: Fault, setup: GameSetup) -> FileFault:
     spec = spec_of(agent.description, purpose, setup)
     child: dict[Place, Any] = {}
     try:
-        for child in _children(fault) if purpose in (Purpose.SELECT, Purpose.FINAL) else [{}]:
+        for child in _calls(fault):
             execute_in_lane(agent, spec, fault.game, frame, lane, child=child)
         cause = f"{spec.file.name}: a number is beyond what can be worked out exactly"
     except SourceError as mistake:
         cause = f"{mistake}, in `{mistake.file.source.splitlines()[mistake.line - 1].strip()}`"
     keywords = f", with {json.dumps(agent.keywords)}" if agent.keywords else ""
-    if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
-        child_visits = f", and the child {child['page', 'visits']:g}" if child else ""
-        depth, visits = frame.node.depth[lane], frame.node.visits[lane]
+    if purpose in AT_NODES:
+        child_visits = ""
+        if ("page", "visits") in child:
+            child_visits = f", and the child {child['page', 'visits']:g}"
+        depth, visits = frame.visit.depth[lane], frame.node.visits[lane]
         where = f"The node, at depth {depth}, has {visits} visits{child_visits}{keywords}."
     else:
         seats = _seats(fault.game, lane, setup.players, int(frame.me[lane]))

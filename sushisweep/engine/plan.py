@@ -4,7 +4,7 @@ The main part is which statistics to keep. A search keeps only those that its ro
 """
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,9 @@ import numpy as np
 from sushisweep.agents.cost_model import Allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import ExpansionOrder, RolloutUntil
+from sushisweep.engine.game.state import CLOCK, Game
 from sushisweep.engine.simd.layout import Struct, field
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import AT_NODES, Purpose
 
 LONGEST_GAME = 127  # more picks than any game has
 
@@ -27,24 +28,48 @@ REWARD_RANGE = 1 << 5
 NODE_VALUES = 1 << 6
 CHOICE_COUNTS = 1 << 7
 LEGAL_VISITS = 1 << 8
-NODE_PLACES = 1 << 9  # a node's depth and mover, and the iteration
+NODE_PLACES = 1 << 9  # whether the searcher moves at a node, and the iteration
 LEGAL_COUNTS = 1 << 10  # in place of LEGAL_VISITS, where each child needs a count of its own
+CARDS_OF_CHOICES = 1 << 11  # the card that each choice lays in this playout
+PLAYOUT_COUNTS = 1 << 12
+LAID_CARDS = 1 << 13
+LISTED_SUMS = 1 << 14  # in the child list, the visits and what else the tree stores for a child
+LISTED_FIELDS = 1 << 15  # there, the file's own fields
+CARDS_IN_PLAY = 1 << 16  # anything of the game but its clock
 IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS | CARDS_OF_CHILDREN
 
-# The fields that need each statistic, as (struct, field).
-_CHILDS_AMAF = [("amaf", "amaf_visits"), ("amaf", "amaf_value")]
+# The fields that need each statistic, as (struct, field). "children" is the child list.
+_LISTED_AMAF = [("children", "amaf_visits"), ("children", "amaf_value")]
+_CHILDS_AMAF = [("amaf", "amaf_visits"), ("amaf", "amaf_value"), *_LISTED_AMAF]
+_LISTED_SUMS = [("children", name) for name in ("visits", "total", "squares", "own_total", "prior")]
+_PICK_COUNTS = itertools.product(("visit", "playout"), ("tree_picks", "rollout_picks"))
 _FIELDS_THAT_NEED = {
-    SQUARES: [("extras", "squares")],
-    OWN_TOTALS: [("extras", "own_total")],
-    PRIORS: [("extras", "prior")],
+    SQUARES: [("extras", "squares"), ("children", "squares")],
+    OWN_TOTALS: [("extras", "own_total"), ("children", "own_total")],
+    PRIORS: [("extras", "prior"), ("children", "prior")],
     CARDS_OF_CHILDREN: _CHILDS_AMAF,
     AMAF: [*_CHILDS_AMAF, ("frame", "amaf_visits"), ("frame", "amaf_value")],
     REWARD_RANGE: [("node", "low"), ("node", "high")],
     NODE_VALUES: [("node", "value")],
     CHOICE_COUNTS: [("node", "choices")],
     LEGAL_VISITS: [("node", "legal_visits"), ("node", "pair_visits")],
-    LEGAL_COUNTS: [("counts", "legal_visits")],
-    NODE_PLACES: [("node", "depth"), ("node", "mine"), ("node", "iteration")],
+    LEGAL_COUNTS: [("counts", "legal_visits"), ("children", "legal_visits")],
+    NODE_PLACES: [("node", "mine"), ("node", "iteration")],
+    CARDS_OF_CHOICES: [
+        ("node", "cards"),
+        ("children", "card"),
+        ("children", "prior"),
+        ("playout", "laid"),
+        *_LISTED_AMAF,
+    ],
+    PLAYOUT_COUNTS: [("game", "playout"), *_PICK_COUNTS],
+    LAID_CARDS: [("playout", "laid")],
+    LISTED_SUMS: [*_LISTED_SUMS, *_LISTED_AMAF],
+    CARDS_IN_PLAY: [
+        *(("game", part) for part in Game.fields().keys() - {*CLOCK}),
+        ("children", "prior"),
+    ],
+    LISTED_FIELDS: [("children", "own_fields")],
 }
 
 
@@ -64,10 +89,22 @@ class Plan(Struct):
     budget = field(Budget)
     rollout_picks = field(np.int32)
     statistics = field(np.int32)
+    own_fields = field(np.int32)  # their number
+    calls_at_nodes = field(np.int32)  # whether any routine is told about a node
     reads_hands = field(np.int32)  # whether the evaluation does
     reads_records = field(np.int32)  # whether any routine reads a `SeatRecord`
     # A child gets its card and prior when it is added, and not once its turn has been picked.
     labels_at_once = field(np.int32)
+
+
+def _fields_in(paths: Iterable[tuple[Any, ...]]) -> set[tuple[Any, Any]]:
+    return {pair for path in paths for pair in itertools.pairwise(path)}
+
+
+def statistics_read(paths: Iterable[tuple[Any, ...]]) -> int:
+    """The bits for these inputs of a routine."""
+    read = _fields_in(paths)
+    return sum(bit for bit, needs in _FIELDS_THAT_NEED.items() if not read.isdisjoint(needs))
 
 
 def write_plan(
@@ -91,13 +128,17 @@ def write_plan(
     has_length = rollout.until == RolloutUntil.LENGTH
     plan.rollout_picks = min(length, LONGEST_GAME) if has_length else LONGEST_GAME
 
-    paths = itertools.chain.from_iterable(inputs.values())
-    read = {pair for path in paths for pair in itertools.pairwise(path)}
-    plan.statistics = sum(bit for bit, needs in _FIELDS_THAT_NEED.items() if read & {*needs})
-    plan.reads_records = bool(read & {("game", "records"), ("game", "shown")})
+    paths = list(itertools.chain.from_iterable(inputs.values()))
+    plan.statistics = statistics_read(paths)
+    plan.own_fields = len(description.own_fields)
+    plan.reads_records = bool(_fields_in(paths) & {("game", "records"), ("game", "shown")})
     plan.reads_hands = any(path[1] == "hands" for path in inputs.get(Purpose.VALUE, ()))
 
     has_labels = bool(plan.statistics & (CARDS_OF_CHILDREN | PRIORS))
     adds_several = description.selection.adds_several_leaves
     is_ordered = description.expansion.order != ExpansionOrder.RANDOM
-    plan.labels_at_once = is_ordered or (has_labels and adds_several)
+    ranks_untried = description.expansion.ranks_untried
+    plan.labels_at_once = is_ordered or (has_labels and (adds_several or ranks_untried))
+    if plan.labels_at_once:
+        plan.statistics |= CARDS_OF_CHOICES
+    plan.calls_at_nodes = plan.labels_at_once or any(purpose in inputs for purpose in AT_NODES)

@@ -25,7 +25,7 @@ from sushisweep.engine.search.tree import Counts, Extras, Page
 from sushisweep.engine.simd.layout import CACHE_LINE, LANES, address, dtype_of
 from sushisweep.heuristics.machine.linking import Compiled, Target
 from sushisweep.heuristics.machine.memory import Location, Memory
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import AT_NODES, Purpose
 from sushisweep.heuristics.symbolic.inputs import ANY, GameSetup, Place
 from sushisweep.heuristics.symbolic.routines import Routine, RoutineSpec, build_with_loops_pinned
 from sushisweep.heuristics.symbolic.tree_facts import TreeTraits
@@ -59,7 +59,7 @@ _lock = threading.Lock()
 def spec_of(description: Description, purpose: Purpose, setup: GameSetup) -> RoutineSpec:
     heuristic = description.routines[purpose]
     spec = RoutineSpec(purpose, heuristic.file, description.evaluation.base.file, setup)
-    if purpose in (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL):
+    if purpose in AT_NODES:
         spec = replace(spec, tree=_tree_of(description))
     if not heuristic.is_shipped:
         return spec

@@ -153,6 +153,10 @@ class Engine:
         self._sharing_thread = thread
         memory.attach(self.search)
 
+    @property
+    def acting_agent(self) -> Agent:
+        return self._agents[self.session.acting]
+
     def _act(self, index: int) -> None:
         self.session.acting = index
         self.search.player = self._players[index]
@@ -192,7 +196,7 @@ class Engine:
             self._use_memory(Memory(self._needs), None)  # its own, wherever it moves next
         run_job(int(job), address(self._sessions.records), seat)
         if (fault := self.search.caller.fault).has_happened:
-            raise fault_of(self._agents[self.session.acting], fault, self.table)
+            raise fault_of(self.acting_agent, fault, self.table)
 
     def by_game(self, read: Callable[[Block], Any]) -> NDArray[Any]:
         """A field of the blocks, with a row for each game."""

@@ -3,7 +3,7 @@
 from sushisweep.agents.cost_model import Work, allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import RolloutPolicy
-from sushisweep.engine.plan import write_plan
+from sushisweep.engine.plan import statistics_read, write_plan
 from sushisweep.engine.player import Player, copy_phase
 from sushisweep.engine.routines import linked
 from sushisweep.engine.search.options.graph_tables import graph_tables
@@ -26,6 +26,8 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         routine.data = code.data(description, purpose)
         routine.draws = ("frame", "random_key") in code.routine.inputs
         routine.children_fail = code.children_fail
+        routine.statistics = statistics_read(code.routine.inputs)
+        routine.lists_children = code.routine.lists_children
         inputs[purpose] = code.routine.inputs
         work_per_call[purpose] = Work(steps=code.routine.cost.steps, lists=code.routine.cost.lists)
     budget = allowance(description, work_per_call, table.players)

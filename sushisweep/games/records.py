@@ -209,15 +209,29 @@ def _read_advice(advice: object) -> dict[str, Any]:
 def _read_candidate(candidate: object) -> dict[str, Any]:
     number_keys = ("value", "score", "prior")
     switch_keys = ("wants_second", "close_call")
-    given = values.keyed(candidate, ("cards", "visits", *number_keys, *switch_keys))
+    keys = ("cards", "visits", "allowed", "fields", *number_keys, *switch_keys)
+    given = values.keyed(candidate, keys)
     values.require(given, "cards", "visits")
     read: dict[str, Any] = {
         "cards": card_names(read_cards(given["cards"], "cards", 1, 2)),
         "visits": values.whole_number(given["visits"], "visits", 0, limits.GAMES),
     }
     for key in number_keys:
-        number = given.get(key)
-        read[key] = None if number is None else values.number(number, key, -1e300, 1e300)
+        read[key] = _number_or_none(given.get(key), key)
     for key in switch_keys:
         read[key] = values.switch(given.get(key, False), key)
+    read["allowed"] = values.switch(given.get("allowed", True), "allowed")
+    fields = given.get("fields", {})
+    if not isinstance(fields, dict) or len(fields) > limits.HEURISTIC_FIELDS:
+        raise InputError(
+            f"fields must be a table of at most {limits.HEURISTIC_FIELDS} names and numbers"
+        )
+    read["fields"] = {
+        values.text(name, "a field's name"): _number_or_none(number, "a field")
+        for name, number in fields.items()
+    }
     return read
+
+
+def _number_or_none(number: object, name: str) -> float | None:
+    return None if number is None else values.number(number, name, -1e300, 1e300)

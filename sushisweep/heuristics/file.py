@@ -13,6 +13,7 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.language.canonical import canonical_text
 from sushisweep.heuristics.language.keywords import Keywords
 from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY, Mistakes
+from sushisweep.heuristics.language.own_fields import find_own_fields
 from sushisweep.heuristics.language.references import CallGraph, DefinedFunction
 from sushisweep.io import limits
 
@@ -32,6 +33,7 @@ class HeuristicFile:
         functions: The search functions that the file defines, such as `evaluate`.
         called_by_itself: Those of them that the file also calls.
         keywords: Its tunable parameters.
+        own_fields: The names of the fields that its `backup` gives to children.
         notes: Sentences for the user, about parts of the file that have no effect.
     """
 
@@ -44,6 +46,7 @@ class HeuristicFile:
         calls.check_bindings(self.mistakes)
         self.functions = calls.search_functions(self.mistakes)
         self.called_by_itself = [name for name, own in self.functions.items() if own.is_called]
+        self.own_fields = find_own_fields(calls.functions, self.functions, self.mistakes)
         self._keywords = Keywords(self._evaluate_default, self.mistakes)
         self._keywords.declare(self.functions.values())
         self._keywords.bind(calls.functions, self.functions.values())
@@ -101,7 +104,9 @@ class HeuristicFile:
     def _untyped(self) -> "Program":
         from sushisweep.heuristics.language.lowering.statements import lower
 
-        return lower(self.tree, self.functions, self._keywords.reference, self.mistakes)
+        return lower(
+            self.tree, self.functions, self._keywords.reference, self.mistakes, self.own_fields
+        )
 
     def _evaluate_default(self, function: DefinedFunction, default: ast.expr) -> object:
         """None if it cannot be computed. Compiling the whole file then says why."""

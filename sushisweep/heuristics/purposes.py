@@ -14,6 +14,9 @@ class Purpose(IntEnum):
     SELECT = 5  # the scores of a node's children, for selection
     WIDEN = 6  # how many children a node may have
     FINAL = 7  # the scores of the root's children, for the final choice
+    ALLOW = 8  # which of a node's children may be taken
+    STOP = 9  # whether a rollout ends
+    BACKUP = 10  # the new values of the file's own fields, for a node's children
 
 
 # The file's function for each. A file without `card_value` has its cards judged by `evaluate`.
@@ -26,8 +29,13 @@ FUNCTIONS = {
     Purpose.SELECT: "select",
     Purpose.WIDEN: "widen",
     Purpose.FINAL: "final",
+    Purpose.ALLOW: "allow",
+    Purpose.STOP: "stop_rollout",
+    Purpose.BACKUP: "backup",
 }
+AT_NODES = (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL, Purpose.ALLOW, Purpose.BACKUP)
 
+SLOTS = 8  # the children on one page of the tree
 QUAD = 4  # the children that are scored together, in one vector
 INTERLEAVING = 2  # the vectors that one iteration of a routine's loop may take
 TIE_BREAK_BITS = 10  # the lowest bits of a score. Losing them changes it by a factor of 2e-13.

@@ -22,6 +22,7 @@ HEURISTIC_BYTES = 100_000
 HEURISTIC_LOOP = 2_000
 HEURISTIC_WHILE = 100  # steps of a `while` loop
 HEURISTIC_TEXTS = 5_000  # combinations of values that the operands of a text's method may have
+HEURISTIC_FIELDS = 4  # of its own, that a file's `backup` may give to children
 HEURISTIC_CALLS = 10_000  # statements, with a function counted for each place that calls it
 HEURISTIC_STEPS = 150_000  # statements and expressions of one call, with its loops unrolled
 HEURISTIC_NODES = 30_000  # operations that remain of those

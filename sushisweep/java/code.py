@@ -15,6 +15,7 @@ _JAVA_TYPES = {
     "null": "Void",
     "none": "void",
     "cardvalues": "CardValues",
+    "playoutsofar": "Playout",
     "unknown": "int",
 }
 _BOXED_TYPES = {"boolean": "Boolean", "int": "Integer", "double": "Double"}

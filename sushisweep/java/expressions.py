@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import get_args
 
-from sushisweep.heuristics.language.ir import Exponential, Expr, Function, Trigonometric
+from sushisweep.heuristics.language.ir import IN_PLACE, Exponential, Expr, Function, Trigonometric
 from sushisweep.heuristics.language.types import BY_NAME, Type
 from sushisweep.java.code import (
     Code,
@@ -75,6 +75,7 @@ class ClassContext:
 
     signed_sites: Collection[object]  # where an index, or a side of `//` or `%`, may be negative
     keyword_fields: dict[str, str]
+    own_fields: dict[str, str]  # the Java name of each that the file gives to children
     method_for: Callable[[Function], str]  # translates the function, and returns its Java name
     support: dict[str, None] = field(default_factory=dict)  # the support methods that are called
     facts: set[str] = field(default_factory=set)  # the fields and methods of SushiView in use
@@ -287,6 +288,8 @@ class Expressions:
 
     def field_(self, expr: Expr, type: str, owner: Code) -> Code:
         self.context.facts.add(f"{expr.args[0].type.kind}.{expr.detail}")
+        if expr.args[0].type.kind == "child":
+            return owner.member(self.context.own_fields.get(expr.detail, expr.detail), type)
         if expr.detail == "base_value":
             return call("base.valueOf", type, owner)
         if expr.detail == "cards":
@@ -294,6 +297,15 @@ class Expressions:
         if expr.detail == "dumpling_points" and type != "List<Integer>":
             return owner.member("dumpling_points.stream().map(Integer::doubleValue).toList()", type)
         return owner.member(expr.detail, type)
+
+    def set_field_(self, expr: Expr, type: str, owner: Code, value: Code) -> Code:
+        target = owner.member(self.context.own_fields[expr.detail], "double").text
+        change = expr.args[1]
+        is_in_place = change.op in ARITHMETIC and change.detail == IN_PLACE
+        if is_in_place and self.value(change.args[0]).text == target:
+            amount = self.value(change.args[1]).assignable_to("double")
+            return Code(f"{target} {change.op}= {amount.text}", type)
+        return Code(f"{target} = {value.assignable_to('double').text}", type)
 
     def after_(self, _: Expr, type: str, seat: Code, card: Code) -> Code:
         self.context.facts.add("seat.after")
@@ -406,7 +418,7 @@ def _arithmetic(symbol: str, type: str, left: Code, right: Code) -> Code:
 def _comparison(symbol: str, left: Code, right: Code) -> Code:
     precedence = _COMPARISONS[symbol]
     is_equality = precedence == Precedence.EQUALITY
-    if left.type in ("String", "Seat") and is_equality:
+    if left.type in ("String", "Seat", "Child") and is_equality:
         same = left.method("equals", "boolean", right)
         return same if symbol == "==" else negation(same)
     if left.type == "String":

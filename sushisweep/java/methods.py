@@ -16,14 +16,23 @@ from sushisweep.heuristics.language.ir import (
     Statement,
     expressions_in,
     is_global,
+    reachable_from,
+    reachable_in,
     written_name,
 )
+from sushisweep.heuristics.language.signatures import PREDICATE_FUNCTIONS
 from sushisweep.java import support
 from sushisweep.java.code import java_type
 from sushisweep.java.comments import Comments
 from sushisweep.java.expressions import ClassContext, Expressions
 from sushisweep.java.layout import INDENT, comment, wrapped
-from sushisweep.java.names import NOT_FOR_FIELDS, NOT_FOR_VARIABLES, free_name, method_name
+from sushisweep.java.names import (
+    NOT_FOR_FIELDS,
+    NOT_FOR_VARIABLES,
+    free_name,
+    method_name,
+    own_field_names,
+)
 from sushisweep.java.scopes import Variable, variable_of, variables_in
 from sushisweep.java.splitting import (
     LARGEST_BLOCK,
@@ -33,7 +42,7 @@ from sushisweep.java.splitting import (
     size_of,
     with_short_expressions,
 )
-from sushisweep.java.statements import MethodBody, reachable_from, reachable_in
+from sushisweep.java.statements import MethodBody
 
 _MOST_PARAMETERS = 254  # of a Java method, where a double counts twice
 
@@ -68,8 +77,10 @@ class Translation:
 
         self._field_names: set[str] = set()
         self.fields = {keyword: self._new_field(keyword) for keyword in file.keywords}
-        self._context = ClassContext(signed_sites, self.fields, self._method_for)
+        own_fields = own_field_names(file.own_fields)
+        self._context = ClassContext(signed_sites, self.fields, own_fields, self._method_for)
         self.facts = self._context.facts
+        self.facts.update(self._entries)
         self._methods: dict[_Method, str] = {}
 
         statements = _without_unread_defaults(program.constants, reachable)
@@ -85,7 +96,8 @@ class Translation:
         for name, entry in self._entries.items():
             [short] = with_short_expressions([Statement("return", 0, entry)])
             code = Expressions(self._context, self._constant_names).value(short.value)
-            self.calls[name] = code.assignable_to("double").text
+            result_type = "boolean" if name in PREDICATE_FUNCTIONS else "double"
+            self.calls[name] = code.assignable_to(result_type).text
 
     @property
     def methods(self) -> list[str]:

@@ -2,8 +2,9 @@
 
 import itertools
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
+from sushisweep.heuristics.language.types import FIELDS
 from sushisweep.java import support
 
 
@@ -24,13 +25,14 @@ _CLASSES = _words("Character Double Integer Math Object String java") | {
 }
 
 NOT_FOR_VARIABLES = KEYWORDS | _CLASSES | {"base", "random"}
-NOT_FOR_FIELDS = NOT_FOR_VARIABLES | {"card", "child", "me", "node"}  # see templates/functions.j2
+NOT_FOR_FIELDS = NOT_FOR_VARIABLES | _words("card child me node playout")  # see functions.j2
 NOT_FOR_METHODS = (
     KEYWORDS
     | _CLASSES
     | support.METHODS.keys()
     # Our templates' methods.
     | _words("cardValue computeConstants finalScore score secondCardBar valueOf weight width")
+    | _words("backUp endsRollout isAllowed")
     # Those of Object, and of TAG's classes that a heuristic extends.
     | _words(
         """clone equals finalize getClass hashCode notify notifyAll toString wait
@@ -48,6 +50,14 @@ def free_name(name: str, reserved: Container[str], taken: Container[str]) -> str
         name += "_"
     numbered = (f"{name}{number}" for number in itertools.count(2))
     return next(own for own in itertools.chain([name], numbered) if own not in taken)
+
+
+def own_field_names(names: Iterable[str]) -> dict[str, str]:
+    """For the fields that a file adds to the class Child."""
+    java_names: dict[str, str] = {}
+    for name in names:
+        java_names[name] = free_name(name, KEYWORDS, {*FIELDS["child"], *java_names.values()})
+    return java_names
 
 
 def method_name(name: str, taken: Container[str]) -> str:

@@ -26,6 +26,7 @@ from sushisweep.heuristics.language.types import FIELDS
 from sushisweep.java.code import literal
 from sushisweep.java.layout import comment, fitted, wrapped
 from sushisweep.java.methods import Translation
+from sushisweep.java.names import own_field_names
 from sushisweep.java.support import with_single_imports
 
 # The parameters of our Java search that belong to one of TAG's two searches only.
@@ -91,7 +92,7 @@ class Sources:
         self.package = package
         self.stem = stem
         self.files: dict[str, str] = {}
-        self.facts: set[str] = set()  # the parts of SushiView that are read
+        self.facts: set[str] = set()  # the parts of SushiView that are read, and the functions
         self.search_facts: list[str] = []  # that `evaluate` reads, and that only our search keeps
         self._draws = False
         if agent.file and len(agent.keywords) > _MOST_KEYWORDS:
@@ -108,6 +109,7 @@ class Sources:
             name=name,
             agent=self.agent.name,
             reads=self.facts,
+            own_fields=[*own_field_names(self.agent.description.own_fields).values()],
             has_mast=self.agent.description.rollout.policy == RolloutPolicy.MAST,
             **values,
         )

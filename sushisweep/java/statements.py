@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from sushisweep.heuristics.language.ir import (
     CHANGES,
-    Expr,
     Statement,
     expressions_in,
-    statements_in,
+    reachable_from,
     written_name,
 )
 from sushisweep.java.code import Code, Precedence, item_type, java_type, literal
@@ -20,19 +18,6 @@ from sushisweep.java.names import NOT_FOR_VARIABLES, free_name
 from sushisweep.java.scopes import Scopes, Variable, variable_of
 
 _FIRST_VALUES = {"boolean": "false", "int": "0", "double": "0"}
-
-
-def reachable_from(expr: Expr) -> Iterator[Expr]:
-    """Its nodes, and those of every function that it may call."""
-    for node in expr.walk():
-        yield node
-        if node.op == "call":
-            yield from reachable_in(node.detail.body)
-
-
-def reachable_in(block: list[Statement]) -> Iterator[Expr]:
-    for statement in statements_in(block):
-        yield from reachable_from(statement.value)
 
 
 class MethodBody(Expressions):

@@ -192,7 +192,18 @@ CLASSES = {
     "Optional": "java.util",
     "Random": "java.util",
 }
-VIEW_CLASSES = ("CardValues", "Child", "Counts", "Game", "Hand", "Node", "Points", "Seat", "Table")
+VIEW_CLASSES = (
+    "CardValues",
+    "Child",
+    "Counts",
+    "Game",
+    "Hand",
+    "Node",
+    "Playout",
+    "Points",
+    "Seat",
+    "Table",
+)
 # Strings, comments, and the lines that name packages.
 _NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|\b(?:package|import) .*')
 _WILDCARD_IMPORT = re.compile(r"^import ([\w.]+)\.\*;\n", re.MULTILINE)

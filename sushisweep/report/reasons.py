@@ -74,6 +74,8 @@ def _rows(candidates: list[Candidate], played: tuple[str, bool]) -> list[list[st
             remark = "played"
         elif candidate.close_call:
             remark = "close call"
+        elif not candidate.allowed:
+            remark = "not allowed"
         elif not candidate.visits:
             remark = "not tried"
         rows.append(

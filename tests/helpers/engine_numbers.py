@@ -19,6 +19,7 @@ from sushisweep.games.seating import SeatedAgent
 PICK, IMPULSE, DEAL, TIE = range(4)  # what an occasion's number is for
 # A file's own draws depend on what it is called for, and on the card or choice that it is given.
 USES = ("value", "prior", "ranking", "greedy pick", "weighted pick", "select", "widen", "final")
+LATER_USES = ("allow", "stop_rollout", "backup")
 SUBJECTS = (*KINDS, "before", "bar")
 
 
@@ -88,7 +89,10 @@ class EngineNumbers:
         is_decoupled = is_basic and parameters["opponent_model"] == "decoupled"
         has_urgency = not is_basic and not has_select and parameters["first_play_urgency"] < 1e6
         is_ordered = parameters["expansion"] != "random" or has_urgency
-        self.ranks_all_cards = is_ordered or has_many_trees or is_decoupled
+        shows_untried = any(map(agent.has, ("allow", "backup")))
+        shows_untried |= ".children" in parameters["heuristic_source"]
+        shows_priors = shows_untried and ".prior" in parameters["heuristic_source"]
+        self.ranks_all_cards = is_ordered or has_many_trees or is_decoupled or shows_priors
 
     def begin_playout(self, start, number, deal, repeat=0):
         """`repeat` counts the rollouts from one leaf."""
@@ -98,6 +102,10 @@ class EngineNumbers:
             self.stream = RandomStream(self.stream.high << 16 | self.stream.low, repeat)
         game = Determinisation(start.game, start.mover, RandomStream(self.seed, deal))
         return PickState(game, start.mover, *start.face_down[start.mover])
+
+    def state_at_root(self, start, iterations):
+        """For the final choice, which sees the first guess at the hidden cards."""
+        return self.begin_playout(start, iterations - 1, SAME_DEAL)
 
     def position_in_tag(self, pick, state):
         """A hand is rotated: alike in all playouts if the searcher has seen it, else by deal."""
@@ -132,12 +140,13 @@ class EngineNumbers:
     def seed_file(self, use, state, seat, subject=None):
         if use == "prior" and self.ranks_all_cards:
             use = "ranking"
-        if use in ("select", "widen", "final"):
+        if use in ("select", "widen", "final", "allow", "backup"):
             seat = 2 * seat + state.is_second
         if subject in SUBJECTS:
             subject = SUBJECTS.index(subject)
-        label = ((state.game.round * 12 + state.game.turn) * 10 + seat) * len(USES)
-        key = mixed(self.stream.high << 16 | self.stream.low, label + USES.index(use))
+        group, number = divmod((*USES, *LATER_USES).index(use), len(USES))
+        label = (((group * 4 + state.game.round) * 12 + state.game.turn) * 10 + seat) * len(USES)
+        key = mixed(self.stream.high << 16 | self.stream.low, label + number)
         DRAWS.start(key, subject or 0)
 
     def highest(self, scores):

@@ -58,13 +58,17 @@ def by_card(cards):
     return Counts({card: cards.count(card) for card in DECK})
 
 
+PlayoutSoFar = collections.namedtuple("PlayoutSoFar", "iteration tree_picks rollout_picks")
+
+
 class Game:
-    def __init__(self, agent, game, viewer, real=None, amaf=None):
+    def __init__(self, agent, game, viewer, real=None, amaf=None, playout=(0, 0, 0)):
         self.agent = agent
         self.state = game
         self.viewer = viewer
         self.real = real or game
         self.amaf = amaf or {}
+        self.playout = PlayoutSoFar(*playout)
         self.round = min(game.round + 1, 3)
         self.players = game.players
         self.over = game.over
@@ -133,7 +137,9 @@ class Seat:
         game.tables[self.index].append(card)
         if card in game.hands[self.index]:
             game.hands[self.index].remove(card)
-        return Game(view.agent, game, view.viewer, view.real, view.amaf).seats[self.index]
+        return Game(view.agent, game, view.viewer, view.real, view.amaf, view.playout).seats[
+            self.index
+        ]
 
     def __eq__(self, other):
         return self.index == other.index
@@ -226,7 +232,14 @@ def call(agent, file, name, *given):
         agent.keywords if file is agent.file else agent.built_in,
     )
     taken = inspect.signature(function).parameters
-    return function(*given, **{key: values[key] for key in file.keywords if key in taken})
+    keywords = {}
+    for key, keyword in file.keywords.items():
+        if keyword.argument != key and keyword.argument in taken:  # an item of a tuple
+            keywords[keyword.argument] = (*keywords.get(keyword.argument, ()), values[key])
+        elif key in taken:
+            is_whole = keyword.is_written_as_int and values[key] == int(values[key])
+            keywords[key] = int(values[key]) if is_whole else values[key]
+    return function(*given, **keywords)
 
 
 def python_value(source, agent, game, viewer):

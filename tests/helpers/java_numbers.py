@@ -158,6 +158,10 @@ class JavaNumbers:
         self.state.recorded = playout["picks"]
         return self.state
 
+    def state_at_root(self, start, iterations):
+        """With the real hands, so a test's final choice must read no hidden card."""
+        return TagState(start.game, start.mover, *start.face_down[start.mover])
+
     def position_in_tag(self, pick, state):
         return pick.position
 
@@ -201,9 +205,18 @@ def check_against_twin(agent, start, answer, earlier=None):
     """Every playout has the same picks, scores and values, and so the same move is played."""
     recording = Recording(answer)
     numbers = [JavaNumbers(recording) for _ in range(agent.built_in["voters"])]
+
+    def gauss(mu=0.0, sigma=1.0):
+        return mu + sigma * answer["file_gauss"]
+
+    def betavariate(alpha, beta):
+        x, y = (DRAWS.gammavariate(shape, 1) for shape in (alpha, beta))
+        return x / (x + y)
+
     with (
         mock.patch.object(DRAWS, "random", lambda: answer["file_fraction"]),
-        mock.patch.object(DRAWS, "gauss", lambda mu, sigma: mu + sigma * answer["file_gauss"]),
+        mock.patch.object(DRAWS, "gauss", gauss),
+        mock.patch.object(DRAWS, "betavariate", betavariate),
     ):
         twin = NaiveDecision(agent, start, numbers, earlier)
     assert not recording.playouts, "Java made more playouts"

@@ -27,7 +27,7 @@ class Files:
         return function in (self.own if file is self.agent.file else file.functions)
 
     def value(self, state, seat):
-        view = self.view(state)
+        view = self.view(state, state.picks_so_far)
         self.numbers.seed_file("value", state, seat)
         return call(self.agent, self.evaluation, "evaluate", view, view.seats[seat])
 
@@ -70,10 +70,17 @@ class Files:
             weights[card] = call(self.agent, self.agent.file, "rollout_weight", view, me, card)
         return weights
 
+    def stops_rollout(self, state):
+        view, seat = self.view(state), self.start.mover
+        self.numbers.seed_file("stop_rollout", state, seat)
+        return call(self.agent, self.agent.file, "stop_rollout", view, view.seats[seat])
+
     def of_tree(self, function, state, choice, *facts):
-        """The file's `select`, `widen` or `final`."""
+        """One of the file's functions that take a node."""
         self.numbers.seed_file(function, state, state.mover, choice)
         return call(self.agent, self.agent.file, function, *facts)
 
-    def view(self, state):
-        return Game(self.agent, state.game, self.start.mover, self.start.game, self.amaf)
+    def view(self, state, picks=None):
+        """Whatever rates cards sees the counts of picks from the start of the turn."""
+        playout = state.iteration, *(picks or state.picks_at_reveal)
+        return Game(self.agent, state.game, self.start.mover, self.start.game, self.amaf, playout)

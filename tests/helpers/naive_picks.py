@@ -1,5 +1,7 @@
 """The game as a search sees it: one pick at a time, and the cards revealed once all are down."""
 
+import copy
+from collections import Counter
 from typing import NamedTuple
 
 from naive_game import DECK
@@ -27,13 +29,30 @@ class PickState:
         self.last_mover = mover
         self.face_down = [[] for _ in range(game.players)]
         self.played = []  # every pick since the search began, with its seat
-        self.revealed = set()  # of those, each seat with each kind of card that it has laid
+        self.revealed = Counter()  # of those, by seat and kind of card, the copies laid
+        self.iteration = 0
+        self.rollout_picks = 0
+        self.picks_at_reveal = 0, 0
         if first:
             self.face_down[mover].append(first)
 
     @property
     def is_second(self):
         return bool(self.face_down[self.mover])
+
+    @property
+    def picks_so_far(self):
+        """Those of the tree, and those of the rollout."""
+        return len(self.played) - self.rollout_picks, self.rollout_picks
+
+    def copy(self):
+        """To be read later."""
+        copied = copy.copy(self)
+        copied.game = self.game.copy()
+        copied.face_down = [*map(list, self.face_down)]
+        copied.played = list(self.played)
+        copied.revealed = self.revealed.copy()
+        return copied
 
     @property
     def opens_round(self):
@@ -64,6 +83,7 @@ class PickState:
             self.mover = (self.mover + 1) % self.game.players
             return
         self.reveal()
+        self.picks_at_reveal = self.picks_so_far
         for seat, picks in enumerate(self.face_down):
             self.revealed.update((seat, pick.card) for pick in picks)
             picks.clear()

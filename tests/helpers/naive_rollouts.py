@@ -51,19 +51,22 @@ class Rollout:
         self.turns = 0  # that a seat has finished
         self.first_round = None
         self.mast_keys = []
+        self.picks_when_asked = 0
+        self.is_stopped = False
 
     def step(self):
         if not self.picks:
             self.first_round = self.state.game.round
         pick = rollout_pick(self.search, self.state)
         self.mast_keys.append(self.search.mast.key(self.state, pick))
+        self.state.rollout_picks += 1
         self.state.play(pick)
         self.picks += 1
         self.turns += not pick.wants_second
 
     def is_finished(self):
         parameters = self.search.parameters
-        if self.search.is_past_horizon(self.state):
+        if self.search.is_past_horizon(self.state) or self.is_stopped_by_file():
             return True
         if not self.search.is_full_mcts:
             is_counted = parameters["rollout_until"] == "length"
@@ -72,6 +75,14 @@ class Rollout:
         if parameters["rollout_per_player"]:
             limit *= self.state.game.players
         return self.length() >= limit and self.may_end_here()
+
+    def is_stopped_by_file(self):
+        """It is asked once for each turn that has a pick of the rollout, when that is revealed."""
+        _, revealed_picks = self.state.picks_at_reveal
+        if "stop_rollout" in self.search.files.own and revealed_picks > self.picks_when_asked:
+            self.picks_when_asked = revealed_picks
+            self.is_stopped = self.search.files.stops_rollout(self.state)
+        return self.is_stopped
 
     def length(self):
         game = self.state.game

@@ -13,13 +13,16 @@ import math
 from collections import Counter, defaultdict
 from types import SimpleNamespace
 
+from in_cpython import by_card
 from naive_files import Files
 from naive_formulas import basic_mcts_score, full_mcts_score
 from naive_mast import Mast
+from naive_nodes import JointNode, Node, NodeFacts
 from naive_picks import KINDS
 from naive_rollouts import Rollout, rollout_pick
 
 from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.games.move_graph import position_graph
 from sushisweep.games.positions import read_position
 
@@ -77,6 +80,9 @@ IMPLEMENTED_FUNCTIONS = {
     "select",
     "widen",
     "final",
+    "allow",
+    "stop_rollout",
+    "backup",
 }
 SAME_DEAL = -1  # in place of an iteration's number, for the deal that all iterations share
 
@@ -107,13 +113,24 @@ class NaiveDecision:
         self.parameters = agent.built_in
         kept = earlier.voters[0].mast.table if earlier else {}
         searches = [NaiveSearch(agent, start, own, kept) for own in numbers]
-        for search in itertools.cycle(searches):
-            search.iterate()
+        in_turn = itertools.cycle(searches)
+        for number in self.playout_numbers(searches):
+            next(in_turn).iterate(number)
             if self.is_budget_spent(searches):
                 break
         self.voters = [search for search in searches if search.iterations]
         has_final = "final" in self.voters[0].files.own
         self.pick = self.best_by_final() if has_final else self.most_voted()
+
+    def playout_numbers(self, searches):
+        """Voters that play at once share a number. A budget of calls must surely pay for them."""
+        for number in itertools.count():
+            at_once = len(searches)
+            if not self.parameters["iterations"]:
+                left = self.parameters["budget_calls"] - sum(search.picks for search in searches)
+                most_picks = LONGEST_GAME * self.parameters["rollouts_per_leaf"]
+                at_once = min(at_once, left // most_picks + 1)
+            yield from [number] * at_once
 
     def is_budget_spent(self, searches):
         if self.parameters["iterations"]:
@@ -133,36 +150,8 @@ class NaiveDecision:
             for choice, score in voter.final_scores().items():
                 scores[choice].append(score)
         means = {choice: sum(own) / len(own) for choice, own in scores.items()}
-        return self.voters[0].pick_with_highest(means)
-
-
-class Node:
-    """The statistics of a choice, for the seat that made it, and the choices that follow it."""
-
-    def __init__(self, zero, mover=None, card=None, prior=0):
-        self.mover = mover
-        self.card = card
-        self.prior = prior
-        self.visits = 0
-        self.total = zero
-        self.squares = zero
-        self.searchers_total = zero
-        self.children = {}
-        self.choices_made = 0  # here, by the playouts that went on in the tree
-        self.times_legal = Counter()  # of each choice, among those
-
-    @property
-    def visits_as_parent(self):
-        """Unless it is a root, a node was first visited as a leaf."""
-        return self.choices_made + (self.mover is not None)
-
-
-class JointNode:
-    """A turn of decoupled UCT: a Node for each seat, and a child for each joint move."""
-
-    def __init__(self, zero, players):
-        self.seats = [Node(zero) for _ in range(players)]
-        self.children = {}
+        first = self.voters[0]  # `allow` may leave only choices that nobody has tried
+        return first.pick_with_highest(means or dict.fromkeys(first.playable_choices(), 0))
 
 
 class NaiveSearch:
@@ -202,17 +191,21 @@ class NaiveSearch:
         self.is_halving = is_basic and parameters["root_policy"] == "halving"
         hands_vary = parameters["information_set"] or self.is_selfish or self.is_halving
         self.is_by_kind = is_basic and (hands_vary or self.has_graph or self.is_decoupled)
+        lists_children = ".children" in parameters["heuristic_source"]
+        self.shows_untried_children = lists_children or "allow" in self.files.own
         self.root_choices = self.choices(self.root, start)
         self.survivors = list(self.root_choices)
         self.schedule = self.sequential_halving()
 
-    def iterate(self):
+    def iterate(self, number):
         """One way down the tree, the rollouts from its leaf, and one backup of their mean."""
-        number, first_choice = next(self.schedule) if self.is_halving else (self.iterations, None)
+        number, first_choice = next(self.schedule) if self.is_halving else (number, None)
         deal = number if self.parameters["information_set"] else SAME_DEAL
         state = self.numbers.begin_playout(self.start, number, deal)
+        state.iteration = self.iterations
         rollout = Rollout(self, state)
         self.mast_keys = []  # of the tree's picks
+        self.visited = []  # the nodes at which it made them, for the file's `backup`
         if self.opponent_tree == "multi_tree":
             path = self.follow_each_seats_tree(state, rollout)
         elif self.is_decoupled:
@@ -226,13 +219,17 @@ class NaiveSearch:
         for repeat in range(count):
             if repeat:
                 state = self.numbers.begin_playout(self.start, number, deal, repeat)
+                state.iteration = self.iterations
                 for pick in to_leaf:
                     state.play(pick)
                 rollout = Rollout(self, state)
             for seat, value in self.roll_out(state, rollout).items():
                 totals[seat] += value
             self.picks += len(state.played) - len(to_leaf)
-        self.back_up(path, [total / self.numbers.real(count) for total in totals])
+        rewards = [total / self.numbers.real(count) for total in totals]
+        self.back_up(path, rewards)
+        for visit in self.visited:
+            self.back_up_by_file(visit, state, rewards)
         self.iterations += 1
 
     def roll_out(self, state, rollout):
@@ -319,16 +316,20 @@ class NaiveSearch:
             offered = self.choices(node, state)
             if node is self.root:
                 self.root_choices = offered  # the action graph may have let more in
-            facts = self.node_facts(node, state, depth, offered)
-            added = self.expand(node, state, offered, facts)
+            facts = NodeFacts(self, node, state, depth, offered)
+            allowed = self.allowed(state, offered, facts)
+            added = self.expand(node, state, allowed, facts)
             if added and self.expansion != "select":
                 choice = added[0]
             else:
-                choice = self.select(node, state, offered, facts)
+                facts = NodeFacts(self, node, state, depth, offered)
+                choice = self.select(node, state, allowed, facts)
         else:
-            offered = self.root_choices
+            offered = self.choices(node, state)
             if choice not in node.children:
                 self.add_child(node, state, choice, offered[choice])
+        if "backup" in self.files.own:
+            self.visited.append((node, state.copy(), depth, offered, choice))
         node.choices_made += 1
         node.times_legal.update(self.legal_choices(state).keys())
         self.mast_keys.append(self.mast.key(state, offered[choice]))
@@ -367,6 +368,17 @@ class NaiveSearch:
         widening = self.parameters["graph_widening"]
         let_back_in = node.visits_as_parent // widening if widening else 0
         return sorted(in_order[: len(layers[0]) + let_back_in])
+
+    def allowed(self, state, offered, facts):
+        """Those of the offered choices that the file's `allow` leaves."""
+        if "allow" not in self.files.own or len(state.legal_picks()) == 1:
+            return offered
+        allowed = {
+            choice: pick
+            for choice, pick in offered.items()
+            if self.files.of_tree("allow", state, choice, facts.by_choice[choice], facts)
+        }
+        return allowed or offered
 
     # Expansion
 
@@ -413,7 +425,7 @@ class NaiveSearch:
             return candidates[0]
         scores = {}
         for choice in candidates:
-            child = self.child_facts(node, choice)
+            child = facts.by_choice[choice]
             if "select" in self.files.own:
                 scores[choice] = self.files.of_tree("select", state, choice, child, facts)
             elif self.is_full_mcts:
@@ -421,45 +433,6 @@ class NaiveSearch:
             else:
                 scores[choice] = basic_mcts_score(self.parameters, child, facts)
         return self.numbers.best_child(scores, node, facts, state)
-
-    def node_facts(self, node, state, depth, offered):
-        """The `node` of a file's functions."""
-        game = self.start.game
-        is_mine = state.mover == self.seat
-        sign = 1 if is_mine or self.values_all_seats else -1
-        seen = [sign * float(value) for value in self.values_seen] or [0.0]
-        visits = sum(child.visits for child in node.children.values())
-        total = self.zero
-        for child in node.children.values():
-            total += child.total
-        return SimpleNamespace(
-            visits=node.visits_as_parent,
-            value=self.mean(total, visits),
-            depth=depth,
-            choices=len(offered),
-            mine=is_mine,
-            iteration=self.iterations,
-            low=min(seen),
-            high=max(seen),
-            progress=(game.round * game.size + game.turn) / (3 * game.size - 1),
-        )
-
-    def child_facts(self, node, choice):
-        """The `child` of a file's functions."""
-        child = node.children[choice]
-        per_visit = 1 / max(child.visits, 1)
-        value = float(child.total) * per_visit
-        amaf_visits, amaf_total = self.amaf.get((child.mover, child.card), (0, self.zero))
-        return SimpleNamespace(
-            visits=child.visits,
-            value=value,
-            variance=max(float(child.squares) * per_visit - value * value, 0),
-            my_value=float(child.searchers_total) * per_visit,
-            prior=float(child.prior),
-            amaf_visits=int(amaf_visits),
-            amaf_value=self.mean(amaf_total, amaf_visits),
-            legal_visits=max(node.times_legal[choice], 1),
-        )
 
     def mean(self, total, count):
         return float(total / self.numbers.real(max(count, 1)))
@@ -486,6 +459,26 @@ class NaiveSearch:
             node.total += value
             node.squares += value * value
             node.searchers_total += values[self.seat]
+
+    def back_up_by_file(self, visit, last_state, rewards):
+        """With several rollouts from the leaf, `last_state` is the end of the last."""
+        node, state, depth, offered, choice = visit
+        facts = NodeFacts(self, node, state, depth, offered)
+        facts.chosen = facts.by_choice[choice]
+        mover = state.mover
+        since = last_state.revealed - state.revealed
+        since -= Counter((mover, first.card) for first in state.face_down[mover])
+        laid = [card for seat, card in since.elements() if seat == mover]
+        tree_picks, rollout_picks = last_state.picks_so_far
+        playout = SimpleNamespace(
+            iteration=self.iterations,
+            tree_picks=tree_picks,
+            rollout_picks=rollout_picks,
+            reward=float(rewards[mover]),
+            my_reward=float(rewards[self.seat]),
+            laid=by_card(laid or [offered[choice].card]),
+        )
+        self.files.of_tree("backup", state, None, facts, playout)
 
     # The root
 
@@ -522,23 +515,35 @@ class NaiveSearch:
             means[choice] = self.mean(child.total, child.visits)
         return means
 
+    def at_root(self):
+        """The state and the `node` for the final choice."""
+        state = self.numbers.state_at_root(self.start, self.iterations)
+        state.iteration = self.iterations
+        return state, NodeFacts(self, self.root, state, 0, self.root_choices)
+
+    def playable_choices(self):
+        state, facts = self.at_root()
+        return self.allowed(state, self.root_choices, facts)
+
     def best_pick(self):
         if self.is_halving:
             return self.root_choices[self.survivors_by_mean()[0]]
-        visits = dict.fromkeys(self.root_choices, 0) | self.root_visits()
+        playable = self.playable_choices()
+        visits = {choice: self.root_visits().get(choice, 0) for choice in playable}
         are_level = len(set(visits.values())) == 1
         if self.is_full_mcts and (self.parameters["final_choice"] == "simple" or are_level):
-            return self.pick_with_highest(self.root_means())
+            means = self.root_means()
+            return self.pick_with_highest({choice: means[choice] for choice in playable})
         return self.pick_with_highest(visits)
 
     def final_scores(self):
-        facts = self.node_facts(self.root, self.start, 0, self.root_choices)
-        scores = {}
-        for choice, child in self.root.children.items():
-            if child.visits:
-                child_facts = self.child_facts(self.root, choice)
-                scores[choice] = self.files.of_tree("final", self.start, choice, child_facts, facts)
-        return scores
+        state, facts = self.at_root()
+        children = {choice: facts.by_choice[choice] for choice in self.playable_choices()}
+        return {
+            choice: self.files.of_tree("final", state, choice, child, facts)
+            for choice, child in children.items()
+            if child.visits
+        }
 
     def pick_with_highest(self, scores):
         in_order = {choice: scores[choice] for choice in self.root_choices if choice in scores}

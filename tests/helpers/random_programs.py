@@ -348,6 +348,62 @@ def random_program(seed, is_exact, is_risky=False):
     return PREAMBLE + "\n".join(lines) + "\n"
 
 
+# Each fact moves some decision, so the twin's visits differ if the engine gets one wrong.
+EVERY_FUNCTION = """
+import random
+
+def counts(playout):
+    return playout.iteration % 3 + 2 * playout.tree_picks + 5 * playout.rollout_picks
+
+def evaluate(game, me):
+    return (me.score + counts(game.playout) % 7) / 64
+
+def card_value(game, me, card):
+    return (len(card) + me.hand[card] + counts(game.playout)) % 5 / 8
+
+def rollout_weight(game, me, card):
+    return 1 + (len(card) + counts(game.playout)) % 3
+
+def stop_rollout(game, me):
+    if (me.score + game.turn + counts(game.playout)) % 4 == 0 or random.random() < 0.1:
+        return me.is_searching
+
+def fingerprint(child):
+    exact = child.visits + child.legal_visits + child.amaf_visits + 8 * child.prior
+    exact += len(child.card) + 3 * child.with_chopsticks + child.marks
+    return exact + (child.value + child.my_value / 3 + child.variance + child.amaf_value) / 7
+
+def place(node):
+    mover = node.me.score + node.me.hand.squid + node.me.is_searching + node.game.turn
+    return node.visits + node.depth + node.choices + mover + counts(node.game.playout)
+
+def allow(child, node):
+    ahead = sum(other.visits > child.visits for other in node.children if other is not child)
+    mark = int(fingerprint(child)) + ahead + place(node) + node.children.index(child)
+    return mark % 5 > 0 and random.random() < 0.95
+
+def backup(node, playout):
+    node.chosen.count += 1
+    node.chosen.long = max(node.chosen.long, playout.reward - playout.my_reward / 3 + node.value)
+    for number, child in enumerate(node.children):
+        if child == node.chosen:
+            child.marks = (child.marks + place(node) + counts(playout)) % 11
+            continue
+        child.marks = (int(fingerprint(child)) + number + playout.laid[child.card]) % 11
+    node.children[-1].score = random.random() + node.high + sum(playout.laid.values())
+
+def select(child, node):
+    best = max(node.children, key=lambda other: other.marks)
+    own = child.marks / 9 + child.long + child.score / 5 + (child is best) / 4
+    own += (len(child.card) + child.with_chopsticks + place(node)) % 3 / 5
+    return own + 3 / (1 + child.count) + fingerprint(best) % 2 * child.value
+
+def widen(node):
+    return 2 + sum(child.marks > 5 for child in node.children) + node.me.table.maki % 2
+
+def final(child, node):
+    return child.marks + child.long + len(child.card) / 3 + node.game.playout.iteration % 2
+"""
 # It reads all that a search can tell it.
 EVERY_FACT = """
 import math

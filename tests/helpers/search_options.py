@@ -5,12 +5,13 @@ from pathlib import Path
 
 from naive_game import NaiveGame
 from naive_search import IMPLEMENTED_CHOICES
-from random_programs import EVERY_FACT
+from random_programs import EVERY_FACT, EVERY_FUNCTION
 
 from sushisweep import Agent
 from sushisweep.tuning.sweep_file import load_sweep
 
 ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "data" / "cases" / "search"
 RECIPES = sorted(path.stem for path in (ROOT / "docs" / "examples" / "search").glob("*.py"))
 
 OWN_CARD_VALUES = """
@@ -42,6 +43,15 @@ def select(child, node):
 BY_LEGAL_VISITS = """
 def select(child, node):
     return child.value + 0.02 * child.legal_visits / child.visits
+"""
+BY_RANK = """
+def allow(child, node, keep=3):
+    ranked = sorted(node.children, key=lambda other: other.prior, reverse=True)
+    return child in ranked[: keep + node.visits // 20]
+"""
+UNTRIED_AT_THE_END = """
+def allow(child, node):
+    return child.visits == 0
 """
 TWO_CHILDREN_BY_PRIOR = TWO_CHILDREN + FINAL_BY_PRIOR + OWN_CARD_VALUES + OWN_BAR.split("\n\n")[0]
 
@@ -93,6 +103,7 @@ OPTIONS = {
     ),
     "voters": (BASIC | {"iterations": 45}, {"voters": 7}),
     "calls": (BASIC, {"budget_calls": 400}),
+    "voters, calls": (BASIC | {"budget_calls": 500, "information_set": True}, {"voters": 3}),
     "final": (BASIC | {"voters": 4, "iterations": 14}, {"heuristic_source": FINAL_BY_PRIOR}),
     "greedy": (GREEDY | {"rollout_policy": "random"}, {"rollout_policy": "heuristic"}),
     "guided": (GREEDY, {"rollout_policy": "guided"}),
@@ -141,6 +152,38 @@ OPTIONS = {
     "tag, end of round": (SHORT, {"rollout_termination": "end_round"}),
     "tag, end of action": (SHORT, {"rollout_termination": "end_action"}),
     "tag, start of action": (SHORT, {"rollout_termination": "start_action"}),
+}
+
+# The searches in which `allow`, `stop_rollout` and `backup` are compared, all in one file.
+WHOLE = {"heuristic_source": EVERY_FUNCTION, "iterations": 25, "rollout_length": 7}
+UCB1 = {"without": "select, final, widen", "k": 0.2}
+WHOLE_SEARCHES = {
+    "adversary": WHOLE,
+    "selfish": WHOLE | {"opponent_model": "selfish", "max_depth": 7},
+    "max n": WHOLE | {"opponent_model": "max_n", "expansion": "select"},
+    "decoupled": WHOLE | {"opponent_model": "decoupled", "information_set": True},
+    "guessing hands": WHOLE | {"information_set": True, "expansion": "best_first", "voters": 2},
+    "several rollouts": WHOLE | TWICE | {"rollout_until": "round"},
+    "no rollouts": WHOLE | UCB1 | {"rollout_length": 0},
+    "calls": WHOLE | UCB1 | {"iterations": 0, "budget_calls": 250},
+    "no backup": WHOLE | {"without": "backup, rollout_weight", "rollout_policy": "heuristic"},
+    "graph": WHOLE | {"action_graph": "heuristic", "graph_widening": 4},
+    "halving": WHOLE | {"root_policy": "halving", "without": "allow, final"},
+    "tag": WHOLE | {"search": "tag_mcts", "information_set": True, "without": "select, final"},
+    "tag, self only": WHOLE | {"search": "tag_mcts", "opponent_tree": "self_only"} | TWICE,
+    "tag, a tree each": WHOLE
+    | {"search": "tag_mcts", "opponent_tree": "multi_tree", "rollout_termination": "end_turn"},
+    "pruning": {"heuristic": CASES / "pruning.py", "after": 8, "keep": 2, "k": 0.1},
+    "early stop": {"heuristic": CASES / "early-stop.py", "clear": 3, "k": 0.1},
+    "beta thompson": {"heuristic": CASES / "beta-thompson.py"},
+    "node rave": {"heuristic": CASES / "node-rave.py"},
+    "ranks": {"heuristic_source": BY_RANK, "k": 0.1},
+    "only the untried at the end": {"heuristic_source": UNTRIED_AT_THE_END, "iterations": 3},
+    "only the untried, and final": {
+        "heuristic_source": UNTRIED_AT_THE_END + FINAL_BY_PRIOR,
+        "iterations": 4,
+        "voters": 2,
+    },
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 from in_java import Export, compile_exports, needs_java, run_requests
 from java_numbers import check_against_twin, decision_request, tag_position
 from random_programs import EVERY_FACT
-from search_options import OPTIONS, RECIPES, TAG, combination, recipe
+from search_options import OPTIONS, RECIPES, TAG, WHOLE_SEARCHES, combination, recipe
 
 from sushisweep import Agent, load_agent
 from sushisweep.agents.tag.java_support import JAVA_SEARCH, JavaPlayer, java_player
@@ -49,6 +49,8 @@ def agents():
     found["every fact, decoupled"] = every_fact.replace(
         {"opponent_model": "decoupled", "information_set": True, "rollouts_per_leaf": 2}
     )
+    for name, values in WHOLE_SEARCHES.items():
+        found[f"whole search, {name}"] = Agent({"iterations": 30} | values)
     found["no select for a last card"] = Agent({"heuristic_source": NO_LAST_CARD, "iterations": 90})
     return {
         name: with_own_search(agent)

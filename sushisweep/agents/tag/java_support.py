@@ -93,6 +93,8 @@ def lacking_in_stock_search(description: Description) -> list[str]:
         file = description.own_file.file
         lacking += [name for name in SEARCH_FUNCTIONS if name in file.functions]
         lacking += sorted(FACTS_KEPT_BY_SEARCH & file.attributes)
+        if description.grows_tree and "playout" in file.attributes:  # elsewhere its counts are 0
+            lacking.append("playout")
     return lacking
 
 

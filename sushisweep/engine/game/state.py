@@ -45,6 +45,14 @@ class SeatRecord(Struct):
     latest = lanes(np.int8, len(POINT_SOURCES))  # of the last of those
 
 
+class PlayoutCounts(Struct):
+    """A file's `game.playout`. A turn's picks are added once it is revealed, or at the end."""
+
+    iteration = lanes(np.int32)
+    tree_picks = lanes(np.int8)
+    rollout_picks = lanes(np.int8)
+
+
 class Game(Struct):
     """Lanes advance in lockstep. In a playout some stop early, and keep their last state."""
 
@@ -57,6 +65,10 @@ class Game(Struct):
     skips_records = field(np.int32)  # a playout keeps these only if a file reads them
     records = field(SeatRecord, MAX_PLAYERS)
     shown = lanes(np.int8, CARDS)  # on a table, or discarded
+    playout = field(PlayoutCounts)  # 0 outside a tree search
+
+
+CLOCK = ("round", "turn", "lane_round", "lane_turn", "playout")  # what `copy_clock` copies
 
 
 def write_rules(rules: Rules, name: str, players: int) -> None:
@@ -93,11 +105,17 @@ def passes_until_each_sees(rules: Rules, viewers: Lanes, holder: int) -> Lanes:
 
 
 @inline
-def copy_game(target: Game, source: Game, rules: Rules) -> None:
+def copy_clock(target: Game, source: Game) -> None:
     target.round = source.round
     target.turn = source.turn
     target.lane_round = source.round
     target.lane_turn = source.turn
+    target.playout = source.playout
+
+
+@inline
+def copy_game(target: Game, source: Game, rules: Rules) -> None:
+    copy_clock(target, source)
     for seat in range(rules.players):
         target.seats[seat] = source.seats[seat]
         target.hands[seat] = source.hands[seat]

@@ -1,26 +1,43 @@
 """Backup: add a playout's reward to every node on its path.
 
 Each node gets the reward of the seat that moved there. Visits and totals are always kept. The other
-statistics are kept only where the plan says that a routine reads them.
+statistics are kept only where the plan says that a routine reads them. After that, a file's
+`backup` updates its own fields.
 """
 
 import numpy as np
 
 from sushisweep.agents.variants import RolloutPolicy, RootPolicy, Trees
 from sushisweep.cards import NO_CARD
-from sushisweep.engine.plan import AMAF, CARDS_OF_CHILDREN, OWN_TOTALS, PRIORS, SQUARES, Plan
+from sushisweep.engine.plan import (
+    AMAF,
+    CARDS_OF_CHILDREN,
+    LAID_CARDS,
+    OWN_TOTALS,
+    PRIORS,
+    SQUARES,
+    Plan,
+)
+from sushisweep.engine.search.child_list import (
+    list_all_children,
+    list_chosen_child,
+    store_own_fields,
+)
+from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.options.bias import remember_leaves, save_states, store_priors
 from sushisweep.engine.search.options.halving import record_playout
 from sushisweep.engine.search.options.joint_nodes import clear_joint_tree
 from sushisweep.engine.search.options.rave import back_up_amaf, label_leaves
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
+from sushisweep.engine.search.options.tree_picks import write_laid_since
 from sushisweep.engine.search.policies.mast import start_mast
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import Tree, clear, locate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.engine.simd.vectors import Mask, any_of, int32s, where
+from sushisweep.engine.simd.vectors import Mask, any_of, each, int32s, where
+from sushisweep.heuristics.purposes import Purpose
 
 
 @inline
@@ -78,10 +95,41 @@ def learn_from_rollout(search: Search) -> None:
 def back_up(search: Search, running: Mask) -> None:
     player, tree, answer, plan = search.player, search.tree, search.answer, search.player.plan
     _add_rewards(tree, plan.statistics)
+    if player.backup.heuristic:
+        _back_up_by_file(search)
     answer.effort.iterations += running
     answer.effort.depth += int32s(search.playout.tree_picks)
     if player.selection.root_policy == RootPolicy.HALVING:
         record_playout(search.schedule, tree, plan.budget, answer, search.decision.seat, running)
+
+
+@kernel
+def _back_up_by_file(search: Search) -> None:
+    """A node's call changes only its own children, so the order of the calls does not matter."""
+    tree, record, frame = search.tree, search.tree_picks, search.caller.frame
+    routine, players = search.player.routines[Purpose.BACKUP.value], search.rules.players
+    search.caller.called_for = 0  # the AMAF values have changed
+    frame.playout.my_reward = tree.own_reward
+    frame.playout.tree_picks = search.playout.game.playout.tree_picks
+    frame.playout.rollout_picks = search.playout.game.playout.rollout_picks
+    for number in range(record.count):
+        pick = record.picks[number]
+        here = pick.here != 0
+        frame.visit = pick.visit
+        frame.visit.is_ongoing = 0
+        for seat in range(players):
+            is_mover = pick.visit.mover == seat
+            frame.playout.reward = where(is_mover, tree.reward[seat], frame.playout.reward)
+        if routine.statistics & LAID_CARDS:
+            write_laid_since(frame.playout.laid, record, pick, players)
+        if routine.lists_children:
+            list_all_children(search, routine.statistics, pick.game, pick.cards, here)
+            for lane in each(here):
+                frame.children.chosen[lane] = frame.children.place[pick.choice[lane]][lane]
+        else:
+            list_chosen_child(search, routine.statistics, pick)
+        call_on_nodes(search, Purpose.BACKUP.value, pick.game, here)
+        store_own_fields(search, routine.lists_children != 0, here)
 
 
 @inline

@@ -3,6 +3,7 @@
 from sushisweep.agents.variants import Choices, ExpansionOrder
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.search.expansion import expand
+from sushisweep.engine.search.options.tree_picks import record_pick
 from sushisweep.engine.search.options.widening import first_visits
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.selection import select
@@ -10,6 +11,7 @@ from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, each, int8s, where
+from sushisweep.heuristics.purposes import Purpose
 
 
 @inline
@@ -28,6 +30,10 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
         select(search, is_second, here & ~grown)
     if search.player.expansion.order == ExpansionOrder.SELECT:
         grown = first_visits(tree, here)
+    if search.player.backup.heuristic:
+        frame = search.caller.frame
+        reads = search.player.routines[Purpose.BACKUP.value].statistics
+        record_pick(search.tree_picks, tree, frame, playout.game, search.rules, reads, here)
     chosen, wants_second = split_choice(tree, tree.singles)
     card = chosen if search.player.expansion.choices == Choices.KINDS else int8s(NO_CARD)
     for seat in each(playout.movers):

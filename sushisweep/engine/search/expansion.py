@@ -1,7 +1,7 @@
 """Expansion: find a node's legal choices, and add a child for one that has not been tried.
 
-A node selects only once all the choices that it offers have children. A leaf gets its pages of
-memory when a later playout first passes through it.
+A node selects only once all the choices that it offers have children. A file's `allow` narrows that
+offer anew at each visit. A leaf gets its pages of memory when a later playout first passes it.
 """
 
 from sushisweep.agents.variants import Choices, RootPolicy
@@ -10,6 +10,7 @@ from sushisweep.engine.game.state import hand_size
 from sushisweep.engine.plan import LEGAL_COUNTS
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Effort
+from sushisweep.engine.search.nodes import describe_nodes, keep_allowed_choices
 from sushisweep.engine.search.options.action_graph import describe_position, offer_kinds
 from sushisweep.engine.search.options.widening import expand_by_file
 from sushisweep.engine.search.progress import Playout
@@ -18,6 +19,7 @@ from sushisweep.engine.search.tree import (
     SLOTS,
     Tree,
     add_leaves,
+    clear_own_fields,
     clear_page,
     count_legal_choices,
 )
@@ -45,9 +47,14 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
     tree, player = search.tree, search.player
     fresh = here & (tree.node == 0)
     is_scheduled = is_halving_at_root(search)
-    may_pair = offer_choices(search, is_second, fresh if is_scheduled else here)
+    needs_offer = not is_scheduled or bool(player.backup.heuristic)
+    may_pair = offer_choices(search, is_second, here if needs_offer else fresh)
     if any_of(fresh):
         _open_nodes(tree, search.answer.effort, fresh)
+        if player.plan.own_fields:
+            clear_own_fields(search.caller.frame.own_fields, player.plan.own_fields, tree, fresh)
+    if player.plan.calls_at_nodes:
+        describe_nodes(search, is_second)
     if is_scheduled:
         tree.offered = 1 << int32s(search.schedule.choice)
     if _pairs_vary(player, is_second):
@@ -55,11 +62,11 @@ def expand(search: Search, is_second: int, here: Mask) -> Mask:
             tree.pages[tree.node[lane]].visits_with_pairs += 1
     if player.plan.statistics & LEGAL_COUNTS:
         count_legal_choices(tree, here, fresh)
+    if player.expansion.pruning and hand_size(search.playout.game, search.rules) - is_second > 1:
+        keep_allowed_choices(search, here)
     growing = _find_untried(tree, here)
     if player.expansion.widening or player.plan.labels_at_once:
-        return expand_by_file(
-            search, is_second, bool(player.expansion.widening) and not is_scheduled, growing
-        )
+        return expand_by_file(search, bool(player.expansion.widening) and not is_scheduled, growing)
     add_leaves(tree, growing)
     return growing
 
@@ -118,7 +125,8 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     else:
         tree.singles = size
         tree.offered = where(may_pair, int32s((1 << 2 * size) - 1), (1 << size) - 1)
-    most = tree.singles if player.expansion.choices_vary else size
+    needs_every_choice = player.expansion.choices_vary or player.plan.own_fields
+    most = tree.singles if needs_every_choice else size
     room_for_pairs = may_pair | _pairs_vary(player, is_second)
     tree.pages_needed = where(room_for_pairs, _pages_for(2 * most), _pages_for(most))
     return may_pair

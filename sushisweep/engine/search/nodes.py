@@ -1,106 +1,235 @@
-"""Passing each lane's node and its children to a file's `select`, `widen` or `final`."""
+"""Passing each lane's node and its children to a function of a file.
+
+`describe_nodes` writes where the playout stands, once for each pick of the tree. `call_on_nodes`
+adds the node's statistics as they are at the time of the call, and runs the routine.
+"""
 
 import numpy as np
 
-from sushisweep.agents.variants import Rewards, Trees
-from sushisweep.cards import CARDS
-from sushisweep.engine.call_frame import EDGE, LANE, PLACE, TIE_ROWS, TIES, lane_of
+from sushisweep.agents.variants import Choices, Rewards, Trees
+from sushisweep.cards import CARDS, NO_CARD
+from sushisweep.engine.call_frame import (
+    EDGE,
+    LANE,
+    PLACE,
+    TIE_ROWS,
+    TIES,
+    NodeFacts,
+    first_child_of,
+    lane_of,
+)
 from sushisweep.engine.calls import call_routine, note_fault
+from sushisweep.engine.game.rules import card_after, card_at
+from sushisweep.engine.game.state import Game, hand_of
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
+    CARDS_OF_CHOICES,
     CHOICE_COUNTS,
     LEGAL_COUNTS,
     LEGAL_VISITS,
     LONGEST_GAME,
     NODE_PLACES,
     NODE_VALUES,
+    PLAYOUT_COUNTS,
     REWARD_RANGE,
 )
+from sushisweep.engine.search.child_list import list_all_children
 from sushisweep.engine.search.progress import pick_number
-from sushisweep.engine.search.tree import CHOICES, PAGE_WORDS, Tree, edge_to, write_legal_visits
+from sushisweep.engine.search.tree import (
+    CHOICES,
+    EMPTY,
+    PAGE_WORDS,
+    SLOTS,
+    Page,
+    Tree,
+    write_legal_visits,
+)
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.engine.simd.vectors import Mask, count_of, each, int32s, int64s, put, where
+from sushisweep.engine.simd.vectors import (
+    Mask,
+    count_of,
+    each,
+    floats,
+    int8s,
+    int32s,
+    int64s,
+    maximum,
+    put,
+    where,
+)
 from sushisweep.heuristics.purposes import QUAD, Purpose
 
 
-@inline
-def _mean_of_children(tree: Tree, node: int) -> float:
-    total = np.float32(0)
-    visits = np.float32(0)
-    for child in range(tree.pages[node].children):
-        total += tree.totals[edge_to(node, child)]
-        visits += tree.visits[edge_to(node, child)]
-    return total / max(visits, np.float32(1))  # type: ignore[return-value]
+@kernel
+def describe_nodes(search: Search, is_second: int) -> None:
+    """Each lane is at `tree.node`, where `playout.mover` has the choices in `tree.offered`."""
+    tree, player, playout = search.tree, search.player, search.playout
+    plan, visit = player.plan, search.caller.frame.visit
+    visit.page = tree.node
+    visit.listed = tree.offered
+    visit.singles = tree.singles
+    visit.mover = playout.mover
+    visit.is_second = is_second
+    visit.is_ongoing = 1
+    if plan.statistics & (LEGAL_VISITS | NODE_VALUES):
+        visit.was_leaf = tree.edge != 0
+    visit.depth = playout.tree_picks  # a fault's message names it, even if no routine reads it
+    if player.selection.trees == Trees.DECOUPLED:  # picks would tell of others' chopsticks
+        visit.depth = search.joint.depth
+    elif player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root:
+        deepest = min(player.selection.max_depth, LONGEST_GAME - 1) + 1  # see `start_counting`
+        visit.depth = deepest - playout.depth_left
+    if plan.statistics & PLAYOUT_COUNTS:
+        visit.tree_picks = playout.picks - playout.rollout_picks
+        visit.rollout_picks = playout.rollout_picks
+    if plan.statistics & CARDS_OF_CHOICES:
+        _name_cards(search, is_second)
 
 
 @kernel
-def _describe_nodes(search: Search, here: Mask) -> None:
-    tree, player, playout = search.tree, search.player, search.playout
-    plan, facts = player.plan, search.caller.frame.node
-    is_mine = playout.mover == search.decision.seat
-    facts.offered = tree.offered
-    if plan.statistics & NODE_PLACES:
+def _name_cards(search: Search, is_second: int) -> None:
+    """Set the card that each choice lays, and the mover's first card of this turn."""
+    playout, visit, facts = search.playout, search.caller.frame.visit, search.caller.frame.node
+    game, hand = playout.game, playout.movers_hand
+    visit.first_card = NO_CARD
+    for seat in each(playout.movers):
+        moving = playout.mover == seat
+        own_hand = hand_of(game, search.rules, seat)
+        for kind in range(CARDS):
+            hand[kind] = where(moving, own_hand[kind], hand[kind])
+        if is_second and playout.is_at_root:  # the searcher picked it in its last decision
+            visit.first_card = where(moving, game.seats[seat].first, visit.first_card)
+        elif is_second:
+            pick = playout.proposals[seat].picks[0]
+            card = where(pick.card == NO_CARD, card_at(own_hand, pick.position), pick.card)
+            visit.first_card = where(moving, card, visit.first_card)
+    for single in range(visit.singles):
+        if search.player.expansion.choices == Choices.KINDS:
+            facts.cards[single] = single
+        else:
+            facts.cards[single] = card_after(hand, int8s(visit.first_card), int8s(single))
+        facts.cards[visit.singles + single] = facts.cards[single]
+
+
+@inline
+def _total_of_children(tree: Tree, node: int) -> float:
+    """It adds whole pages, since a loop of each node's own length is hard to predict."""
+    pages, addends = tree.pages, tree.addends
+    total = np.float32(0)
+    page = 0
+    while page == 0 or page * SLOTS < pages[node].children:
+        totals = pages[node + page].total
+        tree.addends = where(totals > EMPTY, totals, 0.0)
+        for slot in range(SLOTS):
+            total += addends[slot]
+        page += 1
+    return total  # type: ignore[return-value]
+
+
+@inline
+def _add_statistics(search: Search, reads: int, here: Mask) -> None:
+    """Once the node's visits have been written."""
+    tree, visit, facts = search.tree, search.caller.frame.visit, search.caller.frame.node
+    is_mine = visit.mover == search.decision.seat
+    if reads & NODE_PLACES:
         facts.mine = is_mine
         facts.iteration = search.answer.effort.iterations
-        facts.depth = playout.tree_picks
-        if player.selection.trees == Trees.DECOUPLED:  # picks would tell of others' chopsticks
-            facts.depth = search.joint.depth
-        elif player.selection.trees == Trees.MULTI_TREE and not playout.is_at_root:
-            # See `start_counting`.
-            deepest = min(search.player.selection.max_depth, LONGEST_GAME - 1) + 1
-            facts.depth = deepest - playout.depth_left
-    if plan.statistics & CARDS_OF_CHILDREN:
-        facts.amaf_start = int32s(playout.mover) * (CARDS * LANES)
-    if plan.statistics & REWARD_RANGE:
+    if reads & CARDS_OF_CHILDREN:
+        facts.amaf_start = int32s(visit.mover) * (CARDS * LANES)
+    if reads & REWARD_RANGE:
         seen = tree.reward_range
         facts.low = seen.lowest
         facts.high = seen.highest
-        if player.backup.rewards == Rewards.PARANOID:
+        if search.player.backup.rewards == Rewards.PARANOID:
             facts.low = where(is_mine, seen.lowest, -seen.highest)
             facts.high = where(is_mine, seen.highest, -seen.lowest)
-    if plan.statistics & NODE_VALUES:
+    if reads & NODE_VALUES:
         for lane in each(here):
-            facts.value[lane] = _mean_of_children(tree, tree.node[lane])
-    if plan.statistics & CHOICE_COUNTS:
+            facts.value[lane] = _total_of_children(tree, visit.page[lane])
+        facts.value /= maximum(floats(facts.visits - int32s(visit.was_leaf)), 1.0)
+    if reads & CHOICE_COUNTS:
         for lane in each(here):
-            facts.choices[lane] = count_of(tree.offered[lane])
+            facts.choices[lane] = count_of(visit.listed[lane])
+    if reads & LEGAL_VISITS:  # TAG leaves out a node's visit as a leaf
+        facts.legal_visits = facts.visits - int32s(visit.was_leaf)
+        facts.pair_visits -= visit.is_ongoing  # this visit is counted already
+    if reads & LEGAL_COUNTS:
+        write_legal_visits(tree, visit.page, here, visit.is_ongoing)
 
 
-@kernel
-def call_on_nodes(search: Search, purpose: int, is_second: int, here: Mask) -> None:
-    """Run one of those routines at `tree.node`, where `playout.mover` has `tree.offered`."""
-    tree, frame, playout = search.tree, search.caller.frame, search.playout
-    facts, pages, quads = frame.node, tree.pages, frame.quads
+@inline
+def _write_visits(facts: NodeFacts, node: Page, lane: int) -> None:
+    facts.visits[lane] = node.node_visits
+    facts.pair_visits[lane] = node.visits_with_pairs
+
+
+@inline
+def _write_quads(search: Search, counts_visit: bool, are_listed: bool, here: Mask) -> None:
+    """Of the children in the tree, or else of those in the child list. Also the node's visits."""
+    tree, frame = search.tree, search.caller.frame
+    visit, facts, pages, quads = frame.visit, frame.node, tree.pages, frame.quads
+    facts.offered = tree.offered
+    facts.pairs = -1 << visit.singles
     next_quads = int64s(frame.next_quads)
-    counts_visit = purpose == Purpose.SELECT
-    _describe_nodes(search, here)
     count = 0
     place = 0
     for lane in each(here):
-        node = pages[tree.node[lane]]
-        facts.visits[lane] = node.node_visits
-        facts.pair_visits[lane] = node.visits_with_pairs
+        page = visit.page[lane]
+        node = pages[page]
+        _write_visits(facts, node, lane)
         node.node_visits += counts_visit
         ties = tree.bits[lane] % TIE_ROWS * CHOICES
-        first = tree.node[lane] * PAGE_WORDS * EDGE + ties * TIES + lane * LANE + place * PLACE
+        first = page * PAGE_WORDS * EDGE + ties * TIES + lane * LANE + place * PLACE
         # Room for the most children is always filled, which spares a branch.
         put(quads, count, next_quads + first)
         frame.scores[0][place] = -np.inf
-        count += (node.children + QUAD - 1) // QUAD
+        children = int(frame.children.count[lane]) if are_listed else node.children
+        count += (children + QUAD - 1) // QUAD
         place += 1  # noqa: SIM113 (kernels have no enumerate)
     quads[count] = quads[max(count - 1, 0)]  # the routine's unrolled loop may read one too many
-    if search.player.plan.statistics & LEGAL_VISITS:  # TAG leaves out a node's visit as a leaf
-        facts.pairs = -1 << tree.singles
-        facts.legal_visits = facts.visits - where(tree.edge != 0, int32s(1), 0)
-        facts.pair_visits -= purpose != Purpose.FINAL  # this visit is counted already
-    if search.player.plan.statistics & LEGAL_COUNTS:
-        write_legal_visits(tree, here, int(purpose != Purpose.FINAL))
     frame.quad_count = count
-    frame.me = pick_number(playout.mover, is_second)
-    call_routine(search.caller, search.player, purpose, playout.game, playout.stream, here)
-    if search.player.routines[purpose].children_fail:
-        for quad in range(count):
+
+
+@kernel
+def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
+    """Run a routine at the nodes that the frame describes, in that state of the game."""
+    caller, frame, routine = search.caller, search.caller.frame, search.player.routines[purpose]
+    if routine.lists_children and purpose != Purpose.BACKUP:  # which has filled the list itself
+        list_all_children(search, routine.statistics, game, frame.node.cards, here)
+    if purpose == Purpose.ALLOW:  # passed as a constant, so that the loop has no branch
+        _write_quads(search, False, True, here)
+    elif purpose == Purpose.SELECT or purpose == Purpose.FINAL:
+        _write_quads(search, purpose == Purpose.SELECT, False, here)
+    else:
+        pages = search.tree.pages
+        for lane in each(here):
+            _write_visits(frame.node, pages[frame.visit.page[lane]], lane)
+    _add_statistics(search, routine.statistics, here)
+    frame.me = pick_number(frame.visit.mover, frame.visit.is_second)
+    call_routine(caller, search.player, purpose, game, search.playout.stream, here)
+    if routine.children_fail:
+        for quad in range(frame.quad_count):
             if frame.failed_quads[quad]:
-                note_fault(search.caller, purpose, playout.game, lane_of(quads[quad]))
+                note_fault(caller, search.player, purpose, game, lane_of(frame.quads[quad]))
+
+
+@kernel
+def keep_allowed_choices(search: Search, here: Mask) -> None:
+    """Pruning: narrow `tree.offered` to those that the file's `allow` takes, if there are any."""
+    tree, frame = search.tree, search.caller.frame
+    children = frame.children
+    call_on_nodes(search, Purpose.ALLOW.value, search.playout.game, here)
+    children.allowed = 0
+    for index in range(frame.quad_count):
+        quad = frame.quads[index]
+        children.allowed[lane_of(quad)] |= frame.allowed_quads[index] << first_child_of(quad)
+    narrowed = here & (children.allowed != 0)
+    if search.player.expansion.choices == Choices.POSITIONS:  # each is its own place
+        tree.offered = where(narrowed, children.allowed, tree.offered)
+        return
+    for lane in each(narrowed):
+        tree.offered[lane] = 0
+        for place in each(children.allowed[lane]):
+            tree.offered[lane] |= 1 << children.choice[place][lane]

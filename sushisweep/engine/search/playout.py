@@ -7,9 +7,11 @@ the picks that fall inside it.
 
 from sushisweep.agents.variants import RolloutPolicy, RolloutUntil, Trees
 from sushisweep.cards import ROUNDS
+from sushisweep.engine.calls import call_routine
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import AMAF, LONGEST_GAME
+from sushisweep.engine.plan import AMAF, LAID_CARDS, LONGEST_GAME, PLAYOUT_COUNTS
+from sushisweep.engine.player import Player
 from sushisweep.engine.search.backup import label_new_leaves, leaves_need
 from sushisweep.engine.search.decoupled import descend_together
 from sushisweep.engine.search.descent import descend
@@ -23,12 +25,14 @@ from sushisweep.engine.search.options.tag_rollouts import (
     end_pick,
     start_counting,
 )
+from sushisweep.engine.search.options.tree_picks import clear_laid_cards, count_laid_cards
 from sushisweep.engine.search.policies.mast import note_actions
 from sushisweep.engine.search.progress import (
     Playout,
     count_pick,
     has_picks_left,
     pass_on,
+    show_pick_counts,
     start_playout,
     wants_second,
 )
@@ -41,6 +45,7 @@ from sushisweep.engine.search.rollout import (
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, any_of, int8s, where
+from sushisweep.heuristics.purposes import Purpose
 
 
 @kernel
@@ -95,8 +100,10 @@ def _count_turn(playout: Playout, players: int, playing: Mask) -> Mask:
     for seat in range(players):
         picks += playout.proposals[seat].wants_second
     playing &= playout.rollout_left >= picks
-    playout.rollout_left -= where(playing, picks, 0)
-    playout.picks += where(playing, picks, 0)
+    made = where(playing, picks, 0)
+    playout.rollout_left -= made
+    playout.rollout_picks += made
+    playout.picks += made
     return playing
 
 
@@ -119,10 +126,15 @@ def _begin(search: Search, running: Mask) -> None:
         tree.node = tree.root
         tree.edge = 0
         tree.steps = 0
+        search.tree_picks.count = 0
         if player.selection.trees == Trees.DECOUPLED:
             go_to_roots(search.joint)
     if player.rollout.counts_as_tag:
         start_counting(search.tag_rollout, playout, search.rules.players)
+    if player.plan.statistics & PLAYOUT_COUNTS:
+        playout.game.playout.iteration = search.answer.effort.iterations
+    if player.plan.statistics & LAID_CARDS:
+        clear_laid_cards(search.tree_picks, search.rules.players)
 
 
 @inline
@@ -138,6 +150,26 @@ def _next_round(search: Search, playing: Mask) -> bool:
     playout.mover = 0
     playout.movers = 1
     return game.round < ROUNDS and goes_on
+
+
+@kernel
+def _stop_early(search: Search, asked: Mask) -> Mask:
+    """Returns the lanes whose rollouts the file's `stop_rollout` ends here."""
+    playout, caller = search.playout, search.caller
+    caller.frame.me = search.decision.seat
+    call_routine(caller, search.player, Purpose.STOP.value, playout.game, playout.stream, asked)
+    stopped = asked & (caller.frame.best != 0)
+    playout.rollout_left = where(stopped, 0, playout.rollout_left)
+    return stopped
+
+
+@inline
+def _count_unfinished_turn(playout: Playout, player: Player) -> None:
+    """TAG would have made the picks of a last turn that cannot end, and paid for them."""
+    if not player.rollout.counts_as_tag and player.plan.rollout_picks < LONGEST_GAME:
+        left = where(playout.game.lane_round < ROUNDS, playout.rollout_left, 0)
+        playout.picks += left
+        playout.rollout_picks += left
 
 
 @kernel
@@ -161,6 +193,7 @@ def play_out(search: Search, running: Mask) -> None:
         by_position = are_all_positions(search)
         is_walked = player.rollout.counts_as_tag != 0 or any_of(playing & (playout.depth_left > 0))
         began = playing
+        earlier_picks = int8s(playout.rollout_picks)
         if not is_walked:
             playing = _count_turn(playout, rules.players, playing)
         elif player.selection.trees == Trees.DECOUPLED and finds_leaf:
@@ -181,12 +214,16 @@ def play_out(search: Search, running: Mask) -> None:
             record_turn(search.leaf_rollouts, playout, game.turn - 1, rules.players)
         if plan.statistics & AMAF:
             mark_laid_cards(search.rave, game, rules.players, playing)
+        if plan.statistics & LAID_CARDS:
+            count_laid_cards(search.tree_picks, game, rules.players, playing)
+        if plan.statistics & PLAYOUT_COUNTS:
+            show_pick_counts(playout)
         if hand_size(game, rules) == 0 and not _next_round(search, playing):
             break
-    if (
-        plan.budget.allowance
-        and not player.rollout.counts_as_tag
-        and plan.rollout_picks < LONGEST_GAME
-    ):
-        # TAG would have made the picks of that last, unfinished turn, and paid for them.
-        playout.picks += where(game.lane_round < ROUNDS, playout.rollout_left, 0)
+        if player.rollout.early_stop:
+            in_rollout = playing & (playout.rollout_picks > earlier_picks)
+            if any_of(in_rollout):
+                playing &= ~_stop_early(search, in_rollout)
+    if plan.budget.allowance or plan.statistics & PLAYOUT_COUNTS:
+        _count_unfinished_turn(playout, player)
+        show_pick_counts(playout)

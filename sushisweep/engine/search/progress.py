@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sushisweep.cards import MAX_PLAYERS, NO_CARD
+from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.game.state import Game, Rules, copy_game
 from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.player import Player
@@ -24,11 +24,13 @@ class Playout(Struct):
     depth_left = lanes(np.int8)  # 0 once a lane has left the tree
     rollout_left = lanes(np.int8)
     picks = lanes(np.int8)  # simulated so far, by any seat
-    tree_picks = lanes(np.int8)
+    tree_picks = lanes(np.int8)  # that the tree chose
+    rollout_picks = lanes(np.int8)
     picks_to_leaf = lanes(np.int8)  # by any seat, until it left the tree; for several rollouts
     rollout_number = field(np.int32)  # among those from one leaf; the first, 0, finds the leaf
     leaf = lanes(np.int8)  # the `pick_number` of a leaf added this turn, or NO_CARD
     leaf_card = lanes(np.int8)
+    movers_hand = lanes(np.int8, CARDS)  # for `describe_nodes`
 
 
 @inline
@@ -49,6 +51,7 @@ def start_playout(
     playout.rollout_left = player.plan.rollout_picks
     playout.picks = 0
     playout.tree_picks = 0
+    playout.rollout_picks = 0
     playout.leaf = NO_CARD
 
 
@@ -75,7 +78,15 @@ def has_picks_left(playout: Playout, needed: int) -> Mask:
 
 
 @inline
+def show_pick_counts(playout: Playout) -> None:
+    """To files, as `game.playout`. For them, every pick is the tree's or the rollout's."""
+    playout.game.playout.tree_picks = playout.picks - playout.rollout_picks
+    playout.game.playout.rollout_picks = playout.rollout_picks
+
+
+@inline
 def count_pick(playout: Playout, picking: Mask, grown: Mask) -> None:
     in_tree = picking & (playout.depth_left > 0)
     playout.rollout_left -= picking & ~in_tree
+    playout.rollout_picks += picking & ~in_tree
     playout.depth_left = where(grown, 0, playout.depth_left - in_tree)

@@ -100,9 +100,9 @@ def _best_by_ucb1(tree: Tree, choosing: Mask, offers_vary: bool) -> None:
 
 
 @kernel
-def _best_by_file(search: Search, is_second: int, choosing: Mask) -> None:
+def _best_by_file(search: Search, choosing: Mask) -> None:
     tree, scores = search.tree, search.caller.frame.scores
-    call_on_nodes(search, Purpose.SELECT.value, is_second, choosing)
+    call_on_nodes(search, Purpose.SELECT.value, search.playout.game, choosing)
     for group in range((count_of(choosing) + GROUP - 1) // GROUP):
         child = bits_of(row_maxima(scores[group])) & (CHOICE_RANGE - 1)
         tree.best[group] = child // SLOTS * PAGE_WORDS + child % SLOTS
@@ -123,9 +123,9 @@ def select(search: Search, is_second: int, choosing: Mask) -> None:
         for group in range(LANES // GROUP):
             tree.best[group] = 0
     elif player.selection.formula:
-        _best_by_file(search, is_second, choosing)
-    elif player.expansion.choices_vary:  # passed as a constant, so that the loop has no branch
-        _best_by_ucb1(tree, choosing, True)
+        _best_by_file(search, choosing)
+    elif player.expansion.choices_vary or player.expansion.pruning:
+        _best_by_ucb1(tree, choosing, True)  # passed as a constant, so that the loop has no branch
     else:
         _best_by_ucb1(tree, choosing, False)
     if player.plan.statistics & IN_EXTRAS:

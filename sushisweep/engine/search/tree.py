@@ -12,13 +12,13 @@ from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RANDOM_BITS
-from sushisweep.engine.simd.vectors import Lanes, Mask, count_of, each, int32s
+from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, count_of, each, int32s
 from sushisweep.heuristics import purposes
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
 # or CARDS, says that a second card will follow.
 CHOICES = 2 * CARDS
-SLOTS = 8
+SLOTS = purposes.SLOTS
 MAX_PAGES = CHOICES // SLOTS
 EMPTY = np.float32(-1e30)  # the total of a slot without a child, which then never wins
 
@@ -74,6 +74,16 @@ class Counts(Struct):
     by_choice = field(np.int32, CHOICES)  # on the first page; untried choices count too
 
 
+class OwnFields(Struct):
+    """Those of a file's `backup`. Untried choices have them too, so they are stored by choice.
+
+    A field's value is at `number * stride + node * SLOTS + choice`, the node being its first page.
+    """
+
+    values = pointer(np.float64)
+    stride = field(np.int64)
+
+
 class Step(Struct):
     edge = field(np.uint32)
     reward_index = field(np.uint32)  # the mover's seat * LANES + lane
@@ -111,7 +121,6 @@ class Tree(Struct):
     singles = field(np.int32)  # of its choices, those without chopsticks
     untried = lanes(np.int32)
     room = lanes(np.int8)  # for more children
-    cards = lanes(np.int8, CARDS)  # that the choices lay, where expansion ranks them
     pages_needed = lanes(np.int8)
     bits = lanes(np.uint16)
     choice = lanes(np.int8)
@@ -122,6 +131,7 @@ class Tree(Struct):
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
+    addends = field(np.float32, SLOTS)  # a page's totals, with 0 in its empty slots
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
     own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)
@@ -196,6 +206,17 @@ def add_child(tree: Tree, lane: int, choice: int) -> int:
 
 
 @kernel
+def clear_own_fields(fields: OwnFields, count: int, tree: Tree, fresh: Mask) -> None:
+    for number in range(count):
+        values, start = fields.values, number * fields.stride
+        for lane in each(fresh):
+            first = start + tree.node[lane] * SLOTS
+            for page in range(tree.pages_needed[lane]):
+                for slot in range(SLOTS):
+                    values[first + page * SLOTS + slot] = 0.0
+
+
+@kernel
 def count_legal_choices(tree: Tree, here: Mask, fresh: Mask) -> None:
     for lane in each(fresh):
         tree.counts[tree.node[lane]].by_choice = 0
@@ -206,10 +227,10 @@ def count_legal_choices(tree: Tree, here: Mask, fresh: Mask) -> None:
 
 
 @kernel
-def write_legal_visits(tree: Tree, here: Mask, ongoing: int) -> None:
+def write_legal_visits(tree: Tree, nodes: Rows, here: Mask, ongoing: int) -> None:
     """For each child, less `ongoing` visits that are counted but not yet made."""
     for lane in each(here):
-        node = tree.node[lane]
+        node = nodes[lane]
         for child in range(tree.pages[node].children):
             edge = edge_to(node, child)
             page, slot = locate(edge)

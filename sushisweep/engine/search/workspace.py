@@ -12,6 +12,7 @@ from sushisweep.engine.search.options.joint_nodes import JointTree
 from sushisweep.engine.search.options.leaf_rollouts import LeafRollouts
 from sushisweep.engine.search.options.rave import Rave
 from sushisweep.engine.search.options.tag_rollouts import TagRollout
+from sushisweep.engine.search.options.tree_picks import TreePicks
 from sushisweep.engine.search.policies.greedy import Greedy
 from sushisweep.engine.search.policies.learned import Learned
 from sushisweep.engine.search.policies.mast import MastTable
@@ -42,3 +43,4 @@ class Search(Struct):
     joint = field(JointTree)
     mast = field(MastTable)
     leaf_rollouts = field(LeafRollouts)
+    tree_picks = field(TreePicks)

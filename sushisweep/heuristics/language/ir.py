@@ -17,6 +17,7 @@ call has its own copy of the function that it calls, typed for that call's argum
 | bool, not, and, or | any value for `bool`, and bools for the rest | |
 | conditional | a test, and the values if it is true and false | |
 | field | a game, a seat or the like | the attribute's name |
+| set_field | a child and a number | the name of one of the file's own fields |
 | after | a seat and a card | |
 | list | the items | "list" or "tuple" |
 | dict | keys and values in turn | for a Counter or a defaultdict, see `Type.missing` |
@@ -49,7 +50,7 @@ Comparison = Literal["<", "<=", ">", ">=", "==", "!="]
 Logic = Literal["bool", "not", "and", "or", "conditional", "is_null", "not_null"]
 Construction = Literal["list", "dict", "copy", "keys", "range"]
 Access = Literal["field", "after", "len", "index", "get", "has", "unpack"]
-Change = Literal["append", "store", "delete"]
+Change = Literal["append", "store", "delete", "set_field"]
 Leaf = Literal["constant", "null", "variable", "keyword", "argument"]
 # What these mean depends on their operands' types, so type inference replaces them.
 Untyped = Literal[
@@ -165,6 +166,7 @@ class Function:
 class Program:
     constants: list[Statement]  # the file's top level, which may read keywords
     entries: dict[str, Expr]  # a call of each search function, as the search makes it
+    own_fields: tuple[str, ...] = ()  # of a child, which `backup` assigns
 
 
 def constant(value: object) -> Expr:
@@ -204,6 +206,19 @@ def expressions_in(block: Iterable[Statement]) -> Iterator[Expr]:
         yield from statement.value.walk()
         if statement.target:
             yield statement.target
+
+
+def reachable_from(expr: Expr) -> Iterator[Expr]:
+    """Its nodes, and those of every function that it may call."""
+    for node in expr.walk():
+        yield node
+        if node.op == "call":
+            yield from reachable_in(node.detail.body)
+
+
+def reachable_in(block: list[Statement]) -> Iterator[Expr]:
+    for statement in statements_in(block):
+        yield from reachable_from(statement.value)
 
 
 def falls_through(block: list[Statement]) -> bool:

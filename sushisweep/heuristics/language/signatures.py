@@ -11,7 +11,11 @@ SEARCH_FUNCTIONS = {
     "select": ("child", "node"),
     "widen": ("node",),
     "final": ("child", "node"),
+    "allow": ("child", "node"),
+    "stop_rollout": ("game", "me"),
+    "backup": ("node", "playout"),
 }
+PREDICATE_FUNCTIONS = ("allow", "stop_rollout")  # only the truth of their results counts
 
 
 def header_of(search_function: str) -> str:

@@ -26,12 +26,23 @@ SequenceKind = Literal[
 ]
 # The classes of sushisweep/types.py. "counts" may be a hand, a table or points.
 ObjectKind = Literal[
-    "game", "seat", "child", "node", "table", "hand", "points", "cardvalues", "counts"
+    "game",
+    "seat",
+    "child",
+    "node",
+    "playout",
+    "playoutsofar",
+    "table",
+    "hand",
+    "points",
+    "cardvalues",
+    "counts",
 ]
 Kind = NumberKind | SequenceKind | ObjectKind | Literal["dict", "str", "null", "none", "unknown"]
 
 NUMBERS: tuple[Kind, ...] = get_args(NumberKind)  # from the narrowest to the widest
 SEQUENCES: tuple[Kind, ...] = get_args(SequenceKind)
+WITH_IDENTITY: tuple[Kind, ...] = ("seat", "child")  # these can be compared, and be keys
 INDEXABLE: tuple[Kind, ...] = ("list", "tuple", "sequence")
 CARD_COUNTS: tuple[Kind, ...] = ("table", "hand", "counts")
 COUNTS: tuple[Kind, ...] = (*CARD_COUNTS, "points")
@@ -44,6 +55,8 @@ _CLASSES: dict[Kind, type] = {
     "seat": public.Seat,
     "child": public.Child,
     "node": public.Node,
+    "playout": public.Playout,
+    "playoutsofar": public.PlayoutSoFar,
     "table": public.Table,
     "hand": public.Hand,
     "points": public.Points,
@@ -66,6 +79,7 @@ _IN_MESSAGES: dict[Kind, str] = {
     "counts": "hand or table",
     "cardvalues": "table of values by card",
     "points": "table of points",
+    "playoutsofar": "game's playout",
 }
 
 

@@ -15,7 +15,7 @@ where it lets a vector skip work.
 | memory.py | says where a routine's inputs, outputs and scratch values are |
 | linking.py | compiles the IR, and loads the machine code into this process |
 
-A routine calls no other function, and reads only fixed places or clamped indices. So no heuristic
+A routine calls no other function, and reads only fixed places or bounded indices. So no heuristic
 file can make it read or write outside the engine's memory.
 
 The engine's own kernels are compiled by Numba, through `engine/simd/`. Routines do not go that way,

@@ -3,16 +3,34 @@
 Its vectors run over children, and not over lanes. The engine lists the work as *quads*: groups of
 four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad,
 and broadcasts its lane's own values to the four children. `engine/call_frame.py` has the structs.
+
+The same loop asks `allow`, which is also for untried children. Its quads are four places in the
+child list.
 """
 
 from sushisweep.heuristics.machine.loops import Loop, Shared
 from sushisweep.heuristics.machine.memory import Location
 from sushisweep.heuristics.machine.scheduling import Stage
-from sushisweep.heuristics.machine.vectors import BOOL, DOUBLE, INT, LONG, SHORT, ZEROS, Register
-from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD, TIE_BREAK_BITS
+from sushisweep.heuristics.machine.vectors import (
+    BITS,
+    BOOL,
+    DOUBLE,
+    INT,
+    LONG,
+    SHORT,
+    ZEROS,
+    Register,
+)
+from sushisweep.heuristics.purposes import (
+    CHOICE_RANGE,
+    QUAD,
+    SLOTS,
+    TIE_BREAK_BITS,
+)
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import ANY, Place
 from sushisweep.heuristics.symbolic.opcodes import Op
+from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES
 
 # A score of 0 with tie-breaking bits would be subnormal, and some libraries set the processor to
 # treat such numbers as 0. So this is added to every score.
@@ -45,7 +63,7 @@ class ChildLoop(Loop):
         value = self.emit(f"load {location.type}, ptr {address}")
         return self.emit(f"zext {location.type} {value} to i64")
 
-    def _scene_field(self, name: str) -> str:
+    def _frame_field(self, name: str) -> str:
         offset = self.memory.locate(("frame", name)).offset
         return self.emit(f"getelementptr i8, ptr %frame, i64 {offset}")
 
@@ -67,7 +85,46 @@ class ChildLoop(Loop):
                 return self._is_choice_in("offered")
             case ("child", "is_pair"):
                 return self._is_choice_in("pairs")
+            case ("child", "place"):
+                return Register(self._places(), INT)
+            case ("own_fields", number):
+                return self._load_own_field(number)
+            case ("frame", *_):
+                return self._load_from_rows(self.memory.locate(node.detail), *node.operands)
         return self._load_from_tree(node.detail)
+
+    def _gather(self, start: str, stride: int, indices: str, type: str) -> Register:
+        result = "poison"
+        for child in range(QUAD):
+            index = self.emit(f"extractelement {self.vector(INT)} {indices}, i32 {child}")
+            address = self.emit(f"getelementptr [{stride} x i8], ptr {start}, i32 {index}")
+            result = self.insert(result, type, self.emit(f"load {type}, ptr {address}"), child)
+        return Register(result, type)
+
+    def _load_from_rows(self, rows: Location, index: Node) -> Register:
+        """Each child reads this lane in a row of its own."""
+        indices = self.clamp_index(self.operand(index, INT), rows.rows)
+        return self._gather(self.address(rows), rows.stride, indices, rows.type)
+
+    def _places(self) -> str:
+        """A quad's tie-breaks start at its first child's number in some row of their table."""
+        first = self.emit(f"urem i64 {self._tie_breaks}, {MOST_CHOICES}")
+        narrow = self.emit(f"trunc i64 {first} to i32")
+        single = self.emit(f"bitcast i32 {narrow} to <1 x i32>")
+        firsts = self.emit(self.broadcast_instruction(single, INT))
+        offsets = ", ".join(f"{INT} {child}" for child in range(QUAD))
+        return self.binary("add", INT, firsts, f"<{offsets}>")
+
+    def _load_own_field(self, number: int) -> Register:
+        """These are stored by choice; see `OwnFields` in engine/search/tree.py."""
+        values = self._load_before_loop("ptr", ("frame", "own_fields", "values"))
+        stride = self._load_before_loop("i64", ("frame", "own_fields", "stride"))
+        offset = self.once.emit(f"mul i64 {stride}, {number}")
+        field = self.once.emit(f"getelementptr double, ptr {values}, i64 {offset}")
+        page_address = self.address(self.memory.locate(("frame", "visit", "page")))
+        page = self.emit(f"load i32, ptr {page_address}")
+        start = self.emit(f"getelementptr [{SLOTS} x double], ptr {field}, i32 {page}")
+        return self._gather(start, BITS[DOUBLE] // 8, self._choices(), DOUBLE)
 
     def _address_in_tree(self, location: Location) -> str:
         start = self._first_child[location.pointer]
@@ -110,18 +167,20 @@ class ChildLoop(Loop):
 
     def store_output(self, name: str, node: Node) -> None:
         if name == "failed":
-            self._store_fault_flags(node)
+            if not node.is_always(0):
+                self._store_flags(node, "failed_quads")
+        elif name == "allow":
+            self._store_flags(node, "allowed_quads")
         elif name == "select":
             self._keep_best_scores(node)
         else:
             scores = self.operand(node, DOUBLE)
             self._store_scores(scores, self._scores_address(self.counter))
 
-    def _store_fault_flags(self, has_fault: Node) -> None:
-        if has_fault.is_always(0):
-            return
-        bits = self.emit(f"bitcast {self.vector(BOOL)} {self.operand(has_fault, BOOL)} to i{QUAD}")
-        flags = self._scene_field("failed_quads")
+    def _store_flags(self, predicate: Node, array: str) -> None:
+        """A byte for each quad, with a bit for each child."""
+        bits = self.emit(f"bitcast {self.vector(BOOL)} {self.operand(predicate, BOOL)} to i{QUAD}")
+        flags = self._frame_field(array)
         address = self.emit(f"getelementptr i8, ptr {flags}, i64 {self.counter}")
         byte = self.emit(f"zext i{QUAD} {bits} to i8")
         self.lines.append(f"store i8 {byte}, ptr {address}")
@@ -137,7 +196,7 @@ class ChildLoop(Loop):
             self._store_scores(self.select(is_better, DOUBLE, scores, best), address)
 
     def _scores_address(self, row: str) -> str:
-        start = self._scene_field("scores")
+        start = self._frame_field("scores")
         return self.emit(f"getelementptr {self.vector(DOUBLE)}, ptr {start}, i64 {row}")
 
     def _store_scores(self, scores: str, address: str) -> None:
@@ -149,7 +208,7 @@ class ChildLoop(Loop):
 
         The highest score then breaks ties at random, and says which child it belongs to.
         """
-        table = self._scene_field("ties")
+        table = self._frame_field("ties")
         address = self.emit(f"getelementptr i16, ptr {table}, i64 {self._tie_breaks}")
         tie_breaks = self.emit(f"load {self.vector(SHORT)}, ptr {address}, align 1")
         low_bits = self.cast("zext", tie_breaks, SHORT, LONG)

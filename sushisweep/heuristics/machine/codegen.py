@@ -5,7 +5,7 @@
         if a playout has begun: a loop over the lanes, for what stays the same during it
         a loop over the lanes, for small integers
         a loop over the lanes, for doubles
-        a loop over the children, for `select` and `final`
+        a loop over the children, for `select`, `final` and `allow`
 
 `game` and `frame` are the engine's structs. `data` holds the keywords, and scratch rows.
 """

@@ -161,6 +161,7 @@ class Loop(VectorEmitter):
         bits = self.emit(f"bitcast {self.vector(BOOL)} {test} to i{self.width}")
         bits_if_unused = 0 if side.operand == 1 else -1
         is_used = self.emit(f"icmp ne i{self.width} {bits}, {bits_if_unused}")
+        self._keep_here(is_used)
         labels = "start", "taken", "done", "end"
         start, taken, done, end = (f"{is_used}.{label}" for label in labels)
         operands_before = dict(self._operands)
@@ -179,6 +180,12 @@ class Loop(VectorEmitter):
                 self.emit(f"phi {self.vector(DOUBLE)} {incoming}"), DOUBLE
             )
         self._operands = operands_before  # what the branch converted does not exist after it
+
+    def _keep_here(self, flag: str) -> None:
+        """LLVM would sink a test below the other copy's branch, and so undo the interleaving."""
+        address = self.once.address(self.memory.allocate_rows(BYTE))
+        byte = self.emit(f"zext i1 {flag} to i8")
+        self.lines.append(f"store volatile i8 {byte}, ptr {address}")
 
     def _compute(self, node: Node) -> Register:
         op = node.op
@@ -206,6 +213,8 @@ class Loop(VectorEmitter):
                 result = self.select(self.compare(Op.LESS, type, a, b), type, b, a)
             case Op.ASSUME_RANGE:
                 result = a
+            case Op.RANDOM:
+                result = self.random(a, b, node.detail)
             case _ if self._is_narrow:
                 result = self.integer_operation(op, type, a, b)
             case _:

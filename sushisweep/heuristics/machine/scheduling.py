@@ -120,6 +120,8 @@ def _shuffle_table(node: Node, stages: dict[Node, Stage]) -> LookupTable | None:
     if node.tabulation is None or node.op in PREDICATES:
         return None
     index = node.tabulation.key
+    if len(node.tabulation.values) > SHORT_TABLE:
+        return None
     are_bytes = all(stages[x] is Stage.NARROW and narrow_type(x) == BYTE for x in (node, index))
     saves_work = node.op is Op.QUOTIENT or any(operand.tabulation for operand in node.operands)
     return table_of(*node.tabulation) if are_bytes and saves_work else None

@@ -188,8 +188,6 @@ class VectorEmitter:
                 return self._double_intrinsic("fabs", a)
             case Op.SQRT:
                 return self._double_intrinsic("sqrt", a)
-            case Op.RANDOM:
-                return self._random(a, b)
             case Op.POWER_OF_TWO:  # shift the biased exponent from the low bits into its field
                 biased = self.with_constant("fadd", DOUBLE, a, _TWO_TO_52 + _EXPONENT_BIAS)
                 return self._on_bits("shl", biased, _MANTISSA_BITS)
@@ -223,11 +221,12 @@ class VectorEmitter:
         has_fraction = self.compare(Op.LESS, DOUBLE, self._double_intrinsic("fabs", x), limit)
         return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, went_up), x)
 
-    def _random(self, seed: str, counter: str) -> str:
+    def random(self, seed: str, counter: str, offset: int) -> str:
         """The hash that opcodes.py defines."""
         seed = self.convert(Register(seed, DOUBLE), INT)
         counter = self.convert(Register(counter, DOUBLE), INT)
         bits = self.binary("add", INT, seed, self.with_constant("mul", INT, counter, HASH_STRIDE))
+        bits = self.with_constant("add", INT, bits, offset * HASH_STRIDE % 2**32)
         for shift, factor in HASH_ROUNDS:
             mixed = self.binary("xor", INT, bits, self.with_constant("lshr", INT, bits, shift))
             bits = self.with_constant("mul", INT, mixed, factor)

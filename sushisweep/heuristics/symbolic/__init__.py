@@ -18,6 +18,7 @@ dictionaries exist only during that run. What is left is straight-line arithmeti
 | texts.py | the functions on texts, as tables |
 | views.py | the check that no view or generator is read after its source has changed |
 | inputs.py, game_facts.py, tree_facts.py | what a file can read, from the engine's memory |
+| child_facts.py | the same for the children of a node, with the file's own fields |
 | maths.py, trigonometry.py | Python's arithmetic and `math`, from the graph's few operations |
 | distributions.py | the normal, gamma and beta draws of `random` |
 | graph.py, opcodes.py, intervals.py | the graph, with its simplifications and interval analysis |

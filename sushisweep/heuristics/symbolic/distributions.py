@@ -7,13 +7,17 @@ uniform u and t = z / sqrt(9 d), it accepts d (1 + t)**3 if
     log(u) < 3 d (log(1 + t) - t + t**2/2 - t**3/3).
 
 A smaller shape takes a draw for a + 1, times u**(1/a). A beta number is X / (X + Y) for two gamma
-numbers.
+numbers. With s = sqrt(d) and w = z / 3, the draw is (s + w)**3 / s. It is kept as that fraction,
+so a beta number takes just one division.
 
 A routine cannot loop, so it makes four attempts and then takes d. At least 95% of the attempts are
-accepted, so that happens in at most 6 draws of a million.
+accepted, so that happens in at most 6 draws of a million. Its normal numbers use a shorter
+logarithm, which is as exact as the uniform numbers, with their 31 bits.
 """
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sushisweep.heuristics.symbolic import maths
 from sushisweep.heuristics.symbolic.graph import Node
@@ -26,72 +30,106 @@ _LARGEST_SHAPE = 1e15
 _LARGEST_NORMAL = 7  # that uniform numbers of 31 bits can give
 
 
+class _Attempt(NamedTuple):
+    w: Node
+    uniform: Node
+
+
+class _Gamma(NamedTuple):
+    """A draw that has taken its random numbers."""
+
+    shape: Node
+    s: Node
+    attempts: list[_Attempt]
+    boost: Node  # the uniform number for a shape below 1
+
+
 class Distributions:
     def __init__(self, state: State, inputs: Inputs) -> None:
         self._state = state
         self._uniform = inputs.draw
 
     def gauss(self) -> Node:
-        radius, sine = self._radius_and_sine()
+        radius, sine = self._radius_and_sine(maths.unchecked_log)
+        return radius * sine
+
+    def _quick_gauss(self) -> Node:
+        radius, sine = self._radius_and_sine(_quick_log)
         return radius * sine
 
     def gamma(self, shape: Node) -> Node:
         """With a scale of 1."""
-        return self._gamma(shape, self.gauss())
+        draw = self._begin_gamma(shape, self._quick_gauss())
+        return (self._numerator(draw) / draw.s).assume_range(0, 2 * _LARGEST_SHAPE)
 
     def beta(self, alpha: Node, beta: Node) -> Node:
         """One transform gives both first normal numbers, by the double-angle formulas."""
-        radius, sine = self._radius_and_sine()
+        radius, sine = self._radius_and_sine(_quick_log)
         cosine = (1 - sine * sine).maximum(0).apply(Op.SQRT)
-        x = self._gamma(alpha, radius * (2 * sine * cosine))
-        y = self._gamma(beta, radius * (1 - 2 * sine * sine))
+        first = self._begin_gamma(alpha, radius * (2 * sine * cosine))
+        second = self._begin_gamma(beta, radius * (1 - 2 * sine * sine))
+        x = self._numerator(first) * second.s
+        y = self._numerator(second) * first.s
         return (x / (x + y).maximum(maths.SMALLEST_NORMAL_FLOAT)).assume_range(0, 1)
 
-    def _radius_and_sine(self) -> tuple[Node, Node]:
+    def _radius_and_sine(self, log: Callable[[Node], Node]) -> tuple[Node, Node]:
         """Of a random point of the right half-plane."""
         first = self._uniform()
         angle = (self._uniform() - 0.5) * math.pi
         sine_series = [(-1) ** n / math.factorial(2 * n + 1) for n in range(9)]
         sine_over_angle = maths.polynomial(angle * angle, sine_series)
-        radius = (-2 * maths.unchecked_log(1 - first)).assume_range(0, 50).apply(Op.SQRT)
+        radius = (-2 * log(1 - first)).assume_range(0, 50).apply(Op.SQRT)
         return radius, angle * sine_over_angle
 
-    def _gamma(self, shape: Node, first_normal: Node) -> Node:
-        state = self._state
+    def _begin_gamma(self, shape: Node, first_normal: Node) -> _Gamma:
         is_valid = (shape > 0) & (shape <= _LARGEST_SHAPE)
-        state.check(~is_valid, f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:g}")
-        is_small = shape < 1
-        d = (is_small.select(shape + 1, shape) - 1 / 3).assume_range(0.5, _LARGEST_SHAPE)
-        scale = 1 / (9 * d).apply(Op.SQRT)
-        normals = [first_normal, *(self.gauss() for _ in range(_RETRIES))]
+        message = f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:g}"
+        self._state.check(~is_valid, message)
+        d = (shape + (shape < 1) - 1 / 3).assume_range(0.5, _LARGEST_SHAPE)
+        s = d.apply(Op.SQRT)
+        normals = [first_normal, *(self._quick_gauss() for _ in range(_RETRIES))]
         attempts = [
-            (normal.assume_range(-_LARGEST_NORMAL, _LARGEST_NORMAL) * scale, self._uniform())
-            for normal in normals
+            _Attempt(z.assume_range(-_LARGEST_NORMAL, _LARGEST_NORMAL) * (1 / 3), self._uniform())
+            for z in normals
         ]
-        is_wanted = state.graph.all_of(state.path)
-        draw = _first_accepted(d, attempts, is_wanted)
-        factor = maths.unchecked_exp(maths.unchecked_log(1 - self._uniform()) / shape)
-        draw = (is_wanted & is_small).select_rarely(draw * factor, draw)
-        return draw.assume_range(0, 2 * _LARGEST_SHAPE)
+        return _Gamma(shape, s, attempts, self._uniform())
+
+    def _numerator(self, draw: _Gamma) -> Node:
+        is_wanted = self._state.graph.all_of(self._state.path)
+        cube = _first_accepted(draw.s, draw.attempts, is_wanted)
+        factor = maths.unchecked_exp(maths.unchecked_log(1 - draw.boost) / draw.shape)
+        cube = (is_wanted & (draw.shape < 1)).select_rarely(cube * factor, cube)
+        return cube.assume_range(0, _LARGEST_SHAPE**2)
 
 
-def _first_accepted(d: Node, attempts: list[tuple[Node, Node]], is_wanted: Node) -> Node:
+def _quick_log(x: Node) -> Node:
+    """To within 1e-10, for x from 2**-31 to 1. The series is that of `maths.unchecked_log`."""
+    mantissa = x.apply(Op.MANTISSA)
+    s = (mantissa - math.sqrt(2)) / (mantissa + math.sqrt(2))
+    series = s * maths.polynomial(s * s, [2 / power for power in range(1, 12, 2)])
+    return ((x.apply(Op.EXPONENT) + 0.5) * math.log(2) + series).minimum(0)
+
+
+def _first_accepted(s: Node, attempts: list[_Attempt], is_wanted: Node) -> Node:
     """A test without logarithms nearly always settles it, and the machine code skips the rest."""
     if not attempts:
-        return d
-    (t, uniform), *later = attempts
-    proposal = d * ((1 + t) * (1 + t) * (1 + t))
-    is_doubtful = is_wanted & _fails_squeeze(d, t, uniform)
-    is_rejected = is_doubtful & ~_is_accepted(d, t, uniform)
-    settled = is_rejected.select(_first_accepted(d, later, is_rejected), proposal)
+        return s * s * s
+    attempt, *later = attempts
+    root = s + attempt.w
+    proposal = root * root * root
+    is_doubtful = is_wanted & _fails_squeeze(s, attempt)
+    is_rejected = is_doubtful & ~_is_accepted(s, attempt)
+    settled = is_rejected.select(_first_accepted(s, later, is_rejected), proposal)
     return is_doubtful.select_rarely(settled, proposal)
 
 
-def _is_accepted(d: Node, t: Node, uniform: Node) -> Node:
+def _is_accepted(s: Node, attempt: _Attempt) -> Node:
+    t = attempt.w / s
     remainder = maths.unchecked_log(1 + t) - t + t * t * (0.5 - t * (1 / 3))
-    return (t > -1) & (maths.unchecked_log(1 - uniform) < 3 * d * remainder)
+    return (t > -1) & (_quick_log(1 - attempt.uniform) < 3 * s * s * remainder)
 
 
-def _fails_squeeze(d: Node, t: Node, uniform: Node) -> Node:
+def _fails_squeeze(s: Node, attempt: _Attempt) -> Node:
     """The remainder of the logarithm's series is at least -t**4 / (4 (1 + min(t, 0)))."""
-    return uniform * (1 + t.minimum(0)) <= 0.75 * d * (t * t) * (t * t)
+    w, uniform = attempt
+    return uniform * s * (s + w.minimum(0)) <= 0.75 * (w * w) * (w * w)

@@ -422,7 +422,7 @@ class Executor:
                     keys = [self.python_value(entry.key, type.key) for entry in entries]
                     return dict(zip(keys, items, strict=True))
                 return tuple(items) if type.kind == "tuple" else items
-        if type.kind in ("game", "node", "child"):
+        if type.kind in ("game", "node", "child", "playout", "playoutsofar"):
             return f"the {type}"
         seat = f"seat {int(self._state.node_of(value).low)}"
         return seat if type.kind == "seat" else f"the {type} of {seat}"

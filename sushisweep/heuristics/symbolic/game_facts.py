@@ -35,6 +35,7 @@ KEYS: dict[str, tuple[str, ...]] = {
     "hand": CARD_NAMES,
     "unseen": CARD_NAMES,
     "taken": CARD_NAMES,
+    "laid": CARD_NAMES,
     "amaf_value": CARD_NAMES,
     "amaf_visits": CARD_NAMES,
 }
@@ -133,6 +134,8 @@ class GameFacts:
                 return self._graph.node(self._players)
             case "over":
                 return self._is_over()
+            case "playout":
+                return GameObject("playoutsofar", self._graph.zero)
             case "dumpling_points":
                 return self._containers.new_list(map(self._state.int_value, self._dumpling_points))
             case "seats":
@@ -253,6 +256,9 @@ class GameFacts:
             case "taken":
                 place = "game", "records", ANY, "taken", CARD_NAMES.index(name)
                 return self._stored(place, seat, ROUNDS * _MOST_CARDS)
+            case "laid":
+                place = "frame", "playout", "laid", CARD_NAMES.index(name)
+                return self._inputs.integer(place, 0, 2 * ROUNDS * _MOST_CARDS)
             case "unseen":
                 return self._unseen(CARD_NAMES.index(name))
             case "amaf_visits":

@@ -301,6 +301,12 @@ class Graph:
             self._nodes[key] = Node(self, Op.INPUT, index, place, interval, int(varies))
         return self._nodes[key]
 
+    def tabulate(self, key: Node) -> None:
+        """Tabulates the functions of this integer from now on, though it has many values."""
+        if not key.is_constant:
+            values = tuple(map(float, range(int(key.low), int(key.high) + 1)))
+            key.tabulation = Tabulation(key, values)
+
     def in_canonical_order(self, a: Node, b: Operand) -> tuple[Node, Node]:
         """For a commutative operation: a constant comes first, or else the older node."""
         b = self.node(b)

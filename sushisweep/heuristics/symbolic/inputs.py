@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from sushisweep.heuristics.symbolic.graph import UNIFORM, Node, Varies, in_dependency_order
+from sushisweep.heuristics.symbolic.graph import PER_LANE, Node, Varies, in_dependency_order
 from sushisweep.heuristics.symbolic.intervals import Interval
 from sushisweep.heuristics.symbolic.opcodes import Op
 from sushisweep.heuristics.symbolic.state import State
@@ -11,7 +11,7 @@ from sushisweep.heuristics.symbolic.values import Path
 
 # A path through the engine's structs, such as ("game", "seats", 2, "banked").
 Place = tuple[str | int, ...]
-ANY = -1  # in a place, an index that is computed in the game, but is the same in all lanes
+ANY = -1  # in a place, an index that is computed in the game, for all lanes or for a child
 Reader = Callable[[Place], float]  # gives the values of one game
 
 LARGEST_RESULT = 1e12  # of an evaluation. Sums of them must stay far from the search's sentinels.
@@ -55,7 +55,7 @@ class Inputs:
 
         If the index differs between lanes, every candidate is read, and each lane selects its own.
         """
-        if index.level == UNIFORM and not index.is_constant:
+        if index.level != PER_LANE and not index.is_constant:
             return self.read(place, bounds, varies, index)
 
         def read_at(value: int) -> Node:
@@ -72,10 +72,12 @@ class Inputs:
 
     def draw(self) -> Node:
         """The next random number. A lane's counter advances only if its game is on this path."""
-        counter = self._draws * _STREAMS + self._stream
+        counter, offset = self._draws * _STREAMS + self._stream, 0
+        if self._draws.is_constant:  # so that the draws share the first steps of their hash
+            counter, offset = self._stream, int(self._draws.low) * _STREAMS
         seed = self.integer(("frame", "random_key"), -(2**31), 2**31)
         self._draws += self._state.conjunction(self._state.path, known=self.call_path)
-        return self._graph.make(Op.RANDOM, seed, counter)
+        return self._graph.make(Op.RANDOM, seed, counter, detail=offset)
 
 
 def switch(index: Node, case: Callable[[int], Node]) -> Node:

@@ -34,7 +34,7 @@ class Op(Enum):
     EXPONENT = auto()  # of a positive, normal number, which is MANTISSA * 2**EXPONENT
     MANTISSA = auto()  # from 1 to 2
     LOOK_UP = auto()  # `detail` is a table, and the operand an index into it
-    RANDOM = auto()  # from 0 to 1: a hash of a seed and a counter
+    RANDOM = auto()  # from 0 to 1: a hash of a seed and a counter, to which `detail` is added
     ASSUME_RANGE = auto()  # its operand, which is known to lie in the range in `detail`
 
 
@@ -78,7 +78,6 @@ FUNCTIONS: dict[Op, Callable[..., Any]] = {
     Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)),
     Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
     Op.MANTISSA: lambda x: 2 * math.frexp(x)[0],
-    Op.RANDOM: _random,
     Op.ASSUME_RANGE: float,
 }
 
@@ -98,6 +97,8 @@ def fold(op: Op, operands: Sequence[Any], detail: Any) -> float | None:
     try:
         if op is Op.LOOK_UP:
             return float(detail[int(operands[0])]) if operands[0] >= 0 else None
+        if op is Op.RANDOM:
+            return _random(operands[0], operands[1] + detail)
         return float(FUNCTIONS[op](*operands))
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return None

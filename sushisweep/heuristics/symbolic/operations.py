@@ -12,6 +12,7 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import Expr, Op
 from sushisweep.heuristics.language.types import INT_LIMIT
 from sushisweep.heuristics.symbolic import maths, trigonometry
+from sushisweep.heuristics.symbolic.child_facts import ChildFacts
 from sushisweep.heuristics.symbolic.containers import Containers, Item
 from sushisweep.heuristics.symbolic.distributions import Distributions
 from sushisweep.heuristics.symbolic.game_facts import KEYS, GameFacts
@@ -91,7 +92,10 @@ class Operations:
         self.containers = Containers(self.state)
         self.inputs = Inputs(self.state, reader)
         self.game_facts = GameFacts(self.state, self.containers, self.inputs, setup)
-        self.tree_facts = TreeFacts(self.state, self.inputs, tree)
+        self.tree_facts = TreeFacts(self.state, self.inputs, setup, tree)
+        self.child_facts = ChildFacts(
+            self.state, self.containers, self.inputs, setup, self.tree_facts
+        )
         self.ranges = IntegerRanges(set(), set())
         self._graph = self.state.graph
         self._texts = Texts(self.state, self.containers)
@@ -131,6 +135,10 @@ class Operations:
                 return self._texts.apply(expr.detail, operands)
             case "field":
                 return self._on_object(operands[0], self._attribute, expr.detail)
+            case "set_field":
+                return self._on_object(
+                    operands[0], self.child_facts.assign, expr.detail, operands[1]
+                )
             case "after":
                 return self._on_object(operands[0], self.game_facts.after, operands[1])
             case "==":
@@ -168,8 +176,16 @@ class Operations:
         return self.containers.for_each_option(owner, lambda option: operation(option, *operands))
 
     def _attribute(self, owner: GameObject, name: str) -> Value:
-        facts = self.tree_facts if owner.kind in ("node", "child") else self.game_facts
-        return facts.attribute(owner, name)
+        match owner.kind, name:
+            case "child", _:
+                return self.child_facts.attribute(owner, name)
+            case "node", "children":
+                return self.child_facts.children()
+            case "node", "chosen":
+                return self.child_facts.chosen()
+            case "node" | "playout" | "playoutsofar", _:
+                return self.tree_facts.attribute(owner, name)
+        return self.game_facts.attribute(owner, name)
 
     def _constant(self, value: bool | int | float | str | None) -> Value:
         if value is None:

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple, Protocol
 
 from sushisweep.cards import CARD_NAMES, CARDS, NO_CARD
 from sushisweep.errors import InputError
-from sushisweep.heuristics.language.ir import Program
+from sushisweep.heuristics.language.ir import Program, reachable_from
 from sushisweep.heuristics.language.keywords import Keyword
 from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY
-from sushisweep.heuristics.purposes import UNRANKED, Purpose
+from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, UNRANKED, Purpose
 from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
 from sushisweep.heuristics.symbolic.executor import Cost, Executor
 from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
@@ -78,6 +78,7 @@ class Routine(NamedTuple):
     critical: set[Place]  # the inputs that a divisor, a logarithm's argument or the like depends on
     whole: set[Place]  # those of them that an index or the like depends on
     compared_texts: dict[Place, list[str]]  # for each text keyword
+    lists_children: bool  # it needs the child list, with all of a node's children
 
 
 class SourceError(InputError):
@@ -146,6 +147,7 @@ class _RoutineBuilder:
         self._inputs = self._operations.inputs
         self._facts = self._operations.game_facts
         self._facts.base_value = self._base_value
+        self._children = self._operations.child_facts
         self._cost = Cost()
         self._call_count = 1
         self._executor = self._new_executor(spec.file, "keywords", printer)
@@ -161,7 +163,12 @@ class _RoutineBuilder:
             Purpose.SELECT: self._select,
             Purpose.WIDEN: self._widen,
             Purpose.FINAL: self._final,
+            Purpose.ALLOW: self._allow,
+            Purpose.STOP: self._stop,
+            Purpose.BACKUP: self._backup,
         }
+        if self._spec.purpose in AT_NODES:
+            self._go_to_node()
         outputs = []
         with suppress(Unreachable):
             outputs = builders[self._spec.purpose]()
@@ -182,6 +189,7 @@ class _RoutineBuilder:
             critical=set(places_read_by(checks)),
             whole=set(places_read_by(test for test in checks if NOT_WHOLE in checks[test])),
             compared_texts={node.detail: [*texts] for node, texts in state.compared_texts.items()},
+            lists_children=self._children.lists_all,
         )
 
     def _fault_flags(self) -> Outputs:
@@ -306,6 +314,10 @@ class _RoutineBuilder:
     def _value(self) -> Outputs:
         return [(("frame", "value"), self._call("evaluate", _EVALUATION, me=self._seat_by_lane()))]
 
+    def _stop(self) -> Outputs:
+        self._facts.may_be_over = False
+        return [(("frame", "best"), self._call("stop_rollout", _SCORE, me=self._seat_by_lane()))]
+
     def _prior(self) -> Outputs:
         card = Text(self._inputs.integer(("frame", "card"), 0, CARDS - 1))
         [(_, value)] = self._card_values(self._seat_by_lane(), [card])
@@ -358,22 +370,47 @@ class _RoutineBuilder:
 
     # Routines for a node of the tree
 
-    def _child_scores(self, function: str, is_candidate: Node) -> Outputs:
-        child, node = GameObject("child", self._graph.zero), GameObject("node", self._graph.zero)
-        self._inputs.start_stream(self._operations.tree_facts.child_choice())
-        score = self._where(
+    def _go_to_node(self) -> None:
+        purpose, program = self._spec.purpose, self._spec.file.program
+        parts = reachable_from(program.entries[FUNCTIONS[purpose]])
+        reads_children = any(part.op == "field" and part.detail == "children" for part in parts)
+        self._children.lists_all = reads_children or purpose == Purpose.ALLOW
+        self._children.own_fields = program.own_fields
+        self._operations.tree_facts.is_at_node = True
+        self._facts.may_be_over = False
+
+    def _call_for_child(self, function: str, child: GameObject, is_candidate: Node) -> Node:
+        node = GameObject("node", self._graph.zero)
+        self._inputs.start_stream(self._children.stored(child, "choice"))
+        return self._where(
             is_candidate, lambda: self._call(function, _SCORE, child=child, node=node)
         )
+
+    def _child_scores(self, function: str, child: GameObject, is_candidate: Node) -> Outputs:
+        score = self._call_for_child(function, child, is_candidate)
         score = score.maximum(UNRANKED / 100).minimum(-UNRANKED / 100)  # finite, and above UNRANKED
         return [(("child", function), is_candidate.select(score, UNRANKED))]
 
     def _select(self) -> Outputs:
-        return self._child_scores("select", self._operations.tree_facts.child_is_legal())
+        child = self._children.child_in_tree()
+        return self._child_scores("select", child, self._children.is_legal(child))
 
     def _final(self) -> Outputs:
-        tree = self._operations.tree_facts
-        visits = tree.child_visits()
-        return self._child_scores("final", tree.child_is_legal() & (visits > 0))
+        child = self._children.child_in_tree()
+        is_tried = self._children.stored(child, "visits") > 0
+        return self._child_scores("final", child, self._children.is_legal(child) & is_tried)
+
+    def _allow(self) -> Outputs:
+        child = self._children.child_in_list()
+        is_legal = self._children.is_legal(child)
+        return [(("child", "allow"), is_legal & self._call_for_child("allow", child, is_legal))]
+
+    def _backup(self) -> Outputs:
+        self._children.begin_backup()
+        node, playout = (GameObject(kind, self._graph.zero) for kind in ("node", "playout"))
+        with _errors_located(self._spec.file, self._executor):
+            self._executor.call_entry("backup", self._cost, node=node, playout=playout)
+        return self._children.new_fields()
 
     def _widen(self) -> Outputs:
         width = self._call("widen", _SCORE, node=GameObject("node", self._graph.zero))

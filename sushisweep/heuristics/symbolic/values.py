@@ -42,7 +42,7 @@ class GameObject(NamedTuple):
     """The game, a seat, one of their parts such as a hand, or a node or child of the tree."""
 
     kind: str  # "game", "seat", "node", "child", or an attribute such as "hand" or "unseen"
-    seat: Node
+    seat: Node  # of a child, its place in `node.children`
     laid: tuple[LaidCard, ...] = ()
 
 

@@ -54,6 +54,10 @@ def save_states(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
     kept = bias.game
     kept.lane_round = where(grown, game.lane_round, kept.lane_round)
     kept.lane_turn = where(grown, game.lane_turn, kept.lane_turn)
+    counts = game.playout
+    kept.playout.iteration = counts.iteration
+    kept.playout.tree_picks = where(grown, counts.tree_picks, kept.playout.tree_picks)
+    kept.playout.rollout_picks = where(grown, counts.rollout_picks, kept.playout.rollout_picks)
     for seat in range(rules.players):
         _keep_table(kept.seats[seat].table, game.seats[seat].table, grown)
         kept.seats[seat].banked = where(grown, game.seats[seat].banked, kept.seats[seat].banked)

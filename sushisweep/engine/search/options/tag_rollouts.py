@@ -114,6 +114,7 @@ def end_pick(
             ends_unit = counted & ~wants_second(playout)
         playout.rollout_left = maximum(playout.rollout_left - ends_unit, -LONGEST_GAME)
     playout.depth_left = where(grown, 0, playout.depth_left - here)
+    playout.rollout_picks += counted
     state.has_rolled_out |= counted
     state.last_mover = where(picking, playout.mover, state.last_mover)
     if player.selection.trees == Trees.MULTI_TREE:

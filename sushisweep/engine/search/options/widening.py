@@ -7,11 +7,8 @@ at once for the file's `select` to score.
 
 import numpy as np
 
-from sushisweep.agents.variants import Choices, ExpansionOrder
-from sushisweep.cards import NO_CARD
+from sushisweep.agents.variants import ExpansionOrder
 from sushisweep.engine.calls import call_for_seat
-from sushisweep.engine.game.rules import card_after, card_at
-from sushisweep.engine.game.state import hand_of
 from sushisweep.engine.search.nodes import call_on_nodes
 from sushisweep.engine.search.tree import (
     CHOICES,
@@ -23,7 +20,7 @@ from sushisweep.engine.search.tree import (
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, any_of, count_of, each, int8s, lowest, where
+from sushisweep.engine.simd.vectors import Mask, any_of, count_of, each, lowest
 from sushisweep.heuristics.purposes import Purpose
 
 
@@ -36,13 +33,13 @@ def first_visits(tree: Tree, here: Mask) -> Mask:
 
 
 @kernel
-def expand_by_file(search: Search, is_second: int, may_widen: bool, growing: Mask) -> Mask:
+def expand_by_file(search: Search, may_widen: bool, growing: Mask) -> Mask:
     """With widening, by falling prior, or for `select` to score. Returns the lanes with a leaf."""
     tree, player, playout = search.tree, search.player, search.playout
     plan, frame = player.plan, search.caller.frame
     tree.room = CHOICES
     if may_widen and any_of(growing):
-        call_on_nodes(search, Purpose.WIDEN.value, is_second, growing)
+        call_on_nodes(search, Purpose.WIDEN.value, playout.game, growing)
         for lane in each(growing):
             tree.room[lane] = frame.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
@@ -50,20 +47,20 @@ def expand_by_file(search: Search, is_second: int, may_widen: bool, growing: Mas
         for seat in each(playout.movers):
             moving = growing & (playout.mover == seat)
             if any_of(moving):
-                _add_labelled(search, seat, is_second, moving)
+                _add_labelled(search, seat, moving)
     else:
         add_leaves(tree, growing)
     return growing & (player.expansion.order != ExpansionOrder.SELECT)
 
 
 @inline
-def _card_of(tree: Tree, lane: int, choice: int) -> int:
-    return tree.cards[choice if choice < tree.singles else choice - tree.singles][lane]
+def _card_of(search: Search, lane: int, choice: int) -> int:
+    return search.caller.frame.node.cards[choice][lane]
 
 
 @inline
 def _prior_of(search: Search, lane: int, choice: int) -> float:
-    card = _card_of(search.tree, lane, choice)
+    card = _card_of(search, lane, choice)
     return search.caller.frame.values[card][lane] if search.player.expansion.priors else 0.0
 
 
@@ -86,26 +83,13 @@ def _best_of(search: Search, lane: int, choices: int) -> int:
 def _label(search: Search, lane: int, edge: int, choice: int) -> None:
     index, slot = locate(edge)
     search.tree.extras[index].prior[slot] = _prior_of(search, lane, choice)
-    search.tree.extras[index].card[slot] = _card_of(search.tree, lane, choice)
+    search.tree.extras[index].card[slot] = _card_of(search, lane, choice)
 
 
 @kernel
-def _add_labelled(search: Search, seat: int, is_second: int, moving: Mask) -> None:
+def _add_labelled(search: Search, seat: int, moving: Mask) -> None:
     """One leaf; or for `select`, as many children as there is room for."""
     tree, player, playout, game = search.tree, search.player, search.playout, search.playout.game
-    hand = hand_of(game, search.rules, seat)
-    pick = playout.proposals[seat].picks[0]
-    first = (
-        where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
-        if is_second
-        else int8s(NO_CARD)
-    )
-    for single in range(tree.singles):
-        tree.cards[single] = (
-            int8s(single)
-            if player.expansion.choices == Choices.KINDS
-            else card_after(hand, first, int8s(single))
-        )
     if player.expansion.priors:
         call_for_seat(
             search.caller,

@@ -15,6 +15,7 @@ from sushisweep.heuristics.language.types import (
     FIELDS,
     INT_LIMIT,
     NUMBERS,
+    WITH_IDENTITY,
     Constraints,
     Kind,
     Type,
@@ -24,6 +25,8 @@ from sushisweep.heuristics.language.types import (
 
 class Context(Constraints, ABC):
     """What a rule can use."""
+
+    own_fields: tuple[str, ...]
 
     @abstractmethod
     def typed_call(self, function: Function, arguments: Sequence[Expr], site: object) -> Expr:
@@ -137,6 +140,8 @@ def field(context: Context, expr: Expr) -> Expr:
     """The attributes, and their types, are those that sushisweep/types.py declares."""
     [owner_expr], name = expr.args, expr.detail
     owner = value_type(owner_expr)
+    if owner.kind == "child" and name not in FIELDS["child"]:
+        return _own_field(context, expr)
     fields = FIELDS["hand"] | FIELDS["table"] if owner.kind == "counts" else FIELDS.get(owner.kind)
     if name in METHODS and name not in (fields or ()):
         raise InputError(f"`{name}` is a function; call it, as in `{name}(...)`")
@@ -150,10 +155,30 @@ def field(context: Context, expr: Expr) -> Expr:
     if not get_args(annotation):  # or else it is a Sequence
         return with_kind(_declared_kind(annotation), expr)
     item = _declared_kind(*get_args(annotation))
-    unchangeable: Kind = "sequence" if item == "seat" else "tuple"
+    unchangeable: Kind = "sequence" if item in WITH_IDENTITY else "tuple"
     sequence = context.type_at(expr.site, "list" if annotation == list[str] else unchangeable)
     context.flow(Type(item), sequence.item)
     return expr.with_type(sequence)
+
+
+def _own_field(context: Context, expr: Expr) -> Expr:
+    if expr.detail in context.own_fields:
+        return with_kind("float", expr)
+    message = not_among("a child has no", expr.detail, [*FIELDS["child"], *context.own_fields])
+    raise InputError(f"{message} (a field of your own needs an assignment in `backup`)")
+
+
+def _set_field(context: Context, expr: Expr) -> Expr:
+    (owner, value), name = expr.args, expr.detail
+    if value_type(owner).kind != "child":
+        raise InputError(
+            f"a {owner.type} cannot be changed; only a child can have fields of your own, as in "
+            f"`node.chosen.{name}`"
+        )
+    if name in FIELDS["child"]:
+        raise InputError(f"the search keeps `{name}` itself; give your own field another name")
+    number_kind(value)
+    return with_kind("none", expr)
 
 
 def _declared_kind(annotation: object) -> Kind:
@@ -173,6 +198,7 @@ RULES: dict[Op, Rule] = {
     "prelude": _call,
     "after": _after,
     "field": field,
+    "set_field": _set_field,
     "print": _always("none"),
     "format": _always("str"),
 }

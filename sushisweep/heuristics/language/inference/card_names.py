@@ -112,14 +112,14 @@ def _seeds(expressions: list[Expr], keyword_defaults: Mapping[str, object]) -> d
                 listed.update(expr.args)
         elif expr.op == "keys" and expr.args[0].type.kind in BY_NAME:
             origins[expr.type.item.root].add(_KEYS[expr.args[0].type.kind])
-        elif expr.op == "field" and expr.detail == "cards":
+        elif expr.op == "field" and expr.detail == "cards" and expr.type.is_container:
             origins[expr.type.item.root].add(_CARDS)
         elif expr.op == "text":
             result = expr.type.item if expr.type.is_container else expr.type
             origins[result.root].add(_COMPUTED)
         elif expr.type.kind != "str":
             continue
-        elif expr.op == "argument":
+        elif expr.op in ("argument", "field"):
             origins[expr.type.root].add(_CARDS)
         elif expr.op == "constant":
             origins[expr.type.root].add(_Literal(expr.detail, expr.site, expr in listed))

@@ -22,6 +22,7 @@ from sushisweep.heuristics.language.types import (
     NUMBERS,
     SEQUENCES,
     TABLE_ALIASES,
+    WITH_IDENTITY,
     Kind,
     Type,
     widest,
@@ -56,7 +57,7 @@ def _literal_type(
         slot = container.slots[keys[index]] if container.slots else container.item
         context.flow(value_type(value), slot)
     kinds = {value.type.kind for value in values}
-    if kinds.issubset(NUMBERS) or kinds in ({"str"}, {"seat"}):
+    if kinds.issubset(NUMBERS) or (len(kinds) == 1 and kinds.issubset(("str", *WITH_IDENTITY))):
         context.item_type(container)  # items that are alike share one type
     return container
 
@@ -144,7 +145,7 @@ def _iterable(context: Context, expr: Expr) -> Expr:
         )
     item = context.item_type(source.type)
     # Python's order of texts and seats changes from run to run, so for them any order is right.
-    if kind == "set" and needs_order and item.kind not in ("str", "seat", "unknown"):
+    if kind == "set" and needs_order and item.kind not in ("str", *WITH_IDENTITY, "unknown"):
         raise InputError("a set has no fixed order; put `sorted(...)` around it")
     return source
 
@@ -270,7 +271,7 @@ def _check_key(context: Context, container: Type, key: Expr) -> None:
     elif key.type.kind == "tuple":
         _check_hashable(key.type)
         context.unify(container.key, key.type)
-    elif key.type.kind in (*NUMBERS, "str", "seat", "unknown"):
+    elif key.type.kind in (*NUMBERS, "str", *WITH_IDENTITY, "unknown"):
         # Only its kind flows: a text that is looked up does not become one of the keys.
         context.flow(Type(key.type.kind), container.key)
     else:
@@ -281,7 +282,7 @@ def _check_hashable(key: Type) -> None:
     if key.kind == "tuple":
         for part in (key.slots or {0: key.item}).values():
             _check_hashable(part)
-    elif key.kind not in (*NUMBERS, "str", "seat", "null", "unknown"):
+    elif key.kind not in (*NUMBERS, "str", *WITH_IDENTITY, "null", "unknown"):
         raise _not_a_key(key)
 
 

@@ -29,7 +29,7 @@ from sushisweep.heuristics.language.ir import (
     Trigonometric,
 )
 from sushisweep.heuristics.language.mistakes import unsupported
-from sushisweep.heuristics.language.types import INDEXABLE, NUMBERS, Kind, widest
+from sushisweep.heuristics.language.types import INDEXABLE, NUMBERS, WITH_IDENTITY, Kind, widest
 
 # These name their arguments, so that a comparison can read each of them repeatedly.
 _IN_PRELUDE = {
@@ -131,8 +131,8 @@ def _add_or_multiply(context: Context, expr: Expr) -> Expr:
 
 
 def _concatenate_or_repeat(context: Context, expr: Expr, items: Expr, other: Expr) -> Expr:
-    is_of_seats = items.type.kind == "sequence" and items.type.item.kind == "seat"
-    if expr.detail == IN_PLACE and items.type.kind != "tuple" and not is_of_seats:
+    is_a_fact = items.type.kind == "sequence" and items.type.item.kind in WITH_IDENTITY
+    if expr.detail == IN_PLACE and items.type.kind != "tuple" and not is_a_fact:
         target = items.args[0] if items.op == "not_null" else items
         if expr.op == "+" and target.op == "variable" and items.type.kind == "list":
             return container_rules.extend(context, expr.rewritten("extend", items, other))
@@ -156,7 +156,7 @@ def _comparison(context: Context, expr: Expr) -> Expr:
     expr = expr.rewritten(expr.op, *(not_null(context, side) for side in expr.args))
     left, right = map(value_type, expr.args)
     kinds = {left.kind, right.kind}
-    if kinds.issubset(NUMBERS) or kinds == {"str"} or (kinds == {"seat"} and is_equality):
+    if kinds.issubset(NUMBERS) or kinds == {"str"} or (is_equality and _have_identity(kinds)):
         return with_kind("bool", expr)
     if kinds in ({"tuple"}, {"list"}):
         can_read_again = not any(part.op in ("call", *DRAWS) for part in expr.walk())
@@ -173,6 +173,10 @@ def _comparison(context: Context, expr: Expr) -> Expr:
     raise InputError(
         f"a {left} cannot be compared with a {right} here; compare numbers, such as two scores"
     )
+
+
+def _have_identity(kinds: set[Kind]) -> bool:
+    return len(kinds) == 1 and kinds.issubset(WITH_IDENTITY)
 
 
 def _equality_by(prelude_function: str, context: Context, expr: Expr) -> Expr:
@@ -209,7 +213,7 @@ def _identity(context: Context, expr: Expr) -> Expr:
     """`is` is allowed where it agrees with `==`. It does not for `1 is True`, or `[1] is [1]`."""
     equality: Op = "==" if expr.op == "is" else "!="
     kinds = {operand.type.kind for operand in expr.args}
-    if "null" not in kinds and kinds not in ({"bool"}, {"seat"}, {"str"}):
+    if "null" not in kinds and kinds not in ({"bool"}, {"str"}) and not _have_identity(kinds):
         raise InputError(f"`{expr.op}` does not compare values; write `{equality}`")
     return _comparison(context, expr.rewritten(equality, *expr.args))
 

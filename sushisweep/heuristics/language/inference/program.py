@@ -36,6 +36,7 @@ from sushisweep.heuristics.language.ir import (
     written_name,
 )
 from sushisweep.heuristics.language.mistakes import Mistakes
+from sushisweep.heuristics.language.signatures import PREDICATE_FUNCTIONS
 from sushisweep.heuristics.language.types import NUMBERS, Type
 from sushisweep.io import limits
 
@@ -73,7 +74,7 @@ def infer_types(
     large_ints: Collection[object] = (),
 ) -> Program:
     """`large_ints` has the sites of whole numbers that need the type float to hold them."""
-    inference = _Inference(large_ints)
+    inference = _Inference(large_ints, program.own_fields)
     for _ in range(_MOST_PASSES):
         typed = inference.run_pass(program)
         if not inference.has_changed and not inference.mistakes:
@@ -105,8 +106,9 @@ class _Frame:
 
 
 class _Inference(Context):
-    def __init__(self, large_ints: Collection[object]) -> None:
+    def __init__(self, large_ints: Collection[object], own_fields: tuple[str, ...]) -> None:
         super().__init__()
+        self.own_fields = own_fields
         self.mistakes = Mistakes()
         self._large_ints = large_ints
         self._line = 0
@@ -122,11 +124,11 @@ class _Inference(Context):
         self._top_level = self._frame = _Frame()
         try:
             constants = self._block(program.constants)
-            entries = {name: self._entry(call) for name, call in program.entries.items()}
+            entries = {name: self._entry(name, call) for name, call in program.entries.items()}
             depths: dict[Type, int] = {}
             if any(type.depth(depths) > limits.NESTING for type in self.by_site.values()):
                 raise _TooLarge(_NESTED_IN_ITSELF)
-            return Program(constants, entries)
+            return Program(constants, entries, program.own_fields)
         except _TooLarge as error:
             self.mistakes.add(self._line, error)
         except RecursionError:
@@ -142,12 +144,16 @@ class _Inference(Context):
                     if part.kind == "unknown":
                         self.flow(Type("int"), part)
 
-    def _entry(self, untyped: Expr) -> Expr:
-        self._entry_site = self._frame.site, untyped
+    def _entry(self, name: str, untyped: Expr) -> Expr:
+        needs_number = name not in ("backup", *PREDICATE_FUNCTIONS)
+        self._entry_site = (self._frame.site, untyped) if needs_number else None
         call = self._expression(untyped)
-        if call.op == "call":
+        if call.op == "call" and needs_number:
             with self.mistakes.caught(call.detail.line):
                 number_kind(call)
+        elif name == "backup" and call.type.kind not in ("none", "unknown"):
+            fix = "assign it to a field, as in `node.chosen.wins += 1`"
+            self.mistakes.add(call.detail.line, f"the result of `backup` would be lost; {fix}")
         return call
 
     # Expressions

@@ -50,8 +50,11 @@ Binding = str | Definition | LibraryName  # a str is the unique name of a variab
 
 
 class Builder(ABC):
-    def __init__(self, has_side_effects: bool, is_prelude: bool = False) -> None:
+    def __init__(
+        self, has_side_effects: bool, is_prelude: bool = False, own_fields: tuple[str, ...] = ()
+    ) -> None:
         self.has_side_effects = has_side_effects
+        self._own_fields = own_fields
         self.names: ChainMap[str, Binding] = ChainMap(
             {name: LibraryName(name) for name in BUILT_INS}
         )
@@ -164,11 +167,14 @@ class Builder(ABC):
 
     def evaluated_once(self, value: Expr, name: str = "value") -> Expr:
         """An expression for this value that can be used twice, or later, with the same result."""
-        for part in value.walk():
-            is_steady = part.op == "variable" and part.detail not in self.assigned_in_loop
-            if not is_steady and part.op not in ("constant", "null", "field"):
-                return self.temporary(name, value)
-        return value
+        return value if all(map(self._is_steady, value.walk())) else self.temporary(name, value)
+
+    def _is_steady(self, part: Expr) -> bool:
+        if part.op == "variable":
+            return part.detail not in self.assigned_in_loop
+        if part.op == "field":
+            return part.detail not in self._own_fields
+        return part.op in ("constant", "null")
 
     def evaluated_now(self, value: Expr) -> Expr:
         """For a value that Python computes before something that the IR would compute first."""
@@ -258,6 +264,9 @@ class Builder(ABC):
                 value = self.evaluated_now(value)
                 container, key = self.values([target.value, target.slice])
                 self.emit("do", Expr("store", (container, key, value)))
+            case ast.Attribute():
+                value = self.evaluated_now(value)
+                self.emit("do", Expr("set_field", (self.value(target.value), value), target.attr))
             case ast.Tuple(targets) | ast.List(targets):
                 for part, part_value in zip(targets, self._unpack(targets, value), strict=True):
                     self.assign(part.value if isinstance(part, ast.Starred) else part, part_value)

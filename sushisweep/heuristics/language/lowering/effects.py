@@ -13,7 +13,7 @@ from sushisweep.heuristics.language.signatures import argument_names
 
 
 def has_side_effects(tree: ast.Module) -> bool:
-    """Whether the file draws random numbers, or an expression may change a container."""
+    """Whether the file draws random numbers, or an expression may change a container or a field."""
     mentioned = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     for node in ast.walk(tree):
         match node:
@@ -40,6 +40,8 @@ def _may_change_shared_container(function: ast.FunctionDef | ast.Lambda) -> bool
                 changed.append(container)
             case ast.Attribute(container, method) if method in MUTATING_METHODS:
                 changed.append(container)
+            case ast.Attribute(ctx=ast.Store()):
+                return True
     unshared = _unshared_variables(function)
     return any(not isinstance(node, ast.Name) or node.id not in unshared for node in changed)
 

@@ -35,7 +35,12 @@ from sushisweep.heuristics.language.lowering.expressions import (
 from sushisweep.heuristics.language.lowering.library import MODULES
 from sushisweep.heuristics.language.mistakes import Mistakes, unsupported
 from sushisweep.heuristics.language.references import is_skipped_on_import
-from sushisweep.heuristics.language.signatures import SEARCH_FUNCTIONS, argument_names, defaults_of
+from sushisweep.heuristics.language.signatures import (
+    PREDICATE_FUNCTIONS,
+    SEARCH_FUNCTIONS,
+    argument_names,
+    defaults_of,
+)
 from sushisweep.heuristics.language.types import Kind, Type
 from sushisweep.io import limits
 
@@ -45,6 +50,7 @@ _ARGUMENT_KINDS: dict[str, Kind] = {
     "card": "str",
     "child": "child",
     "node": "node",
+    "playout": "playout",
 }
 
 
@@ -53,9 +59,10 @@ def lower(
     search_functions: Iterable[str],
     keyword_for: Callable[[str], ast.expr],
     mistakes: Mistakes,
+    own_fields: tuple[str, ...] = (),
 ) -> Program:
     """`keyword_for` serves a search function's argument that gets its default from another one."""
-    lowering = _StatementLowering(has_side_effects(tree))
+    lowering = _StatementLowering(has_side_effects(tree), own_fields=own_fields)
     functions = lowering.module(tree)
     entries = {}
     for name in search_functions:
@@ -66,8 +73,10 @@ def lower(
             arguments.append(default or lowering.value(keyword_for(parameter)))
         if len(arguments) == len(definition.function.parameters):  # or else it has a mistake
             entries[name] = Expr("call", tuple(arguments), definition.function)
+            if name in PREDICATE_FUNCTIONS:
+                entries[name] = Expr("bool", (entries[name],), line=definition.function.line)
     mistakes.add_all(lowering.mistakes)
-    return Program(lowering.block, entries)
+    return Program(lowering.block, entries, own_fields)
 
 
 @functools.cache
@@ -273,6 +282,12 @@ class _StatementLowering(ExpressionLowering):
             container, key = map(self.evaluated_once, self.values([target.value, target.slice]))
             operands = self.values([node.value], before=[Expr("index", (container, key))])
             self.emit("do", Expr("store", (container, key, _in_place(node.op, *operands))))
+        elif isinstance(target, ast.Attribute):
+            owner = self.value(target.value)
+            if any(part.op not in ("variable", "field") for part in owner.walk()):
+                owner = self.temporary("owner", owner)
+            operands = self.values([node.value], before=[Expr("field", (owner,), target.attr)])
+            self.emit("do", Expr("set_field", (owner, _in_place(node.op, *operands)), target.attr))
         else:
             self.assign(target, _in_place(node.op, *self.values([target, node.value])))
 

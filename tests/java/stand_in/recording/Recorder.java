@@ -12,7 +12,8 @@ public class Recorder extends Random {
     public static Recorder current;
 
     private static final Set<String> FILE_FUNCTIONS = Set.of(
-            "evaluate", "card_value", "second_card_bar", "rollout_weight", "select", "widen", "final_");
+            "evaluate", "card_value", "second_card_bar", "rollout_weight", "select", "widen", "final_",
+            "allow", "stop_rollout", "backup");
 
     public final List<SGGameState> copies = new ArrayList<>();
     public final List<String> deals = new ArrayList<>();

@@ -1,0 +1,219 @@
+"""The child list: a copy of each lane's `node.children`, with a row for each fact and place.
+
+The tree has only the children that were tried, in the order of their first visits. A file's
+`allow` and `backup` see all the legal ones, in the order of their choices. Only the facts that the
+routine reads are copied. heuristics/symbolic/child_facts.py is the routine's side of this.
+"""
+
+from sushisweep.agents.variants import Choices
+from sushisweep.engine.call_frame import ChildList, Visit
+from sushisweep.engine.calls import call_for_seat
+from sushisweep.engine.game.state import Game, hand_size
+from sushisweep.engine.plan import (
+    CARDS_OF_CHILDREN,
+    IN_EXTRAS,
+    LEGAL_COUNTS,
+    LISTED_FIELDS,
+    LISTED_SUMS,
+    OWN_TOTALS,
+    PRIORS,
+    SQUARES,
+)
+from sushisweep.engine.search.options.tree_picks import TreePick
+from sushisweep.engine.search.tree import LINK_RANGE, SLOTS, Tree, edge_to, locate
+from sushisweep.engine.search.workspace import Search
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.vectors import Mask, Rows, any_of, each, int8s, int32s, where
+from sushisweep.heuristics.purposes import Purpose
+
+
+@kernel
+def list_all_children(search: Search, reads: int, game: Game, cards: Rows, here: Mask) -> None:
+    """`reads` has the routine's statistics, and `cards` the card that each choice lays."""
+    tree, visit, children = search.tree, search.caller.frame.visit, search.caller.frame.children
+    if search.player.expansion.choices == Choices.POSITIONS:
+        _place_positions(children, visit, cards)
+    else:
+        _place_kinds(children, visit, cards, here)
+    if reads & LISTED_SUMS:
+        _list_as_untried(children, reads, 2 * hand_size(game, search.rules))
+        if reads & PRIORS:
+            _list_untried_priors(search, game, here)
+        if reads & IN_EXTRAS:  # passed as a constant, so that the loop has no branch
+            _list_tried_children(children, visit, tree, True, here)
+        else:
+            _list_tried_children(children, visit, tree, False, here)
+    _list_by_choice(search, reads, here)
+    if reads & LISTED_FIELDS:
+        _copy_all_fields(search, False, here)
+
+
+@kernel
+def list_chosen_child(search: Search, reads: int, pick: TreePick) -> None:
+    """For a `backup` that reads no other, the list has just this one."""
+    children, here = search.caller.frame.children, pick.here != 0
+    children.count = 1
+    children.choice[0] = pick.choice
+    children.card[0] = pick.card
+    if reads & LISTED_SUMS:
+        for lane in each(here):
+            edge = pick.edge[lane]
+            children.visits[0][lane] = search.tree.visits[edge]
+            children.total[0][lane] = search.tree.totals[edge]
+            if reads & IN_EXTRAS:
+                _list_extras(children, search.tree, lane, 0, edge)
+    _list_by_choice(search, reads, here)
+    children.first_field = pick.visit.page * SLOTS + int32s(pick.choice)
+    if reads & LISTED_FIELDS:
+        _copy_chosen_fields(search, False, here)
+
+
+@inline
+def _place_positions(children: ChildList, visit: Visit, cards: Rows) -> None:
+    """Every position of the hand is legal, so a choice is its own place."""
+    has_pairs = visit.listed >> visit.singles != 0
+    children.count = where(has_pairs, int8s(2 * visit.singles), int8s(visit.singles))
+    for choice in range(2 * visit.singles):
+        children.place[choice] = choice
+        children.choice[choice] = choice
+        children.card[choice] = cards[choice]
+
+
+@inline
+def _place_kinds(children: ChildList, visit: Visit, cards: Rows, here: Mask) -> None:
+    for lane in each(here):
+        place = 0
+        for choice in each(visit.listed[lane]):
+            children.place[choice][lane] = place
+            children.choice[place][lane] = choice
+            children.card[place][lane] = cards[choice][lane]
+            place += 1
+        children.count[lane] = place
+
+
+@inline
+def _list_as_untried(children: ChildList, reads: int, places: int) -> None:
+    for place in range(places):
+        children.visits[place] = 0.0
+        children.total[place] = 0.0
+        if reads & SQUARES:
+            children.squares[place] = 0.0
+        if reads & OWN_TOTALS:
+            children.own_total[place] = 0.0
+        if reads & CARDS_OF_CHILDREN:
+            children.amaf_card[place] = children.card[place]
+
+
+@kernel
+def _list_untried_priors(search: Search, game: Game, here: Mask) -> None:
+    """The tree has no slot for them yet, so they are worked out at each visit."""
+    tree, caller = search.tree, search.caller
+    visit, children = caller.frame.visit, caller.frame.children
+    for lane in each(here):
+        children.has_untried[lane] = visit.listed[lane] & ~tree.pages[visit.page[lane]].tried != 0
+    for seat in range(search.rules.players):
+        moving = here & (visit.mover == seat) & (children.has_untried != 0)
+        if any_of(moving):
+            stream = search.playout.stream
+            call_for_seat(caller, search.player, Purpose.PRIORS.value, game, stream, seat, moving)
+            for lane in each(moving):
+                for place in range(children.count[lane]):
+                    card = children.card[place][lane]
+                    children.prior[place][lane] = caller.frame.values[card][lane]
+
+
+@inline
+def _list_tried_children(
+    children: ChildList, visit: Visit, tree: Tree, reads_extras: bool, here: Mask
+) -> None:
+    pages, links, visits, totals = tree.pages, tree.links, tree.visits, tree.totals
+    for lane in each(here):
+        node, listed = visit.page[lane], visit.listed[lane]
+        for child in range(pages[node].children):
+            edge = edge_to(node, child)
+            choice = links[edge] % LINK_RANGE
+            if listed >> choice & 1:
+                place = children.place[choice][lane]
+                children.visits[place][lane] = visits[edge]
+                children.total[place][lane] = totals[edge]
+                if reads_extras:
+                    _list_extras(children, tree, lane, place, edge)
+
+
+@inline
+def _list_extras(children: ChildList, tree: Tree, lane: int, place: int, edge: int) -> None:
+    page, slot = locate(edge)
+    extras = tree.extras[page]
+    children.squares[place][lane] = extras.squares[slot]
+    children.own_total[place][lane] = extras.own_total[slot]
+    children.prior[place][lane] = extras.prior[slot]
+    children.amaf_card[place][lane] = extras.card[slot]
+
+
+@inline
+def _list_by_choice(search: Search, reads: int, here: Mask) -> None:
+    """The facts that tried and untried children keep in the same way."""
+    tree, frame = search.tree, search.caller.frame
+    visit, children = frame.visit, frame.children
+    if reads & LISTED_SUMS and reads & CARDS_OF_CHILDREN:
+        for lane in each(here):
+            for place in range(children.count[lane]):
+                mover, card = visit.mover[lane], children.amaf_card[place][lane]
+                children.amaf_visits[place][lane] = frame.amaf_visits[mover][card][lane]
+                children.amaf_value[place][lane] = frame.amaf_value[mover][card][lane]
+    if reads & LEGAL_COUNTS:
+        for lane in each(here):
+            counts = tree.counts[visit.page[lane]].by_choice
+            for place in range(children.count[lane]):
+                count = counts[children.choice[place][lane]]
+                children.legal_visits[place][lane] = count - visit.is_ongoing
+
+
+@kernel
+def store_own_fields(search: Search, lists_all: bool, here: Mask) -> None:
+    """Copy the results of `backup` into the tree."""
+    if lists_all:
+        _copy_all_fields(search, True, here)
+    else:
+        _copy_chosen_fields(search, True, here)
+
+
+@inline
+def _copy_chosen_fields(search: Search, into_tree: bool, here: Mask) -> None:
+    fields, children = search.caller.frame.own_fields, search.caller.frame.children
+    for number in range(search.player.plan.own_fields):
+        values, start = fields.values, number * fields.stride
+        rows = children.new_fields[number] if into_tree else children.own_fields[number]
+        for lane in each(here):
+            _copy_field(values, start + children.first_field[lane], rows[0], lane, into_tree)
+
+
+@inline
+def _copy_all_fields(search: Search, into_tree: bool, here: Mask) -> None:
+    frame = search.caller.frame
+    fields, visit, children = frame.own_fields, frame.visit, frame.children
+    singles = visit.singles
+    for number in range(search.player.plan.own_fields):
+        values, start = fields.values, number * fields.stride
+        rows = children.new_fields[number] if into_tree else children.own_fields[number]
+        if search.player.expansion.choices == Choices.KINDS:
+            for lane in each(here):
+                first = start + visit.page[lane] * SLOTS
+                for place in range(children.count[lane]):
+                    index = first + children.choice[place][lane]
+                    _copy_field(values, index, rows[place], lane, into_tree)
+            continue
+        # The singles, and then the pairs. Each loop has one length, which the processor predicts.
+        for half in range(2):
+            for lane in each(here & (children.count > half * singles)):
+                first = start + visit.page[lane] * SLOTS
+                for choice in range(half * singles, (half + 1) * singles):
+                    _copy_field(values, first + choice, rows[choice], lane, into_tree)
+
+
+@inline
+def _copy_field(values: Rows, index: int, row: Rows, lane: int, into_tree: bool) -> None:
+    if into_tree:
+        values[index] = row[lane]
+    else:
+        row[lane] = values[index]
