@@ -1,4 +1,4 @@
-"""Speed as a multiple of another checkout's, from short runs in turn on one core.
+"""Speed as a multiple of another checkout's, by the CPU time of short runs in turn on one core.
 
 Both sides stay loaded, so that a machine whose speed drifts treats each pair alike.
 Usage, on Linux: python benchmarks/paired.py CHECKOUT [PART OF A WORKLOAD'S NAME...]
@@ -46,6 +46,10 @@ WORKLOADS = {
         192,
         7,
     ),
+    **{
+        f"basic, {name}": ({"heuristic": str(CASES / "search" / name)}, 192, 7)
+        for name in ("pruning.py", "early-stop.py", "beta-thompson.py", "node-rave.py")
+    },
     "2,000 iterations": ({"iterations": 2000}, 64, 3),
     "advise": ({"base": "champion", "iterations": 20000}, 0, 11),
 }
@@ -54,12 +58,12 @@ import json, sys, time, sushisweep
 position = json.load(open("docs/examples/position.jsonl"))
 sushisweep.match("basic", games=3)
 for line in sys.stdin:
-    (agent, games), began = json.loads(line), time.perf_counter()
+    (agent, games), began = json.loads(line), time.process_time()
     if games:
         sushisweep.match(agent, against=[agent], games=games, threads=1)
     else:
         sushisweep.advise(agent, position)
-    print(time.perf_counter() - began, flush=True)
+    print(time.process_time() - began, flush=True)
 """
 
 

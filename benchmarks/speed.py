@@ -12,9 +12,10 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "tests" / "data" / "cases"
 ROUNDS = 3
 EVERYTHING = "--set selection=ucb1_tuned --set rave_k=100 --set bias_weight=1"
-PAPER_FILE = f"--set k=0.7 --set heuristic={ROOT / 'tests' / 'data' / 'cases' / 'short-paper.py'}"
+PAPER_FILE = f"--set k=0.7 --set heuristic={CASES / 'short-paper.py'}"
 # The agent has every seat.
 WORKLOADS = {
     "basic": ("basic", 2304),
@@ -28,6 +29,10 @@ WORKLOADS = {
     "rhea": ("rhea", 384),
     "paper": ("paper", 1152),
     "paper.py": (f"basic {PAPER_FILE}", 1152),
+    **{
+        name: (f"basic --set heuristic={CASES / 'search' / name}", 384)
+        for name in ("pruning.py", "early-stop.py", "beta-thompson.py", "node-rave.py")
+    },
 }
 ADVISE = """
 import json, sys, time, sushisweep
