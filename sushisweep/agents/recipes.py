@@ -8,6 +8,8 @@ from sushisweep.errors import fold
 _SECTIONS = {
     "decoupled-uct": "decoupled|^duct|simultaneous",
     "progressive-widening": "^(progressive)?(widen|unprun)|^pw",
+    "pruning": "prun",
+    "early-stops": "early(stop|term)|cutoff",
     "puct": "puct",
     "first-play-urgency": "^fpu|firstplay|urgency",
     "rave": "amaf|^rave(beta|alpha|blend|schedule)",
