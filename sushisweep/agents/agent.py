@@ -141,7 +141,8 @@ class Agent(Mapping[str, Any]):
     def replace(self, changes: Mapping[str, Any]) -> "Agent":
         """A copy with some parameters changed."""
         changed = copy.copy(self)
-        changed._change(changes)
+        if changes != {}:  # which spares working out the description again
+            changed._change(changes)
         return changed
 
     def set_back(self, name: str, start: "Agent") -> "Agent":
