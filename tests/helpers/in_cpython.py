@@ -73,11 +73,18 @@ class Game:
         self.players = game.players
         self.over = game.over
         self.turn = game.size if game.over else game.turn
-        self.dumpling_points = tuple(dumpling_points(count, game.rules) for count in range(16))
         self.seats = [Seat(self, seat) for seat in range(game.players)]
+
+    @property
+    def dumpling_points(self):
+        return tuple(dumpling_points(count, self.state.rules) for count in range(16))
+
+    @functools.cached_property
+    def unseen(self):
+        game = self.state
         known = [card for seat in self.seats if seat.hand_known for card in game.hands[seat.index]]
         seen = getattr(game, "seen", game.shown + known)
-        self.unseen = Counts({card: DECKS[game.rules][card] - seen.count(card) for card in DECK})
+        return Counts({card: DECKS[game.rules][card] - seen.count(card) for card in DECK})
 
 
 class Seat:
@@ -85,13 +92,13 @@ class Seat:
         game = view.state
         self.view = view
         self.index = index
-        self.score = game.scores[index]
         self.hand_size = len(game.hands[index])
         self.hand_known = game.over or game.has_seen(view.viewer, index)
         self.won = game.over and game.winners == [index]
         self.lost = game.over and index not in game.winners
         self.is_searching = index == view.viewer
 
+    score = functools.cached_property(lambda self: self.view.state.scores[self.index])
     table = property(lambda self: self._table())
     hand = property(lambda self: by_card(self.view.state.hands[self.index]))
     cards = property(lambda self: [card for card, n in self.hand.items() for _ in range(n)])
@@ -225,13 +232,18 @@ def functions_of(source):
     return names
 
 
+@functools.cache
+def arguments_of(function):
+    return inspect.signature(function).parameters
+
+
 def call(agent, file, name, *given):
     """With the agent's values for its keywords."""
     function, values = (
         functions_of(file.source)[name],
         agent.keywords if file is agent.file else agent.built_in,
     )
-    taken = inspect.signature(function).parameters
+    taken = arguments_of(function)
     keywords = {}
     for key, keyword in file.keywords.items():
         if keyword.argument != key and keyword.argument in taken:  # an item of a tuple

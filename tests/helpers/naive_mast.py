@@ -11,6 +11,7 @@ class Mast:
         self.parameters = parameters
         self.numbers = numbers
         self.searcher = searcher
+        self.is_used = "mast" in (parameters["rollout_type"], parameters["opponent_rollout_type"])
         self.table = {}  # by seat and action, how often it was taken and its total value
         for key, (visits, total) in kept.items():
             fewer = numbers.real(int(visits * numbers.real(parameters["mast_decay"])))
@@ -24,6 +25,8 @@ class Mast:
         return parameters["search"] == "tag_mcts" and kind == "mast"
 
     def key(self, state, pick):
+        if not self.is_used:  # positions are slow to work out
+            return state.mover, None
         return state.mover, pick.wants_second, self.numbers.position_in_tag(pick, state)
 
     def value(self, key):

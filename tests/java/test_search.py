@@ -62,6 +62,14 @@ def agents():
 AGENTS = agents()
 
 
+def positions_for(name):
+    """The whole searches have much in common, so each takes only three, in turn."""
+    if not name.startswith("whole search"):
+        return POSITIONS
+    first = list(AGENTS).index(name)
+    return [POSITIONS[(first + step) % len(POSITIONS)] for step in (0, 1, 3)]
+
+
 def with_results_recorded(source):
     """A file's `evaluate` and `select` then tell the recorder what they return."""
 
@@ -84,12 +92,12 @@ def decisions(tmp_path_factory):
     compile_exports(folder)
     requests = [
         decision_request(export.settings, position, seed)
-        for export in exports
-        for seed, position in enumerate(POSITIONS)
+        for name, export in zip(AGENTS, exports, strict=True)
+        for seed, position in enumerate(positions_for(name))
     ]
     answers = iter(run_requests(folder, requests))
     return {
-        name: (export, [next(answers) for _ in POSITIONS])
+        name: (export, [next(answers) for _ in positions_for(name)])
         for name, export in zip(AGENTS, exports, strict=True)
     }
 
@@ -97,7 +105,7 @@ def decisions(tmp_path_factory):
 @pytest.mark.parametrize("name", AGENTS)
 def test_the_java_search_agrees_with_the_twin(decisions, name):
     export, answers = decisions[name]
-    for position, answer in zip(POSITIONS, answers, strict=True):
+    for position, answer in zip(positions_for(name), answers, strict=True):
         check_against_twin(export.agent, position, answer)
 
 
