@@ -1,6 +1,8 @@
-"""The progress bar: games per second, the best result so far, and the time left."""
+"""A note on how long a study will take, and a bar with its speed and its best result so far."""
 
+import logging
 import sys
+import time
 
 from tqdm import tqdm
 
@@ -9,10 +11,44 @@ from sushisweep.tuning.fresh import expected_games
 from sushisweep.tuning.study import Study
 
 _LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {rate_noinv_fmt}{postfix}, {remaining} left"
+_SECONDS_BEFORE_ESTIMATE = 1.5
+
+log = logging.getLogger("sushisweep")
+
+
+def rough_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} minutes"
+    return f"{seconds / 3600:,.0f} hours"
+
+
+class Estimate:
+    """Says once how long the games will take, from the speed of the first ones."""
+
+    def __init__(self, games: int, cores: int) -> None:
+        self._games = games
+        self._played = 0
+        self._batches_to_await = cores  # until each core has finished one, the speed seems low
+        self._began = time.perf_counter()
+        self._is_said = False
+
+    def count(self, games: int) -> None:
+        self._played += games
+        self._batches_to_await -= 1
+        seconds = time.perf_counter() - self._began
+        is_early = self._batches_to_await > 0 or seconds < _SECONDS_BEFORE_ESTIMATE
+        if self._is_said or is_early or not 0 < self._played < self._games:
+            return
+        self._is_said = True
+        duration = rough_duration(seconds * self._games / self._played)
+        with tqdm.external_write_mode(sys.stderr):
+            log.info("At this speed, the study will take about %s.", duration)
 
 
 class Progress:
-    def __init__(self, study: Study, shown: bool) -> None:
+    def __init__(self, study: Study, shown: bool, cores: int) -> None:
         self._study = study
         self._shown = shown
         self._tables_to_come = expected_games(study.sweep)
@@ -22,10 +58,12 @@ class Progress:
             tallies = [tally for generation in study.generations for tally in generation.tallies]
             spent = sum(tally.games for tally in tallies)
             search_games = max(0, study.sweep.study.search_games - spent)
+        games = search_games + sum(self._tables_to_come.values())
+        self._estimate = Estimate(games, cores)
         is_terminal = sys.stderr and sys.stderr.isatty()
         self._bar = tqdm(
             desc="search",
-            total=search_games + sum(self._tables_to_come.values()),
+            total=games,
             unit=" games",
             unit_scale=True,
             bar_format=_LAYOUT,
@@ -38,6 +76,7 @@ class Progress:
         )
 
     def count(self, games: int) -> None:
+        self._estimate.count(games)
         if not self._shown:
             return
         generations = len(self._study.ledger.generations)

@@ -60,7 +60,7 @@ def run_study(
         if study.finished:
             return
         arena.prepare()
-        bar = Progress(study, progress)
+        bar = Progress(study, progress, arena.backend.cores)
         on_games = arena.on_games
         arena.on_games = bar.count
         try:
