@@ -44,7 +44,7 @@ def _headers(tree: ast.Module) -> list[tuple[int, int]]:
                 pass
             case ast.FunctionDef():
                 headers.append((node.lineno, node.lineno))
-            case ast.If(test=header) | ast.For(iter=header):
+            case ast.If(test=header) | ast.While(test=header) | ast.For(iter=header):
                 headers.append((header.end_lineno or 0, node.lineno))
             case ast.stmt():
                 headers.append((node.end_lineno or 0, node.lineno))

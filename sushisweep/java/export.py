@@ -6,17 +6,18 @@ from pathlib import Path
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.tag import tag_export
-from sushisweep.agents.tag.java_support import JavaPlayer, java_player, lacking_in_java, stock_class
+from sushisweep.agents.tag.java_support import JavaPlayer, java_player
 from sushisweep.errors import InputError, shown
 from sushisweep.io.writing import write_all_new
 from sushisweep.java.names import KEYWORDS
-from sushisweep.java.sources import TEMPLATES, Sources
+from sushisweep.java.readme import instructions, readme
+from sushisweep.java.sources import Sources
 
 PACKAGE, STEM = "players.sushisweep", "Tuned"
 
 
 def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None) -> str:
-    """Write the sources, player.json and README.md, all of them new. Returns the README."""
+    """Write the sources, player.json and README.md, all of them new. Returns where they go."""
     package = package or PACKAGE
     stem = (stem or STEM).removesuffix("Player") or STEM
     for name, parts, example in ((package, package.split("."), PACKAGE), (stem, [stem], STEM)):
@@ -24,9 +25,8 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
             raise InputError(f"{shown(name)} is not a Java name; write it like {example}")
     if reserved := KEYWORDS.intersection(package.split(".")) | {package.split(".")[0]} & {"java"}:
         raise InputError(f"Java keeps the word {shown(min(reserved))}; choose another package")
-    description = agent.description
     sources = Sources(agent, package, stem)
-    kind = java_player(description)
+    kind = java_player(agent.description)
     if kind == JavaPlayer.BRIDGE:
         table = sources.bridge()
     elif kind == JavaPlayer.OWN_SEARCH:
@@ -35,19 +35,11 @@ def write_java(agent: Agent, folder: Path, package: str | None, stem: str | None
         table = sources.stock_search()
     else:
         table = tag_export.player_table(agent)
-    if kind != JavaPlayer.SIMPLE:
-        sources.add("SushiView", "SushiView")
-    readme = TEMPLATES.get_template("README.md.j2").render(
-        agent=agent.name,
-        kind=kind.value,
-        beyond=lacking_in_java(description),
-        search_facts=sources.search_facts,
-        top=package.split(".")[0],
-        stem=stem,
-        player=stock_class(description) or table["class"],
-    )
-    files = sources.files | {"player.json": json.dumps(table, indent=2) + "\n", "README.md": readme}
+    home = package.replace(".", "/")
+    files = {f"{home}/{name}.java": text for name, text in sources.classes.items()}
+    files["player.json"] = json.dumps(table, indent=2) + "\n"
+    files["README.md"] = readme(sources, kind, table)
     if agent.file and kind != JavaPlayer.SIMPLE:  # so that player.json loads here again
         files[agent.file.name] = agent.file.source
     write_all_new({folder / name: text for name, text in files.items()})
-    return readme
+    return instructions(sources, kind, table)

@@ -1,5 +1,6 @@
 """The IR's expressions, in Java."""
 
+import itertools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import get_args
@@ -67,6 +68,7 @@ _TEXT_PATTERNS = {
 }
 _ROUNDING_METHODS = {"floor": "floor", "ceil": "ceil", "round": "rint"}
 _FEW_ITEMS = 24  # with more, the type is written out, which spares the compiler a slow inference
+_MOST_IN_MAP_OF = 10
 
 
 @dataclass
@@ -77,6 +79,7 @@ class ClassContext:
     keyword_fields: dict[str, str]
     own_fields: dict[str, str]  # the Java name of each that the file gives to children
     method_for: Callable[[Function], str]  # translates the function, and returns its Java name
+    only_looks_up: bool  # no dictionary is changed, or read in its order
     support: dict[str, None] = field(default_factory=dict)  # the support methods that are called
     facts: set[str] = field(default_factory=set)  # the fields and methods of SushiView in use
 
@@ -133,8 +136,8 @@ class Expressions:
         return Code(self.context.keyword_fields[expr.detail], type)
 
     def argument_(self, expr: Expr, type: str) -> Code:
-        """What the search passes. See templates/functions.j2."""
-        return Code("me.game" if expr.detail == "game" else expr.detail, type)
+        """What the search passes."""
+        return Code(expr.detail, type)
 
     def call_(self, expr: Expr, _: str, *arguments: Code) -> Code:
         function: Function = expr.detail
@@ -299,6 +302,7 @@ class Expressions:
         return owner.member(expr.detail, type)
 
     def set_field_(self, expr: Expr, type: str, owner: Code, value: Code) -> Code:
+        self.context.facts.add(f"child.{expr.detail}")
         target = owner.member(self.context.own_fields[expr.detail], "double").text
         change = expr.args[1]
         is_in_place = change.op in ARITHMETIC and change.detail == IN_PLACE
@@ -325,6 +329,10 @@ class Expressions:
         if not keys_and_values:
             return call(f"new LinkedHashMap{type_arguments}", type)
         values_type = item_type(expr.type)
+        if self.context.only_looks_up and _suits_map_of(expr):
+            keys, values = keys_and_values[::2], keys_and_values[1::2]
+            items = (_as_item(value, expr.type) for value in values)
+            return call("Map.of", type, *itertools.chain(*zip(keys, items, strict=True)))
         entries = []
         for place in range(0, len(keys_and_values), 2):
             key = _as_key(keys_and_values[place], expr.type)
@@ -344,7 +352,7 @@ class Expressions:
     def keys_(self, expr: Expr, type: str, owner: Code) -> Code:
         if expr.args[0].type.kind == "dict":
             return owner.method("keySet", type)
-        self.context.facts.add(f"{expr.args[0].type.kind}.get")
+        self.context.facts.add(f"{expr.args[0].type.kind}.names")
         return owner.method("names", type)
 
     def len_(self, _: Expr, type: str, owner: Code) -> Code:
@@ -371,13 +379,15 @@ class Expressions:
 
     def get_(self, expr: Expr, type: str, owner: Code, key: Code, default: Code) -> Code:
         container = expr.args[0].type
+        if container.kind in BY_NAME:
+            self.context.facts.add(f"{container.kind}.get")
         if default.type == "Void":
             stored = (container.slots or {}).get(expr.args[1].detail) or container.item
             item = owner.method("get", boxed(java_type(stored)), _as_key(key, container))
             return _taken_from(container, item)
         default = default.converted_to(type)
         if container.kind in BY_NAME:
-            self.context.facts.update((f"{container.kind}.get", "getOrDefault"))
+            self.context.facts.add(f"{container.kind}.getOrDefault")
             return owner.method("getOrDefault", type, key, default)
         item = owner.method("getOrDefault", type, _as_key(key, container), default)
         return _taken_from(container, item)
@@ -446,6 +456,14 @@ def _list_of(container: Type, items: tuple[Code, ...], first_place: int = 0) -> 
         if len(held) == 1:  # a lone null would be taken for the array of the arguments
             held = [held[0].cast(boxed(type))]
     return call(name, java_type(container), *held)
+
+
+def _suits_map_of(table: Expr) -> bool:
+    """Java's `Map.of` takes ten different keys at most. The values must have one plain type."""
+    keys = [key.detail for key in table.args[::2] if key.op == "constant"]
+    are_texts = len(keys) == len(table.args) // 2 and java_type(table.type.key) == "String"
+    is_plain = item_type(table.type) in ("int", "double", "String")
+    return are_texts and is_plain and len(set(keys)) == len(keys) <= _MOST_IN_MAP_OF
 
 
 def _may_hold_null(container: Type) -> bool:

@@ -9,7 +9,9 @@ INDENT = " " * 4
 _CONTINUATION = 2 * INDENT
 # The spaces at which a line may break, from the loosest operator to the tightest.
 _OPERATOR_SPACES = (
-    r"(?<=,) ",
+    r"(?<=[,;]) ",
+    r"(?<=->) ",
+    r" (?=implements )",
     r" (?=[?:] )",
     r" (?=\|\| )",
     r" (?=&& )",
@@ -19,9 +21,14 @@ _OPERATOR_SPACES = (
 )
 _STRING = r'"(?:\\.|[^"\\])*"'
 _AFTER_ASSIGNMENT = r"(?<==) "
+_BETWEEN_CALLS = r"(?<=\))\.(?=\w+\()"
 _TOKEN = re.compile(
-    "|".join([_STRING, "[()]", _AFTER_ASSIGNMENT, *(f"({space})" for space in _OPERATOR_SPACES)])
+    "|".join(
+        [_STRING, "[()]", _AFTER_ASSIGNMENT]
+        + [f"({place})" for place in (*_OPERATOR_SPACES, _BETWEEN_CALLS)]
+    )
 )
+_CHANGE = re.compile(r"^(?P<indent> +)// Change: .*(?:\n(?P=indent)// (?!Change:).*)*", re.MULTILINE)
 
 
 class _Break(NamedTuple):
@@ -67,7 +74,7 @@ def _badness(place: _Break) -> tuple[int, ...]:
 def _possible_breaks(code: str) -> list[_Break]:
     breaks = []
     open_brackets = 0
-    tightest = len(_OPERATOR_SPACES) + 1
+    tightest = len(_OPERATOR_SPACES) + 2
     for token in _TOKEN.finditer(code):
         if token.lastindex:
             breaks.append(_Break(token.start(), False, open_brackets, token.lastindex))
@@ -82,10 +89,27 @@ def _possible_breaks(code: str) -> list[_Break]:
     return breaks
 
 
-def fitted(line: str) -> list[str]:
-    """Wraps a line of a template, which a long name may have made too long."""
+def laid_out(source: str) -> str:
+    """A rendered template, whose parts leave spare blank lines, and whose names vary in length."""
+    source = re.sub(r"\n{3,}", "\n\n", source)
+    source = re.sub(r"(?<=\{\n)\n|\n(?=\n *\})", "", source)
+    source = re.sub(r"^( *[^/ ].*\{)\n *\}$", r"\1}", source, flags=re.MULTILINE)
+    source = _CHANGE.sub(_rewrapped, source)
+    return "\n".join(part for line in source.split("\n") for part in _fitted(line))
+
+
+def _rewrapped(found: re.Match[str]) -> str:
+    return "\n".join(comment(" ".join(found[0].replace("//", "").split()), found["indent"]))
+
+
+def _fitted(line: str) -> list[str]:
     code = line.lstrip()
-    is_comment = "//" in code or code.startswith(("*", "/*"))
-    if len(line) <= WIDTH or is_comment:
+    indent = line.removesuffix(code)
+    if len(line) <= WIDTH or code.startswith(("*", "//")):
         return [line]
-    return wrapped(code, line.removesuffix(code))
+    if code.startswith("/**"):
+        text = textwrap.wrap(code[3:-2].strip(), WIDTH - len(indent) - len(" * "))
+        return [f"{indent}/**", *(f"{indent} * {part}" for part in text), f"{indent} */"]
+    if found := re.fullmatch(r'([^"]*;) // (.*)', code):
+        return [*comment(found[2], indent), *wrapped(found[1], indent)]
+    return wrapped(code, indent)

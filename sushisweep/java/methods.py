@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sushisweep.errors import InputError
 from sushisweep.heuristics.file import HeuristicFile
 from sushisweep.heuristics.language.ir import (
+    CHANGES,
     DRAWS,
     Expr,
     Function,
@@ -20,7 +21,7 @@ from sushisweep.heuristics.language.ir import (
     reachable_in,
     written_name,
 )
-from sushisweep.heuristics.language.signatures import PREDICATE_FUNCTIONS
+from sushisweep.heuristics.language.signatures import PREDICATE_FUNCTIONS, SEARCH_FUNCTIONS
 from sushisweep.java import support
 from sushisweep.java.code import java_type
 from sushisweep.java.comments import Comments
@@ -45,6 +46,14 @@ from sushisweep.java.splitting import (
 from sushisweep.java.statements import MethodBody
 
 _MOST_PARAMETERS = 254  # of a Java method, where a double counts twice
+_ARGUMENT_TYPES = {
+    "game": "Game",
+    "me": "Seat",
+    "card": "String",
+    "child": "Child",
+    "node": "Node",
+    "playout": "Playout",
+}
 
 
 class _Method(NamedTuple):
@@ -63,7 +72,19 @@ class _Method(NamedTuple):
 
 
 class Translation:
-    def __init__(self, file: HeuristicFile, keyword_values: Mapping[str, Any]) -> None:
+    """
+    Attributes:
+        entries: For each function that the search calls, the name of its public method.
+        fields: The Java for each keyword. Unless it is given, that is a field of this class.
+        facts: Those functions, and what the Java reads, such as "seat.score".
+    """
+
+    def __init__(
+        self,
+        file: HeuristicFile,
+        keyword_values: Mapping[str, Any],
+        fields: dict[str, str] | None = None,
+    ) -> None:
         self._file_name = file.name
         self._comments = Comments(file)
         # Range analysis finds where Java's int or its plain operators would not do.
@@ -76,15 +97,26 @@ class Translation:
         self.draws = any(node.op in DRAWS for node in reachable)
 
         self._field_names: set[str] = set()
-        self.fields = {keyword: self._new_field(keyword) for keyword in file.keywords}
+        self.fields = fields or {keyword: self._new_field(keyword) for keyword in file.keywords}
         own_fields = own_field_names(file.own_fields)
-        self._context = ClassContext(signed_sites, self.fields, own_fields, self._method_for)
+        statements = _without_unread(program.constants, reachable)
+        top_level = list(reachable_in(statements))
+        only_looks_up = not any(map(_needs_full_map, (*top_level, *reachable)))
+        self._context = ClassContext(
+            signed_sites, self.fields, own_fields, self._method_for, only_looks_up
+        )
         self.facts = self._context.facts
         self.facts.update(self._entries)
         self._methods: dict[_Method, str] = {}
+        self._public = {
+            entry.detail
+            for name, entry in self._entries.items()
+            if name not in file.called_by_itself and _has_signature_of(name, entry)
+        }
 
-        statements = _without_unread_defaults(program.constants, reachable)
-        top_level = reachable_in(statements)
+        self.keywords_read = {
+            node.detail for node in (*top_level, *reachable) if node.op == "keyword"
+        }
         self.constants_follow_keywords = any(node.op == "keyword" for node in top_level)
         self._constant_names = {
             variable: self._new_field(written_name(variable.name))
@@ -92,12 +124,7 @@ class Translation:
             if variable.is_constant
         }
         self.constants = self._constants(with_short_expressions(statements))
-        self.calls = {}  # of the file's functions that the search uses
-        for name, entry in self._entries.items():
-            [short] = with_short_expressions([Statement("return", 0, entry)])
-            code = Expressions(self._context, self._constant_names).value(short.value)
-            result_type = "boolean" if name in PREDICATE_FUNCTIONS else "double"
-            self.calls[name] = code.assignable_to(result_type).text
+        self.entries = {name: self._entry(name, call) for name, call in self._entries.items()}
 
     @property
     def methods(self) -> list[str]:
@@ -167,6 +194,27 @@ class Translation:
 
     # Functions
 
+    def _entry(self, name: str, call: Expr) -> str:
+        """The function's own method if the search can call that, or else one that calls it."""
+        if call.op == "call" and call.detail in self._public:
+            return self._method_for(call.detail)
+        [short] = with_short_expressions([Statement("return", 0, call)])
+        code = Expressions(self._context, self._constant_names).value(short.value)
+        result_type = _result_types(name)[0]
+        statement = code.text
+        if result_type != "void":
+            statement = f"return {code.assignable_to(result_type).text}"
+        method = _Method(
+            name,
+            0,
+            (f"{INDENT}/** `{name}`, as the search calls it. */",),
+            f"public {result_type}",
+            ", ".join(f"{_ARGUMENT_TYPES[own]} {own}" for own in SEARCH_FUNCTIONS[name]),
+            tuple(wrapped(f"{statement};", 2 * INDENT)),
+        )
+        self._methods[method] = method_name(f"call_{name}", set(self._methods.values()))
+        return self._methods[method]
+
     def _method_for(self, function: Function) -> str:
         if isinstance(function, Part):
             return function.name
@@ -203,13 +251,15 @@ class Translation:
         comments = []
         for text in [*self._comments.of_statement(function.line), function.docstring]:
             comments += comment(text, INDENT) if text else []
-        static = "" if self._needs_instance(function) else "static "
+        modifiers = "private" if self._needs_instance(function) else "private static"
+        if function in self._public:
+            modifiers = "public"
         declarations = [f"{java_type(own.type)} {names[own]}" for own in parameters]
         return _Method(
             function.name,
             function.line,
             tuple(comments),
-            f"private {static}{result_type}",
+            f"{modifiers} {result_type}",
             ", ".join(declarations),
             tuple(body),
         )
@@ -285,16 +335,41 @@ class Translation:
         return body.lines(indent)
 
 
-def _without_unread_defaults(statements: list[Statement], reachable: list[Expr]) -> list[Statement]:
-    """An argument's default is a constant with `#` in its name, which perhaps no call needs."""
+def _result_types(search_function: str) -> tuple[str, ...]:
+    """Those that the search can take. It converts each to the first."""
+    if search_function == "backup":
+        return ("void",)
+    return ("boolean",) if search_function in PREDICATE_FUNCTIONS else ("double", "int")
+
+
+def _has_signature_of(search_function: str, call: Expr) -> bool:
+    passed = tuple(own.detail if own.op == "argument" else "" for own in call.args)
+    return (
+        call.op == "call"
+        and passed == SEARCH_FUNCTIONS[search_function]
+        and java_type(call.detail.result) in _result_types(search_function)
+    )
+
+
+def _needs_full_map(node: Expr) -> bool:
+    """Java's `Map.of` has no order, cannot be changed, and refuses to look up null."""
+    if not node.args or node.args[0].type.kind != "dict":
+        return False
+    is_lookup = node.op in ("index", "get", "has")
+    return node.op in ("keys", *CHANGES) or (is_lookup and node.args[1].type.is_optional)
+
+
+def _without_unread(statements: list[Statement], reachable: list[Expr]) -> list[Statement]:
+    """A constant, or an argument's default, may serve only a function that is not translated."""
     read = {
         node.detail for node in [*reachable, *reachable_in(statements)] if node.op == "variable"
     }
 
     def is_needed(statement: Statement) -> bool:
-        name = statement.target.detail if statement.target else ""
-        is_default = is_global(name) and "#" in name
+        if statement.op != "assign" or not statement.target:
+            return True
+        name = statement.target.detail
         has_call = any(node.op == "call" for node in statement.value.walk())
-        return not is_default or name in read or has_call
+        return not is_global(name) or name in read or has_call
 
     return [statement for statement in statements if is_needed(statement)]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable
 
 from sushisweep.heuristics.language.types import FIELDS
-from sushisweep.java import support
+from sushisweep.java import imports, support
 
 
 def _words(text: str) -> frozenset[str]:
@@ -20,19 +20,18 @@ KEYWORDS = _words(
 )
 # A variable would hide the class of its name, as in `Math.max`.
 _CLASSES = _words("Character Double Integer Math Object String java") | {
-    *support.CLASSES,
-    *support.VIEW_CLASSES,
+    *imports.CLASSES,
+    *imports.VIEW_CLASSES,
 }
 
 NOT_FOR_VARIABLES = KEYWORDS | _CLASSES | {"base", "random"}
-NOT_FOR_FIELDS = NOT_FOR_VARIABLES | _words("card child me node playout")  # see functions.j2
+NOT_FOR_FIELDS = NOT_FOR_VARIABLES | _words("card child game me node playout")  # see `_entry` in methods.py
 NOT_FOR_METHODS = (
     KEYWORDS
     | _CLASSES
     | support.METHODS.keys()
     # Our templates' methods.
-    | _words("cardValue computeConstants finalScore score secondCardBar valueOf weight width")
-    | _words("backUp endsRollout isAllowed")
+    | _words("computeConstants valueOf")
     # Those of Object, and of TAG's classes that a heuristic extends.
     | _words(
         """clone equals finalize getClass hashCode notify notifyAll toString wait

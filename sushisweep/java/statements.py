@@ -10,12 +10,12 @@ from sushisweep.heuristics.language.ir import (
     reachable_from,
     written_name,
 )
-from sushisweep.java.code import Code, Precedence, item_type, java_type, literal
+from sushisweep.java.code import Code, Precedence, item_type, java_type, literal, negation
 from sushisweep.java.comments import Comments
 from sushisweep.java.expressions import ARITHMETIC, ClassContext, Expressions
 from sushisweep.java.layout import INDENT, WIDTH, comment, wrapped
 from sushisweep.java.names import NOT_FOR_VARIABLES, free_name
-from sushisweep.java.scopes import Scopes, Variable, variable_of
+from sushisweep.java.scopes import Scopes, Variable, variable_of, variables_in
 
 _FIRST_VALUES = {"boolean": "false", "int": "0", "double": "0"}
 
@@ -36,6 +36,7 @@ class MethodBody(Expressions):
         self._result_type = result_type
         self._scopes = Scopes(statements, names)
         self._lines_begun: set[int] = set()  # one line of Python may become several statements
+        self._endless: set[Statement] = set()  # loops that only a `return` ends
         self._keyword_fields = {
             context.keyword_fields[expr.detail]
             for expr in expressions_in(statements)
@@ -73,6 +74,8 @@ class MethodBody(Expressions):
                     lines.append(joined)
                     continue
             lines += comments + code
+            if statement in self._endless:
+                break
         self.names = outer_names
         return lines
 
@@ -88,6 +91,8 @@ class MethodBody(Expressions):
         match statement.op:
             case "if":
                 return self._if(statement, indent)
+            case "for" if _limit_check(statement):
+                return self._while(statement, indent)
             case "for":
                 return self._for(statement, indent)
             case "print":
@@ -170,6 +175,25 @@ class MethodBody(Expressions):
         [branch] = block
         return branch not in self._scopes.before and not self._comments.of_statement(branch.line)
 
+    def _while(self, loop: Statement, indent: str) -> list[str]:
+        """The IR counts a `while`'s steps, so that the engine can unroll it. Java need not."""
+        body = [statement for statement in loop.body if statement is not _limit_check(loop)]
+        test = "true"
+        if body and _only_breaks(body[0]):
+            stops = body[0].value
+            is_negated = stops.op == "not"
+            text = (self.value(stops.args[0]) if is_negated else negation(self.value(stops))).text
+            variables = {name for own, name in self.names.items() if not own.is_constant}
+            # To Java, a constant test would make the body or what follows unreachable.
+            if variables & set(re.findall(r"\w+", text)):
+                test, body = text, body[1:]
+        if test == "true" and not _may_break(body):
+            if loop not in self._statements:  # what follows its block might be unreachable
+                return self._for(loop, indent)
+            self._endless.add(loop)
+        lines = wrapped(f"while ({test}) {{", indent)
+        return [*lines, *self._block(body, indent + INDENT), f"{indent}}}"]
+
     def _for(self, loop: Statement, indent: str) -> list[str]:
         assert loop.target
         outer_names = dict(self.names)
@@ -204,6 +228,27 @@ class MethodBody(Expressions):
         lines += self._block(loop.body, indent + INDENT)
         self.names = outer_names
         return [*lines, f"{indent}}}"]
+
+
+def _limit_check(loop: Statement) -> Statement | None:
+    """Of a loop that stands for a `while`: the `if` that raises an error after too many steps."""
+    if not loop.is_while or not loop.target:
+        return None
+    step = variable_of(loop.target)
+    checks = (own for own in loop.body if step in variables_in(own.value.walk()))
+    return next(checks, None)
+
+
+def _only_breaks(statement: Statement) -> bool:
+    is_break = [own.op for own in statement.body] == ["break"]
+    return statement.op == "if" and is_break and not statement.otherwise
+
+
+def _may_break(block: list[Statement]) -> bool:
+    return any(
+        own.op == "break" or (own.op == "if" and _may_break([*own.body, *own.otherwise]))
+        for own in block
+    )
 
 
 def _counting(counter: Code, start: Code, stop: Code, step: int) -> str:

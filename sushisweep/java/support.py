@@ -1,6 +1,4 @@
-"""What translated code needs around it: methods for the Python that Java lacks, and imports."""
-
-import re
+"""The methods that translated code calls for the Python that Java lacks."""
 
 # A class gets the methods that it calls.
 METHODS = {
@@ -92,7 +90,7 @@ private static String capitalized(String text) {
 }""",
     "titled": """
 private static String titled(String text) {
-    return java.util.regex.Pattern.compile("(?<![a-z])[a-z]")
+    return Pattern.compile("(?<![a-z])[a-z]")
             .matcher(text.toLowerCase(Locale.ROOT))
             .replaceAll(letter -> letter.group().toUpperCase(Locale.ROOT));
 }""",
@@ -127,7 +125,7 @@ private static String stripped(String text, String characters, boolean left, boo
 }""",
     "splitAt": """
 private static List<String> splitAt(String text, String separator) {
-    return new ArrayList<>(List.of(text.split(java.util.regex.Pattern.quote(separator), -1)));
+    return new ArrayList<>(List.of(text.split(Pattern.quote(separator), -1)));
 }""",
     "splitWords": """
 private static List<String> splitWords(String text) {
@@ -178,47 +176,3 @@ private static <K, V> Map<K, V> joinMaps(Map<K, V>... parts) {
 /** Nothing is printed here, but working out the value may change a list. */
 private static void discard(Object value) {}""",
 }
-
-CLASSES = {
-    "BigDecimal": "java.math",
-    "RoundingMode": "java.math",
-    "AbstractMap": "java.util",
-    "ArrayList": "java.util",
-    "Arrays": "java.util",
-    "LinkedHashMap": "java.util",
-    "List": "java.util",
-    "Locale": "java.util",
-    "Map": "java.util",
-    "Optional": "java.util",
-    "Random": "java.util",
-}
-VIEW_CLASSES = (
-    "CardValues",
-    "Child",
-    "Counts",
-    "Game",
-    "Hand",
-    "Node",
-    "Playout",
-    "Points",
-    "Seat",
-    "Table",
-)
-# Strings, comments, and the lines that name packages.
-_NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|\b(?:package|import) .*')
-_WILDCARD_IMPORT = re.compile(r"^import ([\w.]+)\.\*;\n", re.MULTILINE)
-
-
-def with_single_imports(source: str) -> str:
-    """Replaces each wildcard import by those of the classes that the code names.
-
-    A wildcard would lose to a class of the same name, such as `Node`, in the user's own package.
-    """
-    named = set(re.findall(r"\w+", _NOT_CODE.sub("", source)))
-
-    def single_imports(wildcard: re.Match[str]) -> str:
-        home = wildcard[1]
-        classes = [name for name, package in CLASSES.items() if package == home] or VIEW_CLASSES
-        return "".join(f"import {home}.{name};\n" for name in classes if name in named)
-
-    return _WILDCARD_IMPORT.sub(single_imports, source)

@@ -145,7 +145,7 @@ def test_an_exported_agent_gets_no_note_for_what_it_merely_lists(cli):
 def test_milliseconds_pay_for_the_search_that_is_exported(tmp_path, values):
     agent = Agent(values | {"budget_ms": 5})
     sushisweep.export(agent, "java", out=tmp_path)
-    has_own_search = any(tmp_path.rglob("TunedSearch.java"))
+    has_own_search = any(tmp_path.rglob("TunedTreeNode.java"))
     assert (search_prices(agent.description) == OWN_SEARCH_PRICES) == has_own_search
 
 

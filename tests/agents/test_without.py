@@ -86,5 +86,5 @@ def test_a_sweeps_choice_to_leave_nothing_out_reads_as_none():
 def test_an_agent_without_its_search_functions_is_exported_for_tags_own_search(tmp_path):
     agent = WHOLE.replace({"without": "select, widen, final", "expansion": "random"})
     sushisweep.export(agent, "java", out=tmp_path)
-    assert not any(tmp_path.rglob("TunedSearch.java"))
+    assert not any(tmp_path.rglob("TunedTreeNode.java"))
     assert load_agent(tmp_path / "player.json") == agent

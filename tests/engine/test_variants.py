@@ -93,6 +93,6 @@ def test_an_option_has_its_twin(name, choice):
 def test_an_option_has_its_java(name, choice):
     is_implemented = name in JAVA_SEARCH and choice in (None, *JAVA_SEARCH[name])
     assert is_implemented != ((name, choice) in WITHOUT_JAVA), (
-        "write it in java/templates/Search.java.j2 and list it in JAVA_SEARCH in "
+        "write it in java/templates/search/ and list it in JAVA_SEARCH in "
         "agents/tag/java_support.py, or else list it in WITHOUT_JAVA here"
     )

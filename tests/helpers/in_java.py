@@ -26,19 +26,18 @@ class Export:
         self.settings = json.loads((self.folder / "player.json").read_text(encoding="utf-8"))
         self.readme = (self.folder / "README.md").read_text(encoding="utf-8")
         self.sources = sorted(self.folder.rglob("*.java"))
-
-    @property
-    def text(self):
-        return "".join(path.read_text(encoding="ascii") for path in self.sources)
+        self.texts = {path.stem: path.read_text(encoding="ascii") for path in self.sources}
+        self.text = "".join(self.texts.values())
 
 
 def compile_exports(folder):
-    """All of them, in one call of javac."""
+    """All of them, in one call of javac, which must not warn."""
     sources = [*STAND_IN.rglob("*.java"), *folder.rglob("*.java")]
     listing = folder / "sources"
     listing.write_text("\n".join(f'"{path.as_posix()}"' for path in sources))
     options = [f"-J{option}" for option in QUICK_START]
-    command = ["javac", *options, "-encoding", "ASCII", "-d", folder, f"@{listing}"]
+    command = ["javac", *options, "-Xlint:all", "-Werror", "-proc:none", "-encoding", "ASCII"]
+    command += ["-d", folder, f"@{listing}"]
     compiled = subprocess.run(command, capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stderr[:3000]
 

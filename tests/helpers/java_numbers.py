@@ -193,7 +193,7 @@ class JavaNumbers:
         return [choice for choice in scores if math.isclose(scores[choice], top, rel_tol=TIED)]
 
     def best_child(self, scores, node, facts, state):
-        for score in scores.values():
+        for score in scores.values() if len(scores) > 1 else ():  # Java need not score a lone one
             self.recording.use_result(score, "child's score")
         return self.choose(self.highest(scores))
 

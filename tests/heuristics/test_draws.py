@@ -71,7 +71,7 @@ public class Draws {
         var text = new StringBuilder();
         for (heuristic.which = 0; heuristic.which < calls.length; heuristic.which++) {
             for (int draw = 0; draw < 30_000; draw++) {
-                text.append(heuristic.width(null)).append(" ");
+                text.append(heuristic.widen(null)).append(" ");
             }
             text.append("\\n");
         }

@@ -12,7 +12,7 @@ from sushisweep.agents.tag.tag_classes import CLASSES, HEURISTICS
 class JavaPlayer(Enum):
     SIMPLE = "none"  # TAG's random or first-action player
     STOCK_SEARCH = "stock"  # one of TAG's searches, with a heuristic class of ours
-    OWN_SEARCH = "search"  # templates/Search.java.j2
+    OWN_SEARCH = "search"  # java/templates/TreeNode.java.j2
     BRIDGE = "bridge"  # a player that asks `sushisweep advise`
 
 

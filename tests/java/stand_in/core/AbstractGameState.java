@@ -5,4 +5,5 @@ public abstract class AbstractGameState {
     public abstract AbstractGameState copy();
     public abstract AbstractGameState copy(int viewer);
     public abstract int getCurrentPlayer();
+    public abstract double getHeuristicScore(int player);
 }

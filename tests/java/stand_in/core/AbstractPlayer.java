@@ -19,6 +19,8 @@ public abstract class AbstractPlayer {
     public void useRandom(Random random) { rnd = random; } // for the harness; not in TAG
     public void setName(String name) {}
     public void setPlayerID(int seat) { this.seat = seat; }
+    public Random getRnd() { return rnd; }
+    public PlayerParameters getParameters() { return parameters; }
     public int getPlayerID() { return seat; }
     public AbstractForwardModel getForwardModel() { return model; }
 }

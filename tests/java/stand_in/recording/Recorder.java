@@ -7,6 +7,7 @@ import java.util.Random;
 import java.util.Set;
 
 /** The player's random numbers. It also records what a search does to the states it is given. */
+@SuppressWarnings("serial")
 public class Recorder extends Random {
     /** The one in use, or null while nothing is recorded. */
     public static Recorder current;

@@ -62,7 +62,11 @@ public class SGGameState extends AbstractGameState {
 
     public double getGameScore(int seat) { return Arrays.stream(points(seat)).sum(); }
 
-    @SuppressWarnings("unchecked")
+    public double getHeuristicScore(int seat) {
+        return Recorder.result(isNotTerminal() ? getGameScore(seat) / 50 : 1 - getPlayerResults()[seat].ordinal());
+    }
+
+    @SuppressWarnings({"unchecked", "rawtypes"})
     public Map<SGCardType, Counter>[] getPointsPerCardType() {
         Map<SGCardType, Counter>[] all = new Map[players];
         for (int seat = 0; seat < players; seat++) {

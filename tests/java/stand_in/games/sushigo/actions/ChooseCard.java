@@ -20,4 +20,7 @@ public class ChooseCard extends AbstractAction {
         return other instanceof ChooseCard pick && pick.playerId == playerId
                 && pick.cardIdx == cardIdx && pick.useChopsticks == useChopsticks;
     }
+
+    @Override
+    public int hashCode() { return 32 * playerId + 2 * cardIdx + (useChopsticks ? 1 : 0); }
 }
