@@ -77,6 +77,11 @@ class Code(NamedTuple):
     precedence: Precedence = Precedence.PRIMARY
     is_boxed: bool = False  # it comes out of a container, so it is an Integer and not an int
 
+    @property
+    def java_type(self) -> str:
+        """As the compiler sees it."""
+        return boxed(self.type) if self.is_boxed else self.type
+
     def as_operand(self, precedence: int) -> str:
         """Its text, in brackets if it binds less tightly than this."""
         return self.text if self.precedence >= precedence else f"({self.text})"

@@ -1,6 +1,7 @@
 """The IR's expressions, in Java."""
 
 import itertools
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import get_args
@@ -275,7 +276,10 @@ class Expressions:
         yes = yes.converted_to(type)
         no = no.converted_to(type)
         if yes.type != type or no.type != type:  # or Java would unbox a side that may be null
-            yes, no = (side if side.type == type else side.cast(type) for side in (yes, no))
+            yes, no = (
+                side if type in (side.type, side.java_type) else side.cast(type)
+                for side in (yes, no)
+            )
         text = f"{test.as_operand(Precedence.OR)} ? {yes.as_operand(Precedence.OR)} : {no.text}"
         return Code(text, type, Precedence.CONDITIONAL, is_boxed=yes.is_boxed and no.is_boxed)
 
@@ -453,7 +457,8 @@ def _list_of(container: Type, items: tuple[Code, ...], first_place: int = 0) -> 
     name = "List.of" if is_inferred else f"List.<{boxed(type)}>of"
     if _may_hold_null(container):
         name = f"Arrays.<{boxed(type)}>asList"
-        if len(held) == 1:  # a lone null would be taken for the array of the arguments
+        # A lone null would be taken for the array of the arguments.
+        if len(held) == 1 and re.fullmatch(r"(.* \? null : )?null", held[0].text):
             held = [held[0].cast(boxed(type))]
     return call(name, java_type(container), *held)
 

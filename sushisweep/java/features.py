@@ -70,7 +70,7 @@ class Features:
         self.legal_visits = is_tags or "child.legal_visits" in self._reads
         is_tuned = self.formula in ("ucb1_tuned", "ucb_tuned")
         self.variance = is_tuned or "child.variance" in self._reads
-        # In these trees an iteration may end at a node that it did not add, or go on from a new one.
+        # There an iteration may end at a node that it did not add, or go on from a new one.
         visits_differ = self.several_roots or self.trees == "selfish"
         reads_visits = "node.visits" in self._reads or not (is_from_file or is_tags)
         self.choice_count = visits_differ and reads_visits

@@ -1,13 +1,14 @@
 """Which functions of which heuristic files an export needs, and the class that holds each."""
 
 import ast
+import functools
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sushisweep.agents.description import Description, Heuristic
 from sushisweep.agents.left_out import file_without
-from sushisweep.agents.parameters import PARAMETERS
+from sushisweep.agents.parameters import PARAMETERS, Value
 from sushisweep.agents.tag import tag_export
 from sushisweep.agents.tag.java_support import FACTS_KEPT_BY_SEARCH
 from sushisweep.agents.tag.tag_classes import FILE_KEY, WITHOUT_KEY
@@ -86,8 +87,7 @@ class HeuristicClasses:
             self.main = self._tunable("Heuristic", "params.heuristic", built_in, evaluation)
         guided = description.rollout.heuristic
         if guided and guided.file is shipped_file("guided"):
-            fields = {keyword: f"params.{key_of(keyword)}" for keyword in guided.file.keywords}
-            translation = Translation(self._part_of(guided), dict(guided.keywords), fields)
+            translation = _translated(self._part_of(guided), guided.keywords, in_params=True)
             self.cards = HeuristicClass("Cards", "params.cards", guided.file, translation, [], {})
             self._by_heuristic[guided] = self.cards
 
@@ -114,7 +114,7 @@ class HeuristicClasses:
                 f"{file.name} has {len(values):,} keywords, and a Java class can "
                 f"declare only {_MOST_KEYWORDS:,}; make a long tuple a constant of the file"
             )
-        translation = Translation(self._part_of(heuristic), values)
+        translation = _translated(self._part_of(heuristic), heuristic.keywords)
         usage = self._description.usage
         is_used = usage.parameters if heuristic.is_shipped else usage.keywords
         settings = [
@@ -157,6 +157,15 @@ class HeuristicClasses:
     def entry(self, prefix: str) -> dict[str, Any]:
         """`heuristic` in a player file."""
         return self.main.entry(prefix) | ({"base": self.base.entry(prefix)} if self.base else {})
+
+
+@functools.lru_cache(maxsize=32)  # its range analysis is most of an export's time
+def _translated(
+    file: HeuristicFile, keywords: tuple[tuple[str, Value], ...], in_params: bool = False
+) -> Translation:
+    """With `in_params`, the keywords are fields of the player's parameters."""
+    fields = {name: f"params.{key_of(name)}" for name, _ in keywords} if in_params else None
+    return Translation(file, dict(keywords), fields)
 
 
 def _functions_for(purpose: Purpose, heuristic: Heuristic) -> set[str]:

@@ -28,7 +28,9 @@ _TOKEN = re.compile(
         + [f"({place})" for place in (*_OPERATOR_SPACES, _BETWEEN_CALLS)]
     )
 )
-_CHANGE = re.compile(r"^(?P<indent> +)// Change: .*(?:\n(?P=indent)// (?!Change:).*)*", re.MULTILINE)
+_CHANGE = re.compile(
+    r"^(?P<indent> +)// Change: .*(?:\n(?P=indent)// (?!Change:).*)*", re.MULTILINE
+)
 
 
 class _Break(NamedTuple):

@@ -25,7 +25,9 @@ _CLASSES = _words("Character Double Integer Math Object String java") | {
 }
 
 NOT_FOR_VARIABLES = KEYWORDS | _CLASSES | {"base", "random"}
-NOT_FOR_FIELDS = NOT_FOR_VARIABLES | _words("card child game me node playout")  # see `_entry` in methods.py
+NOT_FOR_FIELDS = NOT_FOR_VARIABLES | _words(
+    "card child game me node playout"
+)  # see `_entry` in methods.py
 NOT_FOR_METHODS = (
     KEYWORDS
     | _CLASSES

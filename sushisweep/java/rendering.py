@@ -12,6 +12,11 @@ from sushisweep.java.code import literal
 from sushisweep.java.imports import imports_for
 from sushisweep.java.layout import comment, laid_out
 
+
+def _as_comment(text: str, indent: int = 0) -> str:
+    return "\n".join(comment(text, " " * indent))
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sushisweep.java"),
     undefined=jinja2.StrictUndefined,
@@ -21,7 +26,7 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters |= {
-    "comment": lambda text, indent=0: "\n".join(comment(text, " " * indent)),
+    "comment": _as_comment,
     "java": lambda value: literal(value).text,
 }
 _TEMPLATES.globals |= {

@@ -1,6 +1,7 @@
 """What can be told about an export from its text alone."""
 
 import re
+from collections import Counter
 
 from sushisweep.java.imports import code_of
 
@@ -10,28 +11,35 @@ _MEMBER = re.compile(
     rf"(?:static )?(?:final )?{_TYPE} (?P<name>\w+)(?P<end>\(|;| =)",
     re.MULTILINE,
 )
-_METHOD = re.compile(r"^    (?:private )?[\w<>\[\], ]+ \w+\(([^)]*)\) \{\n(.*?)^    \}", re.M | re.S)
+_NOT_ASSIGNED = re.compile(r"\b\w+\b(?! = | \+= |\+\+)")
+_METHOD = re.compile(
+    r"^    (?:private )?[\w<>\[\], ]+ \w+\(([^)]*)\) \{\n(.*?)^    \}", re.M | re.S
+)
+_IN_EVERY_SEARCH = ("TreeNode.totValue", "TreeNode: action")  # though a `select` may ignore both
 
 
 def unused_members(export):
     """The methods that nothing calls, the fields that nothing reads, and idle parameters."""
     codes = {name: code_of(text) for name, text in export.texts.items()}
-    whole = "".join(codes.values())
+    # Besides its declaration, a member must be named once where it is not assigned to.
+    mentions = {file: Counter(_NOT_ASSIGNED.findall(code)) for file, code in codes.items()}
+    everywhere = sum(mentions.values(), Counter())
     unused = []
     for file, code in codes.items():
         for member in _MEMBER.finditer(code):
-            if member["override"] or (member["inner"] and not member["access"]):
+            is_local = member["inner"] and not member["access"]
+            if member["override"] or is_local:
                 continue
-            scope = code if member["access"] == "private " else whole
-            written = r"(?!\s*(?:=[^=]|\+\+|\+=))" if file.endswith(("Node", "Simulation")) else ""
-            uses = len(re.findall(rf"\b{member['name']}\b{written}", scope))
-            if uses < (1 if written and member["end"] == " =" else 2):
+            count = (mentions[file] if member["access"] == "private " else everywhere)[
+                member["name"]
+            ]
+            if count < (1 if member["end"] == " =" else 2):
                 unused.append(f"{file}.{member['name']}")
         if not file.endswith(("Heuristic", "Base", "Cards", "Player")):  # others fix those
             for parameters, body in _METHOD.findall(code):
                 names = re.findall(r"(\w+)(?:,|$)", re.sub("<.*?>", "", parameters))
                 unused += [f"{file}: {name}" for name in names if name not in body]
-    return unused
+    return [name for name in unused if not name.endswith(_IN_EVERY_SEARCH)]
 
 
 def changes_in(readme):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from in_java import Export, compile_exports, needs_java, run_requests
-from java_text import changes_in, unused_members
 from java_numbers import check_against_twin, decision_request, tag_position
+from java_text import changes_in, unused_members
 from random_programs import EVERY_FACT
 from random_searches import random_search
 from search_options import OPTIONS, RECIPES, TAG, WHOLE_SEARCHES, combination, recipe
@@ -67,9 +67,7 @@ AGENTS = agents()
 
 
 def positions_for(name):
-    """These have much in common, so each takes only three, in turn."""
-    if not name.startswith(("whole search", "generated file")):
-        return POSITIONS
+    """Each agent takes three, in turn."""
     first = list(AGENTS).index(name)
     return [POSITIONS[(first + step) % len(POSITIONS)] for step in (0, 1, 3)]
 

@@ -3,6 +3,7 @@ package players;
 import core.AbstractPlayer;
 import evaluation.optimisation.TunableParameters;
 
+@SuppressWarnings("unchecked")
 public abstract class PlayerParameters extends TunableParameters<AbstractPlayer> {
     public PlayerConstants budgetType;
     public int budget, breakMS;

@@ -1,9 +1,11 @@
 package evaluation.optimisation;
 
+import core.interfaces.ITunableParameters;
 import java.util.HashMap;
 import java.util.Map;
 
-public abstract class TunableParameters<T> {
+@SuppressWarnings({"rawtypes", "unchecked"})
+public abstract class TunableParameters<T> implements ITunableParameters<T> {
     private final Map<String, Object> values = new HashMap<>(), defaults = new HashMap<>();
 
     public abstract void _reset();
@@ -13,6 +15,7 @@ public abstract class TunableParameters<T> {
     public void addTunableParameter(String name, Object value) { values.put(name, value); }
     public Object getDefaultParameterValue(String name) { return defaults.get(name); }
     public Object getParameterValue(String name) { return values.get(name); }
+    public ITunableParameters instanceFromJSON(Object json) { return this; } // raw, as in TAG
     public long getRandomSeed() { return 1; }
 
     public void addStaticParameter(String name, Object value) {

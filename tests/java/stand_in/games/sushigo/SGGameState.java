@@ -102,7 +102,7 @@ public class SGGameState extends AbstractGameState {
     }
 
     @Override
-    public SGGameState copy() {
+    public AbstractGameState copy() {
         SGGameState copy = new SGGameState(players);
         for (int seat = 0; seat < players; seat++) {
             copy.hands.set(seat, new Deck<>(hands.get(seat).getComponents()));
@@ -125,8 +125,8 @@ public class SGGameState extends AbstractGameState {
 
     /** Without the others' picks, and with the unseen hands dealt again from the pile. */
     @Override
-    public SGGameState copy(int viewer) {
-        SGGameState view = copy();
+    public AbstractGameState copy(int viewer) {
+        SGGameState view = (SGGameState) copy();
         int[] unseen = IntStream.range(0, players).filter(seat -> !isHandKnown(viewer, seat)).toArray();
         IntStream.range(0, players).filter(seat -> seat != viewer).forEach(seat -> view.picks.get(seat).clear());
         Arrays.stream(unseen).forEach(seat -> view.pile.addAll(hands.get(seat).getComponents()));

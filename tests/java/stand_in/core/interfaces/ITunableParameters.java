@@ -1,0 +1,5 @@
+package core.interfaces;
+
+public interface ITunableParameters<T> {
+    ITunableParameters<T> instanceFromJSON(Object json);
+}
