@@ -62,11 +62,22 @@ def wrapped(code: str, indent: str) -> list[str]:
             break
         room = WIDTH - len(line_indent)
         fitting = [place for place in breaks if room / 3 < place.position - start <= room]
-        end = min(fitting or breaks[:1], key=_badness).position
-        lines.append(line_indent + code[start:end].strip())
-        start = end
-        line_indent = indent + _CONTINUATION
+        for end in _with_siblings(min(fitting or breaks[:1], key=_badness), breaks, code):
+            lines.append(line_indent + code[start:end].strip())
+            start = end
+            line_indent = indent + _CONTINUATION
     return [*lines, line_indent + code[start:].strip()]
+
+
+def _with_siblings(chosen: _Break, breaks: list[_Break], code: str) -> list[int]:
+    """A chain of calls gets a line for each call, and a `for` one for each of its three parts."""
+
+    def kind(place: _Break) -> tuple[bool, bool, int]:
+        return code[place.position] == ".", code[place.position - 1] == ";", place.open_brackets
+
+    if not any(kind(chosen)[:2]):
+        return [chosen.position]
+    return [place.position for place in breaks if kind(place) == kind(chosen)]
 
 
 def _badness(place: _Break) -> tuple[int, ...]:

@@ -1,5 +1,5 @@
 package core;
 
 public class CoreConstants {
-    public enum GameResult { WIN_GAME, DRAW_GAME, LOSE_GAME }
+    public enum GameResult { WIN_GAME, DRAW_GAME, LOSE_GAME, GAME_ONGOING }
 }

@@ -95,6 +95,9 @@ public class SGGameState extends AbstractGameState {
     }
 
     public GameResult[] getPlayerResults() {
+        if (isNotTerminal()) {
+            return Collections.nCopies(players, GameResult.GAME_ONGOING).toArray(GameResult[]::new);
+        }
         int[] standings = IntStream.range(0, players).map(s -> 16 * (int) getGameScore(s) + count(s, Pudding)).toArray();
         int best = Arrays.stream(standings).max().getAsInt();
         GameResult first = sharers(standings, best) > 1 ? GameResult.DRAW_GAME : GameResult.WIN_GAME;
