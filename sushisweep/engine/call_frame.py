@@ -26,6 +26,7 @@ from sushisweep.io import limits
 
 MOST_QUADS = (LANES + 1) * CHOICES // QUAD
 MOST_CHILDREN = 2 * dealt_size(MIN_PLAYERS)
+NO_PLACE = MOST_CHILDREN  # a spare row of the child list, for a child that is not listed
 TIE_ROWS = 512
 
 
@@ -42,6 +43,13 @@ class Quad(Struct):
 
 
 EDGE, TIES, LANE, PLACE = (1 << 8 * offset for _, offset in dtype_of(Quad).fields.values())  # type: ignore[union-attr, misc]
+
+
+class Worklist(Struct):
+    """The children that a routine is to score. Each entry is a `Quad`."""
+
+    count = field(np.int64)
+    entries = field(np.int64, (LANES + 1) * CHOICES)
 
 
 class Visit(Struct):
@@ -83,19 +91,20 @@ class ChildList(Struct):
     """`node.children`, with a row for each place in that list. search/child_list.py fills it."""
 
     count = lanes(np.int8)
+    most = field(np.int64)  # no active lane's count is higher
     chosen = lanes(np.int8)  # its place, for `backup`
     first_field = lanes(np.int32)  # of the chosen child, in `OwnFields`
     has_untried = lanes(np.int8)
-    allowed = lanes(np.int32)  # the set of places, from `allow`
-    place = lanes(np.int8, CHOICES)  # by choice
+    place = lanes(np.int8, CHOICE_RANGE)  # by choice, or NO_PLACE
+    is_allowed = lanes(np.int8, MOST_CHILDREN)  # from `allow`
     choice = lanes(np.int8, MOST_CHILDREN)
     card = lanes(np.int8, MOST_CHILDREN)
-    amaf_card = lanes(np.int8, MOST_CHILDREN)  # the one that it laid when it was added
-    visits = lanes(np.float32, MOST_CHILDREN)
-    total = lanes(np.float32, MOST_CHILDREN)
-    squares = lanes(np.float32, MOST_CHILDREN)
-    own_total = lanes(np.float32, MOST_CHILDREN)
-    prior = lanes(np.float32, MOST_CHILDREN)
+    amaf_card = lanes(np.int8, NO_PLACE + 1)  # the one that it laid when it was added
+    visits = lanes(np.float32, NO_PLACE + 1)
+    total = lanes(np.float32, NO_PLACE + 1)
+    squares = lanes(np.float32, NO_PLACE + 1)
+    own_total = lanes(np.float32, NO_PLACE + 1)
+    prior = lanes(np.float32, NO_PLACE + 1)
     amaf_visits = lanes(np.float32, MOST_CHILDREN)
     amaf_value = lanes(np.float32, MOST_CHILDREN)
     legal_visits = lanes(np.int32, MOST_CHILDREN)
@@ -122,7 +131,6 @@ class CallFrame(Struct):
     mover = field(np.int32)  # in place of `me`, where it is the same in all lanes
     is_stale = field(np.int32)  # this is the playout's first call for that seat
     card = lanes(np.int8)
-    bits = lanes(np.int32)  # random bits, for a weighted pick
     random_key = lanes(np.int32)  # the seed of the file's own random numbers
     won = lanes(np.int8, MAX_PLAYERS)
     lost = lanes(np.int8, MAX_PLAYERS)
@@ -135,17 +143,16 @@ class CallFrame(Struct):
     extras = pointer(Extras)
     counts = pointer(Counts)
     own_fields = field(OwnFields)
-    quad_count = field(np.int64)
-    quads = field(np.int64, MOST_QUADS)
+    quads = field(Worklist)
+    put_off = field(Worklist)  # single children, which the routine lists for its own second pass
     next_quads = field(np.int64, CHOICES // QUAD)  # offsets from a node's first quad to each
     ties = field(np.uint16, TIE_ROWS, CHOICES)  # random bits, and then the child's number
     # The results.
     failed = lanes(np.int8)
-    failed_quads = field(np.int8, MOST_QUADS)
-    allowed_quads = field(np.int8, MOST_QUADS)
     best = lanes(np.int8)
     value = lanes(np.float64)
     values = lanes(np.float64, CARDS)
+    weights = lanes(np.float64, MAX_PLAYERS, CARDS)
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)
     children = field(ChildList)

@@ -67,8 +67,8 @@ def note_fault(caller: Caller, player: Player, purpose: int, game: Game, lane: i
     fault.frame = frame
     if purpose != Purpose.SELECT and purpose != Purpose.FINAL:
         return
-    for index in range(frame.quad_count):
-        quad = frame.quads[index]
+    for index in range(frame.quads.count):
+        quad = frame.quads.entries[index]
         if lane_of(quad) == lane:
             page = locate(quad % TIES)[0]
             first_child = first_child_of(quad)

@@ -13,7 +13,7 @@ from sushisweep.agents.cost_model import Allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import ExpansionOrder, RolloutUntil
 from sushisweep.engine.game.state import CLOCK, Game
-from sushisweep.engine.simd.layout import Struct, field
+from sushisweep.engine.simd.layout import LANES, Struct, field, lanes
 from sushisweep.heuristics.purposes import AT_NODES, Purpose
 
 LONGEST_GAME = 127  # more picks than any game has
@@ -83,6 +83,7 @@ class Budget(Struct):
     most_iterations = field(np.int32)
     most_picks = field(np.int32)  # of one iteration
     voters = field(np.int32)  # lanes for each decision, which share all that
+    voter = lanes(np.int32)  # each lane's number among those
 
 
 class Plan(Struct):
@@ -122,6 +123,7 @@ def write_plan(
     plan.budget.most_iterations = allowance.most_iterations
     plan.budget.most_picks = LONGEST_GAME * description.rollout.per_leaf
     plan.budget.voters = description.final_choice.voters
+    plan.budget.voter = np.arange(LANES) % plan.budget.voters
 
     rollout = description.rollout
     length = rollout.length * players if rollout.length_per_player else rollout.length

@@ -54,7 +54,6 @@ class Routine(Struct):
     code = pointer(np.uint8)
     data = pointer(np.float64)  # its keywords, and room to work in
     draws = field(np.int32)  # whether it uses random numbers
-    children_fail = field(np.int32)  # whether a child's score can have a fault
     statistics = field(np.int32)  # that it reads, as in `Plan`
     lists_children = field(np.int32)  # whether it needs all of a node's children in the child list
 

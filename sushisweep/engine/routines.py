@@ -51,7 +51,7 @@ _LLVM_TYPES = {
     "float64": "double",
 }
 _KEYWORD_BYTES = 8
-_FEW_VISITS = 1000
+_VISIT_LIMITS = (1_000, 30_000)  # up to each, a formula of visits can be a table
 _MOST_KEPT = 256
 _lock = threading.Lock()
 
@@ -85,8 +85,9 @@ def _tree_of(description: Description) -> TreeTraits:
         kinds_vary=expansion.choices_vary and expansion.choices == Choices.KINDS,
         is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
     )
-    if allowance(description).most_iterations <= _FEW_VISITS:  # a formula of visits can be a table
-        return replace(tree, most_visits=_FEW_VISITS + 2)
+    for limit in _VISIT_LIMITS:
+        if allowance(description).most_iterations <= limit:
+            return replace(tree, most_visits=limit + 2)
     return tree
 
 
@@ -142,10 +143,9 @@ class Linked:
     routine: Routine  # without its graph
     code: Compiled
     address: int
-    children_fail: bool
 
     def data(self, description: Description, purpose: Purpose) -> NDArray[np.float64]:
-        """The agent's keywords, and room to work in, for one thread."""
+        """The agent's keywords, and room for tables and to work in, for one thread."""
         values, texts = keywords_of(description, purpose), self.routine.texts
         given = [values[place] for place in self.routine.inputs if place in values]
         raw = np.zeros((self.code.data_size + 2 * CACHE_LINE) // _KEYWORD_BYTES)
@@ -171,9 +171,6 @@ def linked(description: Description, purpose: Purpose, setup: GameSetup) -> Link
                 return known
         pinned, routine = build_with_loops_pinned(spec, values)
         code = compiled(routine, host())
-        children_fail = not dict(routine.outputs)["child", "failed"].is_always(0)
-        version = Linked(
-            pinned.pinned, routine._replace(outputs=[]), code, code.link(), children_fail
-        )
+        version = Linked(pinned.pinned, routine._replace(outputs=[]), code, code.link())
         _versions(spec).append(version)
         return version

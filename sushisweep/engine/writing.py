@@ -25,7 +25,6 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         routine.code = code
         routine.data = code.data(description, purpose)
         routine.draws = ("frame", "random_key") in code.routine.inputs
-        routine.children_fail = code.children_fail
         routine.statistics = statistics_read(code.routine.inputs)
         routine.lists_children = code.routine.lists_children
         inputs[purpose] = code.routine.inputs

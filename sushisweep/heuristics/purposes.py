@@ -37,7 +37,6 @@ AT_NODES = (Purpose.SELECT, Purpose.WIDEN, Purpose.FINAL, Purpose.ALLOW, Purpose
 
 SLOTS = 8  # the children on one page of the tree
 QUAD = 4  # the children that are scored together, in one vector
-INTERLEAVING = 2  # the vectors that one iteration of a routine's loop may take
 TIE_BREAK_BITS = 10  # the lowest bits of a score. Losing them changes it by a factor of 2e-13.
 CHOICE_RANGE = 32  # a link in the tree is `child * CHOICE_RANGE + choice`
 UNRANKED = -1e300  # the score of a child that cannot be chosen

@@ -6,9 +6,9 @@ routine reads are copied. heuristics/symbolic/child_facts.py is the routine's si
 """
 
 from sushisweep.agents.variants import Choices
-from sushisweep.engine.call_frame import ChildList, Visit
+from sushisweep.engine.call_frame import NO_PLACE, ChildList, Visit
 from sushisweep.engine.calls import call_for_seat
-from sushisweep.engine.game.state import Game, hand_size
+from sushisweep.engine.game.state import Game
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
     IN_EXTRAS,
@@ -20,7 +20,7 @@ from sushisweep.engine.plan import (
     SQUARES,
 )
 from sushisweep.engine.search.options.tree_picks import TreePick
-from sushisweep.engine.search.tree import LINK_RANGE, SLOTS, Tree, edge_to, locate
+from sushisweep.engine.search.tree import LINK_RANGE, NO_CHOICE, PAGE_WORDS, SLOTS, Tree, locate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, Rows, any_of, each, int8s, int32s, where
@@ -32,11 +32,11 @@ def list_all_children(search: Search, reads: int, game: Game, cards: Rows, here:
     """`reads` has the routine's statistics, and `cards` the card that each choice lays."""
     tree, visit, children = search.tree, search.caller.frame.visit, search.caller.frame.children
     if search.player.expansion.choices == Choices.POSITIONS:
-        _place_positions(children, visit, cards)
+        _place_positions(children, visit, cards, here)
     else:
         _place_kinds(children, visit, cards, here)
     if reads & LISTED_SUMS:
-        _list_as_untried(children, reads, 2 * hand_size(game, search.rules))
+        _list_as_untried(children, reads)
         if reads & PRIORS:
             _list_untried_priors(search, game, here)
         if reads & IN_EXTRAS:  # passed as a constant, so that the loop has no branch
@@ -69,10 +69,12 @@ def list_chosen_child(search: Search, reads: int, pick: TreePick) -> None:
 
 
 @inline
-def _place_positions(children: ChildList, visit: Visit, cards: Rows) -> None:
+def _place_positions(children: ChildList, visit: Visit, cards: Rows, here: Mask) -> None:
     """Every position of the hand is legal, so a choice is its own place."""
     has_pairs = visit.listed >> visit.singles != 0
     children.count = where(has_pairs, int8s(2 * visit.singles), int8s(visit.singles))
+    children.most = 2 * visit.singles if any_of(here & has_pairs) else visit.singles
+    children.place[NO_CHOICE] = NO_PLACE
     for choice in range(2 * visit.singles):
         children.place[choice] = choice
         children.choice[choice] = choice
@@ -81,6 +83,9 @@ def _place_positions(children: ChildList, visit: Visit, cards: Rows) -> None:
 
 @inline
 def _place_kinds(children: ChildList, visit: Visit, cards: Rows, here: Mask) -> None:
+    for choice in range(LINK_RANGE):
+        children.place[choice] = NO_PLACE
+    children.most = 0
     for lane in each(here):
         place = 0
         for choice in each(visit.listed[lane]):
@@ -89,11 +94,12 @@ def _place_kinds(children: ChildList, visit: Visit, cards: Rows, here: Mask) -> 
             children.card[place][lane] = cards[choice][lane]
             place += 1
         children.count[lane] = place
+        children.most = max(children.most, place)
 
 
 @inline
-def _list_as_untried(children: ChildList, reads: int, places: int) -> None:
-    for place in range(places):
+def _list_as_untried(children: ChildList, reads: int) -> None:
+    for place in range(children.most):
         children.visits[place] = 0.0
         children.total[place] = 0.0
         if reads & SQUARES:
@@ -126,18 +132,19 @@ def _list_untried_priors(search: Search, game: Game, here: Mask) -> None:
 def _list_tried_children(
     children: ChildList, visit: Visit, tree: Tree, reads_extras: bool, here: Mask
 ) -> None:
+    """It copies whole pages, since a loop of each node's own length is hard to predict."""
     pages, links, visits, totals = tree.pages, tree.links, tree.visits, tree.totals
     for lane in each(here):
-        node, listed = visit.page[lane], visit.listed[lane]
-        for child in range(pages[node].children):
-            edge = edge_to(node, child)
-            choice = links[edge] % LINK_RANGE
-            if listed >> choice & 1:
-                place = children.place[choice][lane]
+        node, page = visit.page[lane], 0
+        while page == 0 or page * SLOTS < pages[node].children:
+            for slot in range(SLOTS):
+                edge = (node + page) * PAGE_WORDS + slot
+                place = children.place[links[edge] % LINK_RANGE][lane]
                 children.visits[place][lane] = visits[edge]
                 children.total[place][lane] = totals[edge]
                 if reads_extras:
                     _list_extras(children, tree, lane, place, edge)
+            page += 1
 
 
 @inline

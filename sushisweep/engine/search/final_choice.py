@@ -152,16 +152,16 @@ def _choose_by_file(search: Search, searched: Mask) -> None:
     tree, frame = search.tree, search.caller.frame
     voters = search.player.plan.budget.voters
     call_on_nodes(search, Purpose.FINAL.value, search.playout.game, searched)
-    quad = 0
+    quads, quad = frame.quads.entries, 0
     for first in range(0, LANES - voters + 1, voters):
         tree.score_sums = 0.0
         tree.score_counts = 0
         tried = 0
-        while quad < frame.quad_count and lane_of(frame.quads[quad]) < first + voters:
+        while quad < frame.quads.count and lane_of(quads[quad]) < first + voters:
             for place in range(QUAD):
                 score = frame.scores[0][quad][place]
                 if score != UNRANKED:
-                    choice = tree.links[frame.quads[quad] % TIES + place] % LINK_RANGE
+                    choice = tree.links[quads[quad] % TIES + place] % LINK_RANGE
                     tree.score_sums[choice] += score
                     tree.score_counts[choice] += 1
                     tried |= 1 << choice

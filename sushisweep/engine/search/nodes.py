@@ -15,11 +15,9 @@ from sushisweep.engine.call_frame import (
     TIE_ROWS,
     TIES,
     NodeFacts,
-    first_child_of,
-    lane_of,
 )
-from sushisweep.engine.calls import call_routine, note_fault
-from sushisweep.engine.game.rules import card_after, card_at
+from sushisweep.engine.calls import call_routine
+from sushisweep.engine.game.rules import card_at
 from sushisweep.engine.game.state import Game, hand_of
 from sushisweep.engine.plan import (
     CARDS_OF_CHILDREN,
@@ -92,24 +90,30 @@ def describe_nodes(search: Search, is_second: int) -> None:
 def _name_cards(search: Search, is_second: int) -> None:
     """Set the card that each choice lays, and the mover's first card of this turn."""
     playout, visit, facts = search.playout, search.caller.frame.visit, search.caller.frame.node
-    game, hand = playout.game, playout.movers_hand
+    game, ends = playout.game, playout.ends_of_kinds
     visit.first_card = NO_CARD
     for seat in each(playout.movers):
         moving = playout.mover == seat
         own_hand = hand_of(game, search.rules, seat)
         for kind in range(CARDS):
-            hand[kind] = where(moving, own_hand[kind], hand[kind])
+            ends[kind] = where(moving, own_hand[kind], ends[kind])
         if is_second and playout.is_at_root:  # the searcher picked it in its last decision
             visit.first_card = where(moving, game.seats[seat].first, visit.first_card)
         elif is_second:
             pick = playout.proposals[seat].picks[0]
             card = where(pick.card == NO_CARD, card_at(own_hand, pick.position), pick.card)
             visit.first_card = where(moving, card, visit.first_card)
+    end = int8s(0)
+    for kind in range(CARDS):
+        ends[kind] = end = end + ends[kind] - (visit.first_card == kind)
     for single in range(visit.singles):
         if search.player.expansion.choices == Choices.KINDS:
             facts.cards[single] = single
         else:
-            facts.cards[single] = card_after(hand, int8s(visit.first_card), int8s(single))
+            card = int8s(0)
+            for kind in range(CARDS - 1):
+                card += ends[kind] <= single
+            facts.cards[single] = card
         facts.cards[visit.singles + single] = facts.cards[single]
 
 
@@ -166,10 +170,10 @@ def _write_visits(facts: NodeFacts, node: Page, lane: int) -> None:
 
 
 @inline
-def _write_quads(search: Search, counts_visit: bool, are_listed: bool, here: Mask) -> None:
-    """Of the children in the tree, or else of those in the child list. Also the node's visits."""
+def _write_quads(search: Search, counts_visit: bool, here: Mask) -> None:
+    """Of the children in the tree. Also the node's visits."""
     tree, frame = search.tree, search.caller.frame
-    visit, facts, pages, quads = frame.visit, frame.node, tree.pages, frame.quads
+    visit, facts, pages, quads = frame.visit, frame.node, tree.pages, frame.quads.entries
     facts.offered = tree.offered
     facts.pairs = -1 << visit.singles
     next_quads = int64s(frame.next_quads)
@@ -185,11 +189,9 @@ def _write_quads(search: Search, counts_visit: bool, are_listed: bool, here: Mas
         # Room for the most children is always filled, which spares a branch.
         put(quads, count, next_quads + first)
         frame.scores[0][place] = -np.inf
-        children = int(frame.children.count[lane]) if are_listed else node.children
-        count += (children + QUAD - 1) // QUAD
+        count += (node.children + QUAD - 1) // QUAD
         place += 1  # noqa: SIM113 (kernels have no enumerate)
-    quads[count] = quads[max(count - 1, 0)]  # the routine's unrolled loop may read one too many
-    frame.quad_count = count
+    frame.quads.count = count
 
 
 @kernel
@@ -198,10 +200,8 @@ def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
     caller, frame, routine = search.caller, search.caller.frame, search.player.routines[purpose]
     if routine.lists_children and purpose != Purpose.BACKUP:  # which has filled the list itself
         list_all_children(search, routine.statistics, game, frame.node.cards, here)
-    if purpose == Purpose.ALLOW:  # passed as a constant, so that the loop has no branch
-        _write_quads(search, False, True, here)
-    elif purpose == Purpose.SELECT or purpose == Purpose.FINAL:
-        _write_quads(search, purpose == Purpose.SELECT, False, here)
+    if purpose == Purpose.SELECT or purpose == Purpose.FINAL:
+        _write_quads(search, purpose == Purpose.SELECT, here)
     else:
         pages = search.tree.pages
         for lane in each(here):
@@ -209,10 +209,6 @@ def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
     _add_statistics(search, routine.statistics, here)
     frame.me = pick_number(frame.visit.mover, frame.visit.is_second)
     call_routine(caller, search.player, purpose, game, search.playout.stream, here)
-    if routine.children_fail:
-        for quad in range(frame.quad_count):
-            if frame.failed_quads[quad]:
-                note_fault(caller, search.player, purpose, game, lane_of(frame.quads[quad]))
 
 
 @kernel
@@ -221,15 +217,8 @@ def keep_allowed_choices(search: Search, here: Mask) -> None:
     tree, frame = search.tree, search.caller.frame
     children = frame.children
     call_on_nodes(search, Purpose.ALLOW.value, search.playout.game, here)
-    children.allowed = 0
-    for index in range(frame.quad_count):
-        quad = frame.quads[index]
-        children.allowed[lane_of(quad)] |= frame.allowed_quads[index] << first_child_of(quad)
-    narrowed = here & (children.allowed != 0)
-    if search.player.expansion.choices == Choices.POSITIONS:  # each is its own place
-        tree.offered = where(narrowed, children.allowed, tree.offered)
-        return
-    for lane in each(narrowed):
-        tree.offered[lane] = 0
-        for place in each(children.allowed[lane]):
-            tree.offered[lane] |= 1 << children.choice[place][lane]
+    allowed = int32s(0)
+    for place in range(children.most):
+        is_allowed = (children.is_allowed[place] != 0) & (children.count > place)
+        allowed |= int32s(is_allowed) << int32s(children.choice[place])
+    tree.offered = where(here & (allowed != 0), allowed, tree.offered)

@@ -30,7 +30,7 @@ class Playout(Struct):
     rollout_number = field(np.int32)  # among those from one leaf; the first, 0, finds the leaf
     leaf = lanes(np.int8)  # the `pick_number` of a leaf added this turn, or NO_CARD
     leaf_card = lanes(np.int8)
-    movers_hand = lanes(np.int8, CARDS)  # for `describe_nodes`
+    ends_of_kinds = lanes(np.int8, CARDS)  # in the mover's sorted hand, for `describe_nodes`
 
 
 @inline

@@ -1,6 +1,7 @@
 """The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
 
 from sushisweep.agents.variants import Choices, RolloutPolicy
+from sushisweep.engine.calls import call_for_seat
 from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
 from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.player import grows_tree
@@ -21,6 +22,7 @@ from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, any_of, each, where
+from sushisweep.heuristics.purposes import Purpose
 
 
 @kernel
@@ -50,7 +52,8 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
                 proposal, search.greedy, caller, player, stream, game, rules, seat, open_lanes
             )
         elif policy == RolloutPolicy.WEIGHTED and any_of(open_lanes):
-            propose_by_weight(proposal.picks[0], caller, player, stream, game, seat, 0, open_lanes)
+            call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, open_lanes)
+            propose_by_weight(playout, search.roulette, caller, rules, seat, 0, open_lanes)
         elif policy == RolloutPolicy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
         elif policy == RolloutPolicy.MAST:
@@ -75,16 +78,7 @@ def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
                 propose_second_as_learned(proposal, search.learned, game, rules, seat)
             elif policy == RolloutPolicy.WEIGHTED:
                 picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
-                propose_by_weight(
-                    proposal.picks[1],
-                    search.caller,
-                    search.player,
-                    playout.stream,
-                    game,
-                    seat,
-                    1,
-                    picking,
-                )
+                propose_by_weight(playout, search.roulette, search.caller, rules, seat, 1, picking)
             put_second_down(proposal, game, rules, seat)
 
 

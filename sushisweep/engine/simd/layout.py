@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 LANES = 64
 GROUP = 16  # lanes of floats in one AVX-512 register, or two of AVX2
+STRIP = 8  # the same for doubles
 CACHE_LINE = 64
 
 

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from sushisweep.engine.simd.layout import LANES
+from sushisweep.engine.simd.layout import LANES, STRIP
 from sushisweep.engine.simd.numba_types import (
     ReferenceType,
     VectorType,
@@ -150,7 +150,7 @@ def _conversion(item: Any) -> Any:
             return builder.fptrunc(value, target)
         if source.item == types.float32:  # towards zero
             return builder.fptosi(value, target)
-        if item == types.float32:
+        if isinstance(item, types.Float):
             return (builder.sitofp if source.item.signed else builder.uitofp)(value, target)
         if item.bitwidth == source.item.bitwidth:
             return value
@@ -167,7 +167,7 @@ def _conversion(item: Any) -> Any:
 # Each converts a vector, copies a row out of memory, or spreads a number over all lanes.
 int8s, int16s, int32s = (_conversion(item) for item in (types.int8, types.int16, types.int32))
 uint16s, uint32s, floats = (_conversion(t) for t in (types.uint16, types.uint32, types.float32))
-int64s = _conversion(types.int64)
+int64s, doubles = _conversion(types.int64), _conversion(types.float64)
 
 
 @_primitive(lambda _: types.boolean)
@@ -205,6 +205,14 @@ def put(call: _Call, row: Any, start: Any, values: Any) -> Any:
     first = builder.gep(builder.bitcast(row[0], vector.type.element.as_pointer()), [start[0]])
     builder.store(vector, builder.bitcast(first, vector.type.as_pointer()), align=1)
     return call.context.get_dummy_value()
+
+
+@_primitive(lambda row, _: VectorType(_vector(row).item, STRIP))
+def strip(call: _Call, row: Any, start: Any) -> Any:
+    """A few lanes of a row in memory. Work on doubles goes by strips, which fit the registers."""
+    builder, shape = call.builder, call.context.get_value_type(call.result)
+    first = builder.gep(builder.bitcast(row[0], shape.element.as_pointer()), [start[0]])
+    return builder.load(builder.bitcast(first, shape.as_pointer()), align=1)
 
 
 @_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))

@@ -1,18 +1,20 @@
 """Emits the loop that scores children for `select` and `final`, straight from the tree's memory.
 
 Its vectors run over children, and not over lanes. The engine lists the work as *quads*: groups of
-four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad,
-and broadcasts its lane's own values to the four children. `engine/call_frame.py` has the structs.
+four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad, or
+two with AVX-512, and broadcasts its lane's own values to the four children. `engine/call_frame.py`
+has the structs.
 
-The same loop asks `allow`, which is also for untried children. Its quads are four places in the
-child list.
+The second pass of deferral.py has a list of the same form, in which each entry is a single child.
 """
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sushisweep.heuristics.machine.loops import Loop, Shared
 from sushisweep.heuristics.machine.memory import Location
 from sushisweep.heuristics.machine.scheduling import Stage
 from sushisweep.heuristics.machine.vectors import (
-    BITS,
     BOOL,
     DOUBLE,
     INT,
@@ -21,61 +23,117 @@ from sushisweep.heuristics.machine.vectors import (
     ZEROS,
     Register,
 )
-from sushisweep.heuristics.purposes import (
-    CHOICE_RANGE,
-    QUAD,
-    SLOTS,
-    TIE_BREAK_BITS,
-)
+from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD, SLOTS, TIE_BREAK_BITS
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import ANY, Place
-from sushisweep.heuristics.symbolic.opcodes import Op
-from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES
 
 # A score of 0 with tie-breaking bits would be subnormal, and some libraries set the processor to
 # treat such numbers as 0. So this is added to every score.
 _KEEPS_NORMAL = 1e-300
 
 
-class ChildLoop(Loop):
-    def __init__(self, shared: Shared) -> None:
-        super().__init__(Stage.CHILDREN, QUAD, shared)
-        self._quads = self.once.address(self.memory.locate(("frame", "quads")))
-        self._quad_count = self._load_before_loop("i64", ("frame", "quad_count"))
-        first_edge = self._quad_field("edge")
-        self.lane = self._quad_field("lane")
-        self._tie_breaks = self._quad_field("ties")
-        self._result_row = self._quad_field("place")
-        self._first_child = {}  # in each of the tree's arrays
-        for array in ("page", "extras", "counts"):
-            start = self._load_before_loop("ptr", ("frame", array))
-            self._first_child[array] = self.emit(
-                f"getelementptr float, ptr {start}, i64 {first_edge}"
-            )
+class Scoring(NamedTuple):
+    """One pass over the children."""
 
-    def _load_before_loop(self, type: str, place: Place) -> str:
-        return self.once.emit(f"load {type}, ptr {self.once.address(self.memory.locate(place))}")
+    score: Node
+    failed: Node
+    is_put_off: Node | None = None  # to the next pass
+    keeps_all: bool = False  # and not only each lane's best scores
 
-    def _quad_field(self, name: str) -> str:
-        location = self.memory.locate(("quad", name))
-        indices = f"i64 {self.counter}, i64 {location.offset}"
-        address = self.emit(f"getelementptr [{location.stride} x i8], ptr {self._quads}, {indices}")
-        value = self.emit(f"load {location.type}, ptr {address}")
-        return self.emit(f"zext {location.type} {value} to i64")
+    @property
+    def roots(self) -> list[Node]:
+        return [self.score, self.failed] + ([] if self.is_put_off is None else [self.is_put_off])
 
-    def _frame_field(self, name: str) -> str:
-        offset = self.memory.locate(("frame", name)).offset
-        return self.emit(f"getelementptr i8, ptr %frame, i64 {offset}")
+
+def score_children(shared: Shared, passes: list[Scoring]) -> list[str]:
+    lines = []
+    for scoring, work, span in zip(passes, ("quads", "put_off"), (QUAD, 1), strict=False):
+        lines += _ChildLoop(shared, work, span).over_all_entries(scoring)
+    return lines
+
+
+class _Entry(NamedTuple):
+    """The registers with one entry of the list of work."""
+
+    address: str
+    edge: str
+    ties: str
+    lane: str
+    place: str
+
+
+class _ChildLoop(Loop):
+    takes_whole_rows = False
+
+    def __init__(self, shared: Shared, work: str, span: int) -> None:
+        """`work` names the list, and `span` is the number of children in each of its entries."""
+        super().__init__(Stage.CHILDREN, shared, work)
+        self._work = work
+        self._span = span
+        self._count = f"%{work}.count"
+        self._entries = [self._read_entry(number) for number in range(self.width // span)]
+
+    def _read_entry(self, number: int) -> _Entry:
+        """Past the end of the list, the first entry is scored again."""
+        wanted = self.emit(f"add i64 {self.counter}, {number}")
+        is_listed = self.emit(f"icmp ult i64 {wanted}, {self._count}")
+        index = self.emit(f"select i1 {is_listed}, i64 {wanted}, i64 0")
+        address = self._in_frame((self._work, "entries"), LONG, index)
+        fields = []
+        for name in _Entry._fields[1:]:
+            location = self.memory.locate(("quad", name))
+            field = self.emit(f"getelementptr i8, ptr {address}, i64 {location.offset}")
+            value = self.emit(f"load {location.type}, ptr {field}")
+            fields.append(self.emit(f"zext {location.type} {value} to i64"))
+        return _Entry(address, *fields)
+
+    def _in_frame(self, path: Place, type: str, index: str) -> str:
+        """The address of an item of an array."""
+        start = self.once.address(self.memory.locate(("frame", *path)))
+        return self.emit(f"getelementptr {type}, ptr {start}, i64 {index}")
+
+    def _in_tree(self, entry: _Entry, place: Place) -> str:
+        location = self.memory.locate(place)
+        start = self.once.load_number("ptr", ("frame", location.pointer))
+        first = self.emit(f"getelementptr float, ptr {start}, i64 {entry.edge}")
+        return self.emit(f"getelementptr i8, ptr {first}, i64 {location.offset}")
+
+    # Vectors from the entries' parts
+
+    def _joined(self, type: str, addresses: list[str], length: int) -> Register:
+        """Loads `length` numbers at each address, and repeats them to fill an equal share."""
+        parts = [self.emit(f"load <{length} x {type}>, ptr {at}, align 1") for at in addresses]
+        share = self.width // len(parts)
+        if length < share:
+            parts = [self.rearrange(type, length, part, part, [0] * share) for part in parts]
+        while len(parts) > 1:
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [self.rearrange(type, share, *pair, range(2 * share)) for pair in pairs]
+            share *= 2
+        return Register(parts[0], type)
+
+    def _for_each_child(self, type: str, address_of: Callable[[_Entry, int], str]) -> Register:
+        result = "poison"
+        for element in range(self.width):
+            address = address_of(self._entries[element // self._span], element % self._span)
+            result = self.insert(result, type, self.emit(f"load {type}, ptr {address}"), element)
+        return Register(result, type)
+
+    def _part(self, type: str, vector: str, number: int) -> str:
+        """The elements that belong to one entry."""
+        elements = range(number * self._span, (number + 1) * self._span)
+        return self.rearrange(type, self.width, vector, vector, elements)
 
     # Inputs
 
     def load(self, location: Location, index: Node | None = None) -> Register:
-        """One lane's value, for all its children."""
-        type = location.type
-        single = self.emit(f"load <1 x {type}>, ptr {self.address(location, index)}, align 1")
-        return Register(self.emit(self.broadcast_instruction(single, type)), type)
+        """Each lane's value, for all its children."""
+        addresses = [self.address(location, index, entry.lane) for entry in self._entries]
+        return self._joined(location.type, addresses, 1)
 
     def load_input(self, node: Node) -> Register:
+        if self._schedule.stages[node] is not Stage.CHILDREN:
+            return super().load_input(node)
         match node.detail:
             case ("amaf", name):
                 return self._load_amaf(name)
@@ -85,56 +143,62 @@ class ChildLoop(Loop):
                 return self._is_choice_in("offered")
             case ("child", "is_pair"):
                 return self._is_choice_in("pairs")
-            case ("child", "place"):
-                return Register(self._places(), INT)
             case ("own_fields", number):
                 return self._load_own_field(number)
-            case ("frame", *_):
+            case ("frame" | "game", *_):
                 return self._load_from_rows(self.memory.locate(node.detail), *node.operands)
         return self._load_from_tree(node.detail)
 
-    def _gather(self, start: str, stride: int, indices: str, type: str) -> Register:
-        result = "poison"
-        for child in range(QUAD):
-            index = self.emit(f"extractelement {self.vector(INT)} {indices}, i32 {child}")
-            address = self.emit(f"getelementptr [{stride} x i8], ptr {start}, i32 {index}")
-            result = self.insert(result, type, self.emit(f"load {type}, ptr {address}"), child)
-        return Register(result, type)
+    def _load_from_tree(self, place: Place) -> Register:
+        addresses = [self._in_tree(entry, place) for entry in self._entries]
+        return self._joined(self.memory.locate(place).type, addresses, self._span)
+
+    def _word_of_child(self, entry: _Entry, child: int, array: str, name: str) -> str:
+        word = self.emit(f"load i32, ptr {self._in_tree(entry, (array, name, child))}")
+        return self.emit(f"zext i32 {word} to i64")
+
+    def _word_of_lane(self, entry: _Entry, place: Place) -> str:
+        address = self.address(self.memory.locate(place), lane=entry.lane)
+        return self.emit(f"zext i32 {self.emit(f'load i32, ptr {address}')} to i64")
 
     def _load_from_rows(self, rows: Location, index: Node) -> Register:
-        """Each child reads this lane in a row of its own."""
-        indices = self.clamp_index(self.operand(index, INT), rows.rows)
-        return self._gather(self.address(rows), rows.stride, indices, rows.type)
+        """Each child reads its lane in a row of its own."""
+        indices = iter(self.elements(self.clamp_index(self.operand(index, INT), rows.rows)))
 
-    def _places(self) -> str:
-        """A quad's tie-breaks start at its first child's number in some row of their table."""
-        first = self.emit(f"urem i64 {self._tie_breaks}, {MOST_CHOICES}")
-        narrow = self.emit(f"trunc i64 {first} to i32")
-        single = self.emit(f"bitcast i32 {narrow} to <1 x i32>")
-        firsts = self.emit(self.broadcast_instruction(single, INT))
-        offsets = ", ".join(f"{INT} {child}" for child in range(QUAD))
-        return self.binary("add", INT, firsts, f"<{offsets}>")
+        def address_of(entry: _Entry, _: int) -> str:
+            start = self.address(rows, lane=entry.lane)
+            return self.emit(f"getelementptr [{rows.stride} x i8], ptr {start}, i64 {next(indices)}")
+
+        return self._for_each_child(rows.type, address_of)
 
     def _load_own_field(self, number: int) -> Register:
         """These are stored by choice; see `OwnFields` in engine/search/tree.py."""
-        values = self._load_before_loop("ptr", ("frame", "own_fields", "values"))
-        stride = self._load_before_loop("i64", ("frame", "own_fields", "stride"))
+        values = self.once.load_number("ptr", ("frame", "own_fields", "values"))
+        stride = self.once.load_number("i64", ("frame", "own_fields", "stride"))
         offset = self.once.emit(f"mul i64 {stride}, {number}")
         field = self.once.emit(f"getelementptr double, ptr {values}, i64 {offset}")
-        page_address = self.address(self.memory.locate(("frame", "visit", "page")))
-        page = self.emit(f"load i32, ptr {page_address}")
-        start = self.emit(f"getelementptr [{SLOTS} x double], ptr {field}, i32 {page}")
-        return self._gather(start, BITS[DOUBLE] // 8, self._choices(), DOUBLE)
 
-    def _address_in_tree(self, location: Location) -> str:
-        start = self._first_child[location.pointer]
-        return self.emit(f"getelementptr i8, ptr {start}, i64 {location.offset}")
+        def address_of(entry: _Entry, child: int) -> str:
+            page = self._word_of_lane(entry, ("frame", "visit", "page"))
+            start = self.emit(f"getelementptr [{SLOTS} x double], ptr {field}, i64 {page}")
+            link = self._word_of_child(entry, child, "page", "link")
+            choice = self.emit(f"urem i64 {link}, {CHOICE_RANGE}")
+            return self.emit(f"getelementptr double, ptr {start}, i64 {choice}")
 
-    def _load_from_tree(self, place: Place) -> Register:
-        location = self.memory.locate(place)
-        address = self._address_in_tree(location)
-        name = self.emit(f"load {self.vector(location.type)}, ptr {address}, align 1")
-        return Register(name, location.type)
+        return self._for_each_child(DOUBLE, address_of)
+
+    def _load_amaf(self, name: str) -> Register:
+        """Gathers the entry for each child's card from the table of the seat that moves."""
+        table = self.memory.locate(("frame", name, 0, ANY))
+
+        def address_of(entry: _Entry, child: int) -> str:
+            seat_offset = self._word_of_lane(entry, ("frame", "node", "amaf_start"))
+            row = self.address(table, lane=entry.lane)
+            start = self.emit(f"getelementptr float, ptr {row}, i64 {seat_offset}")
+            card = self._word_of_child(entry, child, "extras", "card")
+            return self.emit(f"getelementptr [{table.stride} x i8], ptr {start}, i64 {card}")
+
+        return self._for_each_child(table.type, address_of)
 
     def _choices(self) -> str:
         links = self._load_from_tree(("page", "link")).name
@@ -148,74 +212,83 @@ class ChildLoop(Loop):
         signs = self.cast("sext", self.binary("shl", INT, bits, distances), INT, LONG)
         return Register(self.binary("icmp slt", LONG, signs, ZEROS), BOOL)
 
-    def _load_amaf(self, name: str) -> Register:
-        """Gathers the entry for each child's card from the table of the seat that moves."""
-        table = self.memory.locate(("frame", name, 0, ANY))
-        address = self.address(self.memory.locate(("frame", "node", "amaf_start")))
-        seat_offset = self.emit(f"load i32, ptr {address}")
-        start = self.emit(f"getelementptr float, ptr {self.address(table)}, i32 {seat_offset}")
-        result = "poison"
-        for child in range(QUAD):
-            address = self._address_in_tree(self.memory.locate(("extras", "card", child)))
-            card = self.emit(f"load i32, ptr {address}")
-            address = self.emit(f"getelementptr [{table.stride} x i8], ptr {start}, i32 {card}")
-            entry = self.emit(f"load {table.type}, ptr {address}")
-            result = self.insert(result, table.type, entry, child)
-        return Register(result, table.type)
-
     # Outputs
 
-    def store_output(self, name: str, node: Node) -> None:
-        if name == "failed":
-            if not node.is_always(0):
-                self._store_flags(node, "failed_quads")
-        elif name == "allow":
-            self._store_flags(node, "allowed_quads")
-        elif name == "select":
-            self._keep_best_scores(node)
+    def over_all_entries(self, scoring: Scoring) -> list[str]:
+        self.emit_body(self._schedule.body(Stage.CHILDREN, scoring.roots))
+        scores = self.operand(scoring.score, DOUBLE)
+        if scoring.keeps_all:
+            address = self._in_frame(("scores",), f"[{QUAD} x double]", self.counter)
+            self.lines.append(f"store {self.vector(DOUBLE)} {scores}, ptr {address}, align 1")
         else:
-            scores = self.operand(node, DOUBLE)
-            self._store_scores(scores, self._scores_address(self.counter))
+            self._keep_best_scores(self._with_tie_breaks(scores))
+        head = []
+        if not scoring.failed.is_always(0):
+            self._flag_lanes(scoring.failed)
+        if scoring.is_put_off is not None:
+            head.append(f"store i64 0, ptr {self._count_address('put_off')}")
+            self._put_off(scoring.is_put_off)
+        head.append(f"{self._count} = load i64, ptr {self._count_address(self._work)}")
+        loop = self.counted_loop(len(self._entries), self._count, [], self.lines)
+        return head + self.only_if(f"icmp ne i64 {self._count}, 0", loop)
 
-    def _store_flags(self, predicate: Node, array: str) -> None:
-        """A byte for each quad, with a bit for each child."""
-        bits = self.emit(f"bitcast {self.vector(BOOL)} {self.operand(predicate, BOOL)} to i{QUAD}")
-        flags = self._frame_field(array)
-        address = self.emit(f"getelementptr i8, ptr {flags}, i64 {self.counter}")
-        byte = self.emit(f"zext i{QUAD} {bits} to i8")
-        self.lines.append(f"store i8 {byte}, ptr {address}")
+    def _count_address(self, work: str) -> str:
+        return self.once.address(self.memory.locate(("frame", work, "count")))
 
-    def _keep_best_scores(self, node: Node) -> None:
-        """A lane has one row of results, with the maximum over all its quads."""
-        scores = self.operand(node, DOUBLE)
-        address = self._scores_address(self._result_row)
-        scores = self._with_tie_breaks(scores)
+    def _bits_of(self, predicate: Node) -> str:
+        flags = self.operand(predicate, BOOL)
+        bits = self.emit(f"bitcast {self.vector(BOOL)} {flags} to i{self.width}")
+        return self.emit(f"zext i{self.width} {bits} to i64")
+
+    def _flag_lanes(self, failed: Node) -> None:
+        bits = self._bits_of(failed)
         with self.indivisible():  # two interleaved iterations may have the same lane
-            best = self.emit(f"load {self.vector(DOUBLE)}, ptr {address}, align 1")
-            is_better = self.compare(Op.LESS, DOUBLE, best, scores)
-            self._store_scores(self.select(is_better, DOUBLE, scores, best), address)
+            for number, entry in enumerate(self._entries):
+                own = self.emit(f"and i64 {bits}, {2**self._span - 1 << number * self._span}")
+                address = self._in_frame(("failed",), "i8", entry.lane)
+                flags = self.emit(f"trunc i64 {own} to i8")
+                flags = self.emit(f"or i8 {flags}, {self.emit(f'load i8, ptr {address}')}")
+                self.lines.append(f"store i8 {flags}, ptr {address}")
 
-    def _scores_address(self, row: str) -> str:
-        start = self._frame_field("scores")
-        return self.emit(f"getelementptr {self.vector(DOUBLE)}, ptr {start}, i64 {row}")
+    def _put_off(self, is_put_off: Node) -> None:
+        """Every child is written to the list's end, which moves on only past those that count."""
+        bits, count_address = self._bits_of(is_put_off), self._count_address("put_off")
+        edge, ties = (self.memory.locate(("quad", name)).offset for name in ("edge", "ties"))
+        next_child = (1 << 8 * edge) + (1 << 8 * ties)
+        with self.indivisible():
+            count = self.emit(f"load i64, ptr {count_address}")
+            for number, entry in enumerate(self._entries):
+                first = self.emit(f"load i64, ptr {entry.address}")
+                for child in range(self._span):
+                    single = self.emit(f"add i64 {first}, {child * next_child}")
+                    end = self._in_frame(("put_off", "entries"), LONG, count)
+                    self.lines.append(f"store i64 {single}, ptr {end}")
+                    shifted = self.emit(f"lshr i64 {bits}, {number * self._span + child}")
+                    count = self.emit(f"add i64 {count}, {self.emit(f'and i64 {shifted}, 1')}")
+            self.lines.append(f"store i64 {count}, ptr {count_address}")
 
-    def _store_scores(self, scores: str, address: str) -> None:
-        """`volatile` keeps LLVM from making it a masked store, which is slow."""
-        self.lines.append(f"store volatile {self.vector(DOUBLE)} {scores}, ptr {address}, align 1")
+    def _keep_best_scores(self, scores: str) -> None:
+        """A lane has one row of results, with the maximum over all its entries."""
+        part_type = f"<{self._span} x double>"
+        with self.indivisible():
+            for number, entry in enumerate(self._entries):
+                address = self._in_frame(("scores",), f"[{QUAD} x double]", entry.place)
+                own = self._part(DOUBLE, scores, number)
+                best = self.emit(f"load {part_type}, ptr {address}, align 1")
+                test = self.emit(f"fcmp olt {part_type} {best}, {own}")
+                sides = f"{part_type} {own}, {part_type} {best}"
+                best = self.emit(f"select <{self._span} x i1> {test}, {sides}")
+                # `volatile` keeps LLVM from making it a masked store, which is slow.
+                self.lines.append(f"store volatile {part_type} {best}, ptr {address}, align 1")
 
     def _with_tie_breaks(self, scores: str) -> str:
         """Replaces each score's lowest bits by a random rank and then the child's index.
 
         The highest score then breaks ties at random, and says which child it belongs to.
         """
-        table = self._frame_field("ties")
-        address = self.emit(f"getelementptr i16, ptr {table}, i64 {self._tie_breaks}")
-        tie_breaks = self.emit(f"load {self.vector(SHORT)}, ptr {address}, align 1")
-        low_bits = self.cast("zext", tie_breaks, SHORT, LONG)
+        addresses = [self._in_frame(("ties",), SHORT, entry.ties) for entry in self._entries]
+        low_bits = self.cast("zext", self._joined(SHORT, addresses, self._span).name, SHORT, LONG)
         normal = self.with_constant("fadd", DOUBLE, scores, _KEEPS_NORMAL)
         bits = self.cast("bitcast", normal, DOUBLE, LONG)
         high_bits = self.with_constant("and", LONG, bits, -(1 << TIE_BREAK_BITS))
         return self.cast("bitcast", self.binary("or", LONG, high_bits, low_bits), LONG, DOUBLE)
-
-    def over_all_quads(self) -> list[str]:
-        return self.counted_loop(1, self._quad_count, [], self.lines)

@@ -2,108 +2,114 @@
 
     void routine(game, frame, data):
         what is the same in all lanes
+        at the first call: a loop for each lookup table, which fills it
         if a playout has begun: a loop over the lanes, for what stays the same during it
         a loop over the lanes, for small integers
         a loop over the lanes, for doubles
-        a loop over the children, for `select`, `final` and `allow`
+        for `allow` and `backup`: those two again, for each place in the child list
+        for `select` and `final`: a loop over the children
 
-`game` and `frame` are the engine's structs. `data` holds the keywords, and scratch rows.
+`game` and `frame` are the engine's structs. `data` holds the keywords, tables and scratch rows.
 """
 
-from collections import Counter
-
 from sushisweep.cards import MAX_PLAYERS
-from sushisweep.heuristics.machine.child_loop import ChildLoop
+from sushisweep.heuristics.machine.child_loop import Scoring, score_children
+from sushisweep.heuristics.machine.deferral import in_two_passes
+from sushisweep.heuristics.machine.fixed_point import in_fixed_point
 from sushisweep.heuristics.machine.loops import Loop, Shared
 from sushisweep.heuristics.machine.memory import Memory
-from sushisweep.heuristics.machine.scheduling import Schedule, Stage, schedule
-from sushisweep.heuristics.machine.vectors import BYTE, DOUBLE, Module, Processor, scalar_literal
-from sushisweep.heuristics.purposes import INTERLEAVING
+from sushisweep.heuristics.machine.place_loop import over_all_places
+from sushisweep.heuristics.machine.scheduling import Schedule, Stage
+from sushisweep.heuristics.machine.table_loop import TableLoop
+from sushisweep.heuristics.machine.vectors import (
+    BYTE,
+    DOUBLE,
+    INT,
+    Module,
+    Processor,
+    scalar_literal,
+)
 from sushisweep.heuristics.symbolic.graph import Node, Varies
-from sushisweep.heuristics.symbolic.inputs import Place
+from sushisweep.heuristics.symbolic.inputs import ANY, Outputs, Place
 from sushisweep.heuristics.symbolic.intervals import Interval
-from sushisweep.heuristics.symbolic.opcodes import Op
-
-# With more other instructions than this for each division or square root, the processor has
-# enough to do while it waits, and interleaving gains nothing.
-_INSTRUCTIONS_PER_SLOW_ONE = 60
 
 
 def generate_code(
-    outputs: list[tuple[Place, Node]], processor: Processor, memory: Memory, calling_convention: str
+    outputs: Outputs, processor: Processor, memory: Memory, calling_convention: str
 ) -> str:
-    plan = schedule([node for _, node in outputs], processor, memory)
-    shared = Shared(Module(processor), memory, plan.stages)
-    once = Loop(Stage.ONCE, 1, shared)
-    playout = Loop(Stage.PLAYOUT, processor.doubles_per_vector, shared)
-    narrow = Loop(Stage.NARROW, processor.bytes_per_vector, shared)
-    wide = Loop(Stage.WIDE, processor.doubles_per_vector, shared)
-    scores_children = any(place[0] == "child" and place[1] != "failed" for place, _ in outputs)
-    children = ChildLoop(shared) if scores_children else None
+    places, nodes = zip(*outputs, strict=True)
+    results = dict(zip(places, in_fixed_point(list(nodes)), strict=True))
+    child_failed = results.pop(("child", "failed"))
+    by_place = {place: results.pop(place) for place in places if _is_by_place(place)}
+    passes: list[Scoring] = []
+    if ("child", "select") in results:
+        passes = in_two_passes(Scoring(results.pop(("child", "select")), child_failed))
+    elif ("child", "final") in results:
+        passes = [Scoring(results.pop(("child", "final")), child_failed, keeps_all=True)]
+    seats = Interval(0, MAX_PLAYERS - 1, is_integer=True)
+    mover = child_failed.graph.input(("frame", "mover"), seats, Varies.SEAT)
+    roots = [mover, *results.values(), *by_place.values()]
+    roots += [node for scoring in passes for node in scoring.roots] or [child_failed]
 
-    if Stage.PLAYOUT in plan.stages.values():
-        playout.seat = _schedule_mover_first(plan)
-    _emit_nodes(plan, shared)
-    for place, node in outputs:
-        if place[0] != "child":
-            location = memory.locate(place)
-            is_ready_early = plan.stages.get(node, Stage.ONCE) in (Stage.ONCE, Stage.NARROW)
-            loop = narrow if location.type == BYTE and is_ready_early else wide
-            loop.store(location, loop.operand(node, location.type))
-        elif children:
-            children.store_output(str(place[1]), node)
+    shared = Shared(Module(processor), memory, Schedule(roots, processor))
+    once = Loop(Stage.ONCE, shared, width=1)
+    playout, narrow, wide = (Loop(s, shared) for s in (Stage.PLAYOUT, Stage.NARROW, Stage.WIDE))
+    playout.seat = mover
+    once.emit_body(shared.schedule.body(Stage.ONCE))
+    filling = _fill_tables(shared)
+    for loop in (playout, narrow, wide):
+        loop.emit_body(shared.schedule.body(loop.stage))
+    for place, node in results.items():
+        _store_output(shared, place, node, mover)
 
-    loops = []
-    if playout.lines:
-        loops += _once_per_playout(playout)
-    if narrow.lines:
-        loops += narrow.over_all_lanes()
-    if wide.lines:
-        loops += wide.over_all_lanes(in_use=memory.locate(("frame", "active")))
-    if children:
-        loops += children.over_all_quads()
+    # These come first, because they tell the other loops what to keep for them.
+    for_children = over_all_places(shared, by_place, child_failed) if by_place else []
+    for_children += score_children(shared, passes)
+    loops = [
+        *filling,
+        *_once_per_playout(playout),
+        *narrow.over_all_lanes(),
+        *wide.over_all_lanes(in_use=memory.locate(("frame", "active"))),
+        *for_children,
+    ]
     return _module_text(shared.module, [*once.lines, *loops], calling_convention)
 
 
-def _schedule_mover_first(plan: Schedule) -> Node:
-    """The seat that the routine is called for, which the playout's scratch rows are indexed by."""
-    seats = Interval(0, MAX_PLAYERS - 1, is_integer=True)
-    mover = plan.order[0].graph.input(("frame", "mover"), seats, Varies.KEYWORD)
-    plan.order = [mover, *(node for node in plan.order if node is not mover)]
-    plan.stages[mover] = Stage.ONCE
-    return mover
+def _is_by_place(place: Place) -> bool:
+    return place[1] == "children" and ANY in place
 
 
-def _emit_nodes(plan: Schedule, shared: Shared) -> None:
-    slow_instructions: Counter[Stage] = Counter()
-    for node in plan.order:
-        loop = shared.loops[plan.stages[node]]
-        if node in plan.skippable:
-            loop.emit_with_branch(node, plan.skippable)
-        elif node in plan.tables:
-            loop.emit_lookup(node, plan.tables[node])
-        else:
-            loop.emit_node(node)
-            if node.op in (Op.DIVIDE, Op.SQRT):
-                slow_instructions[loop.stage] += 1
-    for stage, count in slow_instructions.items():
-        loop = shared.loops[stage]
-        if count * _INSTRUCTIONS_PER_SLOW_ONE > len(loop.lines):
-            loop.interleaving = INTERLEAVING
+def _store_output(shared: Shared, place: Place, node: Node, mover: Node) -> None:
+    """A place with ANY has a row for each seat, which lasts until the next playout."""
+    location, stage = shared.memory.locate(place), shared.schedule.stages.get(node, Stage.ONCE)
+    lasts = stage is Stage.PLAYOUT or not node.varies & ~(Varies.KEYWORD | Varies.SEAT)
+    if ANY in place and lasts:
+        stage = Stage.PLAYOUT
+    elif location.type == BYTE and stage in (Stage.ONCE, Stage.NARROW):
+        stage = Stage.NARROW
+    else:
+        stage = Stage.WIDE
+    shared.loops[stage].store_output(location, node, mover if ANY in place else None)
+
+
+def _fill_tables(shared: Shared) -> list[str]:
+    """The data starts as zeros, and so does the flag that says that this is done."""
+    tables = dict.fromkeys(lookup.table for lookup in shared.schedule.lookups.values())
+    if not tables:
+        return []
+    once = shared.loops[Stage.ONCE]
+    flag = once.address(shared.memory.allocate_rows(INT))
+    lines = [f"store i32 1, ptr {flag}"]
+    for number, table in enumerate(tables):
+        lines += TableLoop(f"fill{number}", table, shared).over_all_keys()
+    return once.only_if(f"icmp eq i32 {once.emit(f'load i32, ptr {flag}')}, 0", lines)
 
 
 def _once_per_playout(playout: Loop) -> list[str]:
     """The engine sets a flag at a playout's first call for each seat."""
     once = playout.once
     flag = once.emit(f"load i32, ptr {once.address(once.memory.locate(('frame', 'is_stale')))}")
-    is_stale = once.emit(f"icmp ne i32 {flag}, 0")
-    return [
-        f"br i1 {is_stale}, label %stale, label %fresh",
-        "stale:",
-        *playout.over_all_lanes(),
-        "br label %fresh",
-        "fresh:",
-    ]
+    return once.only_if(f"icmp ne i32 {flag}, 0", playout.over_all_lanes())
 
 
 def _module_text(module: Module, body: list[str], calling_convention: str) -> str:

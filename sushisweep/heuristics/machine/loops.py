@@ -5,12 +5,14 @@ the first stage, which has no loop, is broadcast to a vector before the loops st
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sushisweep.cards import MAX_PLAYERS
-from sushisweep.heuristics.machine.lookup_tables import LookupTable
+from sushisweep.heuristics.machine.branches import SkippableSide
+from sushisweep.heuristics.machine.lookup_tables import Lookup, Table
 from sushisweep.heuristics.machine.memory import Location, Memory
-from sushisweep.heuristics.machine.scheduling import SkippableSide, Stage, narrow_type
+from sushisweep.heuristics.machine.scheduling import Body, Schedule, Stage, narrow_type
 from sushisweep.heuristics.machine.vectors import (
     BITS,
     BOOL,
@@ -26,9 +28,16 @@ from sushisweep.heuristics.machine.vectors import (
     VectorEmitter,
 )
 from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
+from sushisweep.heuristics.symbolic.inputs import Place
 from sushisweep.heuristics.symbolic.opcodes import Op
 
 _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of doubles
+# With more other instructions than this for each division or square root, the processor has
+# enough to do while it waits, and interleaving gains nothing.
+import os
+_INSTRUCTIONS_PER_SLOW_ONE = 60
+_INTERLEAVING = int(os.environ.get("IL",2))
+_LONGEST_INTERLEAVED = int(os.environ.get("LI",100000))
 
 
 @dataclass
@@ -37,36 +46,50 @@ class Shared:
 
     module: Module
     memory: Memory
-    stages: dict[Node, Stage]
-    loops: dict[Stage, "Loop"] = field(default_factory=dict)
+    schedule: Schedule
+    loops: dict[Stage, "Loop"] = field(default_factory=dict)  # the first of each stage
+    tables: dict[Table, Location] = field(default_factory=dict)
 
 
 class Loop(VectorEmitter):
-    def __init__(self, stage: Stage, width: int, shared: Shared) -> None:
-        super().__init__(shared.module, width)
-        shared.loops[stage] = self
+    takes_whole_rows = True  # its vectors run over neighbouring lanes
+
+    def __init__(self, stage: Stage, shared: Shared, name: str = "", width: int = 0) -> None:
+        processor = shared.module.processor
+        full_width = processor.bytes_per_vector if stage.is_narrow else processor.doubles_per_vector
+        super().__init__(shared.module, width or full_width)
+        shared.loops.setdefault(stage, self)
         self.stage = stage
+        self.name = name or stage.value
         self.memory = shared.memory
         self.once = shared.loops[Stage.ONCE]
-        self.counter = f"%{stage.value}.counter"
+        self.counter = f"%{self.name}.counter"
         self.lane = "0" if stage is Stage.ONCE else self.counter  # the vector's first
         self.interleaving = 1  # see `counted_loop`
         self.seat: Node | None = None  # if set, each seat has scratch rows of its own
         self._shared = shared
-        self._is_narrow = stage is Stage.NARROW
+        self._schedule = shared.schedule
+        self._is_narrow = stage.is_narrow
         self._mask_type = BYTE if self._is_narrow else LONG  # as wide as its numbers
         self._results: dict[Node, Register] = {}
+        self._last_lines: dict[Node, int] = {}
         self._operands: dict[tuple[Node, str], str] = {}  # by the type that they were asked in
-        self._spills: dict[Node, Location] = {}
+        self._spills: dict[object, Location] = {}
         self._row_starts: dict[object, str] = {}
 
     # Memory
 
-    def address(self, location: Location, index: Node | None = None) -> str:
-        """Of the current lane. `index` chooses among the location's rows."""
-        start = f"%{location.pointer}" if index is None else self.once._row_start(location, index)
+    def address(self, location: Location, index: Node | None = None, lane: str = "") -> str:
+        """Of that lane, or the current one. `index` chooses among the location's rows."""
+        start = f"%{location.pointer}" if index is None else self._start_of(location, index)
         row = self.emit(f"getelementptr i8, ptr {start}, i64 {location.offset}")
-        return self.emit(f"getelementptr {location.type}, ptr {row}, i64 {self.lane}")
+        lane = lane or self.lane
+        if location.type == BOOL:  # a row of bits
+            lane = self.emit(f"lshr i64 {lane}, 3")
+        return self.emit(f"getelementptr {location.type}, ptr {row}, i64 {lane}")
+
+    def _start_of(self, location: Location, index: Node) -> str:
+        return self.once._row_start(location, index)
 
     def _row_start(self, location: Location, index: Node) -> str:
         key = index, location.pointer, location.stride
@@ -87,8 +110,26 @@ class Loop(VectorEmitter):
         address = self.address(location, index)
         self.lines.append(f"store {self.vector(location.type)} {value}, ptr {address}, align 1")
 
+    def load_number(self, type: str, place: Place) -> str:
+        """A single one, and not a vector."""
+        return self.emit(f"load {type}, ptr {self.address(self.memory.locate(place))}")
+
     def load_input(self, node: Node) -> Register:
         return self.load(self.memory.locate(node.detail), *node.operands)
+
+    def store_output(self, location: Location, node: Node, index: Node | None = None) -> None:
+        self._after(node, lambda: self.store(location, self.operand(node, location.type), index))
+
+    def _after(self, node: Node, emit: Callable[[], None]) -> None:
+        """Emits right after the node, so that its value need not wait in a register."""
+        if node not in self._last_lines:
+            emit()
+            return
+        lines, operands = self.lines, self._operands
+        self.lines, self._operands = [], {}
+        emit()
+        lines[self._last_lines[node]] += "".join(f"\n{line}" for line in self.lines)
+        self.lines, self._operands = lines, operands
 
     # Operands
 
@@ -97,11 +138,13 @@ class Loop(VectorEmitter):
         if node.is_constant:
             return self.splat(node.low, type)
         if (node, type) not in self._operands:
-            source = self._shared.loops[self._shared.stages[node]]
-            if source is self:
+            source = self._shared.loops.get(self._schedule.stages[node], self)
+            if node in self._results:
                 value = self.convert(self._results[node], type)
-            elif source is self.once:
+            elif source is self.once and source is not self:
                 value = self._broadcast(node, type)
+            elif node.op is Op.INPUT:
+                value = self.convert(self.load_input(node), type)
             else:
                 value = self._reload(source, node, type)
             self._operands[node, type] = value
@@ -116,25 +159,27 @@ class Loop(VectorEmitter):
         return self._from_mask(Register(masks, self._mask_type))
 
     def _reload(self, source: "Loop", node: Node, type: str) -> str:
-        loaded = self.load(source._spill(node), source.seat)
+        is_narrow = self._is_narrow or source._is_narrow
         if source._results[node].type != BOOL:
-            return self.convert(loaded, type)
-        if type == BOOL:
-            return self._from_mask(loaded)
-        return self.convert(Register(self.operand(node, BOOL), BOOL), type)
+            stored = (narrow_type(node) or DOUBLE) if is_narrow else DOUBLE
+            row = source._spill(node, stored, lambda: source.operand(node, stored))
+            return self.convert(self.load(row, source.seat), type)
+        if type != BOOL:
+            return self.convert(Register(self.operand(node, BOOL), BOOL), type)
+        if self.module.processor.has_mask_registers and self.takes_whole_rows:
+            row = source._spill(node, BOOL, lambda: source.operand(node, BOOL))
+            return self.load(row, source.seat).name
+        stored = BYTE if is_narrow else LONG
+        row = source._spill(node, stored, lambda: source._as_mask(node, stored))
+        return self._from_mask(self.load(row, source.seat))
 
-    def _spill(self, node: Node) -> Location:
-        if node not in self._spills:
-            if self._results[node].type == BOOL:
-                type = self._mask_type
-                value = self._as_mask(node, type)
-            else:
-                type = (narrow_type(node) or DOUBLE) if self._is_narrow else DOUBLE
-                value = self.operand(node, type)
-            rows = 1 if self.seat is None else MAX_PLAYERS
-            self._spills[node] = self.memory.allocate_rows(type, rows)
-            self.store(self._spills[node], value, self.seat)
-        return self._spills[node]
+    def _spill(self, node: Node, type: str, value: Callable[[], str], use: object = "") -> Location:
+        """A scratch row with some form of the node's value."""
+        if (node, type, use) not in self._spills:
+            row = self.memory.allocate_rows(type, 1 if self.seat is None else MAX_PLAYERS)
+            self._after(node, lambda: self.store(row, value(), self.seat))
+            self._spills[node, type, use] = row
+        return self._spills[node, type, use]
 
     def _as_mask(self, predicate: Node, type: str) -> str:
         """True as all ones, which is the form that processors compute and select by."""
@@ -145,16 +190,53 @@ class Loop(VectorEmitter):
 
     # Nodes
 
+    def emit_body(self, body: Body) -> None:
+        for node in body.order:
+            self._emit(node, body.skippable)
+            if self.lines:
+                self._last_lines[node] = len(self.lines) - 1
+        computed = [node for node in body.order if node not in self._schedule.lookups]
+        slow_instructions = sum(node.op in (Op.DIVIDE, Op.SQRT) for node in computed)
+        if slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines) and len(computed) < _LONGEST_INTERLEAVED:
+            self.interleaving = _INTERLEAVING
+
+    def _emit(self, node: Node, sides: dict[Node, SkippableSide]) -> None:
+        if node in sides:
+            self._emit_with_branch(node, sides)
+        elif node in self._schedule.lookups:
+            self._results[node] = self._read_table(self._schedule.lookups[node])
+        elif node in self._schedule.shuffled and node.tabulation:
+            key, values = node.tabulation
+            indices = self.with_constant("sub", BYTE, self.operand(key, BYTE), key.low)
+            self._results[node] = self.shuffle(indices, [value or 0 for value in values])
+        else:
+            self.emit_node(node)
+
     def emit_node(self, node: Node) -> None:
         self._results[node] = self._compute(node)
 
-    def emit_lookup(self, node: Node, table: LookupTable) -> None:
-        type = BYTE if self._is_narrow else INT
-        indices = self.with_constant("sub", type, self.operand(table.key, type), table.key.low)
-        look_up = self.shuffle if self._is_narrow else self.gather
-        self._results[node] = look_up(indices, table.values)
+    def _read_table(self, lookup: Lookup) -> Register:
+        """A narrow key's indices come from memory, which is quicker than from a vector."""
+        source = self._shared.loops[self._schedule.stages[lookup.key]]
+        start = self.once.address(self._shared.tables[lookup.table])
+        if not source._is_narrow:
+            return self.gather(start, self.elements(self._table_indices(lookup, INT)))
+        row = source._spill(
+            lookup.key, SHORT, lambda: source._table_indices(lookup, SHORT), lookup.table
+        )
+        first, indices = self.address(row), []
+        for element in range(self.width):
+            address = self.emit(f"getelementptr {SHORT}, ptr {first}, i64 {element}")
+            index = self.emit(f"load {SHORT}, ptr {address}")
+            indices.append(self.emit(f"zext {SHORT} {index} to i64"))
+        return self.gather(start, indices)
 
-    def emit_with_branch(self, select: Node, sides: dict[Node, SkippableSide]) -> None:
+    def _table_indices(self, lookup: Lookup, type: str) -> str:
+        table = lookup.table
+        indices = self.with_constant("sub", type, self.operand(lookup.key, type), table.low)
+        return self.clamp_index(indices, table.high - table.low + 1, type)
+
+    def _emit_with_branch(self, select: Node, sides: dict[Node, SkippableSide]) -> None:
         side = sides[select]
         test = self.operand(select.operands[0], BOOL)
         other_side = self.operand(select.operands[2 if side.operand == 1 else 1], DOUBLE)
@@ -169,10 +251,7 @@ class Loop(VectorEmitter):
             self.lines += [f"br label {start}", f"{start}:"]
             self.lines += [f"br i1 {is_used}, label {taken}, label {end}", f"{taken}:"]
             for node in side.nodes:
-                if node in sides:
-                    self.emit_with_branch(node, sides)
-                else:
-                    self.emit_node(node)
+                self._emit(node, sides)
             selected = self._compute(select).name
             self.lines += [f"br label {done}", f"{done}:", f"br label {end}", f"{end}:"]
             incoming = f"[{selected}, {done}], [{other_side}, {start}]"
@@ -189,8 +268,6 @@ class Loop(VectorEmitter):
 
     def _compute(self, node: Node) -> Register:
         op = node.op
-        if op is Op.INPUT:
-            return self.load_input(node)
         if op in (Op.AND, Op.OR, Op.NOT):
             return Register(self._logic(node), BOOL)
         numbers = node.operands[1:] if op is Op.SELECT else node.operands
@@ -231,7 +308,7 @@ class Loop(VectorEmitter):
         if type == BYTE and self.module.processor.has_byte_shuffle:
             return self.shuffle(self.operand(index, BYTE), table)
         if len(table) > (SHORT_TABLE if self._is_narrow else _LONGEST_SELECT_CHAIN):
-            return self.gather(self.operand(index, INT), table)
+            return self.look_up(self.operand(index, INT), table)
         result = self.splat(table[0], type)
         for position, entry in enumerate(table[1:], start=1):
             indices = self.operand(index, type)
@@ -243,7 +320,9 @@ class Loop(VectorEmitter):
 
     def over_all_lanes(self, in_use: Location | None = None) -> list[str]:
         """With `in_use`, a row of flags, it skips an iteration whose lanes are all idle."""
-        name, body = self.stage.value, self.lines
+        if not self.lines:
+            return []
+        name, body = self.name, self.lines
         self.lines = []
         if in_use:
             all_flags = f"i{BITS[BYTE] * self.width * self.interleaving}"
@@ -256,30 +335,37 @@ class Loop(VectorEmitter):
         return self.counted_loop(self.width, str(self.memory.lanes), self.lines, body)
 
     def counted_loop(self, step: int, end: str, head: list[str], body: list[str]) -> list[str]:
-        """A loop that runs at least once.
+        """It is unrolled `interleaving` times, and the copies are interleaved line by line.
 
-        It is unrolled `interleaving` times, and the copies are interleaved line by line. The
-        processor can then work on one copy while another waits for a division or a square root.
+        The processor can then work on one copy while another waits for a division or a square root.
         """
-        name, counter, copies = self.stage.value, self.counter, range(self.interleaving)
+        counter, copies = self.counter, range(self.interleaving)
         defined = {re.split("[ :]", line)[0] for part in body for line in part.split("\n")}
         defined.add(counter)
-        return [
-            f"br label %{name}.start",
-            f"{name}.start:",
-            f"br label %{name}",
-            f"{name}:",
-            f"{counter} = phi i64 [0, %{name}.start], [%{name}.next, %{name}.end]",
+        lines = [
             *head,
             *(f"{counter}.{copy} = add i64 {counter}, {copy * step}" for copy in copies),
             *(_renamed(line, defined, copy) for line in body for copy in copies),
-            f"br label %{name}.end",
-            f"{name}.end:",
-            f"%{name}.next = add i64 {counter}, {step * self.interleaving}",
-            f"%{name}.more = icmp ult i64 %{name}.next, {end}",
-            f"br i1 %{name}.more, label %{name}, label %{name}.done",
-            f"{name}.done:",
         ]
+        return loop_around(self.name, step * self.interleaving, end, lines)
+
+
+def loop_around(name: str, step: int, end: str, body: list[str]) -> list[str]:
+    """A loop that runs at least once. Its body has `%name.counter`, and may jump to `%name.end`."""
+    return [
+        f"br label %{name}.start",
+        f"{name}.start:",
+        f"br label %{name}",
+        f"{name}:",
+        f"%{name}.counter = phi i64 [0, %{name}.start], [%{name}.next, %{name}.end]",
+        *body,
+        f"br label %{name}.end",
+        f"{name}.end:",
+        f"%{name}.next = add i64 %{name}.counter, {step}",
+        f"%{name}.more = icmp ult i64 %{name}.next, {end}",
+        f"br i1 %{name}.more, label %{name}, label %{name}.done",
+        f"{name}.done:",
+    ]
 
 
 def _renamed(code: str, defined: set[str], copy: int) -> str:

@@ -1,10 +1,11 @@
 """Where a routine finds its inputs, and where it keeps values between its loops."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sushisweep.heuristics.machine.vectors import BITS
+from sushisweep.heuristics.machine.vectors import BITS, DOUBLE
 from sushisweep.heuristics.symbolic.inputs import Place
 
 
@@ -28,7 +29,11 @@ class Memory:
     size: int  # of the routine's own data: its keywords, and then scratch rows
 
     def allocate_rows(self, type: str, count: int = 1) -> Location:
-        stride = self.lanes * BITS[type] // 8
+        stride = self.lanes * max(BITS[type] // 8, 1)
         rows = Location("data", self.size, type, stride, count)
         self.size += stride * count
         return rows
+
+    def allocate_table(self, length: int) -> Location:
+        """Of doubles. It takes whole rows, so a vector may pass its last entry."""
+        return self.allocate_rows(DOUBLE, math.ceil(length / self.lanes))

@@ -5,7 +5,7 @@ computes the same bits.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -40,6 +40,7 @@ _MANTISSA_BITS = 52
 _EXPONENT_BIAS = 1023
 # From here on, a double has no fraction. Adding it to a small integer leaves that in the low bits.
 _TWO_TO_52 = 2.0**_MANTISSA_BITS
+_WIDEST = 8  # the doubles in a vector of AVX-512
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,15 @@ class Processor:
 
     @property
     def doubles_per_vector(self) -> int:
-        return 8 if "avx512f" in self.features else 4
+        return _WIDEST if "avx512f" in self.features else 4
 
     @property
     def bytes_per_vector(self) -> int:
-        return 32 if self.has_byte_shuffle else 16
+        return 64 if self.has_mask_registers else 32 if self.has_byte_shuffle else 16
+
+    @property
+    def has_mask_registers(self) -> bool:
+        return {"avx512f", "avx512bw", "avx512dq"} <= self.features
 
     @property
     def has_byte_shuffle(self) -> bool:
@@ -100,6 +105,16 @@ class VectorEmitter:
         yield
         self.lines[start:] = ["\n".join(self.lines[start:])]
 
+    def only_if(self, comparison: str, lines: list[str]) -> list[str]:
+        """Those lines behind a branch. The comparison is made where they start."""
+        if not lines:
+            return []
+        self.module.register_count += 1
+        name = f"if{self.module.register_count}"
+        branch = f"br i1 %{name}, label %{name}.then, label %{name}.end"
+        head = [f"%{name} = {comparison}", branch, f"{name}.then:"]
+        return [*head, *lines, f"br label %{name}.end", f"{name}.end:"]
+
     def vector(self, type: str) -> str:
         return f"<{self.width} x {type}>"
 
@@ -112,6 +127,12 @@ class VectorEmitter:
         return (
             f"shufflevector <1 x {type}> {single}, <1 x {type}> poison, {self.vector(INT)} {ZEROS}"
         )
+
+    def spread(self, counter: str) -> str:
+        """A loop's counter, in every element of a vector of INT."""
+        narrow = self.emit(f"trunc i64 {counter} to {INT}")
+        single = self.emit(f"bitcast {INT} {narrow} to <1 x {INT}>")
+        return self.emit(self.broadcast_instruction(single, INT))
 
     def binary(self, instruction: str, type: str, a: str, b: str) -> str:
         return self.emit(f"{instruction} {self.vector(type)} {a}, {b}")
@@ -136,10 +157,10 @@ class VectorEmitter:
         arguments = ", ".join(f"{vector} {operand}" for operand in operands)
         return self.emit(f"call {vector} @{name}({arguments})")
 
-    def clamp_index(self, indices: str, length: int) -> str:
+    def clamp_index(self, indices: str, length: int, type: str = INT) -> str:
         """The comparison is unsigned, so a negative index becomes the last one too."""
-        last = self.splat(length - 1, INT)
-        return self.intrinsic(f"llvm.umin.v{self.width}i32", INT, indices, last)
+        last = self.splat(length - 1, type)
+        return self.intrinsic(f"llvm.umin.v{self.width}{type}", type, indices, last)
 
     # Conversions
 
@@ -151,7 +172,7 @@ class VectorEmitter:
         name, source = register
         if source == target:
             return name
-        if source == FLOAT:
+        if source == FLOAT and target in (DOUBLE, BOOL):
             return self.convert(Register(self.cast("fpext", name, FLOAT, DOUBLE), DOUBLE), target)
         if target == BOOL:
             return self.binary("fcmp one" if source == DOUBLE else "icmp ne", source, name, ZEROS)
@@ -159,9 +180,9 @@ class VectorEmitter:
             return self.select(name, DOUBLE, self.splat(1, DOUBLE), ZEROS)
         if target == DOUBLE:
             return self.cast("sitofp", name, source, DOUBLE)
-        if source == DOUBLE:
+        if source in (FLOAT, DOUBLE):
             # An idle lane may hold anything. Without `freeze`, its result would be LLVM's poison.
-            integers = self.cast("fptosi", name, DOUBLE, INT)
+            integers = self.cast("fptosi", name, source, INT)
             frozen = self.emit(f"freeze {self.vector(INT)} {integers}")
             return self.convert(Register(frozen, INT), target)
         if BITS[source] > BITS[target]:
@@ -188,10 +209,9 @@ class VectorEmitter:
                 return self._double_intrinsic("fabs", a)
             case Op.SQRT:
                 return self._double_intrinsic("sqrt", a)
-            case Op.POWER_OF_TWO:  # shift the biased exponent from the low bits into its field
-                biased = self.with_constant("fadd", DOUBLE, a, _TWO_TO_52 + _EXPONENT_BIAS)
-                return self._on_bits("shl", biased, _MANTISSA_BITS)
-            case Op.EXPONENT:  # and the reverse
+            case Op.SCALE:
+                return self._scaled(a, b)
+            case Op.EXPONENT:  # shift the biased exponent from its field into the low bits
                 bits_of_two_to_52 = (_EXPONENT_BIAS + _MANTISSA_BITS) << _MANTISSA_BITS
                 biased = self._on_bits("lshr", a, _MANTISSA_BITS)
                 biased = self._on_bits("or", biased, bits_of_two_to_52)
@@ -209,6 +229,22 @@ class VectorEmitter:
         return self.cast(
             "bitcast", self.with_constant(instruction, LONG, bits, constant), LONG, DOUBLE
         )
+
+    def _scaled(self, x: str, exponent: str) -> str:
+        if self.width == self.module.processor.doubles_per_vector == _WIDEST:
+            vector, name = self.vector(DOUBLE), "@llvm.x86.avx512.mask.scalef.pd.512"
+            declaration = f"declare {vector} {name}({vector}, {vector}, {vector}, i8, i32)"
+            self.module.declarations[declaration] = None
+            options = f"{vector} {ZEROS}, i8 -1, i32 4"  # in all elements, with the usual rounding
+            return self.emit(f"call {vector} {name}({vector} {x}, {vector} {exponent}, {options})")
+        # 2**exponent may be no normal double, so it is applied in two halves.
+        biased = self.with_constant("fadd", DOUBLE, exponent, _TWO_TO_52 + 2 * _EXPONENT_BIAS)
+        both = self.cast("bitcast", biased, DOUBLE, LONG)
+        first = self.with_constant("lshr", LONG, both, 1)
+        for half in (first, self.binary("sub", LONG, both, first)):
+            power = self.with_constant("shl", LONG, half, _MANTISSA_BITS)
+            x = self.binary("fmul", DOUBLE, x, self.cast("bitcast", power, LONG, DOUBLE))
+        return x
 
     def _floor(self, x: str) -> str:
         if self.module.processor.has_floor:
@@ -235,24 +271,36 @@ class VectorEmitter:
 
     # Tables
 
-    def shuffle(self, indices: str, table: tuple[float, ...]) -> Register:
-        """Looks bytes up in a short table with one instruction. Each half-vector needs a copy."""
+    def shuffle(self, indices: str, table: Sequence[float]) -> Register:
+        """Looks bytes up in a short table with one instruction. Every 16 bytes need a copy."""
         padded = [*table, *[0] * SHORT_TABLE][:SHORT_TABLE]
-        entries = ", ".join(scalar_literal(entry, BYTE) for entry in padded * 2)
-        return Register(
-            self.intrinsic("llvm.x86.avx2.pshuf.b", BYTE, f"<{entries}>", indices), BYTE
-        )
+        entries = ", ".join(scalar_literal(x, BYTE) for x in padded * (self.width // SHORT_TABLE))
+        name = "avx512.pshuf.b.512" if self.module.processor.has_mask_registers else "avx2.pshuf.b"
+        return Register(self.intrinsic(f"llvm.x86.{name}", BYTE, f"<{entries}>", indices), BYTE)
 
-    def gather(self, indices: str, table: tuple[float, ...]) -> Register:
-        """Looks doubles up in a constant table, one element at a time."""
+    def look_up(self, indices: str, table: tuple[float, ...]) -> Register:
+        """In a constant table of doubles."""
         start = self.module.tables.setdefault(table, f"@table{len(self.module.tables)}")
-        indices = self.clamp_index(indices, len(table))
+        return self.gather(start, self.elements(self.clamp_index(indices, len(table))))
+
+    def elements(self, integers: str) -> list[str]:
+        vector = f"{self.vector(INT)} {integers}"
+        singles = (self.emit(f"extractelement {vector}, i32 {at}") for at in range(self.width))
+        return [self.emit(f"zext {INT} {single} to i64") for single in singles]
+
+    def gather(self, start: str, indices: list[str]) -> Register:
+        """Loads doubles one at a time, which is quicker than most processors' own gather."""
         result = "poison"
-        for element in range(self.width):
-            index = self.emit(f"extractelement {self.vector(INT)} {indices}, i32 {element}")
-            address = self.emit(f"getelementptr double, ptr {start}, i32 {index}")
+        for element, index in enumerate(indices):
+            address = self.emit(f"getelementptr double, ptr {start}, i64 {index}")
             result = self.insert(result, DOUBLE, self.emit(f"load double, ptr {address}"), element)
         return Register(result, DOUBLE)
+
+    def rearrange(self, type: str, length: int, a: str, b: str, elements: Sequence[int]) -> str:
+        """Those elements of two vectors of that length, laid end to end."""
+        source, indices = f"<{length} x {type}>", ", ".join(f"{INT} {at}" for at in elements)
+        mask = f"<{len(elements)} x {INT}> <{indices}>"
+        return self.emit(f"shufflevector {source} {a}, {source} {b}, {mask}")
 
     def insert(self, vector: str, type: str, scalar: str, element: int) -> str:
         return self.emit(

@@ -83,8 +83,8 @@ class ChildFacts:
         return self._in_tree
 
     def child_in_list(self) -> GameObject:
-        """For `allow`."""
-        place = self._inputs.read(("child", "place"), self._place_bounds(), Varies.CHILD)
+        """For `allow`, and for a `backup` that treats each child alike."""
+        place = self._inputs.read(("child", "place"), self._place_bounds(), Varies.PLACE)
         return GameObject("child", place)
 
     def begin_backup(self) -> None:
@@ -95,10 +95,17 @@ class ChildFacts:
         self._chosen = GameObject("child", place)
 
     def is_legal(self, child: GameObject) -> Node:
-        """A routine takes children four at a time, so some are no children at all."""
+        """A routine takes several children at a time, so some are no children at all."""
         if child is self._in_tree:
             return self._inputs.integer(("child", "is_offered"), 0, 1, Varies.CHILD)
         return child.seat < self._count()
+
+    def meanings_at(self, place: int) -> dict[Node, Node]:
+        """What the tests of `backup` for one place would be for `child_in_list`."""
+        assert self._chosen is not None
+        chosen, is_listed = self._chosen.seat, self._graph.node(place) < self._count()
+        is_chosen = chosen.equals(self.child_in_list().seat)
+        return {is_listed: self._graph.true, chosen.equals(place): is_chosen}
 
     def _place_bounds(self) -> Interval:
         return Interval(0.0, self._most_children - 1.0, is_integer=True)
@@ -134,7 +141,7 @@ class ChildFacts:
     def stored(self, child: GameObject, name: str) -> Node:
         part, bounds = _STORED[name]
         traits = self._tree.traits
-        if name == "legal_visits":
+        if name in ("visits", "legal_visits"):
             bounds = bounds._replace(high=float(traits.most_visits))
         if child is not self._in_tree:
             return self._inputs.indexed(("frame", "children", name, ANY), child.seat, bounds)

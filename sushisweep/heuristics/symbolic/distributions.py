@@ -22,7 +22,7 @@ from typing import NamedTuple
 from sushisweep.heuristics.symbolic import maths
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import Inputs
-from sushisweep.heuristics.symbolic.opcodes import Op
+from sushisweep.heuristics.symbolic.opcodes import IN_SOME_FILES, RARELY, Op
 from sushisweep.heuristics.symbolic.state import State
 
 _RETRIES = 3
@@ -98,7 +98,7 @@ class Distributions:
         is_wanted = self._state.graph.all_of(self._state.path)
         cube = _first_accepted(draw.s, draw.attempts, is_wanted)
         factor = maths.unchecked_exp(maths.unchecked_log(1 - draw.boost) / draw.shape)
-        cube = (is_wanted & (draw.shape < 1)).select_rarely(cube * factor, cube)
+        cube = (is_wanted & (draw.shape < 1)).select_with_hint(cube * factor, cube, IN_SOME_FILES)
         return cube.assume_range(0, _LARGEST_SHAPE**2)
 
 
@@ -120,7 +120,7 @@ def _first_accepted(s: Node, attempts: list[_Attempt], is_wanted: Node) -> Node:
     is_doubtful = is_wanted & _fails_squeeze(s, attempt)
     is_rejected = is_doubtful & ~_is_accepted(s, attempt)
     settled = is_rejected.select(_first_accepted(s, later, is_rejected), proposal)
-    return is_doubtful.select_rarely(settled, proposal)
+    return is_doubtful.select_with_hint(settled, proposal, RARELY)
 
 
 def _is_accepted(s: Node, attempt: _Attempt) -> Node:

@@ -20,7 +20,7 @@ from enum import IntFlag
 from typing import Any, NamedTuple, TypeAlias
 
 from sushisweep.heuristics.symbolic.intervals import Interval, interval_of, spanning
-from sushisweep.heuristics.symbolic.opcodes import RARELY, Op, fold
+from sushisweep.heuristics.symbolic.opcodes import Op, fold
 
 SHORT_TABLE = 16  # the entries that one byte shuffle can look up
 
@@ -31,16 +31,19 @@ class Varies(IntFlag):
     """What a value changes with."""
 
     NEVER = 0
-    KEYWORD = 1  # or anything else that is the same in all lanes for a whole search
-    TURN = 2  # the same in all lanes
-    PLAYOUT = 4  # different in each lane, but the same for a whole playout
-    LANE = 8
-    CHILD = 16
+    KEYWORD = 1
+    SEAT = 2  # the one that the routine is called for, in all lanes
+    TURN = 4  # the same in all lanes
+    PLAYOUT = 8  # different in each lane, but the same for a whole playout
+    LANE = 16
+    CHILD = 32  # the one in the tree that is being scored
+    PLACE = 64  # in the child list, whose places are taken one by one in all lanes
 
 
 # A node's level: the innermost loop that it must be computed in.
 UNIFORM, PER_LANE, PER_CHILD = range(3)
-_BY_LANE, _BY_CHILD = int(Varies.PLAYOUT | Varies.LANE), int(Varies.CHILD)  # ints are quicker
+_BY_LANE = int(Varies.PLAYOUT | Varies.LANE)  # ints are quicker
+_BY_CHILD = int(Varies.CHILD | Varies.PLACE)
 
 
 class Tabulation(NamedTuple):
@@ -265,11 +268,11 @@ class Node:
             otherwise = otherwise.operands[2]
         return self.graph.make(Op.SELECT, self, then, otherwise)
 
-    def select_rarely(self, then: Node, otherwise: Node) -> Node:
-        """The same, with a hint for the back end: `then` is expensive, and seldom needed."""
+    def select_with_hint(self, then: Node, otherwise: Node, hint: str) -> Node:
+        """The same, with one of the hints in opcodes.py for the back end."""
         if self.is_constant:
             return self.select(then, otherwise)
-        return self.graph.make(Op.SELECT, self, then, otherwise, detail=RARELY)
+        return self.graph.make(Op.SELECT, self, then, otherwise, detail=hint)
 
 
 def _add_exactly(*nodes: Node) -> bool:
@@ -295,7 +298,7 @@ class Graph:
             self._nodes[key] = Node(self, Op.CONSTANT, (), None, interval)
         return self._nodes[key]
 
-    def input(self, place: object, interval: Interval, varies: Varies, *index: Node) -> Node:
+    def input(self, place: object, interval: Interval, varies: int, *index: Node) -> Node:
         key = place, index
         if key not in self._nodes:
             self._nodes[key] = Node(self, Op.INPUT, index, place, interval, int(varies))

@@ -12,6 +12,7 @@ from sushisweep.heuristics.symbolic.values import Path
 # A path through the engine's structs, such as ("game", "seats", 2, "banked").
 Place = tuple[str | int, ...]
 ANY = -1  # in a place, an index that is computed in the game, for all lanes or for a child
+Outputs = list[tuple[Place, Node]]  # a routine's results, and where they go
 Reader = Callable[[Place], float]  # gives the values of one game
 
 LARGEST_RESULT = 1e12  # of an evaluation. Sums of them must stay far from the search's sentinels.
@@ -55,7 +56,8 @@ class Inputs:
 
         If the index differs between lanes, every candidate is read, and each lane selects its own.
         """
-        if index.level != PER_LANE and not index.is_constant:
+        is_by_lane = index.level == PER_LANE or (index.varies & Varies.PLACE and index.operands)
+        if not is_by_lane and not index.is_constant:
             return self.read(place, bounds, varies, index)
 
         def read_at(value: int) -> Node:

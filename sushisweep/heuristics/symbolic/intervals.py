@@ -70,8 +70,8 @@ def interval_of(op: Op, operands: Sequence[Interval], detail: Any) -> Interval:
             return Interval(-1023, 1024, True, may_be_nan)
         case Op.MANTISSA:
             return Interval(1, 2, False, may_be_nan)
-        case Op.POWER_OF_TWO:
-            return Interval(2.0**-1022, 2.0**1023, False, may_be_nan)
+        case Op.SCALE:
+            return Interval(0 if a.low >= 0 else -math.inf, math.inf, False, may_be_nan)
         case Op.RANDOM:
             return Interval(0, 1 - 2.0**-31, False, may_be_nan)
     raise AssertionError(op)

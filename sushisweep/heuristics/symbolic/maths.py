@@ -155,9 +155,7 @@ def unchecked_exp(x: Node) -> Node:
     r = (clamped - n * _LN2_HIGH - n * _LN2_LOW).assume_range(-0.35, 0.35)
     series = polynomial(r, [1 / math.factorial(power) for power in range(2, 13)])
     exp_r = (1 + (r + r * r * series)).assume_range(0.7, 1.5)
-    # Near the ends of the range, 2**n is no normal double, so it is applied in two halves.
-    first_half = (n * 0.5).floor() if max(-n.low, n.high) > 1000 else n
-    result = exp_r * first_half.apply(Op.POWER_OF_TWO) * (n - first_half).apply(Op.POWER_OF_TWO)
+    result = x.graph.make(Op.SCALE, exp_r, n)
     return result.assume_range(0, 2.0 ** (n.high + 1) if n.high < 1000 else math.inf)
 
 

@@ -30,7 +30,7 @@ class Op(Enum):
     ABSOLUTE = auto()
     FLOOR = auto()
     SQRT = auto()
-    POWER_OF_TWO = auto()
+    SCALE = auto()  # x * 2**n, for an x near 1 and a whole n of at most 2,000 either way
     EXPONENT = auto()  # of a positive, normal number, which is MANTISSA * 2**EXPONENT
     MANTISSA = auto()  # from 1 to 2
     LOOK_UP = auto()  # `detail` is a table, and the operand an index into it
@@ -38,7 +38,9 @@ class Op(Enum):
     ASSUME_RANGE = auto()  # its operand, which is known to lie in the range in `detail`
 
 
-RARELY = "rarely"  # the `detail` of a SELECT whose test is seldom true
+# Hints in the `detail` of a SELECT whose second operand is expensive.
+RARELY = "rarely"  # its test is seldom true, and at random
+IN_SOME_FILES = "in some files"  # its test is never true for most files, and often for the others
 PREDICATES = (Op.LESS, Op.LESS_EQUAL, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
 
 # RANDOM is Chris Wellons's hash "lowbias32" of `seed + counter * HASH_STRIDE`. Each round is an
@@ -49,6 +51,12 @@ HASH_STRIDE = 0x9E3779B9  # 2**32 divided by the golden ratio
 
 def floor(x: float) -> float:
     return float(math.floor(x)) if math.isfinite(x) else x
+
+
+def _scaled(x: float, exponent: float) -> float:
+    """Unlike `math.ldexp`, it overflows to infinity."""
+    half = int(exponent) // 2
+    return math.ldexp(x, half) * math.ldexp(1, int(exponent) - half)
 
 
 def _random(seed: float, counter: float) -> float:
@@ -75,7 +83,7 @@ FUNCTIONS: dict[Op, Callable[..., Any]] = {
     Op.ABSOLUTE: abs,
     Op.FLOOR: floor,
     Op.SQRT: math.sqrt,
-    Op.POWER_OF_TWO: lambda x: math.ldexp(1, int(x)),
+    Op.SCALE: _scaled,
     Op.EXPONENT: lambda x: math.frexp(x)[1] - 1,
     Op.MANTISSA: lambda x: 2 * math.frexp(x)[0],
     Op.ASSUME_RANGE: float,

@@ -22,8 +22,10 @@ from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
 from sushisweep.heuristics.symbolic.executor import Cost, Executor
 from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
 from sushisweep.heuristics.symbolic.inputs import (
+    ANY,
     LARGEST_RESULT,
     GameSetup,
+    Outputs,
     Place,
     Reader,
     places_read_by,
@@ -31,15 +33,13 @@ from sushisweep.heuristics.symbolic.inputs import (
 from sushisweep.heuristics.symbolic.maths import ceiling
 from sushisweep.heuristics.symbolic.opcodes import Op
 from sushisweep.heuristics.symbolic.operations import IntegerRanges, Operations, UnboundedLoop
+from sushisweep.heuristics.symbolic.rerolling import rerolled
 from sushisweep.heuristics.symbolic.state import Unreachable
 from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES, TreeTraits
 from sushisweep.heuristics.symbolic.values import GameObject, Number, Text, Value
 from sushisweep.io import limits
 
-Outputs = list[tuple[Place, Node]]
-
 _LARGEST_WEIGHT = 1e300
-_PICK_RESOLUTION = 2**16  # a weighted pick gets a random integer below this
 
 
 class TypedFile(Protocol):
@@ -173,6 +173,8 @@ class _RoutineBuilder:
         with suppress(Unreachable):
             outputs = builders[self._spec.purpose]()
         outputs += self._fault_flags()
+        if self._spec.purpose == Purpose.BACKUP and self._children.lists_all and not self._reader:
+            outputs = rerolled(outputs, self._children) or outputs
         state, calls = self._state, self._call_count
         checks = {
             predicate: message
@@ -273,7 +275,7 @@ class _RoutineBuilder:
     def _seat_of_all_lanes(self) -> GameObject:
         """For a routine that the engine calls when all lanes are at the same turn and seat."""
         self._facts.lanes_share_turn = True
-        seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.KEYWORD)
+        seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.SEAT)
         return GameObject("seat", seat)
 
     @property
@@ -347,26 +349,13 @@ class _RoutineBuilder:
         return [*outputs, (("frame", "best"), best_card), (("frame", "value"), bar)]
 
     def _weighted_pick(self) -> Outputs:
-        """Roulette-wheel selection among the copies in the hand, less one that is already picked.
-
-        It gives NO_CARD if all the weights are 0.
-        """
+        """Each card's weight. That of a card which is not held may be anything."""
         me, cards = self._seat_of_all_lanes(), self._all_cards()
         self._facts.may_be_over = False
-        picked = self._inputs.integer(("frame", "card"), 0, NO_CARD)
         weights = self._for_held_cards(
             me, cards, lambda card: self._call("rollout_weight", _WEIGHT, me=me, card=card)
         )
-        total, running_totals = self._graph.zero, []
-        for card, (is_held, weight) in zip(cards, weights, strict=True):
-            in_hand = self._state.node_of(self._facts.look_up(me._replace(kind="hand"), card))
-            copies = in_hand - picked.equals(card.node)
-            total += is_held.select(weight * copies, 0)
-            running_totals.append(total)
-        draw = self._inputs.integer(("frame", "bits"), 0, _PICK_RESOLUTION)
-        threshold = (draw + 0.5) / _PICK_RESOLUTION * total
-        card_drawn = sum((running <= threshold for running in running_totals), self._graph.zero)
-        return [(("frame", "best"), card_drawn)]
+        return [(("frame", "weights", ANY, card), x) for card, (_, x) in enumerate(weights)]
 
     # Routines for a node of the tree
 
@@ -403,7 +392,8 @@ class _RoutineBuilder:
     def _allow(self) -> Outputs:
         child = self._children.child_in_list()
         is_legal = self._children.is_legal(child)
-        return [(("child", "allow"), is_legal & self._call_for_child("allow", child, is_legal))]
+        is_allowed = self._call_for_child("allow", child, is_legal).is_nonzero()
+        return [(("frame", "children", "is_allowed", ANY), is_allowed)]
 
     def _backup(self) -> Outputs:
         self._children.begin_backup()

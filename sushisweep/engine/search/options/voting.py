@@ -15,6 +15,9 @@ from sushisweep.engine.simd.vectors import Mask
 @kernel
 def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
     """Voters take turns, as many at once as the budget is sure to pay for."""
+    if not budget.allowance:
+        next_playout = answer.effort.iterations * budget.voters + budget.voter
+        return (decision.asked != 0) & (next_playout < budget.most_iterations)
     highest_cost = budget.iteration_cost + budget.most_picks * (
         budget.pick_cost + budget.rollout_pick_cost
     )
@@ -25,9 +28,7 @@ def due_voters(answer: Answer, decision: Decision, budget: Budget) -> Mask:
         for lane in range(first, first + budget.voters):
             played = played + answer.effort.iterations[lane]
             left = left - answer.spent[lane]
-        due = min(budget.most_iterations - played, budget.voters)
-        if budget.allowance:
-            due = min(due, left // highest_cost + 1)
+        due = min(budget.most_iterations - played, budget.voters, left // highest_cost + 1)
         for turn in range(played, played + due):
             answer.is_due[first + turn % budget.voters] = decision.asked[first]
     return answer.is_due != 0

@@ -71,11 +71,9 @@ def _best_of(search: Search, lane: int, choices: int) -> int:
     top = -np.inf
     for choice in each(choices):
         prior = _prior_of(search, lane, choice)
-        if prior > top:
-            top = prior
-            leaders = 0
-        if prior == top:
-            leaders |= 1 << choice
+        # As products, because branches on the priors would be hard to predict.
+        leaders = leaders * (prior <= top) | (prior >= top) << choice
+        top = prior if prior > top else top
     return leaders or choices
 
 

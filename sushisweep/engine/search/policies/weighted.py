@@ -1,36 +1,79 @@
 """The rollout policy of a file's `rollout_weight`: each card in hand is drawn in proportion to it.
 
-Whether chopsticks are used is decided as under the uniform policy.
+This is roulette-wheel selection among the copies in the hand. Whether chopsticks are used is decided
+as under the uniform policy, and a pair's cards share their weights.
 """
 
-from sushisweep.cards import NO_CARD
-from sushisweep.engine.calls import Caller, call_for_seat
+import numpy as np
+
+from sushisweep.cards import CARDS
+from sushisweep.engine.calls import Caller
 from sushisweep.engine.game.counters import POLICY_DRAW, counter
-from sushisweep.engine.game.state import Game
-from sushisweep.engine.player import Player
-from sushisweep.engine.search.policies.uniform import Pick
-from sushisweep.engine.simd.kernels import kernel
-from sushisweep.engine.simd.random_stream import RandomStream, random_bits
-from sushisweep.engine.simd.vectors import Mask, int8s, int32s, where
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.engine.game.rules import copy_without
+from sushisweep.engine.game.state import Rules, hand_of
+from sushisweep.engine.search.progress import Playout
+from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.layout import LANES, STRIP, Struct, field, lanes
+from sushisweep.engine.simd.random_stream import RANDOM_RANGE, random_bits
+from sushisweep.engine.simd.vectors import (
+    Mask,
+    Rows,
+    any_of,
+    doubles,
+    int8s,
+    int64s,
+    maximum,
+    put,
+    strip,
+    where,
+)
+
+
+class Roulette(Struct):
+    is_drawing = lanes(np.int8)
+    bits = lanes(np.uint16)
+    rest_of_hand = lanes(np.int8, CARDS)  # once the first card of a pair is gone
+    running_totals = field(np.float64, CARDS, STRIP)
+    drawn = lanes(np.int8)
 
 
 @kernel
 def propose_by_weight(
-    pick: Pick,
+    playout: Playout,
+    roulette: Roulette,
     caller: Caller,
-    player: Player,
-    stream: RandomStream,
-    game: Game,
+    rules: Rules,
     seat: int,
     is_second: int,
     picking: Mask,
 ) -> None:
-    """Where all weights are 0, the routine gives NO_CARD, and the uniform pick stands."""
-    frame = caller.frame
-    frame.card = int8s(game.seats[seat].first) if is_second else int8s(NO_CARD)
-    frame.bits = int32s(
-        random_bits(stream, counter(POLICY_DRAW, game.round, game.turn, seat, is_second))
-    )
-    call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, picking)
-    pick.card = where(picking & (frame.failed == 0), frame.best, pick.card)
+    """Once the routine has weighed the seat's cards. Where all are 0, the uniform pick stands."""
+    if caller.fault.has_happened:  # the weights may then draw a card that is not held
+        return
+    game, pick = playout.game, playout.proposals[seat].picks[is_second]
+    hand = hand_of(game, rules, seat)
+    if is_second:
+        copy_without(roulette.rest_of_hand, hand, int8s(game.seats[seat].first))
+        hand = roulette.rest_of_hand
+    draw = counter(POLICY_DRAW, game.round, game.turn, seat, is_second)
+    roulette.bits = random_bits(playout.stream, draw)
+    roulette.is_drawing = picking
+    for start in range(0, LANES, STRIP):
+        if any_of(strip(roulette.is_drawing, start) != 0):
+            _draw_in_strip(roulette, caller.frame.weights[seat], hand, start)
+    pick.card = where(picking, roulette.drawn, pick.card)
+
+
+@inline
+def _draw_in_strip(roulette: Roulette, weights: Rows, hand: Rows, start: int) -> None:
+    """With a total of 0, it passes every card, and so comes to NO_CARD."""
+    total = doubles(strip(roulette.bits, start)) * 0.0
+    for card in range(CARDS):
+        weight = strip(weights[card], start) * doubles(strip(hand[card], start))
+        total += maximum(weight, 0.0)  # the weight of a card that is not held may be NaN
+        roulette.running_totals[card] = total
+    mark = (doubles(strip(roulette.bits, start)) + 0.5) / RANDOM_RANGE * total
+    passed = int64s(roulette.running_totals[0] <= mark)
+    for card in range(1, CARDS):
+        passed += roulette.running_totals[card] <= mark
+    put(roulette.drawn, start, int8s(passed))
