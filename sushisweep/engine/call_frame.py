@@ -20,7 +20,16 @@ from sushisweep.engine.search.tree import (
     Page,
 )
 from sushisweep.engine.simd.kernels import inline
-from sushisweep.engine.simd.layout import GROUP, LANES, Struct, dtype_of, field, lanes, pointer
+from sushisweep.engine.simd.layout import (
+    GROUP,
+    LANES,
+    STRIP,
+    Struct,
+    dtype_of,
+    field,
+    lanes,
+    pointer,
+)
 from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD
 from sushisweep.io import limits
 
@@ -93,7 +102,7 @@ class ChildList(Struct):
     count = lanes(np.int8)
     most = field(np.int64)  # no active lane's count is higher
     chosen = lanes(np.int8)  # its place, for `backup`
-    first_field = lanes(np.int32)  # of the chosen child, in `OwnFields`
+    first_field = lanes(np.int32)  # of those being copied, in `OwnFields`
     has_untried = lanes(np.int8)
     place = lanes(np.int8, CHOICE_RANGE)  # by choice, or NO_PLACE
     is_allowed = lanes(np.int8, MOST_CHILDREN)  # from `allow`
@@ -108,8 +117,9 @@ class ChildList(Struct):
     amaf_visits = lanes(np.float32, MOST_CHILDREN)
     amaf_value = lanes(np.float32, MOST_CHILDREN)
     legal_visits = lanes(np.int32, MOST_CHILDREN)
-    own_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, MOST_CHILDREN)
-    new_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, MOST_CHILDREN)  # from `backup`
+    own_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, CHOICES)
+    new_fields = lanes(np.float64, limits.HEURISTIC_FIELDS, CHOICES)  # from `backup`
+    tile = field(np.float64, STRIP, SLOTS)  # of those, on their way to or from the tree
 
 
 class PlayoutFacts(Struct):

@@ -13,6 +13,7 @@ from sushisweep.engine.plan import (
     AMAF,
     CARDS_OF_CHILDREN,
     LAID_CARDS,
+    LISTED_FIELDS,
     OWN_TOTALS,
     PRIORS,
     SQUARES,
@@ -123,7 +124,9 @@ def _back_up_by_file(search: Search) -> None:
         if routine.statistics & LAID_CARDS:
             write_laid_since(frame.playout.laid, record, pick, players)
         if routine.lists_children:
-            list_all_children(search, routine.statistics, pick.game, pick.cards, here)
+            # All fields are stored again, also those of the choices that are not legal now.
+            reads = routine.statistics | LISTED_FIELDS
+            list_all_children(search, reads, pick.game, pick.cards, here)
             for lane in each(here):
                 frame.children.chosen[lane] = frame.children.place[pick.choice[lane]][lane]
         else:

@@ -20,10 +20,32 @@ from sushisweep.engine.plan import (
     SQUARES,
 )
 from sushisweep.engine.search.options.tree_picks import TreePick
-from sushisweep.engine.search.tree import LINK_RANGE, NO_CHOICE, PAGE_WORDS, SLOTS, Tree, locate
+from sushisweep.engine.search.tree import (
+    LINK_RANGE,
+    NO_CHOICE,
+    PAGE_WORDS,
+    SLOTS,
+    OwnFields,
+    Tree,
+    locate,
+)
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, Rows, any_of, each, int8s, int32s, where
+from sushisweep.engine.simd.layout import STRIP
+from sushisweep.engine.simd.vectors import (
+    Mask,
+    Rows,
+    any_of,
+    by_strip,
+    each,
+    int8s,
+    int32s,
+    int64s,
+    put,
+    strip_at,
+    transpose,
+    where,
+)
 from sushisweep.heuristics.purposes import Purpose
 
 
@@ -199,23 +221,45 @@ def _copy_chosen_fields(search: Search, into_tree: bool, here: Mask) -> None:
 def _copy_all_fields(search: Search, into_tree: bool, here: Mask) -> None:
     frame = search.caller.frame
     fields, visit, children = frame.own_fields, frame.visit, frame.children
-    singles = visit.singles
     for number in range(search.player.plan.own_fields):
         values, start = fields.values, number * fields.stride
-        rows = children.new_fields[number] if into_tree else children.own_fields[number]
-        if search.player.expansion.choices == Choices.KINDS:
-            for lane in each(here):
-                first = start + visit.page[lane] * SLOTS
-                for place in range(children.count[lane]):
-                    index = first + children.choice[place][lane]
-                    _copy_field(values, index, rows[place], lane, into_tree)
+        if search.player.expansion.choices == Choices.POSITIONS:
+            for page in range((children.most + SLOTS - 1) // SLOTS):
+                has_page = here & (children.count > page * SLOTS)
+                # The other lanes of a strip use page 0, which belongs to no node.
+                children.first_field = where(has_page, (visit.page + page) * SLOTS, 0)
+                for strip in each(by_strip(has_page)):
+                    _copy_tile(children, fields, number, page * SLOTS, strip * STRIP, into_tree)
             continue
-        # The singles, and then the pairs. Each loop has one length, which the processor predicts.
-        for half in range(2):
-            for lane in each(here & (children.count > half * singles)):
-                first = start + visit.page[lane] * SLOTS
-                for choice in range(half * singles, (half + 1) * singles):
-                    _copy_field(values, first + choice, rows[choice], lane, into_tree)
+        rows = children.new_fields[number] if into_tree else children.own_fields[number]
+        for lane in each(here):
+            first = start + visit.page[lane] * SLOTS
+            for place in range(children.count[lane]):
+                index = first + children.choice[place][lane]
+                _copy_field(values, index, rows[place], lane, into_tree)
+
+
+@inline
+def _copy_tile(
+    children: ChildList, fields: OwnFields, number: int, place: int, lane: int, into_tree: bool
+) -> None:
+    """A page of one field for a strip of lanes, from that place and lane on."""
+    tile, values, start = children.tile, fields.values, number * fields.stride
+    old, new = children.own_fields[number], children.new_fields[number]
+    if into_tree:
+        count = int64s(strip_at(children.count, lane))
+        for slot in range(SLOTS):
+            changed, kept = strip_at(new[place + slot], lane), strip_at(old[place + slot], lane)
+            tile[slot] = where(count > place + slot, changed, kept)
+        transpose(tile)
+        for row in range(STRIP):
+            put(values, start + children.first_field[lane + row], tile[row])
+    else:
+        for row in range(STRIP):
+            tile[row] = strip_at(values, start + children.first_field[lane + row])
+        transpose(tile)
+        for slot in range(SLOTS):
+            put(old[place + slot], lane, tile[slot])
 
 
 @inline

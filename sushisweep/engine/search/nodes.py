@@ -36,6 +36,7 @@ from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import (
     CHOICES,
     EMPTY,
+    MAX_PAGES,
     PAGE_WORDS,
     SLOTS,
     Page,
@@ -44,9 +45,11 @@ from sushisweep.engine.search.tree import (
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES
+from sushisweep.engine.simd.layout import LANES, STRIP
 from sushisweep.engine.simd.vectors import (
     Mask,
+    Rows,
+    by_strip,
     count_of,
     each,
     floats,
@@ -55,6 +58,8 @@ from sushisweep.engine.simd.vectors import (
     int64s,
     maximum,
     put,
+    strip_at,
+    transpose,
     where,
 )
 from sushisweep.heuristics.purposes import QUAD, Purpose
@@ -117,19 +122,24 @@ def _name_cards(search: Search, is_second: int) -> None:
         facts.cards[visit.singles + single] = facts.cards[single]
 
 
-@inline
-def _total_of_children(tree: Tree, node: int) -> float:
-    """It adds whole pages, since a loop of each node's own length is hard to predict."""
-    pages, addends = tree.pages, tree.addends
-    total = np.float32(0)
-    page = 0
-    while page == 0 or page * SLOTS < pages[node].children:
-        totals = pages[node + page].total
-        tree.addends = where(totals > EMPTY, totals, 0.0)
-        for slot in range(SLOTS):
-            total += addends[slot]
-        page += 1
-    return total  # type: ignore[return-value]
+@kernel
+def _add_up_children(tree: Tree, totals: Rows, nodes: Rows, here: Mask) -> None:
+    """Each node's total, for a strip of lanes at a time."""
+    pages, tile = tree.pages, tree.addends
+    for lane in each(here):
+        tree.child_count[lane] = pages[nodes[lane]].children
+    for page in range(MAX_PAGES):
+        has_page = here & (tree.child_count > page * SLOTS)
+        tree.added_pages = where(has_page, nodes + page, 0)
+        for strip in each(by_strip(has_page)):
+            start = strip * STRIP
+            for row in range(STRIP):
+                tile[row] = pages[tree.added_pages[start + row]].total
+            transpose(tile)
+            is_added, total = strip_at(tree.added_pages, start) != 0, strip_at(totals, start)
+            for slot in range(SLOTS):
+                total += where(is_added & (tile[slot] > EMPTY), tile[slot], 0.0)
+            put(totals, start, total)
 
 
 @inline
@@ -150,8 +160,8 @@ def _add_statistics(search: Search, reads: int, here: Mask) -> None:
             facts.low = where(is_mine, seen.lowest, -seen.highest)
             facts.high = where(is_mine, seen.highest, -seen.lowest)
     if reads & NODE_VALUES:
-        for lane in each(here):
-            facts.value[lane] = _total_of_children(tree, visit.page[lane])
+        facts.value = 0.0
+        _add_up_children(tree, facts.value, visit.page, here)
         facts.value /= maximum(floats(facts.visits - int32s(visit.was_leaf)), 1.0)
     if reads & CHOICE_COUNTS:
         for lane in each(here):

@@ -52,7 +52,9 @@ def propose_picks(search: Search, seats: int, playing: Mask) -> None:
                 proposal, search.greedy, caller, player, stream, game, rules, seat, open_lanes
             )
         elif policy == RolloutPolicy.WEIGHTED and any_of(open_lanes):
-            call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, open_lanes)
+            call_for_seat(
+                caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, open_lanes
+            )
             propose_by_weight(playout, search.roulette, caller, rules, seat, 0, open_lanes)
         elif policy == RolloutPolicy.LEARNED:
             propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)

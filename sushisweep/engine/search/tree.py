@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sushisweep.cards import CARDS, MAX_PLAYERS
 from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes, pointer
+from sushisweep.engine.simd.layout import GROUP, LANES, STRIP, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RANDOM_BITS
 from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, count_of, each, int32s
 from sushisweep.heuristics import purposes
@@ -131,7 +131,9 @@ class Tree(Struct):
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
-    addends = field(np.float32, SLOTS)  # a page's totals, with 0 in its empty slots
+    child_count = lanes(np.int8)  # these three are for adding up the children's totals
+    added_pages = lanes(np.int32)
+    addends = field(np.float32, STRIP, SLOTS)
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
     own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)

@@ -1,14 +1,14 @@
 """What kernels can do with vectors, beyond operators. The names follow NumPy's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils, imputils
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from sushisweep.engine.simd.layout import LANES, STRIP
+from sushisweep.engine.simd.layout import GROUP, LANES, STRIP, dtype_of
 from sushisweep.engine.simd.numba_types import (
     ReferenceType,
     VectorType,
@@ -75,7 +75,7 @@ class _Call:
     def has_avx2(self) -> bool:
         return "+avx2" in self.context.codegen().magic_tuple()[2].split(",")
 
-    def part(self, first: Any, second: Any, lanes: range) -> Any:
+    def part(self, first: Any, second: Any, lanes: Sequence[int]) -> Any:
         """These lanes of two vectors laid end to end."""
         return self.builder.shuffle_vector(
             first, second, ir.VectorType(INT32, len(lanes))([*lanes])
@@ -207,12 +207,46 @@ def put(call: _Call, row: Any, start: Any, values: Any) -> Any:
     return call.context.get_dummy_value()
 
 
-@_primitive(lambda row, _: VectorType(_vector(row).item, STRIP))
-def strip(call: _Call, row: Any, start: Any) -> Any:
-    """A few lanes of a row in memory. Work on doubles goes by strips, which fit the registers."""
-    builder, shape = call.builder, call.context.get_value_type(call.result)
-    first = builder.gep(builder.bitcast(row[0], shape.element.as_pointer()), [start[0]])
-    return builder.load(builder.bitcast(first, shape.as_pointer()), align=1)
+def _part_of_row(width: int) -> Any:
+    def emit(call: _Call, row: Any, start: Any) -> Any:
+        builder, shape = call.builder, call.context.get_value_type(call.result)
+        first = builder.gep(builder.bitcast(row[0], shape.element.as_pointer()), [start[0]])
+        return builder.load(builder.bitcast(first, shape.as_pointer()), align=1)
+
+    return _primitive(lambda row, _: VectorType(from_dtype(dtype_of(row.layout.item)), width))(emit)
+
+
+# Each reads some neighbouring numbers from memory. Long work on whole rows of floats or doubles
+# would not fit the registers, so it goes by groups or strips.
+group_at, strip_at = _part_of_row(GROUP), _part_of_row(STRIP)
+
+
+@_primitive(lambda _: VectorType(types.boolean, LANES // STRIP))
+def by_strip(call: _Call, mask: Any) -> Any:
+    """For each strip of lanes, whether any is true."""
+    strips = call.builder.bitcast(call.bits(mask), ir.VectorType(ir.IntType(STRIP), LANES // STRIP))
+    return call.builder.icmp_unsigned("!=", strips, strips.type(None))
+
+
+@_primitive(lambda _: types.none)
+def transpose(call: _Call, tile: Any) -> Any:
+    """Of a square array in memory. Each step swaps the blocks beside the diagonal, of one size."""
+    builder, size = call.builder, tile[1].layout.length
+    shape = call.context.get_value_type(_vector(ReferenceType(tile[1].layout.item)))
+    places = [
+        builder.gep(builder.bitcast(tile[0], shape.as_pointer()), [INT32(row)])
+        for row in range(size)
+    ]
+    rows = [builder.load(place, align=1) for place in places]
+    for block in (1 << bit for bit in range(size.bit_length() - 1)):
+        upper = [size + column - block if column & block else column for column in range(size)]
+        lower = [column + block for column in upper]
+        for row in (row for row in range(size) if not row & block):
+            pair = rows[row], rows[row + block]
+            rows[row], rows[row + block] = call.part(*pair, upper), call.part(*pair, lower)
+    for row, place in zip(rows, places, strict=True):
+        builder.store(row, place, align=1)
+    return call.context.get_dummy_value()
 
 
 @_primitive(lambda bits: VectorType(types.float32, _vector(bits).width))

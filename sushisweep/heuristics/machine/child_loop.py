@@ -167,7 +167,9 @@ class _ChildLoop(Loop):
 
         def address_of(entry: _Entry, _: int) -> str:
             start = self.address(rows, lane=entry.lane)
-            return self.emit(f"getelementptr [{rows.stride} x i8], ptr {start}, i64 {next(indices)}")
+            return self.emit(
+                f"getelementptr [{rows.stride} x i8], ptr {start}, i64 {next(indices)}"
+            )
 
         return self._for_each_child(rows.type, address_of)
 

@@ -35,9 +35,10 @@ _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of dou
 # With more other instructions than this for each division or square root, the processor has
 # enough to do while it waits, and interleaving gains nothing.
 import os
+
 _INSTRUCTIONS_PER_SLOW_ONE = 60
-_INTERLEAVING = int(os.environ.get("IL",2))
-_LONGEST_INTERLEAVED = int(os.environ.get("LI",100000))
+_INTERLEAVING = int(os.environ.get("IL", 2))
+_LONGEST_INTERLEAVED = int(os.environ.get("LI", 150))
 
 
 @dataclass
@@ -143,12 +144,16 @@ class Loop(VectorEmitter):
                 value = self.convert(self._results[node], type)
             elif source is self.once and source is not self:
                 value = self._broadcast(node, type)
-            elif node.op is Op.INPUT:
+            elif node.op is Op.INPUT and self._loads_directly(node):
                 value = self.convert(self.load_input(node), type)
             else:
                 value = self._reload(source, node, type)
             self._operands[node, type] = value
         return self._operands[node, type]
+
+    def _loads_directly(self, input: Node) -> bool:
+        """Or else from a scratch row, into which an earlier loop converts it."""
+        return True
 
     def _broadcast(self, node: Node, type: str) -> str:
         once = self.once
@@ -160,7 +165,7 @@ class Loop(VectorEmitter):
 
     def _reload(self, source: "Loop", node: Node, type: str) -> str:
         is_narrow = self._is_narrow or source._is_narrow
-        if source._results[node].type != BOOL:
+        if node.op is Op.INPUT or source._results[node].type != BOOL:
             stored = (narrow_type(node) or DOUBLE) if is_narrow else DOUBLE
             row = source._spill(node, stored, lambda: source.operand(node, stored))
             return self.convert(self.load(row, source.seat), type)
@@ -197,7 +202,10 @@ class Loop(VectorEmitter):
                 self._last_lines[node] = len(self.lines) - 1
         computed = [node for node in body.order if node not in self._schedule.lookups]
         slow_instructions = sum(node.op in (Op.DIVIDE, Op.SQRT) for node in computed)
-        if slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines) and len(computed) < _LONGEST_INTERLEAVED:
+        if (
+            slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines)
+            and len(computed) < _LONGEST_INTERLEAVED
+        ):
             self.interleaving = _INTERLEAVING
 
     def _emit(self, node: Node, sides: dict[Node, SkippableSide]) -> None:

@@ -7,7 +7,7 @@ skips the lanes whose nodes have fewer children.
 from sushisweep.heuristics.machine.loops import Loop, Shared, loop_around
 from sushisweep.heuristics.machine.memory import Location
 from sushisweep.heuristics.machine.scheduling import Stage
-from sushisweep.heuristics.machine.vectors import BYTE, INT, ZEROS, Register
+from sushisweep.heuristics.machine.vectors import BYTE, INT, SHORT, ZEROS, Register
 from sushisweep.heuristics.symbolic.graph import Node, Varies
 from sushisweep.heuristics.symbolic.inputs import Place
 
@@ -24,6 +24,12 @@ class _PlaceLoop(Loop):
         return self.emit(
             f"getelementptr [{location.stride} x i8], ptr %{location.pointer}, i64 {_PLACE}"
         )
+
+    def _loads_directly(self, input: Node) -> bool:
+        """Narrowing the same row again at each place would cost more than using it."""
+        if input.varies & Varies.PLACE or not self.stage.is_narrow:
+            return True
+        return self.memory.locate(input.detail).type in (BYTE, SHORT)
 
     def load_input(self, node: Node) -> Register:
         if node.detail == ("child", "place"):
@@ -46,7 +52,9 @@ class _PlaceLoop(Loop):
         place = self.convert(Register(self.spread(_PLACE), INT), BYTE)
         active = self.load(self.memory.locate(("frame", "active"))).name
         flags = self.memory.allocate_rows(BYTE)
-        self.store(flags, self.select(self.binary("icmp slt", BYTE, place, count), BYTE, active, ZEROS))
+        self.store(
+            flags, self.select(self.binary("icmp slt", BYTE, place, count), BYTE, active, ZEROS)
+        )
         return flags
 
 

@@ -6,7 +6,9 @@ way the work which the calls have in common is one part of one graph, and is don
 """
 
 import functools
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -150,6 +152,7 @@ class _RoutineBuilder:
         self._children = self._operations.child_facts
         self._cost = Cost()
         self._call_count = 1
+        self._call_conditions: set[Node] = set()
         self._executor = self._new_executor(spec.file, "keywords", printer)
         self._base_executor: Executor | None = None
 
@@ -195,19 +198,28 @@ class _RoutineBuilder:
         )
 
     def _fault_flags(self) -> Outputs:
-        """Whether a lane has a fault, and whether a child has."""
+        """Whether a lane has a fault, and whether a child has.
 
-        def cheapest_first(predicates: list[Node]) -> list[Node]:
-            """Those on integers are then combined before the slower loop over doubles."""
-            return sorted(predicates, key=lambda p: (p.level, p.depends_on_float, p.varies))
+        The condition of a call comes last, so that the calls for all cards share their tests.
+        """
+
+        def cost_of(test: Node) -> tuple[int, bool, int]:
+            """Tests on integers are combined first, before the slower loop over doubles."""
+            return test.level, test.depends_on_float, test.varies
 
         graph = self._graph
-        faults = cheapest_first(
-            [
-                graph.all_of(path) & graph.any_of(cheapest_first(list(predicates)))
-                for path, predicates in self._state.faults.items()
-            ]
+        by_call: dict[tuple[Node, object], list[Node]] = defaultdict(list)
+        for path, predicates in self._state.faults.items():
+            is_called = path[0] if path and path[0] in self._call_conditions else graph.true
+            is_reached = graph.all_of(test for test in path if test is not is_called)
+            for _, alike in itertools.groupby(sorted(predicates, key=cost_of), cost_of):
+                fault = is_reached & graph.any_of(alike)
+                by_call[is_called, cost_of(fault)].append(fault)
+        in_calls = (
+            is_called & graph.any_of(sorted(tests, key=lambda test: test.serial))
+            for (is_called, _), tests in by_call.items()
         )
+        faults = sorted(in_calls, key=cost_of)
         of_child = graph.any_of(fault for fault in faults if fault.level == PER_CHILD)
         of_lane = graph.any_of(fault for fault in faults if fault.level < PER_CHILD)
         return [(("frame", "failed"), of_lane), (("child", "failed"), of_child)]
@@ -262,6 +274,7 @@ class _RoutineBuilder:
 
     def _where(self, predicate: Node, compute: Callable[[], Node]) -> Node:
         """Computes a result where the predicate holds. Other games can have no fault in it."""
+        self._call_conditions.add(predicate)
         if not predicate.is_always(0):
             with suppress(Unreachable), self._state.assuming(predicate):
                 return compute()

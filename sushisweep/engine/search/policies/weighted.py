@@ -13,24 +13,24 @@ from sushisweep.engine.game.rules import copy_without
 from sushisweep.engine.game.state import Rules, hand_of
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES, STRIP, Struct, field, lanes
+from sushisweep.engine.simd.layout import STRIP, Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, random_bits
 from sushisweep.engine.simd.vectors import (
     Mask,
     Rows,
-    any_of,
+    by_strip,
     doubles,
+    each,
     int8s,
     int64s,
     maximum,
     put,
-    strip,
+    strip_at,
     where,
 )
 
 
 class Roulette(Struct):
-    is_drawing = lanes(np.int8)
     bits = lanes(np.uint16)
     rest_of_hand = lanes(np.int8, CARDS)  # once the first card of a pair is gone
     running_totals = field(np.float64, CARDS, STRIP)
@@ -57,22 +57,20 @@ def propose_by_weight(
         hand = roulette.rest_of_hand
     draw = counter(POLICY_DRAW, game.round, game.turn, seat, is_second)
     roulette.bits = random_bits(playout.stream, draw)
-    roulette.is_drawing = picking
-    for start in range(0, LANES, STRIP):
-        if any_of(strip(roulette.is_drawing, start) != 0):
-            _draw_in_strip(roulette, caller.frame.weights[seat], hand, start)
+    for strip in each(by_strip(picking)):
+        _draw_in_strip(roulette, caller.frame.weights[seat], hand, strip * STRIP)
     pick.card = where(picking, roulette.drawn, pick.card)
 
 
 @inline
 def _draw_in_strip(roulette: Roulette, weights: Rows, hand: Rows, start: int) -> None:
     """With a total of 0, it passes every card, and so comes to NO_CARD."""
-    total = doubles(strip(roulette.bits, start)) * 0.0
+    total = doubles(strip_at(roulette.bits, start)) * 0.0
     for card in range(CARDS):
-        weight = strip(weights[card], start) * doubles(strip(hand[card], start))
+        weight = strip_at(weights[card], start) * doubles(strip_at(hand[card], start))
         total += maximum(weight, 0.0)  # the weight of a card that is not held may be NaN
         roulette.running_totals[card] = total
-    mark = (doubles(strip(roulette.bits, start)) + 0.5) / RANDOM_RANGE * total
+    mark = (doubles(strip_at(roulette.bits, start)) + 0.5) / RANDOM_RANGE * total
     passed = int64s(roulette.running_totals[0] <= mark)
     for card in range(1, CARDS):
         passed += roulette.running_totals[card] <= mark
