@@ -65,6 +65,9 @@ def note_fault(caller: Caller, player: Player, purpose: int, game: Game, lane: i
     fault.lane = lane
     fault.game = game
     fault.frame = frame
+    if purpose == Purpose.WIDEN or purpose == Purpose.ALLOW or purpose == Purpose.BACKUP:
+        # For the message, since the frame has it only for a routine that reads it.
+        fault.frame.node.visits[lane] = frame.page[frame.visit.page[lane]].node_visits
     if purpose != Purpose.SELECT and purpose != Purpose.FINAL:
         return
     for index in range(frame.quads.count):

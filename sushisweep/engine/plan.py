@@ -36,6 +36,8 @@ LAID_CARDS = 1 << 13
 LISTED_SUMS = 1 << 14  # in the child list, the visits and what else the tree stores for a child
 LISTED_FIELDS = 1 << 15  # there, the file's own fields
 CARDS_IN_PLAY = 1 << 16  # anything of the game but its clock
+NODE_VISITS = 1 << 17
+CHOSEN_PLACE = 1 << 18
 IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS | CARDS_OF_CHILDREN
 
 # The fields that need each statistic, as (struct, field). "children" is the child list.
@@ -70,6 +72,8 @@ _FIELDS_THAT_NEED = {
         ("children", "prior"),
     ],
     LISTED_FIELDS: [("children", "own_fields")],
+    NODE_VISITS: [("node", name) for name in ("visits", "value", "legal_visits", "pair_visits")],
+    CHOSEN_PLACE: [("children", "chosen")],
 }
 
 
@@ -141,6 +145,4 @@ def write_plan(
     is_ordered = description.expansion.order != ExpansionOrder.RANDOM
     ranks_untried = description.expansion.ranks_untried
     plan.labels_at_once = is_ordered or (has_labels and (adds_several or ranks_untried))
-    if plan.labels_at_once:
-        plan.statistics |= CARDS_OF_CHOICES
     plan.calls_at_nodes = plan.labels_at_once or any(purpose in inputs for purpose in AT_NODES)

@@ -6,6 +6,7 @@ import copy
 import functools
 import inspect
 import math
+import statistics
 import operator
 import traceback
 
@@ -174,8 +175,17 @@ class Draws:
         return a + (b - a) * self.random()
 
     def gauss(self, mu=0.0, sigma=1.0):
+        """The quantile, interpolated between 64 tail probabilities in each power of two."""
+        centred = self.random() + 2**-32 - 0.5
+        tail = 0.5 - abs(centred)
+        step = 2.0 ** math.frexp(tail)[1] / 128
+        below = tail // step * step
+        far, near = (round(-statistics.NormalDist().inv_cdf(p), 7) for p in (below, below + step))
+        return mu + sigma * math.copysign(far + (near - far) * (tail - below) / step, centred)
+
+    def _box_muller(self):
         radius = math.sqrt(-2 * math.log(1 - self.random()))
-        return mu + sigma * (radius * math.sin((self.random() - 0.5) * math.pi))
+        return radius * math.sin((self.random() - 0.5) * math.pi)
 
     def randint(self, a, b):
         return range(a, b + 1)[int(self.random() * (b - a + 1))]
@@ -186,7 +196,7 @@ class Draws:
     def gammavariate(self, alpha, beta):
         if not beta > 0:
             raise ValueError(beta)
-        return self._gamma(alpha, self.gauss()) * beta
+        return self._gamma(alpha, self._box_muller()) * beta
 
     def betavariate(self, alpha, beta):
         radius = math.sqrt(-2 * math.log(1 - self.random()))
@@ -199,7 +209,7 @@ class Draws:
         """Marsaglia and Tsang's method. The engine draws for all four attempts in advance."""
         if not shape > 0:
             raise ValueError(shape)
-        normals = [first_normal, self.gauss(), self.gauss(), self.gauss()]
+        normals = [first_normal, *(self._box_muller() for _ in range(3))]
         uniforms = [1 - self.random() for _ in normals]
         boost = 1 - self.random()
         draw = d = shape + (shape < 1) - 1 / 3

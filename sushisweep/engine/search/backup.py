@@ -12,6 +12,7 @@ from sushisweep.cards import NO_CARD
 from sushisweep.engine.plan import (
     AMAF,
     CARDS_OF_CHILDREN,
+    CHOSEN_PLACE,
     LAID_CARDS,
     LISTED_FIELDS,
     OWN_TOTALS,
@@ -127,7 +128,7 @@ def _back_up_by_file(search: Search) -> None:
             # All fields are stored again, also those of the choices that are not legal now.
             reads = routine.statistics | LISTED_FIELDS
             list_all_children(search, reads, pick.game, pick.cards, here)
-            for lane in each(here):
+            for lane in each(here & (reads & CHOSEN_PLACE != 0)):
                 frame.children.chosen[lane] = frame.children.place[pick.choice[lane]][lane]
         else:
             list_chosen_child(search, routine.statistics, pick)

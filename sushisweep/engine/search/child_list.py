@@ -99,6 +99,7 @@ def _place_positions(children: ChildList, visit: Visit, cards: Rows, here: Mask)
     children.place[NO_CHOICE] = NO_PLACE
     for choice in range(2 * visit.singles):
         children.place[choice] = choice
+    for choice in range(children.most):
         children.choice[choice] = choice
         children.card[choice] = cards[choice]
 

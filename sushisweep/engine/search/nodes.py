@@ -28,6 +28,7 @@ from sushisweep.engine.plan import (
     LONGEST_GAME,
     NODE_PLACES,
     NODE_VALUES,
+    NODE_VISITS,
     PLAYOUT_COUNTS,
     REWARD_RANGE,
 )
@@ -36,7 +37,6 @@ from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import (
     CHOICES,
     EMPTY,
-    MAX_PAGES,
     PAGE_WORDS,
     SLOTS,
     Page,
@@ -45,11 +45,9 @@ from sushisweep.engine.search.tree import (
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES, STRIP
+from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.vectors import (
     Mask,
-    Rows,
-    by_strip,
     count_of,
     each,
     floats,
@@ -58,8 +56,6 @@ from sushisweep.engine.simd.vectors import (
     int64s,
     maximum,
     put,
-    strip_at,
-    transpose,
     where,
 )
 from sushisweep.heuristics.purposes import QUAD, Purpose
@@ -88,11 +84,11 @@ def describe_nodes(search: Search, is_second: int) -> None:
         visit.tree_picks = playout.picks - playout.rollout_picks
         visit.rollout_picks = playout.rollout_picks
     if plan.statistics & CARDS_OF_CHOICES:
-        _name_cards(search, is_second)
+        name_cards(search, is_second)
 
 
 @kernel
-def _name_cards(search: Search, is_second: int) -> None:
+def name_cards(search: Search, is_second: int) -> None:
     """Set the card that each choice lays, and the mover's first card of this turn."""
     playout, visit, facts = search.playout, search.caller.frame.visit, search.caller.frame.node
     game, ends = playout.game, playout.ends_of_kinds
@@ -122,24 +118,19 @@ def _name_cards(search: Search, is_second: int) -> None:
         facts.cards[visit.singles + single] = facts.cards[single]
 
 
-@kernel
-def _add_up_children(tree: Tree, totals: Rows, nodes: Rows, here: Mask) -> None:
-    """Each node's total, for a strip of lanes at a time."""
-    pages, tile = tree.pages, tree.addends
-    for lane in each(here):
-        tree.child_count[lane] = pages[nodes[lane]].children
-    for page in range(MAX_PAGES):
-        has_page = here & (tree.child_count > page * SLOTS)
-        tree.added_pages = where(has_page, nodes + page, 0)
-        for strip in each(by_strip(has_page)):
-            start = strip * STRIP
-            for row in range(STRIP):
-                tile[row] = pages[tree.added_pages[start + row]].total
-            transpose(tile)
-            is_added, total = strip_at(tree.added_pages, start) != 0, strip_at(totals, start)
-            for slot in range(SLOTS):
-                total += where(is_added & (tile[slot] > EMPTY), tile[slot], 0.0)
-            put(totals, start, total)
+@inline
+def _total_of_children(tree: Tree, node: int) -> float:
+    """It adds whole pages, since a loop of each node's own length is hard to predict."""
+    pages, addends = tree.pages, tree.addends
+    total = np.float32(0)
+    page = 0
+    while page == 0 or page * SLOTS < pages[node].children:
+        totals = pages[node + page].total
+        tree.addends = where(totals > EMPTY, totals, 0.0)
+        for slot in range(SLOTS):
+            total += addends[slot]
+        page += 1
+    return total  # type: ignore[return-value]
 
 
 @inline
@@ -160,8 +151,8 @@ def _add_statistics(search: Search, reads: int, here: Mask) -> None:
             facts.low = where(is_mine, seen.lowest, -seen.highest)
             facts.high = where(is_mine, seen.highest, -seen.lowest)
     if reads & NODE_VALUES:
-        facts.value = 0.0
-        _add_up_children(tree, facts.value, visit.page, here)
+        for lane in each(here):
+            facts.value[lane] = _total_of_children(tree, visit.page[lane])
         facts.value /= maximum(floats(facts.visits - int32s(visit.was_leaf)), 1.0)
     if reads & CHOICE_COUNTS:
         for lane in each(here):
@@ -212,7 +203,7 @@ def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
         list_all_children(search, routine.statistics, game, frame.node.cards, here)
     if purpose == Purpose.SELECT or purpose == Purpose.FINAL:
         _write_quads(search, purpose == Purpose.SELECT, here)
-    else:
+    elif routine.statistics & NODE_VISITS:
         pages = search.tree.pages
         for lane in each(here):
             _write_visits(frame.node, pages[frame.visit.page[lane]], lane)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from sushisweep.cards import CARDS, MAX_PLAYERS
 from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import GROUP, LANES, STRIP, Struct, field, lanes, pointer
+from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RANDOM_BITS
-from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, count_of, each, int32s
+from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, count_of, each, int32s, put
 from sushisweep.heuristics import purposes
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
@@ -82,6 +82,7 @@ class OwnFields(Struct):
 
     values = pointer(np.float64)
     stride = field(np.int64)
+    zeros = field(np.float64, SLOTS)
 
 
 class Step(Struct):
@@ -131,9 +132,7 @@ class Tree(Struct):
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
-    child_count = lanes(np.int8)  # these three are for adding up the children's totals
-    added_pages = lanes(np.int32)
-    addends = field(np.float32, STRIP, SLOTS)
+    addends = field(np.float32, SLOTS)  # a page's totals, with 0 in its empty slots
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
     own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)
@@ -212,10 +211,9 @@ def clear_own_fields(fields: OwnFields, count: int, tree: Tree, fresh: Mask) -> 
     for number in range(count):
         values, start = fields.values, number * fields.stride
         for lane in each(fresh):
-            first = start + tree.node[lane] * SLOTS
-            for page in range(tree.pages_needed[lane]):
-                for slot in range(SLOTS):
-                    values[first + page * SLOTS + slot] = 0.0
+            first, last_page = start + tree.node[lane] * SLOTS, tree.pages_needed[lane] - 1
+            for page in range(MAX_PAGES):  # a loop of its own length would become a slow `memset`
+                put(values, first + min(page, last_page) * SLOTS, fields.zeros)
 
 
 @kernel

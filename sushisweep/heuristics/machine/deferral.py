@@ -17,7 +17,9 @@ def in_two_passes(scoring: Scoring) -> list[Scoring]:
     """Or in one, if no step is rare."""
     roots = [scoring.score, scoring.failed]
     outermost = _outermost_rare_selects(roots)
-    if not outermost:
+    import os
+
+    if not outermost or os.environ.get("ND"):
         return [scoring]
 
     def without_step(node: Node, *operands: Node) -> Node:

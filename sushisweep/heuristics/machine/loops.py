@@ -38,7 +38,6 @@ import os
 
 _INSTRUCTIONS_PER_SLOW_ONE = 60
 _INTERLEAVING = int(os.environ.get("IL", 2))
-_LONGEST_INTERLEAVED = int(os.environ.get("LI", 150))
 
 
 @dataclass
@@ -202,10 +201,7 @@ class Loop(VectorEmitter):
                 self._last_lines[node] = len(self.lines) - 1
         computed = [node for node in body.order if node not in self._schedule.lookups]
         slow_instructions = sum(node.op in (Op.DIVIDE, Op.SQRT) for node in computed)
-        if (
-            slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines)
-            and len(computed) < _LONGEST_INTERLEAVED
-        ):
+        if slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines):
             self.interleaving = _INTERLEAVING
 
     def _emit(self, node: Node, sides: dict[Node, SkippableSide]) -> None:

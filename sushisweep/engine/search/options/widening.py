@@ -9,7 +9,8 @@ import numpy as np
 
 from sushisweep.agents.variants import ExpansionOrder
 from sushisweep.engine.calls import call_for_seat
-from sushisweep.engine.search.nodes import call_on_nodes
+from sushisweep.engine.plan import CARDS_OF_CHOICES
+from sushisweep.engine.search.nodes import call_on_nodes, name_cards
 from sushisweep.engine.search.tree import (
     CHOICES,
     Tree,
@@ -44,6 +45,8 @@ def expand_by_file(search: Search, may_widen: bool, growing: Mask) -> Mask:
             tree.room[lane] = frame.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
     if plan.labels_at_once:
+        if not plan.statistics & CARDS_OF_CHOICES and any_of(growing):  # or else they have names
+            name_cards(search, frame.visit.is_second)
         for seat in each(playout.movers):
             moving = growing & (playout.mover == seat)
             if any_of(moving):
