@@ -53,6 +53,7 @@ class Caller(Struct):
     frame = field(CallFrame)
     fault = field(Fault)
     called_for = field(np.int32, len(Purpose))  # the set of seats, in this playout
+    running = field(np.int32)  # a bit for the routine's purpose, which `bench` samples
 
 
 @kernel
@@ -106,7 +107,9 @@ def call_routine(
         occasion += purpose // _PURPOSES_IN_GROUP * _OCCASIONS
         label = occasion * _PURPOSES_IN_GROUP + purpose % _PURPOSES_IN_GROUP
         frame.random_key = key_for_file(stream, label)
+    caller.running = 1 << purpose
     call(routine.code, (game, frame, routine.data))
+    caller.running = 0
     if any_of(active & (frame.failed != 0)):
         note_fault(caller, player, purpose, game, lowest(active & (frame.failed != 0)))
 

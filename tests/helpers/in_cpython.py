@@ -6,8 +6,8 @@ import copy
 import functools
 import inspect
 import math
-import statistics
 import operator
+import statistics
 import traceback
 
 import naive_evaluation

@@ -1,9 +1,9 @@
 """Emits the loop that scores children for `select` and `final`, straight from the tree's memory.
 
 Its vectors run over children, and not over lanes. The engine lists the work as *quads*: groups of
-four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad, or
-two with AVX-512, and broadcasts its lane's own values to the four children. `engine/call_frame.py`
-has the structs.
+four children of one lane's node, which lie side by side in the tree. Each iteration takes a quad,
+or two with AVX-512, and broadcasts its lane's own values to the four children.
+`engine/call_frame.py` has the structs.
 
 The second pass of deferral.py has a list of the same form, in which each entry is a single child.
 """

@@ -10,16 +10,15 @@ from sushisweep.heuristics.machine.child_loop import Scoring
 from sushisweep.heuristics.purposes import UNRANKED
 from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, in_dependency_order
 from sushisweep.heuristics.symbolic.opcodes import RARELY, Op
-from sushisweep.heuristics.symbolic.substitution import remade, substituted
+from sushisweep.heuristics.symbolic.substitution import remade, substitute
 
 
 def in_two_passes(scoring: Scoring) -> list[Scoring]:
     """Or in one, if no step is rare."""
     roots = [scoring.score, scoring.failed]
     outermost = _outermost_rare_selects(roots)
-    import os
 
-    if not outermost or os.environ.get("ND"):
+    if not outermost:
         return [scoring]
 
     def without_step(node: Node, *operands: Node) -> Node:
@@ -29,10 +28,10 @@ def in_two_passes(scoring: Scoring) -> list[Scoring]:
         return Node.select(*operands) if node in outermost else remade(node, *operands)
 
     tests = [select.operands[0] for select in outermost]
-    score, failed, *tests = substituted([*roots, *tests], {}, without_step)
+    score, failed, *tests = substitute([*roots, *tests], {}, without_step)
     is_put_off = score.graph.any_of(tests)
     first = Scoring(is_put_off.select(UNRANKED, score), failed & ~is_put_off, is_put_off)
-    score, failed = substituted(roots, {}, without_branch)
+    score, failed = substitute(roots, {}, without_branch)
     return [first, Scoring(score, failed)]
 
 

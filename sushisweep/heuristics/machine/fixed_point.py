@@ -8,8 +8,7 @@ also be the key of a lookup table.
 
 from typing import NamedTuple
 
-from sushisweep.heuristics.machine.scheduling import narrow_type
-from sushisweep.heuristics.machine.vectors import BYTE
+from sushisweep.heuristics.machine.vectors import BYTE, narrow_type
 from sushisweep.heuristics.symbolic.graph import (
     PER_LANE,
     SHORT_TABLE,

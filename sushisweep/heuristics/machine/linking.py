@@ -53,8 +53,10 @@ class Target:
 
     @property
     def function_attributes(self) -> str:
+        # Without a frame pointer, LLVM does not align the vectors that it spills to the stack.
+        attributes = 'nounwind "frame-pointer"="all"'
         # Windows grows a stack one page at a time, so a large frame must touch its pages in turn.
-        return 'nounwind noredzone "probe-stack"="inline-asm"' if self.is_windows else "nounwind"
+        return attributes + ' noredzone "probe-stack"="inline-asm"' * self.is_windows
 
     def machine(self) -> Any:
         features = self.features

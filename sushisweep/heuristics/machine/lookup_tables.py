@@ -8,6 +8,7 @@ call fills it with the instructions that it replaces, and so it holds the same b
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sushisweep.heuristics.machine.vectors import narrow_type
 from sushisweep.heuristics.symbolic.graph import Node, Varies
 from sushisweep.heuristics.symbolic.opcodes import Op
 
@@ -37,10 +38,6 @@ def _is_fixed_for_agent(node: Node) -> bool:
     return not node.varies & ~Varies.KEYWORD
 
 
-def _range_of(key: Node) -> tuple[int, int]:
-    return int(key.low), int(key.high)
-
-
 class TableFinder:
     def __init__(self, nodes: list[Node]) -> None:
         """Each node comes after its operands."""
@@ -58,9 +55,8 @@ class TableFinder:
                 steps = frozenset([node]).union(*map(self._steps.__getitem__, operands))
                 if len(steps) <= _MOST_STEPS:
                     self._keys[node], self._steps[node] = key, steps
-            elif node.is_integer and node.interval.is_finite:
-                if node.high - node.low < _LONGEST_TABLE and max(-node.low, node.high) < 2**15:
-                    self._keys[node], self._steps[node] = node, frozenset()
+            elif narrow_type(node) and node.high - node.low < _LONGEST_TABLE:
+                self._keys[node], self._steps[node] = node, frozenset()
 
     def lookup_for(self, node: Node) -> Lookup | None:
         """Nodes that are one function of different keys share a table."""
@@ -68,7 +64,7 @@ class TableFinder:
         if sum(_COSTS.get(step.op, 1) for step in found) < _COST_OF_LOOKUP:
             return None
         key, steps = self._keys[node], sorted(found, key=lambda step: step.serial)
-        low, high = _range_of(key)
+        low, high = int(key.low), int(key.high)
         function = _function_of(key, steps)
         if function not in self._tables:
             if self._entries + high - low > _MOST_ENTRIES:

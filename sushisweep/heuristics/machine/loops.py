@@ -12,7 +12,7 @@ from sushisweep.cards import MAX_PLAYERS
 from sushisweep.heuristics.machine.branches import SkippableSide
 from sushisweep.heuristics.machine.lookup_tables import Lookup, Table
 from sushisweep.heuristics.machine.memory import Location, Memory
-from sushisweep.heuristics.machine.scheduling import Body, Schedule, Stage, narrow_type
+from sushisweep.heuristics.machine.scheduling import Body, Schedule, Stage
 from sushisweep.heuristics.machine.vectors import (
     BITS,
     BOOL,
@@ -26,6 +26,7 @@ from sushisweep.heuristics.machine.vectors import (
     Module,
     Register,
     VectorEmitter,
+    narrow_type,
 )
 from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
 from sushisweep.heuristics.symbolic.inputs import Place
@@ -34,10 +35,9 @@ from sushisweep.heuristics.symbolic.opcodes import Op
 _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of doubles
 # With more other instructions than this for each division or square root, the processor has
 # enough to do while it waits, and interleaving gains nothing.
-import os
 
 _INSTRUCTIONS_PER_SLOW_ONE = 60
-_INTERLEAVING = int(os.environ.get("IL", 2))
+_INTERLEAVING = 2
 
 
 @dataclass

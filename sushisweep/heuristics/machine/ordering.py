@@ -6,7 +6,6 @@ processor takes, in each cycle, the earliest few nodes whose operands are ready.
 """
 
 import heapq
-import os
 from collections.abc import Callable, Iterable
 
 from sushisweep.heuristics.symbolic.graph import Node
@@ -14,10 +13,8 @@ from sushisweep.heuristics.symbolic.opcodes import Op
 
 _LATENCIES = {Op.DIVIDE: 14, Op.SQRT: 20, Op.RANDOM: 30, Op.ASSUME_RANGE: 0}  # in cycles
 _USUAL_LATENCY = 3
-_NODES_PER_CYCLE = int(os.environ.get("NPC", 4))
-_LOOK_AHEAD = int(
-    os.environ.get("LA", 400)
-)  # nodes. Any further, and too many values would wait in registers.
+_NODES_PER_CYCLE = 4
+_LOOK_AHEAD = 400  # nodes. Any further, and too many values would wait in registers.
 
 
 def for_overlap(nodes: list[Node], needs: Callable[[Node], Iterable[Node]]) -> list[Node]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sushisweep.heuristics.machine.branches import SkippableSide, skippable_sides
 from sushisweep.heuristics.machine.lookup_tables import Lookup, TableFinder
 from sushisweep.heuristics.machine.ordering import for_overlap
-from sushisweep.heuristics.machine.vectors import BYTE, SHORT, Processor
+from sushisweep.heuristics.machine.vectors import BYTE, Processor, narrow_type
 from sushisweep.heuristics.symbolic.graph import (
     PER_CHILD,
     SHORT_TABLE,
@@ -157,12 +157,3 @@ class Schedule:
 def _keywords_in(steps: list[Node]) -> list[Node]:
     operands = (operand for step in steps for operand in step.operands)
     return [operand for operand in operands if operand.varies == Varies.KEYWORD]
-
-
-def narrow_type(node: Node) -> str | None:
-    """BYTE or SHORT, if the node's interval fits."""
-    if not node.is_integer or node.interval.may_be_nan:
-        return None
-    if node.low >= -(2**7) and node.high < 2**7:
-        return BYTE
-    return SHORT if node.low >= -(2**15) and node.high < 2**15 else None

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sushisweep.heuristics.symbolic.graph import SHORT_TABLE
+from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
 from sushisweep.heuristics.symbolic.opcodes import HASH_ROUNDS, HASH_STRIDE, Op
 
 # LLVM's scalar types.
@@ -312,3 +312,12 @@ def scalar_literal(value: float, type: str) -> str:
     """A double is written as its bits, which is exact."""
     text = f"0x{struct.pack('>d', value).hex()}" if type == DOUBLE else str(int(value))
     return f"{type} {text}"
+
+
+def narrow_type(node: Node) -> str | None:
+    """BYTE or SHORT, if the node's interval fits."""
+    if not node.is_integer or node.interval.may_be_nan:
+        return None
+    if node.low >= -(2**7) and node.high < 2**7:
+        return BYTE
+    return SHORT if node.low >= -(2**15) and node.high < 2**15 else None

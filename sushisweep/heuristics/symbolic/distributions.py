@@ -1,8 +1,9 @@
 """Normal, gamma and beta draws from uniform ones, in a fixed number of operations.
 
 `gauss` is the quantile of one uniform number, by linear interpolation in a table. It is within
-0.00002 of the exact quantile. Gamma numbers come from the rejection method of Marsaglia and Tsang (ACM TOMS, 2000). For a shape a >= 1, with d = a - 1/3, a normal z, a
-uniform u and t = z / sqrt(9 d), it accepts d (1 + t)**3 if
+0.00002 of the exact quantile. Gamma numbers come from the rejection method of Marsaglia and Tsang
+(ACM TOMS, 2000). For a shape a >= 1, with d = a - 1/3, a normal z, a uniform u and
+t = z / sqrt(9 d), it accepts d (1 + t)**3 if
 
     log(u) < 3 d (log(1 + t) - t + t**2/2 - t**3/3).
 
@@ -114,7 +115,7 @@ class Distributions:
 
 @functools.cache
 def _quantile_lines() -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """For each cell, the intercept and slope of the distance from the mean, by a tail's probability.
+    """Each cell's intercept and slope, for the distance from the mean by the tail's probability.
 
     The quantiles are rounded, because their last bits depend on the system's logarithm.
     """

@@ -270,9 +270,11 @@ class Executor:
             return
         path, variables = self._state.path, self._frame.variables or {}
         outer_chance = self.cost.chance
-        self.cost.chance *= chance
         ends = []
         for predicate, run_side in ((test, if_true), (~test, if_false)):
+            self._state.path = path
+            outcome = self._state.decide(predicate)
+            self.cost.chance = outer_chance * (outcome.low if outcome.is_constant else chance)
             self._state.path = (*path, predicate)
             self._frame.variables = dict(variables)
             run_side()

@@ -114,7 +114,7 @@ class GameFacts:
 
     def after(self, seat: GameObject, card: Text) -> GameObject:
         self._check_name(card.node >= CARDS, "there is no card", card, CARD_NAMES)
-        is_from_hand = self._state.simplify(self.holds(seat, card.node))
+        is_from_hand = self._state.decide(self.holds(seat, card.node))
         return seat._replace(laid=(*seat.laid, LaidCard(seat.seat, card.node, is_from_hand)))
 
     def holds(self, seat: GameObject, card: Node) -> Node:

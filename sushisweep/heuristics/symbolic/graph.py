@@ -15,7 +15,7 @@ Each node also knows what it varies with, which lets the back end hoist loop-inv
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import IntFlag
 from typing import Any, NamedTuple, TypeAlias
 
@@ -310,6 +310,10 @@ class Graph:
             values = tuple(map(float, range(int(key.low), int(key.high) + 1)))
             key.tabulation = Tabulation(key, values)
 
+    def alias(self, node: Node) -> Node:
+        """Another node with the same value, which no simplification takes for this one."""
+        return Node(self, Op.ASSUME_RANGE, (node,), (node.low, node.high), node.interval)
+
     def in_canonical_order(self, a: Node, b: Operand) -> tuple[Node, Node]:
         """For a commutative operation: a constant comes first, or else the older node."""
         b = self.node(b)
@@ -401,13 +405,13 @@ def _table_index(node: Node) -> Node | None:
     return node if is_small and not node.interval.may_be_nan else None
 
 
-def in_dependency_order(roots: Iterable[Node]) -> list[Node]:
-    """The roots and all that they depend on, each after its operands."""
+def in_dependency_order(roots: Iterable[Node], without: Container[Node] = ()) -> list[Node]:
+    """The roots and all that they depend on, each after its operands. It stops at `without`."""
     found: set[Node] = set()
     pending = list(roots)
     while pending:
         node = pending.pop()
-        if node not in found:
+        if node not in found and node not in without:
             found.add(node)
             pending += node.operands
     return sorted(found, key=lambda node: node.serial)

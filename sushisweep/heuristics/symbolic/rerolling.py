@@ -12,7 +12,7 @@ from sushisweep.heuristics.symbolic.child_facts import ChildFacts
 from sushisweep.heuristics.symbolic.graph import Node, in_dependency_order
 from sushisweep.heuristics.symbolic.inputs import ANY, Outputs, Place
 from sushisweep.heuristics.symbolic.opcodes import Op
-from sushisweep.heuristics.symbolic.substitution import substituted
+from sushisweep.heuristics.symbolic.substitution import substitute
 
 
 def rerolled(outputs: Outputs, children: ChildFacts) -> Outputs | None:
@@ -70,4 +70,4 @@ def _for_any_place(roots: list[Node], place: int, children: ChildFacts) -> list[
         if _place_of(node) == place:
             rows = *node.detail[:-1], ANY
             replacements[node] = node.graph.input(rows, node.interval, node.varies, any_place)
-    return substituted(roots, replacements)
+    return substitute(roots, replacements)

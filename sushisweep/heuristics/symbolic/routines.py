@@ -35,6 +35,7 @@ from sushisweep.heuristics.symbolic.inputs import (
 from sushisweep.heuristics.symbolic.maths import ceiling
 from sushisweep.heuristics.symbolic.opcodes import Op
 from sushisweep.heuristics.symbolic.operations import IntegerRanges, Operations, UnboundedLoop
+from sushisweep.heuristics.symbolic.proofs import Prover
 from sushisweep.heuristics.symbolic.rerolling import rerolled
 from sushisweep.heuristics.symbolic.state import Unreachable
 from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES, TreeTraits
@@ -152,6 +153,7 @@ class _RoutineBuilder:
         self._children = self._operations.child_facts
         self._cost = Cost()
         self._call_count = 1
+        self._seat = self._graph.zero  # the input with the seat that it is called for, if any
         self._call_conditions: set[Node] = set()
         self._executor = self._new_executor(spec.file, "keywords", printer)
         self._base_executor: Executor | None = None
@@ -207,13 +209,14 @@ class _RoutineBuilder:
             """Tests on integers are combined first, before the slower loop over doubles."""
             return test.level, test.depends_on_float, test.varies
 
-        graph = self._graph
+        graph, prover = self._graph, Prover(self._seat)
         by_call: dict[tuple[Node, object], list[Node]] = defaultdict(list)
         for path, predicates in self._state.faults.items():
             is_called = path[0] if path and path[0] in self._call_conditions else graph.true
-            is_reached = graph.all_of(test for test in path if test is not is_called)
-            for _, alike in itertools.groupby(sorted(predicates, key=cost_of), cost_of):
-                fault = is_reached & graph.any_of(alike)
+            tests = tuple(test for test in path if test is not is_called)
+            possible = (fault for fault in predicates if not prover.is_impossible(tests, fault))
+            for _, alike in itertools.groupby(sorted(possible, key=cost_of), cost_of):
+                fault = graph.all_of(tests) & graph.any_of(alike)
                 by_call[is_called, cost_of(fault)].append(fault)
         in_calls = (
             is_called & graph.any_of(sorted(tests, key=lambda test: test.serial))
@@ -283,13 +286,14 @@ class _RoutineBuilder:
     # Routines for a seat
 
     def _seat_by_lane(self) -> GameObject:
-        return GameObject("seat", self._inputs.integer(("frame", "me"), 0, self._last_seat))
+        self._seat = self._inputs.integer(("frame", "me"), 0, self._last_seat)
+        return GameObject("seat", self._seat)
 
     def _seat_of_all_lanes(self) -> GameObject:
         """For a routine that the engine calls when all lanes are at the same turn and seat."""
         self._facts.lanes_share_turn = True
-        seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.SEAT)
-        return GameObject("seat", seat)
+        self._seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.SEAT)
+        return GameObject("seat", self._seat)
 
     @property
     def _last_seat(self) -> int:
@@ -301,12 +305,20 @@ class _RoutineBuilder:
     def _for_held_cards(
         self, me: GameObject, cards: list[Text], compute: Callable[[Text], Node]
     ) -> Iterator[tuple[Node, Node]]:
-        """For each card, the predicate that it is in the hand, and its result if it is."""
+        """For each card, the predicate that it is in the hand, and its result if it is.
+
+        The path has only an alias of that predicate. Otherwise a loop over the hand would be
+        simplified in another way for each card, and they could not share it.
+        """
         self._call_count = len(cards)
         for card in cards:
             is_held = self._facts.holds(me, card.node)
             self._inputs.start_stream(card.node)
-            yield is_held, self._where(is_held, functools.partial(compute, card))
+            self._state.implied = (is_held,)
+            condition = is_held if is_held.is_constant else self._graph.alias(is_held)
+            result = self._where(condition, functools.partial(compute, card))
+            self._state.implied = ()
+            yield is_held, result
 
     def _card_values(
         self, me: GameObject, cards: list[Text], requirement: _Requirement = _EVALUATION

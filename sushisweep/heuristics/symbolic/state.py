@@ -38,6 +38,7 @@ class State:
     def __init__(self) -> None:
         self.graph = Graph()
         self.path: Path = ()
+        self.implied: Path = ()  # what the path implies, but does not list
         self.faults: dict[Path, dict[Node, str]] = {}  # on each path, predicates with messages
         self.texts = list(CARD_NAMES)  # so a card's text has the card's own number
         self.compared_texts: dict[Node, dict[str, None]] = {}  # what each text was compared with
@@ -99,6 +100,13 @@ class State:
             return self.graph.true
         return self.graph.false if ~predicate in self.path else predicate
 
+    def decide(self, predicate: Node) -> Node:
+        """Like `simplify`, but it also uses what the path implies."""
+        if predicate in self.implied:
+            return self.graph.true
+        is_denied = any(predicate is ~implied for implied in self.implied)
+        return self.graph.false if is_denied else self.simplify(predicate)
+
     def conjunction(self, path: Path, known: Path) -> Node:
         """The predicate that `path` holds, given that `known` does."""
         return self.graph.all_of(predicate for predicate in path if predicate not in known)
@@ -115,7 +123,7 @@ class State:
 
     def check(self, has_fault: Node, message: str) -> None:
         """Records a fault wherever the predicate is true. One in every game is raised at once."""
-        has_fault = self.simplify(has_fault)
+        has_fault = self.decide(has_fault)
         if has_fault.is_always(0):
             return
         if has_fault.is_always(1) and not self.path:

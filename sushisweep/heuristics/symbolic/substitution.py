@@ -1,7 +1,7 @@
 """Substitution: the same nodes, with some of those that they depend on replaced."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from sushisweep.heuristics.symbolic.graph import Node, in_dependency_order
 from sushisweep.heuristics.symbolic.opcodes import Op
@@ -31,12 +31,10 @@ def remade(node: Node, *operands: Node) -> Node:
     return node.graph.make(node.op, *operands, detail=node.detail)
 
 
-def substituted(
-    roots: list[Node], replacements: Mapping[Node, Node], make: Callable[..., Node] = remade
+def substitute(
+    roots: list[Node], new: dict[Node, Node], make: Callable[..., Node] = remade
 ) -> list[Node]:
-    """`make` is given each other node, and its new operands."""
-    new = dict(replacements)
-    for node in in_dependency_order(roots):
-        if node not in new:
-            new[node] = make(node, *(new[operand] for operand in node.operands))
+    """`make` is given each node that `new` lacks, with its new operands. `new` gains the result."""
+    for node in in_dependency_order(roots, without=new):
+        new[node] = make(node, *(new[operand] for operand in node.operands))
     return [new[root] for root in roots]

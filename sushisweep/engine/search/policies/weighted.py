@@ -1,7 +1,7 @@
 """The rollout policy of a file's `rollout_weight`: each card in hand is drawn in proportion to it.
 
-This is roulette-wheel selection among the copies in the hand. Whether chopsticks are used is decided
-as under the uniform policy, and a pair's cards share their weights.
+This is roulette-wheel selection among the copies in the hand. Whether chopsticks are used is
+decided as under the uniform policy, and a pair's cards share their weights.
 """
 
 import numpy as np
