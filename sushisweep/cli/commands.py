@@ -387,17 +387,31 @@ def schema(_: Output) -> None:
 
 
 @command(
+    click.argument("agent", required=False),
+    shared.CHANGES,
     games_option("Games for each workload (default: enough for a few seconds)."),
     shared.SEED,
     shared.THREADS,
     shared.JSON,
 )
 def bench(output: Output, **options: Any) -> None:
-    """Measure this machine's speed.
+    """Measure this machine's speed, or an agent's.
 
-    Also print a signature: a hash of some fixed games, which is the same on every machine.
+    For the machine, also print a signature: a hash of some fixed games, which is the same on every
+    machine. For AGENT, print its speed on one thread beside basic's, and the share of the time
+    that each of its functions takes.
     """
     from sushisweep.arena import bench
 
-    result = bench.bench(**options)
-    output.show(result, bench.format_bench(result))
+    if "agent" not in options:
+        if "changes" in options:
+            raise InputError("--set needs an AGENT, as in `bench basic --set k=0.7`")
+        result = bench.bench(**options)
+        output.show(result, bench.format_bench(result))
+        return
+    from sushisweep.arena.agent_speed import agent_speed, format_agent_speed
+
+    if str(options.pop("threads", 1)) != "1":
+        raise InputError("an agent is timed on one thread; leave out --threads")
+    result = agent_speed(**options)
+    output.show(result, format_agent_speed(result))

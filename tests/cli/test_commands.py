@@ -260,6 +260,18 @@ def test_params_lists_every_parameter_in_each_form(cli):
     assert re.findall(r"^  (\w+) = ", cli("params").out, re.M) == list(PARAMETERS)
 
 
+def test_bench_names_the_functions_of_an_agent(cli):
+    Path("mine.py").write_text("def rollout_weight(game, me, card):\n    return 1 + me.score**2\n")
+    result = cli("bench basic --set heuristic=mine.py --games 64 --json").json
+    assert result["games"] == 64 and result["basic_games_per_second"] > 0
+    assert {*result["shares"]} == {
+        "rollout_weight",
+        "evaluate (built in)",
+        "the rest of the search",
+    }
+    assert sum(result["shares"].values()) == pytest.approx(1)
+
+
 def test_bench_plays_the_games_asked_for(cli):
     result = cli("bench --games 4 --threads 1 --json").json
     assert result["signature"] and {row["games"] for row in result["workloads"]} == {4}
