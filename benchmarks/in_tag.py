@@ -33,9 +33,10 @@ TIMED = (
     "threat.py+tuned+rave+bias",
     "threat.toml",
     "the paper's file, greedy rollouts",
-    "basic, amaf.py",
-    "basic, thompson.py",
-    "basic, widening.py",
+    "weighted.py",
+    "amaf.py",
+    "thompson.py",
+    "widening.py",
 )
 SEARCHES = TIMED[-3:]
 WARMING_GAMES, TIMED_GAMES, RUNS = 5, 3, 3

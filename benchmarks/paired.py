@@ -16,40 +16,35 @@ CASES = ROOT / "tests" / "data" / "cases"
 EVERYTHING = {"selection": "ucb1_tuned", "rave_k": 100, "bias_weight": 1}
 GREEDY = {"k": 1.414, "rollout_policy": "heuristic", "own_randomness": 0, "opponent_randomness": 0}
 THREAT, PAPER_FILE = ({"heuristic": str(CASES / name)} for name in ("threat.py", "short-paper.py"))
-# The agent in every seat, the games (0 asks for advice), and the pairs of runs. Those that change
-# `basic`'s search are timed beside our own `basic`.
+# These are timed beside our own `basic`, since the release lacks their functions.
+BESIDE_BASIC = ("pruning.py", "early-stop.py", "beta-thompson.py", "node-rave.py")
+
+
+def search_file(name: str, **changes: object) -> dict:
+    return {"heuristic": str(CASES / "search" / name), **changes}
+
+
+# The agent in every seat, the games (0 asks for advice), and the pairs of runs.
 WORKLOADS = {
-    "threat.toml": (THREAT | GREEDY, 64, 3),
-    "the paper's file, greedy rollouts": (PAPER_FILE | GREEDY, 64, 3),
+    "threat.toml": (THREAT | GREEDY, 64, 7),
+    "the paper's file, greedy rollouts": (PAPER_FILE | GREEDY, 64, 7),
     "threat.py+tuned+rave+bias": (THREAT | EVERYTHING, 192, 7),
     "threat.py, plain": (THREAT, 384, 7),
     "the paper's file, plain": (PAPER_FILE, 384, 7),
     "paper, preset": ({"base": "paper"}, 384, 7),
     "paper+tuned+rave+bias": ({"base": "paper"} | EVERYTHING, 192, 7),
     "champion": ({"base": "champion"}, 192, 7),
-    "grandmaster": ({"base": "grandmaster"}, 192, 7),
-    "basic": ({}, 768, 7),
+    "grandmaster": ({"base": "grandmaster"}, 128, 7),
+    "basic": ({}, 384, 7),
     "tag_mcts": ({"base": "tag_mcts"}, 192, 7),
-    "basic, ucb1.py": (
-        {"heuristic": str(ROOT / "docs" / "examples" / "search" / "ucb1.py")},
-        384,
-        7,
-    ),
-    "basic, amaf.py": ({"heuristic": str(CASES / "search" / "amaf.py")}, 192, 7),
-    "basic, thompson.py": (
-        {"heuristic": str(CASES / "search" / "thompson.py"), "voters": 8},
-        192,
-        7,
-    ),
-    "basic, widening.py": (
-        {"heuristic": str(CASES / "search" / "widening.py"), "expansion": "best_first"},
-        192,
-        7,
-    ),
-    **{
-        f"basic, {name}": ({"heuristic": str(CASES / "search" / name)}, 192, 7)
-        for name in ("pruning.py", "early-stop.py", "beta-thompson.py", "node-rave.py")
-    },
+    "ucb1.py": ({"heuristic": str(ROOT / "docs" / "examples" / "search" / "ucb1.py")}, 384, 7),
+    "amaf.py": (search_file("amaf.py"), 128, 7),
+    "weighted.py": (search_file("weighted.py", rollout_until="round"), 64, 7),
+    "thompson.py": (search_file("thompson.py", voters=8), 192, 7),
+    "widening.py": (search_file("widening.py", expansion="best_first"), 192, 7),
+    "softmax-puct.py": (search_file("softmax-puct.py"), 64, 7),
+    "polynomial-bonus.py": (search_file("polynomial-bonus.py"), 128, 7),
+    **{name: (search_file(name), 128, 7) for name in BESIDE_BASIC},
     "2,000 iterations": ({"iterations": 2000}, 64, 3),
     "advise": ({"base": "champion", "iterations": 20000}, 0, 11),
 }
@@ -92,7 +87,7 @@ def main(checkout: str, *chosen: str) -> None:
             if chosen and not any(part in name for part in chosen):
                 continue
             sides = [(theirs, *job), (ours, *job)]
-            sides[0] = (ours, {}, job[1]) if name.startswith("basic, ") else sides[0]
+            sides[0] = (ours, {}, job[1]) if name in BESIDE_BASIC else sides[0]
             for side, agent, _ in sides:  # which compiles its heuristic
                 seconds(side, agent, 1)
             times = [[seconds(*side) for side in sides] for _ in range(pairs)]

@@ -183,7 +183,7 @@ class Draws:
         far, near = (round(-statistics.NormalDist().inv_cdf(p), 7) for p in (below, below + step))
         return mu + sigma * math.copysign(far + (near - far) * (tail - below) / step, centred)
 
-    def _box_muller(self):
+    def box_muller(self):
         radius = math.sqrt(-2 * math.log(1 - self.random()))
         return radius * math.sin((self.random() - 0.5) * math.pi)
 
@@ -196,7 +196,7 @@ class Draws:
     def gammavariate(self, alpha, beta):
         if not beta > 0:
             raise ValueError(beta)
-        return self._gamma(alpha, self._box_muller()) * beta
+        return self._gamma(alpha, self.box_muller()) * beta
 
     def betavariate(self, alpha, beta):
         radius = math.sqrt(-2 * math.log(1 - self.random()))
@@ -209,7 +209,7 @@ class Draws:
         """Marsaglia and Tsang's method. The engine draws for all four attempts in advance."""
         if not shape > 0:
             raise ValueError(shape)
-        normals = [first_normal, *(self._box_muller() for _ in range(3))]
+        normals = [first_normal, *(self.box_muller() for _ in range(3))]
         uniforms = [1 - self.random() for _ in normals]
         boost = 1 - self.random()
         draw = d = shape + (shape < 1) - 1 / 3

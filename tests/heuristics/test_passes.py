@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from engine_bridge import engine_values, examples, games_at_many_turns, player_counts, seeds
+from engine_numbers import engine_and_twin
 from hypothesis import given
 from hypothesis import strategies as st
 from in_cpython import python_value
@@ -128,6 +129,13 @@ def test_the_games_are_the_same_without_the_passes(source, changes, monkeypatch)
     monkeypatch.setattr(Graph, "alias", lambda _, node: node)
     monkeypatch.setattr(symbolic, "rerolled", lambda *_: None)
     assert trace("without") == expected
+
+
+def test_a_child_may_choose_the_seat_that_it_reads():
+    source = "def select(child, node):\n    return node.game.seats[child.visits % 2].score\n"
+    agent = Agent({"heuristic_source": source, "iterations": 30})
+    engine, twin = engine_and_twin(agent, NaiveGame("official", 3, 1).played(12), 0)
+    assert engine == twin
 
 
 @examples(200)

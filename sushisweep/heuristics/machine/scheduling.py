@@ -115,12 +115,14 @@ class Schedule:
         sides = skippable_sides(nodes, used_outside, self.needs, stage is Stage.CHILDREN)
         skipped = {node for side in sides.values() for node in side.nodes}
 
-        def needs_with_side(node: Node) -> Iterator[Node]:
+        def all_needs(node: Node) -> Iterator[Node]:
+            """Also those of what is emitted with it: its inputs, and its skippable side."""
             yield from self.needs(node)
-            for inner in sides[node].nodes if node in sides else ():
-                yield from needs_with_side(inner)
+            inputs = [operand for operand in self.needs(node) if operand.op is Op.INPUT]
+            for inner in inputs + (sides[node].nodes if node in sides else []):
+                yield from all_needs(inner)
 
-        return Body(for_overlap([n for n in nodes if n not in skipped], needs_with_side), sides)
+        return Body(for_overlap([n for n in nodes if n not in skipped], all_needs), sides)
 
     def _stage_of(self, node: Node) -> Stage:
         if node.level == UNIFORM:
