@@ -7,6 +7,7 @@ import functools
 import inspect
 import math
 import operator
+import random
 import statistics
 import traceback
 
@@ -186,6 +187,15 @@ class Draws:
     def box_muller(self):
         radius = math.sqrt(-2 * math.log(1 - self.random()))
         return radius * math.sin((self.random() - 0.5) * math.pi)
+
+    def normalvariate(self, mu=0.0, sigma=1.0):
+        return self.gauss(mu, sigma)
+
+    def expovariate(self, lambd):
+        return random.Random.expovariate(self, lambd)
+
+    def triangular(self, low=0.0, high=1.0, mode=None):
+        return random.Random.triangular(self, low, high, mode)
 
     def randint(self, a, b):
         return range(a, b + 1)[int(self.random() * (b - a + 1))]

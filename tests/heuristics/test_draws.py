@@ -25,6 +25,10 @@ CONTINUOUS = {
     "gammavariate(0.2, 1)": stats.gamma(0.2),
     "gammavariate(1, 2)": stats.gamma(1, scale=2),
     "gammavariate(7.5, 0.1)": stats.gamma(7.5, scale=0.1),
+    "normalvariate(2, 0.5)": stats.norm(2, 0.5),
+    "expovariate(4)": stats.expon(scale=0.25),
+    "triangular()": stats.triang(0.5),
+    "triangular(1, 5, 2)": stats.triang(0.25, 1, 4),
 }
 DISCRETE = {"randint(-2, 3)": [-2, -1, 0, 1, 2, 3], "choice([4, 9, 5])": [4, 5, 9]}
 

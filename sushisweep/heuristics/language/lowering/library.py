@@ -20,7 +20,10 @@ MODULES = {
         isinf isnan isqrt lcm ldexp lgamma log log10 log1p log2 modf nan perm pi pow prod radians
         remainder sin sinh sqrt tan tanh tau trunc"""
     ),
-    "random": _names("betavariate choice gammavariate gauss randint random uniform"),
+    "random": _names(
+        """betavariate choice expovariate gammavariate gauss normalvariate randint random triangular
+        uniform"""
+    ),
     "statistics": _names("fmean mean median pstdev pvariance stdev variance"),
     "collections": _names("Counter defaultdict"),
 }

@@ -109,6 +109,17 @@ def _gauss(builder: Builder, /, mu: Node | None = None, sigma: Node | None = Non
     return Expr("+", (mean, Expr("*", (deviation, Expr("gauss")))))
 
 
+def _expovariate(builder: Builder, /, lambd: Node) -> Expr:
+    return call_prelude("expovariate", builder.value(lambd))
+
+
+def _triangular(
+    builder: Builder, /, low: Node | None = None, high: Node | None = None, mode: Node | None = None
+) -> Expr:
+    given = low or ast.Constant(0.0), high or ast.Constant(1.0), mode or ast.Constant(None)
+    return call_prelude("triangular", *builder.values(given))
+
+
 def _betavariate(builder: Builder, /, alpha: Node, beta: Node) -> Expr:
     return Expr("betavariate", tuple(builder.values([alpha, beta])))
 
@@ -177,10 +188,13 @@ LOWERINGS: dict[str, Lowering] = {
     "math.trunc": unary("int"),
     "random.betavariate": _betavariate,
     "random.choice": _choice,
+    "random.expovariate": _expovariate,
     "random.gammavariate": _gammavariate,
     "random.gauss": _gauss,
+    "random.normalvariate": _gauss,
     "random.randint": _randint,
     "random.random": _random,
+    "random.triangular": _triangular,
     "random.uniform": _uniform,
     "collections.Counter": _counter,
     "collections.defaultdict": _defaultdict,

@@ -299,6 +299,21 @@ def uniform(a, b):
     return a + (b - a) * random.random()
 
 
+def expovariate(rate):
+    return -math.log(1 - random.random()) / rate
+
+
+def triangular(low, high, mode):
+    """By inverting the distribution function."""
+    share = random.random()
+    if low == high:
+        return float(low)
+    below_mode = 0.5 if mode is None else (mode - low) / (high - low)
+    if share <= below_mode:
+        return low + (high - low) * math.sqrt(share * below_mode)
+    return high + (low - high) * math.sqrt((1 - share) * (1 - below_mode))
+
+
 def randint(a, b):
     if b < a:
         raise ValueError("randint() needs its smaller end first")
