@@ -13,6 +13,7 @@ _CURVES = ("atan", "erf", "exp", "tanh")  # a factor of their argument sets thei
 class Role(Enum):
     WHOLE = auto()  # an index, or the length of a loop
     DISCOUNT = auto()  # `discount ** steps`
+    GROWTH = auto()  # `factor ** steps`, with a factor above 1
     FRACTION = auto()  # `1 - share`, `a + share * (b - a)`, or `random() < share`
     EXPONENT = auto()  # `visits ** growth`
     SCALE = auto()  # only its order of magnitude matters, and 0 is of no use
@@ -36,6 +37,8 @@ def roles_of(file: HeuristicFile) -> dict[str, Role]:
         for role in (Role.DISCOUNT, Role.FRACTION, Role.EXPONENT):
             if (keyword.argument, role) in uses and 0 <= float(keyword.default) <= 1:
                 return role
+        if (keyword.argument, Role.GROWTH) in uses and float(keyword.default) > 1:
+            return Role.GROWTH
         if name in critical or name not in in_ratings or (keyword.argument, Role.SCALE) in uses:
             return Role.SCALE
         return Role.WEIGHT
@@ -56,15 +59,21 @@ def _uses(file: HeuristicFile) -> Iterator[tuple[str, Role]]:
             case ast.Compare(left, _, [right]) if "random" in (_callee(left), _callee(right)):
                 yield from ((_name_of(side), Role.FRACTION) for side in (left, right))
             case ast.BinOp(base, ast.Pow(), exponent):
-                yield _name_of(exponent), Role.EXPONENT
-                if not isinstance(exponent, ast.Constant):
-                    yield _name_of(base), Role.DISCOUNT
+                yield from _uses_in_power(base, exponent)
+            case ast.Call(args=[base, exponent]) if _callee(node) == "pow":
+                yield from _uses_in_power(base, exponent)
             case ast.Call(args=[argument]) if _callee(node) in _CURVES:
                 yield from ((name, Role.SCALE) for name in _factors(argument))
     if "evaluate" in file.functions:
         for node in ast.walk(file.functions["evaluate"].node):
             if isinstance(node, ast.Return) and isinstance(node.value, ast.BinOp):
                 yield from ((name, Role.SCALE) for name in _factors(node.value))
+
+
+def _uses_in_power(base: ast.expr, exponent: ast.expr) -> Iterator[tuple[str, Role]]:
+    yield _name_of(exponent), Role.EXPONENT
+    if not isinstance(exponent, ast.Constant):
+        yield from ((_name_of(base), role) for role in (Role.DISCOUNT, Role.GROWTH))
 
 
 def _name_of(node: ast.expr) -> str:

@@ -147,7 +147,11 @@ def _space_lines(agent: Agent) -> Iterator[str]:
             choices = agent.parameter(name).choices or (False, True)
             yield f"{key} = {{ choices = {_quoted(choices)} }}"
         else:
-            yield f"{key} = {{ {_range_text(value, roles[name])} }}"
+            line = f"{key} = {{ {_range_text(value, roles[name])} }}"
+            is_plain = agent.file.keywords[name].argument == name
+            if roles[name] is Role.WHOLE and isinstance(value, float) and is_plain:
+                line += f"  # with `{name}: int` in the file, results and Java have whole numbers"
+            yield line
 
 
 def _range_text(start: float, role: Role) -> str:
@@ -163,6 +167,8 @@ def _range_text(start: float, role: Role) -> str:
     if role is Role.WEIGHT:
         return _between(0, far_end)
     near_end = start / _REACH
+    if role is Role.GROWTH:  # it is the part above 1 that is scaled
+        near_end, far_end = 1 + (start - 1) / _REACH, min(1 + (start - 1) * _REACH, KEYWORD)
     if isinstance(start, int):
         near_end = math.copysign(math.ceil(abs(near_end)), near_end)
     return _between(near_end, far_end) + (", log = true" if start > 0 else "")

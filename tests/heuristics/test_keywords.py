@@ -75,6 +75,29 @@ def test_init_suits_each_range_to_its_keyword(cli):
     }
 
 
+def test_init_keeps_the_base_of_a_power_on_its_side_of_1(cli):
+    Path("mine.py").write_text(
+        "import math\ndef widen(node, b=1.3, twice: int = 2, c=1.5, fade=0.9, side=2.0, top=2):\n"
+        "    n = len(node.children[:top])\n"
+        "    return b**n + twice**n + math.pow(c, n) + pow(fade, n) + side**2\n"
+    )
+    assert cli("init --heuristic mine.py").status == 0
+    text = Path("sweep.toml").read_text()
+    space = tomllib.loads(text)["space"]
+    ends = {name: (own["low"], own["high"]) for name, own in space.items() if "low" in own}
+    del ends["k"]
+    assert ends == {
+        "b": (1.075, 2.2),
+        "twice": (2, 5),
+        "c": (1.125, 3),
+        "fade": (0.6, 1),
+        "side": (0.5, 8),
+    }
+    assert "`top: int`" in text and "twice: int" not in text
+    assert "confirm_games" in text
+    assert load_sweep("sweep.toml").study.confirm_games == 4096
+
+
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_init_carries_an_agent_files_settings_over(cli, is_stored):
     Path("team").mkdir()
