@@ -29,3 +29,16 @@ def check_left_out(file: HeuristicFile | None, left_out: tuple[str, ...]) -> Non
                 f"without names {name}(), which {file.name} does not define. "
                 f"It defines: {', '.join(file.functions)}"
             )
+    if file and "backup" in left_out:
+        _check_fields_are_unread(file, left_out)
+
+
+def _check_fields_are_unread(file: HeuristicFile, left_out: tuple[str, ...]) -> None:
+    kept = [name for name in file.functions if name not in left_out]
+    if readers := [name for name in kept if file.own_fields_read_by(name)]:
+        together = [name for name in file.functions if name in left_out or name in readers]
+        raise InputError(
+            f"without names backup(), but {readers[0]}() reads its field "
+            f"`{file.own_fields_read_by(readers[0])[0]}`, which would stay 0. "
+            f"Leave them out together: without={','.join(together)}"
+        )

@@ -100,6 +100,15 @@ class HeuristicFile:
         self.mistakes.raise_if_any(self.name)
         return program
 
+    def own_fields_read_by(self, search_function: str) -> list[str]:
+        """It takes types to tell `child.score` from `me.score`."""
+        from sushisweep.heuristics.language.ir import reachable_from
+
+        parts = reachable_from(self.program.entries[search_function])
+        fields = (part for part in parts if part.op == "field")
+        read = {field.detail for field in fields if field.args[0].type.kind == "child"}
+        return [name for name in self.own_fields if name in read]
+
     @functools.cached_property
     def _untyped(self) -> "Program":
         from sushisweep.heuristics.language.lowering.statements import lower

@@ -88,3 +88,21 @@ def test_an_agent_without_its_search_functions_is_exported_for_tags_own_search(t
     sushisweep.export(agent, "java", out=tmp_path)
     assert not any(tmp_path.rglob("TunedTreeNode.java"))
     assert load_agent(tmp_path / "player.json") == agent
+
+
+def test_backup_is_left_out_only_with_the_functions_that_read_its_fields():
+    source = (
+        "def backup(node, playout):\n    node.chosen.score += playout.reward\n"
+        "def mean(child):\n    return child.score / child.visits\n"
+        "def select(child, node):\n    return mean(child)\n"
+        "def final(child, node):\n    return child.score\n"
+        "def evaluate(game, me):\n    return me.score\n"
+    )
+    agent = Agent({"heuristic_source": source})
+    with pytest.raises(
+        InputError, match=r"select\(\) reads .*`score`.*without=backup,select,final"
+    ):
+        agent.replace({"without": "backup"})
+    with pytest.raises(InputError, match=r"but final\(\) reads .*without=backup,select,final"):
+        agent.replace({"without": "backup,select"})
+    assert not agent.replace({"without": "backup,select,final"}).has("backup")

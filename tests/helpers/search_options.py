@@ -166,7 +166,9 @@ WHOLE_SEARCHES = {
     "several rollouts": WHOLE | TWICE | {"rollout_until": "round"},
     "no rollouts": WHOLE | UCB1 | {"rollout_length": 0},
     "calls": WHOLE | UCB1 | {"iterations": 0, "budget_calls": 250},
-    "no backup": WHOLE | {"without": "backup, rollout_weight", "rollout_policy": "heuristic"},
+    "no backup": WHOLE
+    | {"without": "backup, allow, select, widen, final, rollout_weight"}
+    | {"rollout_policy": "heuristic"},
     "graph": WHOLE | {"action_graph": "heuristic", "graph_widening": 4},
     "halving": WHOLE | {"root_policy": "halving", "without": "allow, final"},
     "tag": WHOLE | {"search": "tag_mcts", "information_set": True, "without": "select, final"},
