@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from sushisweep.heuristics.symbolic.routines import Routine
 
 _SHIPPED = resources.files(__package__) / "shipped"
+_PRINT_NOTE = (
+    "`print` writes only under `sushisweep evaluate`, and only in an evaluation; to see values "
+    "in a search, put them in the message of a failing `assert`"
+)
 
 
 class HeuristicFile:
@@ -52,6 +56,8 @@ class HeuristicFile:
         self._keywords.bind(calls.functions, self.functions.values())
         self.keywords = self._keywords.by_name
         notes = [*self._keywords.notes, *calls.check_unused(self.functions, self.mistakes)]
+        if calls.print_lines:
+            notes.append((min(calls.print_lines), _PRINT_NOTE))
         self.notes = [f"{name}: line {line}: {note}." for line, note in sorted(notes)]
         self._is_checked = False
         self._switched_off: dict[tuple[int, str, bool | str], set[str]] = {}

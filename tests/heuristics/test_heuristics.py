@@ -173,7 +173,21 @@ def test_print_speaks_only_under_evaluate(cli):
     position = EXAMPLES / "position.jsonl"
     said = f"round {json.loads(position.read_text())['round']}\n"
     assert said in cli("evaluate basic --set heuristic=loud.py", position).err
-    assert said not in cli("match basic --games 3 --set heuristic=loud.py").err
+    in_match = cli("match basic --games 3 --set heuristic=loud.py").err
+    assert said not in in_match and "loud.py: line 2: `print` writes only under" in in_match
+
+
+@pytest.mark.parametrize(
+    ("rest", "has_note"),
+    {
+        "    print(node.visits)\n    return 2\n": True,
+        "    return 2\nif __name__ == '__main__':\n    print(1)\n": False,
+        "    return print(2)\ndef print(x):\n    return x\n": False,
+    }.items(),
+)
+def test_a_print_that_would_run_gets_a_note(rest, has_note):
+    notes = Agent({"heuristic_source": f"def widen(node):\n{rest}"}).file.notes
+    assert any("`print` writes only" in note for note in notes) == has_note
 
 
 def test_a_helper_may_have_the_name_of_a_searchs_function():

@@ -83,6 +83,7 @@ def is_skipped_on_import(node: ast.AST) -> bool:
 class CallGraph:
     def __init__(self, tree: ast.Module) -> None:
         self.functions: list[DefinedFunction] = []
+        self.print_lines: list[int] = []  # where the built-in `print` is used
         self._symbols: list[tuple[str, _Symbol]] = []
         self._by_node: dict[ast.AST, DefinedFunction] = {}
         self._resolve_names(tree)
@@ -100,6 +101,8 @@ class CallGraph:
             if isinstance(node, ast.Call):
                 calls[node.func] = node
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                if node.id == "print" and node.id not in context.scopes and context.is_run:
+                    self.print_lines.append(node.lineno)
                 for function in context.scopes.get(node.id, _Symbol()).functions:
                     if function is not context.function:
                         use = Use(node, calls.get(node), context.function, context.is_run)
