@@ -8,6 +8,7 @@ from sushisweep.heuristics.language.ir import (
     Statement,
     expressions_in,
     reachable_from,
+    written_message,
     written_name,
 )
 from sushisweep.java.code import Code, Precedence, item_type, java_type, literal, negation
@@ -104,7 +105,8 @@ class MethodBody(Expressions):
             case "return" if self._result_type != "void":
                 code = f"return {self.value(statement.value).assignable_to(self._result_type).text}"
             case "raise":
-                code = f"throw new IllegalStateException({literal(statement.value.detail).text})"
+                message = literal(written_message(statement.value))
+                code = f"throw new IllegalStateException({message.text})"
             case _:
                 code = statement.op
         return wrapped(f"{code};", indent)

@@ -57,6 +57,13 @@ def evaluate(game, me, w=0.25):
     return step_of(game) + w
 """
 SOURCES = {
+    "messages with values": evaluating(
+        "half = me.score / 2",
+        "assert half < 999, f'{half:.1f} of {max(s.score for s in me.rivals)}, {type(me)}'",
+        "if game.turn > 99: raise ValueError('é', [half], note([1], game.round))",
+        "return me.score",
+        above=NOTE,
+    ),
     "a double or an int in a list": evaluating(
         "xs = [me.score / 50]", "xs.append(xs[-1] if me.table.maki else 0)", "return sum(xs)"
     ),

@@ -31,7 +31,7 @@ call has its own copy of the function that it calls, typed for that call's argum
 | text | a text, and more texts or ints | a name in `TEXT_FUNCTIONS` |
 | unpack | a sequence | the length that it must have |
 | call | the arguments | the `Function` |
-| print | its parts, each a `format` | |
+| print | its parts, each a `format`, or in a message a constant | a message's parts as written |
 | format | a value | the format specification |
 """
 
@@ -133,7 +133,10 @@ class View(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Statement:
-    """A "do" evaluates its value for the side effect. A "raise" has its message as a constant."""
+    """A "do" evaluates its value for the side effect.
+
+    A "raise" has its message: a constant, or a `print` if it shows values.
+    """
 
     op: StatementOp
     line: int
@@ -176,6 +179,11 @@ def constant(value: object) -> Expr:
 def is_nothing(expr: Expr) -> bool:
     """Whether it stands for no value, as in a bare `return`."""
     return expr.op == "constant" and expr.detail is None
+
+
+def written_message(message: Expr) -> str:
+    """Of a "raise", with the source of each value in its place."""
+    return "".join(message.detail) if message.op == "print" else str(message.detail)
 
 
 def variable(name: str) -> Expr:

@@ -18,6 +18,7 @@ from sushisweep.heuristics.language.ir import (
     Program,
     Statement,
     is_global,
+    written_message,
     written_name,
 )
 from sushisweep.heuristics.language.types import Type
@@ -251,7 +252,7 @@ class Executor:
                 waiting += self._current_path()
                 frame.variables = None
             case "raise":
-                self._state.check(self._graph.true, statement.value.detail)
+                self._state.check(self._graph.true, self._message(statement.value))
             case "print":
                 self._print(statement.value)
 
@@ -404,6 +405,29 @@ class Executor:
         except (TypeError, ValueError) as error:
             raise InputError(f"this cannot be printed: {error}") from None
         self._printer("".join(texts))
+
+    def _message(self, message: Expr) -> str:
+        if message.op != "print":
+            return written_message(message)
+        return "".join(map(self._message_part, message.args, message.detail))
+
+    def _message_part(self, part: Expr, written: str) -> str:
+        """Its value, if that is known by now and can be worked out."""
+        if part.op != "format":
+            return written
+        [shown], inputs = part.args, self._operations.inputs
+        outer = self._frame, self._state.path, self.line, self.cost
+        self.cost = Cost()  # Java does not work it out
+        try:
+            value = self._evaluate(shown)
+            if inputs.are_constant or (isinstance(value, Number | Text) and value.node.is_constant):
+                return format(self.python_value(value, shown.type), part.detail)
+        except (InputError, Unreachable, TypeError, ValueError):
+            pass
+        finally:
+            self._frame, self._state.path, self.line, self.cost = outer
+        inputs.are_shown = True
+        return written
 
     def python_value(self, value: Value, type: Type) -> Any:
         """For a value that is a constant. A part of the game becomes a description."""

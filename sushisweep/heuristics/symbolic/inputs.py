@@ -35,6 +35,9 @@ class Inputs:
         self._state = state
         self._graph = state.graph
         self._reader = reader
+        self.are_constant = reader is not None
+        self.are_shown = False  # the message of a fault may show any of them
+        self._places: dict[Place, None] = {}  # an ordered set
         self._stream = self._draws = self._graph.zero
         self.call_path: Path = ()  # the path condition under which the file's function is called
 
@@ -47,7 +50,14 @@ class Inputs:
     def read(self, place: Place, bounds: Interval, varies: Varies, *index: Node) -> Node:
         if self._reader:
             return self._graph.node(self._reader(place))
+        self._places[place] = None
         return self._graph.input(place, bounds, varies, *index)
+
+    def needed_for(self, outputs: Iterable[Node]) -> list[Place]:
+        """The engine keeps only these, so they include what a fault's message may need."""
+        shown = self._places if self.are_shown else ()
+        of_engine = (place for place in shown if place[0] not in ("keywords", "base"))
+        return list(dict.fromkeys([*places_read_by(outputs), *of_engine]))
 
     def indexed(
         self, place: Place, index: Node, bounds: Interval, varies: Varies = Varies.LANE

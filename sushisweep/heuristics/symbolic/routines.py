@@ -189,7 +189,7 @@ class _RoutineBuilder:
         }
         return Routine(
             outputs=outputs,
-            inputs=places_read_by(node for _, node in outputs),
+            inputs=self._inputs.needed_for(node for _, node in outputs),
             texts=state.texts,
             cost=Cost(self._cost.steps / calls, self._cost.lists / calls),
             ranges=self._operations.ranges,

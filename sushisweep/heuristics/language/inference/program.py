@@ -279,6 +279,8 @@ class _Inference(Context):
         return typed
 
     def _statement(self, untyped: Statement) -> Statement:
+        if untyped.op == "raise" and untyped.value.op == "print":
+            return replace(untyped, value=self._message(untyped.value))
         value = self._expression(untyped.value)
         typed = replace(untyped, value=value)
         match untyped.op:
@@ -299,6 +301,19 @@ class _Inference(Context):
             case "for":
                 self._type_loop(untyped, typed)
         return typed
+
+    def _message(self, untyped: Expr) -> Expr:
+        """A part that has a mistake stays as it is written."""
+        of_file, parts = self.mistakes, []
+        try:
+            for part, written in zip(untyped.args, untyped.detail, strict=True):
+                self.mistakes = Mistakes()
+                typed = self._expression(part)
+                is_typed = not self.mistakes and typed.op != "error"
+                parts.append(typed if is_typed else typed_constant(written))
+        finally:
+            self.mistakes = of_file
+        return replace(untyped, args=tuple(parts), type=Type("none"))
 
     def _returned(self, value: Expr) -> Expr:
         frame = self._frame

@@ -308,13 +308,13 @@ def _print(builder: Builder, /, *arguments: Node, sep: Node | None = None) -> Ex
         pieces += argument.values if isinstance(argument, ast.JoinedStr) else [argument]
     nodes = [piece.value if isinstance(piece, ast.FormattedValue) else piece for piece in pieces]
     formatted = [
-        Expr("format", (value,), _format_specification(piece))
+        Expr("format", (value,), format_specification(piece))
         for value, piece in zip(builder.values(nodes), pieces, strict=True)
     ]
     return Expr("print", tuple(formatted))
 
 
-def _format_specification(piece: Node) -> str:
+def format_specification(piece: Node) -> str:
     match piece:
         case ast.FormattedValue(format_spec=ast.JoinedStr([ast.Constant(str(specification))])):
             return specification

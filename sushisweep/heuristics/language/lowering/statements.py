@@ -18,7 +18,7 @@ from sushisweep.heuristics.language.ir import (
     is_nothing,
     variable,
 )
-from sushisweep.heuristics.language.lowering import loops, prelude
+from sushisweep.heuristics.language.lowering import loops, messages, prelude
 from sushisweep.heuristics.language.lowering.builder import (
     Definition,
     LibraryName,
@@ -249,9 +249,9 @@ class _StatementLowering(ExpressionLowering):
                     self.emit("do", Expr("delete", tuple(self.values([item.value, item.slice]))))
             case ast.Assert():
                 with self.emit_if(Expr("not", (self.condition(node.test),))):
-                    self.emit("raise", _message_in(node.msg, "the assertion failed"))
+                    self.emit("raise", messages.of_assert(self, node))
             case ast.Raise():
-                self.emit("raise", _message_in(node.exc, "an error was raised"))
+                self.emit("raise", messages.of_raise(self, node))
             case ast.Pass() | ast.AnnAssign() | ast.Expr(ast.Constant()):
                 pass
             case ast.Expr():
@@ -376,11 +376,3 @@ def _is_literal(value: Expr) -> bool:
         part.op in ("constant", "null", "keyword") or (part.op == "list" and part.detail == "tuple")
         for part in value.walk()
     )
-
-
-def _message_in(node: ast.expr | None, default: str) -> Expr:
-    """The first literal of a `raise` or an `assert`."""
-    for part in ast.walk(node) if node else ():
-        if isinstance(part, ast.Constant) and isinstance(part.value, str):
-            return constant(part.value)
-    return constant(default)
