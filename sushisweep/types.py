@@ -128,6 +128,10 @@ class Game(Protocol):
     """1 to 3."""
     turn: int
     """Turns finished in this round."""
+    root_round: int
+    """The real game's `round`, at the decision that is being searched."""
+    root_turn: int
+    """The real game's `turn`."""
     players: int
     over: bool
     seats: Sequence[Seat]

@@ -92,7 +92,6 @@ class NodeFacts(Struct):
     amaf_start = lanes(np.int32)  # of the mover's rows in those tables
     choices = lanes(np.int8)
     mine = lanes(np.int8)
-    progress = field(np.float64)
     cards = lanes(np.int8, CHOICES)  # that each choice lays
 
 
@@ -137,6 +136,8 @@ class CallFrame(Struct):
 
     active = lanes(np.int8)  # 1 in the lanes whose results are wanted
     viewer = lanes(np.int8)  # the searching seat
+    root_round = field(np.int32)  # of the real game
+    root_turn = field(np.int32)
     me = lanes(np.int8)  # the seat that the file sees as `me`
     mover = field(np.int32)  # in place of `me`, where it is the same in all lanes
     is_stale = field(np.int32)  # this is the playout's first call for that seat

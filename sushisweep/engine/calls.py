@@ -56,6 +56,14 @@ class Caller(Struct):
     running = field(np.int32)  # a bit for the routine's purpose, which `bench` samples
 
 
+@inline
+def set_root(caller: Caller, real: Game, viewer: Lanes | int) -> None:
+    """Say who searches from where, before any call."""
+    caller.frame.viewer = viewer
+    caller.frame.root_round = real.round
+    caller.frame.root_turn = real.turn
+
+
 @kernel
 def note_fault(caller: Caller, player: Player, purpose: int, game: Game, lane: int) -> None:
     fault, frame = caller.fault, caller.frame

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
 from sushisweep.cards import ROUNDS, dealt_size
-from sushisweep.engine.calls import evaluate
+from sushisweep.engine.calls import evaluate, set_root
 from sushisweep.engine.faults import fault_of
 from sushisweep.engine.game.state import Game, write_rules
 from sushisweep.engine.memory import Memory, needs_of, shared_memory
@@ -83,7 +83,7 @@ def run_job(job: int, session_address: int, seat: int) -> None:
         caller = search.caller
         game = search.playout.game
         asked = search.decision.asked != 0
-        caller.frame.viewer = seat
+        set_root(caller, game, seat)
         stream = search.playout.stream
         set_key(stream, search.decision.seeds, 0)
         evaluate(caller, search.player, game, search.rules, stream, int8s(seat), asked)

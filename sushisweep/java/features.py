@@ -133,7 +133,8 @@ class Features:
         self.seat_amaf = self._reads_any("seat", "amaf_visits", "amaf_value")
         self.amaf = self.child_amaf or self.seat_amaf
         self.amaf_values = self.rave or bool({"child.amaf_value", "seat.amaf_value"} & self._reads)
-        self.search_facts = self.seat_amaf or bool({"seat.taken", "game.playout"} & self._reads)
+        of_game = self._reads_any("game", "playout", "root_round", "root_turn")
+        self.search_facts = self.seat_amaf or of_game or "seat.taken" in self._reads
         # TAG's `evaluateState` takes the seat that it evaluates for the searcher.
         self.view_in_evaluation = translates_value and (self.all_values or self.search_facts)
 

@@ -108,3 +108,26 @@ def test_a_fault_stops_play_and_names_its_line(function, result, cause):
 def test_a_combination_without_meaning_is_refused(base, changes, message):
     with pytest.raises(InputError, match=message):
         load_agent(base, changes)
+
+
+def test_the_root_is_the_real_position_and_a_search_can_keep_to_its_round():
+    source = (
+        "def evaluate(game, me, real_round=1, real_turn=0):\n"
+        "    assert (game.root_round, game.root_turn) == (real_round, real_turn)\n"
+        "    assert game.round == real_round or game.turn == 0\n"
+        "    return me.score / 50\n"
+        "def allow(child, node):\n"
+        "    assert node.game.round == node.game.root_round\n"
+        "    return True\n"
+    )
+    game = NaiveGame("official", 3, 0).played(16)
+    settings = {"heuristic_source": source, "real_round": 2, "real_turn": 7, "iterations": 500}
+    assert engine_visits(Agent(settings | {"rollout_until": "round"}), game, 0)[0]
+    with pytest.raises(InputError, match="the assertion failed"):
+        engine_visits(Agent(settings), game, 0)
+
+
+def test_outside_a_search_the_root_is_the_position_itself():
+    source = "def evaluate(game, me):\n    return 10 * game.root_round + game.root_turn\n"
+    position = NaiveGame("official", 3, 0).played(21).position(1)
+    assert sushisweep.evaluate(Agent({"heuristic_source": source}), position) == 33

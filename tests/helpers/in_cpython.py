@@ -72,6 +72,8 @@ class Game:
         self.amaf = amaf or {}
         self.playout = PlayoutSoFar(*playout)
         self.round = min(game.round + 1, 3)
+        self.root_round = self.real.round + 1
+        self.root_turn = self.real.turn
         self.players = game.players
         self.over = game.over
         self.turn = game.size if game.over else game.turn

@@ -411,13 +411,14 @@ import random
 
 def evaluate(game, me):
     cards = me.table.egg - me.table.maki2 + game.unseen.squid + me.passes_to.taken["tempura"]
-    cards += me.amaf_visits.squid % 2
+    cards += me.amaf_visits.squid % 2 + (game.round - game.root_round) * game.root_turn
     return (me.score + me.points.maki + cards) / 50 + random.uniform(0, 0.1)
 
 def select(child, node):
     own = child.my_value + child.variance + child.prior + child.amaf_value
     own += child.amaf_visits % 3 / 9
     place = node.depth + node.choices + node.mine + node.iteration + node.progress
+    place += node.game.root_round + 2 * node.game.root_turn
     spread = node.high - 0.5 * node.low + node.value + 0.1
     noise = random.random() if child.visits % 2 else 0
     own += spread * (1 + place % 3) / (1 + child.visits)
@@ -427,7 +428,7 @@ def widen(node):
     return 2 + math.sqrt(node.visits) / 2 + random.random()
 
 def rollout_weight(game, me, card):
-    if game.turn % 4 == 3:
+    if (game.turn + game.root_turn) % 4 == 3:
         return 0
     known = math.exp(me.amaf_value[card]) + me.taken[card] * me.is_searching
     return known + game.unseen[card] * random.random()

@@ -20,6 +20,7 @@ _SEAT = (
 )
 _GAME = (
     *("round", "turn", "players", "over", "unseen.wasabi", "dumpling_points[3]"),
+    *("root_round", "root_turn"),
     *(f"playout.{count}" for count in _COUNTS),
 )
 _CHILD = (
@@ -28,7 +29,7 @@ _CHILD = (
 )
 _NODE = (
     *("visits", "value", "depth", "choices", "mine", "iteration", "low", "high", "progress"),
-    *("me.score", "me.amaf_value.egg", "game.turn", "game.playout.tree_picks"),
+    *("me.score", "me.amaf_value.egg", "game.turn", "game.root_turn", "game.playout.tree_picks"),
     *(f"children[-1].{fact}" for fact in ("visits", "prior", "amaf_value", "card.count('i')")),
 )
 _FACTS = {

@@ -124,6 +124,7 @@ WEIGHS_BY_TAKEN = evaluating("return me.score")
 WEIGHS_BY_TAKEN += "def rollout_weight(game, me, card):\n    return 1 + me.taken[card]\n"
 NEED_OUR_SEARCH = {
     "taken": Agent({"heuristic_source": READS_TAKEN}),
+    "root_turn": Agent({"heuristic_source": evaluating("return game.root_turn")}),
     "amaf_value": Agent({"heuristic_source": evaluating("return me.amaf_value.egg")}),
     "amaf_visits": Agent({"heuristic_source": evaluating("return me.amaf_visits['egg']")}),
 }

@@ -56,7 +56,7 @@ JAVA_SEARCH: dict[str, tuple[str, ...]] = {
     "mast_default": (),
     "mast_decay": (),
 }
-FACTS_KEPT_BY_SEARCH = frozenset({"taken", "amaf_value", "amaf_visits"})
+FACTS_KEPT_BY_SEARCH = frozenset({"taken", "amaf_value", "amaf_visits", "root_round", "root_turn"})
 _IN_ANY_PLAYER_FILE = (
     "search",
     *KEYS,

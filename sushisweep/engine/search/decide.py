@@ -2,6 +2,7 @@
 
 from sushisweep.agents.variants import Algorithm, Choices, FinalRule, RolloutPolicy
 from sushisweep.cards import NO_CARD
+from sushisweep.engine.calls import set_root
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.plan import AMAF
@@ -50,7 +51,7 @@ def decide(search: Search) -> None:
     effort.branches = 0
     answer.spent = 0
     search.tree.root = 0
-    search.caller.frame.viewer = decision.seat
+    set_root(search.caller, seen, decision.seat)
     search.caller.called_for = 0
     if player.plan.statistics & AMAF:
         reset_amaf(search.rave, search.caller.frame, rules.players)

@@ -100,7 +100,6 @@ def _prepare(search: Search) -> None:
     decision = search.decision
     turns = turns_per_round(search.rules)
     progress = (game.round * turns + game.turn) / (ROUNDS * turns - 1)
-    search.caller.frame.node.progress = progress
     tree.k = player.selection.k * (1 + (player.selection.k_end_factor - 1) * progress)
     reset_statistics(search)
     if player.selection.root_policy == RootPolicy.HALVING:

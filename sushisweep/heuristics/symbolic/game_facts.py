@@ -130,6 +130,10 @@ class GameFacts:
                 return (self._round() + 1).minimum(ROUNDS)
             case "turn":
                 return self._is_over().select(dealt_size(self._players), self._turn())
+            case "root_round":
+                return self._root_round() + 1
+            case "root_turn":
+                return self._root_turn()
             case "players":
                 return self._graph.node(self._players)
             case "over":
@@ -186,6 +190,19 @@ class GameFacts:
 
     def _turn(self) -> Node:
         return self._clock("turn", dealt_size(self._players) - 1)
+
+    def _root_round(self) -> Node:
+        """From 0. Nobody decides in a game that is over."""
+        return self._inputs.integer(("frame", "root_round"), 0, ROUNDS - 1, Varies.TURN)
+
+    def _root_turn(self) -> Node:
+        last = dealt_size(self._players) - 1
+        return self._inputs.integer(("frame", "root_turn"), 0, last, Varies.TURN)
+
+    def progress(self) -> Node:
+        """Of the real game: 0 at its first turn, and 1 at its last."""
+        turns = dealt_size(self._players)
+        return (self._root_round() * turns + self._root_turn()) / (ROUNDS * turns - 1)
 
     def _is_over(self) -> Node:
         return self._round().equals(ROUNDS)

@@ -92,7 +92,7 @@ class Operations:
         self.containers = Containers(self.state)
         self.inputs = Inputs(self.state, reader)
         self.game_facts = GameFacts(self.state, self.containers, self.inputs, setup)
-        self.tree_facts = TreeFacts(self.state, self.inputs, setup, tree)
+        self.tree_facts = TreeFacts(self.state, self.inputs, setup, tree, self.game_facts)
         self.child_facts = ChildFacts(
             self.state, self.containers, self.inputs, setup, self.tree_facts
         )

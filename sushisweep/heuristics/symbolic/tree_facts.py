@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from sushisweep.cards import CARDS
 from sushisweep.heuristics.language.types import FIELDS
-from sushisweep.heuristics.symbolic.graph import Node, Varies
+from sushisweep.heuristics.symbolic.game_facts import GameFacts
+from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import LARGEST_RESULT, GameSetup, Inputs
 from sushisweep.heuristics.symbolic.state import State
 from sushisweep.heuristics.symbolic.values import GameObject, Value
@@ -36,9 +37,17 @@ class TreeTraits:
 
 
 class TreeFacts:
-    def __init__(self, state: State, inputs: Inputs, setup: GameSetup, traits: TreeTraits) -> None:
+    def __init__(
+        self,
+        state: State,
+        inputs: Inputs,
+        setup: GameSetup,
+        traits: TreeTraits,
+        game_facts: GameFacts,
+    ) -> None:
         self._state = state
         self._inputs = inputs
+        self._game_facts = game_facts
         self._players = setup.players
         self.traits = traits
         self.is_at_node = False  # the routine that is being built sets this
@@ -56,7 +65,7 @@ class TreeFacts:
     def of_node(self, name: str) -> Node:
         place = "frame", "visit" if name == "depth" else "node", name
         if name == "progress":
-            return self._inputs.floating(place, 0, 1, Varies.TURN)
+            return self._game_facts.progress()
         if name in _NODE_COUNT_LIMITS:
             highest = min(_NODE_COUNT_LIMITS[name], self.traits.most_visits)
             return self._inputs.integer(place, 0, highest)

@@ -14,7 +14,7 @@ import numpy as np
 from sushisweep.agents.description import Rollout
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.call_frame import CallFrame
-from sushisweep.engine.calls import Caller, call_for_seat
+from sushisweep.engine.calls import Caller, call_for_seat, set_root
 from sushisweep.engine.game.counters import POLICY_DRAW, counter
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.game.view import Beliefs
@@ -146,7 +146,7 @@ def update_greedy_beliefs(
     size = np.float32(hand_size(game, rules))
     if game.turn < rules.players - 1:
         return
-    caller.frame.viewer = viewer
+    set_root(caller, game, viewer)
     caller.called_for = 0
     for seat in range(rules.players):
         if seat != viewer:
