@@ -95,7 +95,7 @@ def _possible_breaks(code: str) -> list[_Break]:
             breaks.append(_Break(token.end(), True, open_brackets, tightest))
         elif token[0] == "(":
             open_brackets += 1
-            if not code.startswith(")", token.end()):
+            if code[token.end() : token.end() + 1] not in (")", ""):
                 breaks.append(_Break(token.end(), False, open_brackets, tightest))
         elif token[0] == ")":
             open_brackets -= 1
