@@ -1,9 +1,9 @@
 """Plays agents here and, as their Java exports or from their player files, in TAG.
 
     python benchmarks/in_tag.py speed CLASSPATH > results/tag-speed.csv      # on an idle machine
-    python benchmarks/in_tag.py searches CLASSPATH > results/tag-searches.csv
+    python benchmarks/in_tag.py tournament CLASSPATH > results/tag-tournament-2026.csv
+    python benchmarks/in_tag.py tournament CLASSPATH --rules tag-2025     # with a TAG of that year
     python benchmarks/in_tag.py settings CLASSPATH > results/tag-settings.csv
-    python benchmarks/in_tag.py prices CLASSPATH > results/tag-prices.csv
 
 CLASSPATH holds a built TAG and its libraries.
 """
@@ -11,6 +11,7 @@ CLASSPATH holds a built TAG and its libraries.
 import argparse
 import json
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -18,12 +19,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from paired import WORKLOADS
+from paired import CASES, WORKLOADS
 
 import sushisweep
 from sushisweep import Agent
-from sushisweep.arena.batch import Batch
-from sushisweep.arena.matchup import lineup
 
 RULES = "tag-2026"
 TIMED = (
@@ -38,9 +37,8 @@ TIMED = (
     "thompson.py",
     "widening.py",
 )
-SEARCHES = TIMED[-3:]
 WARMING_GAMES, TIMED_GAMES, RUNS = 5, 3, 3
-GAMES_IN_TAG, GAMES_HERE = 600, 12_000
+GAMES_IN_TAG, GAMES_HERE = 2_000, 12_000
 
 # Each of TAG's settings plays one opponent that lacks it. The searches are small, which is quick
 # in TAG, and the settings are extreme, so that a win rate shows whether they were obeyed.
@@ -60,14 +58,22 @@ SETTINGS = {
 }
 GAMES_OF_SETTING = 800
 
-# Each option is timed beside the same search without it.
-OWN_SEARCH = {"opponent_model": "max_n"}
-FULL_MCTS = {"search": "tag_mcts", "information_set": True, "rollout_length": 30}
-PRICED = {
-    "decoupled": (OWN_SEARCH, {"opponent_model": "decoupled"}),
-    "4 rollouts for each leaf": (OWN_SEARCH, {"rollouts_per_leaf": 4}),
-    "MAST": (FULL_MCTS, {"rollout_type": "mast"}),
+# Four exports for TAG's own tournament. The first uses TAG's search, and the others have their own.
+ENTRANTS = {
+    "threat": {"heuristic": CASES / "threat.py"},
+    "widening": {"heuristic": CASES / "search" / "widening.py", "expansion": "best_first"},
+    "rave": {
+        "heuristic": CASES / "search" / "node-rave.py",
+        "opponent_model": "decoupled",
+        "information_set": True,
+    },
+    "stop": {
+        "heuristic": CASES / "search" / "early-stop.py",
+        "rollout_policy": "guided",
+        "voters": 2,
+    },
 }
+ITERATIONS_OF_ENTRANT = 24
 
 
 @contextmanager
@@ -118,16 +124,29 @@ def speed(classpath: str) -> None:
         print(f'"{name}",{theirs:.2f},{ours:.0f},{times:.0f},{low:.0f},{high:.0f}', flush=True)
 
 
-def searches(classpath: str) -> None:
-    agents = [Agent(WORKLOADS[name][0]) for name in SEARCHES]
-    with table_in_tag(agents, classpath) as play:
-        wins = play(GAMES_IN_TAG)[1]
-    print("workload,games_in_tag,win_rate_in_tag,games_here,win_rate_here")
-    for seat, name in enumerate(SEARCHES):
-        others = agents[:seat] + agents[seat + 1 :]
-        here = sushisweep.match(agents[seat], against=others, games=GAMES_HERE, rules=RULES)
-        theirs = wins[seat] / GAMES_IN_TAG
-        print(f'"{name}",{GAMES_IN_TAG},{theirs:.3f},{GAMES_HERE},{here.win_rate:.3f}')
+def tournament(classpath: str, rules: str) -> None:
+    budget = {"iterations": ITERATIONS_OF_ENTRANT}
+    agents = {name: Agent(values | budget) for name, values in ENTRANTS.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "seated").mkdir()
+        for name, agent in agents.items():
+            sushisweep.export(agent, "java", out=Path(folder, name), package=name)
+            Path(folder, name, "player.json").rename(Path(folder, "seated", f"{name}.json"))
+        compiler = ["javac", "-Xlint:all,-path", "-Werror", "-cp", classpath, "-d", folder]
+        sources = [Path(__file__).with_name("Silent.java"), *Path(folder).rglob("*.java")]
+        subprocess.run([*compiler, *sources], check=True)
+        command = ["java", "-cp", classpath + os.pathsep + folder, "evaluation.RunGames"]
+        command += ["game=SushiGo", f"nPlayers={len(agents)}", f"matchups={GAMES_IN_TAG}"]
+        command += ["playerDirectory=seated", "listener=Silent", "seed=1", "verbose=true"]
+        printed = subprocess.check_output(command, cwd=folder, text=True)
+    percentages = dict(re.findall(r"(\w+) won ([\d.]+)% of the \d+ games it played", printed))
+    scores = dict(re.findall(r"(\w+) got a mean score of (\d+\.\d+)", printed))
+    print("agent,games_in_tag,win_rate_in_tag,score_in_tag,games_here,win_rate_here,score_here")
+    for name, agent in agents.items():
+        others = [other for other in agents.values() if other is not agent]
+        here = sushisweep.match(agent, against=others, players=4, games=GAMES_HERE, rules=rules)
+        theirs = f"{GAMES_IN_TAG},{float(percentages[name]) / 100:.3f},{scores[name]}"
+        print(f"{name},{theirs},{GAMES_HERE},{here.win_rate:.3f},{here.mean_score:.2f}")
 
 
 def settings(classpath: str) -> None:
@@ -143,32 +162,13 @@ def settings(classpath: str) -> None:
         print(f'"{name}",{GAMES_OF_SETTING},{figures}', flush=True)
 
 
-def prices(classpath: str) -> None:
-    """How many times as long an iteration takes with each option: in TAG, and by the cost model."""
-    print("option,times_in_tag,times_in_model")
-    for name, (plain, option) in PRICED.items():
-        agents = [Agent(values | {"iterations": 100}) for values in (plain, plain | option)]
-        with (
-            table_in_tag(agents[:1] * 3, classpath) as play_plain,
-            table_in_tag(agents[1:] * 3, classpath) as play_option,
-        ):
-            ratios = [play_option(1)[0] / play_plain(1)[0] for _ in range(8)]
-        plain_iterations, iterations = (iterations_in_20_ms(agent) for agent in agents)
-        theirs = statistics.median(ratios[3:])  # Java compiles during the first games
-        print(f'"{name}",{theirs:.2f},{plain_iterations / iterations:.2f}', flush=True)
-
-
-def iterations_in_20_ms(agent: Agent) -> int:
-    """Over some games."""
-    timed = agent.replace({"budget_ms": 20})
-    opponents = lineup([Agent({"search": "none"})], 3)
-    return Batch(timed, opponents, RULES, 1, range(64)).play().own_iterations
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    jobs = {job.__name__: job for job in (speed, searches, settings, prices)}
-    parser.add_argument("job", choices=jobs)
+    parser.add_argument("job", choices=("speed", "tournament", "settings"))
     parser.add_argument("classpath")
+    parser.add_argument("--rules", default=RULES, help="those of this TAG, for a tournament")
     options = parser.parse_args()
-    jobs[options.job](options.classpath)
+    if options.job == "tournament":
+        tournament(options.classpath, options.rules)
+    else:
+        {"speed": speed, "settings": settings}[options.job](options.classpath)

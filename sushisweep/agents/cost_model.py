@@ -5,10 +5,11 @@ No clock is read. A playout costs what it costs the agent's Java export in TAG, 
 
     cost = per_iteration + picks * per_pick + rollout picks * per_rollout_pick
 
-Each term adds the search's own price to that of the heuristic's calls. benchmarks/tag_costs.py
-fits the prices by non-negative least squares.
+Each term adds the search's own price to that of its options and of the heuristic's calls.
+benchmarks/tag_costs.py fits the prices by non-negative least squares.
 """
 
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,10 +18,17 @@ from sushisweep.agents.budgets import budget_text
 from sushisweep.agents.description import Description
 from sushisweep.agents.tag.java_support import JavaPlayer, java_player
 from sushisweep.agents.tag.tag_classes import HEURISTICS
-from sushisweep.agents.variants import Algorithm, BudgetUnit, Rewards, RolloutPolicy, Trees
+from sushisweep.agents.variants import (
+    Algorithm,
+    BudgetUnit,
+    Choices,
+    Determinise,
+    Rewards,
+    RolloutPolicy,
+)
 from sushisweep.cards import dealt_size
 from sushisweep.errors import InputError
-from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, Purpose
 from sushisweep.io import limits
 
 
@@ -36,40 +44,61 @@ STOCK_PRICES = {
     Algorithm.TAG_MCTS: Prices(60_600, 1_270),
     Algorithm.RHEA: Prices(600, 15_300),
 }
-OWN_SEARCH_PRICES = Prices(36_800, 2_140)  # ours copies the state half as often as TAG's
-SEAT_PRICE, STEP_PRICE, LIST_PRICE = 580, 0.3, 44
-# These three are set by benchmarks/in_tag.py prices.
-LEAF_COPY_PRICE = 33_000
-DECOUPLED_SEAT_PRICE = 6_000  # since every seat picks in the tree
-MAST_PICK_PRICE = 1_400  # on top of a random pick's
+OWN_SEARCH_PRICES = Prices(29_800, 1_920)  # ours copies the state half as often as TAG's
 _SELECTIONS_PER_PLAYOUT = 2.3
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
+_KINDS_PER_CARD = 0.7  # in a hand. Its copies of a card are rated once.
 _NANOSECONDS_PER_MS = 1e6
 
 
 @dataclass(frozen=True)
 class Work:
-    """What a heuristic does in Java."""
+    """What an export does in Java, beyond a plain search's iterations and picks."""
 
-    seats: float = 0  # of TAG's state, converted for it to read
-    steps: float = 0
+    steps: float = 0  # of a heuristic's code
     lists: float = 0  # that it builds
+    piles: float = 0  # hands, tables and the like, converted from TAG's state for it to read
+    seat_copies: float = 0  # by `after`
+    children: float = 0  # that are listed for it, or merged by their kinds of card
+    rated_cards: float = 0  # in the hands from which rollouts choose by a heuristic
+    noted_picks: float = 0  # whose cards are remembered, as for AMAF
+    state_copies: float = 0  # for further rollouts from a leaf
+    guesses: float = 0  # at the unseen cards
+    mast_picks: float = 0
+    stock_mast_picks: float = 0  # by TAG's own MAST
 
     def __add__(self, other: "Work") -> "Work":
-        return Work(self.seats + other.seats, self.steps + other.steps, self.lists + other.lists)
+        return Work(*map(operator.add, self.amounts, other.amounts))
 
     def __rmul__(self, times: float) -> "Work":
-        return Work(times * self.seats, times * self.steps, times * self.lists)
+        return Work(*(times * amount for amount in self.amounts))
+
+    @property
+    def amounts(self) -> tuple[float, ...]:
+        return tuple(vars(self).values())
 
     @property
     def nanoseconds(self) -> int:
-        return round(self.seats * SEAT_PRICE + self.steps * STEP_PRICE + self.lists * LIST_PRICE)
+        return round(sum(map(operator.mul, self.amounts, WORK_PRICES.amounts)))
 
 
+WORK_PRICES = Work(
+    steps=0.102,
+    lists=30.1,
+    piles=466,
+    seat_copies=58.3,
+    children=148,
+    rated_cards=287,
+    noted_picks=368,
+    state_copies=26_000,
+    guesses=623,
+    mast_picks=2_140,
+    stock_mast_picks=2_270,
+)
 _LEARNED_CARD = Work(steps=40)
 
 
-class HeuristicWork(NamedTuple):
+class PlayoutWork(NamedTuple):
     per_iteration: Work
     per_pick: Work
     per_rollout_pick: Work
@@ -89,43 +118,109 @@ def search_prices(description: Description) -> Prices:
     return STOCK_PRICES[description.algorithm]
 
 
-def heuristic_work(
+def playout_work(
+    description: Description, work_per_call: Mapping[Purpose, Work] | None, players: int
+) -> PlayoutWork:
+    """Without `work_per_call`, heuristics are free."""
+    of_options = _option_work(description, players)
+    if work_per_call is None:
+        return of_options
+    of_heuristics = _heuristic_work(description, work_per_call, players)
+    return PlayoutWork(*map(operator.add, of_options, of_heuristics))
+
+
+def _option_work(description: Description, players: int) -> PlayoutWork:
+    if not description.grows_tree:
+        return PlayoutWork(Work(), Work(), Work())
+    mast = description.mast
+    mast_share = (mast.for_searcher + (players - 1) * mast.for_opponents) / players
+    if java_player(description) == JavaPlayer.STOCK_SEARCH:
+        return PlayoutWork(Work(), Work(), Work(stock_mast_picks=mast_share))
+
+    per_leaf = description.rollout.per_leaf
+    merges = description.expansion.choices == Choices.KINDS
+    per_iteration = Work(
+        state_copies=per_leaf if per_leaf > 1 else 0,
+        guesses=description.determinise == Determinise.EACH_PLAYOUT,
+        children=merges * _nodes_per_playout(description, players) * _mean_hand(players),
+    )
+    notes_cards = bool(_attributes(description) & {"amaf_value", "amaf_visits", "laid"})
+    notes_cards |= "rave_k" in description.usage.changed
+    return PlayoutWork(per_iteration, Work(noted_picks=notes_cards), Work(mast_picks=mast_share))
+
+
+def _heuristic_work(
     description: Description, work_per_call: Mapping[Purpose, Work], players: int
-) -> HeuristicWork:
+) -> PlayoutWork:
     calls = {
-        purpose: work
+        purpose: work + Work(seat_copies=players * _calls_after(description, purpose))
         for purpose, work in work_per_call.items()
         if not _is_in_search_price(description, purpose)
     }
-    view = Work(seats=players)
+    view = Work(piles=players * _piles_per_seat(description))
 
     def with_view(purpose: Purpose, times: float = 1) -> Work:
         return view + times * calls[purpose] if purpose in calls else Work()
 
     if description.algorithm == Algorithm.RHEA:  # it evaluates each of its own picks
-        return HeuristicWork(Work(), 1 / players * with_view(Purpose.VALUE), Work())
+        return PlayoutWork(Work(), 1 / players * with_view(Purpose.VALUE), Work())
 
     evaluated_seats = 1 if description.backup.rewards == Rewards.PARANOID else players
-    selections = _SELECTIONS_PER_PLAYOUT
-    if description.selection.trees == Trees.DECOUPLED:
-        selections = _DECOUPLED_TURNS_PER_PLAYOUT * players
-    mean_hand = dealt_size(players) / 2 + 1
+    evaluation = with_view(Purpose.VALUE, evaluated_seats)
+    if java_player(description) == JavaPlayer.STOCK_SEARCH:  # which asks for each seat anew
+        evaluation = evaluated_seats * with_view(Purpose.VALUE)
+    hand, nodes = _mean_hand(players), _nodes_per_playout(description, players)
     per_iteration = (
-        description.rollout.per_leaf * evaluated_seats * with_view(Purpose.VALUE)
+        description.rollout.per_leaf * evaluation
         + with_view(Purpose.PRIOR)
-        + with_view(Purpose.PRIORS, mean_hand)
-        + selections * mean_hand * calls.get(Purpose.SELECT, Work())
+        + with_view(Purpose.PRIORS, hand / 2)  # on average, half are still untried
+        + (nodes - 1) * hand * calls.get(Purpose.SELECT, Work())  # the last node is expanded
+        + nodes * hand * calls.get(Purpose.ALLOW, Work())
+        + nodes * calls.get(Purpose.BACKUP, Work())
     )
-    nodes = selections + 1  # of a playout's path; the last is expanded
-    per_iteration += nodes * mean_hand * calls.get(Purpose.ALLOW, Work())
-    per_iteration += nodes * calls.get(Purpose.BACKUP, Work())
-    if description.own_file and description.own_file.file.attributes & {"game", "me"}:
-        per_iteration += nodes * view  # for `node.game` or `node.me`
+    attributes = _attributes(description)
+    if attributes & {"game", "me"}:  # of a node
+        per_iteration += nodes * view
+    if "children" in attributes:
+        listings = len(calls.keys() & {*AT_NODES} - {Purpose.FINAL})
+        per_iteration += Work(children=listings * nodes * hand)
+
     per_card = calls.get(Purpose.WEIGHTED_PICK) or calls.get(Purpose.FAVOURITES) or _LEARNED_CARD
-    share = _share_of_ranked_picks(description, players)
-    per_rollout_pick = share * view + share * mean_hand * per_card
+    rated_pick = view + Work(rated_cards=hand) + _KINDS_PER_CARD * hand * per_card
+    per_rollout_pick = _share_of_ranked_picks(description, players) * rated_pick
     per_rollout_pick += 1 / players * with_view(Purpose.STOP)  # once in each turn
-    return HeuristicWork(per_iteration, Work(), per_rollout_pick)
+    return PlayoutWork(per_iteration, Work(), per_rollout_pick)
+
+
+def _mean_hand(players: int) -> float:
+    return dealt_size(players) / 2 + 1
+
+
+def _nodes_per_playout(description: Description, players: int) -> float:
+    """Those at which it takes a child."""
+    if description.selection.adds_several_leaves:
+        return _DECOUPLED_TURNS_PER_PLAYOUT * players + 1
+    return _SELECTIONS_PER_PLAYOUT + 1
+
+
+def _attributes(description: Description) -> set[str]:
+    return description.own_file.file.attributes if description.own_file else set()
+
+
+def _calls_after(description: Description, purpose: Purpose) -> bool:
+    """A card is rated by the seat after it, unless a `card_value` does without."""
+    file = description.routines[purpose].file
+    rates_cards = FUNCTIONS[purpose] == "card_value"
+    return rates_cards and ("card_value" not in file.functions or "after" in file.attributes)
+
+
+def _piles_per_seat(description: Description) -> int:
+    """SushiView converts only what something reads. The unseen cards are about two piles a seat."""
+    routines = description.routines
+    read = {name for heuristic in routines.values() for name in heuristic.file.attributes}
+    if any(_calls_after(description, purpose) for purpose in routines):
+        read.add("table")
+    return len(read & {"table", "points"}) + bool(read & {"hand", "cards"}) + 2 * ("unseen" in read)
 
 
 def _is_in_search_price(description: Description, purpose: Purpose) -> bool:
@@ -146,11 +241,6 @@ def _share_of_ranked_picks(description: Description, players: int) -> float:
     return 1
 
 
-def _share_of_mast_picks(description: Description, players: int) -> float:
-    mast = description.mast
-    return (mast.for_searcher + (players - 1) * mast.for_opponents) / players
-
-
 def allowance(
     description: Description, work_per_call: Mapping[Purpose, Work] | None = None, players: int = 3
 ) -> Allowance:
@@ -169,16 +259,10 @@ def allowance(
     else:
         amount = max(1, round(budget.amount * budget.tag_speed * _NANOSECONDS_PER_MS))
         iteration_cost, pick_cost = search_prices(description)
-        if description.rollout.per_leaf > 1:  # each rollout copies the state at the leaf
-            iteration_cost += description.rollout.per_leaf * LEAF_COPY_PRICE
-        if description.selection.trees == Trees.DECOUPLED:
-            iteration_cost += players * DECOUPLED_SEAT_PRICE
-        rollout_pick_cost = round(MAST_PICK_PRICE * _share_of_mast_picks(description, players))
-        if work_per_call is not None:
-            work = heuristic_work(description, work_per_call, players)
-            iteration_cost += work.per_iteration.nanoseconds
-            pick_cost += work.per_pick.nanoseconds
-            rollout_pick_cost += work.per_rollout_pick.nanoseconds
+        work = playout_work(description, work_per_call, players)
+        iteration_cost += work.per_iteration.nanoseconds
+        pick_cost += work.per_pick.nanoseconds
+        rollout_pick_cost = work.per_rollout_pick.nanoseconds
     cheapest_iteration = (iteration_cost + pick_cost) * _playouts_per_iteration(description)
     most_iterations = min(amount // cheapest_iteration + 1, limits.ITERATIONS)
     return Allowance(amount, iteration_cost, pick_cost, rollout_pick_cost, most_iterations)

@@ -28,6 +28,7 @@ class Ranking(NamedTuple):
 
     method: str
     is_card_value: bool
+    draws: bool  # random numbers
 
 
 @dataclass
@@ -148,8 +149,11 @@ class HeuristicClasses:
             functions = _functions_for(purpose, heuristic)
             for function in functions:
                 if purpose in _RANKINGS and function != "second_card_bar":
-                    is_card_value = function == "card_value"
-                    calls[_RANKINGS[purpose]] = Ranking(holder.method(function), is_card_value)
+                    calls[_RANKINGS[purpose]] = Ranking(
+                        holder.method(function),
+                        is_card_value=function == "card_value",
+                        draws=holder.translation.draws_in(function),
+                    )
                 else:
                     calls[function] = holder.method(function)
         return calls

@@ -143,6 +143,9 @@ class Translation:
         nodes = reachable_from(self._entries[function])
         return {node.detail for node in nodes if node.op == "field"}
 
+    def draws_in(self, function: str) -> bool:
+        return any(node.op in DRAWS for node in reachable_from(self._entries[function]))
+
     def _new_field(self, name: str) -> str:
         name = free_name(name, NOT_FOR_FIELDS, self._field_names)
         self._field_names.add(name)

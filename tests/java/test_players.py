@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 from in_java import Export, compile_exports, counted, needs_java, request, run_requests
 from java_numbers import decision_request, tag_position
+from java_text import changes_in
 from naive_game import DECKS
 
 from sushisweep import load_agent
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+CASES = Path(__file__).parents[1] / "data" / "cases"
 AGENTS = {
     "search": load_agent("basic", {"information_set": True, "voters": 2}),
     "bridge": load_agent("grandmaster", {"iterations": 20}),
@@ -59,6 +61,13 @@ def test_the_player_stops_when_time_for_two_more_iterations_is_left(folder, expo
 
 
 @needs_java
+def test_a_setting_that_decided_the_code_cannot_be_changed_in_the_player_file(folder, exports):
+    settings = exports["search"].settings | {"informationSet": False}
+    [error] = run_requests(folder, [decision_request(settings, tag_position(3, 2, seed=0), 0)])
+    assert "informationSet is fixed; export again" in error
+
+
+@needs_java
 @pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
 def test_the_bridge_keeps_a_history_that_advise_accepts(folder, exports, players, rules):
     [wins] = run_requests(folder, [games_request(exports["bridge"].settings, players, 10, rules)])
@@ -85,3 +94,31 @@ def test_only_what_an_agent_needs_is_written_and_nothing_is_replaced(cli, tmp_pa
     for wrong in ("--package my.class", "--package ../up", "--class-name 2x"):
         assert cli(f"export paper --format java --out third {wrong}").status == 2
     assert not (tmp_path / "third").exists()
+
+
+def test_a_search_has_the_shape_of_basic_mcts_and_nothing_that_it_lacks(tmp_path):
+    file = {"heuristic": CASES / "search" / "widening.py", "widening_power": 0.25}
+    export = Export(load_agent("basic", file | {"expansion": "best_first"}), tmp_path, "widening")
+    assert export.text.count("\n") <= 500
+    tree = export.texts["TunedTreeNode"]
+    names = "mctsSearch treePolicy expand ucb rollOut finishRollout backUp bestAction"
+    assert all(f" {method}(" in tree for method in names.split())
+    assert "heuristic.widen(" in tree and "heuristic.card_value(" in tree
+    for word in ("amaf", "voter", "variance", "mast", "simulation", "table", "randomness"):
+        assert word not in export.text.lower()
+    methods = [method for method, _ in changes_in(export.readme)]
+    assert methods == ["mctsSearch", "canExpand", "expand", "best"]
+    assert "| `heuristic.widening_power` | **0.25** | 0.5 |" in export.readme
+    assert "| `heuristic.widening_scale` | 2 | 2 |" in export.readme
+
+
+def test_a_heuristic_for_tags_search_is_short(tmp_path):
+    export = Export(load_agent("basic", {"heuristic": CASES / "threat.py"}), tmp_path, "threat")
+    assert export.text.count("\n") <= 360
+
+
+def test_a_function_that_is_never_called_is_left_out_with_its_constants_and_keywords(tmp_path):
+    file = {"heuristic": CASES / "search" / "widening.py"}
+    ranking = load_agent("basic", file | {"without": "widen", "expansion": "best_first"})
+    assert "widening_scale" not in Export(ranking, tmp_path, "ranking").text
+    assert "WORTH" not in Export(load_agent("basic", file), tmp_path, "widening").text

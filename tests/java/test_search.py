@@ -27,6 +27,12 @@ def select(child, node):
     assert node.choices > 1
     return child.value + 1 / child.visits
 """
+NOISY_PRIORS = """
+import random
+
+def card_value(game, me, card):
+    return len(card) % 3 + random.random()
+"""
 NOT_IN_JAVA = {"action_graph": "off", "root_policy": "ucb"}
 
 
@@ -55,6 +61,14 @@ def agents():
     )
     for name, values in WHOLE_SEARCHES.items():
         found[f"whole search, {name}"] = Agent({"iterations": 30} | values)
+    found["noisy priors"] = Agent(
+        {
+            "heuristic_source": NOISY_PRIORS,
+            "expansion": "best_first",
+            "bias_weight": 1,
+            "iterations": 30,
+        }
+    )
     found["no select for a last card"] = Agent({"heuristic_source": NO_LAST_CARD, "iterations": 90})
     return {
         name: with_own_search(agent)

@@ -106,4 +106,5 @@ def test_a_marker_could_read_it(exports):
     assert max(len(line) for text in texts for line in text.split("\n")) <= 100
     lead = exports[Agent({"heuristic": CASES / "lead.py"})].text
     assert "int fewest = " in lead and "floorMod" not in lead and "class Hand" not in lead
+    assert any("while (n > 0) {" in text for text in texts)
     assert any("b += clamp(" in text and "; // why" in text for text in texts)
