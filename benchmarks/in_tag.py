@@ -141,12 +141,15 @@ def tournament(classpath: str, rules: str) -> None:
         printed = subprocess.check_output(command, cwd=folder, text=True)
     percentages = dict(re.findall(r"(\w+) won ([\d.]+)% of the \d+ games it played", printed))
     scores = dict(re.findall(r"(\w+) got a mean score of (\d+\.\d+)", printed))
-    print("agent,games_in_tag,win_rate_in_tag,score_in_tag,games_here,win_rate_here,score_here")
+    # At c4d7687, TAG's tournament counts a shared first place as a win.
+    of_ours = "games_here,win_rate_here,score_here,draw_rate_here"
+    print(f"agent,games_in_tag,win_rate_in_tag,score_in_tag,{of_ours}")
     for name, agent in agents.items():
         others = [other for other in agents.values() if other is not agent]
         here = sushisweep.match(agent, against=others, players=4, games=GAMES_HERE, rules=rules)
         theirs = f"{GAMES_IN_TAG},{float(percentages[name]) / 100:.3f},{scores[name]}"
-        print(f"{name},{theirs},{GAMES_HERE},{here.win_rate:.3f},{here.mean_score:.2f}")
+        ours = f"{GAMES_HERE},{here.win_rate:.3f},{here.mean_score:.2f}"
+        print(f"{name},{theirs},{ours},{here.draws / GAMES_HERE:.3f}")
 
 
 def settings(classpath: str) -> None:
