@@ -10,7 +10,7 @@ class Purpose(IntEnum):
     PRIOR = 1  # the prior of one card in its hand
     PRIORS = 2  # the priors of all its cards, which order the expansion of children
     FAVOURITES = 3  # for a greedy rollout, the values of its cards and the best card
-    WEIGHTED_PICK = 4  # for a rollout, a card drawn by its weight
+    WEIGHTED_PICK = 4  # for a rollout, the weights by which a card is drawn
     SELECT = 5  # the scores of a node's children, for selection
     WIDEN = 6  # how many children a node may have
     FINAL = 7  # the scores of the root's children, for the final choice

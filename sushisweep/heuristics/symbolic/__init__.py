@@ -21,6 +21,9 @@ dictionaries exist only during that run. What is left is straight-line arithmeti
 | child_facts.py | the same for the children of a node, with the file's own fields |
 | maths.py, trigonometry.py | Python's arithmetic and `math`, from the graph's few operations |
 | distributions.py | the normal, gamma and beta draws of `random` |
+| proofs.py | the proofs that a check cannot fail |
+| rerolling.py | the loop of a `backup` over all children, rolled up again |
+| substitution.py | the rebuilding of a graph with some nodes replaced |
 | graph.py, opcodes.py, intervals.py | the graph, with its simplifications and interval analysis |
 
 Given the numbers of one game in place of symbols, the same executor is an interpreter: every node
