@@ -9,6 +9,9 @@ import numpy as np
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 
 from sushisweep.errors import InputError, shown
+from sushisweep.tuning.sampler.regression import Numbers
+
+_MOST_STEPS = 1000
 
 
 class Range:
@@ -19,6 +22,7 @@ class Range:
         self._high = distribution.high
         self._step = distribution.step
         self._is_log = distribution.log
+        self.zero = math.nan if self._is_log else self.position(0)
 
     def position(self, value: float) -> float:
         """A value outside the range counts as the nearer end."""
@@ -37,6 +41,13 @@ class Range:
             value = float(f"{value:.14g}")
         return min(max(value, low), high)
 
+    def steps(self) -> Numbers | None:
+        """The position of each value, if there are few enough for the steps to matter."""
+        if not self._step or self._high - self._low > _MOST_STEPS * self._step:
+            return None
+        count = round((self._high - self._low) / self._step) + 1
+        return np.array([self.position(self._low + index * self._step) for index in range(count)])
+
     def gap(self, position: float) -> float:
         """The distance from here to the farther of the neighbouring values; 0 without a step."""
         if not self._step:
@@ -53,18 +64,19 @@ class OrderedChoice:
 
     def __init__(self, numbers: Sequence[Any]) -> None:
         self._numbers = sorted(numbers)
+        self.zero = math.nan
 
     def position(self, value: float) -> float:
         _require_number(value)
-        count = len(self._numbers)
-        return float(np.interp(value, self._numbers, (np.arange(count) + 0.5) / count))
+        return float(np.interp(value, self._numbers, self.steps()))
 
     def value(self, position: float) -> Any:
         count = len(self._numbers)
         return self._numbers[min(int(_rounded(position) * count), count - 1)]
 
-    def gap(self, position: float) -> float:
-        return 1 / len(self._numbers)
+    def steps(self) -> Numbers:
+        count = len(self._numbers)
+        return (np.arange(count) + 0.5) / count
 
 
 class Choice:

@@ -5,7 +5,7 @@ trials may fail, be pruned, or have ranges that change.
 """
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,14 +16,13 @@ from sushisweep.tuning.sampler.checking import checked_optimum
 from sushisweep.tuning.sampler.history import History
 from sushisweep.tuning.sampler.model import Model
 from sushisweep.tuning.sampler.observations import Observation
-from sushisweep.tuning.sampler.race import Race
 from sushisweep.tuning.sampler.search_space import SearchSpace
 
 _SMALLEST_GENERATION = 6
 _GROWTH = 20  # a generation has one trial for every so many before it
 _DRAWS = 6  # the most for one proposal, while they are likely to fail
 
-Generation = list[tuple[FrozenTrial, Observation]]
+Observed = list[tuple[FrozenTrial, Observation]]
 
 
 class Answer(NamedTuple):
@@ -47,16 +46,12 @@ class Learner:
         self.trials = 0  # those that it has learnt from, apart from an earlier search's
         self._start = dict(start)
         self._history = History(sign)
-        self._generations: list[Generation] = []
-        self._race = Race(Model({}, {}))
-
-    @property
-    def _model(self) -> Model:
-        return self._race.leader
+        self._observed: Observed = []
+        self._model = Model({}, {})
 
     @property
     def has_only_failures(self) -> bool:
-        return self._history.has_failures and not self._generations
+        return self._history.has_failures and not self._observed
 
     @property
     def needs_checks(self) -> bool:
@@ -77,21 +72,17 @@ class Learner:
     ) -> None:
         """See `Sampler.warm_start`."""
         self.space = SearchSpace(space)
-        self._generations = list(self._in_generations(kept))
-        self._race = Race(Model(space, self._start))
+        self._observed = self._observations_of(kept)
+        self._model = Model(space, self._start)
         if similar:
-            earlier = list(self._in_generations(similar))
-            self._model.warm_start(
-                their_space,
-                [self._encoded(generation) for generation in earlier],
-                [self._encoded(generation) for generation in self._generations],
-            )
+            earlier = self._encoded(self._observations_of(similar))
+            self._model.warm_start(their_space, earlier, self._encoded(self._observed))
 
     def propose(self, count: int, rng: np.random.Generator) -> list[dict[str, Any]]:
-        """At least so many sets of values, encoded as `space` has them."""
+        """So many sets of values, encoded as `space` has them."""
         if not self._history.has_failures:
-            return self._race.propose(count, rng)
-        draws = [self._race.propose(count, rng) for _ in range(_DRAWS)]
+            return self._model.propose(count, rng)
+        draws = [self._model.propose(count, rng) for _ in range(_DRAWS)]
         points, drawn = self._history.points(self.space, [row for draw in draws for row in draw])
         risks = self._history.failure_model(points).excess_risks(drawn).reshape(_DRAWS, -1)
         return [draws[safest][index] for index, safest in enumerate(risks.argmin(axis=0))]
@@ -118,14 +109,13 @@ class Learner:
         if not self._history.successes:
             return
         if generation := self._history.observations(len(trials), self.space):
-            self._race.learn(self._encoded(generation))
-            self._generations.append(generation)
+            self._model.learn(self._encoded(generation))
+            self._observed = self._observed + generation
 
     def having_learnt(self, trials: Sequence[FrozenTrial]) -> "Learner":
         """A copy that has taken in these trials too."""
         learner = copy.copy(self)
-        learner._race = copy.deepcopy(self._race)
-        learner._generations = list(self._generations)
+        learner._model = copy.copy(self._model)
         learner.learn(trials)
         return learner
 
@@ -141,14 +131,14 @@ class Learner:
             value = self._model.value
         if value is not None:
             value *= self.sign
-        return Answer(params | checked, value, dict(self._model.trends))
+        return Answer(params | checked, value, self._model.slopes)
 
     def _restart(self, start: Mapping[str, Any], before: SearchSpace) -> None:
         """With a new model for the present space, which is told what the old one knew."""
-        self._race = Race(Model(self.space.for_model, start))
-        if self._generations:
-            generations = [self._encoded(generation) for generation in self._generations]
-            self._model.warm_start(before.for_model, generations, generations)
+        self._model = Model(self.space.for_model, start)
+        if self._observed:
+            observations = self._encoded(self._observed)
+            self._model.warm_start(before.for_model, observations, observations)
 
     def _optimum_in_new_space(self, before: SearchSpace) -> dict[str, Any]:
         """A range that has turned out to be dependent starts at the mean of its positions."""
@@ -168,19 +158,17 @@ class Learner:
         """The optimum without the dependent ranges, of which the model has only positions."""
         return {name: value for name, value in self.optimum.items() if name not in space.dependent}
 
-    def _encoded(self, generation: Generation) -> list[Observation]:
+    def _encoded(self, observed: Observed) -> list[Observation]:
         return [
             observation._replace(values=self.space.encode(observation.values, trial.distributions))
-            for trial, observation in generation
+            for trial, observation in observed
         ]
 
-    def _in_generations(self, trials: Sequence[FrozenTrial]) -> Iterator[Generation]:
-        """An earlier search's completed trials, in generations of the sizes that it had."""
-        first = 0
-        while batch := trials[first : first + generation_size(first)]:
-            first += len(batch)
-            history = History(self.sign).after(batch)
-            yield history.observations(len(batch), self.space)
+    def _observations_of(self, trials: Sequence[FrozenTrial]) -> Observed:
+        """Of an earlier search's completed trials."""
+        if not trials:
+            return []
+        return History(self.sign).after(trials).observations(len(trials), self.space)
 
 
 def _only_value(distribution: Any) -> Any:

@@ -44,8 +44,9 @@ class _Proposal(NamedTuple):
 class Sampler(BaseSampler):
     """An Optuna sampler for noisy objectives, for many cheap trials rather than few exact ones.
 
-    It searches around `start`, or else the middle of each range. Read the result from `answer`,
-    because a noisy study's best trial is mostly its luckiest.
+    It fits a Gaussian process to all trials. The search begins at `start`, or else in the middle of
+    each range. Read the result from `answer`, because a noisy study's best trial is mostly its
+    luckiest.
 
     It learns from pruned trials by their reports, and avoids values at which trials fail. A range
     may depend on other parameters. A trial can tell it more through these user attributes:
