@@ -54,7 +54,8 @@ def next_points(
     kernel = process.kernel
     screened = part_of(count, local_share(kernel.columns, len(process.best_played(pinned))), rng)
     unscreened = part_of(count - screened, _UNSCREENED_SHARE, rng)
-    sizes = np.exp(rng.uniform(*np.log(_UNSCREENED_SIZES), unscreened))
+    least, greatest = np.log(_UNSCREENED_SIZES)
+    sizes = np.exp(rng.uniform(least, greatest, unscreened))
     parts = [pin(around(kernel, np.tile(answer, (unscreened, 1)), sizes, rng), pinned)]
     if screened:
         parts.append(_screened_neighbours(process, answer, pinned, screened, rng))

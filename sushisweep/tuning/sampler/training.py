@@ -9,8 +9,8 @@ Results far below the others are compressed. Otherwise one diverged run would ru
 cliff would push the fitted peak away from its edge.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class Trials(NamedTuple):
         )
 
     def followed_by(self, later: "Trials") -> "Trials":
-        pairs = zip(self, later, strict=True)
+        pairs: Iterable[Any] = zip(self, later, strict=True)
         return Trials(*(np.concatenate(pair)[-_MOST_TRIALS:] for pair in pairs))
 
 
