@@ -50,13 +50,15 @@ class Row(NamedTuple):
 
 
 def instructions(sources: Sources, kind: JavaPlayer, table: dict[str, Any]) -> str:
-    description = sources.agent.description
+    agent = sources.agent
+    description = agent.description
     return render(
         "instructions.md",
-        agent=sources.agent.name,
+        agent=agent.name,
         kind=kind.value,
         beyond=lacking_in_java(description),
         search_facts=sources.heuristics.main.search_facts if sources.heuristics else [],
+        has_evaluation=agent.has("evaluate") or agent.built_in["evaluation"] != "default",
         top=sources.package.split(".")[0],
         stem=sources.stem,
         player=stock_class(description) or table["class"],
@@ -106,7 +108,8 @@ def _settings(sources: Sources, table: dict[str, Any]) -> Iterator[Setting]:
         ("heuristic.base", sources.heuristics.base),
     ):
         for setting in own.settings if own else ():
-            yield setting._replace(key=f"{path}.{setting.key}")
+            meaning = setting.meaning or "a keyword of the heuristic"
+            yield setting._replace(key=f"{path}.{setting.key}", meaning=meaning)
 
 
 def _row(setting: Setting) -> Row:
