@@ -120,8 +120,8 @@ def test_a_stopped_rollout_leaves_more_of_a_budget_of_calls():
 @pytest.mark.parametrize(
     "function",
     [
-        "allow(child, node):\n    return node.me.score < 99",
-        "stop_rollout(game, me):\n    return me.score > 99",
+        "allow(child, node):\n    return node.me.table.maki < 99",
+        "stop_rollout(game, me):\n    return me.table.maki > 99",
         "backup(node, playout):\n    node.chosen.points += node.me.score",
     ],
 )
