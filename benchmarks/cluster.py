@@ -25,7 +25,7 @@ ROUNDS = 3
 
 def timed(arena: Arena, games: int):
     """Games a second, and their tally."""
-    matchup = Matchup(preset("basic"), (lineup([preset("basic")], 3),), "official", 1, games)
+    matchup = Matchup(preset("basic"), lineup([preset("basic")], 3), "official", 1, games)
     arena.prepare()
     began = time.perf_counter()
     [tally] = arena.play([matchup])

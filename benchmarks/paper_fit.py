@@ -37,7 +37,7 @@ def main() -> None:
     table.writerow(["rollout_length", "recount_sets", "end_value", *measures, "chi_square"])
     with Arena(Threads()) as arena:
         for reading in itertools.product((10, 15, 20, 30), (True, False), ("outcome", "score")):
-            opponents = (lineup([preset("basic").replace({"rollout_length": reading[0]})], 3),)
+            opponents = lineup([preset("basic").replace({"rollout_length": reading[0]})], 3)
             tallies = arena.play(
                 [
                     Matchup(agent, opponents, "tag-2025", derive_seed(1, "fit", number), GAMES)

@@ -63,7 +63,7 @@ def answers_of_cma(sweep, is_mixed: bool, budgets, arena: Arena):
             matchups = [
                 Matchup(
                     agent,
-                    sweep.lineups,
+                    sweep.lineups[0],
                     sweep.rules,
                     seed=derive_seed(sweep.seed, len(means), number),
                     games=CMA_GAMES,
@@ -101,7 +101,7 @@ def answers_of_gaussian_process(sweep, budgets, arena: Arena):
     for budget in budgets:
         while len(search.Xi) < budget // GP_GAMES:
             seed = derive_seed(sweep.seed, len(search.Xi))
-            matchup = Matchup(agent_at(point), sweep.lineups, sweep.rules, seed, GP_GAMES)
+            matchup = Matchup(agent_at(point), sweep.lineups[0], sweep.rules, seed, GP_GAMES)
             search.tell(point, loss_of(*arena.play([matchup])))
             point = search.ask()
         points = search.Xi + search.space.rvs(20_000, random_state=sweep.seed)

@@ -35,16 +35,24 @@ def export(
     changes: Mapping[str, Any] | None = None,
     package: str | None = None,
     class_name: str | None = None,
+    condition: str | Mapping[str, Any] | None = None,
 ) -> str:
     """Export an agent. For a study's folder, export the study's best agent.
+
+    With a `condition`, such as "players=2,iterations=50", export its specialist instead.
 
     The formats "toml", "json" and "tag" return the text of a file, and also write it to `out` if
     that is given. The file must be new. The format "java" writes sources to the folder `out`, and
     returns instructions that say where to put them.
     """
     format = known_name(format, agent_file.FORMATS, "format")
-    if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-        agent = load_agent(_best_agent(Path(source)), changes)
+    is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)
+    if condition is not None:
+        if not is_folder:
+            raise InputError("only a study has conditions; name the folder that `run` wrote")
+        agent = load_agent(_specialist(Path(str(source)), condition), changes)
+    elif is_folder:
+        agent = load_agent(_best_agent(Path(str(source))), changes)
     else:
         agent = load_agent(source, changes)
     refuse_policy(agent, "be exported")
@@ -66,6 +74,21 @@ def export(
     if out is not None:
         write_new(out, text)
     return text
+
+
+def _specialist(folder: Path, condition: str | Mapping[str, Any]) -> Agent:
+    from sushisweep.tuning.conditions import named_condition
+
+    record = read_run(folder)
+    if not record.sweep.study.specialists:
+        raise InputError(
+            f"{folder} has no specialists; give its sweep [conditions], add `specialists = true` "
+            "under [study], and run it again"
+        )
+    name = record.sweep.conditions[named_condition(record.sweep.conditions, condition)].name
+    if not record.specialists:
+        raise InputError(f"{folder}: this study has not finished its specialists; run it again")
+    return record.specialists[name]
 
 
 def _best_agent(folder: Path) -> Agent:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from sushisweep.api.resources import claim_folder, open_arena
-from sushisweep.api.results import write_report
 from sushisweep.comparing.setting import Opponents
 from sushisweep.errors import InputError
 from sushisweep.io.text import PathLike
@@ -77,6 +76,7 @@ def run(
     Arguments override the sweep's own values, and `changes` applies to its agent. If you pass an
     Optuna `sampler`, it proposes the candidates instead of ours.
     """
+    from sushisweep.report.redraw import redraw
     from sushisweep.report.study import keep_earlier_revisions
     from sushisweep.tuning.run import check_sweep, run_study
     from sushisweep.tuning.sweep_file import load_sweep
@@ -101,4 +101,4 @@ def run(
     check_sweep(loaded, sampler)
     with open_arena(threads, scheduler) as arena, claim_folder(folder, "sweep", loaded) as stored:
         run_study(loaded, folder, stored, arena, progress, sampler, keep_earlier_revisions)
-        return cast("RunRecord", write_report(folder))
+        return cast("RunRecord", redraw(folder, keep_figures=True))

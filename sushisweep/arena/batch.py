@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.arena.matchup import Lineup, Matchup, derive_seed
+from sushisweep.arena.matchup import Lineup, Matchup
 from sushisweep.arena.played import Played, play_games
 from sushisweep.arena.tally import CLOSE, OPPONENT_SHARES, SIGNATURE_RANGE, Tally
 from sushisweep.engine.simd.layout import LANES
@@ -103,20 +103,14 @@ def _explainable(agent: Agent, lineup: Lineup) -> int:
 
 
 def split(matchup: Matchup, cores: int) -> Iterator[Batch]:
-    count = len(matchup.lineups)
-    left = matchup.games
-    for place, lineup in enumerate(matchup.lineups):
-        ends = matchup.first, matchup.first + matchup.games
-        start, stop = (-(-(game - place) // count) for game in ends)
-        seed = derive_seed(matchup.seed, "lineup", place) if place else matchup.seed
-        numbers = range(start, stop)
-        if matchup.one_seating:
-            numbers = range(start, matchup.games * lineup.period, lineup.period)
-        while numbers:
-            size = MOST_BLOCKS * LANES if matchup.one_seating else batch_size(left, cores)
-            if matchup.watch == "explained":
-                size = _explainable(matchup.agent, lineup)
-            taken = numbers[:size]
-            numbers = numbers[size:]
-            left -= len(taken)
-            yield Batch(matchup.agent, lineup, matchup.rules, seed, taken, matchup.watch)
+    lineup = matchup.lineup
+    step = lineup.period if matchup.one_seating else 1
+    numbers = range(matchup.first, matchup.first + matchup.games * step, step)
+    while numbers:
+        size = MOST_BLOCKS * LANES if matchup.one_seating else batch_size(len(numbers), cores)
+        if matchup.watch == "explained":
+            size = _explainable(matchup.agent, lineup)
+        yield Batch(
+            matchup.agent, lineup, matchup.rules, matchup.seed, numbers[:size], matchup.watch
+        )
+        numbers = numbers[size:]

@@ -57,7 +57,7 @@ def bench(threads: int | None = None, games: int | None = None, seed: int = 0) -
     rows = []
     for name, (agent, players) in workloads().items():
         for count in sorted({1, most}):
-            opponents = (lineup([preset("basic")], players),)
+            opponents = lineup([preset("basic")], players)
             matchup = Matchup(agent, opponents, "official", seed, games or GAMES_PER_THREAD * count)
             with Arena(Threads(count)) as arena:
                 began = time.perf_counter()

@@ -77,13 +77,13 @@ def lineup(opponents: Sequence[Agent], players: int, fixed_order: bool = False) 
 
 @dataclass(frozen=True)
 class Matchup:
-    """Some games for one measured agent. Several line-ups take turns, one game each.
+    """Some games for one measured agent.
 
     A seed defines an endless sequence of games. These are `games` of them, starting at `first`.
     """
 
     agent: Agent
-    lineups: tuple[Lineup, ...]
+    lineup: Lineup
     rules: str
     seed: int
     games: int

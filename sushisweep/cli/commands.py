@@ -79,6 +79,7 @@ def report(output: Output, folder: str) -> None:
     click.argument("source", metavar="AGENT"),
     option("--format", "NAME", "toml (default), json, tag (a TAG player file) or java."),
     out_option("Write to this new file instead of printing. For java, name a folder."),
+    option("--condition", "KEY=VALUE,...", "Export a study's specialist for this condition."),
     option("--tag-class", "NAME", "Write a TAG player file for this Java class of your own."),
     option("--package", "NAME", "The Java package (default: players.sushisweep)."),
     option("--class-name", "NAME", "The prefix of the Java classes' names (default: Tuned)."),

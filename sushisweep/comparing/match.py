@@ -61,7 +61,7 @@ def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> Ma
     score = tally.estimate("mean_score")
     return MatchResult(
         agent=matchup.agent.name,
-        opponents=tuple(opponent.name for opponent in matchup.lineups[0].opponents),
+        opponents=tuple(opponent.name for opponent in matchup.lineup.opponents),
         rules=matchup.rules,
         seed=matchup.seed,
         games=tally.games,
@@ -84,7 +84,7 @@ def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> Ma
 
 def _play_and_log(arena: Arena, matchup: Matchup, log: GameLog) -> Tally:
     """The log gets the games in order, one batch at a time."""
-    [lineup] = matchup.lineups
+    lineup = matchup.lineup
     watched = replace(matchup, watch=matchup.watch or "games")
     batches = split(watched, max(1, arena.backend.cores))
     total = Tally()

@@ -13,7 +13,10 @@ _ESTIMATED = ("win_rate", "mean_score", "mean_margin", "mean_rank")
 _SUFFIXES = ("", "_low", "_high")
 MEASURES = ("games", "wins", "draws", *(name + end for name in _ESTIMATED for end in _SUFFIXES))
 # Columns that may hold the values of several parameters, and so several types.
-_MIXED_COLUMNS = ("value", "x", "y", "best_value", "start_value")
+_MIXED_COLUMNS = (
+    *("value", "x", "y", "level", "best_value", "start_value"),
+    *("first_level", "first_value", "second_level", "second_value"),
+)
 
 
 def interval_columns(name: str, estimate: Estimate) -> dict[str, float]:

@@ -22,7 +22,7 @@ class Setting:
     def matchup(self, agent: Agent, games: int, *stream: object, first: int = 0) -> Matchup:
         """Matchups with different labels in `stream` get independent games."""
         seed = derive_seed(self.seed, *stream) if stream else self.seed
-        return Matchup(agent, (self.lineup,), self.rules, seed, games, first)
+        return Matchup(agent, self.lineup, self.rules, seed, games, first)
 
 
 def listed(agents: Opponents) -> Sequence[AgentLike]:

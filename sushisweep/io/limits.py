@@ -8,6 +8,7 @@ THREADS = 1_024
 SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exactly
 CHOICES = 200
 LINEUPS = 32
+CONDITIONS = 64
 EXPERIMENTS = 1_000
 PREFERENCES = 200
 FILE_BYTES = 1_000_000  # a sweep or agent file, or one line of games or positions

@@ -1,7 +1,7 @@
 """Numbers and settings as the text of a table's cells and captions."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pandas import DataFrame, isna
@@ -10,6 +10,10 @@ from sushisweep.agents import budgets
 from sushisweep.agents.agent import Agent
 from sushisweep.arena.matchup import Lineup
 from sushisweep.arena.tally import MEASURE_NAMES
+from sushisweep.tuning import space
+
+if TYPE_CHECKING:
+    from sushisweep.tuning.sweep import Sweep
 
 MISSING = "-"
 NO_DIFFERENCE = "no significant difference"
@@ -21,13 +25,9 @@ def value_text(value: Any) -> str:
     """A parameter's value, as it would be typed."""
     if isinstance(value, tuple):
         value = "; ".join(value)
-    if isinstance(value, bool | np.bool_):
-        return str(value).lower()
     if isna(value):
         return MISSING
-    if isinstance(value, str):
-        return value or "none"
-    return f"{value:.10g}"
+    return space.value_text(bool(value) if isinstance(value, np.bool_) else value)
 
 
 def value_texts(values: Iterable[Any]) -> list[str]:
@@ -36,6 +36,10 @@ def value_texts(values: Iterable[Any]) -> list[str]:
 
 def numbers(values: Iterable[Any], number_format: str = ",.0f") -> list[str]:
     return [MISSING if isna(value) else format(value, number_format) for value in values]
+
+
+def p_values(values: Iterable[float]) -> list[str]:
+    return ["<0.001" if p < 0.001 else f"{p:.3f}" for p in values]
 
 
 def yes_or_no(answers: Iterable[bool]) -> list[str]:
@@ -101,3 +105,19 @@ def setting_caption(
     if set(their_budgets) - {budget, "no search"}:
         caption += f" (opponents: {', '.join(dict.fromkeys(their_budgets))})"
     return caption
+
+
+def sweep_caption(sweep: "Sweep", agent: Agent) -> str:
+    """The same for a study, with any values that its conditions fix."""
+    varied = [*sweep.varied, *sweep.fixed_by_conditions]
+    caption = setting_caption(agent, sweep.lineups, sweep.rules_text, varied)
+    if fixed := fixed_texts(sweep):
+        caption += f"; the agent has {', and '.join(fixed)}"
+    if len(sweep.conditions) > 1:
+        caption += "; conditions are pooled unless named"
+    return caption
+
+
+def fixed_texts(sweep: "Sweep") -> list[str]:
+    fixed = sweep.fixed_by_conditions
+    return [f"{name} = {' or '.join(value_texts(values))}" for name, values in fixed.items()]

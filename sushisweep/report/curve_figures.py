@@ -1,5 +1,6 @@
 """One sensitivity curve: the measured points, the fit with its band, and the best values."""
 
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -17,12 +18,12 @@ from scipy.interpolate import pchip_interpolate
 
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import value_text, value_texts
+from sushisweep.report.labels import shortened
 from sushisweep.report.style import (
     BLUE,
     GREEN,
     GREY,
     ORANGE,
-    Intervals,
     figure_labels,
     intervals_of,
     new_figure,
@@ -68,6 +69,21 @@ def has_choices(curve: DataFrame) -> bool:
     return isinstance(first, str) or is_bool(first)
 
 
+def best_values(curve: DataFrame) -> str:
+    """Neighbouring numbers are joined into ranges, as in "0.1 to 0.3, 0.8"."""
+    parts = []
+    rows = zip(value_texts(curve["value"]), curve["near_best"], strict=True)
+    for is_near_best, neighbours in itertools.groupby(rows, key=lambda row: row[1]):
+        if not is_near_best:
+            continue
+        values = [value for value, _ in neighbours]
+        if has_choices(curve) or len(values) == 1:
+            parts += values
+        else:
+            parts.append(f"{values[0]} to {values[-1]}")
+    return shortened(", ".join(parts), 40)
+
+
 def draw_curve(
     axes: Axes,
     curve: DataFrame,
@@ -78,32 +94,21 @@ def draw_curve(
 ) -> None:
     """`marks` has a value of the parameter for some of MARK_STYLES."""
     marks = {name: value for name, value in marks.items() if value is not None}
+    x, is_log = set_value_axis(axes, curve, log, ticks)
     is_choice = has_choices(curve)
     if is_choice:
         choices = value_texts(curve["value"])
-        x = _set_choice_axis(axes, choices)
         marks = {
             name: choices.index(value_text(value))
             for name, value in marks.items()
             if value_text(value) in choices
         }
-        is_log = False
-    else:
-        x = curve["value"].to_numpy(float)
-        is_log = _set_number_axis(axes, x, log, ticks)
 
     measured = intervals_of(curve, measure)
     axes.vlines(x, measured.low, measured.high, color="#dcdcdc", linewidth=0.5, zorder=1)
     axes.plot(x, measured.value, "o", color=GREY, markersize=1.6, zorder=2)
 
-    fitted = intervals_of(curve, "fitted")
-    position = np.log(x) if is_log else x
-    is_spread_out = len(x) >= _FEWEST_FOR_A_LINE and (np.diff(position) >= _TINY).all()
-    if is_choice or not is_spread_out or np.isnan(fitted).any():
-        axes.vlines(x, fitted.low, fitted.high, color=BLUE, alpha=0.3, linewidth=5)
-        axes.plot(x, fitted.value, "_", color=BLUE, markersize=7)
-    else:
-        _draw_band(axes, position, fitted, is_log)
+    draw_fit(axes, curve, x, is_log, BLUE)
 
     # A bar along the bottom, under the values that are not significantly worse than the best.
     axes.plot(
@@ -116,20 +121,41 @@ def draw_curve(
         marker="s",
         markersize=1.6,
     )
+    position = np.log(x) if is_log else x
     for name, value in marks.items():
         if x[0] <= value <= x[-1]:
-            height = np.interp(np.log(value) if is_log else value, position, fitted.value)
+            height = np.interp(np.log(value) if is_log else value, position, curve["fitted"])
             axes.plot(value, height, zorder=5, clip_on=False, **MARK_STYLES[name])
     axes.grid(axis="y")
 
 
-def _draw_band(axes: Axes, position: NDArray[np.float64], fitted: Intervals, is_log: bool) -> None:
-    """Monotone interpolation joins the fitted points, so it adds no peak of its own."""
+def draw_fit(
+    axes: Axes, curve: DataFrame, x: NDArray[np.float64], is_log: bool, colour: Any
+) -> None:
+    """A line with its band, or else a bar for each point."""
+    fitted = intervals_of(curve, "fitted")
+    position = np.log(x) if is_log else x
+    is_spread_out = len(x) >= _FEWEST_FOR_A_LINE and (np.diff(position) >= _TINY).all()
+    if has_choices(curve) or not is_spread_out or np.isnan(fitted).any():
+        axes.vlines(x, fitted.low, fitted.high, color=colour, alpha=0.3, linewidth=5)
+        axes.plot(x, fitted.value, "_", color=colour, markersize=7)
+        return
+    # Monotone interpolation joins the fitted points, so it adds no peak of its own.
     fine = np.union1d(np.linspace(position[0], position[-1], 100), position)
     line, low, high = (pchip_interpolate(position, heights, fine) for heights in fitted)
-    x = np.exp(fine) if is_log else fine
-    axes.fill_between(x, low, high, color=BLUE, alpha=0.25, linewidth=0, zorder=3)
-    axes.plot(x, line, color=BLUE, linewidth=1.4, zorder=4)
+    fine_x = np.exp(fine) if is_log else fine
+    axes.fill_between(fine_x, low, high, color=colour, alpha=0.25, linewidth=0, zorder=3)
+    axes.plot(fine_x, line, color=colour, linewidth=1.4, zorder=4)
+
+
+def set_value_axis(
+    axes: Axes, curve: DataFrame, log: bool | None, ticks: int
+) -> tuple[NDArray[np.float64], bool]:
+    """Returns each value's place on the axis, and whether the axis is logarithmic."""
+    if has_choices(curve):
+        return _set_choice_axis(axes, value_texts(curve["value"])), False
+    x = curve["value"].to_numpy(float)
+    return x, _set_number_axis(axes, x, log, ticks)
 
 
 def _set_choice_axis(axes: Axes, choices: list[str]) -> NDArray[np.float64]:

@@ -12,10 +12,9 @@ from pandas import DataFrame
 from sushisweep.comparing.ladder import Ladder
 from sushisweep.report.cells import BUDGET_NAMES
 from sushisweep.report.style import (
-    BLUE,
+    COLOURS,
     COLUMN,
-    GREEN,
-    GREY,
+    MARKERS,
     ORANGE,
     PAGE,
     draw_intervals,
@@ -30,8 +29,6 @@ from sushisweep.report.style import (
 )
 
 # A figure with more agents than this has colours gives each a row instead of a line.
-_COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000", GREY)
-_MARKERS = "os^Dv<>P"
 _NAME_WIDTH = 36
 _MOST_RANK_TICKS = 31
 _MOST_BUDGET_TICKS = 8
@@ -63,7 +60,7 @@ def shares_matrix(pairs: DataFrame) -> DataFrame:
 def head_to_head_figure(pairs: DataFrame) -> Figure:
     matrix = shares_matrix(pairs)
     count = len(matrix)
-    is_small = count <= len(_COLOURS)
+    is_small = count <= len(COLOURS)
     figure, axes = new_figure(0.9 + rows_height(count), COLUMN if is_small else PAGE)
     # Cells without a share show what lies behind them: white on the diagonal, and grey elsewhere.
     background = ListedColormap([_NEVER_MET, "white"])
@@ -82,11 +79,13 @@ def head_to_head_figure(pairs: DataFrame) -> Figure:
 @styled()
 def by_players_figure(by_players: DataFrame, names: list[str]) -> Figure:
     counts = by_players["players"].unique()
-    if len(names) <= len(_COLOURS):
+    if len(names) <= len(COLOURS):
         figure, axes = _lines(by_players, names, x="players", y="rating")
         axes.set(xticks=counts, xlabel="players", ylabel=_RATING)
         return figure
     figure, panels = _panels_of_rows(names, len(counts))
+    for axes in panels[1:]:
+        axes.sharex(panels[0])
     for axes, count in zip(panels, counts, strict=True):
         rows = by_players[by_players["players"] == count].set_index("name").loc[names]
         draw_intervals(axes, intervals_of(rows, "rating"))
@@ -101,7 +100,7 @@ def ladder_figure(ladder: Ladder) -> Figure:
     budgets = rungs[ladder.budget].unique()
     labels = [f"{budget:,g}" for budget in budgets]
     step = math.ceil(len(budgets) / _MOST_BUDGET_TICKS)
-    if len(names) <= len(_COLOURS):
+    if len(names) <= len(COLOURS):
         figure, axes = _lines(rungs, names, x=ladder.budget, y="win_rate")
         axes.set(xscale="log", ylabel="win rate")
         axes.set_xticks(budgets[::step], labels[::step])
@@ -131,7 +130,7 @@ def _lines(frame: DataFrame, names: list[str], x: str, y: str) -> tuple[Figure, 
     """A line with its band for each agent."""
     figure, axes = new_figure(2.4 + 0.14 * math.ceil(len(names) / 2))
     lines = []
-    for name, colour, marker in zip(names, _COLOURS, _MARKERS, strict=False):
+    for name, colour, marker in zip(names, COLOURS, MARKERS, strict=False):
         rows = frame[frame["name"] == name]
         value, low, high = intervals_of(rows, y)
         axes.fill_between(rows[x], low, high, color=colour, alpha=0.18, linewidth=0)

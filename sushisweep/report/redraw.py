@@ -12,18 +12,28 @@ from typing import Any
 from sushisweep.runs.manifest import read_manifest
 
 _MODULES = {"sweep": "study", "tournament": "tournament", "ladder": "series", "curve": "series"}
-_NOTEBOOK_TABLES = ("result", "revisions", "experiments", "contrasts", "ranking", "ladder")
+_NOTEBOOK_TABLES = (
+    "result",
+    "conditions",
+    "revisions",
+    "experiments",
+    "contrasts",
+    "ranking",
+    "ladder",
+)
 _NOTEBOOK_FIGURES = 2
 
 
-def redraw(folder: Path) -> Any:
-    """Write the folder's report, and return its results."""
+def redraw(folder: Path, keep_figures: bool = False) -> Any:
+    """Write the folder's report, and return its results. It may keep figures that are current."""
     from sushisweep.report.write import write_files
 
     manifest = read_manifest(folder)
     module = _module_for(manifest.kind)
     results, plan = module.read_results(manifest)
-    write_files(module.report_of(results, plan), folder, manifest.stamp, manifest.plan.get("seed"))
+    report = module.report_of(results, plan)
+    seed = manifest.plan.get("seed")
+    write_files(report, folder, manifest.stamp, seed, folder if keep_figures else None)
     if manifest.kind == "sweep":
         module.keep_earlier_revisions(manifest)
     return displayed(manifest.kind, results, plan)

@@ -1,5 +1,7 @@
 """The reports of a ladder and of a curve."""
 
+from functools import partial
+
 from pandas import DataFrame
 
 from sushisweep.comparing.ladder import Ladder
@@ -42,7 +44,9 @@ def _ladder_report(ladder: Ladder, series: Series) -> Report:
         setting=setting,
         caption=setting,
         tables=ladder_tables(ladder),
-        figures=[Picture("ladder", ladder_figure(ladder), f"Win rate by budget. {setting}")],
+        figures=[
+            Picture("ladder", partial(ladder_figure, ladder), f"Win rate by budget. {setting}")
+        ],
         files={"ladder.csv": csv_text(ladder.rungs)},
     )
 
@@ -58,6 +62,6 @@ def _curve_report(curve: DataFrame, series: Series) -> Report:
         setting=f"{setting}.",
         caption=f"{setting}.",
         tables=[sensitivity_table(curve)],
-        figures=[Picture(f"sensitivity-{parameter}", curve_figure(curve), caption)],
+        figures=[Picture(f"sensitivity-{parameter}", partial(curve_figure, curve), caption)],
         files={"curves.csv": csv_text(curve)},
     )

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
 from sushisweep.arena.tally import MEASURE_NAMES
-from sushisweep.report.cells import setting_caption
+from sushisweep.report.cells import sweep_caption
 from sushisweep.report.curve_figures import (
     MARK_STYLES,
     STARTING_AGENT,
@@ -26,6 +26,7 @@ from sushisweep.tuning.record import RunRecord
 
 _MOST_PANELS = 9
 _PANELS_ACROSS = 3
+_AGENTS = ("start", "best")
 
 
 def curve_order(record: RunRecord) -> list[str]:
@@ -44,7 +45,7 @@ def sensitivity_figure(record: RunRecord, parameter: str) -> Figure:
         curve_of(record, parameter),
         record.sweep.study.objective,
         tuned=record.centre[parameter] if record.centre else None,
-        log=_is_log(record, parameter),
+        log=is_logarithmic(record, parameter),
     )
     figure.axes[0].set(ylim=_y_limits(record, record.curves))
     return figure
@@ -72,11 +73,17 @@ def overview_figure(record: RunRecord) -> Figure:
     grid_columns = math.lcm(*map(len, rows))  # so that a shorter row fills the width too
     grid = panels.add_gridspec(len(rows), grid_columns)
     measure_name = MEASURE_NAMES[record.sweep.study.objective]
+    # All share one scale. It spans the whole gain from tuning, so that a small effect looks small.
+    results = [(record.summary[agent] or {}).get(record.sweep.study.objective) for agent in _AGENTS]
+    limits = _y_limits(
+        record, record.curves[record.curves["parameter"].isin(with_panels)], *results
+    )
     for row, parameters in enumerate(rows):
         width = grid_columns // len(parameters)
         for column, parameter in enumerate(parameters):
             axes = panels.add_subplot(grid[row, column * width : (column + 1) * width])
             _draw_panel(axes, record, parameter)
+            axes.set(ylim=limits)
             if column == 0:
                 axes.set_ylabel(measure_name)
     add_legend(panels, MARK_STYLES, columns=3)
@@ -97,6 +104,15 @@ def overview_caption(record: RunRecord) -> str:
     return f"{shown} {_setting(record)}; on average {games:,.0f} fresh games per value."
 
 
+def caption_by_key(record: RunRecord, key: str) -> str:
+    curves = record.curves_by_condition
+    games = curves["games"][curves["key"] == key].mean()
+    return (
+        f"Each parameter varied around the tuned agent, by {key}. The bands are 95%, and a marker "
+        f"shows each peak. {_setting(record)}; on average {games:,.0f} fresh games per point."
+    )
+
+
 def _draw_panel(axes: Axes, record: RunRecord, parameter: str) -> None:
     measure = record.sweep.study.objective
     curve = curve_of(record, parameter)
@@ -104,14 +120,11 @@ def _draw_panel(axes: Axes, record: RunRecord, parameter: str) -> None:
         TUNED_VALUE: record.centre[parameter] if record.centre else None,
         STARTING_VALUE: record.start[parameter],
     }
-    draw_curve(axes, curve, measure, _is_log(record, parameter), marks, ticks=4)
+    draw_curve(axes, curve, measure, is_logarithmic(record, parameter), marks, ticks=4)
     start = (record.summary["start"] or {}).get(measure)
-    best = (record.summary["best"] or {}).get(measure)
     if start is not None:
         axes.axhline(start, **MARK_STYLES[STARTING_AGENT])
-    # The scale spans the whole gain from tuning, so that a small effect looks small.
-    axes.set(ylim=_y_limits(record, curve, start, best))
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.set_xlabel(shortened(parameter, 30), weight="bold", labelpad=1)
 
 
@@ -145,11 +158,12 @@ def _setting(record: RunRecord) -> str:
     assert record.best is not None
     sweep = record.sweep
     base_name, _, _ = sweep.agent.name.partition("(")
-    agent = record.best.named(f"Tuned {base_name} agent")
-    return setting_caption(agent, sweep.lineups, sweep.rules, sweep.varied)
+    own_file = f" with {sweep.agent.file.name}" if sweep.agent.file else ""
+    agent = record.best.named(f"Tuned {base_name} agent{own_file}")
+    return sweep_caption(sweep, agent)
 
 
-def _is_log(record: RunRecord, parameter: str) -> bool:
+def is_logarithmic(record: RunRecord, parameter: str) -> bool:
     return any(dimension.log for dimension in record.sweep.space if dimension.name == parameter)
 
 

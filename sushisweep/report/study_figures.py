@@ -1,5 +1,7 @@
 """The figures of a tuning study, apart from its curves."""
 
+import math
+import re
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,12 @@ from pandas import DataFrame
 
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import value_texts
-from sushisweep.report.study_tables import ablation_by_gain
+from sushisweep.report.study_tables import ablation_by_gain, ablation_names
 from sushisweep.report.style import (
     BLUE,
     GREY,
     ORANGE,
+    Intervals,
     draw_intervals,
     figure_labels,
     intervals_of,
@@ -25,6 +28,8 @@ from sushisweep.report.style import (
 from sushisweep.tuning.record import RunRecord
 
 _AGENT_NAMES = {"start": "starting agent", "best": "best agent"}
+_SIGNIFICANT: dict[str, Any] = {"label": "significant"}
+_NOT_SIGNIFICANT: dict[str, Any] = {"label": "not significant", "color": GREY, "mfc": "white"}
 _MEANS_DRAWN = 40  # at most, along the trials
 
 
@@ -32,7 +37,7 @@ _MEANS_DRAWN = 40  # at most, along the trials
 def progress_figure(record: RunRecord) -> Figure:
     objective = record.sweep.study.objective
     figure, axes = new_figure(2.6)
-    _draw_trials(axes, record.trials, objective)
+    _draw_trials(axes, record.trials, objective, len(record.sweep.conditions))
     for agent, colour, line_style in (("best", ORANGE, "-"), ("start", "black", "--")):
         result = record.summary.get(agent) or {}
         if result.get(objective) is not None:
@@ -48,7 +53,7 @@ def progress_figure(record: RunRecord) -> Figure:
     return figure
 
 
-def _draw_trials(axes: Axes, trials: DataFrame, objective: str) -> None:
+def _draw_trials(axes: Axes, trials: DataFrame, objective: str, conditions: int) -> None:
     points = DataFrame({"games": trials["games"].cumsum(), "result": trials[objective]})
     axes.plot(
         points["games"],
@@ -60,8 +65,12 @@ def _draw_trials(axes: Axes, trials: DataFrame, objective: str) -> None:
         alpha=0.5,
         rasterized=True,
     )
-    group_size = max(4, len(points) // _MEANS_DRAWN)
-    means = points.groupby(np.arange(len(points)) // group_size).mean()
+    # Trials take the conditions in turn, so each mean has as many of each.
+    group_size = conditions * max(
+        math.ceil(4 / conditions), len(points) // _MEANS_DRAWN // conditions
+    )
+    whole_groups = points.head(max(len(points) - len(points) % conditions, 1))
+    means = whole_groups.groupby(np.arange(len(whole_groups)) // group_size).mean()
     axes.plot(means["games"], means["result"], color=BLUE, label="local mean")
 
 
@@ -109,18 +118,32 @@ def _heat_map_axis(record: RunRecord, axis: str) -> tuple[list[str], list[int]]:
     values = list(dict.fromkeys(cell_values))
     if record.start.parameter(record.heat_map[f"{axis}_parameter"].iloc[0]).is_number:
         values.sort(key=float)
-    return values, [values.index(value) for value in cell_values]
+    return _rounded(values), [values.index(value) for value in cell_values]
+
+
+def _rounded(values: list[str]) -> list[str]:
+    """To two digits, where they are real numbers and stay apart."""
+    short = [
+        f"{float(value):.2g}" if re.fullmatch(r"-?\d\d?\.\d+", value) else value for value in values
+    ]
+    return short if len(set(short)) == len(values) else values
 
 
 @styled()
 def ablation_figure(record: RunRecord) -> Figure:
     ablation = ablation_by_gain(record)
-    figure, axes = new_figure(0.8 + 0.18 * len(ablation))
-    name_rows(axes, ablation["parameter"])
+    figure, axes = new_figure(1 + 0.18 * len(ablation))
+    name_rows(axes, ablation_names(ablation))
     axes.axvline(0, color="black", linewidth=0.6)
-    draw_intervals(axes, intervals_of(ablation, "gain"))
+    value, low, high = intervals_of(ablation, "gain")
+    is_significant = ablation["significant"].to_numpy(bool)
+    for is_drawn, look in ((is_significant, _SIGNIFICANT), (~is_significant, _NOT_SIGNIFICANT)):
+        if is_drawn.any():
+            own = Intervals(*(np.where(is_drawn, part, np.nan) for part in (value, low, high)))
+            draw_intervals(axes, own, **look)
+    figure.legend(loc="outside upper right", ncols=2)
     axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.set_xlabel(f"change in {MEASURE_NAMES[record.sweep.study.objective]} (95%)")
+    axes.set_xlabel(f"gain in {MEASURE_NAMES[record.sweep.study.objective]} (95%)")
     return figure
 
 

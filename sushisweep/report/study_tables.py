@@ -1,17 +1,20 @@
 """The tables of a study. Each function returns None when it has nothing to show."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from pandas import DataFrame
 
 from sushisweep.agents import budgets
 from sushisweep.arena.tally import MEASURE_NAMES
+from sushisweep.report import condition_tables
 from sushisweep.report.cells import (
     MISSING,
     directions,
     intervals,
     measure_columns,
     numbers,
+    p_values,
     value_texts,
     yes_or_no,
 )
@@ -19,9 +22,10 @@ from sushisweep.report.comparing_tables import sensitivity_table
 from sushisweep.report.markup import Table
 from sushisweep.report.picks import picks_table, unfinished_table
 from sushisweep.report.published import marked_names, with_agreement
+from sushisweep.tuning.ablation import KINDS, NEGLIGIBLE, STOCK, VALUE, value_of
+from sushisweep.tuning.by_condition import dependences
 from sushisweep.tuning.record import RunRecord
 from sushisweep.tuning.sweep import OURS
-from sushisweep.tuning.tables import value_of
 
 _LEADING_TRIALS = 10
 
@@ -33,7 +37,14 @@ def run_tables(record: RunRecord) -> dict[str, Table]:
 
 
 def ablation_by_gain(record: RunRecord) -> DataFrame:
-    return _best_first(record, record.ablation, "gain")
+    """The stock agent comes first, then the functions, and then the values."""
+    frame = _best_first(record, record.ablation, "gain")
+    return frame.sort_values("kind", key=lambda kinds: kinds.map(KINDS.index), kind="stable")
+
+
+def ablation_names(ablation: DataFrame) -> list[str]:
+    pairs = zip(ablation["parameter"], ablation["kind"], strict=True)
+    return ["all changes" if kind == STOCK else name for name, kind in pairs]
 
 
 def _best_first(record: RunRecord, frame: DataFrame, column: str) -> DataFrame:
@@ -110,7 +121,9 @@ def _leaders(record: RunRecord) -> Table | None:
     if record.sweep.experiments or study.sampler == OURS or complete.empty:
         return None
     frame = _best_first(record, complete, study.objective).head(_LEADING_TRIALS)
-    columns = {"trial": numbers(frame["trial"], "d")} | measure_columns(frame, study.objective)
+    columns = {"trial": numbers(frame["trial"], "d")}
+    columns |= {name: value_texts(frame[name]) for name in record.sweep.varied}
+    columns |= measure_columns(frame, study.objective)
     note = "These trials were selected on the same games, so their results are biased. "
     note += "Quote the confirmed result instead."
     return Table("leaders", "Leading trials", note, frame, columns)
@@ -144,14 +157,14 @@ def _importance(record: RunRecord) -> Table | None:
         "parameter": list(frame["parameter"]),
         "effect size": numbers(frame["span"], ".3f"),
         "upper bound (95%)": numbers(frame["span_high"], ".3f"),
-        "p": ["<0.001" if p < 0.001 else f"{p:.3f}" for p in frame["p_value"]],
+        "p": p_values(frame["p_value"]),
         "significant": yes_or_no(frame["important"]),
     }
     note = (
         f"The effect size is the fitted {MEASURE_NAMES[record.sweep.study.objective]} at a "
-        "parameter's best value minus that at its worst. Each parameter has two tests, of its "
-        "curve and of its ablation, so it is significant if p is below 0.025. "
-        "p is corrected for the number of parameters."
+        "parameter's best value minus that at its worst, within the range searched. It is not what "
+        "tuning gained; the ablation has that. p is the smaller of two, from the curve and the "
+        "ablation, so it is significant below 0.025. It is corrected for the number of parameters."
     )
     return Table("importance", "Which parameters matter", note, frame, columns)
 
@@ -166,6 +179,11 @@ def _heat_map(record: RunRecord) -> Table | None:
         **measure_columns(frame, record.sweep.study.objective),
     }
     note = "Each pair of values is measured on fresh games, with the other parameters fixed."
+    test = record.parameter_interaction
+    if not test.empty:
+        note += " " + " ".join(
+            dependences(test) or ["Neither one's best value depends significantly on the other."]
+        )
     return Table("heat-map", "The two most important parameters", note, frame, columns)
 
 
@@ -174,20 +192,40 @@ def _ablation(record: RunRecord) -> Table | None:
         return None
     frame = ablation_by_gain(record)
     objective = record.sweep.study.objective
-    changes = intervals(frame, "gain", objective, signed=True)
     columns = {
-        "parameter": list(frame["parameter"]),
-        "start": value_texts(frame["start_value"]),
-        "best": value_texts(frame["best_value"]),
-        f"change in {MEASURE_NAMES[objective]} (95%)": changes,
-        "significant": yes_or_no(frame["significant"]),
+        "change": ablation_names(frame),
+        "from": value_texts(frame["start_value"]),
+        "to": value_texts(frame["best_value"]),
+        f"gain in {MEASURE_NAMES[objective]} (95%)": intervals(
+            frame, "gain", objective, signed=True
+        ),
+        "effect": [_ablation_effect(record, row) for row in frame.to_dict("records")],
     }
-    note = (
-        "The best agent's result minus that of the same agent with one parameter reset to its "
-        "start, on fresh games. Significance is corrected for the number of parameters; the "
-        "intervals are not."
-    )
-    return Table("ablation", "What each tuned value adds", note, frame, columns)
+    sentences = [
+        "The best agent's result minus that of the same agent with one change taken back, on fresh "
+        f"games ({frame['games'].max():,} for each row). Changes interact, so the gains need not "
+        "add up."
+    ]
+    if set(frame["kind"]) != {VALUE}:
+        sentences.append(
+            "A function that is left out gives way to the built-in behaviour, and the values stay "
+            "as tuned. The stock agent has the same budget as the best one."
+        )
+    sentences.append("Significance is corrected for the number of rows; the intervals are not.")
+    if not frame["decided"].all():
+        sentences.append(
+            f"An undecided change may still be worth more than {NEGLIGIBLE[objective]}."
+        )
+    return Table("ablation", "What each change adds", " ".join(sentences), frame, columns)
+
+
+def _ablation_effect(record: RunRecord, row: Mapping[Any, Any]) -> str:
+    settings = record.sweep.study
+    if row["significant"]:
+        return "helps" if settings.sign * row["gain"] > 0 else "harms"
+    if row["decided"]:
+        return f"at most {NEGLIGIBLE[settings.objective]}"
+    return "too few games to decide"
 
 
 def _points(record: RunRecord) -> Table | None:
@@ -272,13 +310,19 @@ _TABLES: dict[str, Callable[[RunRecord], Table | None]] = {
     "contrasts": _contrasts,
     "search": _search,
     "result": _result,
+    "conditions": condition_tables.conditions_table,
     "revisions": _revisions,
     "agent": _agent,
+    "specialists": condition_tables.specialists_table,
     "leaders": _leaders,
     "playoff": _playoff,
     "importance": _importance,
     "curves": _curves,
+    "interactions": condition_tables.interactions_table,
+    "best-values": condition_tables.best_values_table,
+    "curves-by-condition": condition_tables.curves_by_condition_table,
     "heat-map": _heat_map,
+    "heat-map-test": condition_tables.parameter_interaction_table,
     "ablation": _ablation,
     "points": _points,
     "picks": lambda record: picks_table(record.picks),

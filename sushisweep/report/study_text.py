@@ -1,15 +1,12 @@
 """What `run` and `report` print for a study."""
 
-import itertools
 import textwrap
 from dataclasses import replace
 
-from pandas import DataFrame
-
 from sushisweep.arena.tally import MEASURE_NAMES
-from sushisweep.report.cells import value_texts, yes_or_no
-from sushisweep.report.curve_figures import has_choices
-from sushisweep.report.labels import short_labels, shortened
+from sushisweep.report.cells import fixed_texts, yes_or_no
+from sushisweep.report.curve_figures import best_values
+from sushisweep.report.labels import short_labels
 from sushisweep.report.markup import Table
 from sushisweep.report.published import agreement_text
 from sushisweep.report.study_curves import curve_of, curve_order
@@ -40,10 +37,10 @@ def setting_text(record: RunRecord) -> str:
         work = f"{done} trials in {summary['search_games']:,} games"
     trials = range(len(sweep.experiments) or 1)
     opponents = dict.fromkeys(lineup.name for trial in trials for lineup in sweep.lineups_of(trial))
-    return (
-        f"{work}, {summary['games']:,} games in all; {sweep.rules} rules, "
-        f"against {' / '.join(opponents)}, seed {sweep.seed}."
-    )
+    setting = [f"{sweep.rules_text} rules", f"against {' / '.join(opponents)}"]
+    text = f"{work}, {summary['games']:,} games in all; {', '.join(setting)}, seed {sweep.seed}."
+    fixed = fixed_texts(sweep)
+    return f"{text} The agent has {', and '.join(fixed)}." if fixed else text
 
 
 def verdict_text(record: RunRecord) -> str:
@@ -66,7 +63,7 @@ def _printed_tables(record: RunRecord) -> list[Table]:
         changes = short_labels(revisions.columns["change"], 36)
         tables["revisions"] = replace(revisions, columns=revisions.columns | {"change": changes})
     search = ("experiments", "search", "contrasts", "playoff", "leaders")
-    findings = ("agent", "curves", "revisions", "result")
+    findings = ("agent", "specialists", "curves", "revisions", "conditions", "result")
     return [tables[name] for name in (*search, *findings) if name in tables]
 
 
@@ -79,7 +76,7 @@ def _curves_summary(record: RunRecord) -> Table:
         f"fitted {MEASURE_NAMES[record.sweep.study.objective]}": [
             f"{curve['fitted'].min():.3f} to {curve['fitted'].max():.3f}" for curve in curves
         ],
-        "best values": [_best_values(curve) for curve in curves],
+        "best values": [best_values(curve) for curve in curves],
         "significant effect": yes_or_no(name in record.summary["important"] for name in parameters),
     }
     note = (
@@ -87,21 +84,6 @@ def _curves_summary(record: RunRecord) -> Table:
         "The values listed are not significantly worse than the best."
     )
     return Table("curves", "Sensitivity", note, record.curves, columns)
-
-
-def _best_values(curve: DataFrame) -> str:
-    """Neighbouring numbers are joined into ranges, as in "0.1 to 0.3, 0.8"."""
-    parts = []
-    rows = zip(value_texts(curve["value"]), curve["near_best"], strict=True)
-    for is_near_best, neighbours in itertools.groupby(rows, key=lambda row: row[1]):
-        if not is_near_best:
-            continue
-        values = [value for value, _ in neighbours]
-        if has_choices(curve) or len(values) == 1:
-            parts += values
-        else:
-            parts.append(f"{values[0]} to {values[-1]}")
-    return shortened(", ".join(parts), 40)
 
 
 def _wrapped(text: str) -> str:

@@ -24,6 +24,9 @@ BLUE = "#0072b2"
 ORANGE = "#d55e00"
 GREEN = "#009e73"
 GREY = "#8c8c8c"
+# For lines that must be told apart, also in grey.
+COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "#000000", GREY)
+MARKERS = "os^Dv<>P"
 
 _STYLE = {
     "font.size": 8,
@@ -111,7 +114,7 @@ def draw_intervals(axes: Axes, intervals: Intervals, shift: float = 0, **marker:
     marker = {"color": BLUE, "marker": "o"} | marker
     axes.hlines(rows, intervals.low, intervals.high, color=marker["color"], linewidth=1)
     axes.plot(intervals.value, rows, linestyle="none", **marker)
-    axes.grid(axis="x")
+    axes.grid(True, axis="x")
 
 
 def draw_shares(axes: Axes, shares: NDArray[np.float64], colours: str, font_size: float) -> None:

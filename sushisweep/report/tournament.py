@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
@@ -70,17 +71,21 @@ def _figures(result: Tournament, caption: str) -> Iterator[Picture]:
     ranking = "The ranking, with 95% intervals."
     if not result.agents["above_next"].all():
         ranking += " Dotted lines join neighbours with no significant difference."
-    yield Picture("ranking", ranking_figures.ranking_figure(result.agents), f"{ranking} {caption}")
+    yield Picture(
+        "ranking", partial(ranking_figures.ranking_figure, result.agents), f"{ranking} {caption}"
+    )
     yield Picture(
         "head-to-head",
-        ranking_figures.head_to_head_figure(result.head_to_head),
+        partial(ranking_figures.head_to_head_figure, result.head_to_head),
         f"Head to head. Rows and columns are numbered by rank. {caption}",
     )
-    yield Picture("picks", picks_figure(result.picks), f"{PICKS_CAPTION}. {caption}")
+    yield Picture("picks", partial(picks_figure, result.picks), f"{PICKS_CAPTION}. {caption}")
     if result.by_players["players"].nunique() > 1:
         yield Picture(
             "by-players",
-            ranking_figures.by_players_figure(result.by_players, list(result.agents["name"])),
+            partial(
+                ranking_figures.by_players_figure, result.by_players, list(result.agents["name"])
+            ),
             f"Ratings by the number of players, with 95% intervals. {caption}",
         )
 

@@ -2,8 +2,9 @@
 
 import base64
 import itertools
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from sushisweep.runs.inventory import Inventory
 
 Files = dict[str, str | bytes]  # by their paths inside the folder
 
+_FIGURE_INDEX = ".figures.json"  # the key of the stored figures, and their widths
 _NOTEBOOK_PIXELS_PER_INCH = 110
 
 
@@ -26,12 +28,14 @@ class Picture(NamedTuple):
     """The caption is not drawn into the figure. It stands beside it, on the page and in LaTeX."""
 
     name: str  # of its files
-    figure: Figure
+    draw: Callable[[], Figure]
     caption: str
 
-    @property
-    def is_wide(self) -> bool:
-        return self.figure.get_figwidth() > COLUMN
+
+class _Drawn(NamedTuple):
+    png: bytes
+    pdf: bytes
+    width: float  # in inches
 
 
 class MatrixCell(NamedTuple):
@@ -51,10 +55,12 @@ class Report:
     setting: str  # who played what
     caption: str  # of every table, between its title and its note
     tables: Sequence[Table]
-    figures: Iterable[Picture]  # may be drawn lazily
+    figures: Iterable[Picture]
+    figures_key: str = ""  # if it has one, stored figures with the same key need no redrawing
     files: Files = field(default_factory=dict)  # any others
     verdict: str = ""
     warnings: Sequence[str] = ()
+    method: Sequence[str] = ()  # paragraphs
     matrix: Sequence[MatrixRow] = ()  # a tournament's head-to-head results
 
 
@@ -68,7 +74,11 @@ def file_names(others: Iterable[str], tables: Iterable[str], figures: Iterable[s
     ]
 
 
-def write_files(report: Report, folder: Path, stamp: dict[str, Any], seed: object) -> None:
+def write_files(
+    report: Report, folder: Path, stamp: dict[str, Any], seed: object, figures_from: Path | None
+) -> None:
+    """Figures are copied from that folder, if it has the same ones. Drawing takes far longer."""
+    stored = _stored_figures(figures_from, report.figures_key) if figures_from else {}
     files = dict(report.files)
     run_label = _run_label(folder, report.caption, stamp["fingerprint"], seed)
     for table in report.tables:
@@ -78,14 +88,18 @@ def write_files(report: Report, folder: Path, stamp: dict[str, Any], seed: objec
         files[f"{path}.md"] = markdown_text(table, caption)
         files[f"{path}.tex"] = latex_text(table, caption, f"tab:{run_label}-{table.name}")
     pictures = {}
+    widths = {}
     for picture in report.figures:
         path = f"figures/{picture.name}"
         label = f"fig:{run_label}-{picture.name}"
-        png = figure_bytes(picture.figure, "png")
+        png, pdf, width = stored.get(picture.name) or _drawn(picture)
         files[f"{path}.png"] = png
-        files[f"{path}.pdf"] = figure_bytes(picture.figure, "pdf")
-        files[f"{path}.tex"] = latex_figure(picture.name, picture.caption, label, picture.is_wide)
-        pictures[picture.name] = _embedded(picture, png)
+        files[f"{path}.pdf"] = pdf
+        files[f"{path}.tex"] = latex_figure(picture.name, picture.caption, label, width > COLUMN)
+        pictures[picture.name] = _embedded(picture, png, width)
+        widths[picture.name] = width
+    if report.figures_key:
+        files[_FIGURE_INDEX] = json.dumps({"key": report.figures_key, "widths": widths})
     tables = {table.name: table for table in report.tables}
     files["report.html"] = rendered(
         "report.html", report=report, tables=tables, pictures=pictures, stamp=stamp
@@ -95,12 +109,29 @@ def write_files(report: Report, folder: Path, stamp: dict[str, Any], seed: objec
 
 def notebook_page(report: Report, table_names: Sequence[str], figure_count: int) -> str:
     """The verdict, the named tables (or else the first), and the first figures."""
-    pictures = [
-        _embedded(picture, figure_bytes(picture.figure, "png"))
-        for picture in itertools.islice(report.figures, figure_count)
-    ]
+    pictures = []
+    for picture in itertools.islice(report.figures, figure_count):
+        figure = picture.draw()
+        pictures.append(_embedded(picture, figure_bytes(figure, "png"), figure.get_figwidth()))
     tables = [table for table in report.tables if table.name in table_names] or report.tables[:1]
     return rendered("notebook.html", report=report, tables=tables, pictures=pictures)
+
+
+def _drawn(picture: Picture) -> _Drawn:
+    figure = picture.draw()
+    return _Drawn(figure_bytes(figure, "png"), figure_bytes(figure, "pdf"), figure.get_figwidth())
+
+
+def _stored_figures(folder: Path, key: str) -> dict[str, _Drawn]:
+    """Those with this key that are still as we wrote them."""
+    inventory = Inventory(folder)
+    index = json.loads(inventory.read(_FIGURE_INDEX) or "{}")
+    stored = {}
+    for name, width in index["widths"].items() if index.get("key") == key else ():
+        png, pdf = (inventory.read(f"figures/{name}.{suffix}") for suffix in ("png", "pdf"))
+        if png and pdf:
+            stored[name] = _Drawn(png, pdf, width)
+    return stored
 
 
 def _run_label(folder: Path, *identity: object) -> str:
@@ -109,10 +140,10 @@ def _run_label(folder: Path, *identity: object) -> str:
     return "-".join([*words, f"{derive_seed(0, *identity) % 0x10000:04x}"])
 
 
-def _embedded(picture: Picture, png: bytes) -> dict[str, Any]:
+def _embedded(picture: Picture, png: bytes, width: float) -> dict[str, Any]:
     return {
         "data": base64.b64encode(png).decode(),
         "caption": picture.caption,
-        "is_wide": picture.is_wide,
-        "width": round(_NOTEBOOK_PIXELS_PER_INCH * picture.figure.get_figwidth()),
+        "is_wide": width > COLUMN,
+        "width": round(_NOTEBOOK_PIXELS_PER_INCH * width),
     }

@@ -44,6 +44,14 @@ class Inventory:
         self._written = {}
         self._save()
 
+    def read(self, name: str) -> bytes | None:
+        """A file's content, if it is ours."""
+        with suppress(OSError):
+            content = (self.folder / name).read_bytes()
+            if _checksum(content) in self._written.get(name, ()):
+                return content
+        return None
+
     def write(self, files: Mapping[str, str | bytes]) -> None:
         """Make these our only files. Any other that is in their way is kept as a copy."""
         contents = {

@@ -92,6 +92,11 @@ class Ledger:
         """Its games so far, without any that a later plan has added."""
         return self.tallies.get(f"{row.key} {row.games}") or self.tallies.get(row.key, Tally())
 
+    def games_missing(self, key: str, games: int) -> int:
+        """Of so many under this key."""
+        played = self.tally_of(Planned({}, key, games)).games
+        return games - played if played <= games else games
+
     def whole(self, table: str) -> list[tuple[dict[str, Any], Tally]]:
         """All rows or none, for a table that would mislead if it were shown in part."""
         rows = self.measured(table)

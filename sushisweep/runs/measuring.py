@@ -36,7 +36,8 @@ def measure(arena: Arena, ledger: Ledger, table: str, rows: Sequence[Row]) -> No
         played = ledger.tallies.get(key, Tally()).games
         whole = matchups[key]
         if played < whole.games:
-            arena.submit(key, replace(whole, first=played, games=min(whole.games - played, _SLICE)))
+            games = min(whole.games - played, _SLICE)
+            arena.submit(key, replace(whole, first=whole.first + played, games=games))
 
     for key in matchups:
         submit_rest(key)

@@ -1,7 +1,8 @@
 """A sweep in Optuna's terms: its distributions, and what a trial tells the sampler of its games."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
@@ -19,7 +20,9 @@ from optuna.trial import FrozenTrial, TrialState
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.agents.unused import unused
+from sushisweep.arena.matchup import Matchup
 from sushisweep.engine.simd.layout import LANES
+from sushisweep.tuning.conditions import Condition
 from sushisweep.tuning.space import Dimension
 from sushisweep.tuning.sweep import Sweep
 from sushisweep.tuning.trials import Trial
@@ -33,6 +36,21 @@ def quiet_optuna() -> Iterator[None]:
         yield
     finally:
         optuna.logging.set_verbosity(verbosity)
+
+
+def seated_trial(
+    conditions: Sequence[Condition], agent: Agent, number: int, seed: int, games: int
+) -> tuple[str, Matchup]:
+    """The group and the games of one of our sampler's trials.
+
+    A small trial fills the engine's lanes only with a single seating. So trials take the conditions
+    and seatings in turn, and the sampler is told which as their group.
+    """
+    turn, place = divmod(number, len(conditions))
+    lineup = conditions[place].lineup
+    game = turn % lineup.period
+    matchup = replace(conditions[place].matchup(agent, seed, games), first=game, one_seating=True)
+    return f"{place}/{lineup.orders.index(lineup.order_of(game))}", matchup
 
 
 class _SharedValues(dict[str, Any]):
@@ -78,7 +96,7 @@ class OptunaSpace:
         self._file_switches = [
             name for name in self._dimensions if isinstance(keywords.get(name), bool | str)
         ]
-        self._player_counts = {lineup.players for lineup in sweep.lineups}
+        self._conditions = sweep.conditions
 
     @property
     def direction(self) -> Literal["maximize", "minimize"]:
@@ -98,6 +116,13 @@ class OptunaSpace:
             for name, value in values.items()
             if name in self._dimensions and self._dimensions[name].contains(value)
         }
+
+    def conditions_of(self, trial: Trial) -> Sequence[Condition]:
+        """Those that it was played under: the one that its group names, or else all."""
+        place, _, _ = trial.group.partition("/")
+        if place and int(place) < len(self._conditions):  # an earlier search may have had more
+            return [self._conditions[int(place)]]
+        return self._conditions
 
     def value(self, trial: Trial) -> float:
         return float(getattr(trial.tally, self._sweep.study.objective))
@@ -130,13 +155,20 @@ class OptunaSpace:
         if sweep.study.objective == "win_rate" and sweep.study.signal == "margin":
             # A game's margin says more about the chance of winning than its outcome does.
             figures["signal"] = tally.close_margin / tally.games
+        agent = agent or sweep.agent.replace(self.inside(trial.values))
+        inactive = set.intersection(
+            *(
+                self._inactive(condition.applied_to(agent), condition.lineup.players)
+                for condition in self.conditions_of(trial)
+            )
+        )
         return figures | {
             "weight": tally.games / LANES,
             "group": trial.group,
-            "inactive": self._inactive(agent or sweep.agent.replace(self.inside(trial.values))),
+            "inactive": [name for name in self._dimensions if name in inactive],
         }
 
-    def _inactive(self, agent: Agent) -> list[str]:
+    def _inactive(self, agent: Agent, players: int) -> set[str]:
         """The tuned parameters that this agent never reads."""
         # A length of 0 leaves the rollout policy unused, but it is a range's end, not a switch.
         lengths = self._dimensions.get("rollout_length")
@@ -144,12 +176,8 @@ class OptunaSpace:
         names = set(unused(agent, self._dimensions, options))
         for switch in self._file_switches:
             assert agent.file  # a switch is one of its keywords
-            by_players = [
-                agent.file.keywords_switched_off(players, switch, agent[switch])
-                for players in self._player_counts
-            ]
-            names |= set.intersection(*by_players)
-        return [name for name in self._dimensions if name in names]
+            names |= agent.file.keywords_switched_off(players, switch, agent[switch])
+        return names
 
 
 def _distribution(dimension: Dimension) -> BaseDistribution:

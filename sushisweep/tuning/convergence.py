@@ -28,9 +28,9 @@ def convergence(study: Study, improvable: list[str]) -> dict[str, Any] | None:
     reasons = _reasons_for_more_games(study, gain, improvable)
     widen = _ends_to_widen(study, winner)
     if reasons:
-        text = f"More games are likely to help, because {'; and '.join(reasons)}. Raise the budget."
+        text = f"A larger budget is likely to help, because {'; and '.join(reasons)}."
     else:
-        text = "More games are unlikely to help much: the search has levelled off."
+        text = "A larger budget is unlikely to help much: the search has levelled off."
     if widen:
         ends = ", ".join(f"the {end} end of {name}" for name, end in widen.items())
         text += f" Widen {ends}."

@@ -19,10 +19,13 @@ import numpy as np
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.tally import Tally
 from sushisweep.comparing.fitting import Curve
+from sushisweep.comparing.inference import SIGNIFICANCE_LEVEL, holm
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.tuning.inference import SIGNIFICANCE_LEVEL, holm
-from sushisweep.tuning.study import Study
+from sushisweep.tuning.conditions import levels_by_key
+from sushisweep.tuning.study import CONDITION, Rows, Study
 
+CURVE_POINTS = 17
+HEAT_MAP_SIDE = 5
 # Each round's table in the ledger, and its share of the games.
 ROUNDS = {"curves": 1 / 2, "curves_2": 1 / 4, "curves_3": 1 / 4}
 _SMALLEST_RISE = 0.1  # that is worth finding, in heights: about 0.03 of win rate
@@ -43,11 +46,58 @@ class Importance(NamedTuple):
 
 def fitted_curves(study: Study, rounds: int = len(ROUNDS)) -> list[Curve]:
     """From the games of so many rounds, as far as these are finished."""
+    rows = [row for table in list(ROUNDS)[:rounds] for row in study.finished_table(table)]
+    return _curves(study, rows)
+
+
+def curves_by_level(study: Study) -> dict[tuple[str, str], dict[Plain, Curve]]:
+    """By parameter and key, the curve at each level. It sums the conditions that have the level."""
+    conditions = study.sweep.conditions
+    rows = _rows_by_condition(study)
+    curves: dict[tuple[str, str], dict[Plain, Curve]] = {}
+    for key, levels in levels_by_key(conditions).items():
+        for level in levels if len(levels) > 1 else ():
+            own = [row for row in rows if conditions[row[0][CONDITION]].levels[key] == level]
+            for curve in _curves(study, own):
+                curves.setdefault((curve.parameter, key), {})[level] = curve
+    return curves
+
+
+def has_curves_by_level(study: Study) -> bool:
+    return bool(_rows_by_condition(study))
+
+
+def _rows_by_condition(study: Study) -> Rows:
+    """Of the curves. None if a point had fewer games than there are conditions."""
+    rows = [
+        (labels, tally)
+        for table in filter(study.is_complete, ROUNDS)
+        for labels, tally in study.by_condition(table)
+        if CONDITION in labels
+    ]
+    points = {(labels["parameter"], labels["value"]) for labels, _ in rows}
+    played = {(labels["parameter"], labels["value"], labels[CONDITION]) for labels, _ in rows}
+    return rows if len(played) == len(points) * len(study.sweep.conditions) else []
+
+
+def heat_map_curves(study: Study) -> dict[str, dict[Plain, Curve]]:
+    """For each of its two parameters: the other's curve at each of its values."""
+    curves: dict[str, dict[Plain, Curve]] = {}
+    for along, across in ("xy", "yx"):
+        rows: dict[tuple[str, Plain], Rows] = {}
+        for cell, tally in study.finished_table("heat_map"):
+            labels = {"parameter": cell[f"{along}_parameter"], "value": cell[along]}
+            rows.setdefault((cell[f"{across}_parameter"], cell[across]), []).append((labels, tally))
+        for (name, value), own in rows.items():
+            curves.setdefault(name, {})[value] = _curves(study, own)[0]
+    return curves
+
+
+def _curves(study: Study, rows: Rows) -> list[Curve]:
     tallies: dict[str, dict[Plain, Tally]] = {}  # by parameter and value
-    for table in list(ROUNDS)[:rounds]:
-        for labels, tally in study.finished_table(table):
-            points = tallies.setdefault(labels["parameter"], {})
-            points[labels["value"]] = points.get(labels["value"], Tally()) + tally
+    for labels, tally in rows:
+        points = tallies.setdefault(labels["parameter"], {})
+        points[labels["value"]] = points.get(labels["value"], Tally()) + tally
     dimensions = {dimension.name: dimension for dimension in study.sweep.space}
     objective = study.sweep.study.objective
     curves = []
@@ -58,9 +108,12 @@ def fitted_curves(study: Study, rounds: int = len(ROUNDS)) -> list[Curve]:
     return curves
 
 
-def next_games(curves: Sequence[Curve], games: int, usual: int) -> dict[tuple[str, Plain], int]:
+def next_games(
+    curves: Sequence[Curve], games: int, usual: int, conditions: int = 1
+) -> dict[tuple[str, Plain], int]:
     """Divide so many games by parameter and value. `usual` is the mean for a point, in all."""
-    block = max(1, min(usual // 4, LANES), games // 1000)
+    # Each condition gets an equal part of a block, or their baselines would bend the curve.
+    block = conditions * max(1, min(usual // 4 // conditions, LANES), games // 1000 // conditions)
     designs = [_Design(curve, block) for curve in curves if len(curve.values) > 1]
     if not designs:
         return {}

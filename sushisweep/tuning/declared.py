@@ -64,7 +64,7 @@ class Declared(BaseModel):
         )
 
 
-_SECTIONS = ("agent", "space", "study")
+_SECTIONS = ("agent", "conditions", "space", "study")
 _INNER_TABLES = ("agent", "opponents", "published")
 
 

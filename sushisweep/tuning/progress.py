@@ -7,8 +7,8 @@ import time
 from tqdm import tqdm
 
 from sushisweep.arena.tally import MEASURE_NAMES
-from sushisweep.tuning.fresh import expected_games
 from sushisweep.tuning.study import Study
+from sushisweep.tuning.workload import SEARCH
 
 _LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {rate_noinv_fmt}{postfix}, {remaining} left"
 _SECONDS_BEFORE_ESTIMATE = 1.5
@@ -48,17 +48,13 @@ class Estimate:
 
 
 class Progress:
-    def __init__(self, study: Study, shown: bool, cores: int) -> None:
+    def __init__(self, study: Study, games_left: dict[str, int], shown: bool, cores: int) -> None:
         self._study = study
         self._shown = shown
-        self._tables_to_come = expected_games(study.sweep)
+        self._tables_to_come = {table: games_left[table] for table in games_left.keys() - {SEARCH}}
+        self._table = SEARCH
         self._generations_shown = -1
-        search_games = 0
-        if study.sweep.space:
-            tallies = [tally for generation in study.generations for tally in generation.tallies]
-            spent = sum(tally.games for tally in tallies)
-            search_games = max(0, study.sweep.study.search_games - spent)
-        games = search_games + sum(self._tables_to_come.values())
+        games = sum(games_left.values())
         self._estimate = Estimate(games, cores)
         is_terminal = sys.stderr and sys.stderr.isatty()
         self._bar = tqdm(
@@ -87,8 +83,9 @@ class Progress:
         self._bar.update(games)
 
     def begin(self, table: str) -> None:
-        if not self._shown:
+        if not self._shown or table == self._table:
             return
+        self._table = table
         # Stored games may have made the earlier tables shorter than expected.
         self._bar.total = self._bar.n + sum(self._tables_to_come.values())
         self._tables_to_come.pop(table, None)

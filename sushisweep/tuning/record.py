@@ -15,7 +15,8 @@ from sushisweep.comparing.measures import frame, labelled_table
 from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
 from sushisweep.io.values import finite_or_none, whole_number
 from sushisweep.runs.manifest import read_manifest
-from sushisweep.tuning import tables
+from sushisweep.tuning import by_condition, interactions, tables
+from sushisweep.tuning.ablation import ablation_table
 from sushisweep.tuning.curves import Importance, fitted_curves, importance
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.summary import summary_of
@@ -41,6 +42,9 @@ class RunRecord(Displayed):
         rejected: changes, difference and the measures of a winner that proved worse than the start
         convergence: more_games_help, late_gain, widen (ends by name) and text
         difference: value, low, high (best minus start), and better (true or false)
+        worse_conditions: the levels of each in which the search's answer is significantly worse
+        specialists: value, low, high (their mean gain over one agent for all, which was tuned
+            on the same games), or None
         revisions: for each version of the sweep, oldest first: revision, change (in words),
             search_games (new ones), reused_games, win_rate with `_low` and `_high`, against, rules,
             comparable (with the last), and gain with `_low` and `_high` (over the one before)
@@ -72,8 +76,25 @@ class RunRecord(Displayed):
     """x_parameter, x, y_parameter, y, the measures."""
     ablation: DataFrame
     """parameter, best_value, start_value, gain, gain_low, gain_high (the best agent minus the
-    same agent with that value set back), p_value (Holm's), significant, and the measures of the
-    latter."""
+    same agent with that change taken back), p_value (Holm's), significant, the measures of the
+    latter, decided (significant, or surely small), and kind: "value", "function" (of a heuristic
+    file) or "stock" (the untuned preset with the same budget)."""
+    conditions: DataFrame
+    """A column for each key, agent ("start", "best", "specialist", "rejected" for an answer that
+    proved worse than the start, or an experiment's name), the measures,
+    gain with `_low` and `_high` (best over start, or specialist over best), p_value
+    (Holm's) and significant."""
+    specialists: dict[str, Agent]
+    """By the condition's name, such as "players=2,iterations=50"."""
+    curves_by_condition: DataFrame
+    """key, level (one of the key's values), and the columns of `curves`."""
+    interactions: DataFrame
+    """parameter, key, p_value (Holm's) and significant: whether the parameter's best value depends
+    on the key. The rest describes the test, if the curves called for one: games, first_level and
+    second_level, first_value and second_value (which seemed best at each), and first_gain and
+    second_gain with `_low` and `_high` (of each level's own value over the other's)."""
+    parameter_interaction: DataFrame
+    """The same for the two parameters of the heat map, with one of them as the key."""
     points: DataFrame
     """source, best, start: mean points a game in the confirmation."""
     experiments: DataFrame
@@ -109,7 +130,7 @@ def read_run(folder: str | PathLike[str], revision: int | None = None) -> RunRec
 def record_of(study: Study, folder: Path) -> RunRecord:
     sweep = study.sweep
     sides = study.sides
-    ablation = tables.ablation_table(study)
+    ablation = ablation_table(study)
     gains = {row["parameter"]: (row["gain"], row["p_value"]) for row in ablation.to_dict("records")}
     fitted = fitted_curves(study)
     ranked = importance(fitted, gains)
@@ -119,6 +140,14 @@ def record_of(study: Study, folder: Path) -> RunRecord:
     best = study.best
     if best is not None:
         best = best.named("best", f"{folder.name}/best").tuned_under(sweep.rules)
+    specialists = {
+        condition.name: agent.named("specialist").tuned_under(condition.rules)
+        for condition, agent in zip(sweep.conditions, study.specialists, strict=False)
+    }
+    with_conditions = interactions.table_with_conditions(study)
+    with_parameter = interactions.table_with_parameter(study)
+    findings = by_condition.condition_findings(study, with_conditions)
+    findings += by_condition.dependences(with_parameter)
     return RunRecord(
         folder=folder,
         sweep=sweep,
@@ -126,13 +155,18 @@ def record_of(study: Study, folder: Path) -> RunRecord:
         best=best,
         centre=study.centre,
         start=sweep.agent,
-        summary=finite_or_none(summary_of(study, ranked, curves) | study.revision.stamp),
+        summary=finite_or_none(summary_of(study, ranked, curves, findings) | study.revision.stamp),
         trials=tables.trial_table(study),
         playoff=tables.playoff_table(study),
         curves=curves,
         importance=frame([row._asdict() for row in ranked], *Importance._fields),
         heat_map=labelled_table(heat_map, "x_parameter", "x", "y_parameter", "y"),
         ablation=ablation,
+        conditions=by_condition.condition_table(study),
+        specialists=specialists,
+        curves_by_condition=by_condition.curve_table_by_level(study),
+        interactions=with_conditions,
+        parameter_interaction=with_parameter,
         points=tables.points_table(sides),
         experiments=tables.experiment_table(study),
         contrasts=tables.contrast_table(study),

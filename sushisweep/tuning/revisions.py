@@ -21,6 +21,8 @@ from sushisweep.runs.manifest import (
     write_manifest,
 )
 from sushisweep.runs.reuse import plays_as_stored
+from sushisweep.tuning.conditions import identity_under
+from sushisweep.tuning.space import value_text
 from sushisweep.tuning.sweep import OURS, Sweep
 from sushisweep.tuning.sweep_file import load_sweep, sweep_table
 
@@ -51,8 +53,8 @@ class Revision:
 
     @property
     def conditions(self) -> list[Any]:
-        """The rules and the opponents. Results can be compared only where these are equal."""
-        return [self.sweep.rules, [seats.identity for seats in self.sweep.lineups]]
+        """Results can be compared only where these are equal."""
+        return [condition.identity for condition in self.sweep.conditions]
 
 
 def revision_folder(folder: Path, number: int) -> Path:
@@ -137,8 +139,7 @@ def _search_identity(sweep: Sweep) -> list[Any]:
     """All that decides which trials are asked."""
     settings = sweep.study
     identity = [
-        sweep.rules,
-        [lineup.identity for lineup in sweep.lineups],
+        [condition.identity for condition in sweep.conditions],
         sweep.agent.description_under(sweep.options).identity,
         {dimension.name: dimension.as_table() for dimension in sweep.space},
         sweep.seed,
@@ -158,11 +159,11 @@ def _results_identity(sweep: Sweep) -> list[Any]:
     """All else that the results depend on."""
     settings = sweep.study
     experiments = [
-        [experiment.agent.identity, *(lineup.identity for lineup in sweep.lineups_of(index))]
+        identity_under(sweep.conditions_of(index), experiment.agent)
         for index, experiment in enumerate(sweep.experiments)
     ]
     games = [settings.search_games, settings.games, settings.confirm_games, settings.curve_games]
-    return [experiments, games]
+    return [experiments, games, settings.specialists]
 
 
 def _changes(old: Sweep, new: Sweep) -> list[str]:
@@ -174,7 +175,9 @@ def _changes(old: Sweep, new: Sweep) -> list[str]:
     now = " / ".join(lineup.name for lineup in new.lineups)
     if then != now:
         changes.append(f"the opponents were {then} and are now {now}")
-        old_table["lineups"] = new_table["lineups"] = []  # so that this is not said twice
+        for table in (old_table, new_table):  # so that this is not said twice
+            table["lineups"] = []
+            table["conditions"].pop("opponents", None)
     changes += dict.fromkeys(differences(old_table, new_table))
     if not changes and old.agent.name != new.agent.name:
         changes.append(f"the agent is now called {new.agent.name}")
@@ -189,5 +192,9 @@ def _comparable_table(sweep: Sweep) -> dict[str, Any]:
         del agent["name"]
     if sweep.experiments:
         table["study"] = {"games": sweep.study.games, "objective": sweep.study.objective}
+    table["conditions"] = {
+        key: stored if key == "opponents" else ", ".join(map(value_text, stored))
+        for key, stored in table["conditions"].items()
+    }
     table["space"] = {dimension.name: dimension.text for dimension in sweep.space}
     return table

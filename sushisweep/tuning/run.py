@@ -11,15 +11,16 @@ from sushisweep.arena.arena import Arena
 from sushisweep.arena.checks import note_unused_parts, try_heuristics
 from sushisweep.errors import Fault, InputError
 from sushisweep.runs.manifest import Manifest, package_versions, read_manifest
+from sushisweep.tuning import interactions
 from sushisweep.tuning.candidates import quiet_optuna
-from sushisweep.tuning.fresh import FreshGames, experiment_rows
+from sushisweep.tuning.fresh import FreshGames
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.progress import Progress
 from sushisweep.tuning.revisions import revise, start_study
 from sushisweep.tuning.search import Search, uses_our_sampler
-from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Sweep
+from sushisweep.tuning.workload import SEARCH, games_left
 
 log = logging.getLogger("sushisweep")
 
@@ -35,9 +36,11 @@ def check_sweep(sweep: Sweep, sampler: object) -> None:
         log.warning("confirm_games is not used: experiments play `games` each, and no more.")
     agents = [experiment.agent for experiment in sweep.experiments] or [sweep.agent]
     for trial, agent in enumerate(agents):
-        for lineup in sweep.lineups_of(trial):
-            try_heuristics([agent], lineup.players, sweep.rules, "k" in sweep.varied)
-            try_heuristics(lineup.opponents, lineup.players, sweep.rules)
+        for condition in sweep.conditions_of(trial):
+            seats, rules = condition.lineup, condition.rules
+            measured = condition.applied_to(agent)
+            try_heuristics([measured], seats.players, rules, "k" in sweep.varied)
+            try_heuristics(seats.opponents, seats.players, rules)
 
 
 def run_study(
@@ -60,7 +63,12 @@ def run_study(
         if study.finished:
             return
         arena.prepare()
-        bar = Progress(study, progress, arena.backend.cores)
+        bar = Progress(
+            study,
+            games_left(study, uses_our_sampler(sweep, sampler)),
+            progress,
+            arena.backend.cores,
+        )
         on_games = arena.on_games
         arena.on_games = bar.count
         try:
@@ -90,6 +98,7 @@ def _open_study(
         start_study(folder, sweep, sampler_class)
         return Study.read(read_manifest(folder), sweep)
     before = Study.read(stored)
+    sweep = sweep.in_order_of(before.sweep)
     is_revised = revise(stored, before.revision, before.finished, sweep, sampler_class)
     study = Study.read(read_manifest(folder), sweep)
     if is_revised:
@@ -119,32 +128,31 @@ def _what_is_reused(study: Study, is_our_sampler: bool) -> str:
         if study.finished:
             return "It keeps all results, and plays no new games."
         return "It keeps all results."
+    left = games_left(study, is_our_sampler)
     if study.sweep.experiments:
-        return _what_experiments_reuse(study)
+        new = left["experiments"]
+        kept = len(study.sweep.experiments) * study.sweep.study.games - new
+        return f"It keeps {kept:,} games, and plays {new:,}."
 
     kept = sum(trial.tally.games for trial in study.trials)
-    new = sum(games_to_come(study, is_our_sampler))
     earlier = study.earlier_search if revision.since.search == revision.number else None
     keeps = f"It keeps {kept:,} games of the search" if kept else "It reuses no earlier game"
-    if not new:
+    if not left[SEARCH]:
         text = f"{keeps}, and the search needs no more."
     elif earlier:
-        text = f"{keeps}, and plays {new:,} more, starting from the last answer."
+        text = f"{keeps}, and plays {left[SEARCH]:,} more, starting from the last answer."
     else:
-        text = f"{keeps}, and plays {new:,} more."
+        text = f"{keeps}, and plays {left[SEARCH]:,} more."
+    text += f" With the confirmation and curves, it will play about {sum(left.values()):,} in all"
+    if (tests := interactions.most_games(study.sweep)) and left["curves"]:
+        text += f", and up to {tests:,} to test interactions"
+    text += "."
     if earlier and (lost := _values_no_longer_tuned(earlier, study.sweep)):
         text += (
             " Parameters that are no longer in [space] return to their values in [agent]."
             f" The last search had found {', '.join(lost)}."
         )
     return text
-
-
-def _what_experiments_reuse(study: Study) -> str:
-    games = study.sweep.study.games
-    stored = [study.ledger.tallies.get(key) for _, key, _ in experiment_rows(study)]
-    kept = sum(tally.games for tally in stored if tally and tally.games <= games)
-    return f"It keeps {kept:,} games, and plays {games * len(stored) - kept:,}."
 
 
 def _values_no_longer_tuned(earlier: Study, sweep: Sweep) -> list[str]:

@@ -8,7 +8,7 @@ loop runs again from its start, with the stored results in place of games.
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import optuna
@@ -18,9 +18,10 @@ from optuna.trial import FrozenTrial, TrialState
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain
 from sushisweep.arena.arena import Arena
-from sushisweep.arena.matchup import Matchup, derive_seed
+from sushisweep.arena.matchup import derive_seed
 from sushisweep.arena.tally import Tally
-from sushisweep.tuning.candidates import LightStorage, OptunaSpace
+from sushisweep.tuning.candidates import LightStorage, OptunaSpace, seated_trial
+from sushisweep.tuning.conditions import spread
 from sushisweep.tuning.grid import GridSampler
 from sushisweep.tuning.journal import Journal
 from sushisweep.tuning.sampler.learner import generation_size
@@ -54,6 +55,7 @@ class _Candidate:
     agent: Agent
     group: str = ""
     tally: Tally = field(default_factory=Tally)
+    games: int = 0  # those submitted for it
 
 
 class _PendingGeneration(NamedTuple):
@@ -72,7 +74,7 @@ class Search:
         self._arena = arena
         self._journal = journal
         self._space = OptunaSpace(study.sweep)
-        self._lineups = study.sweep.lineups
+        self._conditions = study.sweep.conditions
         self._is_our_sampler = uses_our_sampler(study.sweep, sampler)
         self._sampler = sampler or self._named_sampler()
         self._optuna = optuna.create_study(
@@ -158,23 +160,23 @@ class Search:
 
     def _submit(self, candidate: _Candidate, number: int, games: int) -> None:
         seed = derive_seed(self._sweep.seed, "candidate", number)
-        matchup = Matchup(candidate.agent, self._lineups, self._sweep.rules, seed, games)
         if self._is_our_sampler:
-            # A small trial fills the engine's lanes only with a single seating. So candidates take
-            # the line-ups and seatings in turn, and the sampler is told which as their group.
-            turn, index = divmod(number, len(self._lineups))
-            lineup = self._lineups[index]
-            game = turn % lineup.period
-            candidate.group = f"{index}/{lineup.orders.index(lineup.order_of(game))}"
-            matchup = replace(matchup, lineups=(lineup,), first=game, one_seating=True)
-        self._arena.submit(candidate, matchup)
+            candidate.group, matchup = seated_trial(
+                self._conditions, candidate.agent, number, seed, games
+            )
+            matchups = [matchup]
+        else:
+            matchups = list(spread(self._conditions, candidate.agent, seed, games).values())
+        candidate.games = games
+        for matchup in matchups:
+            self._arena.submit(candidate, matchup)
 
     def _collect(self, generation: _PendingGeneration) -> None:
         """Wait for its games, tell the sampler, and store the results if they are new."""
         candidates = generation.candidates
-        while not all(candidate.tally.games for candidate in candidates):
+        while any(candidate.tally.games < candidate.games for candidate in candidates):
             finished, tally = self._arena.next_finished()
-            finished.tally = tally
+            finished.tally += tally
         told = [self._tell(candidate) for candidate in candidates]
         if not generation.is_stored:
             self._store(candidates)

@@ -1,6 +1,5 @@
 """A sweep's [space]: the parameters to tune, and the values that each may take."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -98,8 +97,7 @@ class Dimension:
     @property
     def text(self) -> str:
         if self.choices:
-            texts = (json.dumps(choice, ensure_ascii=False).strip('"') for choice in self.choices)
-            return ", ".join(text or "none" for text in texts)
+            return ", ".join(map(value_text, self.choices))
         ends = f"{self.low:.12g} to {self.high:.12g}"
         if self.step:
             return f"{ends} by {self.step:.12g}"
@@ -110,6 +108,13 @@ class Dimension:
             return {"choices": list(self.choices)}
         step = {} if self.step is None else {"step": self.step}
         return {"low": self.low, "high": self.high, "log": self.log, **step}
+
+
+def value_text(value: Plain) -> str:
+    """As it would be typed."""
+    if isinstance(value, str):
+        return value or "none"
+    return str(value).lower() if isinstance(value, bool) else f"{value:.12g}"
 
 
 def _significant(value: float, digits: int) -> float:

@@ -19,14 +19,14 @@ def games_to_come(study: Study, is_our_sampler: bool) -> list[int]:
         points_left = settings.trials - len(kept_points(study)) - len(played)
         return [games_per_point(settings)] * points_left
     if is_our_sampler:
-        return _growing_trials(sum(played), settings.search_games, largest=settings.games)
+        return growing_trials(sum(played), settings.search_games, largest=settings.games)
     if not settings.budget:
         return [settings.games] * (settings.trials - len(played))
     games = min(settings.games, settings.budget)
     return [games] * ((settings.budget - sum(played)) // games)
 
 
-def _growing_trials(spent: int, budget: int, largest: int) -> list[int]:
+def growing_trials(spent: int, budget: int, largest: int) -> list[int]:
     smallest = min(LANES, largest, budget)
     trials = []
     while budget - spent >= smallest:

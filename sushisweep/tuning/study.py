@@ -6,6 +6,7 @@ significantly worse than the start.
 """
 
 import functools
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.parameters import Plain, plain
 from sushisweep.arena.tally import Tally
-from sushisweep.runs.ledger import damaged
+from sushisweep.runs.ledger import Planned, damaged
 from sushisweep.runs.manifest import Manifest
 from sushisweep.tuning.revisions import Revision, read_revisions
 from sushisweep.tuning.sweep import OURS, Sweep
@@ -21,12 +22,17 @@ from sushisweep.tuning.trials import Generation, StudyLedger, Trial
 from sushisweep.tuning.verdict import is_significantly_worse
 
 MODEL_ANSWER = -1  # in place of a trial's index, for a winner that was never a trial
+CONDITION = "condition"  # the label of a row that has the games of one condition among several
 Rows = list[tuple[dict[str, Any], Tally]]
 
 
 def _values_and_code(agent: Agent) -> dict[str, Any]:
     """Unused values count too, since a trial's own values may put them to use."""
     return dict(agent) | {"heuristic": "", "heuristic_source": agent.file and agent.file.meaning}
+
+
+def _pooled(labels: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in labels.items() if name != CONDITION}
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Study:
         if any(trial.values.keys() != tuned.get(trial.revision) for trial in self.ledger.trials):
             return False
         rows = self.ledger.plans.get(self.revision.table("experiments"), [])
-        return len(rows) <= len(self.sweep.experiments)
+        return all(row.labels["trial"] < len(self.sweep.experiments) for row in rows)
 
     def at(self, number: int) -> "Study":
         """The same study at another revision."""
@@ -74,13 +80,39 @@ class Study:
         """Whether this table's games have been planned."""
         return self.revision.table(table) in self.ledger.plans
 
-    def measured(self, table: str) -> Rows:
-        """The rows whose games have all been played."""
+    def is_complete(self, table: str) -> bool:
+        """Whether this table has been planned, and all its games played."""
+        name = self.revision.table(table)
+        return self.has(table) and len(self.ledger.measured(name)) == len(self.ledger.plans[name])
+
+    def played(self, *tables: str) -> Tally:
+        """All games of these tables so far. Rows that share their games count once."""
+        tallies = {}
+        for table in tables:
+            for row in self.ledger.plans.get(self.revision.table(table), ()):
+                tallies[row.key] = self.ledger.tally_of(row)
+        return sum(tallies.values(), Tally())
+
+    def by_condition(self, table: str) -> Rows:
+        """The ledger's rows whose games have all been played."""
         return self.ledger.measured(self.revision.table(table))
+
+    def measured(self, table: str) -> Rows:
+        """The rows whose games have all been played, each summed over the conditions."""
+        groups: dict[object, list[Planned]] = {}
+        for number, row in enumerate(self.ledger.plans.get(self.revision.table(table), ())):
+            group = json.dumps(_pooled(row.labels)) if CONDITION in row.labels else number
+            groups.setdefault(group, []).append(row)
+        rows = []
+        for planned in groups.values():
+            tally = sum(map(self.ledger.tally_of, planned), Tally())
+            if tally.games >= sum(row.games for row in planned):
+                rows.append((_pooled(planned[0].labels), tally))
+        return rows
 
     def finished_table(self, table: str) -> Rows:
         """All its rows, or none while any is unfinished."""
-        return self.ledger.whole(self.revision.table(table))
+        return self.measured(table) if self.is_complete(table) else []
 
     @property
     def generations(self) -> list[Generation]:
@@ -220,6 +252,15 @@ class Study:
         if measured_again := self.measured("kept"):
             _, tally = measured_again[0]
         return {"best": tally, "start": tally}
+
+    @property
+    def specialists(self) -> list[Agent]:
+        """For each condition, with the values that it fixes. Empty until all are confirmed."""
+        conditions = self.sweep.conditions
+        return [
+            conditions[labels["place"]].applied_to(self.sweep.agent.replace(labels["values"]))
+            for labels, _ in self.finished_table("specialists")
+        ]
 
     @functools.cached_property
     def _own_search(self) -> range:

@@ -4,31 +4,51 @@ from typing import Any
 
 from pandas import DataFrame
 
-from sushisweep.arena.tally import Tally
+from sushisweep.comparing.inference import SIGNIFICANCE_LEVEL
 from sushisweep.comparing.measures import MEASURES, measures
+from sushisweep.tuning.by_condition import gain_of_specialists, worse_conditions
 from sushisweep.tuning.convergence import convergence
 from sushisweep.tuning.curves import ROUNDS, Importance
-from sushisweep.tuning.inference import SIGNIFICANCE_LEVEL
+from sushisweep.tuning.interactions import WITH_CONDITIONS, WITH_PARAMETER
+from sushisweep.tuning.specialists import SPECIALIST_SEARCH
 from sushisweep.tuning.spending import games_to_come
 from sushisweep.tuning.study import MODEL_ANSWER, Study
 from sushisweep.tuning.sweep import OURS
 from sushisweep.tuning.tables import revision_rows
 from sushisweep.tuning.verdict import gain_over_start, verdict, warnings
 
+_AFTER_THE_SEARCH = (
+    "confirmation",
+    "kept",
+    SPECIALIST_SEARCH,
+    "specialists",
+    "generalist",
+    *ROUNDS,
+    WITH_CONDITIONS,
+    "ablation",
+    "heat_map",
+    WITH_PARAMETER,
+)
 
-def summary_of(study: Study, ranked: list[Importance], curves: DataFrame) -> dict[str, Any]:
+
+def summary_of(
+    study: Study, ranked: list[Importance], curves: DataFrame, findings: list[str]
+) -> dict[str, Any]:
+    """`findings` are further sentences for the verdict."""
     sweep = study.sweep
     best = study.best
     sides = study.sides
     trials = study.trials
     rejected = _rejected_answer(study)
-    searched = sum((trial.tally for trial in trials), _fresh_games(study, "playoff"))
-    total = searched + _fresh_games(study, "confirmation", "kept", *ROUNDS, "ablation", "heat_map")
+    searched = sum((trial.tally for trial in trials), study.played("playoff"))
+    total = searched + study.played(*_AFTER_THE_SEARCH)
+    opening = verdict(sweep, best, sides, study.finished, rejected, _winners_name(study))
+    specialists = gain_of_specialists(study)
     return {
         "name": sweep.name,
         "kind": "space" if sweep.space else "experiments",
         "finished": study.finished,
-        "verdict": verdict(sweep, best, sides, study.finished, rejected, _winners_name(study)),
+        "verdict": " ".join([opening, *findings]),
         "warnings": warnings(sweep),
         "convergence": convergence(study, _improvable_parameters(study, curves)),
         "budget": sweep.study.search_games if sweep.space else None,
@@ -36,6 +56,9 @@ def summary_of(study: Study, ranked: list[Importance], curves: DataFrame) -> dic
         "rejected": rejected,
         "start": measures(sides["start"]) if sides else None,
         "difference": gain_over_start(sweep, best, sides) if best and sides else None,
+        "worse_conditions": [dict(condition.levels) for condition in worse_conditions(study)],
+        "specialists": specialists
+        and {end: getattr(specialists, end) for end in ("value", "low", "high")},
         "important": [row.parameter for row in ranked if row.important],
         "seed": sweep.seed,
         "rules": sweep.rules,
@@ -107,12 +130,3 @@ def _improvable_parameters(study: Study, curves: DataFrame) -> list[str]:
         for point in curves.to_dict("records")
         if point["value"] == best[point["parameter"]] and point["p_best"] < level
     ]
-
-
-def _fresh_games(study: Study, *tables: str) -> Tally:
-    """All games of these tables so far. Rows that share their games count once."""
-    tallies = {}
-    for table in tables:
-        for row in study.ledger.plans.get(study.revision.table(table), ()):
-            tallies[row.key] = study.ledger.tally_of(row)
-    return sum(tallies.values(), Tally())

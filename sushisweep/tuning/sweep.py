@@ -2,13 +2,15 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from sushisweep.agents.agent import PRESETS, Agent
+from sushisweep.agents import budgets
+from sushisweep.agents.agent import PRESETS, Agent, dotted
 from sushisweep.agents.agent_file import load_agent, stored_agent
 from sushisweep.agents.conditions import Options
 from sushisweep.agents.parameters import PARAMETERS, Plain, plain
@@ -18,8 +20,18 @@ from sushisweep.arena.fingerprint import Seated
 from sushisweep.arena.matchup import Lineup, derive_seed, lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
-from sushisweep.errors import InputError, fold, known_name, shown
+from sushisweep.errors import InputError, fold, known_name, located, shown
 from sushisweep.io import limits, values
+from sushisweep.tuning.conditions import (
+    COLUMNS,
+    LINEUP,
+    OWN_KEYS,
+    SEAT_KEYS,
+    Condition,
+    Keys,
+    crossed,
+    identity_under,
+)
 from sushisweep.tuning.declared import SWITCH, TEXT, Declared, Read, one_of, whole
 from sushisweep.tuning.space import Dimension, read_space, space_schema
 
@@ -86,6 +98,44 @@ def _weights(given: object, _: ValidationInfo) -> dict[str, float]:
     return weights
 
 
+def _keys(given: object, info: ValidationInfo) -> Keys:
+    assert info.context is not None
+    agent = info.context["agent"]
+    table = dotted(given) if isinstance(given, Mapping) else given
+    keys = {}
+    for key, listed in values.keyed(table, dict.fromkeys([*OWN_KEYS, *agent])).items():
+        with located(key):
+            if not isinstance(listed, list | tuple):
+                raise InputError(f"list its values, as in `{key} = [..., ...]`")
+            entries = values.items(listed, "its list", 1, limits.CONDITIONS)
+            keys[key] = tuple(_value_of_key(key, entry, info) for entry in entries)
+            if len(set(keys[key])) < len(entries):
+                raise InputError("a value is listed twice; remove one")
+    return keys
+
+
+def _value_of_key(key: str, given: object, info: ValidationInfo) -> Any:
+    assert info.context is not None
+    if key == "players":
+        return values.whole_number(given, key, MIN_PLAYERS, MAX_PLAYERS)
+    if key == "opponents":
+        return _opponents(given, info)
+    if key == "rules":
+        return known_name(given, RULE_SETS, key)
+    parameter = info.context["agent"].parameter(key)
+    if parameter.is_text:
+        raise InputError("a file cannot be a condition; to compare several, use [[experiments]]")
+    return plain(parameter.read(given))
+
+
+def _stored_keys(keys: Keys) -> dict[str, Any]:
+    stored: dict[str, Any] = dict(keys)
+    if "opponents" in keys:
+        stored["opponents"] = [_OPPONENTS.write(agents) for agents in keys["opponents"]]
+    return stored
+
+
+_KEYS = Read(_keys, {"type": "object", "additionalProperties": {"type": "array"}}, _stored_keys)
 _NAMES = Read(_names, {"type": ["string", "array"], "items": {"type": "string"}})
 _OPPONENTS = Read(
     _opponents,
@@ -115,6 +165,8 @@ class StudySettings(Declared):
     objective: Annotated[str, one_of(*MEASURE_NAMES)] = "win_rate"
     signal: Annotated[str, one_of("margin", "objective")] = "margin"
     """Whether our sampler also learns from the lead over the best opponent."""
+    specialists: Annotated[bool, SWITCH] = False
+    """Also tune an agent for each condition. Together they spend the budget once more."""
 
     @property
     def search_games(self) -> int:
@@ -206,11 +258,13 @@ class Sweep(Seats):
     fixed_order: Annotated[bool | None, SWITCH] = None
     """Seat different opponents as listed, and not in every order."""
     tables: tuple[Seats, ...] = Field((), alias="lineups", max_length=limits.LINEUPS)
-    """Every measurement spreads its games evenly over these."""
+    """Each is a condition, under the key `lineup`."""
     agent: Annotated[Agent, Read(_agent, _AGENT, stored_agent)] = Field(
         default_factory=dict, validate_default=True
     )
     """Where the search starts, and what its winner is compared with."""
+    keys: Annotated[Keys, _KEYS] = Field(default_factory=dict, alias="conditions")
+    """Values of players, opponents, rules or any parameter. Each combination is a condition."""
     space: Annotated[tuple[Dimension, ...], _SPACE] = ()
     study: StudySettings = Field(default_factory=StudySettings)
     experiments: tuple[Experiment, ...] = Field((), max_length=limits.EXPERIMENTS)
@@ -231,15 +285,78 @@ class Sweep(Seats):
                 raise InputError(f"two {what} are named {shown(repeated[0])}; rename one")
         return self
 
+    def check_conditions(self) -> None:
+        """Of a sweep whose seats are filled."""
+        if len(self.tables) > 1 and (repeated := [key for key in SEAT_KEYS if key in self.keys]):
+            raise InputError(
+                f"each of [[lineups]] already has its {repeated[0]}; remove either those, "
+                "or this key"
+            )
+        seat_keys = [key for key in SEAT_KEYS if key in self.keys]
+        if seat_keys and (own := [each.name for each in self.experiments if each.opponents]):
+            raise InputError(
+                f"the experiment {shown(own[0])} has its own players or opponents; remove either "
+                f"those, or the key {seat_keys[0]}"
+            )
+        if reserved := [key for key in self.keys if key in (LINEUP, *COLUMNS)]:
+            raise InputError(f"the results have a column {reserved[0]}; rename that keyword")
+        count = len(self.tables) * math.prod(map(len, self.keys.values()))
+        if count > limits.CONDITIONS:
+            raise InputError(f"{count:,} combinations exceed the limit of {limits.CONDITIONS}")
+        where = "in [space]" if self.space else "changed by an experiment"
+        if repeated := [name for name in self.varied if name in self.fixed_by_conditions]:
+            raise InputError(f"{repeated[0]} is also {where}; remove it from one of the two")
+        own_budgets = [name for name in self.fixed_by_conditions if name in budgets.KEYS]
+        if own_budgets and len(named := {*own_budgets, *self.varied} & {*budgets.KEYS}) > 1:
+            raise InputError(
+                f"an agent has one budget, so keep one of {' and '.join(sorted(named))}"
+            )
+        if self.study.specialists and (self.experiments or count == 1):
+            raise InputError("specialists need a [space], and at least two conditions")
+        if len(self.tables) == 1 and len({repr(each.identity) for each in self.conditions}) < count:
+            raise InputError("two of its opponents make the same table; remove one")
+        list(self.seated())  # raises if an agent or a table cannot take a value
+
+    def in_order_of(self, earlier: "Sweep") -> "Sweep":
+        """With that sweep's order of keys and levels, if it has the same ones.
+
+        Stored games are found by their condition's place, so moving a line must move no place.
+        """
+        own, theirs = ({key: set(keys[key]) for key in keys} for keys in (self.keys, earlier.keys))
+        if own != theirs:
+            return self
+        keys = {
+            key: tuple(sorted(self.keys[key], key=levels.index))
+            for key, levels in earlier.keys.items()
+        }
+        rules = keys["rules"][0] if "rules" in keys else self.rules
+        return self.model_copy(update={"keys": keys, "rules": rules})
+
+    @property
+    def fixed_by_conditions(self) -> dict[str, tuple[Plain, ...]]:
+        """The parameters among the keys."""
+        return {key: levels for key, levels in self.keys.items() if key not in OWN_KEYS}
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return crossed([self._lineup(seats) for seats in self.tables], self.rules, self.keys)
+
+    def conditions_of(self, trial: int) -> tuple[Condition, ...]:
+        """An experiment's own line-up, if it has one, takes the place of the sweep's."""
+        if not self.experiments or not self.experiments[trial].opponents:
+            return self.conditions
+        return crossed([self._lineup(self.experiments[trial])], self.rules, self.keys)
+
     @property
     def lineups(self) -> tuple[Lineup, ...]:
-        return tuple(self._lineup(seats) for seats in self.tables)
+        return _distinct_lineups(self.conditions)
 
     def lineups_of(self, trial: int) -> tuple[Lineup, ...]:
-        """An experiment's own line-up, if it has one, or else the sweep's."""
-        if self.experiments and self.experiments[trial].opponents:
-            return (self._lineup(self.experiments[trial]),)
-        return self.lineups
+        return _distinct_lineups(self.conditions_of(trial))
+
+    @property
+    def rules_text(self) -> str:
+        return " or ".join(self.keys.get("rules", [self.rules]))
 
     def _lineup(self, seats: Seats) -> Lineup:
         return lineup(seats.opponents, len(seats.opponents) + 1, bool(self.fixed_order))
@@ -269,14 +386,15 @@ class Sweep(Seats):
         own = [self.agent]
         for dimension in self.space:
             own += [self.agent.replace({dimension.name: end}) for end in dimension.extremes]
-        tables = [([] if self.experiments else own, self.lineups)]
+        tables = [([] if self.experiments else own, self.conditions)]
         for index, experiment in enumerate(self.experiments):
-            tables.append(([experiment.agent], self.lineups_of(index)))
+            tables.append(([experiment.agent], self.conditions_of(index)))
         if self.experiments:  # the start agent plays only through them
-            yield self.agent, max(seats.players for _, lineups in tables for seats in lineups)
-        for agents, lineups in tables:
-            for seats in lineups:
-                yield from ((agent, seats.players) for agent in (*agents, *seats.opponents))
+            yield self.agent, max(each.lineup.players for _, listed in tables for each in listed)
+        for agents, conditions in tables:
+            yield from _seated(agents, conditions)
+            for seats in _distinct_lineups(conditions):
+                yield from ((opponent, seats.players) for opponent in seats.opponents)
 
     def seated_in_combination(self) -> Iterator[Seated]:
         """The extremes of each parameter that is used only once others have been tuned too."""
@@ -287,8 +405,7 @@ class Sweep(Seats):
             for end in dimension.extremes:
                 corners = self._corners({dimension.name: end})
                 users = (agent for agent in corners if is_used(agent, dimension.name))
-                for agent in itertools.islice(users, 1):
-                    yield from ((agent, seats.players) for seats in self.lineups)
+                yield from _seated(list(itertools.islice(users, 1)), self.conditions)
 
     def _corners(self, fixed: Mapping[str, Plain]) -> Iterator[Agent]:
         """A fixed sample of the agents that have every tuned parameter at an extreme."""
@@ -302,7 +419,9 @@ class Sweep(Seats):
 
     @property
     def options(self) -> Options:
-        return {dimension.name: dimension.extremes for dimension in self.space}
+        """The values of parameters that its games may have."""
+        tuned = {dimension.name: dimension.extremes for dimension in self.space}
+        return tuned | self.fixed_by_conditions
 
     @property
     def active_space(self) -> list[Dimension]:
@@ -316,10 +435,10 @@ class Sweep(Seats):
             notes = self._notes_on_experiments(inherited)
         else:
             notes = unused_notes(self.agent, [*self.options, *inherited], self.options)
-        for seats in (*self.tables, *self.experiments):
-            for opponent in seats.opponents:
-                own = unused_notes(opponent, chosen_names(opponent))
-                notes += [f"{opponent.name}: {note}" for note in own]
+        lineups = [*self.lineups, *(self._lineup(own) for own in self.experiments if own.opponents)]
+        for opponent in (opponent for seats in lineups for opponent in seats.opponents):
+            own = unused_notes(opponent, chosen_names(opponent))
+            notes += [f"{opponent.name}: {note}" for note in own]
         return list(dict.fromkeys(notes))
 
     def _notes_on_experiments(self, inherited: list[str]) -> list[str]:
@@ -334,11 +453,20 @@ class Sweep(Seats):
             changes = self.changes(agent)
             own = [name for name in chosen_names(agent) if name in changes or name not in inherited]
             notes += [f"{experiment.name}: {note}" for note in unused_notes(agent, own)]
-            lineups = repr([seats.identity for seats in self.lineups_of(index)])
-            first = first_of.setdefault((agent.identity, lineups), experiment.name)
+            identity = repr(identity_under(self.conditions_of(index), agent))
+            first = first_of.setdefault(identity, experiment.name)
             if first != experiment.name:
                 notes.append(f"The experiments {first!r} and {experiment.name!r} are one agent.")
         return notes
+
+
+def _distinct_lineups(conditions: Sequence[Condition]) -> tuple[Lineup, ...]:
+    return tuple(dict.fromkeys(condition.lineup for condition in conditions))
+
+
+def _seated(agents: Sequence[Agent], conditions: Sequence[Condition]) -> Iterator[Seated]:
+    for condition in conditions:
+        yield from ((condition.applied_to(agent), condition.lineup.players) for agent in agents)
 
 
 @functools.cache

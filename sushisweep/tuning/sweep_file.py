@@ -14,6 +14,7 @@ from sushisweep.errors import InputError, fold, located, shown
 from sushisweep.io import limits, values
 from sushisweep.io.text import read_table
 from sushisweep.runs import migration
+from sushisweep.tuning.conditions import OWN_KEYS, Keys, seating
 from sushisweep.tuning.space import grid_size
 from sushisweep.tuning.sweep import Seats, StudySettings, Sweep
 
@@ -79,8 +80,14 @@ def _resolved(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
         if fold(dimension.name) in map(fold, changes):
             log.warning("%s is in [space], so setting it changes only the start.", dimension.name)
     tables = sweep.tables or (Seats(),)
-    opponents = _all_opponents(sweep, flags)
-    seated = _with_opponents([*tables, *sweep.experiments], opponents)
+    keys = _keys_without_flags(sweep.keys, flags, changes)
+    opponents = _told_apart([*_all_opponents(sweep, flags), *keys.get("opponents", ())])
+    seated = [
+        seats.model_copy(update={"players": len(row) + 1 if row else None, "opponents": row})
+        for seats, row in zip([*tables, *sweep.experiments], opponents, strict=False)
+    ]
+    if "opponents" in keys:
+        keys["opponents"] = tuple(opponents[len(seated) :])
 
     names = [experiment.name for experiment in sweep.experiments]
     contrasts = []
@@ -91,18 +98,35 @@ def _resolved(sweep: Sweep, flags: Sweep, changes: Mapping[str, Any]) -> Sweep:
         study = _resolved_study(sweep, flags.study)
 
     update = {key: getattr(flags, key) for key in _TOP_FLAGS if key in flags.model_fields_set}
-    if "rules" not in update and "rules" not in sweep.model_fields_set:
+    if "rules" in keys:
+        update["rules"] = keys["rules"][0]
+    elif "rules" not in update and "rules" not in sweep.model_fields_set:
         measured = [sweep.agent, *(experiment.agent for experiment in sweep.experiments)]
         update["rules"] = implied_rules(measured, [agent for row in opponents for agent in row])
     update |= {
         "players": None,
         "opponents": (),
+        "keys": keys,
         "study": study,
         "tables": tuple(seated[: len(tables)]),
         "experiments": tuple(seated[len(tables) :]),
         "contrasts": tuple(contrasts),
     }
-    return sweep.model_copy(update=update)
+    resolved = sweep.model_copy(update=update)
+    with located("[conditions]"):
+        resolved.check_conditions()
+    return resolved
+
+
+def _keys_without_flags(keys: Keys, flags: Sweep, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A flag gives a key one value, so it no longer varies."""
+    fixed = {fold(str(name)) for name in (*flags.model_fields_set & {*OWN_KEYS}, *changes)}
+    if len(flags.opponents) > 1:
+        fixed.add("players")
+    for key in keys:
+        if fold(key) in fixed:
+            log.warning("%s is set by an option, so it is no longer a condition.", key)
+    return {key: levels for key, levels in keys.items() if fold(key) not in fixed}
 
 
 def _all_opponents(sweep: Sweep, flags: Sweep) -> list[tuple[Agent, ...]]:
@@ -120,17 +144,10 @@ def _all_opponents(sweep: Sweep, flags: Sweep) -> list[tuple[Agent, ...]]:
     return opponents
 
 
-def _with_opponents(entries: list[Seats], opponents: list[tuple[Agent, ...]]) -> list[Seats]:
+def _told_apart(rows: list[tuple[Agent, ...]]) -> list[tuple[Agent, ...]]:
     """Different opponents get different names, across the whole sweep."""
-    named = iter(told_apart(agent for row in opponents for agent in row))
-    seated = []
-    for seats, row in zip(entries, opponents, strict=True):
-        update = {
-            "players": len(row) + 1 if row else None,
-            "opponents": tuple(next(named) for _ in row),
-        }
-        seated.append(seats.model_copy(update=update))
-    return seated
+    named = iter(told_apart(agent for row in rows for agent in row))
+    return [tuple(next(named) for _ in row) for row in rows]
 
 
 def _opponents(*layers: Seats) -> tuple[Agent, ...]:
@@ -138,12 +155,7 @@ def _opponents(*layers: Seats) -> tuple[Agent, ...]:
     opponents: tuple[Agent, ...] = (preset("basic"),)
     players = 3
     for layer in layers:
-        opponents = layer.opponents or opponents
-        if len(layer.opponents) > 1:
-            players = len(opponents) + 1
-        elif len(set(opponents)) == 1:
-            opponents = opponents[:1]
-        players = layer.players or players
+        opponents, players = seating(opponents, players, vars(layer))
     return lineup(opponents, players).opponents
 
 

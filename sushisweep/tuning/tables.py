@@ -6,19 +6,11 @@ from typing import Any
 
 from pandas import DataFrame
 
-from sushisweep.agents import budgets
-from sushisweep.agents.agent import Agent
-from sushisweep.agents.parameters import Plain, plain
+from sushisweep.agents.parameters import plain
 from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Estimate, Tally, wilson
+from sushisweep.comparing.inference import cost_ratio, weighted_win_rate
 from sushisweep.comparing.measures import MEASURES, frame, labelled_table, measures
-from sushisweep.tuning.inference import (
-    SIGNIFICANCE_LEVEL,
-    cost_ratio,
-    holm,
-    two_sided_p_value,
-    weighted_win_rate,
-)
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep import Published
 
@@ -74,7 +66,7 @@ def revision_rows(study: Study) -> list[dict[str, Any]]:
                 "reused_games": reused_games,
                 **_with_interval("win_rate", tally.estimate() if tally else None),
                 "against": " / ".join(lineup.name for lineup in version.sweep.lineups),
-                "rules": version.sweep.rules,
+                "rules": version.sweep.rules_text,
                 "comparable": version.revision.conditions == study.revision.conditions,
                 **_with_interval("gain", gain),
             }
@@ -117,40 +109,6 @@ def _new_and_reused_games(study: Study) -> tuple[int, int]:
     rows = plans.get(study.revision.table("experiments"), ())
     reused = sum(min(row.games, earlier_games.get(row.key, 0)) for row in rows)
     return max(0, sum(trial.tally.games for trial in trials) - reused), reused
-
-
-def value_of(agent: Agent, name: str) -> Plain:
-    """A parameter's value for a table. If it is a budget of another kind, the agent's own."""
-    if name in budgets.KEYS and not agent[name]:
-        return agent.budget_text
-    return plain(agent.get(name, ""))
-
-
-def ablation_table(study: Study) -> DataFrame:
-    sweep = study.sweep
-    best = study.centre
-    confirmed = (study.sides if study.has("kept") else study.confirmation).get("best")
-    rows: list[dict[str, Any]] = []
-    if best is not None and confirmed is not None:
-        for labels, tally in study.measured("ablation"):
-            name = labels["parameter"]
-            gain = difference(confirmed, tally, sweep.study.objective)
-            rows.append(
-                {
-                    "parameter": name,
-                    "best_value": value_of(best, name),
-                    "start_value": value_of(sweep.agent, name),
-                    **_with_interval("gain", gain),
-                    "p_value": two_sided_p_value(gain),
-                    **measures(tally),
-                }
-            )
-    corrected = holm([row["p_value"] for row in rows])
-    for row, p_value in zip(rows, corrected, strict=True):
-        row["p_value"] = p_value
-        row["significant"] = p_value < SIGNIFICANCE_LEVEL
-    gains = ("gain", "gain_low", "gain_high", "p_value", "significant")
-    return frame(rows, "parameter", "best_value", "start_value", *gains, *MEASURES)
 
 
 def points_table(sides: Mapping[str, Tally]) -> DataFrame:

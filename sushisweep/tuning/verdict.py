@@ -68,8 +68,8 @@ def _confirmed_finding(
     )
     if rejected:
         return (
-            "The search's answer is significantly worse than the starting agent, by "
-            f"{_with_interval(rejected['difference'])}. So the starting agent is kept as the best. "
+            "The search's answer is significantly worse than the starting agent: a difference of "
+            f"{interval_text(rejected['difference'])}. So the starting agent is kept as the best. "
             f"It had {result}."
         )
     if best == sweep.agent:
@@ -84,11 +84,11 @@ def _confirmed_finding(
         )
     return (
         f"{opening} {result}, against {getattr(sides['start'], objective):.3f} for the starting "
-        f"agent: a difference of {_with_interval(gain)}."
+        f"agent: a difference of {interval_text(gain)}."
     )
 
 
-def _with_interval(gain: Mapping[str, float]) -> str:
+def interval_text(gain: Mapping[str, float]) -> str:
     return f"{gain['value']:+.3f} {_interval('{:+.3f} to {:+.3f}', gain['low'], gain['high'])}"
 
 
@@ -102,9 +102,9 @@ def warnings(sweep: Sweep) -> list[str]:
     found = sweep.inactive_notes()
     if sweep.study.sampler == "grid" and sweep.study.trials < (points := grid_size(sweep.space)):
         found.append(f"Only a part of the grid's {points:,} points is played; raise `trials`.")
-    lineups = len(sweep.lineups)
-    if min(sweep.study.games, sweep.study.confirm_games) < lineups:
-        found.append(f"There are too few games to play all {lineups} line-ups.")
+    conditions = len(sweep.conditions)
+    if min(sweep.study.games, sweep.study.confirm_games) < conditions:
+        found.append(f"There are too few games to play all {conditions} conditions.")
     if len({sweep.lineups_of(trial) for trial in range(len(sweep.experiments))}) > 1:
         found.append(
             "The experiments have different opponents or numbers of players, "

@@ -26,8 +26,8 @@ distributed = pytest.importorskip("distributed")
 PACKAGE = Path(sushisweep.__file__).parent
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 QUICK = Agent({"iterations": 10})
-MATCHUP = Matchup(QUICK, (lineup([QUICK], 3), lineup([QUICK], 2)), "official", 5, 12_000)
-SMALL = Matchup(QUICK, MATCHUP.lineups, "official", 5, 300)
+MATCHUP = Matchup(QUICK, lineup([QUICK], 3), "official", 5, 12_000)
+SMALL = Matchup(QUICK, MATCHUP.lineup, "official", 5, 300)
 
 
 class Processes:

@@ -32,7 +32,7 @@ def test_the_order_of_opponents_matters_only_when_it_is_fixed():
 def test_every_order_meets_every_seat_equally_often(ks, periods):
     seats = lineup([Agent({"k": k}) for k in ks], len(ks) + 1)
     played = Counter()
-    for batch in split(Matchup(QUICK, (seats,), "official", 0, periods * seats.period), 2):
+    for batch in split(Matchup(QUICK, seats, "official", 0, periods * seats.period), 2):
         played.update((game % seats.players, seats.order_of(game)) for game in batch.numbers)
     assert {tuple(agent["k"] for agent in order) for _, order in played} == set(
         itertools.permutations(ks)

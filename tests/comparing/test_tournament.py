@@ -76,9 +76,9 @@ def test_the_order_of_arguments_and_the_threads_change_nothing():
     assert result.summary == other.summary
     assert list(result.agents["name"]) == ["strong", "weak", "random"]
     assert result.by_players["games"].min() >= 200
-    assert (
-        result.summary["verdict"]
-        == "There is no significant difference between these neighbours: weak and random."
+    assert result.summary["verdict"] == (
+        "There is no significant difference between these neighbours: weak and random. "
+        "At no number of players is this order significantly reversed."
     )
 
 
@@ -288,3 +288,16 @@ def test_a_ladder_changes_every_agent_of_a_folder(cli):
     Path("mine/one.toml").write_text("k = 2")
     rows = cli("ladder mine --set max_depth=1 --iterations 2 --games 3 --json").json
     assert rows[0]["name"] == "one(max_depth=1)"
+
+
+def test_the_verdict_names_a_number_of_players_at_which_the_order_is_reversed():
+    source = (
+        "def evaluate(game, me, bad_with=2):\n"
+        "    return (-1 if game.players == bad_with else 1) * me.score / 50\n"
+    )
+    mostly_strong = Agent({"heuristic_source": source, "iterations": 30}, "mine")
+    field = sushisweep.tournament([mostly_strong, "random"], players="2-5", games=300)
+    assert list(field.agents["name"]) == ["mine", "random"]
+    assert field.summary["verdict"].endswith(
+        "With 2 players, random is significantly stronger than mine."
+    )

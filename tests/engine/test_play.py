@@ -95,7 +95,7 @@ def test_a_game_is_the_same_in_any_lane_and_batch(agent, players):
 
 def match(agent, against, rules, games, threads=2):
     with Arena(Threads(threads)) as arena:
-        return arena.play([Matchup(agent, (lineup([against], 3),), rules, 3, games)])[0]
+        return arena.play([Matchup(agent, lineup([against], 3), rules, 3, games)])[0]
 
 
 def test_threads_do_not_change_results():

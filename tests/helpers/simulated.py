@@ -67,7 +67,7 @@ class Simulated:
         batch = self._started.pop(self._rng.randrange(len(self._started)))
         self.played.append(batch)
         noise = ndtri(_uniform(batch.seed, batch.numbers))
-        margins = np.rint(self.strength(batch.agent) + DEVIATION * noise).astype(int)
+        margins = np.rint(self.mean_margin(batch) + DEVIATION * noise).astype(int)
         scores = 40 + margins // 2
         half_ranks = 2 + 2 * (margins < 0) + (margins == 0)
         close = margins.clip(-CLOSE, CLOSE)
@@ -86,9 +86,19 @@ class Simulated:
             seconds=len(margins) * batch.agent["iterations"] / 1e5,
         )
 
+    def mean_margin(self, batch):
+        return self.strength(batch.agent)
+
     @property
     def games(self):
         return sum(len(batch.numbers) for batch in self.played)
+
+
+class SimulatedTables(Simulated):
+    """Its `strength` takes the agent and the number of players."""
+
+    def mean_margin(self, batch):
+        return self.strength(batch.agent, batch.lineup.players)
 
 
 def tuning(space=None, top=None, **study):
@@ -116,8 +126,9 @@ def play(table, folder, backend=None, fingerprint="simulated", **options):
 
 def results(record):
     """All that must not depend on the machine, or on an interruption."""
-    tables = ("trials", "curves", "heat_map", "ablation", "importance")
+    tables = ("trials", "curves", "heat_map", "ablation", "importance", "conditions")
     kept = {name: getattr(record, name).drop(columns="seconds", errors="ignore") for name in tables}
+    kept["interactions"] = record.interactions
     texts = {name: table.to_csv() for name, table in kept.items()}
     return texts | {key: record.summary[key] for key in ("best", "start", "verdict", "finished")}
 

@@ -3,6 +3,7 @@ import io
 import json
 import re
 from html.parser import HTMLParser
+from unittest import mock
 
 import matplotlib
 import numpy as np
@@ -19,6 +20,8 @@ from sushisweep.report import experiment_figures, study_curves
 from sushisweep.report import study_figures as figures
 from sushisweep.report.latex import escaped
 from sushisweep.report.markup import Table, csv_text, markdown_text
+from sushisweep.report.redraw import redraw
+from sushisweep.report.study import keep_earlier_revisions
 from sushisweep.report.study_tables import run_tables
 from sushisweep.report.study_text import summary_text
 from sushisweep.report.style import figure_bytes
@@ -123,7 +126,9 @@ def test_each_cell_of_the_heat_map_is_under_its_labels(study):
         [float(t.get_text()) for t in side.get_ticklabels()] for side in (axes.xaxis, axes.yaxis)
     )
     for cell in study.heat_map.itertuples():
-        assert axes.collections[0].get_array()[ys.index(cell.y), xs.index(cell.x)] == cell.win_rate
+        column = xs.index(pytest.approx(cell.x, rel=0.05))  # the labels have two digits
+        row = ys.index(pytest.approx(cell.y, rel=0.05))
+        assert axes.collections[0].get_array()[row, column] == cell.win_rate
 
 
 def test_figures_repeat_exactly_whatever_the_users_settings(study):
@@ -139,7 +144,7 @@ def test_names_stay_text_in_the_page_the_figures_and_the_tables(study, experimen
         assert not {"b", "script"} & set(page.tags)
     assert not figures.progress_figure(study).texts  # its caption stands beside it
     assert "figures/progress.pdf" in (study.folder / "figures" / "progress.tex").read_text()
-    latex = (study.folder / "tables" / "result.tex").read_text()
+    latex = (experiments.folder / "tables" / "contrasts.tex").read_text()
     assert r"\ensuremath{<}b\ensuremath{>}x\ensuremath{<}/b\ensuremath{>} \& 50\%\_\$a\$" in latex
     assert "'=1+1" in list(pd.read_csv(experiments.folder / "trials.csv")["name"])
 
@@ -211,3 +216,29 @@ def test_no_typed_text_becomes_a_formula_or_markup(text):
     cell = escaped(text)
     rest = re.sub(r"\{\\text[a-z]+\}|\\ensuremath\{[<>]\}|\\[&%$#_{}]|\{[-[*`]\}|\$-\$", "", cell)
     assert not set(rest) & set("\\&%$#_{}~^<>|") and not cell.startswith(("[", "*"))
+
+
+def test_the_overviews_panels_share_their_scale(study):
+    panels = study_curves.overview_figure(study).subfigs[0].axes
+    assert len(panels) > 1 and len({axes.get_ylim() for axes in panels}) == 1
+
+
+def test_the_leading_trials_show_their_values(tmp_path):
+    record = play(tuning(sampler="random", trials=3), tmp_path)
+    leaders = run_tables(record)["leaders"]
+    assert set(map(float, leaders.columns["k"])) == set(record.trials["k"])
+
+
+def test_a_new_title_keeps_the_figures_and_more_games_redraw_them(tmp_path):
+    def run(name, games):
+        table = {"name": name, "study": {"games": games}, "experiments": [{"name": "a"}]}
+        play(table, tmp_path, keep_earlier=keep_earlier_revisions)
+        with mock.patch("sushisweep.report.write.figure_bytes", wraps=figure_bytes) as drawing:
+            redraw(tmp_path, keep_figures=True)
+        return drawing.call_count, (tmp_path / "figures" / "experiments.png").read_bytes()
+
+    _, first = run("One", 100)
+    assert run("Two", 100) == (0, first)
+    assert "Two" in Page(tmp_path).text and "One" in Page(tmp_path / "revisions" / "1").text
+    drawn, later = run("Two", 200)
+    assert drawn and later != first

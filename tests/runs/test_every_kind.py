@@ -9,6 +9,7 @@ import pytest
 from sushisweep.arena.arena import Arena
 
 SWEEP = {
+    "seed": 2,
     "opponents": ["random"],
     "agent": {"iterations": 2},
     "space": {"k": {"low": 0.1, "high": 2}},

@@ -46,15 +46,31 @@ STUDIES = st.fixed_dictionaries(
     | {"curve_games": st.integers(0, 2), "sampler": st.sampled_from(["sushisweep", "tpe", "grid"])}
     | {"objective": st.sampled_from(["win_rate", "mean_score", "mean_rank"])}
 )
+KEYS = st.sampled_from(
+    [{"rave_k": [0, 9]}, {"rules": ["tag-2025"]}, {"selection": ["ucb1", "ucb1_tuned"]}]
+)
 SWEEPS = st.fixed_dictionaries(
-    {"study": STUDIES, "space": SPACES, "lineups": st.lists(SEATS, max_size=2)}
-) | st.fixed_dictionaries({"study": STUDIES, "experiments": EXPERIMENTS})
+    {"study": STUDIES, "space": SPACES, "lineups": st.lists(SEATS, max_size=2)},
+    optional={"conditions": KEYS},
+) | st.fixed_dictionaries(
+    {"study": STUDIES, "experiments": EXPERIMENTS}, optional={"conditions": KEYS}
+)
 
 
 @settings(max_examples=10)
 @given(SWEEPS)
 @example({"experiments": [{"name": "a", "players": 2}, {"name": "b", "agent": {"k": 0.1}}]})
 @example(tuning({"k": {"low": 1e-300, "high": 3, "log": True}}, trials=12, curve_games=1))
+@example(
+    tuning(
+        {"k": {"choices": [1]}, "bounds": {"choices": [True, False]}},
+        {"conditions": {"players": [2, 3, 4], "information_set": [True, False]}},
+        budget=5,
+        confirm_games=2,
+        curve_games=13,
+        specialists=True,
+    )
+)
 def test_an_accepted_sweep_runs_to_its_report(tmp_path_factory, table):
     try:
         sweep = load_sweep(table)

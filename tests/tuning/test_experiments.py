@@ -8,7 +8,7 @@ from simulated import Simulated, hill, journal, play, results, true_win_rate
 
 from sushisweep.arena.intervals import difference
 from sushisweep.arena.tally import Tally
-from sushisweep.tuning.inference import weighted_win_rate
+from sushisweep.comparing.inference import weighted_win_rate
 from sushisweep.tuning.record import read_run
 
 TABLE = {

@@ -26,11 +26,12 @@ def test_the_starter_is_the_demo():
 
 
 def test_the_documented_examples_load():
-    page = (ROOT / "docs" / "sweeps.md").read_text()
-    space, lineups, experiments, _ = map(
+    page = "".join((ROOT / "docs" / name).read_text() for name in ("sweeps.md", "conditions.md"))
+    space, experiments, _, conditions, lineups = map(
         tomllib.loads, re.findall(r"```toml\n(.*?)```", page, re.S)
     )
     assert [lineup.players for lineup in load_sweep(space | lineups).lineups] == [2, 4]
+    assert len(load_sweep(conditions).conditions) == 6
     assert load_sweep(experiments).contrasts[0].weights == {"as published": 1, "no hands": -1}
 
 

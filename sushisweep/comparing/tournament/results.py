@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 from pandas import DataFrame, concat
+from scipy.special import ndtr
 
 from sushisweep.arena.tally import Estimate, wilson, z_score
 from sushisweep.comparing.display import Displayed
+from sushisweep.comparing.inference import ERROR_RATE, holm
 from sushisweep.comparing.measures import interval_columns
 from sushisweep.comparing.pick_style import pick_rates, unfinished_sets
 from sushisweep.comparing.tournament.estimates import drawn_seats, mean_score, win_rate
@@ -82,7 +84,7 @@ def results_of(
         "kind": "tournament",
         "agents": agents.to_dict("records"),
         "by_players": by_players.to_dict("records"),
-        "verdict": _verdict(agents),
+        "verdict": " ".join([_verdict(agents), *_reversals(names, order, groups_by_players)]),
         "warnings": warnings,
         "games": plan.total_games,
         "players": list(plan.players),
@@ -171,3 +173,30 @@ def _verdict(agents: DataFrame) -> str:
         f"{names[0]} has the highest rating. There is no significant difference between one agent "
         f"and the next within ranks {ranks}. Agents further apart may still differ."
     )
+
+
+def _reversals(
+    names: list[str], order: list[int], groups_by_players: Mapping[int, Weighted]
+) -> list[str]:
+    """Sentences on the numbers of players at which the pooled order does not hold."""
+    if len(groups_by_players) < 2:
+        return []
+    cases = []
+    p_values = []
+    for players, groups in sorted(groups_by_players.items()):
+        ratings = fit_ratings(pairs_of(_pooled(groups).finishes), len(names))
+        for upper, lower in itertools.combinations(order, 2):
+            lead = ratings.value[upper] - ratings.value[lower]
+            cases.append((players, f"{names[lower]} is significantly stronger than {names[upper]}"))
+            p_values.append(float(ndtr(lead / max(ratings.error(upper, lower), 1e-9))))
+    found = [case for case, p in zip(cases, holm(p_values), strict=True) if p < ERROR_RATE]
+    if not found:
+        return ["At no number of players is this order significantly reversed."]
+    sentences = ["The order depends on the number of players."]
+    for players, own in itertools.groupby(found, key=lambda case: case[0]):
+        pairs = [text for _, text in own]
+        named = "; ".join(pairs[:_MOST_NAMED_PAIRS])
+        more = len(pairs) - _MOST_NAMED_PAIRS
+        rest = f"; and {more} more of the pairs change places" if more > 0 else ""
+        sentences.append(f"With {players} players, {named}{rest}.")
+    return sentences

@@ -17,6 +17,7 @@ From the outside in:
       acquisition.py        which points to play next, from those of candidates.py
       optimum.py            the answer
       challengers.py        the best point for each option that the answer does not have
+    specialists.py        the same for several related objectives at once
     gaussian_process.py   the regression, with its covariance function in kernel.py
     training.py           the results that it is fitted to, denoised with regression.py
     points.py, axes.py    values as positions from 0 to 1, or as numbered options

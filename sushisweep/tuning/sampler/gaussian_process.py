@@ -98,7 +98,17 @@ class HyperparameterFit(NamedTuple):
     def starting_at(cls, kernel: Kernel) -> "HyperparameterFit":
         return cls(kernel, np.zeros(len(kernel.hyperparameters)))
 
-    def stepped(self, process: GaussianProcess) -> "HyperparameterFit":
+    def fitted_to(
+        self, data: TrainingSet, steps: int
+    ) -> tuple["HyperparameterFit", GaussianProcess]:
+        """The last step takes effect only in the next fit, which saves time."""
+        fit = self
+        for _ in range(steps):
+            process = GaussianProcess(fit.kernel, data)
+            fit = fit._stepped(process)
+        return fit, process
+
+    def _stepped(self, process: GaussianProcess) -> "HyperparameterFit":
         """A step grows while its direction stays, and shrinks when that turns."""
         directions = np.sign(process.gradient().round(5))
         sizes = abs(self.steps) * np.where(directions * self.steps > 0, 1.3, 0.5)

@@ -154,11 +154,7 @@ class Model:
         )
 
     def _fitted_to(self, trials: Trials, steps: int) -> GaussianProcess:
-        """The last step of the hyperparameters takes effect in the next fit, which saves time."""
-        data = training_set(trials, self._columns)
-        for _ in range(steps):
-            process = GaussianProcess(self._fit.kernel, data)
-            self._fit = self._fit.stepped(process)
+        self._fit, process = self._fit.fitted_to(training_set(trials, self._columns), steps)
         return process
 
     def _is_stalled(self) -> bool:

@@ -13,7 +13,7 @@ from optuna.distributions import BaseDistribution
 from sushisweep.tuning.sampler.axes import Axis, Choice, axis_of
 from sushisweep.tuning.sampler.regression import Indices, Numbers
 
-Pinned = Mapping[int, int]  # the choices that must keep to one option, by column
+Pinned = Mapping[int, float]  # the columns that must keep one value, such as an option's index
 
 
 def pin(points: Numbers, pinned: Pinned) -> Numbers:

@@ -81,7 +81,7 @@ class Sampler(BaseSampler):
         with _LOCK:
             self._catch_up(study)
             learner = self._learner
-            with _one_blas_thread():
+            with one_blas_thread():
                 if self._waiting:  # a longer study must still learn them in a whole generation
                     learner = learner.having_learnt(self._waiting)
                 self._check_start(learner.space)
@@ -104,7 +104,7 @@ class Sampler(BaseSampler):
         self._reset(_sign(study))
         self._seen = {trial.number for trial in kept}
         self._learner = Learner(_sign(study), {**start, **self._start})
-        with _one_blas_thread():
+        with one_blas_thread():
             self._learner.begin_after(kept, space, similar, their_space)
 
     def infer_relative_search_space(
@@ -161,7 +161,7 @@ class Sampler(BaseSampler):
         if number not in self._batch:
             rng = np.random.default_rng([self._seed, number])
             size = generation_size(learner.trials + len(self._running))
-            with _one_blas_thread():
+            with one_blas_thread():
                 self._batch = dict(enumerate(learner.propose(size, rng), start=number))
         return _Proposal(self._batch[number], learner.space)
 
@@ -185,7 +185,7 @@ class Sampler(BaseSampler):
         while len(self._waiting) >= (size := generation_size(self._learner.trials)):
             generation = self._waiting[:size]
             del self._waiting[:size]
-            with _one_blas_thread():
+            with one_blas_thread():
                 self._learner.learn(generation)
             self._batch = {}
             self._check_start(self._learner.space)
@@ -213,7 +213,7 @@ class Sampler(BaseSampler):
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """The matrices are small, and more threads would only take cores from the objective."""
     with _THREAD_POOLS.limit(limits=1, user_api="blas"):
         yield

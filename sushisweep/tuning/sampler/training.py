@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sushisweep.tuning.sampler.observations import Observation
 from sushisweep.tuning.sampler.points import Columns
@@ -29,7 +30,7 @@ class Trials(NamedTuple):
     objective: Numbers
     signal: Numbers
     weights: Numbers
-    groups: Sequence[str]
+    groups: NDArray[np.str_]
 
     @classmethod
     def of(cls, columns: Columns, observations: Sequence[Observation]) -> "Trials":
@@ -38,7 +39,7 @@ class Trials(NamedTuple):
             objective=np.array([observation.objective for observation in observations]),
             signal=np.array([observation.signal for observation in observations]),
             weights=np.array([observation.weight for observation in observations]),
-            groups=[observation.group for observation in observations],
+            groups=np.array([observation.group for observation in observations], str),
         )
 
     def followed_by(self, later: "Trials") -> "Trials":

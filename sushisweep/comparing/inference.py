@@ -7,9 +7,9 @@ from scipy.special import ndtr
 from sushisweep.arena.intervals import weighted_sum
 from sushisweep.arena.tally import Estimate, Tally
 
-# At most 5% of studies may call a parameter important that has no effect. The curves and the
-# ablation each get half of that.
-SIGNIFICANCE_LEVEL = 0.025
+ERROR_RATE = 0.05  # the chance that a family of tests makes any false claim
+# Whether a parameter matters has two such families, the curves and the ablation. Each gets half.
+SIGNIFICANCE_LEVEL = ERROR_RATE / 2
 
 
 def holm(p_values: list[float]) -> list[float]:
