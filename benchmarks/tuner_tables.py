@@ -67,8 +67,9 @@ def figure_of(summary: pd.DataFrame, regrets: pd.DataFrame) -> Figure:
         for space in ("wide", "own-file"):
             rows = summary[(summary["space"] == space) & (summary["tuner"] == tuner)]
             panels[space].errorbar(rows["budget"], rows["mean"], rows["sem"], **look)
-    small.set_xticks(range(len(HALVES)), [f"{space}\n{half}" for space, half in HALVES.items()])
-    small.tick_params("x", labelsize="small")
+    small.set_xticks(range(len(HALVES)), list(HALVES))
+    small.axvline(list(HALVES.values()).index("held-out") - 0.5, color="black", linewidth=0.6)
+    small.set(xlabel="used in development (left), and held out (right)")
     small.set(ylabel="regret at 10,000 games")
     for space in ("wide", "own-file"):
         axes = panels[space]
