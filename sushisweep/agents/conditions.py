@@ -4,6 +4,7 @@ Every parameter is read exactly once, under the condition in which it affects pl
 fails, the reader gives the default, and the condition says why.
 """
 
+import functools
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -96,5 +97,9 @@ class ParameterReader:
 
 
 def _alternatives(values: Sequence[object]) -> str:
-    words = [f"{value:g}" if isinstance(value, float) else json.dumps(value) for value in values]
-    return " or ".join(words)
+    return " or ".join(map(_word, values))
+
+
+@functools.lru_cache(maxsize=256, typed=True)  # each trial of a study asks for the same hundred
+def _word(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else json.dumps(value)

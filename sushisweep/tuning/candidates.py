@@ -172,7 +172,7 @@ class OptunaSpace:
         """The tuned parameters that this agent never reads."""
         # A length of 0 leaves the rollout policy unused, but it is a range's end, not a switch.
         lengths = self._dimensions.get("rollout_length")
-        options = {lengths.name: lengths.extremes} if lengths else None
+        options = {lengths.name: lengths.extremes} if lengths and not agent[lengths.name] else None
         names = set(unused(agent, self._dimensions, options))
         for switch in self._file_switches:
             assert agent.file  # a switch is one of its keywords
