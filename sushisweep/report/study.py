@@ -67,7 +67,7 @@ def keep_earlier_revisions(manifest: Manifest) -> None:
         study = latest.at(number)
         own_folder = revision_folder(folder, number)
         report = report_of(record_of(study, own_folder))
-        write_files(report, own_folder, study.revision.stamp, study.sweep.seed, figures_from=folder)
+        write_files(report, own_folder, study.revision.stamp, study.sweep.seed, folder)
 
 
 def report_of(record: RunRecord, _: None = None) -> Report:
