@@ -50,7 +50,7 @@ def conditions_figure(record: RunRecord) -> Figure:
     objective = record.sweep.study.objective
     agents = [agent for agent in _AGENTS if agent in set(results["agent"])]
     count = len(results) // len(agents)
-    figure, axes = new_figure(0.9 + 1.5 * rows_height(count), 1.3 * COLUMN)
+    figure, axes = new_figure(0.9 + 1.3 * rows_height(count), PAGE)
     name_rows(axes, [condition.text for condition in record.sweep.conditions[:count]], 44)
     for number, agent in enumerate(agents):
         shift = 0.24 * (number - (len(agents) - 1) / 2)
