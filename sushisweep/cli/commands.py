@@ -382,7 +382,7 @@ def params(output: Output, markdown: bool = False) -> None:
 @command()
 def schema(_: Output) -> None:
     """Print the JSON Schema of sweep files, for editors."""
-    from sushisweep.tuning.sweep import json_schema
+    from sushisweep.tuning.sweep_schema import json_schema
 
     print(json.dumps(json_schema(), indent=1))
 

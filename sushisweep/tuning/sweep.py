@@ -1,27 +1,25 @@
 """The declaration of a sweep. Its file's layout, JSON Schema and stored form follow from it."""
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, model_validator
 
 from sushisweep.agents import budgets
-from sushisweep.agents.agent import PRESETS, Agent, dotted
-from sushisweep.agents.agent_file import load_agent, stored_agent
+from sushisweep.agents.agent import Agent
+from sushisweep.agents.agent_file import stored_agent
 from sushisweep.agents.conditions import Options
-from sushisweep.agents.parameters import PARAMETERS, Plain, plain
-from sushisweep.agents.policy import refuse_policy
+from sushisweep.agents.parameters import Plain, plain
 from sushisweep.agents.unused import chosen_names, is_used, unused, unused_notes
 from sushisweep.arena.fingerprint import Seated
 from sushisweep.arena.matchup import Lineup, derive_seed, lineup
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, RULE_SETS
-from sushisweep.errors import InputError, fold, known_name, located, shown
-from sushisweep.io import limits, values
+from sushisweep.errors import InputError, known_name, shown
+from sushisweep.io import limits
 from sushisweep.tuning.conditions import (
     COLUMNS,
     LINEUP,
@@ -34,116 +32,20 @@ from sushisweep.tuning.conditions import (
 )
 from sushisweep.tuning.declared import SWITCH, TEXT, Declared, Read, one_of, whole
 from sushisweep.tuning.space import Dimension, read_space, space_schema
+from sushisweep.tuning.sweep_values import (
+    AGENT_MARK,
+    KEYS,
+    NAMES,
+    OPPONENTS,
+    figure_or_range,
+    read_agent,
+    read_experiments_agent,
+    read_weights,
+)
 
 _CORNERS = 100
 _GAMES = whole(1, limits.GAMES)
 _PLAYERS = whole(MIN_PLAYERS, MAX_PLAYERS)
-_AGENT = {"x-agent": True}  # pydantic refuses a $ref that it did not make; see `json_schema`
-
-
-def _agent(given: Any, info: ValidationInfo) -> Agent:
-    """Pydantic's context has the sweep's folder and the flags' changes. This adds its agent."""
-    assert info.context is not None
-    agent = load_agent(given, info.context["folder"], None, info.context["changes"])
-    refuse_policy(agent, "be a sweep's own agent")
-    info.context["agent"] = agent
-    return agent
-
-
-def _experiments_agent(given: Any, info: ValidationInfo) -> Agent:
-    assert info.context is not None
-    is_table = isinstance(given, Mapping) and not isinstance(given, Agent)
-    builds_on_sweep = is_table and not any(fold(str(key)) == "base" for key in given)
-    base = info.context["agent"] if builds_on_sweep else None
-    agent = load_agent(given, info.context["folder"], base, info.context["changes"])
-    refuse_policy(agent, "be an experiment")
-    return agent
-
-
-def _opponents(given: Any, info: ValidationInfo) -> tuple[Agent, ...]:
-    assert info.context is not None
-    several = given if isinstance(given, list | tuple) else [given]
-    listed = values.items(several, "opponents", 1, MAX_PLAYERS - 1)
-    return tuple(load_agent(opponent, info.context["folder"]) for opponent in listed)
-
-
-def _figure_or_range(least: float, most: float) -> Read:
-    def read(given: object, info: ValidationInfo) -> tuple[float, float]:
-        name = str(info.field_name)
-        ends = values.items(given, name, 2, 2) if isinstance(given, list | tuple) else [given] * 2
-        low, high = (values.number(end, name, least, most) for end in ends)
-        if low > high:
-            raise InputError(f"{name} runs from {low} down to {high}; swap them")
-        return low, high
-
-    return Read(read, {"type": ["number", "array"], "minimum": least, "maximum": most})
-
-
-def _names(given: object, info: ValidationInfo) -> list[str]:
-    side = str(info.field_name)
-    listed = [given] if isinstance(given, str) else given
-    names = values.items(listed, side, 1, limits.EXPERIMENTS)
-    return [values.text(name, f"each of {side}") for name in names]
-
-
-def _weights(given: object, _: ValidationInfo) -> dict[str, float]:
-    if not isinstance(given, Mapping):
-        raise InputError('weights must be a table such as { "one" = 1, "other" = -1 }')
-    weights = {
-        name: values.number(weight, f"the weight of {shown(name)}", -1000, 1000)
-        for name, weight in given.items()
-    }
-    if not any(weights.values()) or abs(sum(weights.values())) > 1e-6:
-        raise InputError("weights must add up to 0, with some above it and some below")
-    return weights
-
-
-def _keys(given: object, info: ValidationInfo) -> Keys:
-    assert info.context is not None
-    agent = info.context["agent"]
-    table = dotted(given) if isinstance(given, Mapping) else given
-    keys = {}
-    for key, listed in values.keyed(table, dict.fromkeys([*OWN_KEYS, *agent])).items():
-        with located(key):
-            if not isinstance(listed, list | tuple):
-                raise InputError(f"list its values, as in `{key} = [..., ...]`")
-            entries = values.items(listed, "its list", 1, limits.CONDITIONS)
-            keys[key] = tuple(_value_of_key(key, entry, info) for entry in entries)
-            if len(set(keys[key])) < len(entries):
-                raise InputError("a value is listed twice; remove one")
-    return keys
-
-
-def _value_of_key(key: str, given: object, info: ValidationInfo) -> Any:
-    assert info.context is not None
-    if key == "players":
-        return values.whole_number(given, key, MIN_PLAYERS, MAX_PLAYERS)
-    if key == "opponents":
-        return _opponents(given, info)
-    if key == "rules":
-        return known_name(given, RULE_SETS, key)
-    parameter = info.context["agent"].parameter(key)
-    if parameter.is_text:
-        raise InputError("a file cannot be a condition; to compare several, use [[experiments]]")
-    return plain(parameter.read(given))
-
-
-def _stored_keys(keys: Keys) -> dict[str, Any]:
-    stored: dict[str, Any] = dict(keys)
-    if "opponents" in keys:
-        stored["opponents"] = [_OPPONENTS.write(agents) for agents in keys["opponents"]]
-    return stored
-
-
-_KEYS = Read(_keys, {"type": "object", "additionalProperties": {"type": "array"}}, _stored_keys)
-_NAMES = Read(_names, {"type": ["string", "array"], "items": {"type": "string"}})
-_OPPONENTS = Read(
-    _opponents,
-    {"anyOf": [_AGENT, {"type": "array", "items": _AGENT}]},
-    lambda agents: [stored_agent(agent) for agent in agents],
-)
-
-
 OURS = "sushisweep"  # the name of our own sampler
 
 
@@ -182,22 +84,22 @@ class Seats(Declared):
     """A line-up. What it leaves out comes from the top level."""
 
     players: Annotated[int | None, _PLAYERS] = None
-    opponents: Annotated[tuple[Agent, ...], _OPPONENTS] = ()
+    opponents: Annotated[tuple[Agent, ...], OPPONENTS] = ()
     """One opponent for all other seats, or one for each. Each is a preset, a path or a table."""
 
 
 class Published(Declared):
     """Somebody else's result, to print beside yours: single figures, or [low, high]."""
 
-    win_rate: Annotated[tuple[float, float] | None, _figure_or_range(0, 1)] = None
-    mean_score: Annotated[tuple[float, float] | None, _figure_or_range(-1000, 1000)] = None
+    win_rate: Annotated[tuple[float, float] | None, figure_or_range(0, 1)] = None
+    mean_score: Annotated[tuple[float, float] | None, figure_or_range(-1000, 1000)] = None
     games: Annotated[int | None, _GAMES] = None
     tier: Annotated[str | None, TEXT] = None
 
 
 class Experiment(Seats):
     name: Annotated[str, TEXT]
-    agent: Annotated[Agent, Read(_experiments_agent, _AGENT, stored_agent)] = Field(
+    agent: Annotated[Agent, Read(read_experiments_agent, AGENT_MARK, stored_agent)] = Field(
         default_factory=dict, validate_default=True
     )
     """Changes to [agent]. A preset, a path, or a table with a `base` replaces [agent] instead."""
@@ -210,9 +112,9 @@ class Contrast(Declared):
     """The mean win rate of some experiments minus that of others, or any weighted sum."""
 
     name: Annotated[str, TEXT]
-    plus: Annotated[list[str] | None, _NAMES] = None
-    minus: Annotated[list[str] | None, _NAMES] = None
-    weights: Annotated[dict[str, float], Read(_weights, {"type": "object"})] = Field(
+    plus: Annotated[list[str] | None, NAMES] = None
+    minus: Annotated[list[str] | None, NAMES] = None
+    weights: Annotated[dict[str, float], Read(read_weights, {"type": "object"})] = Field(
         default_factory=dict
     )
     """A weight for each experiment, in place of `plus` and `minus`. They must add up to 0."""
@@ -259,11 +161,11 @@ class Sweep(Seats):
     """Seat different opponents as listed, and not in every order."""
     tables: tuple[Seats, ...] = Field((), alias="lineups", max_length=limits.LINEUPS)
     """Each is a condition, under the key `lineup`."""
-    agent: Annotated[Agent, Read(_agent, _AGENT, stored_agent)] = Field(
+    agent: Annotated[Agent, Read(read_agent, AGENT_MARK, stored_agent)] = Field(
         default_factory=dict, validate_default=True
     )
     """Where the search starts, and what its winner is compared with."""
-    keys: Annotated[Keys, _KEYS] = Field(default_factory=dict, alias="conditions")
+    keys: Annotated[Keys, KEYS] = Field(default_factory=dict, alias="conditions")
     """Values of players, opponents, rules or any parameter. Each combination is a condition."""
     space: Annotated[tuple[Dimension, ...], _SPACE] = ()
     study: StudySettings = Field(default_factory=StudySettings)
@@ -467,29 +369,3 @@ def _distinct_lineups(conditions: Sequence[Condition]) -> tuple[Lineup, ...]:
 def _seated(agents: Sequence[Agent], conditions: Sequence[Condition]) -> Iterator[Seated]:
     for condition in conditions:
         yield from ((condition.applied_to(agent), condition.lineup.players) for agent in agents)
-
-
-@functools.cache
-def json_schema() -> dict[str, Any]:
-    """For editors. The reader is looser: it takes keys in any case, and numbers in quotes."""
-    agent = {
-        "type": ["string", "object"],
-        "properties": {"base": {"enum": [*PRESETS]}, "name": {"type": "string"}}
-        | {name: parameter.schema for name, parameter in PARAMETERS.items()},
-    }
-
-    schema = _with_agent_references(Sweep.model_json_schema())
-    schema["$defs"]["Agent"] = agent
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
-
-
-def _with_agent_references(part: Any) -> Any:
-    """A part of a schema, with a reference in place of each mark `_AGENT`."""
-    if isinstance(part, list):
-        return [_with_agent_references(item) for item in part]
-    if not isinstance(part, dict):
-        return part
-    result = {key: _with_agent_references(value) for key, value in part.items()}
-    if result.pop("x-agent", False):
-        result["$ref"] = "#/$defs/Agent"
-    return result

@@ -14,8 +14,8 @@ from sushisweep import write_report
 from sushisweep.errors import InputError
 from sushisweep.io.text import read_table
 from sushisweep.report.study_text import summary_text
-from sushisweep.tuning.sweep import json_schema
 from sushisweep.tuning.sweep_file import load_sweep, sweep_table
+from sushisweep.tuning.sweep_schema import json_schema
 
 ROOT = Path(__file__).parents[2]
 FEW = st.integers(1, 3)
