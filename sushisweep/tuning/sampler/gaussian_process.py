@@ -12,7 +12,7 @@ has an offset of its own, and predictions are for the mean of the groups.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
+from scipy.linalg import blas, cholesky, lapack
 
 from sushisweep.tuning.sampler.kernel import Embedding, Kernel
 from sushisweep.tuning.sampler.points import Pinned, Switches
@@ -41,8 +41,10 @@ class GaussianProcess:
         covariance = kernel.covariance(self._trials, self._trials)
         covariance += data.groups[:, None] == data.groups
         covariance[np.diag_indices_from(covariance)] += noises
-        self._factor = cholesky(covariance, lower=True, check_finite=False)
-        self._coefficients = cho_solve((self._factor, True), data.results, check_finite=False)
+        # Every prediction multiplies by this inverse, which is quicker than solving each time.
+        factor = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+        self._inverse_factor, _ = lapack.dtrtri(factor, lower=1, overwrite_c=1)
+        self._coefficients = self._inverse_factor.T @ (self._inverse_factor @ data.results)
         offsets = np.bincount(data.groups, self._coefficients)[data.groups]
         self._fitted = data.results - noises * self._coefficients - offsets
 
@@ -55,7 +57,7 @@ class GaussianProcess:
         """The mean and the standard deviation at each point."""
         embedding, means, explained = self._condition(points)
         variances = self.kernel.variance(embedding) + self._offset_variance
-        return means, np.sqrt((variances - (explained**2).sum(axis=0)).clip(1e-12))
+        return means, np.sqrt((variances - np.einsum("ij,ij->j", explained, explained)).clip(1e-12))
 
     def predict_jointly(self, points: Numbers) -> tuple[Numbers, Numbers]:
         """The means, and their covariance matrix."""
@@ -72,16 +74,16 @@ class GaussianProcess:
 
     def gradient(self) -> Numbers:
         """Of the hyperparameters' log posterior density; see equation 5.9 of the book."""
-        lower, _ = lapack.dpotri(self._factor, lower=1)
-        inverse = lower + np.tril(lower, -1).T
-        sensitivity = np.outer(self._coefficients, self._coefficients) - inverse
-        return self.kernel.gradient(self.data.points, self.data.weights, sensitivity)
+        sensitivity = np.outer(self._coefficients, self._coefficients)
+        sensitivity -= self._inverse_factor.T @ self._inverse_factor
+        return self.kernel.gradient(self.data.points, self._trials, self.data.weights, sensitivity)
 
     def _condition(self, points: Numbers) -> tuple[Embedding, Numbers, Numbers]:
         """The last is a matrix V, for which the trials take V'V off the points' covariance."""
         embedding = self.kernel.embed(self._switches.applied(points))
-        with_trials = self.kernel.covariance(embedding, self._trials) + self._offset_variance
-        explained = solve_triangular(self._factor, with_trials.T, lower=True, check_finite=False)
+        with_trials = self.kernel.covariance(embedding, self._trials)
+        with_trials += self._offset_variance
+        explained = blas.dtrmm(1, self._inverse_factor, with_trials.T, lower=1)
         return embedding, with_trials @ self._coefficients, explained
 
 

@@ -20,6 +20,7 @@ The prior length scale grows as the root of the number of parameters (Hvarfner e
 Bayesian Optimization Performs Great in High Dimensions", 2024).
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -99,37 +100,50 @@ class Kernel:
     def embed(self, points: Numbers, width_factor: float = 1) -> Embedding:
         """A parameter without an effect lies in the middle, and its features are 0."""
         columns = self.columns
-        centred = self.warped(points, width_factor) - 0.5
+        warped = self.warped(points, width_factor)
+        has_effect = ~np.isnan(warped)
+        centred = np.where(has_effect, warped - 0.5, 0)
         lengths = self.lengths[: columns.ranges]
         options = columns.indicators(points) / self.lengths[columns.option_columns]
-        polynomials = np.nan_to_num(_legendre(2 * centred)) / lengths
+        polynomials = _legendre(2 * centred) * (has_effect / lengths)
         scaled = [scale * part for scale, part in zip(_POLYNOMIAL_SCALES, polynomials, strict=True)]
         return Embedding(
-            coordinates=np.hstack([np.nan_to_num(centred) / lengths, options / np.sqrt(2)]),
+            coordinates=np.hstack([centred / lengths, options / np.sqrt(2)]),
             features=self._additive * np.hstack([*scaled, _OPTION_SCALE * options]),
         )
 
     def covariance(self, first: Embedding, second: Embedding) -> Numbers:
         r = _scaled_distances(first.coordinates @ self._shear, second.coordinates @ self._shear)
-        joint = self._joint**2 * (1 + r + r * r / 3) * np.exp(-r)
-        return np.asarray(joint + first.features @ second.features.T)
+        # In place, since a new matrix for each step would cost more than the arithmetic.
+        covariance = r / 3
+        covariance += 1
+        covariance *= r
+        covariance += 1
+        covariance *= np.exp(np.subtract(2 * np.log(self._joint), r, out=r), out=r)
+        covariance += np.matmul(first.features, second.features.T, out=r)
+        return covariance
 
     def variance(self, points: Embedding) -> Numbers:
         return np.asarray(self._joint**2 + (points.features**2).sum(axis=1))
 
-    def gradient(self, points: Numbers, weights: Numbers, sensitivity: Numbers) -> Numbers:
-        """Of the log posterior density, by the hyperparameters.
+    def gradient(
+        self, points: Numbers, here: Embedding, weights: Numbers, sensitivity: Numbers
+    ) -> Numbers:
+        """Of the log posterior density, by the hyperparameters. `here` embeds the points.
 
         `sensitivity` is twice the derivative of the log likelihood by the trials' covariance
         matrix. The chain rule goes from there to the embedding, and then to the hyperparameters.
         """
         columns = self.columns
-        here = self.embed(points)
         sheared = here.coordinates @ self._shear
         r = _scaled_distances(sheared, sheared)
-        decay = self._joint**2 * sensitivity * np.exp(-r)
-        slopes = decay * (5 / 3) * (1 + r)
-        by_sheared = slopes @ sheared - slopes.sum(axis=1)[:, None] * sheared
+        decay = np.exp(2 * np.log(self._joint) - r)
+        decay *= sensitivity
+        slopes = decay * r
+        by_joint = np.vdot(slopes, r) / 3
+        slopes += decay
+        by_joint += slopes.sum()
+        by_sheared = 5 / 3 * (slopes @ sheared - slopes.sum(axis=1)[:, None] * sheared)
         by_coordinates = by_sheared @ self._shear.T
         by_features = sensitivity @ here.features
 
@@ -138,8 +152,8 @@ class Kernel:
         feature_owners = np.r_[np.tile(ranges, len(_POLYNOMIAL_SCALES)), columns.option_columns]
 
         def by_parameter(change: Embedding) -> Numbers:
-            joint = (by_coordinates * change.coordinates).sum(axis=0)
-            additive = (by_features * change.features).sum(axis=0)
+            joint = np.einsum("ij,ij->j", by_coordinates, change.coordinates)
+            additive = np.einsum("ij,ij->j", by_features, change.features)
             return np.asarray(
                 np.bincount(coordinate_owners, joint) + np.bincount(feature_owners, additive)
             )
@@ -149,8 +163,8 @@ class Kernel:
         of_likelihood = np.r_[
             -by_parameter(here),
             self._is_warped * by_parameter(widening)[ranges] / _WARP_STEP,
-            (decay * (1 + r + r * r / 3)).sum(),
-            (by_features * here.features).sum(),
+            by_joint,
+            np.vdot(by_features, here.features),
             self.noise**2 * (sensitivity.diagonal() / weights).sum(),
             (here.coordinates.T @ by_sheared)[self._pairs],
         ]
@@ -158,6 +172,7 @@ class Kernel:
         return np.asarray(of_likelihood - (self.hyperparameters - means) / deviations**2)
 
 
+@functools.lru_cache(maxsize=4)
 def prior(columns: Columns) -> tuple[Numbers, Numbers]:
     """The mean and the standard deviation of each hyperparameter."""
     lengths = [_RANGE_LENGTH] * columns.ranges + [_CHOICE_LENGTH] * len(columns.option_counts)
@@ -179,8 +194,10 @@ def _sheared_pairs(columns: Columns) -> tuple[Indices, Indices]:
 
 def _scaled_distances(a: Numbers, b: Numbers) -> Numbers:
     """Times the root of 5, as the Matern function has them."""
-    squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-    return np.asarray(np.sqrt(5 * squares.clip(0)))
+    squares: Numbers = (-10 * a) @ b.T
+    squares += 5 * (a * a).sum(axis=1)[:, None]
+    squares += 5 * (b * b).sum(axis=1)
+    return np.sqrt(squares.clip(0, out=squares), out=squares)
 
 
 def _legendre(t: Numbers) -> Numbers:

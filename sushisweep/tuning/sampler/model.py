@@ -4,7 +4,6 @@ The constants of this package were chosen by experiment; docs/findings/tuner.md 
 objectives.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,6 +32,7 @@ _FITTING_EFFORT = 600  # steps times trials
 _WARM_START_STEPS = 12
 _CHALLENGER_SHARE = 0.3  # of the trials
 _STALLED_CHALLENGER_SHARE = 0.7
+_TOO_LOCAL_FOR_CHALLENGERS = 0.8  # they would get too few trials to repay their search
 _STALL_AFTER = 48  # trials
 _SLOPE_REACH = 0.25  # a slope is measured over this share of the range, to each side
 
@@ -100,13 +100,14 @@ class Model:
         self._trials = self._trials.followed_by(Trials.of(self._columns, generation))
         if not self._columns.count:
             return
-        steps = min(math.ceil(_FITTING_EFFORT / len(self._trials.points)), _MOST_FITTING_STEPS)
+        steps = min(max(_FITTING_EFFORT // len(self._trials.points), 1), _MOST_FITTING_STEPS)
         self._process = self._fitted_to(self._trials, steps)
         start = self._process.kernel.warped(self._start)
         expected = start + self._towards_middle * (0.5 - start)
         merit = merit_of(self._process, expected)
         answer = best_point(self._process, self._answer, merit, {})
-        self._challengers = self._challengers.updated(self._process, answer, merit)
+        if local_share(self._columns, len(self._trials.points)) < _TOO_LOCAL_FOR_CHALLENGERS:
+            self._challengers = self._challengers.updated(self._process, answer, merit)
         self._answers += ((self._answers[-1][0] + len(generation), answer),)
 
     def warm_start(
