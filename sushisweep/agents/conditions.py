@@ -26,9 +26,7 @@ class Condition(NamedTuple):
         return Condition(self.holds and other.holds, needs, reason)
 
     def __or__(self, other: "Condition") -> "Condition":
-        reasons = dict.fromkeys([*self.reason.split(" and "), *other.reason.split(" and ")])
-        reason = " and ".join(filter(None, reasons))
-        return Condition(self.holds or other.holds, f"{self.needs}, or {other.needs}", reason)
+        return _either(self, other)
 
     def worded(self, needs: str | None = None, reason: str | None = None) -> "Condition":
         """In fewer words than its parts add up to."""
@@ -37,6 +35,13 @@ class Condition(NamedTuple):
             self.needs if needs is None else needs,
             self.reason if reason is None else reason,
         )
+
+
+@functools.lru_cache(maxsize=1024)  # each trial of a study joins the same few hundred
+def _either(first: Condition, second: Condition) -> Condition:
+    reasons = dict.fromkeys([*first.reason.split(" and "), *second.reason.split(" and ")])
+    reason = " and ".join(filter(None, reasons))
+    return Condition(first.holds or second.holds, f"{first.needs}, or {second.needs}", reason)
 
 
 ALWAYS = Condition(True, "", "")

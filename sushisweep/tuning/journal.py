@@ -42,6 +42,15 @@ class _EntriesInMemory(BaseJournalBackend):
         self.entries += logs
 
 
+class _EntriesToWrite(_EntriesInMemory):
+    """A storage decodes whatever it has written, which is slow. It needs only the first entries."""
+
+    _NEEDED = 2  # the study's, and one trial's
+
+    def read_logs(self, log_number_from: int) -> list[Entry]:
+        return self.entries[log_number_from : self._NEEDED]
+
+
 class Journal:
     def __init__(self, folder: Path, study: Study) -> None:
         """Open or begin the file, and add the trials that it lacks."""
@@ -64,7 +73,7 @@ class Journal:
         self.add([self._space.frozen(trial) for trial in self._study.trials[self._count :]])
 
     def add(self, trials: Sequence[FrozenTrial]) -> None:
-        # A storage keeps all its trials in memory, so each call makes a new storage.
+        # A backend keeps all its entries in memory, so each call makes a new one.
         backend, storage, study_id = self._empty_study()
         header = len(backend.entries)
         for trial in trials:
@@ -73,7 +82,7 @@ class Journal:
         self._count += len(trials)
 
     def _empty_study(self) -> tuple[_EntriesInMemory, JournalStorage, int]:
-        backend = _EntriesInMemory()
+        backend = _EntriesToWrite()
         storage = JournalStorage(backend)
         direction = StudyDirection[self._space.direction.upper()]
         return backend, storage, storage.create_new_study([direction], STUDY_NAME)

@@ -32,7 +32,7 @@ _FITTING_EFFORT = 600  # steps times trials
 _WARM_START_STEPS = 12
 _CHALLENGER_SHARE = 0.3  # of the trials
 _STALLED_CHALLENGER_SHARE = 0.7
-_TOO_LOCAL_FOR_CHALLENGERS = 0.8  # they would get too few trials to repay their search
+_TOO_LOCAL_FOR_CHALLENGERS = 0.8  # with a few trials each, they would only mislead and cost time
 _STALL_AFTER = 48  # trials
 _SLOPE_REACH = 0.25  # a slope is measured over this share of the range, to each side
 
