@@ -146,9 +146,9 @@ def _conversion(item: Any) -> Any:
         value = call.vector(argument)
         builder = call.builder
         target = call.context.get_value_type(call.result)
-        if source.item == types.float64:
+        if source.item == types.float64 and item == types.float32:
             return builder.fptrunc(value, target)
-        if source.item == types.float32:  # towards zero
+        if isinstance(source.item, types.Float):  # towards zero
             return builder.fptosi(value, target)
         if isinstance(item, types.Float):
             return (builder.sitofp if source.item.signed else builder.uitofp)(value, target)
@@ -184,6 +184,12 @@ def lowest(call: _Call, members: Any) -> Any:
 @_primitive(lambda _: types.int64)
 def count_of(call: _Call, members: Any) -> Any:
     return call.builder.ctpop(call.bits(members))
+
+
+@_primitive(_vector)
+def counts_of(call: _Call, sets: Any) -> Any:
+    """The number of set bits in each lane, of 32-bit numbers."""
+    return call.llvm(f"llvm.ctpop.v{call.result.width}i32", call.vector(sets))
 
 
 @_primitive(lambda values: VectorType(types.int32, _vector(values).width))
@@ -224,8 +230,10 @@ group_at, strip_at = _part_of_row(GROUP), _part_of_row(STRIP)
 @_primitive(lambda _: VectorType(types.boolean, LANES // STRIP))
 def by_strip(call: _Call, mask: Any) -> Any:
     """For each strip of lanes, whether any is true."""
-    strips = call.builder.bitcast(call.bits(mask), ir.VectorType(ir.IntType(STRIP), LANES // STRIP))
-    return call.builder.icmp_unsigned("!=", strips, strips.type(None))
+    builder = call.builder
+    as_bytes = builder.zext(to_flags(builder, mask[0]), ir.VectorType(ir.IntType(8), LANES))
+    strips = builder.bitcast(as_bytes, ir.VectorType(ir.IntType(8 * STRIP), LANES // STRIP))
+    return builder.icmp_unsigned("!=", strips, strips.type(None))
 
 
 @_primitive(lambda _: types.none)

@@ -274,6 +274,8 @@ class Loop(VectorEmitter):
         op = node.op
         if op in (Op.AND, Op.OR, Op.NOT):
             return Register(self._logic(node), BOOL)
+        if op is Op.ASSUME_RANGE and node.is_bool and node.operands[0].is_bool:
+            return Register(self.operand(node.operands[0], BOOL), BOOL)
         numbers = node.operands[1:] if op is Op.SELECT else node.operands
         type = DOUBLE
         if self._is_narrow:

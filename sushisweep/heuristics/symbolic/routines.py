@@ -357,15 +357,15 @@ class _RoutineBuilder:
     def _favourites(self) -> Outputs:
         """Each card's value, the best card, and the value that a second card must beat.
 
-        Ties go to the earlier card. One that is not held gets -inf or NaN, and so never wins.
+        Ties go to the earlier card. One that is not held gets -inf, and so never wins.
         """
         graph, me = self._graph, self._seat_of_all_lanes()
         outputs: Outputs = []
         best_value, best_card = graph.node(-math.inf), graph.node(NO_CARD)
         for card, (is_held, value) in enumerate(self._card_values(me, self._all_cards(), _RANKING)):
-            value += is_held.select(0, -math.inf)  # processors add faster than they select
+            value = is_held.select(value, -math.inf)
             best_card = (best_value < value).select(card, best_card)
-            best_value = graph.make(Op.MAXIMUM, best_value, value)  # in this order, it skips a NaN
+            best_value = graph.make(Op.MAXIMUM, best_value, value)
             outputs.append((("frame", "values", card), value))
         self._inputs.start_stream(graph.node(NO_CARD + 1))
         bar = graph.zero

@@ -21,7 +21,7 @@ from sushisweep.engine.search.tree import (
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, any_of, count_of, each, lowest
+from sushisweep.engine.simd.vectors import Mask, any_of, count_of, counts_of, each, int8s, lowest
 from sushisweep.heuristics.purposes import Purpose
 
 
@@ -41,8 +41,7 @@ def expand_by_file(search: Search, may_widen: bool, growing: Mask) -> Mask:
     tree.room = CHOICES
     if may_widen and any_of(growing):
         call_on_nodes(search, Purpose.WIDEN.value, playout.game, growing)
-        for lane in each(growing):
-            tree.room[lane] = frame.best[lane] - count_of(tree.offered[lane] & ~tree.untried[lane])
+        tree.room = frame.best - int8s(counts_of(tree.offered & ~tree.untried))
         growing &= (tree.room > 0) | (tree.untried == tree.offered)
     if plan.labels_at_once:
         if not plan.statistics & CARDS_OF_CHOICES and any_of(growing):  # or else they have names
@@ -116,8 +115,9 @@ def _add_labelled(search: Search, seat: int, moving: Mask) -> None:
                 untried = untried & ~(1 << choice)
                 room = room - 1
         return
-    for lane in each(moving & (player.expansion.order == ExpansionOrder.BEST_FIRST)):
+    has_several = tree.untried & (tree.untried - 1) != 0
+    for lane in each(moving & has_several & (player.expansion.order == ExpansionOrder.BEST_FIRST)):
         tree.untried[lane] = _best_of(search, lane, tree.untried[lane])
     add_leaves(tree, moving)
-    for lane in each(moving):
+    for lane in each(moving & (tree.has_labels != 0)):
         _label(search, lane, tree.edge[lane], tree.choice[lane])

@@ -22,31 +22,32 @@ from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import Struct, field, lanes
+from sushisweep.engine.simd.layout import STRIP, Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
 from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
     Rows,
+    by_strip,
+    doubles,
     each,
     floats,
     int8s,
     int32s,
-    lowest,
     maximum,
     minimum,
+    put,
+    strip_at,
     where,
 )
 from sushisweep.heuristics.purposes import Purpose
-
-# Added to a card's value once one copy is taken, by the copies that the hand held.
-_AFTER_TAKING = np.array([-np.inf, -np.inf, 0])
 
 
 class BestCards(Struct):
     """Of one seat's hand, at the start of this turn."""
 
     best = lanes(np.int8)
+    gone = lanes(np.int8)  # the best card if it is the only copy, or else NO_CARD
     second = lanes(np.int8)  # the best card once one of those is gone
 
 
@@ -65,18 +66,23 @@ def _best_card(
 
 @kernel
 def _find_second_best(best_cards: BestCards, frame: CallFrame, hand: Rows, pairing: Mask) -> Mask:
-    """Returns the lanes in which the next best card is worth the chopsticks. Few have any."""
-    for lane in each(pairing):
-        best = min(best_cards.best[lane], CARDS - 1)
-        top = -np.inf
-        leaders = 0
-        frame.values[best][lane] += _AFTER_TAKING[min(hand[best][lane], 2)]
+    """Returns the lanes in which the next best card is worth the chopsticks."""
+    copies = int8s(0)
+    for card in range(CARDS):
+        copies = where(best_cards.best == card, hand[card], copies)
+    best_cards.gone = where(copies > 1, NO_CARD, best_cards.best)
+    for strip in each(by_strip(pairing)):
+        start = strip * STRIP
+        gone = doubles(strip_at(best_cards.gone, start))
+        top = gone - np.inf
+        second = gone * 0.0
         for card in range(CARDS):
-            top = frame.values[card][lane] if frame.values[card][lane] > top else top
-        for card in range(CARDS):
-            leaders |= (frame.values[card][lane] == top) << card
-        best_cards.second[lane] = min(lowest(leaders), NO_CARD)
-        frame.best[lane] = top > frame.value[lane]
+            value = where(gone == card, -np.inf, strip_at(frame.values[card], start))
+            second = where(value > top, card, second)
+            top = maximum(value, top)
+        put(best_cards.second, start, int8s(second))
+        put(frame.best, start, int8s(top > strip_at(frame.value, start)))
+    best_cards.second = where(pairing, best_cards.second, NO_CARD)
     return pairing & (frame.best != 0)
 
 
@@ -102,7 +108,6 @@ def propose_greedily(
     best_cards = greedy.best_cards[seat]
     hand = hand_of(game, rules, seat)
     best_cards.best = _best_card(caller, player, game, stream, seat, playing)
-    best_cards.second = NO_CARD
     pairs = _find_second_best(best_cards, caller.frame, hand, playing & (proposal.may_pair != 0))
     is_greedy = _is_greedy(greedy, stream, game, seat, 0)
     proposal.picks[0].card = where(is_greedy, best_cards.best, NO_CARD)

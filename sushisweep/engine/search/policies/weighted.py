@@ -16,13 +16,13 @@ from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import STRIP, Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, random_bits
 from sushisweep.engine.simd.vectors import (
+    Lanes,
     Mask,
     Rows,
     by_strip,
     doubles,
     each,
     int8s,
-    int64s,
     maximum,
     put,
     strip_at,
@@ -33,8 +33,8 @@ from sushisweep.engine.simd.vectors import (
 class Roulette(Struct):
     bits = lanes(np.uint16)
     rest_of_hand = lanes(np.int8, CARDS)  # once the first card of a pair is gone
+    picking = lanes(np.int8)
     running_totals = field(np.float64, CARDS, STRIP)
-    drawn = lanes(np.int8)
 
 
 @kernel
@@ -57,21 +57,23 @@ def propose_by_weight(
         hand = roulette.rest_of_hand
     draw = counter(POLICY_DRAW, game.round, game.turn, seat, is_second)
     roulette.bits = random_bits(playout.stream, draw)
+    roulette.picking = picking
     for strip in each(by_strip(picking)):
-        _draw_in_strip(roulette, caller.frame.weights[seat], hand, strip * STRIP)
-    pick.card = where(picking, roulette.drawn, pick.card)
+        start = strip * STRIP
+        drawn = _draw_in_strip(roulette, caller.frame.weights[seat], hand, start)
+        is_picking = strip_at(roulette.picking, start) != 0
+        put(pick.card, start, where(is_picking, drawn, strip_at(pick.card, start)))
 
 
 @inline
-def _draw_in_strip(roulette: Roulette, weights: Rows, hand: Rows, start: int) -> None:
+def _draw_in_strip(roulette: Roulette, weights: Rows, hand: Rows, start: int) -> Lanes:
     """With a total of 0, it passes every card, and so comes to NO_CARD."""
-    total = doubles(strip_at(roulette.bits, start)) * 0.0
+    share = (doubles(strip_at(roulette.bits, start)) + 0.5) / RANDOM_RANGE
+    total = drawn = share * 0.0
     for card in range(CARDS):
         weight = strip_at(weights[card], start) * doubles(strip_at(hand[card], start))
         total += maximum(weight, 0.0)  # the weight of a card that is not held may be NaN
         roulette.running_totals[card] = total
-    mark = (doubles(strip_at(roulette.bits, start)) + 0.5) / RANDOM_RANGE * total
-    passed = int64s(roulette.running_totals[0] <= mark)
-    for card in range(1, CARDS):
-        passed += roulette.running_totals[card] <= mark
-    put(roulette.drawn, start, int8s(passed))
+    for card in range(CARDS):
+        drawn = where(roulette.running_totals[card] <= share * total, card + 1.0, drawn)
+    return int8s(drawn)
