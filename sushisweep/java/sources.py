@@ -64,7 +64,7 @@ class Sources:
         table = self._parameters(
             [setting for setting in self.settings if setting.field],
             origin=fixed,
-            fixed=[*fixed],
+            fixed=["search", *fixed],
             has_heuristic=True,
             has_cards=heuristics.cards is not None,
         )

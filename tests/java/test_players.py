@@ -61,10 +61,13 @@ def test_the_player_stops_when_time_for_two_more_iterations_is_left(folder, expo
 
 
 @needs_java
-def test_a_setting_that_decided_the_code_cannot_be_changed_in_the_player_file(folder, exports):
-    settings = exports["search"].settings | {"informationSet": False}
+@pytest.mark.parametrize(("key", "value"), [("informationSet", False), ("search", "rhea")])
+def test_a_setting_that_decided_the_code_cannot_be_changed_in_the_player_file(
+    folder, exports, key, value
+):
+    settings = exports["search"].settings | {key: value}
     [error] = run_requests(folder, [decision_request(settings, tag_position(3, 2, seed=0), 0)])
-    assert "informationSet is fixed; export again" in error
+    assert f"{key} is fixed; export again" in error
 
 
 @needs_java
