@@ -5,6 +5,7 @@ from sushisweep.cards import NO_CARD
 from sushisweep.engine.search.expansion import expand
 from sushisweep.engine.search.options.tree_picks import record_pick
 from sushisweep.engine.search.options.widening import first_visits
+from sushisweep.engine.search.policies.uniform import overrule
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.selection import select
 from sushisweep.engine.search.tree import Tree
@@ -37,15 +38,8 @@ def descend(search: Search, is_second: int, here: Mask) -> Mask:
     chosen, wants_second = split_choice(tree, tree.singles)
     card = chosen if search.player.expansion.choices == Choices.KINDS else int8s(NO_CARD)
     for seat in each(playout.movers):
-        proposal = playout.proposals[seat]
         moving = here & (playout.mover == seat)
-        pick = proposal.picks[is_second]
-        pick.position = where(moving, chosen, pick.position)
-        pick.card = where(moving, card, pick.card)
-        if is_second:
-            proposal.second_from_tree |= moving
-        else:
-            proposal.wants_second = where(moving, int8s(wants_second), proposal.wants_second)
+        overrule(playout.proposals[seat], is_second, moving, chosen, card, int8s(wants_second))
     playout.leaf = where(grown, pick_number(playout.mover, is_second), playout.leaf)
     playout.tree_picks += here
     return grown

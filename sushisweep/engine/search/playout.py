@@ -1,8 +1,8 @@
 """One playout in every lane, a turn at a time.
 
 All lanes must reveal their picks together, though some are still in the tree and others have left
-it. So in each turn the rollout policy first proposes every seat's pick, and the tree then replaces
-the picks that fall inside it.
+it. So in each turn the rollout policy proposes every seat's pick, and the tree overrules the picks
+that fall inside it.
 """
 
 from sushisweep.agents.variants import RolloutPolicy, RolloutUntil, Trees
@@ -38,13 +38,14 @@ from sushisweep.engine.search.progress import (
 )
 from sushisweep.engine.search.rollout import (
     are_all_positions,
-    propose_picks,
+    propose_cards,
+    propose_positions,
     put_picks_down,
     reveal_positions,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, any_of, int8s, where
+from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
 from sushisweep.heuristics.purposes import Purpose
 
 
@@ -67,6 +68,11 @@ def _pick(search: Search, is_second: int, due: Mask) -> Mask:
         if player.rollout.per_leaf > 1:
             playout.picks_to_leaf = where(above_leaf, playout.picks + 1, playout.picks_to_leaf)
         grown = descend(search, is_second, here) if any_of(here) else here
+    if playout.unproposed and not is_second:  # the policy decides on chopsticks too
+        for seat in each(playout.movers):
+            by_policy = picking & (playout.proposals[seat].first_from_tree == 0)
+            if any_of(by_policy & (playout.mover == seat)):
+                propose_cards(search, 1 << seat)
     if player.rollout.counts_as_tag:
         counted = end_pick(count, playout, tree, decision, player, picking, here, grown, is_second)
         if player.rollout.policy == RolloutPolicy.MAST:
@@ -94,8 +100,10 @@ def _walk_turn(search: Search, playing: Mask) -> Mask:
 
 
 @inline
-def _count_turn(playout: Playout, players: int, playing: Mask) -> Mask:
+def _count_turn(search: Search, playing: Mask) -> Mask:
     """`_walk_turn` where every lane has left the tree for good, and order no longer matters."""
+    playout, players = search.playout, search.rules.players
+    propose_cards(search, (1 << players) - 1)
     picks = int8s(players)
     for seat in range(players):
         picks += playout.proposals[seat].wants_second
@@ -112,7 +120,7 @@ def _decoupled_turn(search: Search, playing: Mask) -> Mask:
     """A turn lies wholly inside a decoupled tree, or wholly outside."""
     here = playing & (search.playout.depth_left > 0)
     descend_together(search, here)
-    return here | _count_turn(search.playout, search.rules.players, playing & ~here)
+    return here | _count_turn(search, playing & ~here)
 
 
 @inline
@@ -189,13 +197,13 @@ def play_out(search: Search, running: Mask) -> None:
         if player.rollout.counts_as_tag
         else playing & has_picks_left(playout, rules.players)
     ):
-        propose_picks(search, everyone, playing)
+        propose_positions(search, everyone, playing)
         by_position = are_all_positions(search)
         is_walked = player.rollout.counts_as_tag != 0 or any_of(playing & (playout.depth_left > 0))
         began = playing
         earlier_picks = int8s(playout.rollout_picks)
         if not is_walked:
-            playing = _count_turn(playout, rules.players, playing)
+            playing = _count_turn(search, playing)
         elif player.selection.trees == Trees.DECOUPLED and finds_leaf:
             playing = _decoupled_turn(search, playing)
         else:
@@ -205,6 +213,7 @@ def play_out(search: Search, running: Mask) -> None:
         if by_position and not labels_leaves:
             reveal_positions(search, playing)
         else:
+            propose_cards(search, everyone)
             # A later rollout may finish a turn that this one cannot.
             put_picks_down(search, everyone, began if records else playing)
             if labels_leaves:

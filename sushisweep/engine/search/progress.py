@@ -18,6 +18,8 @@ class Playout(Struct):
     game = field(Game)
     stream = field(RandomStream)
     proposals = field(Proposal, MAX_PLAYERS)
+    in_turn = lanes(np.int8)  # 1 in the lanes that have begun this turn
+    unproposed = field(np.int32)  # the set of seats whose cards the policy has yet to name
     mover = lanes(np.int8)
     movers = field(np.int32)  # the set of those seats, one bit each
     is_at_root = field(np.int32)

@@ -1,10 +1,9 @@
-"""The rollout's picks. A policy proposes every seat's, and the tree overrules those inside it."""
+"""The rollout's picks. A policy proposes them, and the tree overrules those inside it."""
 
 from sushisweep.agents.variants import Choices, RolloutPolicy
 from sushisweep.engine.calls import call_for_seat
 from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.player import grows_tree
 from sushisweep.engine.search.policies.features import compute_shared_features
 from sushisweep.engine.search.policies.greedy import (
     propose_greedily,
@@ -13,6 +12,7 @@ from sushisweep.engine.search.policies.greedy import (
 from sushisweep.engine.search.policies.learned import propose_as_learned, propose_second_as_learned
 from sushisweep.engine.search.policies.mast import propose_by_mast
 from sushisweep.engine.search.policies.uniform import (
+    overrule,
     propose_at_random,
     put_first_down,
     put_second_down,
@@ -21,49 +21,67 @@ from sushisweep.engine.search.policies.weighted import propose_by_weight
 from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.vectors import Mask, any_of, each, where
+from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
 from sushisweep.heuristics.purposes import Purpose
 
 
 @kernel
-def propose_picks(search: Search, seats: int, playing: Mask) -> None:
-    """What a set of seats would pick this turn if there were no tree."""
-    playout = search.playout
-    player = search.player
-    rules = search.rules
-    decision = search.decision
-    game, stream, caller = playout.game, playout.stream, search.caller
+def propose_positions(search: Search, seats: int, playing: Mask) -> None:
+    """Begin a turn: what a set of seats would pick, by the policies that choose a position."""
+    playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
+    game = playout.game
     policy = player.rollout.policy if hand_size(game, rules) > 1 else RolloutPolicy.UNIFORM.value
-    is_in_tree = (
-        playout.is_at_root != 0
-        and grows_tree(player)
-        and hand_size(game, rules) - decision.is_second_pick > 1
-    )
+    playout.in_turn = playing
+    playout.unproposed = 0 if _goes_by_position(policy) else seats
     if policy == RolloutPolicy.LEARNED:
         compute_shared_features(search.learned.features, game, rules)
     for seat in each(seats):
         proposal = playout.proposals[seat]
-        is_own = decision.seat == seat
-        propose_at_random(proposal, stream, game, rules, seat)
-        # The tree always makes the root's pick, so only a second card would need the policy.
-        open_lanes = playing & ~(is_own & (proposal.may_pair == 0) & is_in_tree)
-        if policy == RolloutPolicy.GREEDY and any_of(open_lanes):
-            propose_greedily(
-                proposal, search.greedy, caller, player, stream, game, rules, seat, open_lanes
-            )
-        elif policy == RolloutPolicy.WEIGHTED and any_of(open_lanes):
-            call_for_seat(
-                caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, open_lanes
-            )
-            propose_by_weight(playout, search.roulette, caller, rules, seat, 0, open_lanes)
-        elif policy == RolloutPolicy.LEARNED:
-            propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
-        elif policy == RolloutPolicy.MAST:
+        propose_at_random(proposal, playout.stream, game, rules, seat)
+        if policy == RolloutPolicy.MAST:
             deal_stream = search.determinisation.stream
             propose_by_mast(search.mast, player.mast, playout, deal_stream, decision, rules, seat)
         if playout.is_at_root and decision.is_second_pick:
-            proposal.picks[0].card = where(is_own, game.seats[seat].first, proposal.picks[0].card)
-            proposal.wants_second |= is_own
+            position, card = int8s(proposal.picks[0].position), int8s(game.seats[seat].first)
+            overrule(proposal, 0, decision.seat == seat, position, card, int8s(1))
+
+
+@inline
+def _goes_by_position(policy: int) -> bool:
+    return policy == RolloutPolicy.UNIFORM or policy == RolloutPolicy.MAST
+
+
+@inline
+def propose_cards(search: Search, seats: int) -> None:
+    """The same by the policies that name a card, once in a turn for each seat.
+
+    These are slow. So call this as late as possible, when the tree has made the most picks.
+    """
+    for seat in each(seats & search.playout.unproposed):
+        _propose_card(search, seat)
+    search.playout.unproposed &= ~seats
+
+
+@kernel
+def _propose_card(search: Search, seat: int) -> None:
+    playout, player, rules, caller = search.playout, search.player, search.rules, search.caller
+    game, stream, proposal = playout.game, playout.stream, playout.proposals[seat]
+    card, wants_second = int8s(proposal.picks[0].card), int8s(proposal.wants_second)
+    from_tree = proposal.first_from_tree != 0
+    lacks_second = (wants_second != 0) & (proposal.second_from_tree == 0)
+    needed = (playout.in_turn != 0) & (~from_tree | lacks_second)
+    if not any_of(needed):
+        return
+    if player.rollout.policy == RolloutPolicy.GREEDY:
+        propose_greedily(proposal, search.greedy, caller, player, stream, game, rules, seat, needed)
+    elif player.rollout.policy == RolloutPolicy.WEIGHTED:
+        call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, needed)
+        propose_by_weight(playout, search.roulette, caller, rules, seat, 0, needed & ~from_tree)
+    else:
+        is_own = search.decision.seat == seat
+        propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
+    proposal.picks[0].card = where(from_tree, card, proposal.picks[0].card)
+    proposal.wants_second = where(from_tree, wants_second, proposal.wants_second)
 
 
 @kernel
@@ -91,7 +109,8 @@ def propose_at_root(search: Search) -> None:
     start_playout(
         search.playout, search.determinisation.game, decision, search.player, search.rules, asked
     )
-    propose_picks(search, decision.seats, asked)
+    propose_positions(search, decision.seats, asked)
+    propose_cards(search, decision.seats)
 
 
 @inline
@@ -99,9 +118,8 @@ def are_all_positions(search: Search) -> bool:
     """No pick of this turn names a card."""
     player = search.player
     is_resumed = search.playout.is_at_root and search.decision.is_second_pick
-    policy = player.rollout.policy
     return (
-        (policy == RolloutPolicy.UNIFORM or policy == RolloutPolicy.MAST)
+        _goes_by_position(player.rollout.policy)
         and player.expansion.choices == Choices.POSITIONS
         and not is_resumed
     )

@@ -8,12 +8,12 @@ same determinisation, and then draws new ones. The mean of all their rewards is 
 import numpy as np
 
 from sushisweep.cards import HAND_PLUS_PLAYERS, MAX_PLAYERS, MIN_PLAYERS, ROUNDS
-from sushisweep.engine.search.policies.uniform import Proposal
+from sushisweep.engine.search.policies.uniform import Proposal, overrule
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.simd.kernels import kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
-from sushisweep.engine.simd.vectors import Mask, each, where
+from sushisweep.engine.simd.vectors import Mask, each, int8s
 
 
 class Turn(Struct):
@@ -45,13 +45,9 @@ def retrace_pick(rollouts: LeafRollouts, playout: Playout, is_second: int, here:
     for seat in each(playout.movers):
         moving = here & (playout.mover == seat)
         proposal, recorded = playout.proposals[seat], turn.proposals[seat]
-        pick = proposal.picks[is_second]
-        pick.position = where(moving, recorded.picks[is_second].position, pick.position)
-        pick.card = where(moving, recorded.picks[is_second].card, pick.card)
-        if is_second:
-            proposal.second_from_tree |= moving
-        else:
-            proposal.wants_second = where(moving, recorded.wants_second, proposal.wants_second)
+        pick = recorded.picks[is_second]
+        position, card, pairs = int8s(pick.position), int8s(pick.card), int8s(recorded.wants_second)
+        overrule(proposal, is_second, moving, position, card, pairs)
     return here & (playout.picks + 1 == playout.picks_to_leaf)
 
 

@@ -9,7 +9,7 @@ from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream, below, random_bits
-from sushisweep.engine.simd.vectors import any_of, int8s, where
+from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, int8s, where
 
 
 class Pick(Struct):
@@ -24,6 +24,7 @@ class Proposal(Struct):
     picks = field(Pick, 2)
     may_pair = lanes(np.int8)
     wants_second = lanes(np.int8)
+    first_from_tree = lanes(np.int8)
     second_from_tree = lanes(np.int8)
 
 
@@ -41,12 +42,28 @@ def propose_at_random(
     first.position = where(choice >= size, choice - size, choice)
     first.card = NO_CARD
     proposal.may_pair = may_pair
+    proposal.first_from_tree = 0
     proposal.wants_second = choice >= size
     if any_of(may_pair):
         second.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 1))
         second.position = below(bits, int8s(size - 1))
         second.card = NO_CARD
         proposal.second_from_tree = 0
+
+
+@inline
+def overrule(
+    proposal: Proposal, is_second: int, moving: Mask, position: Lanes, card: Lanes, pairs: Lanes
+) -> None:
+    """With the tree's pick, in those lanes. `pairs` says whether a second card follows a first."""
+    pick = proposal.picks[is_second]
+    pick.position = where(moving, position, pick.position)
+    pick.card = where(moving, card, pick.card)
+    if is_second:
+        proposal.second_from_tree |= moving
+    else:
+        proposal.first_from_tree |= moving
+        proposal.wants_second = where(moving, pairs, proposal.wants_second)
 
 
 @inline
