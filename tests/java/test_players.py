@@ -110,7 +110,14 @@ def test_a_search_has_the_shape_of_basic_mcts_and_nothing_that_it_lacks(tmp_path
     for word in ("amaf", "voter", "variance", "mast", "simulation", "table", "randomness"):
         assert word not in export.text.lower()
     methods = [method for method, _ in changes_in(export.readme)]
-    assert methods == ["mctsSearch", "canExpand", "expand", "best"]
+    assert methods == [
+        "mctsSearch",
+        "canExpand",
+        "expand",
+        "availableActions",
+        "best",
+        "hasBudgetLeft",
+    ]
     assert "| `heuristic.widening_power` | **0.25** | 0.5 |" in export.readme
     assert "| `heuristic.widening_scale` | 2 | 2 |" in export.readme
 
