@@ -10,7 +10,7 @@ from sushisweep.agents.tag.java_support import (
     lacking_in_java,
     stock_class,
 )
-from sushisweep.agents.tag.tag_player import BUDGET_KEYS
+from sushisweep.agents.tag.tag_settings import BUDGET_KEYS
 from sushisweep.java.rendering import render
 from sushisweep.java.settings import Setting
 from sushisweep.java.sources import Sources

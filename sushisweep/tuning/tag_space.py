@@ -12,7 +12,7 @@ import tomli_w
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.budgets import KEYS as BUDGET_KEYS
-from sushisweep.agents.tag import tag_player
+from sushisweep.agents.tag import tag_player, tag_settings
 from sushisweep.agents.tag.tag_classes import CLASSES, PlayerClass
 from sushisweep.errors import InputError, fold, located
 from sushisweep.io import limits
@@ -78,7 +78,7 @@ def _start_and_space(
     if class_name not in CLASSES:
         raise InputError(f"{class_name} has nothing to tune; use one of: {', '.join(CLASSES)}")
     kind = CLASSES[class_name]
-    start, choices = _start_and_choices(kind, tag_player.settings_of(table, kind, origin), origin)
+    start, choices = _start_and_choices(kind, tag_settings.settings_of(table, kind, origin), origin)
     if fixed.keys() & BUDGET_KEYS:  # a fixed budget replaces TAG's, of whatever kind
         for name in BUDGET_KEYS:
             start.pop(name, None)
@@ -130,7 +130,7 @@ def _start_and_choices(
         modelled = _modelled(kind, key, values, settings, origin)
         # The study starts from TAG's defaults, so that its verdict says what tuning gained.
         if len(modelled) > 1 and key in kind.keys:
-            start |= tag_player.read_setting(kind, key, kind.keys[key].default, settings)
+            start |= tag_settings.read_setting(kind, key, kind.keys[key].default, settings)
         else:
             start |= modelled[0]
         for parameters in modelled:
@@ -139,7 +139,7 @@ def _start_and_choices(
 
     first_values = {key: values[0] for key, values in listed.items()}
     budgets = [
-        tag_player.budget_of(first_values | {"budget": amount}, Agent(start), origin)
+        tag_settings.budget_of(first_values | {"budget": amount}, Agent(start), origin)
         for amount in listed["budget"]
     ]
     budget_key = next(key for key in reversed(BUDGET_KEYS) if key in budgets[0])
@@ -159,8 +159,8 @@ def _modelled(
     refusals = []
     for value in values:
         try:
-            kept.append(tag_player.read_setting(kind, key, value, settings))
-        except tag_player.NotModelled as refusal:
+            kept.append(tag_settings.read_setting(kind, key, value, settings))
+        except tag_settings.NotModelled as refusal:
             refusals.append(refusal)
     if not kept:
         raise refusals[0]
