@@ -102,7 +102,7 @@ class Sources:
         settings = [Setting(key, "", value, value) for key, value in keys.items()]
         python = Setting("python", "python", sys.executable, "", "a Python that has sushisweep")
         table = self._parameters(
-            [python, *settings], origin, fixed=[], has_heuristic=False, has_cards=False
+            [python, *settings], origin, fixed=["search"], has_heuristic=False, has_cards=False
         )
         self._add_view()
         return table
@@ -126,6 +126,7 @@ class Sources:
                 translation=own.translation,
                 settings=own.settings,
                 origin=own.origin,
+                fixed=[key for key in own.origin if key != FILE_KEY],  # a file may be renamed
                 search_facts=own.search_facts,
                 base=own is heuristics.main and heuristics.base,
                 is_base=own is heuristics.base,

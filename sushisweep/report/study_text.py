@@ -6,7 +6,6 @@ from dataclasses import replace
 from sushisweep.arena.tally import MEASURE_NAMES
 from sushisweep.report.cells import fixed_texts, yes_or_no
 from sushisweep.report.curve_figures import best_values
-from sushisweep.report.labels import short_labels
 from sushisweep.report.markup import Table
 from sushisweep.report.published import agreement_text
 from sushisweep.report.study_curves import curve_of, curve_order
@@ -60,7 +59,10 @@ def _printed_tables(record: RunRecord) -> list[Table]:
     if "curves" in tables:
         tables["curves"] = _curves_summary(record)
     if revisions := tables.get("revisions"):
-        changes = short_labels(revisions.columns["change"], 36)
+        # Cut at the end, as a gap in the middle would join two changes into a false one.
+        changes = [
+            textwrap.shorten(text, 36, placeholder=" ...") for text in revisions.columns["change"]
+        ]
         tables["revisions"] = replace(revisions, columns=revisions.columns | {"change": changes})
     search = ("experiments", "search", "contrasts", "playoff", "leaders")
     findings = ("agent", "specialists", "curves", "revisions", "conditions", "result")

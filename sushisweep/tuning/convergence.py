@@ -31,6 +31,8 @@ def convergence(study: Study, improvable: list[str]) -> dict[str, Any] | None:
         text = f"A larger budget is likely to help, because {'; and '.join(reasons)}."
     else:
         text = "A larger budget is unlikely to help much: the search has levelled off."
+    if study.is_rejected:
+        text += " It ended below its start, so give it narrow ranges around the starting values."
     if widen:
         ends = ", ".join(f"the {end} end of {name}" for name, end in widen.items())
         text += f" Widen {ends}."

@@ -84,6 +84,7 @@ def test_a_winner_that_proves_worse_gives_way_to_the_start(cli):
     )
     assert f"win rate of {summary['best']['win_rate']:.3f}" in summary["verdict"]
     assert summary["games"] - summary["search_games"] == 3 * 600  # it is measured afresh
+    assert "ranges around the starting values" in summary["convergence"]["text"]
 
 
 def test_a_budget_is_not_told_to_become_itself():

@@ -71,6 +71,14 @@ def test_a_setting_that_decided_the_code_cannot_be_changed_in_the_player_file(
 
 
 @needs_java
+def test_nor_can_the_evaluation_that_was_translated(folder, exports):
+    settings = exports["search"].settings
+    settings = settings | {"heuristic": settings["heuristic"] | {"evaluation": "score"}}
+    [error] = run_requests(folder, [decision_request(settings, tag_position(3, 2, seed=0), 0)])
+    assert "evaluation is fixed; export again" in error
+
+
+@needs_java
 @pytest.mark.parametrize(("players", "rules"), [(2, "tag-2026"), (3, "tag-2025"), (5, "tag-2026")])
 def test_the_bridge_keeps_a_history_that_advise_accepts(folder, exports, players, rules):
     [wins] = run_requests(folder, [games_request(exports["bridge"].settings, players, 10, rules)])

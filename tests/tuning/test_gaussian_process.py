@@ -98,7 +98,7 @@ def log_posterior(kernel, data):
 @given(st.integers(0, 2**32))
 def test_the_gradient_is_that_of_the_log_posterior(seed):
     rng = np.random.default_rng(seed)
-    columns = Columns(MIXED)
+    columns = Columns(MIXED, {})
     points = np.c_[rng.random((20, 3)), rng.integers(3, size=20)]
     points[rng.random(points.shape) < 0.1] = np.nan
     weights = rng.uniform(0.5, 2, 20)

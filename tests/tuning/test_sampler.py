@@ -43,6 +43,11 @@ def start_is_best(agent):
     return 5 - math.log(agent["k"] / 0.7) ** 2 - 2 * (agent["hand_weight"] - 1) ** 2
 
 
+def narrow_peak(agent):
+    """Beyond a K of 5, nothing says where to look."""
+    return 6 * math.exp(-(math.log((agent["k"] + 1e-3) / 0.3) ** 2) / 3)
+
+
 def stepped(agent):
     return 6 - (agent["rollout_length"] - 22) ** 2 / 40 - (agent["hand_weight"] - 2.5) ** 2
 
@@ -54,6 +59,7 @@ def stepped(agent):
         (ridge, {"played_weight": WEIGHT, "hand_weight": WEIGHT}, 6),
         (choice_moves_k, {"k": K, "selection": {"choices": ["ucb1", "ucb1_tuned"]}}, 6),
         (start_is_best, {"k": K, "hand_weight": WEIGHT}, 5),
+        (narrow_peak, {"k": {"low": 0, "high": 10_000}, "hand_weight": WEIGHT}, 6),
         (
             stepped,
             {"rollout_length": {"low": 0, "high": 30}, "hand_weight": WEIGHT | {"step": 0.5}},

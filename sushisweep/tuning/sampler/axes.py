@@ -1,7 +1,8 @@
 """A parameter's values as the model sees them: positions from 0 to 1, or numbered options."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -12,29 +13,44 @@ from sushisweep.errors import InputError, shown
 from sushisweep.tuning.sampler.regression import Numbers
 
 _MOST_STEPS = 1000
+# A start's size, as a share of its range.
+_TINY_START = 0.02
+_NEGLIGIBLE_START = 1e-9  # it stands for 0
 
 
 class Range:
-    """Numbers from a low end to a high end, on a linear or a logarithmic scale."""
+    """Numbers from a low end to a high end, on a linear or a logarithmic scale.
 
-    def __init__(self, distribution: Any) -> None:
+    A linear range may be orders of magnitude too wide, as 0 to 10,000 is for a start of 1. No trial
+    would then come near the start. So its scale is linear only up to the start's size, and
+    logarithmic beyond that.
+    """
+
+    def __init__(self, distribution: Any, start: object = None) -> None:
         self._low = distribution.low
         self._high = distribution.high
         self._step = distribution.step
-        self._is_log = distribution.log
-        self.zero = math.nan if self._is_log else self.position(0)
+        self._scaled: Callable[[float], float] = float
+        self._unscaled: Callable[[float], float] = float
+        size = abs(start) if isinstance(start, int | float) else 0
+        if distribution.log:
+            self._scaled, self._unscaled = math.log, math.exp
+        elif _NEGLIGIBLE_START < size / (self._high - self._low) < _TINY_START:
+            self._scaled = functools.partial(_scaled_like_logarithm, size)
+            self._unscaled = functools.partial(_unscaled_like_logarithm, size)
+        self._scaled_low = self._scaled(self._low)
+        self._scaled_width = self._scaled(self._high) - self._scaled_low
+        self.zero = math.nan if distribution.log else self.position(0)
 
     def position(self, value: float) -> float:
         """A value outside the range counts as the nearer end."""
         _require_number(value)
-        scale = math.log if self._is_log else float
         value = min(max(value, self._low), self._high)
-        return (scale(value) - scale(self._low)) / (scale(self._high) - scale(self._low))
+        return (self._scaled(value) - self._scaled_low) / self._scaled_width
 
     def value(self, position: float) -> Any:
         low, high, step = self._low, self._high, self._step
-        position = _rounded(position)
-        value = low * (high / low) ** position if self._is_log else low + (high - low) * position
+        value = self._unscaled(self._scaled_low + self._scaled_width * _rounded(position))
         if step:
             value = low + round((value - low) / step) * step
         if not isinstance(value, int):
@@ -95,14 +111,22 @@ class Choice:
 Axis = Range | OrderedChoice | Choice
 
 
-def axis_of(distribution: BaseDistribution) -> Axis:
+def axis_of(distribution: BaseDistribution, start: object = None) -> Axis:
     """Three or more numbers have an order, even when they are listed as choices."""
     if not isinstance(distribution, CategoricalDistribution):
-        return Range(distribution)
+        return Range(distribution, start)
     options = distribution.choices
     if len(options) >= 3 and all(type(option) in (int, float) for option in options):
         return OrderedChoice(options)
     return Choice(options)
+
+
+def _scaled_like_logarithm(size: float, value: float) -> float:
+    return math.asinh(value / size)
+
+
+def _unscaled_like_logarithm(size: float, scaled: float) -> float:
+    return size * math.sinh(scaled)
 
 
 def _rounded(position: float) -> float:

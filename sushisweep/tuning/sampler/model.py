@@ -43,7 +43,7 @@ class Model:
     def __init__(self, space: Mapping[str, BaseDistribution], start: Mapping[str, Any]) -> None:
         """A parameter that `start` lacks begins in the middle, or at its first option."""
         self._space = dict(space)
-        self._columns = Columns(space)
+        self._columns = Columns(space, start)
         self._start = self._columns.allowed(self._columns.filled(self._columns.points([start])))[0]
         # The prior of the best point lies this far from the start towards the middle, since the
         # user's range says something too.

@@ -23,9 +23,10 @@ def pin(points: Numbers, pinned: Pinned) -> Numbers:
 
 
 class Columns:
-    def __init__(self, space: Mapping[str, BaseDistribution]) -> None:
+    def __init__(self, space: Mapping[str, BaseDistribution], start: Mapping[str, Any]) -> None:
         # Sorted, because the order in which they were declared must not change the trials.
-        axes = {name: axis_of(space[name]) for name in sorted(space) if not space[name].single()}
+        varied = [name for name in sorted(space) if not space[name].single()]
+        axes = {name: axis_of(space[name], start.get(name)) for name in varied}
         ranges = {name: axis for name, axis in axes.items() if not isinstance(axis, Choice)}
         choices = {name: axis for name, axis in axes.items() if isinstance(axis, Choice)}
         self._axes: dict[str, Axis] = {**ranges, **choices}

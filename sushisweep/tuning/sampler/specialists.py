@@ -39,7 +39,7 @@ class Specialists:
             name: CategoricalDistribution(list(dict.fromkeys(each[name] for each in contexts)))
             for name in contexts[0]
         }
-        self._columns = columns = Columns({**space, **parts})
+        self._columns = columns = Columns({**space, **parts}, common_answer)
         starts = columns.points([{**common_answer, **context} for context in contexts])
         self._starts = columns.allowed(columns.filled(starts))
         fixed = [column for column, name in enumerate(columns.names) if name in parts]
