@@ -18,7 +18,13 @@ from sushisweep.tuning.search import Search
 from sushisweep.tuning.study import Study
 from sushisweep.tuning.sweep_file import load_sweep
 
-WIDE = tomllib.loads((Path(__file__).parents[1] / "sweeps" / "wide.toml").read_text())
+SWEEPS = Path(__file__).parents[1] / "sweeps"
+CASES = (  # the last gives the speed of games for the estimate of cores
+    ("small/held-out/paper", 200, 10_000),
+    ("full", 200, 30_000),
+    ("wide", 25, 100_000),
+    ("wide", 200, 30_000),
+)
 
 
 class Instant:
@@ -46,11 +52,16 @@ class Instant:
         return batch, Tally(games, games // 2 + margin // 20, close_margin=margin)
 
 
-def timed_search(backend, budget: int, iterations: int = 200) -> tuple[float, list[Tally]]:
+def timed_search(
+    backend, budget: int, iterations: int = 200, space: str = "wide"
+) -> tuple[float, list[Tally]]:
     """The search's wall time, with its ledger and study.log written, and its trials."""
-    agent = WIDE["agent"] | {"iterations": iterations}
+    table = tomllib.loads((SWEEPS / f"{space}.toml").read_text())
+    agent = table["agent"] | {"iterations": iterations}
     opponents = [{"iterations": iterations}]
-    sweep = load_sweep(WIDE | {"agent": agent, "opponents": opponents, "study": {"budget": budget}})
+    sweep = load_sweep(
+        table | {"agent": agent, "opponents": opponents, "study": {"budget": budget}}
+    )
     with tempfile.TemporaryDirectory() as name, Arena(backend) as arena, quiet_optuna():
         folder = Path(name)
         start_study(folder, sweep)
@@ -63,10 +74,10 @@ def timed_search(backend, budget: int, iterations: int = 200) -> tuple[float, li
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    for iterations, budget in ((25, 100_000), (200, 30_000)):
-        seconds, trials = timed_search(Threads(2), budget, iterations)
+    for space, iterations, budget in CASES:
+        seconds, trials = timed_search(Threads(2), budget, iterations, space)
         total = sum(trials, Tally())
-        print(f"{iterations} iterations: games take {total.seconds / seconds / 2:.0%}")
+        print(f"{space}, {iterations} iterations: games take {total.seconds / seconds / 2:.1%}")
     for budget in (100_000, 1_000_000):
         seconds, trials = timed_search(Instant(), budget)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
