@@ -12,7 +12,6 @@ from numba.core import codegen, compiler
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin
 
-from sushisweep.engine.simd.layout import CACHE_LINE
 from sushisweep.engine.simd.numba_types import declare
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,10 +19,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class _UnfinishedLibrary(codegen.JITCodeLibrary):
     def add_ir_module(self, module: Any) -> None:
-        """On a stack of the usual alignment, spilled vectors would straddle cache lines."""
+        """LLVM aligns the stack for spilled vectors only in a function with a frame pointer.
+
+        Otherwise they straddle cache lines, and at some depths of the stack two pages as well.
+        """
         for function in module.functions:
             if not function.is_declaration and "alwaysinline" not in function.attributes:
-                function.attributes.alignstack = CACHE_LINE
+                set.add(function.attributes, '"frame-pointer"="all"')  # llvmlite lacks this one
         super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
