@@ -71,6 +71,8 @@ def _improved(point: Numbers, step: float, merit: Merit, kernel: Kernel, pinned:
 
     merits = merit(np.vstack([point, moves]))
     gains = merits[1:] - merits[0]
+    if not (gains > _LEAST_GAIN).any():
+        return point
     combined = [point]
     for move in np.argsort(-gains, kind="stable")[: (gains > _LEAST_GAIN).sum()]:
         column = moved_columns[move]
