@@ -52,7 +52,12 @@ class TagState(PickState):
         return {position: card for position, card in enumerate(shifted) if position != first}
 
     def legal_picks(self):
-        return sorted(super().legal_picks())
+        """Without those by which the used chopsticks would be laid again, as in the export."""
+        picks = sorted(super().legal_picks())
+        if self.is_second:
+            return [pick for pick in picks if pick.position]
+        has_two = len(self.game.hands[self.mover]) == 2
+        return [pick for pick in picks if not (has_two and pick.wants_second and pick.position)]
 
     def reveal(self):
         game = self.game
@@ -64,7 +69,6 @@ class TagState(PickState):
                 if pick.wants_second:
                     hand.insert(0, "chopsticks")
             left.append(hand)
-            game.hands[seat] = [*game.hands[seat], "chopsticks"]  # which a second pick may lay
         super().reveal()
         if game.turn:
             game.hands = left[1:] + left[:1]

@@ -110,7 +110,7 @@ def test_only_what_an_agent_needs_is_written_and_nothing_is_replaced(cli, tmp_pa
 def test_a_search_has_the_shape_of_basic_mcts_and_nothing_that_it_lacks(tmp_path):
     file = {"heuristic": CASES / "search" / "widening.py", "widening_power": 0.25}
     export = Export(load_agent("basic", file | {"expansion": "best_first"}), tmp_path, "widening")
-    assert export.text.count("\n") <= 500
+    assert export.text.count("\n") <= 550
     tree = export.texts["TunedTreeNode"]
     names = "mctsSearch treePolicy expand ucb rollOut finishRollout backUp bestAction"
     assert all(f" {method}(" in tree for method in names.split())
@@ -123,6 +123,7 @@ def test_a_search_has_the_shape_of_basic_mcts_and_nothing_that_it_lacks(tmp_path
         "canExpand",
         "expand",
         "availableActions",
+        "isWasted",
         "best",
         "hasBudgetLeft",
     ]

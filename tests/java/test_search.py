@@ -33,6 +33,15 @@ import random
 def card_value(game, me, card):
     return len(card) % 3 + random.random()
 """
+ONLY_HELD_CARDS = """
+def card_value(game, me, card):
+    assert me.hand[card]
+    return 1
+
+def rollout_weight(game, me, card):
+    assert me.hand[card]
+    return 1
+"""
 NOT_IN_JAVA = {"action_graph": "off", "root_policy": "ucb"}
 
 
@@ -68,6 +77,9 @@ def agents():
             "bias_weight": 1,
             "iterations": 30,
         }
+    )
+    found["only cards in the hand are rated"] = Agent(
+        {"heuristic_source": ONLY_HELD_CARDS, "expansion": "best_first", "iterations": 90}
     )
     found["no select for a last card"] = Agent({"heuristic_source": NO_LAST_CARD, "iterations": 90})
     return {
