@@ -74,7 +74,7 @@ def _find_second_best(best_cards: BestCards, frame: CallFrame, hand: Rows, pairi
     for strip in each(by_strip(pairing)):
         start = strip * STRIP
         gone = doubles(strip_at(best_cards.gone, start))
-        top = gone - np.inf
+        top = gone - np.inf  # these two are constants, as wide as a strip
         second = gone * 0.0
         for card in range(CARDS):
             value = where(gone == card, -np.inf, strip_at(frame.values[card], start))

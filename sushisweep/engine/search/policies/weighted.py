@@ -69,7 +69,7 @@ def propose_by_weight(
 def _draw_in_strip(roulette: Roulette, weights: Rows, hand: Rows, start: int) -> Lanes:
     """With a total of 0, it passes every card, and so comes to NO_CARD."""
     share = (doubles(strip_at(roulette.bits, start)) + 0.5) / RANDOM_RANGE
-    total = drawn = share * 0.0
+    total = drawn = share * 0.0  # a strip of zeros
     for card in range(CARDS):
         weight = strip_at(weights[card], start) * doubles(strip_at(hand[card], start))
         total += maximum(weight, 0.0)  # the weight of a card that is not held may be NaN
