@@ -8,18 +8,20 @@ import games.GameType;
 import java.util.ArrayList;
 import java.util.List;
 import players.PlayerFactory;
+import players.basicMCTS.BasicMCTSPlayer;
 import players.simple.RandomPlayer;
 import utilities.ElapsedCpuTimer;
 
 /**
- * For tag_costs.py: seats each player beside a yardstick and random players. Prints its counted
- * calls in a mean decision, and the milliseconds of that decision and of the yardstick's.
+ * For tag_costs.py: each player and a yardstick take turns to play a game against random players.
+ * Prints for both the counted calls and the milliseconds of a mean decision.
  */
 public class Timing extends AbstractPlayer {
-    private static final int FIRST_WARMING_MS = 8000, WARMING_MS = 2000;
+    private static final int FIRST_WARMING_MS = 8000, WARMING_MS = 2500;
     private static final int RUNS = Integer.getInteger("runs"), TIMED_MS = 3000 / RUNS;
+    private static final int YARDSTICK_PLAYERS = 3;
     public static long calls;
-    private long decisions, nanoseconds;
+    private long ownCalls, decisions, nanoseconds;
     private final AbstractPlayer timed;
 
     Timing(AbstractPlayer timed) {
@@ -31,9 +33,11 @@ public class Timing extends AbstractPlayer {
     public AbstractAction _getAction(AbstractGameState state, List<AbstractAction> actions) {
         timed.setPlayerID(getPlayerID());
         timed.setForwardModel(getForwardModel());
+        calls = 0;
         ElapsedCpuTimer timer = new ElapsedCpuTimer();
         AbstractAction action = timed.getAction(state, actions);
         nanoseconds += timer.elapsedNanos();
+        ownCalls += calls;
         decisions++;
         return action;
     }
@@ -45,31 +49,43 @@ public class Timing extends AbstractPlayer {
 
     /** The arguments are the yardstick's file, and then each player's file and number of seats. */
     public static void main(String[] arguments) {
-        Timing yardstick = new Timing(PlayerFactory.createPlayer(arguments[0]));
+        BasicMCTSPlayer basic = (BasicMCTSPlayer) PlayerFactory.createPlayer(arguments[0]);
+        basic.setStateHeuristic((state, player) -> {
+            calls++;
+            return state.getHeuristicScore(player);
+        });
+        Timing yardstick = new Timing(basic);
         for (int next = 1; next < arguments.length; next += 2) {
             Timing measured = new Timing(PlayerFactory.createPlayer(arguments[next]));
             int players = Integer.parseInt(arguments[next + 1]);
             play(measured, yardstick, players, next == 1 ? FIRST_WARMING_MS : WARMING_MS);
             for (int run = 0; run < RUNS; run++) {
                 play(measured, yardstick, players, TIMED_MS);
-                System.out.println("timed " + 1.0 * calls / measured.decisions + " "
-                        + measured.nanoseconds / 1e6 / measured.decisions + " "
-                        + yardstick.nanoseconds / 1e6 / yardstick.decisions);
+                System.out.println("timed " + measured.means() + " " + yardstick.means());
             }
         }
     }
 
     private static void play(Timing measured, Timing yardstick, int players, int milliseconds) {
-        List<AbstractPlayer> seats = new ArrayList<>(List.of(measured, yardstick));
+        measured.ownCalls = measured.decisions = measured.nanoseconds = 0;
+        yardstick.ownCalls = yardstick.decisions = yardstick.nanoseconds = 0;
+        for (int seed = 0; measured.nanoseconds + yardstick.nanoseconds < milliseconds * 1e6; seed++) {
+            measured.playGame(players, seed);
+            yardstick.playGame(YARDSTICK_PLAYERS, seed);
+        }
+    }
+
+    private String means() {
+        return 1.0 * ownCalls / decisions + " " + nanoseconds / 1e6 / decisions;
+    }
+
+    private void playGame(int players, int seed) {
+        List<AbstractPlayer> seats = new ArrayList<>(List.of(this));
         while (seats.size() < players) {
             seats.add(new RandomPlayer());
         }
         Game game = GameType.SushiGo.createGameInstance(players, 1);
-        calls = measured.decisions = measured.nanoseconds = 0;
-        yardstick.decisions = yardstick.nanoseconds = 0;
-        for (int seed = 0; measured.nanoseconds + yardstick.nanoseconds < milliseconds * 1e6; seed++) {
-            game.reset(seats, seed);
-            game.run();
-        }
+        game.reset(seats, seed);
+        game.run();
     }
 }

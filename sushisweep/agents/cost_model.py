@@ -22,11 +22,10 @@ from sushisweep.agents.variants import (
     Algorithm,
     BudgetUnit,
     Choices,
-    Determinise,
     Rewards,
     RolloutPolicy,
 )
-from sushisweep.cards import dealt_size
+from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, dealt_size
 from sushisweep.errors import InputError
 from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, Purpose
 from sushisweep.io import limits
@@ -44,8 +43,9 @@ STOCK_PRICES = {
     Algorithm.TAG_MCTS: Prices(60_600, 1_270),
     Algorithm.RHEA: Prices(600, 15_300),
 }
-OWN_SEARCH_PRICES = Prices(29_800, 1_920)  # ours copies the state half as often as TAG's
-_SELECTIONS_PER_PLAYOUT = 2.3
+OWN_SEARCH_PRICES = Prices(42_100, 1_170)  # ours copies the state half as often as TAG's
+_PRICED_PLAYERS = 3  # at whose table those prices hold
+_SELECTIONS_PER_PLAYOUT = 3  # in a search of 40 ms
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
 _KINDS_PER_CARD = 0.7  # in a hand. Its copies of a card are rated once.
 _NANOSECONDS_PER_MS = 1e6
@@ -55,20 +55,28 @@ _NANOSECONDS_PER_MS = 1e6
 class Work:
     """What an export does in Java, beyond a plain search's iterations and picks."""
 
-    steps: float = 0  # of a heuristic's code
-    lists: float = 0  # that it builds
+    # Of a heuristic's code, as in `CodeWork`.
+    steps: float = 0
+    lists: float = 0
+    text_steps: float = 0
+    math_calls: float = 0
+    hand_lists: float = 0
+    # Of the search.
     piles: float = 0  # hands, tables and the like, converted from TAG's state for it to read
     seat_copies: float = 0  # by `after`
     children: float = 0  # that are listed for it, or merged by their kinds of card
     rated_cards: float = 0  # in the hands from which rollouts choose by a heuristic
     noted_picks: float = 0  # whose cards are remembered, as for AMAF
-    state_copies: float = 0  # for further rollouts from a leaf
-    guesses: float = 0  # at the unseen cards
+    state_copies: float = 0  # at a table of three
+    copied_seats: float = 0  # that those copies have beyond three, or lack
     mast_picks: float = 0
     stock_mast_picks: float = 0  # by TAG's own MAST
 
     def __add__(self, other: "Work") -> "Work":
         return Work(*map(operator.add, self.amounts, other.amounts))
+
+    def __sub__(self, other: "Work") -> "Work":
+        return self + -1 * other
 
     def __rmul__(self, times: float) -> "Work":
         return Work(*(times * amount for amount in self.amounts))
@@ -83,25 +91,32 @@ class Work:
 
 
 WORK_PRICES = Work(
-    steps=0.102,
-    lists=30.1,
-    piles=466,
-    seat_copies=58.3,
-    children=148,
-    rated_cards=287,
-    noted_picks=368,
-    state_copies=26_000,
-    guesses=623,
-    mast_picks=2_140,
-    stock_mast_picks=2_270,
+    steps=0.154,
+    lists=22.8,
+    text_steps=8.68,
+    math_calls=19,
+    hand_lists=313,
+    piles=274,
+    seat_copies=106,
+    children=262,
+    rated_cards=221,
+    noted_picks=251,
+    state_copies=27_700,
+    copied_seats=4_790,
+    mast_picks=1_450,
+    stock_mast_picks=1_340,
 )
 _LEARNED_CARD = Work(steps=40)
 
 
-class PlayoutWork(NamedTuple):
-    per_iteration: Work
-    per_pick: Work
-    per_rollout_pick: Work
+@dataclass(frozen=True)
+class PlayoutWork:
+    per_iteration: Work = Work()
+    per_pick: Work = Work()
+    per_rollout_pick: Work = Work()
+
+    def __add__(self, other: "PlayoutWork") -> "PlayoutWork":
+        return PlayoutWork(*map(operator.add, vars(self).values(), vars(other).values()))
 
 
 class Allowance(NamedTuple):
@@ -122,28 +137,44 @@ def playout_work(
     description: Description, work_per_call: Mapping[Purpose, Work] | None, players: int
 ) -> PlayoutWork:
     """Without `work_per_call`, heuristics are free."""
-    of_options = _option_work(description, players)
+    work = _table_work(description, players) + _option_work(description, players)
     if work_per_call is None:
-        return of_options
-    of_heuristics = _heuristic_work(description, work_per_call, players)
-    return PlayoutWork(*map(operator.add, of_options, of_heuristics))
+        return work
+    return work + _heuristic_work(description, work_per_call, players)
+
+
+def _table_work(description: Description, players: int) -> PlayoutWork:
+    """How the search's copies of the state differ from those that its price includes."""
+
+    def copies_per_pick(seats: int) -> Work:  # RHEA makes one for each of its own picks
+        return 1 / seats * _state_copy(seats)
+
+    if description.algorithm == Algorithm.RHEA:
+        return PlayoutWork(per_pick=copies_per_pick(players) - copies_per_pick(_PRICED_PLAYERS))
+    is_stock = java_player(description) == JavaPlayer.STOCK_SEARCH
+    copies = 2 if is_stock and description.algorithm == Algorithm.MCTS else 1
+    return PlayoutWork(copies * (_state_copy(players) - _state_copy(_PRICED_PLAYERS)))
+
+
+def _state_copy(players: int) -> Work:
+    return Work(state_copies=1, copied_seats=players - _PRICED_PLAYERS)
 
 
 def _option_work(description: Description, players: int) -> PlayoutWork:
     if not description.grows_tree:
-        return PlayoutWork(Work(), Work(), Work())
+        return PlayoutWork()
     mast = description.mast
     mast_share = (mast.for_searcher + (players - 1) * mast.for_opponents) / players
     if java_player(description) == JavaPlayer.STOCK_SEARCH:
-        return PlayoutWork(Work(), Work(), Work(stock_mast_picks=mast_share))
+        return PlayoutWork(per_rollout_pick=Work(stock_mast_picks=mast_share))
 
     per_leaf = description.rollout.per_leaf
     merges = description.expansion.choices == Choices.KINDS
     per_iteration = Work(
-        state_copies=per_leaf if per_leaf > 1 else 0,
-        guesses=description.determinise == Determinise.EACH_PLAYOUT,
         children=merges * _nodes_per_playout(description, players) * _mean_hand(players),
     )
+    if per_leaf > 1:
+        per_iteration += per_leaf * _state_copy(players)
     notes_cards = bool(_attributes(description) & {"amaf_value", "amaf_visits", "laid"})
     notes_cards |= "rave_k" in description.usage.changed
     return PlayoutWork(per_iteration, Work(noted_picks=notes_cards), Work(mast_picks=mast_share))
@@ -153,7 +184,7 @@ def _heuristic_work(
     description: Description, work_per_call: Mapping[Purpose, Work], players: int
 ) -> PlayoutWork:
     calls = {
-        purpose: work + Work(seat_copies=players * _calls_after(description, purpose))
+        purpose: work
         for purpose, work in work_per_call.items()
         if not _is_in_search_price(description, purpose)
     }
@@ -162,8 +193,14 @@ def _heuristic_work(
     def with_view(purpose: Purpose, times: float = 1) -> Work:
         return view + times * calls[purpose] if purpose in calls else Work()
 
+    def rating(purpose: Purpose, cards: float) -> Work:
+        if purpose not in calls:
+            return Work()
+        copies = Work(seat_copies=cards * players * _calls_after(description, purpose))
+        return copies + with_view(purpose, cards + _rates_by_gain(description, purpose))
+
     if description.algorithm == Algorithm.RHEA:  # it evaluates each of its own picks
-        return PlayoutWork(Work(), 1 / players * with_view(Purpose.VALUE), Work())
+        return PlayoutWork(per_pick=1 / players * with_view(Purpose.VALUE))
 
     evaluated_seats = 1 if description.backup.rewards == Rewards.PARANOID else players
     evaluation = with_view(Purpose.VALUE, evaluated_seats)
@@ -172,8 +209,8 @@ def _heuristic_work(
     hand, nodes = _mean_hand(players), _nodes_per_playout(description, players)
     per_iteration = (
         description.rollout.per_leaf * evaluation
-        + with_view(Purpose.PRIOR)
-        + with_view(Purpose.PRIORS, hand / 2)  # on average, half are still untried
+        + rating(Purpose.PRIOR, 1)
+        + rating(Purpose.PRIORS, hand / 2)  # on average, half are still untried
         + (nodes - 1) * hand * calls.get(Purpose.SELECT, Work())  # the last node is expanded
         + nodes * hand * calls.get(Purpose.ALLOW, Work())
         + nodes * calls.get(Purpose.BACKUP, Work())
@@ -185,11 +222,14 @@ def _heuristic_work(
         listings = len(calls.keys() & {*AT_NODES} - {Purpose.FINAL})
         per_iteration += Work(children=listings * nodes * hand)
 
-    per_card = calls.get(Purpose.WEIGHTED_PICK) or calls.get(Purpose.FAVOURITES) or _LEARNED_CARD
-    rated_pick = view + Work(rated_cards=hand) + _KINDS_PER_CARD * hand * per_card
+    kinds = _KINDS_PER_CARD * hand
+    rated_pick = Work(rated_cards=hand)
+    rated_pick += rating(Purpose.WEIGHTED_PICK, kinds) + rating(Purpose.FAVOURITES, kinds)
+    if description.rollout.policy == RolloutPolicy.LEARNED:
+        rated_pick += view + kinds * _LEARNED_CARD
     per_rollout_pick = _share_of_ranked_picks(description, players) * rated_pick
     per_rollout_pick += 1 / players * with_view(Purpose.STOP)  # once in each turn
-    return PlayoutWork(per_iteration, Work(), per_rollout_pick)
+    return PlayoutWork(per_iteration, per_rollout_pick=per_rollout_pick)
 
 
 def _mean_hand(players: int) -> float:
@@ -207,11 +247,16 @@ def _attributes(description: Description) -> set[str]:
     return description.own_file.file.attributes if description.own_file else set()
 
 
+def _rates_by_gain(description: Description, purpose: Purpose) -> bool:
+    """Without a `card_value`, a card is rated by the evaluations before it and after it."""
+    functions = description.routines[purpose].file.functions
+    return FUNCTIONS[purpose] == "card_value" and "card_value" not in functions
+
+
 def _calls_after(description: Description, purpose: Purpose) -> bool:
-    """A card is rated by the seat after it, unless a `card_value` does without."""
-    file = description.routines[purpose].file
-    rates_cards = FUNCTIONS[purpose] == "card_value"
-    return rates_cards and ("card_value" not in file.functions or "after" in file.attributes)
+    rates_cards = FUNCTIONS[purpose] in ("card_value", "rollout_weight")
+    reads_after = "after" in description.routines[purpose].file.attributes
+    return _rates_by_gain(description, purpose) or (rates_cards and reads_after)
 
 
 def _piles_per_seat(description: Description) -> int:
@@ -242,9 +287,9 @@ def _share_of_ranked_picks(description: Description, players: int) -> float:
 
 
 def allowance(
-    description: Description, work_per_call: Mapping[Purpose, Work] | None = None, players: int = 3
+    description: Description, work_per_call: Mapping[Purpose, Work] | None, players: int
 ) -> Allowance:
-    """Without `work_per_call`, heuristics are free, which bounds what a decision can need."""
+    """Without `work_per_call`, heuristics are free."""
     budget = description.budget
     if not description.searches:
         return Allowance(0, 0, 0, 0, most_iterations=1)
@@ -268,6 +313,17 @@ def allowance(
     return Allowance(amount, iteration_cost, pick_cost, rollout_pick_cost, most_iterations)
 
 
+def largest_allowance(description: Description) -> Allowance:
+    """It bounds what a decision can need, with any heuristic and at any table."""
+    tables = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    allowances = [allowance(description, None, players) for players in tables]
+    return allowances[0]._replace(
+        iteration_cost=min(table.iteration_cost for table in allowances),
+        pick_cost=min(table.pick_cost for table in allowances),
+        most_iterations=max(table.most_iterations for table in allowances),
+    )
+
+
 def _playouts_per_iteration(description: Description) -> int:
     if description.algorithm == Algorithm.RHEA:
         return description.rhea.population_size + description.rhea.child_count
@@ -276,7 +332,7 @@ def _playouts_per_iteration(description: Description) -> int:
 
 def stored_genes(description: Description) -> int:
     """The most states that RHEA caches in one decision."""
-    bound = allowance(description)
+    bound = largest_allowance(description)
     horizon = min(description.rhea.horizon, limits.HORIZON)
     per_generation = _playouts_per_iteration(description) * horizon
     if bound.amount:
@@ -286,7 +342,7 @@ def stored_genes(description: Description) -> int:
 
 def check_budget(description: Description) -> None:
     """Refuse a budget that the engine's memory could not hold."""
-    bound = allowance(description)
+    bound = largest_allowance(description)
     if description.algorithm == Algorithm.RHEA:
         if stored_genes(description) > limits.GENES:
             raise InputError(

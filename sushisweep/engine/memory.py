@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import allowance, stored_genes
+from sushisweep.agents.cost_model import largest_allowance, stored_genes
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.call_frame import set_up_frame
@@ -112,7 +112,9 @@ def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
             states = max(states, stored_genes(description))
         else:
             trees = description.selection.trees
-            playouts = allowance(description).most_iterations + 2 * description.final_choice.voters
+            playouts = (
+                largest_allowance(description).most_iterations + 2 * description.final_choice.voters
+            )
             pages = max(pages, playouts * _nodes_per_playout(trees, players) * MAX_PAGES)
             if trees == Trees.DECOUPLED:
                 joint_nodes = max(joint_nodes, playouts)

@@ -15,7 +15,7 @@ from llvmlite import binding as llvm
 from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import allowance
+from sushisweep.agents.cost_model import largest_allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards
@@ -86,7 +86,7 @@ def _tree_of(description: Description) -> TreeTraits:
         is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
     )
     for limit in _VISIT_LIMITS:
-        if allowance(description).most_iterations <= limit:
+        if largest_allowance(description).most_iterations <= limit:
             return replace(tree, most_visits=limit + 2)
     return tree
 

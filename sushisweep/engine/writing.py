@@ -8,7 +8,16 @@ from sushisweep.engine.player import Player, copy_phase
 from sushisweep.engine.routines import linked
 from sushisweep.engine.search.options.graph_tables import graph_tables
 from sushisweep.engine.search.policies.tables import learned_policies, noise_table
+from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup
+
+
+def work_per_call(description: Description, table: GameSetup) -> dict[Purpose, Work]:
+    """What one call of each of the agent's functions does in Java."""
+    return {
+        purpose: Work(**vars(linked(description, purpose, table).routine.work))
+        for purpose in description.routines
+    }
 
 
 def write_player(player: Player, description: Description, table: GameSetup) -> None:
@@ -18,7 +27,6 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         copy_phase(getattr(player, phase), getattr(description, phase))
 
     inputs = {}
-    work_per_call = {}
     for purpose in description.routines:
         code = linked(description, purpose, table)
         routine = player.routines[purpose]
@@ -28,8 +36,7 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         routine.statistics = statistics_read(code.routine.inputs)
         routine.lists_children = code.routine.lists_children
         inputs[purpose] = code.routine.inputs
-        work_per_call[purpose] = Work(steps=code.routine.cost.steps, lists=code.routine.cost.lists)
-    budget = allowance(description, work_per_call, table.players)
+    budget = allowance(description, work_per_call(description, table), table.players)
     write_plan(player.plan, description, budget, table.players, inputs)
 
     graph = graph_tables(description.expansion.action_graph, description.expansion.preferences)

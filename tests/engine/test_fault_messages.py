@@ -7,7 +7,8 @@ from naive_game import NaiveGame
 from search_options import positions
 
 from sushisweep import Agent, InputError
-from sushisweep.agents.cost_model import allowance
+from sushisweep.engine.writing import work_per_call
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 
 GAME = NaiveGame("official", 3, 0).played(11)  # two turns into the second round
 
@@ -78,4 +79,5 @@ def test_a_message_takes_nothing_from_a_budget_in_milliseconds():
         evaluating(f"assert me.score < 999, {message}", budget_ms=40)
         for message in ("'too high'", "f'{me.score * w + me.table.maki} is too high'")
     )
-    assert allowance(plain.description) == allowance(with_values.description)
+    table = GameSetup(3, "official")
+    assert work_per_call(plain.description, table) == work_per_call(with_values.description, table)

@@ -23,6 +23,7 @@ from sushisweep.heuristics.language.ir import (
 )
 from sushisweep.heuristics.language.types import Type
 from sushisweep.heuristics.symbolic.containers import Item
+from sushisweep.heuristics.symbolic.cost import BRANCH_CHANCE, ITERATION_CHANCE, Cost
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.operations import Operations
 from sushisweep.heuristics.symbolic.state import Unreachable
@@ -37,18 +38,6 @@ from sushisweep.heuristics.symbolic.values import (
     now,
 )
 from sushisweep.io import limits
-
-_BRANCH_CHANCE = 0.5  # that a game takes a side of a branch, as the cost estimate assumes
-_ITERATION_CHANCE = 0.75  # that it has an item which only some games have
-
-
-@dataclass
-class Cost:
-    """An estimate of the work of one call in Java, from which `budget_ms` is converted."""
-
-    steps: float = 0  # expressions and loop iterations
-    lists: float = 0  # objects that are allocated
-    chance: float = 1  # that a game reaches the code that is being executed
 
 
 class _Variable(NamedTuple):
@@ -125,7 +114,7 @@ class Executor:
 
     def _count_step(self) -> None:
         self._steps += 1
-        self.cost.steps += self.cost.chance
+        self.cost.count_step()
         if self._steps > limits.HEURISTIC_STEPS:
             raise InputError(
                 f"this passes the limit of {limits.HEURISTIC_STEPS:,} steps; shorten its loops"
@@ -151,8 +140,7 @@ class Executor:
             case op if op in DRAWS and self._arguments is None:
                 raise InputError("a constant of the file cannot be random; draw inside a function")
             case _:
-                if expr.op in ("list", "dict", "copy", "after"):
-                    self.cost.lists += self.cost.chance
+                self.cost.count_operation(expr)
                 value = self._operations.apply(expr, [self._evaluate(part) for part in expr.args])
         self.line = outer_line
         return value
@@ -180,7 +168,7 @@ class Executor:
         if test.is_constant:
             return if_true() if test.low else if_false()
         outer_chance = self.cost.chance
-        self.cost.chance *= _BRANCH_CHANCE
+        self.cost.chance *= BRANCH_CHANCE
         try:
             return self._state.evaluate_cases([(test, if_true), (~test, if_false)])
         finally:
@@ -239,7 +227,7 @@ class Executor:
                     self._predicate(statement.value),
                     lambda: self._run(statement.body),
                     lambda: self._run(statement.otherwise),
-                    _BRANCH_CHANCE,
+                    BRANCH_CHANCE,
                 )
             case "for":
                 self._for(statement)
@@ -345,7 +333,7 @@ class Executor:
             earlier_path = state.path
             self._iteration(loop, items[position])
             if loop.is_while and state.path != earlier_path:  # some games have left it
-                self.cost.chance *= _ITERATION_CHANCE
+                self.cost.chance *= ITERATION_CHANCE
             if frame.variables is None:
                 break
             self._check_unchanged(sources, started_at, line)
@@ -379,7 +367,7 @@ class Executor:
             self._join(frame.continues + self._current_path())
 
         is_present = self._state.simplify(item.is_present)
-        self._branch(is_present, run_body, lambda: None, _ITERATION_CHANCE)
+        self._branch(is_present, run_body, lambda: None, ITERATION_CHANCE)
         if len(frame.breaks) + len(frame.returns) == exit_count:  # so the same games go on
             self._state.path = path
 

@@ -21,7 +21,8 @@ from sushisweep.heuristics.language.keywords import Keyword
 from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY
 from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, UNRANKED, Purpose
 from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
-from sushisweep.heuristics.symbolic.executor import Cost, Executor
+from sushisweep.heuristics.symbolic.cost import CodeWork, Cost
+from sushisweep.heuristics.symbolic.executor import Executor
 from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
 from sushisweep.heuristics.symbolic.inputs import (
     ANY,
@@ -76,7 +77,7 @@ class Routine(NamedTuple):
     outputs: Outputs
     inputs: list[Place]
     texts: list[str]  # a text keyword is passed as its index in this list
-    cost: Cost  # of one call of the file's function
+    work: CodeWork  # of one call of the file's function
     ranges: IntegerRanges
     critical: set[Place]  # the inputs that a divisor, a logarithm's argument or the like depends on
     whole: set[Place]  # those of them that an index or the like depends on
@@ -152,7 +153,7 @@ class _RoutineBuilder:
         self._facts.base_value = self._base_value
         self._children = self._operations.child_facts
         self._cost = Cost()
-        self._call_count = 1
+        self._call_count = 0
         self._seat = self._graph.zero  # the input with the seat that it is called for, if any
         self._call_conditions: set[Node] = set()
         self._executor = self._new_executor(spec.file, "keywords", printer)
@@ -180,7 +181,7 @@ class _RoutineBuilder:
         outputs += self._fault_flags()
         if self._spec.purpose == Purpose.BACKUP and self._children.lists_all and not self._reader:
             outputs = rerolled(outputs, self._children) or outputs
-        state, calls = self._state, self._call_count
+        state = self._state
         checks = {
             predicate: message
             for faults in state.faults.values()
@@ -191,7 +192,7 @@ class _RoutineBuilder:
             outputs=outputs,
             inputs=self._inputs.needed_for(node for _, node in outputs),
             texts=state.texts,
-            cost=Cost(self._cost.steps / calls, self._cost.lists / calls),
+            work=self._cost.per_call(self._call_count),
             ranges=self._operations.ranges,
             critical=set(places_read_by(checks)),
             whole=set(places_read_by(test for test in checks if NOT_WHOLE in checks[test])),
@@ -268,6 +269,7 @@ class _RoutineBuilder:
         if isinstance(me := arguments.get("me"), GameObject):
             arguments["game"] = me._replace(kind="game")
         self._inputs.call_path = self._state.path
+        self._call_count += 1
         executor = self._executor
         with _errors_located(self._spec.file, executor):
             result = self._state.node_of(executor.call_entry(function, self._cost, **arguments))
@@ -310,7 +312,6 @@ class _RoutineBuilder:
         The path has only an alias of that predicate. Otherwise a loop over the hand would be
         simplified in another way for each card, and they could not share it.
         """
-        self._call_count = len(cards)
         for card in cards:
             is_held = self._facts.holds(me, card.node)
             self._inputs.start_stream(card.node)
@@ -331,7 +332,6 @@ class _RoutineBuilder:
             )
         self._inputs.start_stream(self._graph.node(NO_CARD))
         before = self._call("evaluate", requirement, me=me)
-        self._cost.lists += len(cards)  # for the seat after each card
 
         def gain(card: Text) -> Node:
             return self._call("evaluate", requirement, me=self._facts.after(me, card)) - before
