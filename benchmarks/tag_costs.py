@@ -36,7 +36,7 @@ RULES = "tag-2026"
 TREE_DEPTH = 4  # picks, in a usual playout
 MILLISECONDS, BASIC_PER_MS = 40, 11
 YARDSTICK = Agent({"budget_ms": MILLISECONDS})
-RUNS = 3
+FITTING_RUNS, CHECKING_RUNS = 3, 5  # a fit averages its agents' errors, but a check does not
 
 
 class Timing(NamedTuple):
@@ -53,7 +53,7 @@ class Timing(NamedTuple):
 
 
 def on_the_clock(
-    agents: dict[str, tuple[dict, int]], classpath: str
+    agents: dict[str, tuple[dict, int]], classpath: str, runs: int
 ) -> Iterator[tuple[str, Agent, int, Timing]]:
     """Each agent's name, the agent with a budget of time, its table's size, and its timing."""
     tables = {
@@ -63,16 +63,16 @@ def on_the_clock(
     # One of TAG's searches makes Java compile the yardstick again, so each has a run of its own.
     stock = [name for name, (agent, _) in tables.items() if is_stock(agent)]
     for names in [*([name] for name in stock), [name for name in tables if name not in stock]]:
-        timings = list(in_tag([tables[name] for name in names], classpath))
+        timings = list(in_tag([tables[name] for name in names], classpath, runs))
         for name, timing in zip(names, timings, strict=True):
             yield name, *tables[name], timing
 
 
-def in_tag(tables: list[tuple[Agent, int]], classpath: str) -> Iterator[Timing]:
+def in_tag(tables: list[tuple[Agent, int]], classpath: str, runs: int) -> Iterator[Timing]:
     """The median of several runs for each agent, as Java may be compiling during one of them."""
     with tempfile.TemporaryDirectory() as folder:
         sushisweep.export(YARDSTICK, "tag", out=Path(folder, "basic.json"))
-        command = ["java", f"-Druns={RUNS}", "-cp", classpath + os.pathsep + folder]
+        command = ["java", f"-Druns={runs}", "-cp", classpath + os.pathsep + folder]
         command += ["timing.Timing", "basic.json"]
         for number, (agent, players) in enumerate(tables):
             export_counting(agent, Path(folder, f"p{number}"))
@@ -84,9 +84,9 @@ def in_tag(tables: list[tuple[Agent, int]], classpath: str) -> Iterator[Timing]:
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as java:
             lines = (line for line in java.stdout if line.startswith("timed "))
             for agent, players in tables:
-                timings = [read_timing(next(lines), agent, players) for _ in range(RUNS)]
+                timings = [read_timing(next(lines), agent, players) for _ in range(runs)]
                 timings.sort(key=lambda timing: timing.nanoseconds_per_iteration)
-                yield timings[RUNS // 2]
+                yield timings[runs // 2]
 
 
 def read_timing(line: str, agent: Agent, players: int) -> Timing:
@@ -119,7 +119,7 @@ def here(agent: Agent, players: int) -> float:
 
 def times(classpath: str) -> None:
     print("agent,nanoseconds_per_iteration")
-    for name, _, _, timing in on_the_clock(FITTED, classpath):
+    for name, _, _, timing in on_the_clock(FITTED, classpath, FITTING_RUNS):
         print(f'"{name}",{timing.nanoseconds_per_iteration:.0f}', flush=True)
 
 
@@ -164,7 +164,7 @@ def fit() -> None:
 
 def check(classpath: str) -> None:
     print("agent,iterations_in_tag,iterations_here,ratio")
-    for name, agent, players, timing in on_the_clock(CHECKED, classpath):
+    for name, agent, players, timing in on_the_clock(CHECKED, classpath, CHECKING_RUNS):
         theirs = timing.iterations
         ours = here(agent.replace({"tag_speed": timing.tag_speed}), players)
         print(f'"{name}",{theirs:.0f},{ours:.0f},{ours / theirs:.2f}', flush=True)

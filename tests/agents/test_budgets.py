@@ -7,6 +7,10 @@ import pytest
 
 import sushisweep
 from sushisweep import load_agent
+from sushisweep.agents.cost_model import allowance, largest_allowance
+from sushisweep.engine.writing import work_per_call
+from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 
 STUDY = {"trials": 2, "games": 6, "confirm_games": 6, "curve_games": 0}
 
@@ -24,6 +28,45 @@ def iterations(**changes):
 def test_a_millisecond_buys_what_it_does_in_tag():
     assert iterations(budget_ms=20) == pytest.approx(iterations(iterations=220), rel=0.03)
     assert iterations(budget_ms=20, rollout_length=100) < 0.8 * iterations(budget_ms=20)
+
+
+@pytest.mark.parametrize(("players", "per_millisecond"), [(2, 12.4), (5, 8.4)])
+def test_tag_is_slower_with_more_players(players, per_millisecond):
+    """The rates are TAG's own, on the scale on which three players give 11."""
+    timed, counted = (
+        sushisweep.match(load_agent("basic", changes), against="random", players=players, games=64)
+        for changes in ({"budget_ms": 20}, {"iterations": round(20 * per_millisecond)})
+    )
+    assert timed.iterations == pytest.approx(counted.iterations, rel=0.08)
+
+
+@pytest.mark.parametrize("preset", ["basic", "paper", "tag_mcts", "rhea", "grandmaster"])
+def test_memory_is_reserved_for_the_table_at_which_time_buys_the_most(preset):
+    description = load_agent(preset, {"budget_ms": 40}).description
+    bound = largest_allowance(description)
+    for players in range(2, 6):
+        work = work_per_call(description, GameSetup(players, "official"))
+        at_table = allowance(description, work, players)
+        assert at_table.most_iterations <= bound.most_iterations
+        assert at_table.pick_cost >= bound.pick_cost > 0
+
+
+@pytest.mark.parametrize(
+    ("value", "kind"),
+    [
+        ("len(me.cards)", "hand_lists"),
+        ("{0: 3, 1: 5}.get(me.score, 0)", "text_steps"),
+        ("math.exp(-me.score)", "math_calls"),
+        ("max([seat.score for seat in game.seats])", "lists"),
+    ],
+)
+def test_what_is_slow_in_java_is_counted(value, kind):
+    def amount(value):
+        source = f"import math\ndef evaluate(game, me):\n    return {value} / 50"
+        description = load_agent({"heuristic_source": source}).description
+        return getattr(work_per_call(description, GameSetup(3, "official"))[Purpose.VALUE], kind)
+
+    assert amount(value) > amount("me.score") == 0
 
 
 def test_switching_one_budget_off_keeps_the_other():
