@@ -98,6 +98,13 @@ def test_it_links_and_calls_no_outside_function(target):
             assert code.link()
 
 
+def test_avx2_rounds_with_one_instruction_though_only_it_is_listed():
+    target = Target("x86_64-unknown-linux-gnu", "haswell", "+avx2")
+    source = "import math\ndef evaluate(game, me, x=0.3):\n    return math.floor(me.score * x)"
+    [routine] = routines_of(Agent({"heuristic_source": source}))
+    assert "vroundpd" in routines.compiled(routine, target).assembly()
+
+
 @pytest.mark.parametrize("target", WIDEST_WINDOWS, ids=name_of)
 def test_a_large_frame_touches_each_page_of_a_windows_stack(target):
     [routine] = routines_of(Agent({"heuristic_source": LARGE_FRAME}))

@@ -66,7 +66,7 @@ class Processor:
 
     @property
     def has_floor(self) -> bool:
-        return self.is_arm or "sse4.1" in self.features
+        return self.is_arm or not self.features.isdisjoint({"sse4.1", "avx2"})
 
 
 @dataclass
