@@ -187,8 +187,9 @@ class Draws:
         return mu + sigma * math.copysign(far + (near - far) * (tail - below) / step, centred)
 
     def box_muller(self):
-        radius = math.sqrt(-2 * math.log(1 - self.random()))
-        return radius * math.sin((self.random() - 0.5) * math.pi)
+        radius = math.sqrt(-2 * math.log(self.random() + 2**-32))
+        angle = (self.random() - 0.5) * 2 * math.pi
+        return radius * math.sin(angle), radius * math.cos(angle)
 
     def normalvariate(self, mu=0.0, sigma=1.0):
         return self.gauss(mu, sigma)
@@ -208,21 +209,19 @@ class Draws:
     def gammavariate(self, alpha, beta):
         if not beta > 0:
             raise ValueError(beta)
-        return self._gamma(alpha, self.box_muller()) * beta
+        return self._gamma(alpha, self.box_muller()[0]) * beta
 
     def betavariate(self, alpha, beta):
-        radius = math.sqrt(-2 * math.log(1 - self.random()))
-        angle = (self.random() - 0.5) * 2 * math.pi
-        x = self._gamma(alpha, radius * math.sin(angle))
-        y = self._gamma(beta, radius * math.cos(angle))
+        first, second = self.box_muller()
+        x, y = self._gamma(alpha, first), self._gamma(beta, second)
         return x / (x + y) if x else 0.0
 
     def _gamma(self, shape, first_normal):
         """Marsaglia and Tsang's method. The engine draws for all four attempts in advance."""
         if not shape > 0:
             raise ValueError(shape)
-        normals = [first_normal, *(self.box_muller() for _ in range(3))]
-        uniforms = [1 - self.random() for _ in normals]
+        normals = [first_normal, *(self.box_muller()[0] for _ in range(3))]
+        uniforms = [self.random() + 2**-32 for _ in normals]
         boost = 1 - self.random()
         draw = d = shape + (shape < 1) - 1 / 3
         for z, uniform in zip(normals, uniforms, strict=True):

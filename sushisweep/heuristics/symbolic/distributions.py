@@ -8,12 +8,12 @@ t = z / sqrt(9 d), it accepts d (1 + t)**3 if
     log(u) < 3 d (log(1 + t) - t + t**2/2 - t**3/3).
 
 A smaller shape takes a draw for a + 1, times u**(1/a). A beta number is X / (X + Y) for two gamma
-numbers. With s = sqrt(d) and w = z / 3, the draw is (s + w)**3 / s. It is kept as that fraction,
-so a beta number takes just one division.
+numbers. The draw is kept as the fraction (d + d t)**3 / d**2, so a beta number takes one division.
 
 A routine cannot loop, so it makes four attempts and then takes d. At least 95% of the attempts are
 accepted, so that happens in at most 6 draws of a million. Its normal numbers come from the
-Box-Muller transform (1958), which gives the two of a beta number more quickly than the table.
+Box-Muller transform (1958), which gives the two of a beta number more quickly than the table. They
+are right to about five digits. There z is a root times a sine or a cosine, so d t needs one root.
 """
 
 import functools
@@ -33,10 +33,22 @@ _LARGEST_SHAPE = 1e15
 _UNIFORM_BITS = 31
 _LARGEST_NORMAL = 7  # that such numbers can give
 _CELLS_PER_HALVING = 64  # of a tail's probability, so the table is finer where it is steeper
+# Minimax polynomials, from the constant term up. Each function is within 0.00001.
+_LOG1P_OVER_X = (0.999992258, -0.501020633, 0.311667068, -0.414589719, -0.336762863, -0.866919725)
+# These two take the square of x, an angle in whole turns.
+_SINE_OVER_X = (6.2830558, -41.3312143, 81.3668153, -74.4780045, 32.7814008)
+_COSINE = (0.999999222, -19.7389825, 64.9287266, -85.272397, 58.7940387, -21.0767821)
+
+
+class _Normal(NamedTuple):
+    """z / 3 is the direction times the root of the square."""
+
+    square: Node
+    direction: Node
 
 
 class _Attempt(NamedTuple):
-    w: Node
+    normal: _Normal
     uniform: Node
 
 
@@ -44,7 +56,7 @@ class _Gamma(NamedTuple):
     """A draw that has taken its random numbers."""
 
     shape: Node
-    s: Node
+    d: Node
     attempts: list[_Attempt]
     boost: Node  # the uniform number for a shape below 1
 
@@ -64,53 +76,58 @@ class Distributions:
         normal = (centred < 0).select(-distance, distance)
         return normal.assume_range(-_LARGEST_NORMAL, _LARGEST_NORMAL)
 
-    def _box_muller(self) -> Node:
-        radius, sine = self._radius_and_sine()
-        return radius * sine
-
     def gamma(self, shape: Node) -> Node:
         """With a scale of 1."""
-        draw = self._begin_gamma(shape, self._box_muller())
-        return (self._numerator(draw) / draw.s).assume_range(0, 2 * _LARGEST_SHAPE)
+        draw = self._begin_gamma(shape, self._box_muller()[0])
+        unboosted = self._numerator(draw) / (draw.d * draw.d)
+        result = self._if_boosted([draw], unboosted * _boost(draw), unboosted)
+        return result.assume_range(0, 2 * _LARGEST_SHAPE)
 
     def beta(self, alpha: Node, beta: Node) -> Node:
-        """One transform gives both first normal numbers, by the double-angle formulas."""
-        radius, sine = self._radius_and_sine()
-        cosine = (1 - sine * sine).maximum(0).apply(Op.SQRT)
-        first = self._begin_gamma(alpha, radius * (2 * sine * cosine))
-        second = self._begin_gamma(beta, radius * (1 - 2 * sine * sine))
-        x = self._numerator(first) * second.s
-        y = self._numerator(second) * first.s
-        return (x / (x + y).maximum(maths.SMALLEST_NORMAL_FLOAT)).assume_range(0, 1)
+        normals = self._box_muller()
+        first, second = self._begin_gamma(alpha, normals[0]), self._begin_gamma(beta, normals[1])
+        x = self._numerator(first) * (second.d * second.d)
+        y = self._numerator(second) * (first.d * first.d)
+        boosted = _share(x * _boost(first), y * _boost(second))
+        return self._if_boosted([first, second], boosted, _share(x, y)).assume_range(0, 1)
 
-    def _radius_and_sine(self) -> tuple[Node, Node]:
-        """Of a random point of the right half-plane."""
-        first = self._uniform()
-        angle = (self._uniform() - 0.5) * math.pi
-        sine_series = [(-1) ** n / math.factorial(2 * n + 1) for n in range(9)]
-        sine_over_angle = maths.polynomial(angle * angle, sine_series)
-        radius = (-2 * _quick_log(1 - first)).assume_range(0, 50).apply(Op.SQRT)
-        return radius, angle * sine_over_angle
+    def _box_muller(self) -> tuple[_Normal, _Normal]:
+        square = (_log_of_uniform(self._uniform()) * (-2 / 9)).assume_range(0, _LARGEST_NORMAL)
+        angle = self._uniform() - 0.5
+        sine = angle * maths.polynomial(angle * angle, _SINE_OVER_X)
+        cosine = maths.polynomial(angle * angle, _COSINE)
+        return _Normal(square, sine), _Normal(square, cosine)
 
-    def _begin_gamma(self, shape: Node, first_normal: Node) -> _Gamma:
+    def _begin_gamma(self, shape: Node, first_normal: _Normal) -> _Gamma:
         is_valid = (shape > 0) & (shape <= _LARGEST_SHAPE)
         message = f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:g}"
         self._state.check(~is_valid, message)
         d = (shape + (shape < 1) - 1 / 3).assume_range(0.5, _LARGEST_SHAPE)
-        s = d.apply(Op.SQRT)
-        normals = [first_normal, *(self._box_muller() for _ in range(_RETRIES))]
-        attempts = [
-            _Attempt(z.assume_range(-_LARGEST_NORMAL, _LARGEST_NORMAL) * (1 / 3), self._uniform())
-            for z in normals
-        ]
-        return _Gamma(shape, s, attempts, self._uniform())
+        normals = [first_normal, *(self._box_muller()[0] for _ in range(_RETRIES))]
+        attempts = [_Attempt(normal, self._uniform()) for normal in normals]
+        return _Gamma(shape, d, attempts, self._uniform())
 
     def _numerator(self, draw: _Gamma) -> Node:
-        is_wanted = self._state.graph.all_of(self._state.path)
-        cube = _first_accepted(draw.s, draw.attempts, is_wanted)
-        factor = maths.unchecked_exp(maths.unchecked_log(1 - draw.boost) / draw.shape)
-        cube = (is_wanted & (draw.shape < 1)).select_with_hint(cube * factor, cube, IN_SOME_FILES)
-        return cube.assume_range(0, _LARGEST_SHAPE**2)
+        cube = _first_accepted(draw.d, draw.attempts, self._is_wanted)
+        return cube.assume_range(0, 2 * _LARGEST_SHAPE**3)
+
+    def _if_boosted(self, draws: list[_Gamma], boosted: Node, plain: Node) -> Node:
+        has_small_shape = self._state.graph.any_of(draw.shape < 1 for draw in draws)
+        return (self._is_wanted & has_small_shape).select_with_hint(boosted, plain, IN_SOME_FILES)
+
+    @property
+    def _is_wanted(self) -> Node:
+        return self._state.graph.all_of(self._state.path)
+
+
+def _boost(draw: _Gamma) -> Node:
+    """The factor that turns a draw for a + 1 into one for a shape a below 1."""
+    factor = maths.unchecked_exp(maths.unchecked_log(1 - draw.boost) / draw.shape)
+    return (draw.shape < 1).select(factor, 1)
+
+
+def _share(x: Node, y: Node) -> Node:
+    return x / (x + y).maximum(maths.SMALLEST_NORMAL_FLOAT)
 
 
 @functools.cache
@@ -128,34 +145,34 @@ def _quantile_lines() -> tuple[tuple[float, ...], tuple[float, ...]]:
     return tuple(intercepts), tuple(slopes)
 
 
-def _quick_log(x: Node) -> Node:
-    """To within 1e-10, for x from 2**-31 to 1. The series is that of `maths.unchecked_log`."""
-    mantissa = x.apply(Op.MANTISSA)
-    s = (mantissa - math.sqrt(2)) / (mantissa + math.sqrt(2))
-    series = s * maths.polynomial(s * s, [2 / power for power in range(1, 12, 2)])
-    return ((x.apply(Op.EXPONENT) + 0.5) * math.log(2) + series).minimum(0)
+def _log_of_uniform(uniform: Node) -> Node:
+    """Of the middle of the number's step, which is neither 0 nor 1. It needs no division."""
+    middle = uniform + 2.0 ** -(_UNIFORM_BITS + 1)
+    x = middle.apply(Op.MANTISSA) * 0.5 - 1  # from -0.5 to 0
+    return (middle.apply(Op.EXPONENT) + 1) * math.log(2) + x * maths.polynomial(x, _LOG1P_OVER_X)
 
 
-def _first_accepted(s: Node, attempts: list[_Attempt], is_wanted: Node) -> Node:
+def _first_accepted(d: Node, attempts: list[_Attempt], is_wanted: Node) -> Node:
     """A test without logarithms nearly always settles it, and the machine code skips the rest."""
     if not attempts:
-        return s * s * s
+        return d * d * d
     attempt, *later = attempts
-    root = s + attempt.w
+    step = attempt.normal.direction * (attempt.normal.square * d).apply(Op.SQRT)  # d t
+    root = d + step
     proposal = root * root * root
-    is_doubtful = is_wanted & _fails_squeeze(s, attempt)
-    is_rejected = is_doubtful & ~_is_accepted(s, attempt)
-    settled = is_rejected.select(_first_accepted(s, later, is_rejected), proposal)
+    is_doubtful = is_wanted & _fails_squeeze(d, step, attempt)
+    is_rejected = is_doubtful & ~_is_accepted(d, step / d, attempt.uniform)
+    settled = is_rejected.select(_first_accepted(d, later, is_rejected), proposal)
     return is_doubtful.select_with_hint(settled, proposal, RARELY)
 
 
-def _is_accepted(s: Node, attempt: _Attempt) -> Node:
-    t = attempt.w / s
+def _is_accepted(d: Node, t: Node, uniform: Node) -> Node:
     remainder = maths.unchecked_log(1 + t) - t + t * t * (0.5 - t * (1 / 3))
-    return (t > -1) & (_quick_log(1 - attempt.uniform) < 3 * s * s * remainder)
+    return (t > -1) & (_log_of_uniform(uniform) < 3 * d * remainder)
 
 
-def _fails_squeeze(s: Node, attempt: _Attempt) -> Node:
+def _fails_squeeze(d: Node, step: Node, attempt: _Attempt) -> Node:
     """The remainder of the logarithm's series is at least -t**4 / (4 (1 + min(t, 0)))."""
-    w, uniform = attempt
-    return uniform * s * (s + w.minimum(0)) <= 0.75 * (w * w) * (w * w)
+    (square, direction), uniform = attempt
+    d_t_squared = square * direction * direction
+    return (1 - uniform) * (d + step.minimum(0)) <= 0.75 * d_t_squared * d_t_squared
