@@ -29,22 +29,22 @@ _SOURCES = len(POINT_SOURCES)
 @inline
 def card_at(cards: Rows, position: Lanes) -> Lanes:
     """The card at a position of a hand or pile that is sorted by kind."""
-    card = int8s(0)
+    card = int8s(CARDS - 1)
     passed = int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind]
-        card += passed <= position
+        card -= position < passed  # AVX2 has no `<=` for bytes
     return card
 
 
 @inline
 def card_after(cards: Rows, taken: Lanes, position: Lanes) -> Lanes:
     """`card_at`, with one card taken out first."""
-    card = int8s(0)
+    card = int8s(CARDS - 1)
     passed = int8s(0)
     for kind in range(CARDS - 1):
         passed += cards[kind] - (taken == kind)
-        card += passed <= position
+        card -= position < passed
     return card
 
 
@@ -161,12 +161,13 @@ def pick_and_lay(seat: Seat, hand: Rows, first_at: Lanes, second_at: Lanes) -> N
     """In one pass over the sorted hand. A position beyond its end picks nothing."""
     first = int8s(NO_CARD)
     second = int8s(NO_CARD)
-    passed = int8s(0)
+    first_left, second_left = int8s(first_at), int8s(second_at)
     taken = int8s(0)
     for kind in range(CARDS):
-        passed += hand[kind]
-        has_first = first_at < passed
-        has_second = second_at < passed
+        first_left -= hand[kind]
+        second_left -= hand[kind]
+        has_first = first_left < 0
+        has_second = second_left < 0
         first = first - has_first
         second = second - has_second
         before = taken

@@ -111,9 +111,9 @@ def name_cards(search: Search, is_second: int) -> None:
         if search.player.expansion.choices == Choices.KINDS:
             facts.cards[single] = single
         else:
-            card = int8s(0)
+            card = int8s(CARDS - 1)
             for kind in range(CARDS - 1):
-                card += ends[kind] <= single
+                card -= ends[kind] > single
             facts.cards[single] = card
         facts.cards[visit.singles + single] = facts.cards[single]
 

@@ -39,11 +39,12 @@ def propose_at_random(
     second = proposal.picks[1]
     first.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 0))
     choice = below(bits, where(may_pair, 2 * size, size))
-    first.position = where(choice >= size, choice - size, choice)
+    wants_second = choice > size - 1
+    first.position = where(wants_second, choice - size, choice)
     first.card = NO_CARD
     proposal.may_pair = may_pair
     proposal.first_from_tree = 0
-    proposal.wants_second = choice >= size
+    proposal.wants_second = wants_second
     if any_of(may_pair):
         second.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 1))
         second.position = below(bits, int8s(size - 1))
