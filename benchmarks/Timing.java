@@ -21,6 +21,7 @@ public class Timing extends AbstractPlayer {
     private static final int RUNS = Integer.getInteger("runs"), TIMED_MS = 3000 / RUNS;
     private static final int YARDSTICK_PLAYERS = 3;
     public static long calls;
+    private static int seed;
     private long ownCalls, decisions, nanoseconds;
     private final AbstractPlayer timed;
 
@@ -69,9 +70,10 @@ public class Timing extends AbstractPlayer {
     private static void play(Timing measured, Timing yardstick, int players, int milliseconds) {
         measured.ownCalls = measured.decisions = measured.nanoseconds = 0;
         yardstick.ownCalls = yardstick.decisions = yardstick.nanoseconds = 0;
-        for (int seed = 0; measured.nanoseconds + yardstick.nanoseconds < milliseconds * 1e6; seed++) {
-            measured.playGame(players, seed);
-            yardstick.playGame(YARDSTICK_PLAYERS, seed);
+        while (measured.nanoseconds + yardstick.nanoseconds < milliseconds * 1e6) {
+            seed++;
+            measured.playGame(players);
+            yardstick.playGame(YARDSTICK_PLAYERS);
         }
     }
 
@@ -79,7 +81,7 @@ public class Timing extends AbstractPlayer {
         return 1.0 * ownCalls / decisions + " " + nanoseconds / 1e6 / decisions;
     }
 
-    private void playGame(int players, int seed) {
+    private void playGame(int players) {
         List<AbstractPlayer> seats = new ArrayList<>(List.of(this));
         while (seats.size() < players) {
             seats.add(new RandomPlayer());

@@ -11,7 +11,7 @@ from typing import Any
 from sushisweep.agents import budgets
 from sushisweep.agents.combinations import check_combination
 from sushisweep.agents.conditions import Options
-from sushisweep.agents.cost_model import check_budget
+from sushisweep.agents.cost_model import check_budget_on_loading
 from sushisweep.agents.description import Description
 from sushisweep.agents.edges import parse_rule
 from sushisweep.agents.keywords import (
@@ -210,7 +210,7 @@ class Agent(Mapping[str, Any]):
 
         vars(self).pop("description", None)
         check_left_out(self.file, self.built_in["without"])
-        check_budget(self.description)
+        check_budget_on_loading(self.description)
         check_combination(self.description, self.file)
         low = self.built_in["lower_bound"]
         high = self.built_in["upper_bound"]

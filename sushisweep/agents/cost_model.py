@@ -25,7 +25,7 @@ from sushisweep.agents.variants import (
     Rewards,
     RolloutPolicy,
 )
-from sushisweep.cards import MAX_PLAYERS, MIN_PLAYERS, dealt_size
+from sushisweep.cards import dealt_size
 from sushisweep.errors import InputError
 from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, Purpose
 from sushisweep.io import limits
@@ -49,6 +49,7 @@ _SELECTIONS_PER_PLAYOUT = 3  # in a search of 40 ms
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
 _KINDS_PER_CARD = 0.7  # in a hand. Its copies of a card are rated once.
 _NANOSECONDS_PER_MS = 1e6
+_SLACK_FOR_TIME = 2
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,14 @@ class Work:
     text_steps: float = 0
     math_calls: float = 0
     hand_lists: float = 0
+    seat_copies: float = 0
     # Of the search.
     piles: float = 0  # hands, tables and the like, converted from TAG's state for it to read
-    seat_copies: float = 0  # by `after`
     children: float = 0  # that are listed for it, or merged by their kinds of card
     rated_cards: float = 0  # in the hands from which rollouts choose by a heuristic
     noted_picks: float = 0  # whose cards are remembered, as for AMAF
     state_copies: float = 0  # at a table of three
-    copied_seats: float = 0  # that those copies have beyond three, or lack
+    copied_seats: float = 0  # for each copy, the number of players less three
     mast_picks: float = 0
     stock_mast_picks: float = 0  # by TAG's own MAST
 
@@ -196,8 +197,9 @@ def _heuristic_work(
     def rating(purpose: Purpose, cards: float) -> Work:
         if purpose not in calls:
             return Work()
-        copies = Work(seat_copies=cards * players * _calls_after(description, purpose))
-        return copies + with_view(purpose, cards + _rates_by_gain(description, purpose))
+        if not _rates_by_gain(description, purpose):
+            return with_view(purpose, cards)
+        return with_view(purpose, 1 + cards) + Work(seat_copies=cards * players)
 
     if description.algorithm == Algorithm.RHEA:  # it evaluates each of its own picks
         return PlayoutWork(per_pick=1 / players * with_view(Purpose.VALUE))
@@ -253,17 +255,11 @@ def _rates_by_gain(description: Description, purpose: Purpose) -> bool:
     return FUNCTIONS[purpose] == "card_value" and "card_value" not in functions
 
 
-def _calls_after(description: Description, purpose: Purpose) -> bool:
-    rates_cards = FUNCTIONS[purpose] in ("card_value", "rollout_weight")
-    reads_after = "after" in description.routines[purpose].file.attributes
-    return _rates_by_gain(description, purpose) or (rates_cards and reads_after)
-
-
 def _piles_per_seat(description: Description) -> int:
     """SushiView converts only what something reads. The unseen cards are about two piles a seat."""
     routines = description.routines
     read = {name for heuristic in routines.values() for name in heuristic.file.attributes}
-    if any(_calls_after(description, purpose) for purpose in routines):
+    if "after" in read or any(_rates_by_gain(description, purpose) for purpose in routines):
         read.add("table")
     return len(read & {"table", "points"}) + bool(read & {"hand", "cards"}) + 2 * ("unseen" in read)
 
@@ -313,15 +309,9 @@ def allowance(
     return Allowance(amount, iteration_cost, pick_cost, rollout_pick_cost, most_iterations)
 
 
-def largest_allowance(description: Description) -> Allowance:
-    """It bounds what a decision can need, with any heuristic and at any table."""
-    tables = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-    allowances = [allowance(description, None, players) for players in tables]
-    return allowances[0]._replace(
-        iteration_cost=min(table.iteration_cost for table in allowances),
-        pick_cost=min(table.pick_cost for table in allowances),
-        most_iterations=max(table.most_iterations for table in allowances),
-    )
+def most_iterations(description: Description, players: int) -> int:
+    """Of one decision, however quick the agent's heuristics are."""
+    return allowance(description, None, players).most_iterations
 
 
 def _playouts_per_iteration(description: Description) -> int:
@@ -330,9 +320,9 @@ def _playouts_per_iteration(description: Description) -> int:
     return 1
 
 
-def stored_genes(description: Description) -> int:
+def stored_genes(description: Description, players: int) -> int:
     """The most states that RHEA caches in one decision."""
-    bound = largest_allowance(description)
+    bound = allowance(description, None, players)
     horizon = min(description.rhea.horizon, limits.HORIZON)
     per_generation = _playouts_per_iteration(description) * horizon
     if bound.amount:
@@ -340,11 +330,20 @@ def stored_genes(description: Description) -> int:
     return (2 + bound.most_iterations) * per_generation
 
 
-def check_budget(description: Description) -> None:
+def check_budget_on_loading(description: Description) -> None:
+    """What time buys depends on the table and on today's prices, but a stored agent must load.
+
+    So a time budget is refused here only if it is far too large. The engine checks it exactly.
+    """
+    is_time = description.budget.unit == BudgetUnit.MILLISECONDS
+    check_budget(description, _PRICED_PLAYERS, _SLACK_FOR_TIME if is_time else 1)
+
+
+def check_budget(description: Description, players: int, slack: int = 1) -> None:
     """Refuse a budget that the engine's memory could not hold."""
-    bound = largest_allowance(description)
+    bound = allowance(description, None, players)
     if description.algorithm == Algorithm.RHEA:
-        if stored_genes(description) > limits.GENES:
+        if stored_genes(description, players) > slack * limits.GENES:
             raise InputError(
                 f"{bound.most_iterations:,} generations of this size pass the limit of "
                 f"{limits.GENES:,} genes a decision; lower the budget, the population or the "
@@ -353,8 +352,8 @@ def check_budget(description: Description) -> None:
     elif bound.amount:
         usual_picks = min(description.rollout.length, 40) * description.rollout.per_leaf + 3
         iterations = bound.amount // (bound.iteration_cost + usual_picks * bound.pick_cost)
-        if iterations > limits.ITERATIONS:
+        if iterations > slack * limits.ITERATIONS:
             raise InputError(
-                f"a budget of {budget_text(description)} is about {iterations:,} iterations; "
-                f"lower it to {limits.ITERATIONS:,} iterations or fewer"
+                f"a budget of {budget_text(description)} is about {iterations:,} iterations with "
+                f"{players} players; lower it to {limits.ITERATIONS:,} iterations or fewer"
             )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import largest_allowance, stored_genes
+from sushisweep.agents.cost_model import check_budget, most_iterations, stored_genes
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.call_frame import set_up_frame
@@ -106,15 +106,14 @@ def needs_of(descriptions: Iterable[Description], players: int) -> Needs:
     own_fields = 0
     has_backup = False
     for description in descriptions:
+        check_budget(description, players)
         own_fields = max(own_fields, len(description.own_fields))
         has_backup |= bool(description.backup.heuristic)
         if description.algorithm == Algorithm.RHEA:
-            states = max(states, stored_genes(description))
+            states = max(states, stored_genes(description, players))
         else:
             trees = description.selection.trees
-            playouts = (
-                largest_allowance(description).most_iterations + 2 * description.final_choice.voters
-            )
+            playouts = most_iterations(description, players) + 2 * description.final_choice.voters
             pages = max(pages, playouts * _nodes_per_playout(trees, players) * MAX_PAGES)
             if trees == Trees.DECOUPLED:
                 joint_nodes = max(joint_nodes, playouts)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.cost_model import largest_allowance
+from sushisweep.agents.cost_model import most_iterations
 from sushisweep.errors import InputError
 
 _SMALL = 100  # differences that are lost beside such values are too small to steer a search
@@ -17,11 +17,11 @@ _STEPS = 2**23  # between two powers of two, in single precision
 _ROUNDING = 1e-13  # of double precision, after a few operations
 
 
-def check_precision(agent: Agent, values: NDArray[np.float64]) -> None:
+def check_precision(agent: Agent, players: int, values: NDArray[np.float64]) -> None:
     """`values` has a row for each of some turns, with the evaluation in many random games."""
     sizes = np.median(np.abs(values), axis=1)
     spreads = values.std(axis=1)
-    iterations = largest_allowance(agent.description).most_iterations
+    iterations = most_iterations(agent.description, players)
     most_ratio = min(_MOST_RATIO, _STEPS / iterations)
     varies = spreads > _ROUNDING * sizes
     is_lost = varies & (sizes > _SMALL) & (sizes > most_ratio * spreads)

@@ -15,7 +15,7 @@ from llvmlite import binding as llvm
 from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import largest_allowance
+from sushisweep.agents.cost_model import most_iterations
 from sushisweep.agents.description import Description
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards
@@ -60,7 +60,7 @@ def spec_of(description: Description, purpose: Purpose, setup: GameSetup) -> Rou
     heuristic = description.routines[purpose]
     spec = RoutineSpec(purpose, heuristic.file, description.evaluation.base.file, setup)
     if purpose in AT_NODES:
-        spec = replace(spec, tree=_tree_of(description))
+        spec = replace(spec, tree=_tree_of(description, setup.players))
     if not heuristic.is_shipped:
         return spec
     # A shipped file's keywords are parameters, so their limits are known. Of a selection formula,
@@ -77,7 +77,7 @@ def spec_of(description: Description, purpose: Purpose, setup: GameSetup) -> Rou
     return replace(spec, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
 
 
-def _tree_of(description: Description) -> TreeTraits:
+def _tree_of(description: Description, players: int) -> TreeTraits:
     expansion = description.expansion
     tree = TreeTraits(
         has_untried=expansion.order == ExpansionOrder.SELECT,
@@ -86,7 +86,7 @@ def _tree_of(description: Description) -> TreeTraits:
         is_paranoid=description.backup.rewards != Rewards.THEIR_OWN,
     )
     for limit in _VISIT_LIMITS:
-        if largest_allowance(description).most_iterations <= limit:
+        if most_iterations(description, players) <= limit:
             return replace(tree, most_visits=limit + 2)
     return tree
 

@@ -164,7 +164,7 @@ class Engine:
     def _check_precision(self, index: int) -> None:
         self._act(index)
         try:
-            check_precision(self._agents[index], self.sample_values(every=3))
+            check_precision(self._agents[index], self.table.players, self.sample_values(every=3))
         except Fault:  # it is raised again if the agent's own games come to such a position
             self.search.caller.fault.has_happened = False
         self.search.decision.asked = 0

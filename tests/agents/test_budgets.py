@@ -1,17 +1,18 @@
 """Budgets in milliseconds and calls: what they buy, and what a stored run makes of them."""
 
+import csv
 import json
 from pathlib import Path
 
 import pytest
 
 import sushisweep
-from sushisweep import load_agent
-from sushisweep.agents.cost_model import allowance, largest_allowance
+from sushisweep import InputError, load_agent
 from sushisweep.engine.writing import work_per_call
 from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup
 
+ROOT = Path(__file__).parents[2]
 STUDY = {"trials": 2, "games": 6, "confirm_games": 6, "curve_games": 0}
 
 
@@ -30,25 +31,31 @@ def test_a_millisecond_buys_what_it_does_in_tag():
     assert iterations(budget_ms=20, rollout_length=100) < 0.8 * iterations(budget_ms=20)
 
 
-@pytest.mark.parametrize(("players", "per_millisecond"), [(2, 12.4), (5, 8.4)])
-def test_tag_is_slower_with_more_players(players, per_millisecond):
-    """The rates are TAG's own, on the scale on which three players give 11."""
+@pytest.mark.parametrize("players", [2, 5])
+def test_a_millisecond_buys_what_it_does_in_tag_at_other_tables(players):
+    with (ROOT / "results" / "tag-times.csv").open(encoding="utf-8") as file:
+        nanoseconds = int(dict(csv.reader(file))[f"lead.py, {players} players"])
+    agent = load_agent({"heuristic": ROOT / "docs" / "examples" / "lead.py"})
     timed, counted = (
-        sushisweep.match(load_agent("basic", changes), against="random", players=players, games=64)
-        for changes in ({"budget_ms": 20}, {"iterations": round(20 * per_millisecond)})
+        sushisweep.match(agent.replace(budget), against="random", players=players, games=64)
+        for budget in ({"budget_ms": 20}, {"iterations": round(20e6 / nanoseconds)})
     )
-    assert timed.iterations == pytest.approx(counted.iterations, rel=0.08)
+    assert timed.iterations == pytest.approx(counted.iterations, rel=0.15)
 
 
-@pytest.mark.parametrize("preset", ["basic", "paper", "tag_mcts", "rhea", "grandmaster"])
-def test_memory_is_reserved_for_the_table_at_which_time_buys_the_most(preset):
-    description = load_agent(preset, {"budget_ms": 40}).description
-    bound = largest_allowance(description)
-    for players in range(2, 6):
-        work = work_per_call(description, GameSetup(players, "official"))
-        at_table = allowance(description, work, players)
-        assert at_table.most_iterations <= bound.most_iterations
-        assert at_table.pick_cost >= bound.pick_cost > 0
+@pytest.mark.parametrize(
+    ("preset", "milliseconds"),
+    {"basic": 9120, "tag_mcts": 10_251, "rhea": 458_993, "grandmaster": 6462}.items(),
+)
+def test_the_longest_time_that_a_release_took_still_loads(preset, milliseconds):
+    """These are the limits of f95a493. A stored run with such an agent must open."""
+    assert load_agent(preset, {"budget_ms": milliseconds})["budget_ms"] == milliseconds
+
+
+def test_a_time_that_buys_too_much_at_this_table_is_refused_before_play():
+    agent = load_agent("basic", {"budget_ms": 9000})
+    with pytest.raises(InputError, match="9000 ms is about .* iterations with 2 players"):
+        sushisweep.match(agent, players=2, games=1)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +64,7 @@ def test_memory_is_reserved_for_the_table_at_which_time_buys_the_most(preset):
         ("len(me.cards)", "hand_lists"),
         ("{0: 3, 1: 5}.get(me.score, 0)", "text_steps"),
         ("math.exp(-me.score)", "math_calls"),
+        ("me.after('squid').score", "seat_copies"),
         ("max([seat.score for seat in game.seats])", "lists"),
     ],
 )

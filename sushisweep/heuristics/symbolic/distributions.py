@@ -13,7 +13,8 @@ numbers. The draw is kept as the fraction (d + d t)**3 / d**2, so a beta number 
 A routine cannot loop, so it makes four attempts and then takes d. At least 95% of the attempts are
 accepted, so that happens in at most 6 draws of a million. Its normal numbers come from the
 Box-Muller transform (1958), which gives the two of a beta number more quickly than the table. They
-are right to about five digits. There z is a root times a sine or a cosine, so d t needs one root.
+are right to about five digits. That transform gives z = sqrt(-2 log u) cos(angle), and d t is
+z sqrt(d) / 3, so the two square roots are taken as one.
 """
 
 import functools

@@ -140,7 +140,7 @@ class Executor:
             case op if op in DRAWS and self._arguments is None:
                 raise InputError("a constant of the file cannot be random; draw inside a function")
             case _:
-                self.cost.count_operation(expr)
+                self.cost.count_operation(expr, self._operations.players)
                 value = self._operations.apply(expr, [self._evaluate(part) for part in expr.args])
         self.line = outer_line
         return value

@@ -88,6 +88,7 @@ class UnboundedLoop(InputError):
 
 class Operations:
     def __init__(self, setup: GameSetup, tree: TreeTraits, reader: Reader | None = None) -> None:
+        self.players = setup.players
         self.state = State()
         self.containers = Containers(self.state)
         self.inputs = Inputs(self.state, reader)
