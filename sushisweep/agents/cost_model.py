@@ -43,7 +43,7 @@ STOCK_PRICES = {
     Algorithm.TAG_MCTS: Prices(60_600, 1_270),
     Algorithm.RHEA: Prices(600, 15_300),
 }
-OWN_SEARCH_PRICES = Prices(42_100, 1_170)  # ours copies the state half as often as TAG's
+OWN_SEARCH_PRICES = Prices(44_100, 1_110)  # ours copies the state half as often as TAG's
 _PRICED_PLAYERS = 3  # at whose table those prices hold
 _SELECTIONS_PER_PLAYOUT = 3  # in a search of 40 ms
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
@@ -92,20 +92,20 @@ class Work:
 
 
 WORK_PRICES = Work(
-    steps=0.154,
-    lists=22.8,
-    text_steps=8.68,
-    math_calls=19,
+    steps=0.11,
+    lists=36.6,
+    text_steps=11.9,
+    math_calls=36.2,
     hand_lists=313,
-    piles=274,
-    seat_copies=106,
-    children=262,
-    rated_cards=221,
-    noted_picks=251,
-    state_copies=27_700,
-    copied_seats=4_790,
-    mast_picks=1_450,
-    stock_mast_picks=1_340,
+    seat_copies=45.9,
+    piles=256,
+    children=241,
+    rated_cards=276,
+    noted_picks=128,
+    state_copies=28_800,
+    copied_seats=7_160,
+    mast_picks=1_640,
+    stock_mast_picks=1_190,
 )
 _LEARNED_CARD = Work(steps=40)
 

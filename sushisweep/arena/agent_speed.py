@@ -13,7 +13,7 @@ from tabulate import tabulate
 
 from sushisweep.agents.agent import Agent, preset
 from sushisweep.arena.batch import MOST_BLOCKS
-from sushisweep.arena.checks import checked_games, checked_seed, rules_for, try_heuristics
+from sushisweep.arena.checks import check_at_table, checked_games, checked_seed, rules_for
 from sushisweep.engine.session import Engine, Job
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.heuristics.purposes import FUNCTIONS, Purpose
@@ -35,7 +35,7 @@ def agent_speed(agent: Agent, games: int | None = None, seed: int = 0) -> dict[s
     """One thread plays three copies of the agent, and then three of `basic`."""
     games = None if games is None else checked_games(games)
     seed, rules = checked_seed(seed), rules_for(None, [agent])
-    try_heuristics([agent], _PLAYERS, rules)
+    check_at_table([agent], _PLAYERS, rules)
     own, basic = (_timing(each, rules, seed, games) for each in (agent, preset("basic")))
     samples = Counter({_label(agent, purpose): 0 for purpose in agent.description.routines})
     for running, count in own.samples.items():

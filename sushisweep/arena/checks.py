@@ -8,6 +8,7 @@ from sushisweep.agents import agent_file
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
 from sushisweep.agents.conditions import Options
+from sushisweep.agents.cost_model import check_budget
 from sushisweep.agents.edges import describe_edge
 from sushisweep.agents.unused import chosen_names, file_notes, unused_notes
 from sushisweep.cards import RULE_SETS
@@ -42,11 +43,14 @@ def rules_for(given: str | None, *groups: Sequence[Agent]) -> str:
     return agent_file.implied_rules(*groups)
 
 
-def try_heuristics(
+def check_at_table(
     agents: Iterable[Agent], players: int, rules: str, tunes_k: bool = False
 ) -> None:
-    """Find a file's mistakes for this table, and warn of a scale that K does not suit."""
-    for agent in dict.fromkeys(agent for agent in agents if agent.file):
+    """Refuse too large a budget and a file's mistakes. Warn of a scale that K does not suit."""
+    for agent in dict.fromkeys(agents):
+        check_budget(agent.description, players)
+        if not agent.file:
+            continue
         from sushisweep.arena.spread import spread_note
 
         if note := spread_note(agent, players, rules, tunes_k):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
 from sushisweep.agents.naming import told_apart
-from sushisweep.arena.checks import checked_agent, checked_seed, rules_for, try_heuristics
+from sushisweep.arena.checks import check_at_table, checked_agent, checked_seed, rules_for
 from sushisweep.arena.matchup import Lineup, Matchup, derive_seed, lineup
 from sushisweep.io.values import switch
 
@@ -46,5 +46,5 @@ def seated(
     rules = rules_for(rules, agents[:count], agents[count:])
     agents = told_apart(agents)
     opponents = lineup(agents[count:], players, switch(fixed_order, "fixed_order"))
-    try_heuristics(agents, opponents.players, rules)
+    check_at_table(agents, opponents.players, rules)
     return agents[:count], Setting(opponents, rules, checked_seed(seed))

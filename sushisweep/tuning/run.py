@@ -8,7 +8,7 @@ from optuna.samplers import BaseSampler
 
 from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena
-from sushisweep.arena.checks import note_unused_parts, try_heuristics
+from sushisweep.arena.checks import check_at_table, note_unused_parts
 from sushisweep.errors import Fault, InputError
 from sushisweep.runs.manifest import Manifest, package_versions, read_manifest
 from sushisweep.tuning import interactions
@@ -39,8 +39,8 @@ def check_sweep(sweep: Sweep, sampler: object) -> None:
         for condition in sweep.conditions_of(trial):
             seats, rules = condition.lineup, condition.rules
             measured = condition.applied_to(agent)
-            try_heuristics([measured], seats.players, rules, "k" in sweep.varied)
-            try_heuristics(seats.opponents, seats.players, rules)
+            check_at_table([measured], seats.players, rules, "k" in sweep.varied)
+            check_at_table(seats.opponents, seats.players, rules)
 
 
 def run_study(

@@ -54,8 +54,9 @@ def test_the_longest_time_that_a_release_took_still_loads(preset, milliseconds):
 
 def test_a_time_that_buys_too_much_at_this_table_is_refused_before_play():
     agent = load_agent("basic", {"budget_ms": 9000})
-    with pytest.raises(InputError, match="9000 ms is about .* iterations with 2 players"):
-        sushisweep.match(agent, players=2, games=1)
+    with pytest.raises(InputError, match=r"9000 ms is about .* iterations with 2 players"):
+        sushisweep.tournament([agent, "random"], players=2, games=2, out="results")
+    assert not Path("results").exists()
 
 
 @pytest.mark.parametrize(

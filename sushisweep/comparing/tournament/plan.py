@@ -16,7 +16,7 @@ import numpy as np
 
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike, load_agent, stored_agent
-from sushisweep.arena.checks import checked_games, checked_seed, rules_for, try_heuristics
+from sushisweep.arena.checks import check_at_table, checked_games, checked_seed, rules_for
 from sushisweep.arena.fingerprint import Seated
 from sushisweep.arena.matchup import derive_seed
 from sushisweep.arena.played import Counts
@@ -201,7 +201,7 @@ def plan_tournament(
             "lower the games"
         )
     for count in plan.players:
-        try_heuristics(entrants, count, plan.rules)
+        check_at_table(entrants, count, plan.rules)
     return plan
 
 
