@@ -43,7 +43,7 @@ STOCK_PRICES = {
     Algorithm.TAG_MCTS: Prices(60_600, 1_270),
     Algorithm.RHEA: Prices(600, 15_300),
 }
-OWN_SEARCH_PRICES = Prices(44_100, 1_110)  # ours copies the state half as often as TAG's
+OWN_SEARCH_PRICES = Prices(40_900, 1_300)  # ours copies the state half as often as TAG's
 _PRICED_PLAYERS = 3  # at whose table those prices hold
 _SELECTIONS_PER_PLAYOUT = 3  # in a search of 40 ms
 _DECOUPLED_TURNS_PER_PLAYOUT = 1.3
@@ -67,6 +67,7 @@ class Work:
     piles: float = 0  # hands, tables and the like, converted from TAG's state for it to read
     children: float = 0  # that are listed for it, or merged by their kinds of card
     rated_cards: float = 0  # in the hands from which rollouts choose by a heuristic
+    weighed_cards: float = 0  # the same for `rollout_weight`, whose cards are not sorted
     noted_picks: float = 0  # whose cards are remembered, as for AMAF
     state_copies: float = 0  # at a table of three
     copied_seats: float = 0  # for each copy, the number of players less three
@@ -92,20 +93,21 @@ class Work:
 
 
 WORK_PRICES = Work(
-    steps=0.11,
-    lists=36.6,
-    text_steps=11.9,
-    math_calls=36.2,
-    hand_lists=313,
-    seat_copies=45.9,
-    piles=256,
-    children=241,
-    rated_cards=276,
-    noted_picks=128,
-    state_copies=28_800,
-    copied_seats=7_160,
-    mast_picks=1_640,
-    stock_mast_picks=1_190,
+    steps=0.122,
+    lists=30,
+    text_steps=10.1,
+    math_calls=24,
+    hand_lists=289,
+    seat_copies=27.9,
+    piles=158,
+    children=273,
+    rated_cards=525,
+    weighed_cards=124,
+    noted_picks=68.4,
+    state_copies=27_900,
+    copied_seats=7_590,
+    mast_picks=1_590,
+    stock_mast_picks=1_240,
 )
 _LEARNED_CARD = Work(steps=40)
 
@@ -226,6 +228,8 @@ def _heuristic_work(
 
     kinds = _KINDS_PER_CARD * hand
     rated_pick = Work(rated_cards=hand)
+    if description.rollout.policy == RolloutPolicy.WEIGHTED:
+        rated_pick = Work(weighed_cards=hand)
     rated_pick += rating(Purpose.WEIGHTED_PICK, kinds) + rating(Purpose.FAVOURITES, kinds)
     if description.rollout.policy == RolloutPolicy.LEARNED:
         rated_pick += view + kinds * _LEARNED_CARD

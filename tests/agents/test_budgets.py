@@ -55,8 +55,8 @@ def test_the_longest_time_that_a_release_took_still_loads(preset, milliseconds):
 def test_a_time_that_buys_too_much_at_this_table_is_refused_before_play():
     agent = load_agent("basic", {"budget_ms": 9000})
     with pytest.raises(InputError, match=r"9000 ms is about .* iterations with 2 players"):
-        sushisweep.tournament([agent, "random"], players=2, games=2, out="results")
-    assert not Path("results").exists()
+        sushisweep.tournament([agent, "random"], players=2, games=2, out="refused")
+    assert not Path("refused").exists()
 
 
 @pytest.mark.parametrize(
