@@ -8,6 +8,7 @@ import pytest
 
 import sushisweep
 from sushisweep import InputError, load_agent
+from sushisweep.agents.cost_model import allowance
 from sushisweep.engine.writing import work_per_call
 from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup
@@ -76,6 +77,16 @@ def test_what_is_slow_in_java_is_counted(value, kind):
         return getattr(work_per_call(description, GameSetup(3, "official"))[Purpose.VALUE], kind)
 
     assert amount(value) > amount("me.score") == 0
+
+
+def test_a_file_costs_time_in_tags_own_search_too():
+    def iteration_cost(agent):
+        description = load_agent(agent, {"budget_ms": 40}).description
+        work = work_per_call(description, GameSetup(3, "official"))
+        return allowance(description, work, 3).iteration_cost
+
+    with_file = {"heuristic": ROOT / "tests" / "data" / "cases" / "threat.py"}
+    assert iteration_cost(with_file) > iteration_cost("basic") + 500  # nanoseconds
 
 
 def test_switching_one_budget_off_keeps_the_other():

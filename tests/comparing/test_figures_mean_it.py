@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import sushisweep
-from sushisweep import Agent, load_agent
+from sushisweep import load_agent
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
 POSITION = json.loads((Path(__file__).parents[2] / "docs/examples/position.jsonl").read_text())
@@ -124,7 +124,6 @@ def test_a_time_budget_pays_for_the_agents_own_work():
     plain = {"heuristic": "threat.py", "selection": "ucb1_tuned"}
     assert iterations("threat.toml") < 0.9 * iterations("basic")
     assert iterations(plain | {"bias_weight": 1}) < iterations(plain)
-    assert iterations(Agent({"heuristic": "threat.py"})) < 0.99 * iterations("basic")
 
 
 @pytest.mark.parametrize("against", ["basic", "tuned.toml"])

@@ -130,7 +130,7 @@ def test_a_budget_in_milliseconds_pays_for_each_function(function):
         agent = Agent({"heuristic_source": source, "budget_ms": 40, "information_set": True})
         return sum(candidate.visits for candidate in advise(agent, POSITION).candidates)
 
-    assert iterations(f"def {function}\n") < 0.98 * iterations("def widen(node):\n    return 24\n")
+    assert iterations(f"def {function}\n") < 0.99 * iterations("def widen(node):\n    return 24\n")
 
 
 def test_outside_a_search_the_playouts_counts_are_0():

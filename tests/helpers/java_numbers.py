@@ -220,7 +220,7 @@ def check_against_twin(agent, start, answer, earlier=None):
     with (
         mock.patch.object(DRAWS, "random", lambda: answer["file_fraction"]),
         mock.patch.object(DRAWS, "gauss", gauss),
-        mock.patch.object(DRAWS, "box_muller", gauss),
+        mock.patch.object(DRAWS, "box_muller", lambda: (gauss(), gauss())),
         mock.patch.object(DRAWS, "betavariate", betavariate),
     ):
         twin = NaiveDecision(agent, start, numbers, earlier)
