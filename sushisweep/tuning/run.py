@@ -6,6 +6,7 @@ from pathlib import Path
 
 from optuna.samplers import BaseSampler
 
+from sushisweep.agents.cost_model import check_budget
 from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.checks import check_at_table, note_unused_parts
@@ -26,7 +27,7 @@ log = logging.getLogger("sushisweep")
 
 
 def check_sweep(sweep: Sweep, sampler: object) -> None:
-    """Before any game: find the mistakes in its heuristic files, and name unused settings."""
+    """Before any game: check its budgets and heuristic files, and name unused settings."""
     if sweep.study.sampler == "own" and not isinstance(sampler, BaseSampler):
         raise InputError("this sweep needs an Optuna sampler; pass one as `sampler`, from Python")
     for note in sweep.inactive_notes():
@@ -34,6 +35,8 @@ def check_sweep(sweep: Sweep, sampler: object) -> None:
     note_unused_parts(sweep.agents(), sweep.options)
     if sweep.experiments and "confirm_games" in sweep.study.model_fields_set:
         log.warning("confirm_games is not used: experiments play `games` each, and no more.")
+    for agent, players in sweep.seated():
+        check_budget(agent.description, players)
     agents = [experiment.agent for experiment in sweep.experiments] or [sweep.agent]
     for trial, agent in enumerate(agents):
         for condition in sweep.conditions_of(trial):

@@ -89,6 +89,15 @@ def test_a_file_costs_time_in_tags_own_search_too():
     assert iteration_cost(with_file) > iteration_cost("basic") + 500  # nanoseconds
 
 
+def test_a_range_of_time_that_ends_past_the_limit_is_refused_before_a_study(cli):
+    space = {"budget_ms": {"low": 1, "high": 9000, "log": True}}
+    table = {"opponents": ["random"], "agent": {"budget_ms": 1}, "space": space, "study": STUDY}
+    Path("sweep.json").write_text(json.dumps(table | {"players": 2}))
+    outcome = cli("run sweep.json")
+    assert outcome.status != 0 and "iterations with 2 players" in outcome.err
+    assert not Path("runs/sweep").exists()
+
+
 def test_switching_one_budget_off_keeps_the_other():
     assert load_agent({"budget_ms": 5}, {"budget_calls": 0})["budget_ms"] == 5
 
