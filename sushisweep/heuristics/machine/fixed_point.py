@@ -88,7 +88,8 @@ class _Rewriter:
             return None
         key, values = node.tabulation.key, [value or 0 for value in node.tabulation.values]
         scale = _scale_of(values)
-        if scale is None:
+        # The graph would take the lookup for any equal function, such as the key's negation.
+        if scale is None or not _is_narrow(self.copies[key]):
             return None
         whole = (self.copies[key] - key.low).look_up([value * scale for value in values])
         return _Fixed(whole, scale) if narrow_type(whole) == BYTE else None
