@@ -3,6 +3,7 @@
 import builtins
 import collections.abc
 import copy
+import ctypes
 import functools
 import inspect
 import math
@@ -189,7 +190,7 @@ class Draws:
     def box_muller(self):
         radius = math.sqrt(-2 * math.log(self.random() + 2**-32))
         angle = (self.random() - 0.5) * 2 * math.pi
-        return radius * math.sin(angle), radius * math.cos(angle)
+        return radius * math.cos(angle), radius * math.sin(angle)
 
     def normalvariate(self, mu=0.0, sigma=1.0):
         return self.gauss(mu, sigma)
@@ -209,27 +210,30 @@ class Draws:
     def gammavariate(self, alpha, beta):
         if not beta > 0:
             raise ValueError(beta)
-        return self._gamma(alpha, self.box_muller()[0]) * beta
+        return self.gammas(alpha)[0] * beta
 
     def betavariate(self, alpha, beta):
-        first, second = self.box_muller()
-        x, y = self._gamma(alpha, first), self._gamma(beta, second)
+        x, y = self.gammas(alpha, beta)
         return x / (x + y) if x else 0.0
 
-    def _gamma(self, shape, first_normal):
-        """Marsaglia and Tsang's method. The engine draws for all four attempts in advance."""
-        if not shape > 0:
-            raise ValueError(shape)
-        normals = [first_normal, *(self.box_muller()[0] for _ in range(3))]
-        uniforms = [self.random() + 2**-32 for _ in normals]
-        boost = 1 - self.random()
-        draw = d = shape + (shape < 1) - 1 / 3
-        for z, uniform in zip(normals, uniforms, strict=True):
-            v = (1 + z / math.sqrt(9 * d)) ** 3
-            if v > 0 and math.log(uniform) < z * z / 2 + d - d * v + d * math.log(v):
-                draw = d * v
+    def gammas(self, *shapes):
+        """Marsaglia and Tsang's method. The engine draws for all five attempts in advance."""
+        if not all(shape > 0 for shape in shapes):
+            raise ValueError(shapes)
+        shapes = [1 if ctypes.c_float(shape).value == 1 else shape for shape in shapes]
+        attempts = [(self.box_muller(), 1 - self.random()) for _ in range(5)]
+        draws = ds = [shape + (shape < 1) - 1 / 3 for shape in shapes]
+        for normals, uniform in attempts:
+            parts = [
+                (d, z, (1 + z / math.sqrt(9 * d)) ** 3) for d, z in zip(ds, normals, strict=False)
+            ]
+            if all(v > 0 for _, _, v in parts) and math.log(uniform) < sum(
+                z * z / 2 + d - d * v + d * math.log(v) for d, z, v in parts
+            ):
+                draws = [d * v for d, _, v in parts]
                 break
-        return draw * boost ** (1 / shape) if shape < 1 else draw
+        boosts = [(1 - self.random()) ** (1 / shape if shape < 1 else 0) for shape in shapes]
+        return [draw * boost for draw, boost in zip(draws, boosts, strict=True)]
 
 
 DRAWS = Draws()

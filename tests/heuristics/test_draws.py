@@ -1,11 +1,14 @@
 """The draws of `random` have their distributions, in the engine, in its stand-in and in Java."""
 
 import subprocess
+from collections import defaultdict
 
 import numpy as np
 import pytest
-from engine_bridge import write_game
+from engine_bridge import examples, write_game
 from engine_numbers import engine_and_twin
+from hypothesis import given
+from hypothesis import strategies as st
 from in_cpython import DRAWS
 from in_java import QUICK_START, Export, compile_exports, needs_java
 from naive_game import NaiveGame
@@ -14,17 +17,23 @@ from search_options import positions
 
 import sushisweep
 from sushisweep import Agent, InputError
+from sushisweep.engine import routines
 from sushisweep.engine.session import Engine, Job
+from sushisweep.heuristics.purposes import Purpose
+from sushisweep.heuristics.symbolic.inputs import GameSetup
+from sushisweep.heuristics.symbolic.routines import build_routine
 
 LANES = 64
 CONTINUOUS = {
     "betavariate(1, 1)": stats.beta(1, 1),
     "betavariate(1, 30)": stats.beta(1, 30),
     "betavariate(0.3, 2.5)": stats.beta(0.3, 2.5),
+    "betavariate(0.99999999, 0.5)": stats.beta(1, 0.5),
     "betavariate(200, 120)": stats.beta(200, 120),
     "gammavariate(0.2, 1)": stats.gamma(0.2),
     "gammavariate(1, 2)": stats.gamma(1, scale=2),
     "gammavariate(7.5, 0.1)": stats.gamma(7.5, scale=0.1),
+    "gammavariate(1e6, 1)": stats.gamma(1e6),
     "normalvariate(2, 0.5)": stats.norm(2, 0.5),
     "expovariate(4)": stats.expon(scale=0.25),
     "triangular()": stats.triang(0.5),
@@ -38,8 +47,12 @@ def source_drawing(call):
 
 
 def engine_draws(call, batches):
-    """The draws, and the key of each."""
-    engine = Engine("official", 3, [Agent({"heuristic_source": source_drawing(call)})])
+    return draws_of(Agent({"heuristic_source": source_drawing(call)}), batches)
+
+
+def draws_of(agent, batches):
+    """The values of its `evaluate`, and the key of each."""
+    engine = Engine("official", 3, [agent])
     search, game = engine.search, NaiveGame("official", 3, 0)
     search.decision.asked[:] = 1
     for lane in range(LANES):
@@ -124,10 +137,27 @@ def test_the_stand_in_makes_the_engines_draws(call):
     assert draws == pytest.approx(expected, **tolerance)
 
 
+@examples(15)
+@given(st.floats(0.01, 3) | st.floats(3, 1e6), st.floats(0.01, 300))
+def test_the_machine_code_draws_the_bits_that_the_graph_defines(alpha, beta):
+    """So single precision gives the same games on every processor."""
+    source = "import random\ndef evaluate(game, me, a=1.0, b=1.0):\n"
+    source += "    return random.betavariate(a, b) + random.gammavariate(a, 1) / a\n"
+    agent = Agent({"heuristic_source": source, "a": alpha, "b": beta})
+    spec = routines.spec_of(agent.description, Purpose.VALUE, GameSetup(3, "official"))
+    for draw, key in zip(*draws_of(agent, batches=1), strict=True):
+        inputs = {("keywords", "a"): alpha, ("keywords", "b"): beta, ("frame", "random_key"): key}
+        outputs = dict(build_routine(spec, defaultdict(int, inputs).__getitem__).outputs)
+        assert outputs["frame", "value"].low == draw
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     {
         "betavariate(me.table.maki, 1)": "must be above 0",
+        "betavariate(1, me.table.maki * float('inf'))": "must be above 0",
+        "betavariate(me.table.maki * float('inf'), 1)": "must be above 0",
+        "gammavariate(1e16 + me.score, 1)": "to 1e.15",
         "gammavariate(1, me.table.maki)": "must be above 0",
         "randint(1, me.table.maki)": "smaller end first",
         "randint(0, me.score / 2)": "must be a whole number",

@@ -26,7 +26,7 @@ def card_value(game, me, card, x=0.3):
     return math.exp(y) + math.log(y) + math.tanh(y) + y**x + y % x + y // x + round(y, 1) + whole
 
 def final(child, node):
-    return random.gauss(child.value, 1)
+    return random.gauss(child.value, 1) + random.betavariate(child.visits, 0.5)
 """
 AGENTS = [
     Agent({"heuristic_source": EVERY_FACT + MATHS, "expansion": "best_first"}),

@@ -2,7 +2,6 @@
 
 import statistics
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from engine_bridge import engine_values, examples, games_at_many_turns, player_counts, seeds
@@ -16,13 +15,14 @@ from sushisweep import Agent, InputError
 from sushisweep.arena.batch import Batch
 from sushisweep.arena.matchup import lineup
 from sushisweep.engine import routines
-from sushisweep.heuristics.machine import codegen
+from sushisweep.heuristics.machine import child_loop, codegen
 from sushisweep.heuristics.machine.lookup_tables import TableFinder
 from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic import routines as symbolic
-from sushisweep.heuristics.symbolic.distributions import Distributions
-from sushisweep.heuristics.symbolic.graph import Graph
+from sushisweep.heuristics.symbolic.graph import Graph, in_dependency_order
 from sushisweep.heuristics.symbolic.inputs import ANY, GameSetup
+from sushisweep.heuristics.symbolic.normal_draws import gauss
+from sushisweep.heuristics.symbolic.opcodes import Op
 from sushisweep.heuristics.symbolic.proofs import Prover
 
 CASES = Path(__file__).parents[1] / "data" / "cases"
@@ -50,6 +50,13 @@ def evaluate(game, me):
     if me.table.maki == max(icons):
         return 6 / sum(n {} max(icons) for n in icons)
     return 0
+"""
+TWO_DRAWS = """
+import random
+
+def select(child, node):
+    shape = random.gammavariate(0.4 * child.visits, 1) + 0.1
+    return child.value + (random.betavariate(shape, 2) if child.visits < 5 else 0)
 """
 BACKUP = """
 def select(child, node):
@@ -85,6 +92,14 @@ def evaluate(game, me, scale=1.0):
         assert engine_values(agent, games, 1) == expected, source
 
 
+def test_a_test_on_doubles_is_never_the_key_of_a_lookup():
+    """Here that is the check that the result is finite."""
+    source = "def evaluate(game, me, x=0.1):\n    return me.score / x\n"
+    roots = codegen.in_fixed_point(list(outputs_of(source, Purpose.VALUE).values()))
+    lookups = [node for node in in_dependency_order(roots) if node.op is Op.LOOK_UP]
+    assert not any(lookup.depends_on_float for lookup in lookups)
+
+
 def test_only_a_fault_that_cannot_happen_is_left_unchecked():
     assert outputs_of(SHARED_PRIZE.format("=="), Purpose.VALUE)["frame", "failed"].is_always(0)
     agent = Agent({"heuristic_source": SHARED_PRIZE.format("<")})
@@ -111,10 +126,11 @@ def test_a_backup_is_rerolled_if_it_treats_children_alike(credit, is_rerolled):
     [
         ((CASES / "search" / "weighted.py").read_text(), {"rollout_length": 6}),
         ((CASES / "search" / "beta-thompson.py").read_text(), {}),
+        (TWO_DRAWS, {}),
         ((CASES / "search" / "node-rave.py").read_text(), {"action_graph": "exact"}),
         (BACKUP.format("playout.reward if child == node.chosen else 0.1"), {}),
     ],
-    ids=["weights", "beta", "RAVE", "chosen"],
+    ids=["weights", "beta", "two draws", "RAVE", "chosen"],
 )
 def test_the_games_are_the_same_without_the_passes(source, changes, monkeypatch):
     def trace(comment):  # another text makes other routines
@@ -124,6 +140,7 @@ def test_the_games_are_the_same_without_the_passes(source, changes, monkeypatch)
     expected = trace("with")
     monkeypatch.setattr(codegen, "in_fixed_point", lambda roots: roots)
     monkeypatch.setattr(codegen, "in_two_passes", lambda scoring: [scoring])
+    monkeypatch.setattr(child_loop, "_last_singles", lambda _: [])
     monkeypatch.setattr(TableFinder, "lookup_for", lambda *_: None)
     monkeypatch.setattr(Prover, "_is_impossible", lambda *_: False)
     monkeypatch.setattr(Graph, "alias", lambda _, node: node)
@@ -142,5 +159,5 @@ def test_a_child_may_choose_the_seat_that_it_reads():
 @given(st.integers(0, 2**31 - 1) | st.integers(0, 10_000), st.booleans())
 def test_gauss_is_the_quantile_of_its_uniform_number(bits, is_mirrored):
     uniform = (2**31 - 1 - bits if is_mirrored else bits) / 2**31
-    draw = Distributions(None, SimpleNamespace(draw=lambda: Graph().node(uniform))).gauss()
+    draw = gauss(Graph().node(uniform))
     assert draw.low == pytest.approx(statistics.NormalDist().inv_cdf(uniform + 2**-32), abs=2e-5)

@@ -5,7 +5,8 @@ four children of one lane's node, which lie side by side in the tree. Each itera
 or two with AVX-512, and broadcasts its lane's own values to the four children.
 `engine/call_frame.py` has the structs.
 
-The second pass of deferral.py has a list of the same form, in which each entry is a single child.
+Work in single precision has a loop of its own before that, whose vectors hold twice as many.
+The second pass of deferral.py has a list of the same form, in which each entry is one child.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from sushisweep.heuristics.machine.scheduling import Stage
 from sushisweep.heuristics.machine.vectors import (
     BOOL,
     DOUBLE,
+    FLOAT,
     INT,
     LONG,
     SHORT,
@@ -24,8 +26,9 @@ from sushisweep.heuristics.machine.vectors import (
     Register,
 )
 from sushisweep.heuristics.purposes import CHOICE_RANGE, QUAD, SLOTS, TIE_BREAK_BITS
-from sushisweep.heuristics.symbolic.graph import Node
+from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, in_dependency_order
 from sushisweep.heuristics.symbolic.inputs import ANY, Place
+from sushisweep.heuristics.symbolic.opcodes import SINGLE
 
 # A score of 0 with tie-breaking bits would be subnormal, and some libraries set the processor to
 # treat such numbers as 0. So this is added to every score.
@@ -45,11 +48,32 @@ class Scoring(NamedTuple):
         return [self.score, self.failed] + ([] if self.is_put_off is None else [self.is_put_off])
 
 
-def score_children(shared: Shared, passes: list[Scoring]) -> list[str]:
+def score_children(shared: Shared, first: Scoring, second: Scoring | None = None) -> list[str]:
+    most_children = shared.memory.locate(("frame", "scores")).rows
+    singles = {
+        node: shared.memory.allocate_table(most_children, FLOAT)
+        for node in _last_singles(first.roots)
+    }
     lines = []
-    for scoring, work, span in zip(passes, ("quads", "put_off"), (QUAD, 1), strict=False):
-        lines += _ChildLoop(shared, work, span).over_all_entries(scoring)
+    if singles:
+        width = 2 * shared.module.processor.doubles_per_vector
+        lines += _ChildLoop(shared, "singles", "quads", QUAD, width).store_singles(singles)
+    lines += _ChildLoop(shared, "first", "quads", QUAD).score(first, singles)
+    if second:
+        lines += _ChildLoop(shared, "second", "put_off", 1).score(second, {})
     return lines
+
+
+def _last_singles(roots: list[Node]) -> list[Node]:
+    """The children's numbers in single precision that the rest of the work reads."""
+    singles = {
+        node
+        for node in in_dependency_order(roots)
+        if node.detail == SINGLE and node.level == PER_CHILD and not node.is_bool
+    }
+    rest = in_dependency_order(roots, without=singles)
+    read = dict.fromkeys([*roots, *(operand for node in rest for operand in node.operands)])
+    return [node for node in read if node in singles]
 
 
 class _Entry(NamedTuple):
@@ -65,12 +89,12 @@ class _Entry(NamedTuple):
 class _ChildLoop(Loop):
     takes_whole_rows = False
 
-    def __init__(self, shared: Shared, work: str, span: int) -> None:
+    def __init__(self, shared: Shared, name: str, work: str, span: int, width: int = 0) -> None:
         """`work` names the list, and `span` is the number of children in each of its entries."""
-        super().__init__(Stage.CHILDREN, shared, work)
+        super().__init__(Stage.CHILDREN, shared, name, width)
         self._work = work
         self._span = span
-        self._count = f"%{work}.count"
+        self._count = f"%{name}.count"
         self._entries = [self._read_entry(number) for number in range(self.width // span)]
 
     def _read_entry(self, number: int) -> _Entry:
@@ -211,13 +235,28 @@ class _ChildLoop(Loop):
         choices = self._choices()
         bits = self.load(self.memory.locate(("frame", "node", bit_set))).name
         distances = self.with_constant("xor", INT, choices, CHOICE_RANGE - 1)  # 31 - choice
-        signs = self.cast("sext", self.binary("shl", INT, bits, distances), INT, LONG)
-        return Register(self.binary("icmp slt", LONG, signs, ZEROS), BOOL)
+        signs = self.binary("shl", INT, bits, distances)
+        return Register(self.binary("icmp slt", INT, signs, ZEROS), BOOL)
 
     # Outputs
 
-    def over_all_entries(self, scoring: Scoring) -> list[str]:
-        self.emit_body(self._schedule.body(Stage.CHILDREN, scoring.roots))
+    def _address_of_singles(self, row: Location) -> str:
+        start = self.once.address(row)
+        return self.emit(f"getelementptr [{QUAD} x {FLOAT}], ptr {start}, i64 {self.counter}")
+
+    def store_singles(self, singles: dict[Node, Location]) -> list[str]:
+        self.emit_body(self._schedule.body(Stage.CHILDREN, list(singles)))
+        for node, row in singles.items():
+            value, address = self.operand(node, FLOAT), self._address_of_singles(row)
+            self.lines.append(f"store {self.vector(FLOAT)} {value}, ptr {address}, align 1")
+        return self._over_all_entries()
+
+    def score(self, scoring: Scoring, singles: dict[Node, Location]) -> list[str]:
+        for node, row in singles.items():
+            address = self._address_of_singles(row)
+            value = self.emit(f"load {self.vector(FLOAT)}, ptr {address}, align 1")
+            self._results[node] = Register(value, FLOAT)
+        self.emit_body(self._schedule.body(Stage.CHILDREN, scoring.roots, known=singles))
         scores = self.operand(scoring.score, DOUBLE)
         if scoring.keeps_all:
             address = self._in_frame(("scores",), f"[{QUAD} x double]", self.counter)
@@ -230,7 +269,10 @@ class _ChildLoop(Loop):
         if scoring.is_put_off is not None:
             head.append(f"store i64 0, ptr {self._count_address('put_off')}")
             self._put_off(scoring.is_put_off)
-        head.append(f"{self._count} = load i64, ptr {self._count_address(self._work)}")
+        return head + self._over_all_entries()
+
+    def _over_all_entries(self) -> list[str]:
+        head = [f"{self._count} = load i64, ptr {self._count_address(self._work)}"]
         loop = self.counted_loop(len(self._entries), self._count, [], self.lines)
         return head + self.only_if(f"icmp ne i64 {self._count}, 0", loop)
 

@@ -64,7 +64,7 @@ def generate_code(
 
     # These come first, because they tell the other loops what to keep for them.
     for_children = over_all_places(shared, by_place, child_failed) if by_place else []
-    for_children += score_children(shared, passes)
+    for_children += score_children(shared, *passes) if passes else []
     loops = [
         *filling,
         *_once_per_playout(playout),

@@ -1,9 +1,9 @@
 """Loop splitting: puts off the few children whose scores need a rare and expensive step.
 
-A gamma draw is tried again for one child in thirty. A branch for that would be taken in one vector
-in five, always by surprise, and would then work for one element. So a first pass scores all
-children as if no step were needed, and lists those that do need one. A second pass scores just
-those, with full vectors.
+A gamma draw is tried again for about one child in twenty. A branch for that would be taken in one
+vector in five, always by surprise, and would then work for one element. So a first pass scores all
+children as if no step were needed, and lists those that do need one or that have a fault. A second
+pass scores just those, with full vectors.
 """
 
 from sushisweep.heuristics.machine.child_loop import Scoring
@@ -29,8 +29,8 @@ def in_two_passes(scoring: Scoring) -> list[Scoring]:
 
     tests = [select.operands[0] for select in outermost]
     score, failed, *tests = substitute([*roots, *tests], {}, without_step)
-    is_put_off = score.graph.any_of(tests)
-    first = Scoring(is_put_off.select(UNRANKED, score), failed & ~is_put_off, is_put_off)
+    is_put_off = score.graph.any_of([*tests, failed])
+    first = Scoring(is_put_off.select(UNRANKED, score), score.graph.false, is_put_off)
     score, failed = substitute(roots, {}, without_branch)
     return [first, Scoring(score, failed)]
 

@@ -19,6 +19,7 @@ from sushisweep.heuristics.machine.vectors import (
     BYTE,
     COMPARISONS,
     DOUBLE,
+    FLOAT,
     INT,
     LONG,
     SHORT,
@@ -30,7 +31,7 @@ from sushisweep.heuristics.machine.vectors import (
 )
 from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
 from sushisweep.heuristics.symbolic.inputs import Place
-from sushisweep.heuristics.symbolic.opcodes import Op
+from sushisweep.heuristics.symbolic.opcodes import SINGLE, Op
 
 _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of doubles
 # With more other instructions than this for each division or square root, the processor has
@@ -277,7 +278,7 @@ class Loop(VectorEmitter):
         if op is Op.ASSUME_RANGE and node.is_bool and node.operands[0].is_bool:
             return Register(self.operand(node.operands[0], BOOL), BOOL)
         numbers = node.operands[1:] if op is Op.SELECT else node.operands
-        type = DOUBLE
+        type = FLOAT if node.detail == SINGLE else DOUBLE
         if self._is_narrow:
             type = SHORT if any(narrow_type(x) == SHORT for x in (*numbers, node)) else BYTE
         if op is Op.LOOK_UP:
@@ -297,11 +298,11 @@ class Loop(VectorEmitter):
             case Op.ASSUME_RANGE:
                 result = a
             case Op.RANDOM:
-                result = self.random(a, b, node.detail)
+                return self.random(a, b, node.detail)
             case _ if self._is_narrow:
                 result = self.integer_operation(op, type, a, b)
             case _:
-                result = self.double_operation(op, a, b)
+                result = self.float_operation(op, type, a, b)
         return Register(result, type)
 
     def _logic(self, node: Node) -> str:

@@ -34,6 +34,6 @@ class Memory:
         self.size += stride * count
         return rows
 
-    def allocate_table(self, length: int) -> Location:
-        """Of doubles. It takes whole rows, so a vector may pass its last entry."""
-        return self.allocate_rows(DOUBLE, math.ceil(length / self.lanes))
+    def allocate_table(self, length: int, type: str = DOUBLE) -> Location:
+        """It takes whole rows, so a vector may pass its last entry."""
+        return self.allocate_rows(type, math.ceil(length / self.lanes))

@@ -5,7 +5,7 @@ loop-invariant code motion. Small integers get a loop of their own, as a vector 
 as many bytes as doubles.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -96,15 +96,17 @@ class Schedule:
             return [node.tabulation.key]
         return [self.lookups[node].key] if node in self.lookups else node.operands
 
-    def body(self, stage: Stage, roots: list[Node] | None = None) -> Body:
-        """With `roots`, only what those need."""
+    def body(
+        self, stage: Stage, roots: list[Node] | None = None, known: Container[Node] = ()
+    ) -> Body:
+        """With `roots`, only what those need, given the values of the `known` nodes."""
         roots = roots or self._roots
         needed = set(roots)
         for node in reversed(self._nodes):
-            if node in needed:
+            if node in needed and node not in known:
                 needed.update(self.needs(node))
         nodes, used_outside = [], set(roots)
-        for node in filter(needed.__contains__, self._nodes):
+        for node in (node for node in self._nodes if node in needed and node not in known):
             if self.stages[node] is stage and node.op is not Op.INPUT:
                 nodes.append(node)
             else:

@@ -11,7 +11,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
-from sushisweep.heuristics.symbolic.opcodes import HASH_ROUNDS, HASH_STRIDE, Op
+from sushisweep.heuristics.symbolic.opcodes import (
+    HASH_ROUNDS,
+    HASH_STRIDE,
+    RANDOM_BITS,
+    Op,
+    to_single,
+)
 
 # LLVM's scalar types.
 BOOL = "i1"
@@ -24,7 +30,7 @@ DOUBLE = "double"
 BITS = {BOOL: 1, BYTE: 8, SHORT: 16, INT: 32, LONG: 64, FLOAT: 32, DOUBLE: 64}
 ZEROS = "zeroinitializer"
 
-# The instruction for doubles, and the one for integers.
+# The instruction for floating-point numbers, and the one for integers.
 _ARITHMETIC = {
     Op.ADD: ("fadd", "add"),
     Op.SUBTRACT: ("fsub", "sub"),
@@ -35,12 +41,23 @@ COMPARISONS = {
     Op.LESS_EQUAL: ("fcmp ole", "icmp sle"),
     Op.EQUAL: ("fcmp oeq", "icmp eq"),
 }
-# The format of a double, in IEEE 754.
-_MANTISSA_BITS = 52
-_EXPONENT_BIAS = 1023
-# From here on, a double has no fraction. Adding it to a small integer leaves that in the low bits.
-_TWO_TO_52 = 2.0**_MANTISSA_BITS
 _WIDEST = 8  # the doubles in a vector of AVX-512
+
+
+class _Format(NamedTuple):
+    """Of floating-point numbers, in IEEE 754."""
+
+    mantissa_bits: int
+    exponent_bias: int
+    bits_type: str
+
+    @property
+    def no_fraction(self) -> float:
+        """Larger numbers have none. Adding it to a small integer leaves that in the low bits."""
+        return 2.0**self.mantissa_bits
+
+
+_FORMATS = {FLOAT: _Format(23, 127, INT), DOUBLE: _Format(52, 1023, LONG)}
 
 
 @dataclass(frozen=True)
@@ -141,8 +158,8 @@ class VectorEmitter:
         return self.binary(instruction, type, a, self.splat(constant, type))
 
     def compare(self, op: Op, type: str, a: str, b: str) -> str:
-        for_doubles, for_integers = COMPARISONS[op]
-        return self.binary(for_doubles if type == DOUBLE else for_integers, type, a, b)
+        for_floats, for_integers = COMPARISONS[op]
+        return self.binary(for_floats if type in _FORMATS else for_integers, type, a, b)
 
     def select(self, test: str, type: str, then: str, otherwise: str) -> str:
         vector = self.vector(type)
@@ -176,11 +193,11 @@ class VectorEmitter:
             return self.convert(Register(self.cast("fpext", name, FLOAT, DOUBLE), DOUBLE), target)
         if target == BOOL:
             return self.binary("fcmp one" if source == DOUBLE else "icmp ne", source, name, ZEROS)
-        if target == DOUBLE and source == BOOL:
-            return self.select(name, DOUBLE, self.splat(1, DOUBLE), ZEROS)
-        if target == DOUBLE:
-            return self.cast("sitofp", name, source, DOUBLE)
-        if source in (FLOAT, DOUBLE):
+        if target in _FORMATS and source == BOOL:
+            return self.select(name, target, self.splat(1, target), ZEROS)
+        if target in _FORMATS:
+            return self.cast("fptrunc" if source == DOUBLE else "sitofp", name, source, target)
+        if source in _FORMATS:
             # An idle lane may hold anything. Without `freeze`, its result would be LLVM's poison.
             integers = self.cast("fptosi", name, source, INT)
             frozen = self.emit(f"freeze {self.vector(INT)} {integers}")
@@ -197,38 +214,45 @@ class VectorEmitter:
             return self.select(self.compare(Op.LESS, type, a, negated), type, negated, a)
         return self.binary("udiv" if op is Op.QUOTIENT else _ARITHMETIC[op][1], type, a, b)
 
-    def double_operation(self, op: Op, a: str, b: str) -> str:
+    def float_operation(self, op: Op, type: str, a: str, b: str) -> str:
+        """On doubles, or on floats for an operation that may be single."""
+        format = _FORMATS[type]
         match op:
             case Op.DIVIDE:
-                return self.binary("fdiv", DOUBLE, a, b)
+                return self.binary("fdiv", type, a, b)
             case Op.QUOTIENT:
                 return self._floor(self.binary("fdiv", DOUBLE, a, b))
             case Op.FLOOR:
                 return self._floor(a)
             case Op.ABSOLUTE:
-                return self._double_intrinsic("fabs", a)
+                return self._float_intrinsic("fabs", type, a)
             case Op.SQRT:
-                return self._double_intrinsic("sqrt", a)
+                return self._float_intrinsic("sqrt", type, a)
             case Op.SCALE:
                 return self._scaled(a, b)
             case Op.EXPONENT:  # shift the biased exponent from its field into the low bits
-                bits_of_two_to_52 = (_EXPONENT_BIAS + _MANTISSA_BITS) << _MANTISSA_BITS
-                biased = self._on_bits("lshr", a, _MANTISSA_BITS)
-                biased = self._on_bits("or", biased, bits_of_two_to_52)
-                return self.with_constant("fadd", DOUBLE, biased, -_TWO_TO_52 - _EXPONENT_BIAS)
+                exponent_of_offset = format.exponent_bias + format.mantissa_bits
+                biased = self._on_bits("lshr", type, a, format.mantissa_bits)
+                biased = self._on_bits(
+                    "or", type, biased, exponent_of_offset << format.mantissa_bits
+                )
+                offset = format.no_fraction + format.exponent_bias
+                return self.with_constant("fadd", type, biased, -offset)
             case Op.MANTISSA:  # replace the exponent by that of 1.0
-                fraction = self._on_bits("and", a, 2**_MANTISSA_BITS - 1)
-                return self._on_bits("or", fraction, _EXPONENT_BIAS << _MANTISSA_BITS)
-        return self.binary(_ARITHMETIC[op][0], DOUBLE, a, b)
+                fraction = self._on_bits("and", type, a, 2**format.mantissa_bits - 1)
+                return self._on_bits(
+                    "or", type, fraction, format.exponent_bias << format.mantissa_bits
+                )
+        return self.binary(_ARITHMETIC[op][0], type, a, b)
 
-    def _double_intrinsic(self, name: str, *operands: str) -> str:
-        return self.intrinsic(f"llvm.{name}.v{self.width}f64", DOUBLE, *operands)
+    def _float_intrinsic(self, name: str, type: str, *operands: str) -> str:
+        return self.intrinsic(f"llvm.{name}.v{self.width}f{BITS[type]}", type, *operands)
 
-    def _on_bits(self, instruction: str, doubles: str, constant: int) -> str:
-        bits = self.cast("bitcast", doubles, DOUBLE, LONG)
-        return self.cast(
-            "bitcast", self.with_constant(instruction, LONG, bits, constant), LONG, DOUBLE
-        )
+    def _on_bits(self, instruction: str, type: str, numbers: str, constant: int) -> str:
+        bits_type = _FORMATS[type].bits_type
+        bits = self.cast("bitcast", numbers, type, bits_type)
+        changed = self.with_constant(instruction, bits_type, bits, constant)
+        return self.cast("bitcast", changed, bits_type, type)
 
     def _scaled(self, x: str, exponent: str) -> str:
         if self.width == self.module.processor.doubles_per_vector == _WIDEST:
@@ -238,26 +262,30 @@ class VectorEmitter:
             options = f"{vector} {ZEROS}, i8 -1, i32 4"  # in all elements, with the usual rounding
             return self.emit(f"call {vector} {name}({vector} {x}, {vector} {exponent}, {options})")
         # 2**exponent may be no normal double, so it is applied in two halves.
-        biased = self.with_constant("fadd", DOUBLE, exponent, _TWO_TO_52 + 2 * _EXPONENT_BIAS)
+        double = _FORMATS[DOUBLE]
+        offset = double.no_fraction + 2 * double.exponent_bias
+        biased = self.with_constant("fadd", DOUBLE, exponent, offset)
         both = self.cast("bitcast", biased, DOUBLE, LONG)
         first = self.with_constant("lshr", LONG, both, 1)
         for half in (first, self.binary("sub", LONG, both, first)):
-            power = self.with_constant("shl", LONG, half, _MANTISSA_BITS)
+            power = self.with_constant("shl", LONG, half, double.mantissa_bits)
             x = self.binary("fmul", DOUBLE, x, self.cast("bitcast", power, LONG, DOUBLE))
         return x
 
     def _floor(self, x: str) -> str:
         if self.module.processor.has_floor:
-            return self._double_intrinsic("floor", x)
+            return self._float_intrinsic("floor", DOUBLE, x)
         # LLVM would call the C library. Adding and subtracting 2**52 rounds to an integer too.
-        limit = self.splat(_TWO_TO_52, DOUBLE)
-        shift = self._double_intrinsic("copysign", limit, x)
+        limit = self.splat(_FORMATS[DOUBLE].no_fraction, DOUBLE)
+        shift = self._float_intrinsic("copysign", DOUBLE, limit, x)
         nearest = self.binary("fsub", DOUBLE, self.binary("fadd", DOUBLE, x, shift), shift)
         went_up = self.convert(Register(self.compare(Op.LESS, DOUBLE, x, nearest), BOOL), DOUBLE)
-        has_fraction = self.compare(Op.LESS, DOUBLE, self._double_intrinsic("fabs", x), limit)
+        has_fraction = self.compare(
+            Op.LESS, DOUBLE, self._float_intrinsic("fabs", DOUBLE, x), limit
+        )
         return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, went_up), x)
 
-    def random(self, seed: str, counter: str, offset: int) -> str:
+    def random(self, seed: str, counter: str, offset: int) -> Register:
         """The hash that opcodes.py defines."""
         seed = self.convert(Register(seed, DOUBLE), INT)
         counter = self.convert(Register(counter, DOUBLE), INT)
@@ -266,8 +294,7 @@ class VectorEmitter:
         for shift, factor in HASH_ROUNDS:
             mixed = self.binary("xor", INT, bits, self.with_constant("lshr", INT, bits, shift))
             bits = self.with_constant("mul", INT, mixed, factor)
-        top_31_bits = Register(self.with_constant("lshr", INT, bits, 1), INT)
-        return self.with_constant("fmul", DOUBLE, self.convert(top_31_bits, DOUBLE), 2.0**-31)
+        return Register(self.with_constant("lshr", INT, bits, BITS[INT] - RANDOM_BITS), INT)
 
     # Tables
 
@@ -309,8 +336,9 @@ class VectorEmitter:
 
 
 def scalar_literal(value: float, type: str) -> str:
-    """A double is written as its bits, which is exact."""
-    text = f"0x{struct.pack('>d', value).hex()}" if type == DOUBLE else str(int(value))
+    """A floating-point number is written as the bits of a double, which is exact."""
+    value = to_single(value) if type == FLOAT else value
+    text = f"0x{struct.pack('>d', value).hex()}" if type in _FORMATS else str(int(value))
     return f"{type} {text}"
 
 

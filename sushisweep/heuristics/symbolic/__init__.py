@@ -20,7 +20,7 @@ dictionaries exist only during that run. What is left is straight-line arithmeti
 | inputs.py, game_facts.py, tree_facts.py | what a file can read, from the engine's memory |
 | child_facts.py | the same for the children of a node, with the file's own fields |
 | maths.py, trigonometry.py | Python's arithmetic and `math`, from the graph's few operations |
-| distributions.py | the normal, gamma and beta draws of `random` |
+| normal_draws.py, gamma_draws.py | the normal, gamma and beta draws of `random` |
 | cost.py | the count of what a call does in Java, for budgets in milliseconds |
 | proofs.py | the proofs that a check cannot fail |
 | rerolling.py | the loop of a `backup` over all children, rolled up again |

@@ -15,12 +15,13 @@ Each node also knows what it varies with, which lets the back end hoist loop-inv
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntFlag
 from typing import Any, NamedTuple, TypeAlias
 
 from sushisweep.heuristics.symbolic.intervals import Interval, interval_of, spanning
-from sushisweep.heuristics.symbolic.opcodes import Op, fold
+from sushisweep.heuristics.symbolic.opcodes import MAY_BE_SINGLE, SINGLE, Op, fold
 
 SHORT_TABLE = 16  # the entries that one byte shuffle can look up
 
@@ -284,6 +285,7 @@ class Graph:
     def __init__(self) -> None:
         self.size = 0
         self._nodes: dict[object, Node] = {}  # by what makes two nodes equal
+        self._is_single = False
         self.zero = self.false = self.node(0)
         self.true = self.node(1)
 
@@ -333,8 +335,19 @@ class Graph:
             result |= predicate
         return result
 
+    @contextmanager
+    def single_precision(self) -> Iterator[None]:
+        """For the arithmetic that is made inside."""
+        was_single, self._is_single = self._is_single, True
+        try:
+            yield
+        finally:
+            self._is_single = was_single
+
     def make(self, op: Op, *operands: Node, detail: Any = None) -> Node:
         """Unlike a node's operators, it applies no algebraic identities."""
+        if self._is_single and op in MAY_BE_SINGLE:
+            detail = SINGLE
         key = op, operands, detail
         node = self._nodes.get(key)
         if node is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sushisweep.heuristics.symbolic.graph import PER_LANE, Node, Varies, in_dependency_order
 from sushisweep.heuristics.symbolic.intervals import Interval
-from sushisweep.heuristics.symbolic.opcodes import Op
+from sushisweep.heuristics.symbolic.opcodes import RANDOM_BITS, Op
 from sushisweep.heuristics.symbolic.state import State
 from sushisweep.heuristics.symbolic.values import Path
 
@@ -83,6 +83,10 @@ class Inputs:
         self._draws = self._graph.zero
 
     def draw(self) -> Node:
+        """From 0 to 1."""
+        return self.draw_integer() * 2.0**-RANDOM_BITS
+
+    def draw_integer(self) -> Node:
         """The next random number. A lane's counter advances only if its game is on this path."""
         counter, offset = self._draws * _STREAMS + self._stream, 0
         if self._draws.is_constant:  # so that the draws share the first steps of their hash

@@ -9,7 +9,15 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sushisweep.heuristics.symbolic.opcodes import FUNCTIONS, PREDICATES, Op, floor
+from sushisweep.heuristics.symbolic.opcodes import (
+    FUNCTIONS,
+    PREDICATES,
+    RANDOM_BITS,
+    SINGLE,
+    Op,
+    floor,
+    to_single,
+)
 
 
 class Interval(NamedTuple):
@@ -39,6 +47,8 @@ def spanning(values: Sequence[float]) -> Interval:
 
 def interval_of(op: Op, operands: Sequence[Interval], detail: Any) -> Interval:
     """`a` and `b` are the operands that the result is made from. A unary operation has one."""
+    if detail == SINGLE:
+        return _rounded(interval_of(op, list(map(_rounded, operands)), None))
     a = operands[1] if op is Op.SELECT else operands[0]
     b = operands[-1]
     if op in PREDICATES:
@@ -73,8 +83,12 @@ def interval_of(op: Op, operands: Sequence[Interval], detail: Any) -> Interval:
         case Op.SCALE:
             return Interval(0 if a.low >= 0 else -math.inf, math.inf, False, may_be_nan)
         case Op.RANDOM:
-            return Interval(0, 1 - 2.0**-31, False, may_be_nan)
+            return Interval(0, 2.0**RANDOM_BITS - 1, True, may_be_nan)
     raise AssertionError(op)
+
+
+def _rounded(interval: Interval) -> Interval:
+    return interval._replace(low=to_single(interval.low), high=to_single(interval.high))
 
 
 def _of_predicate(op: Op, a: Interval, b: Interval) -> Interval:

@@ -3,6 +3,7 @@
 Every operation is exact or exactly rounded, so Python and the machine code give the same bits.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -34,7 +35,7 @@ class Op(Enum):
     EXPONENT = auto()  # of a positive, normal number, which is MANTISSA * 2**EXPONENT
     MANTISSA = auto()  # from 1 to 2
     LOOK_UP = auto()  # `detail` is a table, and the operand an index into it
-    RANDOM = auto()  # from 0 to 1: a hash of a seed and a counter, to which `detail` is added
+    RANDOM = auto()  # a whole number: a hash of a seed and a counter, to which `detail` is added
     ASSUME_RANGE = auto()  # its operand, which is known to lie in the range in `detail`
 
 
@@ -43,14 +44,36 @@ RARELY = "rarely"  # its test is seldom true, and at random
 IN_SOME_FILES = "in some files"  # its test is never true for most files, and often for the others
 PREDICATES = (Op.LESS, Op.LESS_EQUAL, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
 
+# With this `detail`, an operation rounds its operands and its result to single precision. A vector
+# holds twice as many such numbers. Only random draws use it, never a file's own arithmetic.
+SINGLE = "single"
+MAY_BE_SINGLE = (
+    Op.ADD,
+    Op.SUBTRACT,
+    Op.MULTIPLY,
+    Op.DIVIDE,
+    Op.MINIMUM,
+    Op.MAXIMUM,
+    Op.LESS,
+    Op.LESS_EQUAL,
+    Op.SQRT,
+    Op.EXPONENT,
+    Op.MANTISSA,
+)
+
 # RANDOM is Chris Wellons's hash "lowbias32" of `seed + counter * HASH_STRIDE`. Each round is an
 # xor with a right shift, and then a multiplication.
+RANDOM_BITS = 31  # the hash's highest
 HASH_ROUNDS = ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1))
 HASH_STRIDE = 0x9E3779B9  # 2**32 divided by the golden ratio
 
 
 def floor(x: float) -> float:
     return float(math.floor(x)) if math.isfinite(x) else x
+
+
+def to_single(x: float) -> float:
+    return ctypes.c_float(x).value
 
 
 def _scaled(x: float, exponent: float) -> float:
@@ -63,7 +86,7 @@ def _random(seed: float, counter: float) -> float:
     bits = (int(seed) + int(counter) * HASH_STRIDE) % 2**32
     for shift, factor in HASH_ROUNDS:
         bits = (bits ^ (bits >> shift)) * factor % 2**32
-    return (bits >> 1) / 2**31
+    return float(bits >> (32 - RANDOM_BITS))
 
 
 FUNCTIONS: dict[Op, Callable[..., Any]] = {
@@ -107,6 +130,8 @@ def fold(op: Op, operands: Sequence[Any], detail: Any) -> float | None:
             return float(detail[int(operands[0])]) if operands[0] >= 0 else None
         if op is Op.RANDOM:
             return _random(operands[0], operands[1] + detail)
+        if detail == SINGLE:  # for these operations, rounding twice is the same as rounding once
+            return to_single(FUNCTIONS[op](*map(to_single, operands)))
         return float(FUNCTIONS[op](*operands))
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return None

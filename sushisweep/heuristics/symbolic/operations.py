@@ -14,10 +14,11 @@ from sushisweep.heuristics.language.types import INT_LIMIT
 from sushisweep.heuristics.symbolic import maths, trigonometry
 from sushisweep.heuristics.symbolic.child_facts import ChildFacts
 from sushisweep.heuristics.symbolic.containers import Containers, Item
-from sushisweep.heuristics.symbolic.distributions import Distributions
 from sushisweep.heuristics.symbolic.game_facts import KEYS, GameFacts
+from sushisweep.heuristics.symbolic.gamma_draws import GammaDraws
 from sushisweep.heuristics.symbolic.graph import Node
 from sushisweep.heuristics.symbolic.inputs import GameSetup, Inputs, Place, Reader, places_read_by
+from sushisweep.heuristics.symbolic.normal_draws import gauss
 from sushisweep.heuristics.symbolic.state import State
 from sushisweep.heuristics.symbolic.texts import Texts
 from sushisweep.heuristics.symbolic.tree_facts import TreeFacts, TreeTraits
@@ -100,7 +101,7 @@ class Operations:
         self.ranges = IntegerRanges(set(), set())
         self._graph = self.state.graph
         self._texts = Texts(self.state, self.containers)
-        self._distributions = Distributions(self.state, self.inputs)
+        self._gamma_draws = GammaDraws(self.state, self.inputs)
 
     def apply(self, expr: Expr, operands: Sequence[Any]) -> Value:
         """Type inference has made sure that each operand is the right kind of value."""
@@ -163,12 +164,12 @@ class Operations:
             case "random":
                 return state.float_value(self.inputs.draw())
             case "gauss":
-                return state.float_value(self._distributions.gauss())
+                return state.float_value(gauss(self.inputs.draw()))
             case "gammavariate":
-                return state.float_value(self._distributions.gamma(operands[0].node))
+                return state.float_value(self._gamma_draws.gamma(operands[0].node))
             case "betavariate":
                 alpha, beta = operands
-                return state.float_value(self._distributions.beta(alpha.node, beta.node))
+                return state.float_value(self._gamma_draws.beta(alpha.node, beta.node))
             case "error":
                 raise InputError("this has no value")
         return self._container_operation(expr, operands)
