@@ -25,7 +25,8 @@ from tag_cost_agents import CHECKED, FITTED
 
 import sushisweep
 from sushisweep import Agent
-from sushisweep.agents.cost_model import Work, allowance, playout_work, search_prices
+from sushisweep.agents.allowance import allowance
+from sushisweep.agents.cost_model import Work, playout_work, search_prices
 from sushisweep.agents.tag.java_support import JavaPlayer, java_player
 from sushisweep.engine.writing import work_per_call
 from sushisweep.heuristics.symbolic.inputs import GameSetup

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from sushisweep.agents import budgets
+from sushisweep.agents.allowance import check_budget_on_loading
 from sushisweep.agents.combinations import check_combination
 from sushisweep.agents.conditions import Options
-from sushisweep.agents.cost_model import check_budget_on_loading
 from sushisweep.agents.description import Description
 from sushisweep.agents.edges import parse_rule
 from sushisweep.agents.keywords import (

@@ -7,8 +7,8 @@ from typing import Any
 from sushisweep.agents import agent_file
 from sushisweep.agents.agent import Agent
 from sushisweep.agents.agent_file import AgentLike
+from sushisweep.agents.allowance import check_budget
 from sushisweep.agents.conditions import Options
-from sushisweep.agents.cost_model import check_budget
 from sushisweep.agents.edges import describe_edge
 from sushisweep.agents.unused import chosen_names, file_notes, unused_notes
 from sushisweep.cards import RULE_SETS

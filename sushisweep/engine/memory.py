@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import check_budget, most_iterations, stored_genes
+from sushisweep.agents.allowance import check_budget, most_iterations, stored_genes
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import Algorithm, Trees
 from sushisweep.engine.call_frame import set_up_frame

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sushisweep.agents.cost_model import Allowance
+from sushisweep.agents.allowance import Allowance
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import ExpansionOrder, RolloutUntil
 from sushisweep.engine.game.state import CLOCK, Game
@@ -78,7 +78,7 @@ _FIELDS_THAT_NEED = {
 
 
 class Budget(Struct):
-    """A decision goes on while it has spent no more than its allowance. See cost_model.py."""
+    """A decision goes on while it has spent no more than its allowance. See allowance.py."""
 
     allowance = field(np.int64)
     iteration_cost = field(np.int64)

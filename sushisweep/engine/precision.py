@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sushisweep.agents.agent import Agent
-from sushisweep.agents.cost_model import most_iterations
+from sushisweep.agents.allowance import most_iterations
 from sushisweep.errors import InputError
 
 _SMALL = 100  # differences that are lost beside such values are too small to steer a search

@@ -15,7 +15,7 @@ from llvmlite import binding as llvm
 from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from sushisweep.agents.cost_model import most_iterations
+from sushisweep.agents.allowance import most_iterations
 from sushisweep.agents.description import Description
 from sushisweep.agents.parameters import PARAMETERS
 from sushisweep.agents.variants import Choices, ExpansionOrder, Rewards

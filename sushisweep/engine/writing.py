@@ -1,6 +1,7 @@
 """Writing the description of an agent's search into the engine's memory."""
 
-from sushisweep.agents.cost_model import Work, allowance
+from sushisweep.agents.allowance import allowance
+from sushisweep.agents.cost_model import Work
 from sushisweep.agents.description import Description
 from sushisweep.agents.variants import RolloutPolicy
 from sushisweep.engine.plan import statistics_read, write_plan

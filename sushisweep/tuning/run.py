@@ -6,7 +6,7 @@ from pathlib import Path
 
 from optuna.samplers import BaseSampler
 
-from sushisweep.agents.cost_model import check_budget
+from sushisweep.agents.allowance import check_budget
 from sushisweep.agents.parameters import plain
 from sushisweep.arena.arena import Arena
 from sushisweep.arena.checks import check_at_table, note_unused_parts

@@ -8,7 +8,7 @@ import pytest
 
 import sushisweep
 from sushisweep import InputError, load_agent
-from sushisweep.agents.cost_model import allowance
+from sushisweep.agents.allowance import allowance
 from sushisweep.engine.writing import work_per_call
 from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup

@@ -39,7 +39,7 @@ def propose_at_random(
     second = proposal.picks[1]
     first.bits = bits = random_bits(stream, counter(PICK, game.round, game.turn, seat, 0))
     choice = below(bits, where(may_pair, 2 * size, size))
-    wants_second = choice > size - 1
+    wants_second = choice > size - 1  # AVX2 has no `>=` for bytes
     first.position = where(wants_second, choice - size, choice)
     first.card = NO_CARD
     proposal.may_pair = may_pair
