@@ -157,7 +157,7 @@ def test_the_machine_code_draws_the_bits_that_the_graph_defines(alpha, beta):
         "betavariate(me.table.maki, 1)": "must be above 0",
         "betavariate(1, me.table.maki * float('inf'))": "must be above 0",
         "betavariate(me.table.maki * float('inf'), 1)": "must be above 0",
-        "gammavariate(1e16 + me.score, 1)": "to 1e.15",
+        "gammavariate(1e16 + me.score, 1)": "at most 1e.15",
         "gammavariate(1, me.table.maki)": "must be above 0",
         "randint(1, me.table.maki)": "smaller end first",
         "randint(0, me.score / 2)": "must be a whole number",
@@ -167,3 +167,24 @@ def test_the_machine_code_draws_the_bits_that_the_graph_defines(alpha, beta):
 def test_a_draw_that_python_refuses_stops_play(call, cause):
     with pytest.raises(InputError, match=f"line 3: .*{cause}"):
         sushisweep.match(Agent({"heuristic_source": source_drawing(call)}), games=3)
+
+
+@pytest.mark.parametrize(
+    ("score", "cause"),
+    {
+        "random.betavariate(1e12, 1e12) / (child.visits - 3)": "division by zero",
+        "random.betavariate(1e12 * (3 - child.visits), 1e12)": "must be above 0",
+    }.items(),
+)
+def test_a_select_that_draws_reports_its_faults(score, cause):
+    """With such shapes no draw is tried again, so only the fault leads to the second pass."""
+    source = f"import random\ndef select(child, node):\n    return {score}\n"
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        sushisweep.match(Agent({"heuristic_source": source}), games=3)
+
+
+def test_a_shape_may_be_too_small_for_single_precision():
+    source = "import random\ndef select(child, node):\n"
+    source += "    draw = random.betavariate(child.visits * 1e-200, 1)\n"
+    source += "    assert draw == 0\n    return child.value\n"
+    assert sushisweep.match(Agent({"heuristic_source": source}), games=3).games == 3

@@ -7,7 +7,7 @@
         a loop over the lanes, for small integers
         a loop over the lanes, for doubles
         for `allow` and `backup`: those two again, for each place in the child list
-        for `select` and `final`: a loop over the children
+        for `select` and `final`: one to three loops over the children
 
 `game` and `frame` are the engine's structs. `data` holds the keywords, tables and scratch rows.
 """

@@ -25,7 +25,8 @@ from sushisweep.heuristics.symbolic.opcodes import IN_SOME_FILES, RANDOM_BITS, R
 from sushisweep.heuristics.symbolic.state import State
 
 _ATTEMPTS = 5
-_SMALLEST_SHAPE, _LARGEST_SHAPE = 1e-30, 1e15
+_TINY_SHAPE = 1e-30  # single precision holds little less
+_LARGEST_SHAPE = 1e15
 # Minimax polynomials, from the constant term up. Each function is within 0.00001.
 _LOG1P_OVER_X = (0.999992258, -0.501020633, 0.311667068, -0.414589719, -0.336762863, -0.866919725)
 # These two take the square of x, an angle in whole turns.
@@ -80,12 +81,15 @@ class GammaDraws:
         return first_accepted(_ATTEMPTS, self._is_wanted).assume_range(0, 2 * _LARGEST_SHAPE)
 
     def _check(self, first: Node, last: Node) -> None:
-        """`minimum` and `maximum` keep a NaN only if it comes first, so each shape does once."""
+        """A test in single precision is quicker, and clears all but the most extreme shapes."""
         with self._graph.single_precision():
+            # These keep a NaN only if it comes first, so each shape comes first once.
             smallest, largest = first.minimum(last), last.maximum(first)
-            is_valid = (smallest >= _SMALLEST_SHAPE) & (largest <= _LARGEST_SHAPE)
-        limits = f"from {_SMALLEST_SHAPE:g} to {_LARGEST_SHAPE:g}"
-        self._state.check(~is_valid, f"alpha and beta must be above 0, and {limits}")
+            is_extreme = self._is_wanted & ~((smallest > _TINY_SHAPE) & (largest < _LARGEST_SHAPE))
+        is_valid = self._graph.all_of((a > 0) & (a <= _LARGEST_SHAPE) for a in (first, last))
+        is_refused = is_extreme.select_with_hint(~is_valid, self._graph.false, RARELY)
+        message = f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:g}"
+        self._state.check(is_refused, message)
 
     def _is_small(self, shape: Node) -> Node:
         with self._graph.single_precision():
