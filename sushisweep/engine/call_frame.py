@@ -9,7 +9,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from sushisweep.cards import CARDS, MAX_PLAYERS, MIN_PLAYERS, dealt_size
+from sushisweep.cards import CARDS, MAX_PLAYERS, MIN_PLAYERS, NO_CARD, dealt_size
 from sushisweep.engine.search.tree import (
     CHOICES,
     PAGE_WORDS,
@@ -162,7 +162,7 @@ class CallFrame(Struct):
     failed = lanes(np.int8)
     best = lanes(np.int8)
     value = lanes(np.float64)
-    values = lanes(np.float64, CARDS)
+    values = lanes(np.float64, NO_CARD + 1)
     weights = lanes(np.float64, MAX_PLAYERS, CARDS)
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)

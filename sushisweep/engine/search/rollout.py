@@ -90,8 +90,9 @@ def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
     for seat in each(seats):
         proposal = playout.proposals[seat]
         policy = search.player.rollout.policy
-        put_first_down(proposal, game, rules, seat)
-        if any_of(proposal.wants_second != 0):
+        put_first_down(proposal, game, rules, seat, playout.in_turn != 0)
+        pairing = (playout.in_turn != 0) & (proposal.wants_second != 0)
+        if any_of(pairing):
             if policy == RolloutPolicy.GREEDY:
                 propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
             elif policy == RolloutPolicy.LEARNED:
@@ -99,7 +100,7 @@ def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
             elif policy == RolloutPolicy.WEIGHTED:
                 picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
                 propose_by_weight(playout, search.roulette, search.caller, rules, seat, 1, picking)
-            put_second_down(proposal, game, rules, seat)
+            put_second_down(proposal, game, rules, seat, pairing)
 
 
 @inline

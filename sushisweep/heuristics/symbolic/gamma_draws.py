@@ -149,7 +149,8 @@ def _is_accepted(proposals: list[_Proposal], slack: Node) -> Node:
     are_positive, bound = slack.graph.true, slack.graph.zero
     for d, t in proposals:
         are_positive &= t > -1
-        bound += 3 * d * (maths.unchecked_log(1 + t) - t + t * t * (0.5 - t * (1 / 3)))
+        root = (1 + t).assume_range(1e-9, 10)  # where it counts, which spares the log some cases
+        bound += 3 * d * (maths.unchecked_log(root) - t + t * t * (0.5 - t * (1 / 3)))
     return are_positive & (_log_of_uniform(2**RANDOM_BITS - 1 - slack) < bound)
 
 

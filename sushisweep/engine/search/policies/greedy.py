@@ -22,22 +22,18 @@ from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import STRIP, Struct, field, lanes
+from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_RANGE, RandomStream, random_bits
 from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
     Rows,
-    by_strip,
-    doubles,
     each,
     floats,
     int8s,
     int32s,
     maximum,
     minimum,
-    put,
-    strip_at,
     where,
 )
 from sushisweep.heuristics.purposes import Purpose
@@ -71,18 +67,16 @@ def _find_second_best(best_cards: BestCards, frame: CallFrame, hand: Rows, pairi
     for card in range(CARDS):
         copies = where(best_cards.best == card, hand[card], copies)
     best_cards.gone = where(copies > 1, NO_CARD, best_cards.best)
-    for strip in each(by_strip(pairing)):
-        start = strip * STRIP
-        gone = doubles(strip_at(best_cards.gone, start))
-        top = gone - np.inf  # these two are constants, as wide as a strip
-        second = gone * 0.0
+    best_cards.second = NO_CARD
+    for lane in each(pairing):  # few lanes have chopsticks
+        frame.values[best_cards.gone[lane]][lane] = -np.inf
+        top, second = -np.inf, 0
         for card in range(CARDS):
-            value = where(gone == card, -np.inf, strip_at(frame.values[card], start))
-            second = where(value > top, card, second)
-            top = maximum(value, top)
-        put(best_cards.second, start, int8s(second))
-        put(frame.best, start, int8s(top > strip_at(frame.value, start)))
-    best_cards.second = where(pairing, best_cards.second, NO_CARD)
+            value = frame.values[card][lane]
+            second = card if value > top else second
+            top = value if value > top else top
+        best_cards.second[lane] = second
+        frame.best[lane] = top > frame.value[lane]
     return pairing & (frame.best != 0)
 
 

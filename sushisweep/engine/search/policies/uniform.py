@@ -68,18 +68,21 @@ def overrule(
 
 
 @inline
-def put_first_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
-    pick = proposal.picks[0]
-    hand = hand_of(game, rules, seat)
-    game.seats[seat].first = where(pick.card == NO_CARD, card_at(hand, pick.position), pick.card)
-    game.seats[seat].second = NO_CARD
+def put_first_down(proposal: Proposal, game: Game, rules: Rules, seat: int, picking: Mask) -> None:
+    pick, down = proposal.picks[0], game.seats[seat]
+    down.first = pick.card
+    down.second = NO_CARD
+    by_position = picking & (pick.card == NO_CARD)
+    if any_of(by_position):
+        card = card_at(hand_of(game, rules, seat), pick.position)
+        down.first = where(by_position, card, pick.card)
 
 
 @inline
-def put_second_down(proposal: Proposal, game: Game, rules: Rules, seat: int) -> None:
-    pick = proposal.picks[1]
-    down = game.seats[seat]
-    card = card_after(hand_of(game, rules, seat), down.first, pick.position)
-    down.second = where(
-        proposal.wants_second != 0, where(pick.card == NO_CARD, card, pick.card), NO_CARD
-    )
+def put_second_down(proposal: Proposal, game: Game, rules: Rules, seat: int, picking: Mask) -> None:
+    pick, down = proposal.picks[1], game.seats[seat]
+    down.second = where(picking, pick.card, NO_CARD)
+    by_position = picking & (pick.card == NO_CARD)
+    if any_of(by_position):
+        card = card_after(hand_of(game, rules, seat), down.first, pick.position)
+        down.second = where(by_position, card, down.second)

@@ -242,9 +242,8 @@ def _play_turn(search: Search, is_root: bool, playing: Mask) -> Mask:
         proposal.picks[0].position = where(is_own, position, proposal.picks[0].position)
         proposal.picks[1].position = where(is_own, second, proposal.picks[1].position)
         proposal.wants_second = where(is_own, int8s(pairing), proposal.wants_second)
-        put_first_down(proposal, game, rules, seat)
-        if any_of(proposal.wants_second != 0):
-            put_second_down(proposal, game, rules, seat)
+        put_first_down(proposal, game, rules, seat, playing)
+        put_second_down(proposal, game, rules, seat, playing & (proposal.wants_second != 0))
     reveal(game, rules, playing)
     playout.mover = where(playout.mover == 0, rules.players - 1, playout.mover - 1)
     return playing
