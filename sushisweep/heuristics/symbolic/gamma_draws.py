@@ -98,7 +98,7 @@ class GammaDraws:
     def _boost(self, shape: Node) -> Node:
         """The factor that turns a draw for a + 1 into one for a shape a below 1."""
         factor = maths.unchecked_exp(maths.unchecked_log(1 - self._inputs.draw()) / shape)
-        return self._is_small(shape).select(factor, 1)
+        return self._is_small(shape).select(factor.assume_range(0, 1), 1)
 
     def _if_boosted(self, shapes: list[Node], boosted: Node, plain: Node) -> Node:
         with self._graph.single_precision():
@@ -149,7 +149,7 @@ def _is_accepted(proposals: list[_Proposal], slack: Node) -> Node:
     are_positive, bound = slack.graph.true, slack.graph.zero
     for d, t in proposals:
         are_positive &= t > -1
-        root = (1 + t).assume_range(1e-9, 10)  # where it counts, which spares the log some cases
+        root = (1 + t).assume_range(1e-9, 10)  # so the logarithm needs no special cases
         bound += 3 * d * (maths.unchecked_log(root) - t + t * t * (0.5 - t * (1 / 3)))
     return are_positive & (_log_of_uniform(2**RANDOM_BITS - 1 - slack) < bound)
 
