@@ -162,7 +162,7 @@ class CallFrame(Struct):
     failed = lanes(np.int8)
     best = lanes(np.int8)
     value = lanes(np.float64)
-    values = lanes(np.float64, NO_CARD + 1)
+    values = lanes(np.float64, NO_CARD + 1)  # by card, with a spare row
     weights = lanes(np.float64, MAX_PLAYERS, CARDS)
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)

@@ -90,7 +90,7 @@ class _ChildLoop(Loop):
     takes_whole_rows = False
 
     def __init__(self, shared: Shared, name: str, work: str, span: int, width: int = 0) -> None:
-        """`work` names the list, and `span` is the number of children in each of its entries."""
+        """`work` names its list, and `span` is the number of children in each of its entries."""
         super().__init__(Stage.CHILDREN, shared, name, width)
         self._work = work
         self._span = span
@@ -252,6 +252,7 @@ class _ChildLoop(Loop):
         return self._over_all_entries()
 
     def score(self, scoring: Scoring, singles: dict[Node, Location]) -> list[str]:
+        """`singles` has the rows that `store_singles` has filled."""
         for node, row in singles.items():
             address = self._address_of_singles(row)
             value = self.emit(f"load {self.vector(FLOAT)}, ptr {address}, align 1")

@@ -216,7 +216,7 @@ class VectorEmitter:
 
     def float_operation(self, op: Op, type: str, a: str, b: str) -> str:
         """On doubles, or on floats for an operation that may be single."""
-        format = _FORMATS[type]
+        mantissa_bits, bias, _ = _FORMATS[type]
         match op:
             case Op.DIVIDE:
                 return self.binary("fdiv", type, a, b)
@@ -231,18 +231,12 @@ class VectorEmitter:
             case Op.SCALE:
                 return self._scaled(a, b)
             case Op.EXPONENT:  # shift the biased exponent from its field into the low bits
-                exponent_of_offset = format.exponent_bias + format.mantissa_bits
-                biased = self._on_bits("lshr", type, a, format.mantissa_bits)
-                biased = self._on_bits(
-                    "or", type, biased, exponent_of_offset << format.mantissa_bits
-                )
-                offset = format.no_fraction + format.exponent_bias
-                return self.with_constant("fadd", type, biased, -offset)
+                biased = self._on_bits("lshr", type, a, mantissa_bits)
+                biased = self._on_bits("or", type, biased, (bias + mantissa_bits) << mantissa_bits)
+                return self.with_constant("fadd", type, biased, -_FORMATS[type].no_fraction - bias)
             case Op.MANTISSA:  # replace the exponent by that of 1.0
-                fraction = self._on_bits("and", type, a, 2**format.mantissa_bits - 1)
-                return self._on_bits(
-                    "or", type, fraction, format.exponent_bias << format.mantissa_bits
-                )
+                fraction = self._on_bits("and", type, a, 2**mantissa_bits - 1)
+                return self._on_bits("or", type, fraction, bias << mantissa_bits)
         return self.binary(_ARITHMETIC[op][0], type, a, b)
 
     def _float_intrinsic(self, name: str, type: str, *operands: str) -> str:
@@ -280,9 +274,8 @@ class VectorEmitter:
         shift = self._float_intrinsic("copysign", DOUBLE, limit, x)
         nearest = self.binary("fsub", DOUBLE, self.binary("fadd", DOUBLE, x, shift), shift)
         went_up = self.convert(Register(self.compare(Op.LESS, DOUBLE, x, nearest), BOOL), DOUBLE)
-        has_fraction = self.compare(
-            Op.LESS, DOUBLE, self._float_intrinsic("fabs", DOUBLE, x), limit
-        )
+        magnitude = self._float_intrinsic("fabs", DOUBLE, x)
+        has_fraction = self.compare(Op.LESS, DOUBLE, magnitude, limit)
         return self.select(has_fraction, DOUBLE, self.binary("fsub", DOUBLE, nearest, went_up), x)
 
     def random(self, seed: str, counter: str, offset: int) -> Register:

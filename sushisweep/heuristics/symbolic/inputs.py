@@ -87,7 +87,7 @@ class Inputs:
         return self.draw_integer() * 2.0**-RANDOM_BITS
 
     def draw_integer(self) -> Node:
-        """Of RANDOM_BITS bits. A lane's counter advances only if its game is on this path."""
+        """Below 2**RANDOM_BITS. A lane's counter advances only if its game is on this path."""
         counter, offset = self._draws * _STREAMS + self._stream, 0
         if self._draws.is_constant:  # so that the draws share the first steps of their hash
             counter, offset = self._stream, int(self._draws.low) * _STREAMS
