@@ -2,6 +2,7 @@
 
 import os
 import queue
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from sushisweep.arena.batch import MOST_BLOCKS, split
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
 from sushisweep.engine.simd.layout import LANES
+from sushisweep.heuristics.symbolic.inputs import GameSetup
 from sushisweep.io import limits
 from sushisweep.io.values import whole_number
 
@@ -41,6 +43,9 @@ class Backend(Protocol):
 
     def prepare(self) -> None:
         """Compile, or check the workers, so that neither is timed as play."""
+
+    def compile_agents(self, matchup: Matchup) -> None:
+        """The same for their heuristic files."""
 
     def start(self, batch: Batch) -> None: ...
 
@@ -75,6 +80,14 @@ class Threads:
         from sushisweep.engine.session import run_job
 
         run_job.load()
+
+    def compile_agents(self, matchup: Matchup) -> None:
+        from sushisweep.engine.routines import linked
+
+        setup = GameSetup(matchup.lineup.players, matchup.rules)
+        for agent in (matchup.agent, *matchup.lineup.opponents):
+            for purpose in agent.description.routines:
+                linked(agent.description, purpose, setup)
 
     def start(self, batch: Batch) -> None:
         future = self._pool.submit(batch.play, self._stop)
@@ -121,10 +134,17 @@ class Arena:
         self.backend.close()
 
     def prepare(self) -> None:
-        """The first matchup does this too. Call it earlier to keep compiling out of a timing."""
+        """The first matchup does this too."""
         if not self._is_prepared:
             self.backend.prepare()
             self._is_prepared = True
+
+    def start_clock(self, matchup: Matchup) -> Callable[[], float]:
+        """Compiles what the matchup needs, and returns a function for the seconds since then."""
+        self.prepare()
+        self.backend.compile_agents(matchup)
+        began = time.perf_counter()
+        return lambda: time.perf_counter() - began
 
     @contextmanager
     def counting(self, progress: bool, games: int | None) -> Iterator[None]:

@@ -60,9 +60,9 @@ def bench(threads: int | None = None, games: int | None = None, seed: int = 0) -
             opponents = lineup([preset("basic")], players)
             matchup = Matchup(agent, opponents, "official", seed, games or GAMES_PER_THREAD * count)
             with Arena(Threads(count)) as arena:
-                began = time.perf_counter()
+                clock = arena.start_clock(matchup)
                 (tally,) = arena.play([matchup])
-                seconds = time.perf_counter() - began
+                seconds = clock()
             rows.append(
                 {
                     "workload": name,

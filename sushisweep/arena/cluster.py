@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 from sushisweep.agents.policy import refuse_policy
 from sushisweep.arena.arena import Batch
+from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
 from sushisweep.engine import sources
 from sushisweep.errors import InputError, SushisweepError, shown
@@ -72,6 +73,9 @@ class Cluster:
             self._compiling[self._submit(None, workers=[worker], allow_other_workers=True)] = worker
         while self._compiling:
             self._next_result()
+
+    def compile_agents(self, matchup: Matchup) -> None:
+        """Each worker does so as it plays."""
 
     def start(self, batch: Batch) -> None:
         for agent in batch.agents:

@@ -1,6 +1,5 @@
 """One agent's win rate, with its interval."""
 
-import time
 from collections import deque
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -53,10 +52,9 @@ class MatchResult:
 
 
 def play_match(arena: Arena, matchup: Matchup, log: GameLog | None = None) -> MatchResult:
-    arena.prepare()
-    began = time.perf_counter()
+    clock = arena.start_clock(matchup)
     tally = _play_and_log(arena, matchup, log) if log else arena.play([matchup])[0]
-    seconds = time.perf_counter() - began
+    seconds = clock()
     win_rate = tally.estimate("win_rate")
     score = tally.estimate("mean_score")
     return MatchResult(
