@@ -34,6 +34,7 @@ CONTINUOUS = {
     "gammavariate(1, 2)": stats.gamma(1, scale=2),
     "gammavariate(7.5, 0.1)": stats.gamma(7.5, scale=0.1),
     "gammavariate(1e6, 1)": stats.gamma(1e6),
+    "gammavariate(1e8, 1)": stats.gamma(1e8),
     "normalvariate(2, 0.5)": stats.norm(2, 0.5),
     "expovariate(4)": stats.expon(scale=0.25),
     "triangular()": stats.triang(0.5),
@@ -157,7 +158,7 @@ def test_the_machine_code_draws_the_bits_that_the_graph_defines(alpha, beta):
         "betavariate(me.table.maki, 1)": "must be above 0",
         "betavariate(1, me.table.maki * float('inf'))": "must be above 0",
         "betavariate(me.table.maki * float('inf'), 1)": "must be above 0",
-        "gammavariate(1e16 + me.score, 1)": "at most 1e.15",
+        "gammavariate(2e8 + me.score, 1)": "at most 100,000,000",
         "gammavariate(1, me.table.maki)": "must be above 0",
         "randint(1, me.table.maki)": "smaller end first",
         "randint(0, me.score / 2)": "must be a whole number",
@@ -172,8 +173,8 @@ def test_a_draw_that_python_refuses_stops_play(call, cause):
 @pytest.mark.parametrize(
     ("score", "cause"),
     {
-        "random.betavariate(1e12, 1e12) / (child.visits - 3)": "division by zero",
-        "random.betavariate(1e12 * (3 - child.visits), 1e12)": "must be above 0",
+        "random.betavariate(1e7, 1e7) / (child.visits - 3)": "division by zero",
+        "random.betavariate(1e7 * (3 - child.visits), 1e7)": "must be above 0",
     }.items(),
 )
 def test_a_select_that_draws_reports_its_faults(score, cause):

@@ -1,9 +1,9 @@
 """Loop splitting: puts off the few children whose scores need a rare and expensive step.
 
-A gamma draw is tried again for about one child in twenty. A branch for that would be taken in one
-vector in five, always by surprise, and would then work for one element. So a first pass scores all
-children as if no step were needed, and lists those that do need one or that have a fault. A second
-pass scores just those, with full vectors.
+A gamma draw is tried again for up to one child in twenty. A branch for that would be taken by
+surprise, and would then work for one element of its vector. So a first pass scores all children as
+if no step were needed, and lists those that do need one or that have a fault. A second pass scores
+just those, with full vectors.
 """
 
 from sushisweep.heuristics.machine.child_loop import Scoring

@@ -5,8 +5,9 @@ a >= 1, with d = a - 1/3, a normal z, a uniform u and t = z / sqrt(9 d), it acce
 
     log(u) < 3 d (log(1 + t) - t + t**2/2 - t**3/3).
 
-A smaller shape takes a draw for a + 1, times u**(1/a). A beta number is X / (X + Y) for two gamma
-numbers. Those are accepted or rejected together, by one u against the sum of their right sides.
+A smaller shape takes a draw for a + 1, *boosted* by the factor u**(1/a). A beta number is
+X / (X + Y) for two gamma numbers. Those are accepted or rejected together, by one u against the
+sum of their right sides.
 
 A routine cannot loop, so it makes five attempts and then takes d. At least 90% of the attempts are
 accepted, so that happens in at most 8 draws of a million. The normal numbers come from the
@@ -25,8 +26,8 @@ from sushisweep.heuristics.symbolic.opcodes import IN_SOME_FILES, RANDOM_BITS, R
 from sushisweep.heuristics.symbolic.state import State
 
 _ATTEMPTS = 5
-_TINY_SHAPE = 1e-30  # single precision holds little less
-_LARGEST_SHAPE = 1e15
+_TINY_SHAPE = 1e-30  # near the smallest number in single precision
+_LARGEST_SHAPE = 1e8  # beyond it, single precision would lose the draw's spread
 # Minimax polynomials, from the constant term up. Each function is within 0.00001.
 _LOG1P_OVER_X = (0.999992258, -0.501020633, 0.311667068, -0.414589719, -0.336762863, -0.866919725)
 # These two take the square of x, an angle in whole turns.
@@ -88,7 +89,7 @@ class GammaDraws:
             is_extreme = self._is_wanted & ~((smallest > _TINY_SHAPE) & (largest < _LARGEST_SHAPE))
         is_valid = self._graph.all_of((a > 0) & (a <= _LARGEST_SHAPE) for a in (first, last))
         is_refused = is_extreme.select_with_hint(~is_valid, self._graph.false, RARELY)
-        message = f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:g}"
+        message = f"alpha and beta must be above 0, and at most {_LARGEST_SHAPE:,.0f}"
         self._state.check(is_refused, message)
 
     def _is_small(self, shape: Node) -> Node:
