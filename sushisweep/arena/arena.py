@@ -67,6 +67,16 @@ def checked_threads(threads: int | None) -> int:
     )
 
 
+def compile_here(matchup: Matchup) -> None:
+    """Its agents' heuristic files, for all threads of this process."""
+    from sushisweep.engine.routines import linked
+
+    setup = GameSetup(matchup.lineup.players, matchup.rules)
+    for agent in (matchup.agent, *matchup.lineup.opponents):
+        for purpose in agent.description.routines:
+            linked(agent.description, purpose, setup)
+
+
 class Threads:
     """This machine's cores. Kernels free the GIL."""
 
@@ -82,12 +92,7 @@ class Threads:
         run_job.load()
 
     def compile_agents(self, matchup: Matchup) -> None:
-        from sushisweep.engine.routines import linked
-
-        setup = GameSetup(matchup.lineup.players, matchup.rules)
-        for agent in (matchup.agent, *matchup.lineup.opponents):
-            for purpose in agent.description.routines:
-                linked(agent.description, purpose, setup)
+        compile_here(matchup)
 
     def start(self, batch: Batch) -> None:
         future = self._pool.submit(batch.play, self._stop)

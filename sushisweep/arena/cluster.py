@@ -8,14 +8,15 @@ import pickle
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from sushisweep.agents.agent import Agent
 from sushisweep.agents.policy import refuse_policy
-from sushisweep.arena.arena import Batch
+from sushisweep.arena.arena import Batch, compile_here
 from sushisweep.arena.matchup import Matchup
 from sushisweep.arena.tally import Tally
 from sushisweep.engine import sources
@@ -23,6 +24,7 @@ from sushisweep.errors import InputError, SushisweepError, shown
 
 log = logging.getLogger("sushisweep")
 Result = TypeVar("Result")
+_Job = Batch | Matchup | None  # games to play, agents to compile, or only the engine to compile
 
 PATIENCE = 15.0  # seconds of silence after which the scheduler counts as lost
 _ROLL_CALL_SECONDS = 1.0
@@ -58,7 +60,7 @@ class Cluster:
         self._task = _portable_task()
         self._threads: dict[str, int] | None = None  # by worker's address
         self._next_roll_call = 0.0
-        self._running: dict[Future[Any], tuple[Batch | None, int]] = {}
+        self._running: dict[Future[Any], tuple[_Job, int]] = {}
         self._compiling: dict[Future[Any], str] = {}  # with the worker that is meant
         self._finished: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
 
@@ -68,18 +70,22 @@ class Cluster:
 
     def prepare(self) -> None:
         """Check and compile on the workers that are here now. Later ones do so as they play."""
+        self._compile_on_workers(None)
+
+    def compile_agents(self, matchup: Matchup) -> None:
+        _refuse_policies([matchup.agent, *matchup.lineup.opponents])
+        self._compile_on_workers(matchup)
+
+    def _compile_on_workers(self, matchup: Matchup | None) -> None:
         self._roll_call()
         for worker in self._threads or ():
-            self._compiling[self._submit(None, workers=[worker], allow_other_workers=True)] = worker
+            future = self._submit(matchup, workers=[worker], allow_other_workers=True)
+            self._compiling[future] = worker
         while self._compiling:
             self._next_result()
 
-    def compile_agents(self, matchup: Matchup) -> None:
-        """Each worker does so as it plays."""
-
     def start(self, batch: Batch) -> None:
-        for agent in batch.agents:
-            refuse_policy(agent, "be sent to a cluster")
+        _refuse_policies(batch.agents)
         self._submit(batch)
 
     def wait(self) -> tuple[Batch, Tally]:
@@ -115,11 +121,11 @@ class Cluster:
         except Exception:
             raise SushisweepError(f"no Dask scheduler answers at {self._address}. {_FIX}") from None
 
-    def _submit(self, batch: Batch | None, attempt: int = 1, **placement: Any) -> Future[Any]:
+    def _submit(self, job: _Job, attempt: int = 1, **placement: Any) -> Future[Any]:
         if self._client.status != "running":
             raise self._lost()
-        future = self._executor.submit(self._task, pickle.dumps(batch), fingerprint(), **placement)
-        self._running[future] = batch, attempt
+        future = self._executor.submit(self._task, pickle.dumps(job), fingerprint(), **placement)
+        self._running[future] = job, attempt
         future.add_done_callback(self._finished.put)
         return cast(Future[Any], future)
 
@@ -133,14 +139,14 @@ class Cluster:
             return None
         if future not in self._running:  # its worker has gone
             return None
-        batch, attempt = self._running.pop(future)
+        job, attempt = self._running.pop(future)
         self._compiling.pop(future, None)
         if future.cancelled():
             raise self._lost()
         error = future.exception()
         if isinstance(error, self._dask.KilledWorker) and attempt < _ATTEMPTS:
             log.warning("Several workers died holding the same games; see the workers' logs.")
-            self._submit(batch, attempt + 1)
+            self._submit(job, attempt + 1)
             return None
         if isinstance(error, InputError):  # a mistake in a heuristic file
             raise error
@@ -151,7 +157,7 @@ class Cluster:
                 f"{refusal}; install this version of sushisweep there and restart the worker, "
                 "or stop it"
             )
-        return None if batch is None else (batch, future.result())
+        return None if job is None or isinstance(job, Matchup) else (job, future.result())
 
     def _roll_call(self) -> None:
         """Notice a lost scheduler, and workers that have come or gone."""
@@ -179,6 +185,11 @@ class Cluster:
         return SushisweepError(f"lost the Dask scheduler at {self._address}. {_FIX}")
 
 
+def _refuse_policies(agents: Iterable[Agent]) -> None:
+    for agent in agents:
+        refuse_policy(agent, "be sent to a cluster")
+
+
 @functools.cache
 def fingerprint() -> str:
     """A hash of the whole package's code and data, and of the engine as it was imported."""
@@ -198,8 +209,11 @@ def play_pickled(pickled: bytes) -> Tally | None:
     from sushisweep.engine.session import run_job
 
     run_job.load()
-    batch = pickle.loads(pickled)
-    return None if batch is None else cast(Batch, batch).play()
+    job: _Job = pickle.loads(pickled)
+    if isinstance(job, Matchup):
+        compile_here(job)
+        return None
+    return None if job is None else job.play()
 
 
 def _portable_task() -> Callable[[bytes, str], Any]:

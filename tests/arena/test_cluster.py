@@ -229,3 +229,18 @@ def test_a_search_of_ones_own_plays_as_it_does_locally(running):
         for scheduler in (None, running.client)
     )
     assert here == there
+
+
+def test_workers_compile_the_agents_before_the_clock_starts(running):
+    def compiled_routines():
+        from sushisweep.engine import routines
+
+        return routines._versions.cache_info().misses
+
+    agent = QUICK.replace({"heuristic_source": "def evaluate(game, me): return me.score / 47"})
+    matchup = Matchup(agent, SMALL.lineup, "official", 5, 3)
+    with Arena(Cluster(running.client)) as arena:
+        arena.start_clock(matchup)
+        before = running.client.run(compiled_routines)
+        arena.play([matchup])
+        assert running.client.run(compiled_routines) == before
