@@ -53,9 +53,12 @@ class Budget:
 
 @dataclass(frozen=True)
 class Selection:
-    formula: Heuristic | None  # its `select`; None for plain UCB1, which has a kernel
+    formula: Heuristic | None  # its `select`; None for Basic MCTS's, which has a kernel
     k: float
     k_end_factor: float
+    is_tuned: bool  # UCB1-Tuned in place of UCB1
+    rave_k: float
+    bias_weight: float
     max_depth: int
     trees: Trees
     root_policy: RootPolicy

@@ -326,8 +326,6 @@ class _Resolver:
         formula = self._own("select") if self._calls_select().holds else None
         if not formula and self.algorithm == Algorithm.TAG_MCTS:
             formula = self._shipped("tag_ucb")
-        elif not formula and (formula_name != "ucb1" or rave_k or bias_weight):
-            formula = self._shipped("ucb")
 
         if self.algorithm == Algorithm.TAG_MCTS:
             trees = _variant(Trees, self.parameters["opponent_tree"])
@@ -338,6 +336,9 @@ class _Resolver:
             formula=formula,
             k=k.value,
             k_end_factor=k_end_factor.value,
+            is_tuned=formula_name == "ucb1_tuned",
+            rave_k=rave_k,
+            bias_weight=bias_weight,
             max_depth=self.parameters["max_depth"].value,
             trees=trees,
             root_policy=_variant(RootPolicy, root_policy),

@@ -52,7 +52,7 @@ def _children(fault: Fault) -> Iterator[dict[Place, Any]]:
     for child in range(min(fault.pages[0].children, CHOICES)):
         page_number, slot = divmod(child, SLOTS)
         page, extras = fault.pages[page_number], fault.extras[page_number]
-        choice, card = int(page.link[slot]) % LINK_RANGE, int(extras.card[slot])
+        choice, card = int(page.link[slot]) % LINK_RANGE, int(page.card[slot])
         is_offered = page.total[slot] > EMPTY and frame.node.offered[lane] >> choice & 1
         inputs: dict[Place, Any] = {
             ("child", "choice"): choice,

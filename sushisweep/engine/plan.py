@@ -1,6 +1,6 @@
 """What the engine works out from a description, for one number of players.
 
-The main part is which statistics to keep. A search keeps only those that its routines read.
+The main part is which statistics to keep. A search keeps only those that it reads.
 """
 
 import itertools
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sushisweep.agents.allowance import Allowance
-from sushisweep.agents.description import Description
+from sushisweep.agents.description import Description, Selection
 from sushisweep.agents.variants import ExpansionOrder, RolloutUntil
 from sushisweep.engine.game.state import CLOCK, Game
 from sushisweep.engine.simd.layout import LANES, Struct, field, lanes
@@ -23,7 +23,7 @@ SQUARES = 1 << 0  # each child's sum of squared rewards
 OWN_TOTALS = 1 << 1  # each child's sum of the searcher's rewards
 PRIORS = 1 << 2
 CARDS_OF_CHILDREN = 1 << 3
-AMAF = 1 << 4
+AMAF = 1 << 4  # the table for routines
 REWARD_RANGE = 1 << 5
 NODE_VALUES = 1 << 6
 CHOICE_COUNTS = 1 << 7
@@ -38,7 +38,10 @@ LISTED_FIELDS = 1 << 15  # there, the file's own fields
 CARDS_IN_PLAY = 1 << 16  # anything of the game but its clock
 NODE_VISITS = 1 << 17
 CHOSEN_PLACE = 1 << 18
-IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS | CARDS_OF_CHILDREN
+RAVE = 1 << 19  # its own table of AMAF values
+ANY_AMAF = AMAF | RAVE
+IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS
+LABELS = PRIORS | CARDS_OF_CHILDREN  # what a child is given when it is added
 
 # The fields that need each statistic, as (struct, field). "children" is the child list.
 _LISTED_AMAF = [("children", "amaf_visits"), ("children", "amaf_value")]
@@ -112,6 +115,18 @@ def statistics_read(paths: Iterable[tuple[Any, ...]]) -> int:
     return sum(bit for bit, needs in _FIELDS_THAT_NEED.items() if not read.isdisjoint(needs))
 
 
+def _statistics_of_formula(selection: Selection) -> int:
+    """Those that the options of Basic MCTS's formula read."""
+    statistics = 0
+    if selection.is_tuned:
+        statistics |= SQUARES
+    if selection.rave_k:
+        statistics |= RAVE | CARDS_OF_CHILDREN
+    if selection.bias_weight:
+        statistics |= PRIORS
+    return statistics
+
+
 def write_plan(
     plan: Plan,
     description: Description,
@@ -135,12 +150,12 @@ def write_plan(
     plan.rollout_picks = min(length, LONGEST_GAME) if has_length else LONGEST_GAME
 
     paths = list(itertools.chain.from_iterable(inputs.values()))
-    plan.statistics = statistics_read(paths)
+    plan.statistics = statistics_read(paths) | _statistics_of_formula(description.selection)
     plan.own_fields = len(description.own_fields)
     plan.reads_records = bool(_fields_in(paths) & {("game", "records"), ("game", "shown")})
     plan.reads_hands = any(path[1] == "hands" for path in inputs.get(Purpose.VALUE, ()))
 
-    has_labels = bool(plan.statistics & (CARDS_OF_CHILDREN | PRIORS))
+    has_labels = bool(plan.statistics & LABELS)
     adds_several = description.selection.adds_several_leaves
     is_ordered = description.expansion.order != ExpansionOrder.RANDOM
     ranks_untried = description.expansion.ranks_untried

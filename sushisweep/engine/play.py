@@ -191,7 +191,7 @@ def watch(session: Session, block: Block, seat: int) -> None:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
         if player.plan.statistics & AMAF:  # no search is under way
-            reset_amaf(search.rave, caller.frame, search.rules.players)
+            reset_amaf(search.rave, caller.frame, AMAF, search.rules.players)
         update_greedy_beliefs(
             participant.beliefs, caller, player, block.game, search.rules, stream, seat, seated
         )

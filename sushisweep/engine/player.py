@@ -72,6 +72,7 @@ class Player(Struct):
     # What follows from that.
     plan = field(Plan)
     routines = field(Routine, len(Purpose))
+    amaf_shares = pointer(np.float32)  # by a node's visits, for RAVE
     contexts = pointer(Context)
     situations = pointer(Situation)
     policies = pointer(LearnedPolicy)

@@ -38,7 +38,6 @@ _STRUCTS = {
     "extras": Extras,
     "counts": Counts,
 }
-_OFF_AT_ZERO = ("rave_k", "bias_weight")
 _LLVM_TYPES = {
     "int8": "i8",
     "int16": "i16",
@@ -68,12 +67,10 @@ def spec_of(description: Description, purpose: Purpose, setup: GameSetup) -> Rou
     bounds, pinned = {}, {}
     for name, value in heuristic.keywords:
         place, parameter = ("keywords", name), PARAMETERS[name]
-        is_off = name in _OFF_AT_ZERO and not value
-        if purpose == Purpose.SELECT and (is_off or not parameter.is_number):
+        if purpose == Purpose.SELECT and not parameter.is_number:
             pinned[place] = value
         elif parameter.is_number:
-            low = math.ulp(0) if name in _OFF_AT_ZERO else parameter.low
-            bounds[place] = low, parameter.high
+            bounds[place] = parameter.low, parameter.high
     return replace(spec, pinned=tuple(pinned.items()), bounds=tuple(bounds.items()))
 
 

@@ -8,6 +8,7 @@ from sushisweep.engine.plan import statistics_read, write_plan
 from sushisweep.engine.player import Player, copy_phase
 from sushisweep.engine.routines import linked
 from sushisweep.engine.search.options.graph_tables import graph_tables
+from sushisweep.engine.search.options.rave import amaf_shares
 from sushisweep.engine.search.policies.tables import learned_policies, noise_table
 from sushisweep.heuristics.purposes import Purpose
 from sushisweep.heuristics.symbolic.inputs import GameSetup
@@ -39,6 +40,8 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         inputs[purpose] = code.routine.inputs
     budget = allowance(description, work_per_call(description, table), table.players)
     write_plan(player.plan, description, budget, table.players, inputs)
+    if description.selection.rave_k:
+        player.amaf_shares = amaf_shares(description.selection.rave_k, budget.most_iterations + 1)
 
     graph = graph_tables(description.expansion.action_graph, description.expansion.preferences)
     player.contexts = graph.contexts

@@ -59,11 +59,11 @@ class Features:
         keywords = dict(selection.formula.keywords) if selection.formula else {}
         built_in = {} if is_from_file else keywords
         is_tags = "tree_policy" in built_in
-        self.formula = built_in.get("tree_policy") or built_in.get("selection", "ucb1")
+        self.formula = built_in.get("tree_policy", "ucb1_tuned" if selection.is_tuned else "ucb1")
         if is_from_file:
             self.formula = "file"
-        self.rave = bool(built_in.get("rave_k"))
-        self.bias = bool(built_in.get("bias_weight"))
+        self.rave = selection.rave_k > 0
+        self.bias = selection.bias_weight > 0
         self.changing_k = selection.k_end_factor != PARAMETERS["k_end_factor"].default
         self.normalising = bool(built_in.get("normalise_rewards"))
         self.progress = self.changing_k or "node.progress" in self._reads

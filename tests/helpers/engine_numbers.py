@@ -82,9 +82,7 @@ class EngineNumbers:
         self.seed = seed
         is_basic = parameters["search"] == "mcts"
         has_select = agent.has("select")
-        has_extras = parameters["rave_k"] or parameters["bias_weight"]
-        is_ucb1 = is_basic and parameters["selection"] == "ucb1"
-        self.is_plain_ucb1 = is_ucb1 and not has_extras and not has_select
+        self.has_basic_formula = is_basic and not has_select
         has_many_trees = not is_basic and parameters["opponent_tree"] == "multi_tree"
         is_decoupled = is_basic and parameters["opponent_model"] == "decoupled"
         has_urgency = not is_basic and not has_select and parameters["first_play_urgency"] < 1e6
@@ -157,8 +155,8 @@ class EngineNumbers:
         """The last bits of a score break ties."""
         marked = {}
         for slot, (choice, child) in enumerate(node.children.items()):
-            if choice in scores and self.is_plain_ucb1:
-                score = self.ucb1_in_single_precision(child, facts)
+            if choice in scores and self.has_basic_formula:
+                score = self.ucb_in_single_precision(child, facts.by_choice[choice], facts)
                 assert math.isclose(score, scores[choice], rel_tol=1e-5, abs_tol=1e-6)
                 bits = np.float32(score + np.float32(1e-30)).view(np.int32)
                 marked[choice] = np.int32((bits | 31) ^ slot).view(np.float32)
@@ -170,13 +168,26 @@ class EngineNumbers:
                 marked[choice] = np.int64(bits & -(2**10) | mark).view(np.float64)
         return max(marked, key=marked.get)
 
-    def ucb1_in_single_precision(self, child, facts):
-        single = np.float32
-        end_factor = float(single(self.parameters["k_end_factor"]))
-        k = single(single(self.parameters["k"]) * (1 + (end_factor - 1) * facts.progress))
-        exploration = k * single(math.sqrt(math.log(facts.visits + 1)))
+    def ucb_in_single_precision(self, child, child_facts, facts):
+        single, parameters = np.float32, self.parameters
+        is_tuned, rave_k = parameters["selection"] == "ucb1_tuned", parameters["rave_k"]
+        end_factor = float(single(parameters["k_end_factor"]))
+        k = single(single(parameters["k"]) * (1 + (end_factor - 1) * facts.progress))
+        sqrt_log = single(math.sqrt(math.log(facts.visits + 1)))
         visits = single(child.visits)
-        return (child.total + exploration * np.sqrt(visits)) / visits
+        if not (is_tuned or rave_k or parameters["bias_weight"]):
+            return (child.total + k * sqrt_log * np.sqrt(visits)) / visits
+        per_visit = single(1) / visits
+        value = child.total * per_visit
+        bonus = sqrt_log * np.sqrt(visits) * per_visit
+        if is_tuned:
+            variance = max(child.squares * per_visit - value * value, single(0))
+            bonus *= np.sqrt(min(variance + bonus * single(math.sqrt(2)), single(0.25)))
+        if rave_k and child_facts.amaf_visits:
+            share = single(math.sqrt(rave_k / (3 * facts.visits + rave_k)))
+            value += share * (single(child_facts.amaf_value) - value)
+        value += single(parameters["bias_weight"]) * child.prior / (visits + single(1))
+        return value + k * bonus
 
     def final_choice(self, scores, iterations):
         top = max(scores.values())

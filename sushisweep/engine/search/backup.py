@@ -1,7 +1,7 @@
 """Backup: add a playout's reward to every node on its path.
 
 Each node gets the reward of the seat that moved there. Visits and totals are always kept. The other
-statistics are kept only where the plan says that a routine reads them. After that, a file's
+statistics are kept only where the plan says that they are read. After that, a file's
 `backup` updates its own fields.
 """
 
@@ -10,9 +10,11 @@ import numpy as np
 from sushisweep.agents.variants import RolloutPolicy, RootPolicy, Trees
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.plan import (
-    AMAF,
+    ANY_AMAF,
     CARDS_OF_CHILDREN,
     CHOSEN_PLACE,
+    IN_EXTRAS,
+    LABELS,
     LAID_CARDS,
     LISTED_FIELDS,
     OWN_TOTALS,
@@ -26,19 +28,18 @@ from sushisweep.engine.search.child_list import (
     store_own_fields,
 )
 from sushisweep.engine.search.nodes import call_on_nodes
-from sushisweep.engine.search.options.bias import remember_leaves, save_states, store_priors
+from sushisweep.engine.search.options.bias import store_priors
 from sushisweep.engine.search.options.halving import record_playout
 from sushisweep.engine.search.options.joint_nodes import clear_joint_tree
 from sushisweep.engine.search.options.rave import back_up_amaf, label_leaves
 from sushisweep.engine.search.options.tag_rollouts import clear_trees
 from sushisweep.engine.search.options.tree_picks import write_laid_since
 from sushisweep.engine.search.policies.mast import start_mast
-from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import Tree, clear, locate
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import LANES
-from sushisweep.engine.simd.vectors import Mask, any_of, each, int32s, where
+from sushisweep.engine.simd.vectors import Mask, each, int32s, where
 from sushisweep.heuristics.purposes import Purpose
 
 
@@ -46,12 +47,11 @@ from sushisweep.heuristics.purposes import Purpose
 def reset_statistics(search: Search) -> None:
     seen = search.tree.reward_range
     clear(search.tree)
-    search.tree.has_extras = search.player.plan.statistics & (SQUARES | OWN_TOTALS)
-    search.tree.has_labels = search.player.plan.statistics & (PRIORS | CARDS_OF_CHILDREN) != 0
+    search.tree.has_extras = search.player.plan.statistics & IN_EXTRAS
+    search.tree.has_own_totals = search.player.plan.statistics & OWN_TOTALS
     clear_trees(search.tag_rollout)
     seen.lowest = 0.0
     seen.highest = 0.0
-    search.bias.card = NO_CARD
     if search.player.selection.trees == Trees.DECOUPLED:
         clear_joint_tree(search.joint)
     if search.player.rollout.policy == RolloutPolicy.MAST:
@@ -61,36 +61,27 @@ def reset_statistics(search: Search) -> None:
 @inline
 def leaves_need(plan: Plan) -> int:
     """The statistics that a new leaf still lacks once it has been added."""
-    return 0 if plan.labels_at_once else plan.statistics & (CARDS_OF_CHILDREN | PRIORS)
+    return 0 if plan.labels_at_once else plan.statistics & LABELS
 
 
 @kernel
-def label_new_leaves(search: Search) -> None:
-    """AMAF and the priors need the cards of this turn's new leaves, which are only now known."""
-    playout, game = search.playout, search.playout.game
-    needed = leaves_need(search.player.plan)
-    for seat in range(search.rules.players):
-        card = where(playout.leaf == pick_number(seat, 1), game.seats[seat].second, NO_CARD)
-        card = where(playout.leaf == pick_number(seat, 0), game.seats[seat].first, card)
-        playout.leaf_card = card
-        if any_of(card != NO_CARD):
-            if needed & CARDS_OF_CHILDREN:
-                label_leaves(search.tree, card != NO_CARD, playout.leaf_card)
-            if needed & PRIORS:
-                remember_leaves(search.bias, seat, card)
-    if needed & PRIORS and any_of(playout.leaf != NO_CARD):
-        save_states(search.bias, game, search.rules, playout.leaf != NO_CARD)
-    playout.leaf = NO_CARD
+def _label_new_leaves(search: Search) -> None:
+    playout, needed = search.playout, leaves_need(search.player.plan)
+    grown = playout.leaf_card != NO_CARD
+    if needed & CARDS_OF_CHILDREN:
+        label_leaves(search.tree, grown, playout.leaf_card)
+    if needed & PRIORS:
+        store_priors(search.bias, search.tree, search.caller, search.player, playout, grown)
 
 
 @inline
 def learn_from_rollout(search: Search) -> None:
     """What is kept apart from the path. It is done after each of a leaf's rollouts."""
-    player, tree, plan = search.player, search.tree, search.player.plan
-    if leaves_need(plan) & PRIORS and search.playout.rollout_number == 0:
-        store_priors(search.bias, tree, search.caller, player, search.playout.stream)
-    if plan.statistics & AMAF:
-        back_up_amaf(search.rave, search.caller.frame, tree, search.rules.players)
+    tree, plan = search.tree, search.player.plan
+    if leaves_need(plan) and search.playout.rollout_number == 0:
+        _label_new_leaves(search)
+    if plan.statistics & ANY_AMAF:
+        back_up_amaf(search.rave, search.caller.frame, tree, plan.statistics, search.rules.players)
 
 
 @inline

@@ -48,6 +48,8 @@ from sushisweep.engine.simd.vectors import (
 )
 from sushisweep.heuristics.purposes import Purpose
 
+_BEYOND_SUMS = IN_EXTRAS | CARDS_OF_CHILDREN  # what a tried child has beside its visits and total
+
 
 @kernel
 def list_all_children(search: Search, reads: int, game: Game, cards: Rows, here: Mask) -> None:
@@ -61,7 +63,7 @@ def list_all_children(search: Search, reads: int, game: Game, cards: Rows, here:
         _list_as_untried(children, reads)
         if reads & PRIORS:
             _list_untried_priors(search, game, here)
-        if reads & IN_EXTRAS:  # passed as a constant, so that the loop has no branch
+        if reads & _BEYOND_SUMS:  # passed as a constant, so that the loop has no branch
             _list_tried_children(children, visit, tree, True, here)
         else:
             _list_tried_children(children, visit, tree, False, here)
@@ -82,7 +84,7 @@ def list_chosen_child(search: Search, reads: int, pick: TreePick) -> None:
             edge = pick.edge[lane]
             children.visits[0][lane] = search.tree.visits[edge]
             children.total[0][lane] = search.tree.totals[edge]
-            if reads & IN_EXTRAS:
+            if reads & _BEYOND_SUMS:
                 _list_extras(children, search.tree, lane, 0, edge)
     _list_by_choice(search, reads, here)
     children.first_field = pick.visit.page * SLOTS + int32s(pick.choice)
@@ -177,7 +179,7 @@ def _list_extras(children: ChildList, tree: Tree, lane: int, place: int, edge: i
     children.squares[place][lane] = extras.squares[slot]
     children.own_total[place][lane] = extras.own_total[slot]
     children.prior[place][lane] = extras.prior[slot]
-    children.amaf_card[place][lane] = extras.card[slot]
+    children.amaf_card[place][lane] = tree.pages[page].card[slot]
 
 
 @inline

@@ -5,7 +5,7 @@ from sushisweep.cards import NO_CARD
 from sushisweep.engine.calls import set_root
 from sushisweep.engine.game.rules import card_after
 from sushisweep.engine.game.state import hand_of, hand_size
-from sushisweep.engine.plan import AMAF
+from sushisweep.engine.plan import ANY_AMAF
 from sushisweep.engine.player import grows_tree
 from sushisweep.engine.search.determinisation import determinise
 from sushisweep.engine.search.mcts import search_tree
@@ -53,8 +53,8 @@ def decide(search: Search) -> None:
     search.tree.root = 0
     set_root(search.caller, seen, decision.seat)
     search.caller.called_for = 0
-    if player.plan.statistics & AMAF:
-        reset_amaf(search.rave, search.caller.frame, rules.players)
+    if player.plan.statistics & ANY_AMAF:
+        reset_amaf(search.rave, search.caller.frame, player.plan.statistics, rules.players)
     estimate_randomness(search.greedy, decision, player.rollout, rules.players)
     set_key(search.playout.stream, decision.seeds, -1)
     determinise(search.determinisation, decision, rules, search.playout.stream)

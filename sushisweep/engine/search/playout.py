@@ -6,16 +6,17 @@ that fall inside it.
 """
 
 from sushisweep.agents.variants import RolloutPolicy, RolloutUntil, Trees
-from sushisweep.cards import ROUNDS
+from sushisweep.cards import NO_CARD, ROUNDS
 from sushisweep.engine.calls import call_routine
 from sushisweep.engine.game.rules import end_round, reveal
 from sushisweep.engine.game.state import hand_size
-from sushisweep.engine.plan import AMAF, LAID_CARDS, LONGEST_GAME, PLAYOUT_COUNTS
+from sushisweep.engine.plan import ANY_AMAF, LAID_CARDS, LONGEST_GAME, PLAYOUT_COUNTS, PRIORS
 from sushisweep.engine.player import Player
-from sushisweep.engine.search.backup import label_new_leaves, leaves_need
+from sushisweep.engine.search.backup import leaves_need
 from sushisweep.engine.search.decoupled import descend_together
 from sushisweep.engine.search.descent import descend
 from sushisweep.engine.search.determinisation import deal_next_round
+from sushisweep.engine.search.options.bias import save_states
 from sushisweep.engine.search.options.joint_nodes import go_to_roots
 from sushisweep.engine.search.options.leaf_rollouts import record_turn, retrace_pick
 from sushisweep.engine.search.options.rave import mark_laid_cards
@@ -31,6 +32,7 @@ from sushisweep.engine.search.progress import (
     Playout,
     count_pick,
     has_picks_left,
+    note_leaf_cards,
     pass_on,
     show_pick_counts,
     start_playout,
@@ -209,19 +211,22 @@ def play_out(search: Search, running: Mask) -> None:
         else:
             playing = _walk_turn(search, playing)
         records = player.rollout.per_leaf > 1 and finds_leaf and is_walked
-        labels_leaves = is_walked and leaves_need(plan) != 0
-        if by_position and not labels_leaves:
+        grown = (playout.leaf != NO_CARD) & (leaves_need(plan) != 0)
+        if leaves_need(plan) & PRIORS and any_of(grown):
+            save_states(search.bias, game, rules, grown)
+        # A new leaf needs its card even if its turn cannot end, and only `put_picks_down` names it.
+        if by_position and not any_of(grown & ~playing):
             reveal_positions(search, playing)
         else:
             propose_cards(search, everyone)
             # A later rollout may finish a turn that this one cannot.
             put_picks_down(search, everyone, began if records else playing)
-            if labels_leaves:
-                label_new_leaves(search)
             reveal(game, rules, playing)
+        if any_of(grown):
+            note_leaf_cards(playout, rules.players)
         if records:
             record_turn(search.leaf_rollouts, playout, game.turn - 1, rules.players)
-        if plan.statistics & AMAF:
+        if plan.statistics & ANY_AMAF:
             mark_laid_cards(search.rave, game, rules.players, playing)
         if plan.statistics & LAID_CARDS:
             count_laid_cards(search.tree_picks, game, rules.players, playing)

@@ -8,7 +8,7 @@ from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decision import Decision
 from sushisweep.engine.search.policies.uniform import Proposal
-from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream
 from sushisweep.engine.simd.vectors import Lanes, Mask, each, int8s, where
@@ -31,7 +31,8 @@ class Playout(Struct):
     picks_to_leaf = lanes(np.int8)  # by any seat, until it left the tree; for several rollouts
     rollout_number = field(np.int32)  # among those from one leaf; the first, 0, finds the leaf
     leaf = lanes(np.int8)  # the `pick_number` of a leaf added this turn, or NO_CARD
-    leaf_card = lanes(np.int8)
+    leaf_card = lanes(np.int8)  # once its turn has been picked, and NO_CARD before
+    leaf_seat = lanes(np.int8)
     ends_of_kinds = lanes(np.int8, CARDS)  # in the mover's sorted hand, for `describe_nodes`
 
 
@@ -54,6 +55,20 @@ def start_playout(
     playout.picks = 0
     playout.tree_picks = 0
     playout.rollout_picks = 0
+    playout.leaf = NO_CARD
+    playout.leaf_card = NO_CARD
+
+
+@kernel
+def note_leaf_cards(playout: Playout, players: int) -> None:
+    """For the leaves added this turn, whose cards are known once all seats have picked."""
+    for seat in range(players):
+        down = playout.game.seats[seat]
+        is_first = playout.leaf == pick_number(seat, 0)
+        is_second = playout.leaf == pick_number(seat, 1)
+        card = where(is_second, down.second, playout.leaf_card)
+        playout.leaf_card = where(is_first, down.first, card)
+        playout.leaf_seat = where(is_first | is_second, seat, playout.leaf_seat)
     playout.leaf = NO_CARD
 
 

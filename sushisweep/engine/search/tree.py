@@ -49,22 +49,23 @@ class Page(Struct):
     visits = field(np.float32, SLOTS)
     total = field(np.float32, SLOTS)  # of the mover's values
     link = field(np.uint32, SLOTS)  # see LINK_RANGE
+    card = field(np.uint8, SLOTS)  # that it laid when it was added; kept only for AMAF
     # These describe the whole node, on its first page.
     node_visits = field(np.int32)
     children = field(np.int32)
     tried = field(np.int32)  # a set of choices, one bit each
     offered = field(np.int32)
     visits_with_pairs = field(np.int32)
-    spare = field(np.int32, 3)  # up to PAGE_WORDS
+    spare = field(np.int32)  # up to PAGE_WORDS
 
 
 class Extras(Struct):
     """What a `select` may read beside a page, and as long; apart, so that UCB1 never loads it."""
 
     squares = field(np.float32, SLOTS)
-    own_total = field(np.float32, SLOTS)  # of the searcher's values
     prior = field(np.float32, SLOTS)
-    card = field(np.int32, SLOTS)
+    own_total = field(np.float32, SLOTS)  # of the searcher's values; in the second cache line
+    spare = field(np.int32, SLOTS)
 
 
 class Counts(Struct):
@@ -108,7 +109,7 @@ class Tree(Struct):
     sqrt_logs = pointer(np.float32)  # sqrt(ln(n + 1))
     used = field(np.int32)
     has_extras = field(np.int32)
-    has_labels = field(np.int32)  # 1 if priors or cards are read
+    has_own_totals = field(np.int32)
     steps = field(np.int32)
     k = field(np.float32)
     root = lanes(np.int32)
@@ -189,6 +190,7 @@ def clear_page(tree: Tree, index: int) -> None:
     page.link = NO_CHOICE
     if tree.has_extras:
         tree.extras[index].squares = 0.0
+    if tree.has_own_totals:
         tree.extras[index].own_total = 0.0
 
 

@@ -71,9 +71,9 @@ class _Call:
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
         return self.builder.call(function, values)
 
-    @property
-    def has_avx2(self) -> bool:
-        return "+avx2" in self.context.codegen().magic_tuple()[2].split(",")
+    def has(self, feature: str) -> bool:
+        """Whether the processor does."""
+        return f"+{feature}" in self.context.codegen().magic_tuple()[2].split(",")
 
     def part(self, first: Any, second: Any, lanes: Sequence[int]) -> Any:
         """These lanes of two vectors laid end to end."""
@@ -304,7 +304,7 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
     """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
     row = call.vector(table)
     at = call.vector(places)
-    if not call.has_avx2:
+    if not call.has("avx2"):
         return call.one_by_one(row, at)
     size = 2 * row.type.count
     twice = call.part(row, row, range(size))
@@ -313,6 +313,20 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
         for start in (0, size)
     )
     return call.part(low, high, range(LANES))
+
+
+@_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
+def permute(call: _Call, table: Any, places: Any) -> Any:
+    """table[place] for eight places, from a row of 16 floats."""
+    row, at, size = call.vector(table), call.vector(places), call.result.width
+    if not call.has("avx2"):
+        return call.one_by_one(row, at)
+    low, high = (call.part(row, row, range(start, start + size)) for start in (0, size))
+    if call.has("avx512vl"):
+        return call.llvm("llvm.x86.avx512.vpermi2var.ps.256", low, at, high)
+    low, high = (call.llvm("llvm.x86.avx2.permps", half, at) for half in (low, high))
+    is_high = call.builder.icmp_signed(">=", at, splat(call.builder, INT32(size), size))
+    return call.builder.select(is_high, high, low)
 
 
 class _Members(types.SimpleIteratorType):

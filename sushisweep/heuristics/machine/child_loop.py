@@ -16,7 +16,9 @@ from sushisweep.heuristics.machine.loops import Loop, Shared
 from sushisweep.heuristics.machine.memory import Location
 from sushisweep.heuristics.machine.scheduling import Stage
 from sushisweep.heuristics.machine.vectors import (
+    BITS,
     BOOL,
+    BYTE,
     DOUBLE,
     FLOAT,
     INT,
@@ -120,6 +122,10 @@ class _ChildLoop(Loop):
         location = self.memory.locate(place)
         start = self.once.load_number("ptr", ("frame", location.pointer))
         first = self.emit(f"getelementptr float, ptr {start}, i64 {entry.edge}")
+        if location.type == BYTE:  # the edge has counted its slot in floats, so step back
+            slot = self.emit(f"urem i64 {entry.edge}, {SLOTS}")
+            excess = self.emit(f"mul i64 {slot}, {(BITS[BYTE] - BITS[FLOAT]) // 8}")
+            first = self.emit(f"getelementptr i8, ptr {first}, i64 {excess}")
         return self.emit(f"getelementptr i8, ptr {first}, i64 {location.offset}")
 
     # Vectors from the entries' parts
@@ -177,9 +183,11 @@ class _ChildLoop(Loop):
         addresses = [self._in_tree(entry, place) for entry in self._entries]
         return self._joined(self.memory.locate(place).type, addresses, self._span)
 
-    def _word_of_child(self, entry: _Entry, child: int, array: str, name: str) -> str:
-        word = self.emit(f"load i32, ptr {self._in_tree(entry, (array, name, child))}")
-        return self.emit(f"zext i32 {word} to i64")
+    def _index_of_child(self, entry: _Entry, child: int, name: str) -> str:
+        place = "page", name, child
+        type = self.memory.locate(place).type
+        number = self.emit(f"load {type}, ptr {self._in_tree(entry, place)}")
+        return self.emit(f"zext {type} {number} to i64")
 
     def _word_of_lane(self, entry: _Entry, place: Place) -> str:
         address = self.address(self.memory.locate(place), lane=entry.lane)
@@ -207,7 +215,7 @@ class _ChildLoop(Loop):
         def address_of(entry: _Entry, child: int) -> str:
             page = self._word_of_lane(entry, ("frame", "visit", "page"))
             start = self.emit(f"getelementptr [{SLOTS} x double], ptr {field}, i64 {page}")
-            link = self._word_of_child(entry, child, "page", "link")
+            link = self._index_of_child(entry, child, "link")
             choice = self.emit(f"urem i64 {link}, {CHOICE_RANGE}")
             return self.emit(f"getelementptr double, ptr {start}, i64 {choice}")
 
@@ -221,7 +229,7 @@ class _ChildLoop(Loop):
             seat_offset = self._word_of_lane(entry, ("frame", "node", "amaf_start"))
             row = self.address(table, lane=entry.lane)
             start = self.emit(f"getelementptr float, ptr {row}, i64 {seat_offset}")
-            card = self._word_of_child(entry, child, "extras", "card")
+            card = self._index_of_child(entry, child, "card")
             return self.emit(f"getelementptr [{table.stride} x i8], ptr {start}, i64 {card}")
 
         return self._for_each_child(table.type, address_of)

@@ -1,34 +1,27 @@
 """The priors of new children, for the progressive bias (Chaslot and others 2008).
 
-A child's prior h is the mover's value for the card that it lays. heuristics/shipped/ucb.py adds
-bias_weight * h / (n + 1) to the score of a child with n visits.
+A child's prior h is the mover's value for the card that it lays. search/ucb.py has the formula.
 
 A playout adds at most one child to each lane's tree. The state in which it did so is saved, so that
 one call after the playout gives h for all lanes together.
 """
 
-import numpy as np
-
-from sushisweep.cards import CARDS, NO_CARD, POINT_SOURCES
+from sushisweep.cards import CARDS, POINT_SOURCES
 from sushisweep.engine.calls import Caller, call_routine
 from sushisweep.engine.game.state import Game, Rules, Table
 from sushisweep.engine.player import Player
+from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import Struct, field, lanes
-from sushisweep.engine.simd.random_stream import RandomStream
-from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, each, where
+from sushisweep.engine.simd.layout import Struct, field
+from sushisweep.engine.simd.vectors import Mask, Rows, each, where
 from sushisweep.heuristics.purposes import Purpose
 
 _SOURCES = len(POINT_SOURCES)
 
 
 class Bias(Struct):
-    """Of the choice that this playout added to the tree."""
-
-    game = field(Game)
-    seat = lanes(np.int8)
-    card = lanes(np.int8)  # NO_CARD until there is one
+    game = field(Game)  # in which this playout added its leaf
 
 
 @inline
@@ -72,23 +65,14 @@ def save_states(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
             _keep_rows(copy.points, record.points, _SOURCES, grown)
 
 
-@inline
-def remember_leaves(bias: Bias, seat: int, card: Lanes) -> None:
-    """`card` is NO_CARD in the lanes where this seat added no leaf."""
-    bias.seat = where(card != NO_CARD, seat, bias.seat)
-    bias.card = where(card != NO_CARD, card, bias.card)
-
-
 @kernel
 def store_priors(
-    bias: Bias, tree: Tree, caller: Caller, player: Player, stream: RandomStream
+    bias: Bias, tree: Tree, caller: Caller, player: Player, playout: Playout, grown: Mask
 ) -> None:
     frame = caller.frame
-    grown = bias.card != NO_CARD
-    frame.me = bias.seat
-    frame.card = bias.card
-    call_routine(caller, player, Purpose.PRIOR.value, bias.game, stream, grown)
+    frame.me = playout.leaf_seat
+    frame.card = playout.leaf_card
+    call_routine(caller, player, Purpose.PRIOR.value, bias.game, playout.stream, grown)
     for lane in each(grown):
         index, slot = locate(tree.edge[lane])
         tree.extras[index].prior[slot] = frame.value[lane]
-    bias.card = NO_CARD

@@ -1,15 +1,20 @@
 """All-moves-as-first (AMAF) statistics, as used by RAVE (Gelly and Silver 2007).
 
 A card's AMAF value is a seat's mean reward over the playouts in which it laid that card, at any
-time. There is one table for each search, by seat and kind of card, and not one in each node. RAVE's
-blend is in heuristics/shipped/ucb.py.
+time. There is one table for each search, by seat and kind of card, and not one in each node.
+
+At a node with N visits, RAVE gives the AMAF value a share of sqrt(rave_k / (3 N + rave_k)) in a
+child's value. It looks up all of a node's children at once, so its table has a row of cards for
+each lane. Routines work on many lanes at once, so theirs has a row of lanes for each card.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.call_frame import CallFrame
 from sushisweep.engine.game.state import Game
+from sushisweep.engine.plan import AMAF, RAVE
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes
@@ -22,6 +27,7 @@ from sushisweep.engine.simd.vectors import (
     int32s,
     look_up,
     maximum,
+    permute,
     put,
     where,
 )
@@ -31,25 +37,60 @@ _BYTE = 8
 _SET_BYTES = 2  # for a set of cards
 
 
-class Rave(Struct):
-    """The frame has the counts and the means."""
+class CardRow(Struct):
+    """One seat's statistics in one lane, by card."""
 
+    visits = field(np.float32, GROUP)
+    totals = field(np.float32, GROUP)
+
+
+class Rave(Struct):
     played = lanes(np.int8, MAX_PLAYERS, _SET_BYTES)  # the set of kinds laid in this playout
-    totals = lanes(np.float32, MAX_PLAYERS, CARDS)  # of that seat's values
     bit_of_card = field(np.int8, _SET_BYTES, 16)
+    # For routines. The frame has the counts and the means.
+    totals = lanes(np.float32, MAX_PLAYERS, CARDS)
+    # For RAVE.
+    rows = field(CardRow, MAX_PLAYERS * LANES)  # by seat * LANES + lane
+    whole_sets = lanes(np.int32)  # one seat's `played`
+    whole_bit_of_card = field(np.int32, GROUP)
+
+
+def amaf_shares(rave_k: float, most_visits: int) -> NDArray[np.float32]:
+    """For each number of a node's visits."""
+    return np.sqrt(rave_k / (3 * np.arange(most_visits + 1) + rave_k)).astype(np.float32)
+
+
+@inline
+def blend_with_amaf(rave: Rave, row: int, cards: Lanes, values: Lanes, share: float) -> Lanes:
+    """For a page of children. A card that its seat has never laid changes nothing."""
+    visits = permute(rave.rows[row].visits, cards)
+    means = permute(rave.rows[row].totals, cards) / visits
+    return where(visits > 0.0, values + share * (means - values), values)
 
 
 @kernel
-def reset_amaf(rave: Rave, frame: CallFrame, players: int) -> None:
+def reset_amaf(rave: Rave, frame: CallFrame, statistics: int, players: int) -> None:
     for card in range(CARDS):
         rave.bit_of_card[card // _BYTE][card] = 1 << card % _BYTE
+        rave.whole_bit_of_card[card] = 1 << card
+    _forget_laid_cards(rave, players)
+    if statistics & AMAF:
+        for seat in range(players):
+            for card in range(CARDS):
+                frame.amaf_visits[seat][card] = 0.0
+                frame.amaf_value[seat][card] = 0.0
+                rave.totals[seat][card] = 0.0
+    if statistics & RAVE:
+        for row in range(players * LANES):
+            rave.rows[row].visits = 0.0
+            rave.rows[row].totals = 0.0
+
+
+@inline
+def _forget_laid_cards(rave: Rave, players: int) -> None:
     for seat in range(players):
         for byte in range(_SET_BYTES):
             rave.played[seat][byte] = 0
-        for card in range(CARDS):
-            frame.amaf_visits[seat][card] = 0.0
-            frame.amaf_value[seat][card] = 0.0
-            rave.totals[seat][card] = 0.0
 
 
 @kernel
@@ -57,7 +98,7 @@ def label_leaves(tree: Tree, grown: Mask, cards: Rows) -> None:
     """A new leaf learns its card, by which its statistics are found."""
     for lane in each(grown):
         index, slot = locate(tree.edge[lane])
-        tree.extras[index].card[slot] = cards[lane]
+        tree.pages[index].card[slot] = cards[lane]
 
 
 @kernel
@@ -70,8 +111,17 @@ def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None
             rave.played[seat][byte] |= look_up(bits, first) | look_up(bits, second)
 
 
+@inline
+def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, statistics: int, players: int) -> None:
+    if statistics & AMAF:
+        _back_up_for_routines(rave, frame, tree, players)
+    if statistics & RAVE:
+        _back_up_for_rave(rave, tree, players)
+    _forget_laid_cards(rave, players)
+
+
 @kernel
-def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
+def _back_up_for_routines(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
     for seat in range(players):
         for start in range(0, LANES, GROUP):
             reward = group_at(tree.reward[seat], start)
@@ -80,8 +130,6 @@ def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None
                 for card in range(byte * _BYTE, min(byte * _BYTE + _BYTE, CARDS)):
                     was_laid = played & 1 << card % _BYTE != 0
                     _add_reward(rave, frame, seat, card, start, was_laid, reward)
-        for byte in range(_SET_BYTES):
-            rave.played[seat][byte] = 0
 
 
 @inline
@@ -96,3 +144,16 @@ def _add_reward(
     put(frame.amaf_visits[seat][card], start, visits)
     put(rave.totals[seat][card], start, total)
     put(frame.amaf_value[seat][card], start, total / maximum(visits, 1.0))
+
+
+@kernel
+def _back_up_for_rave(rave: Rave, tree: Tree, players: int) -> None:
+    bit_of_card = int32s(rave.whole_bit_of_card)
+    for seat in range(players):
+        low, high = int32s(rave.played[seat][0]), int32s(rave.played[seat][1])
+        rave.whole_sets = low % (1 << _BYTE) | high << _BYTE
+        for lane in range(LANES):
+            row = rave.rows[seat * LANES + lane]
+            was_laid = bit_of_card & rave.whole_sets[lane] != 0
+            row.visits += where(was_laid, 1.0, 0.0)
+            row.totals += where(was_laid, tree.reward[seat][lane], 0.0)

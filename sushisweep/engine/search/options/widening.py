@@ -9,7 +9,7 @@ import numpy as np
 
 from sushisweep.agents.variants import ExpansionOrder
 from sushisweep.engine.calls import call_for_seat
-from sushisweep.engine.plan import CARDS_OF_CHOICES
+from sushisweep.engine.plan import CARDS_OF_CHOICES, LABELS
 from sushisweep.engine.search.nodes import call_on_nodes, name_cards
 from sushisweep.engine.search.tree import (
     CHOICES,
@@ -83,7 +83,7 @@ def _best_of(search: Search, lane: int, choices: int) -> int:
 def _label(search: Search, lane: int, edge: int, choice: int) -> None:
     index, slot = locate(edge)
     search.tree.extras[index].prior[slot] = _prior_of(search, lane, choice)
-    search.tree.extras[index].card[slot] = _card_of(search, lane, choice)
+    search.tree.pages[index].card[slot] = _card_of(search, lane, choice)
 
 
 @kernel
@@ -119,5 +119,5 @@ def _add_labelled(search: Search, seat: int, moving: Mask) -> None:
     for lane in each(moving & has_several & (player.expansion.order == ExpansionOrder.BEST_FIRST)):
         tree.untried[lane] = _best_of(search, lane, tree.untried[lane])
     add_leaves(tree, moving)
-    for lane in each(moving & (tree.has_labels != 0)):
+    for lane in each(moving & (player.plan.statistics & LABELS != 0)):
         _label(search, lane, tree.edge[lane], tree.choice[lane])
