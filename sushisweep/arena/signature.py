@@ -9,7 +9,7 @@ from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
 # Of this version. Result folders record it, and a test holds it to `signature()`.
-SIGNATURE = "174fc4cdb1f4bc"
+SIGNATURE = "1f15f3d23a80de"
 _FILE = """
 def evaluate(game, me, maki=0.5):
     return me.base_value + maki * (me.table.maki - max(r.hand.maki3 for r in me.rivals)) / 50
@@ -135,6 +135,7 @@ PROBES: list[dict[str, Any]] = [
     {**_TAG, "opponent_rollout_type": "mast", "mast": "tree", "mast_default": 0.5},
     {"heuristic_source": _WHOLE_SEARCH, "opponent_model": "decoupled", "without": "select"},
     {**_TAG, "heuristic_source": _WHOLE_SEARCH, "information_set": True, "rollouts_per_leaf": 2},
+    {"selection": "ucb1_tuned", "k": 0.3, "iterations": 300},  # enough for the variance to count
 ]
 
 

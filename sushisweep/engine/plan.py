@@ -23,7 +23,7 @@ SQUARES = 1 << 0  # each child's sum of squared rewards
 OWN_TOTALS = 1 << 1  # each child's sum of the searcher's rewards
 PRIORS = 1 << 2
 CARDS_OF_CHILDREN = 1 << 3
-AMAF = 1 << 4  # the table for routines
+AMAF_BY_CARD = 1 << 4  # the table that routines read
 REWARD_RANGE = 1 << 5
 NODE_VALUES = 1 << 6
 CHOICE_COUNTS = 1 << 7
@@ -38,8 +38,8 @@ LISTED_FIELDS = 1 << 15  # there, the file's own fields
 CARDS_IN_PLAY = 1 << 16  # anything of the game but its clock
 NODE_VISITS = 1 << 17
 CHOSEN_PLACE = 1 << 18
-RAVE = 1 << 19  # its own table of AMAF values
-ANY_AMAF = AMAF | RAVE
+AMAF_BY_LANE = 1 << 19  # the table that RAVE reads
+ANY_AMAF = AMAF_BY_CARD | AMAF_BY_LANE
 IN_EXTRAS = SQUARES | OWN_TOTALS | PRIORS
 LABELS = PRIORS | CARDS_OF_CHILDREN  # what a child is given when it is added
 
@@ -53,7 +53,7 @@ _FIELDS_THAT_NEED = {
     OWN_TOTALS: [("extras", "own_total"), ("children", "own_total")],
     PRIORS: [("extras", "prior"), ("children", "prior")],
     CARDS_OF_CHILDREN: _CHILDS_AMAF,
-    AMAF: [*_CHILDS_AMAF, ("frame", "amaf_visits"), ("frame", "amaf_value")],
+    AMAF_BY_CARD: [*_CHILDS_AMAF, ("frame", "amaf_visits"), ("frame", "amaf_value")],
     REWARD_RANGE: [("node", "low"), ("node", "high")],
     NODE_VALUES: [("node", "value")],
     CHOICE_COUNTS: [("node", "choices")],
@@ -121,7 +121,7 @@ def _statistics_of_formula(selection: Selection) -> int:
     if selection.is_tuned:
         statistics |= SQUARES
     if selection.rave_k:
-        statistics |= RAVE | CARDS_OF_CHILDREN
+        statistics |= AMAF_BY_LANE | CARDS_OF_CHILDREN
     if selection.bias_weight:
         statistics |= PRIORS
     return statistics

@@ -20,7 +20,7 @@ from sushisweep.engine.game.scoring import (
 )
 from sushisweep.engine.game.state import Game, Rules, Table, hand_of, hand_size, turns_per_round
 from sushisweep.engine.game.view import Beliefs, observe
-from sushisweep.engine.plan import AMAF
+from sushisweep.engine.plan import AMAF_BY_CARD
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.decide import decide
 from sushisweep.engine.search.options.rave import reset_amaf
@@ -190,8 +190,8 @@ def watch(session: Session, block: Block, seat: int) -> None:
     if player.rollout.policy == RolloutPolicy.GREEDY:
         stream = search.playout.stream
         set_key(stream, block.seed, seat)
-        if player.plan.statistics & AMAF:  # no search is under way
-            reset_amaf(search.rave, caller.frame, AMAF, search.rules.players)
+        if player.plan.statistics & AMAF_BY_CARD:  # no search is under way
+            reset_amaf(search.rave, caller.frame, AMAF_BY_CARD, search.rules.players)
         update_greedy_beliefs(
             participant.beliefs, caller, player, block.game, search.rules, stream, seat, seated
         )

@@ -41,7 +41,7 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
     budget = allowance(description, work_per_call(description, table), table.players)
     write_plan(player.plan, description, budget, table.players, inputs)
     if description.selection.rave_k:
-        player.amaf_shares = amaf_shares(description.selection.rave_k, budget.most_iterations + 1)
+        player.amaf_shares = amaf_shares(description.selection.rave_k, budget.most_iterations)
 
     graph = graph_tables(description.expansion.action_graph, description.expansion.preferences)
     player.contexts = graph.contexts

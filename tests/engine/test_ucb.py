@@ -35,6 +35,12 @@ def test_rave_and_a_file_can_both_read_amaf_values():
     assert engine == twin
 
 
+def test_the_file_for_init_plays_as_python_runs_it():
+    agent = Agent({"heuristic": ucb.__file__, "iterations": 60}).replace(EVERYTHING)
+    engine, twin = engine_and_twin(agent, NaiveGame("official", 3, 2).played(2), 1)
+    assert engine == twin
+
+
 values = st.floats(-2, 2)
 counts = st.integers(1, 5000)
 children = st.builds(

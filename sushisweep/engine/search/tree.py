@@ -60,12 +60,12 @@ class Page(Struct):
 
 
 class Extras(Struct):
-    """What a `select` may read beside a page, and as long; apart, so that UCB1 never loads it."""
+    """More statistics for a page, and as long; apart, so that plain UCB1 never loads them."""
 
     squares = field(np.float32, SLOTS)
     prior = field(np.float32, SLOTS)
     own_total = field(np.float32, SLOTS)  # of the searcher's values; in the second cache line
-    spare = field(np.int32, SLOTS)
+    spare = field(np.int32, SLOTS)  # up to PAGE_WORDS
 
 
 class Counts(Struct):
@@ -183,7 +183,7 @@ def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
 
 @inline
 def clear_page(tree: Tree, index: int) -> None:
-    """A child's prior and card are written with it."""
+    """A child's prior and card are written with it. An empty slot keeps an earlier child's."""
     page = tree.pages[index]
     page.visits = 1.0
     page.total = EMPTY

@@ -62,7 +62,8 @@ def _scores_with_options(search: Search, lane: int, index: int, node_visits: int
         bonus *= _VARIANCE_CAP**0.5
     elif selection.is_tuned:
         variance = maximum(extras.squares * per_visit - value * value, 0.0)
-        bonus *= sqrt(minimum(variance + bonus * 2.0**0.5, _VARIANCE_CAP))
+        bound = variance + bonus * 2.0**0.5  # `bonus` is still sqrt(ln(N + 1) / n)
+        bonus *= sqrt(minimum(bound, _VARIANCE_CAP))
     if selection.rave_k > 0:
         share = search.player.amaf_shares[node_visits]
         row = tree.reward_index[lane]
@@ -74,11 +75,11 @@ def _scores_with_options(search: Search, lane: int, index: int, node_visits: int
 
 @inline
 def _marked_scores(
-    search: Search, lane: int, page: int, node_visits: int, has_options: bool, offers_vary: bool
+    search: Search, lane: int, number: int, node_visits: int, has_options: bool, offers_vary: bool
 ) -> Lanes:
-    """For that page of the lane's node. Each score ends in its child's slot."""
+    """`number` says which page of the lane's node. Each score ends in its child's slot."""
     tree = search.tree
-    index = tree.node[lane] + page
+    index = tree.node[lane] + number
     if has_options:
         scores = _scores_with_options(search, lane, index, node_visits)
     else:
@@ -86,7 +87,7 @@ def _marked_scores(
     if offers_vary:  # a child that is not on offer never wins
         is_offered = (tree.offered[lane] >> choices_of(tree.pages[index])) & 1 == 1
         scores = where(is_offered, scores, EMPTY)
-    return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ tree.slot_tags[page])
+    return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ tree.slot_tags[number])
 
 
 @inline
@@ -99,10 +100,12 @@ def _find_best(search: Search, choosing: Mask, has_options: bool, offers_vary: b
         node = tree.pages[tree.node[lane]]
         visits, children = node.node_visits, node.children
         top = _marked_scores(search, lane, 0, visits, has_options, offers_vary)
-        page = 1
-        while children > page * SLOTS:
-            top = maximum(top, _marked_scores(search, lane, page, visits, has_options, offers_vary))
-            page = page + 1
+        number = 1
+        while children > number * SLOTS:
+            top = maximum(
+                top, _marked_scores(search, lane, number, visits, has_options, offers_vary)
+            )
+            number = number + 1
         scores[count] = top
         node.node_visits = visits + 1
         count += 1

@@ -317,7 +317,7 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
 
 @_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
 def permute(call: _Call, table: Any, places: Any) -> Any:
-    """table[place] for eight places, from a row of 16 floats."""
+    """table[place] from a row of 16 floats, for eight places that all lie inside it."""
     row, at, size = call.vector(table), call.vector(places), call.result.width
     if not call.has("avx2"):
         return call.one_by_one(row, at)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sushisweep.cards import CARDS, MAX_PLAYERS, NO_CARD
 from sushisweep.engine.call_frame import CallFrame
 from sushisweep.engine.game.state import Game
-from sushisweep.engine.plan import AMAF, RAVE
+from sushisweep.engine.plan import AMAF_BY_CARD, AMAF_BY_LANE
 from sushisweep.engine.search.tree import Tree, locate
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes
@@ -47,12 +47,12 @@ class CardRow(Struct):
 class Rave(Struct):
     played = lanes(np.int8, MAX_PLAYERS, _SET_BYTES)  # the set of kinds laid in this playout
     bit_of_card = field(np.int8, _SET_BYTES, 16)
-    # For routines. The frame has the counts and the means.
+    # The table by card. The frame has its counts and means.
     totals = lanes(np.float32, MAX_PLAYERS, CARDS)
-    # For RAVE.
+    # The table by lane.
     rows = field(CardRow, MAX_PLAYERS * LANES)  # by seat * LANES + lane
-    whole_sets = lanes(np.int32)  # one seat's `played`
-    whole_bit_of_card = field(np.int32, GROUP)
+    played_words = lanes(np.int32)  # one seat's `played`, with both bytes in one number
+    word_of_card = field(np.int32, GROUP)  # its bit in such a number
 
 
 def amaf_shares(rave_k: float, most_visits: int) -> NDArray[np.float32]:
@@ -72,15 +72,15 @@ def blend_with_amaf(rave: Rave, row: int, cards: Lanes, values: Lanes, share: fl
 def reset_amaf(rave: Rave, frame: CallFrame, statistics: int, players: int) -> None:
     for card in range(CARDS):
         rave.bit_of_card[card // _BYTE][card] = 1 << card % _BYTE
-        rave.whole_bit_of_card[card] = 1 << card
+        rave.word_of_card[card] = 1 << card
     _forget_laid_cards(rave, players)
-    if statistics & AMAF:
+    if statistics & AMAF_BY_CARD:
         for seat in range(players):
             for card in range(CARDS):
                 frame.amaf_visits[seat][card] = 0.0
                 frame.amaf_value[seat][card] = 0.0
                 rave.totals[seat][card] = 0.0
-    if statistics & RAVE:
+    if statistics & AMAF_BY_LANE:
         for row in range(players * LANES):
             rave.rows[row].visits = 0.0
             rave.rows[row].totals = 0.0
@@ -113,15 +113,15 @@ def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None
 
 @inline
 def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, statistics: int, players: int) -> None:
-    if statistics & AMAF:
-        _back_up_for_routines(rave, frame, tree, players)
-    if statistics & RAVE:
-        _back_up_for_rave(rave, tree, players)
+    if statistics & AMAF_BY_CARD:
+        _back_up_by_card(rave, frame, tree, players)
+    if statistics & AMAF_BY_LANE:
+        _back_up_by_lane(rave, tree, players)
     _forget_laid_cards(rave, players)
 
 
 @kernel
-def _back_up_for_routines(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
+def _back_up_by_card(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
     for seat in range(players):
         for start in range(0, LANES, GROUP):
             reward = group_at(tree.reward[seat], start)
@@ -147,13 +147,13 @@ def _add_reward(
 
 
 @kernel
-def _back_up_for_rave(rave: Rave, tree: Tree, players: int) -> None:
-    bit_of_card = int32s(rave.whole_bit_of_card)
+def _back_up_by_lane(rave: Rave, tree: Tree, players: int) -> None:
+    word_of_card = int32s(rave.word_of_card)
     for seat in range(players):
         low, high = int32s(rave.played[seat][0]), int32s(rave.played[seat][1])
-        rave.whole_sets = low % (1 << _BYTE) | high << _BYTE
+        rave.played_words = low % (1 << _BYTE) | high << _BYTE  # `%` drops the byte's sign
         for lane in range(LANES):
             row = rave.rows[seat * LANES + lane]
-            was_laid = bit_of_card & rave.whole_sets[lane] != 0
+            was_laid = word_of_card & rave.played_words[lane] != 0
             row.visits += where(was_laid, 1.0, 0.0)
             row.totals += where(was_laid, tree.reward[seat][lane], 0.0)
