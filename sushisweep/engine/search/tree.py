@@ -12,7 +12,18 @@ from sushisweep.engine.plan import LONGEST_GAME
 from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.layout import GROUP, LANES, Struct, field, lanes, pointer
 from sushisweep.engine.simd.random_stream import RANDOM_BITS
-from sushisweep.engine.simd.vectors import Lanes, Mask, Rows, count_of, each, int32s, put
+from sushisweep.engine.simd.vectors import (
+    HAS_QUICK_DEPOSIT,
+    Lanes,
+    Mask,
+    Rows,
+    count_of,
+    deposit,
+    each,
+    int32s,
+    lowest,
+    put,
+)
 from sushisweep.heuristics import purposes
 
 # A choice is a hand position, or a kind of card once copies are merged. Adding the hand's size,
@@ -144,6 +155,8 @@ class Tree(Struct):
 def random_member(members: int, bits: int) -> int:
     """One of a set of choices, each equally likely."""
     index = (bits * count_of(members)) >> RANDOM_BITS
+    if HAS_QUICK_DEPOSIT:
+        return lowest(deposit(1 << index, members))
     low_half = members & ((1 << _HALF) - 1)
     is_high = index >= count_of(low_half)
     half = members >> _HALF if is_high else low_half

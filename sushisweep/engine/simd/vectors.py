@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils, imputils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sushisweep.engine.simd.layout import GROUP, LANES, STRIP, dtype_of
@@ -25,6 +26,10 @@ Rows: TypeAlias = Any  # an array of Lanes in memory
 
 INT32 = ir.IntType(32)
 INT64 = ir.IntType(64)
+
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")  # of the processor
+# Some processors without AVX-512 have that instruction too, but a very slow one.
+HAS_QUICK_DEPOSIT = "+bmi2" in _FEATURES and "+avx512f" in _FEATURES
 
 
 def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -70,10 +75,6 @@ class _Call:
         shape = ir.FunctionType(values[0].type, [value.type for value in values])
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
         return self.builder.call(function, values)
-
-    def has(self, feature: str) -> bool:
-        """Whether the processor does."""
-        return f"+{feature}" in self.context.codegen().magic_tuple()[2].split(",")
 
     def part(self, first: Any, second: Any, lanes: Sequence[int]) -> Any:
         """These lanes of two vectors laid end to end."""
@@ -184,6 +185,12 @@ def lowest(call: _Call, members: Any) -> Any:
 @_primitive(lambda _: types.int64)
 def count_of(call: _Call, members: Any) -> Any:
     return call.builder.ctpop(call.bits(members))
+
+
+@_primitive(lambda *_: types.int64)
+def deposit(call: _Call, bits: Any, members: Any) -> Any:
+    """Moves bit n to the place of the set's nth member. Use it only if `HAS_QUICK_DEPOSIT`."""
+    return call.llvm("llvm.x86.bmi.pdep.64", call.bits(bits), call.bits(members))
 
 
 @_primitive(_vector)
@@ -304,7 +311,7 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
     """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
     row = call.vector(table)
     at = call.vector(places)
-    if not call.has("avx2"):
+    if "+avx2" not in _FEATURES:
         return call.one_by_one(row, at)
     size = 2 * row.type.count
     twice = call.part(row, row, range(size))
@@ -319,10 +326,10 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
 def permute(call: _Call, table: Any, places: Any) -> Any:
     """table[place] from a row of 16 floats, for eight places that all lie inside it."""
     row, at, size = call.vector(table), call.vector(places), call.result.width
-    if not call.has("avx2"):
+    if "+avx2" not in _FEATURES:
         return call.one_by_one(row, at)
     low, high = (call.part(row, row, range(start, start + size)) for start in (0, size))
-    if call.has("avx512vl"):
+    if "+avx512vl" in _FEATURES:
         return call.llvm("llvm.x86.avx512.vpermi2var.ps.256", low, at, high)
     low, high = (call.llvm("llvm.x86.avx2.permps", half, at) for half in (low, high))
     is_high = call.builder.icmp_signed(">=", at, splat(call.builder, INT32(size), size))
