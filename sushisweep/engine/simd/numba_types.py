@@ -18,6 +18,8 @@ from numba.extending import intrinsic, lower_builtin, lower_cast, models, regist
 
 from sushisweep.engine.simd.layout import LANES, Array, Layout, Pointer, S, Struct, dtype_of
 
+PROCESSOR_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+
 BYTE = ir.IntType(8)
 BYTE_POINTER = BYTE.as_pointer()
 _FEW_ROWS = 4096  # bytes
@@ -50,8 +52,7 @@ def _describe(layout: Layout) -> str:
 
 def _keeps_masks_in_bytes(width: int) -> bool:
     """Without AVX-512's mask registers, LLVM would move 64 flags between blocks one by one."""
-    features = cpu_target.target_context.codegen().magic_tuple()[2]
-    return width == LANES and "+avx512bw" not in features.split(",")
+    return width == LANES and "+avx512bw" not in PROCESSOR_FEATURES
 
 
 def to_mask(builder: Any, flags: Any) -> Any:

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils, imputils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sushisweep.engine.simd.layout import GROUP, LANES, STRIP, dtype_of
 from sushisweep.engine.simd.numba_types import (
+    PROCESSOR_FEATURES,
     ReferenceType,
     VectorType,
     as_vector,
@@ -27,9 +27,8 @@ Rows: TypeAlias = Any  # an array of Lanes in memory
 INT32 = ir.IntType(32)
 INT64 = ir.IntType(64)
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")  # of the processor
-# Some processors without AVX-512 have that instruction too, but a very slow one.
-HAS_QUICK_DEPOSIT = "+bmi2" in _FEATURES and "+avx512f" in _FEATURES
+# Some processors without AVX-512 have `deposit`'s instruction too, but a very slow one.
+HAS_QUICK_DEPOSIT = "+bmi2" in PROCESSOR_FEATURES and "+avx512f" in PROCESSOR_FEATURES
 
 
 def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -311,7 +310,7 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
     """table[place] for each lane, from a row of 16 bytes. Processors have a shuffle for that."""
     row = call.vector(table)
     at = call.vector(places)
-    if "+avx2" not in _FEATURES:
+    if "+avx2" not in PROCESSOR_FEATURES:
         return call.one_by_one(row, at)
     size = 2 * row.type.count
     twice = call.part(row, row, range(size))
@@ -326,13 +325,14 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
 def permute(call: _Call, table: Any, places: Any) -> Any:
     """table[place] from a row of 16 floats, for eight places that all lie inside it."""
     row, at, size = call.vector(table), call.vector(places), call.result.width
-    if "+avx2" not in _FEATURES:
+    if "+avx2" not in PROCESSOR_FEATURES:
         return call.one_by_one(row, at)
     low, high = (call.part(row, row, range(start, start + size)) for start in (0, size))
-    if "+avx512vl" in _FEATURES:
+    if "+avx512vl" in PROCESSOR_FEATURES:
         return call.llvm("llvm.x86.avx512.vpermi2var.ps.256", low, at, high)
     low, high = (call.llvm("llvm.x86.avx2.permps", half, at) for half in (low, high))
-    is_high = call.builder.icmp_signed(">=", at, splat(call.builder, INT32(size), size))
+    as_sign = call.builder.shl(at, splat(call.builder, INT32(32 - size.bit_length()), size))
+    is_high = call.builder.icmp_signed("<", as_sign, at.type(None))  # a blend reads the sign bit
     return call.builder.select(is_high, high, low)
 
 
