@@ -211,18 +211,18 @@ def play_out(search: Search, running: Mask) -> None:
         else:
             playing = _walk_turn(search, playing)
         records = player.rollout.per_leaf > 1 and finds_leaf and is_walked
-        unlabelled = (playout.leaf != NO_CARD) & (leaves_need(plan) != 0)
-        if leaves_need(plan) & PRIORS and any_of(unlabelled):
-            save_states(search.bias, game, rules, unlabelled)
+        has_leaves = leaves_need(plan) != 0 and any_of(playout.leaf != NO_CARD)
+        if has_leaves and leaves_need(plan) & PRIORS:
+            save_states(search.bias, game, rules, playout.leaf != NO_CARD)
         # A new leaf needs its card even if its turn cannot end, and only `put_picks_down` names it.
-        if by_position and not any_of(unlabelled & ~playing):
+        if by_position and not (has_leaves and any_of((playout.leaf != NO_CARD) & ~playing)):
             reveal_positions(search, playing)
         else:
             propose_cards(search, everyone)
             # A later rollout may finish a turn that this one cannot.
             put_picks_down(search, everyone, began if records else playing)
             reveal(game, rules, playing)
-        if any_of(unlabelled):
+        if has_leaves:
             note_leaf_cards(playout, rules.players)
         if records:
             record_turn(search.leaf_rollouts, playout, game.turn - 1, rules.players)
