@@ -40,9 +40,9 @@ position = json.load(open("docs/examples/position.jsonl"))
 agent = sushisweep.load_agent("champion", {"iterations": 20000} | json.loads(sys.argv[1]))
 sushisweep.advise(agent, position)
 began = time.perf_counter()
-for seed in range(8):
+for seed in range(100):  # with few, one garbage collection would decide the figure
     sushisweep.advise(agent, position, seed=seed)
-print(8 / (time.perf_counter() - began))
+print(100 / (time.perf_counter() - began))
 """
 ENVIRONMENT = """
 import sys, time, numpy, sushisweep
