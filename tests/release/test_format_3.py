@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sushisweep import load_agent
+
 HERE = Path(__file__).parent / "3"
 TOURNAMENT = "tournament random sweeps/weak.toml sweeps/newcomer.toml --players 2,4 --json"
 
@@ -32,7 +34,14 @@ def test_a_report_redraws_every_stored_table(cli, name):
 
 
 def test_a_finished_study_plays_nothing(cli):
-    assert "already finished" in cli("run sweeps/study.toml --out runs/study").err
+    assert "already finished" in cli("run sweeps/plain.toml --out runs/plain").err
+
+
+def test_a_study_of_ucb1_tuned_keeps_its_results_beside_a_new_revision(cli):
+    outcome = cli("run sweeps/study.toml --out runs/study")
+    assert outcome.status == 0 and "Revision 3: the engine has changed" in outcome.err
+    assert_holds("runs/study/revisions/2/tables/result.csv", HERE / "runs/study/tables/result.csv")
+    assert load_agent("runs/study/revisions/2") == load_agent(HERE / "runs/study/best.toml")
 
 
 def test_a_killed_study_keeps_its_trials(cli):
