@@ -1,11 +1,14 @@
 """All-moves-as-first (AMAF) statistics, as used by RAVE (Gelly and Silver 2007).
 
 A card's AMAF value is a seat's mean reward over the playouts in which it laid that card, at any
-time. There is one table for each search, by seat and kind of card, and not one in each node.
+time. The values belong to a whole search, by seat and kind of card, and not to each node.
 
 At a node with N visits, RAVE gives the AMAF value a share of sqrt(rave_k / (3 N + rave_k)) in a
-child's value. It looks up all of a node's children at once, so its table has a row of cards for
-each lane. Routines work on many lanes at once, so theirs has a row of lanes for each card.
+child's value.
+
+The values have two layouts, each kept only if it is read. RAVE looks up all of a node's children at
+once, so the table *by lane* has a row of cards for each lane. Routines work on many lanes at once,
+so the table *by card* has a row of lanes for each card.
 """
 
 import numpy as np
@@ -38,7 +41,7 @@ _SET_BYTES = 2  # for a set of cards
 
 
 class CardRow(Struct):
-    """One seat's statistics in one lane, by card."""
+    """One seat's statistics in one lane, with an entry for each card."""
 
     visits = field(np.float32, GROUP)
     totals = field(np.float32, GROUP)
