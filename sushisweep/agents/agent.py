@@ -246,7 +246,7 @@ class Agent(Mapping[str, Any]):
 
     def differences(self, other: Mapping[str, Any]) -> dict[str, Any]:
         """This agent's values, where `other` has different ones."""
-        return {key: value for key, value in self.items() if other.get(key) != value}
+        return {key: value for key, value in self._values.items() if other.get(key) != value}
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key]
@@ -265,6 +265,12 @@ class Agent(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"Agent({self.differences(_DEFAULTS)!r}, name={self.name!r})"
+
+    def __copy__(self) -> "Agent":
+        """Unlike a pickle, it keeps the description."""
+        copied = object.__new__(type(self))
+        vars(copied).update(vars(self))
+        return copied
 
     def __getstate__(self) -> dict[str, Any]:
         """The description holds parsed files, and is quicker to make again than to send."""

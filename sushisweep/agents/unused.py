@@ -58,7 +58,7 @@ def file_notes(agent: Agent, options: Options | None = None) -> list[str]:
 def chosen_names(agent: Agent) -> list[str]:
     """The parameters that somebody set: by writing them, or to other values than a preset's."""
     from_presets = (
-        {name for name, value in agent.built_in.items() if value != other[name]}
+        {name for name, value in agent.built_in.items() if value != other.built_in[name]}
         for other in map(preset, PRESETS)
     )
     from_nearest = min(from_presets, key=len) - {"iterations"}

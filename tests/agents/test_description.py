@@ -229,3 +229,9 @@ def test_a_variable_named_like_a_function_does_not_count_as_a_call():
     source = "def final(child, node): return 1\ndef evaluate(game, me):\n final = 2\n return final"
     with pytest.raises(InputError, match="never calls"):
         Agent({"search": "rhea", "heuristic_source": source})
+
+
+def test_a_copy_shares_the_description_until_it_is_changed():
+    agent = Agent({"k": 0.5})
+    assert agent.named("mine").description is agent.description
+    assert agent.replace({"k": 2}).identity == Agent({"k": 2}).identity != agent.identity
