@@ -81,3 +81,14 @@ def test_a_message_takes_nothing_from_a_budget_in_milliseconds():
     )
     table = GameSetup(3, "official")
     assert work_per_call(plain.description, table) == work_per_call(with_values.description, table)
+
+
+@pytest.mark.parametrize(
+    "result",
+    ["math.exp(x)", "math.tanh(x)", "2**x", "x**w", "math.log(x)", "math.sqrt(x)"],
+)
+def test_a_result_of_a_function_of_nan_is_refused_with_its_line(result):
+    agent = evaluating("x = math.inf * (game.turn - 2)", f"return {result}")
+    agent = Agent({"heuristic_source": "import math\n" + agent["heuristic_source"]})
+    with pytest.raises(InputError, match="line 4: the result is not finite"):
+        engine_values(agent, [GAME], 0)

@@ -45,7 +45,8 @@ IN_SOME_FILES = "in some files"  # its test is never true for most files, and of
 PREDICATES = (Op.LESS, Op.LESS_EQUAL, Op.EQUAL, Op.AND, Op.OR, Op.NOT)
 
 # With this `detail`, an operation rounds its operands and its result to single precision. A vector
-# holds twice as many such numbers. Only random draws use it, never a file's own arithmetic.
+# holds twice as many such numbers. It serves only to draw at random, never for a value that a file
+# can read.
 SINGLE = "single"
 MAY_BE_SINGLE = (
     Op.ADD,
@@ -77,7 +78,9 @@ def to_single(x: float) -> float:
 
 
 def _scaled(x: float, exponent: float) -> float:
-    """Unlike `math.ldexp`, it overflows to infinity."""
+    """Unlike `math.ldexp`, it overflows to infinity, and passes NaN on."""
+    if math.isnan(exponent):
+        return math.nan
     half = int(exponent) // 2
     return math.ldexp(x, half) * math.ldexp(1, int(exponent) - half)
 
