@@ -2,11 +2,7 @@
 
 Usage: python benchmarks/phases.py [WORKLOAD]
 
-For `basic` on an EPYC core with AVX2: selecting children 28%, laying cards and ending rounds 19%,
-the loops of iterations and turns 17%, growing the tree 13%, picking cards in rollouts 12%, backing
-up 6%, and evaluating and the rest 5%. The tree has no single bottleneck. Removing the square root
-from selection, giving wide nodes their own loop, and splitting links across lanes each changed the
-speed by under 3%.
+A kernel with `@inline` counts as part of its caller. To see one alone, change that to `@kernel`.
 
 To compile for AVX2 only, set NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES=+avx2,+bmi2,+fma. For
 any x86-64, set NUMBA_CPU_NAME=generic. `paired.py` shows whether a change of the engine is faster.

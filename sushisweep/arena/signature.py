@@ -9,7 +9,7 @@ from sushisweep.arena.matchup import Lineup, derive_seed
 from sushisweep.cards import RULE_SETS
 
 # Of this version. Result folders record it, and a test holds it to `signature()`.
-SIGNATURE = "1f15f3d23a80de"
+SIGNATURE = "197473096ec8b8"
 _FILE = """
 def evaluate(game, me, maki=0.5):
     return me.base_value + maki * (me.table.maki - max(r.hand.maki3 for r in me.rivals)) / 50

@@ -89,7 +89,7 @@ class NodeFacts(Struct):
     value = lanes(np.float32)
     low = lanes(np.float32)
     high = lanes(np.float32)
-    amaf_start = lanes(np.int32)  # of the mover's rows in those tables
+    amaf_start = lanes(np.int32)  # the lane's entry for the mover's first card, in those tables
     choices = lanes(np.int8)
     mine = lanes(np.int8)
     cards = lanes(np.int8, CHOICES)  # that each choice lays
@@ -156,7 +156,8 @@ class CallFrame(Struct):
     own_fields = field(OwnFields)
     quads = field(Worklist)
     put_off = field(Worklist)  # single children, which the routine lists for its own second pass
-    next_quads = field(np.int64, CHOICES // QUAD)  # offsets from a node's first quad to each
+    first_quads = lanes(np.int64)  # of each lane's node, without the place
+    next_quads = field(np.int64, STRIP)  # offsets from there to each quad, and some to spare
     ties = field(np.uint16, TIE_ROWS, CHOICES)  # random bits, and then the child's number
     # The results.
     failed = lanes(np.int8)
@@ -164,13 +165,14 @@ class CallFrame(Struct):
     value = lanes(np.float64)
     values = lanes(np.float64, NO_CARD + 1)  # by card, with a spare row
     weights = lanes(np.float64, MAX_PLAYERS, CARDS)
+    logits = lanes(np.float32, MAX_PLAYERS, CARDS)  # or else the weights' logarithms
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)
     children = field(ChildList)
 
 
 def set_up_frame(frame: CallFrame) -> None:
-    firsts = np.arange(0, CHOICES, QUAD)
+    firsts = np.arange(STRIP) * QUAD
     frame.next_quads = (firsts // SLOTS * PAGE_WORDS + firsts % SLOTS) * EDGE + firsts * TIES
     frame.ties = tie_marks()
 

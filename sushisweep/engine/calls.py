@@ -123,6 +123,12 @@ def call_routine(
 
 
 @inline
+def is_first_call(caller: Caller, purpose: int, seat: int) -> bool:
+    """Of `call_for_seat`, in this playout."""
+    return (caller.called_for[purpose] & (1 << seat)) == 0
+
+
+@inline
 def call_for_seat(
     caller: Caller,
     player: Player,
@@ -139,7 +145,7 @@ def call_for_seat(
     frame = caller.frame
     frame.me = seat
     frame.mover = seat
-    frame.is_stale = (caller.called_for[purpose] & (1 << seat)) == 0
+    frame.is_stale = is_first_call(caller, purpose, seat)
     caller.called_for[purpose] |= 1 << seat
     call_routine(caller, player, purpose, game, stream, active)
 

@@ -56,6 +56,8 @@ class Routine(Struct):
     draws = field(np.int32)  # whether it uses random numbers
     statistics = field(np.int32)  # that it reads, as in `Plan`
     lists_children = field(np.int32)  # whether it needs all of a node's children in the child list
+    gives_logits = field(np.int32)  # in place of a rollout's weights
+    lasts_for_playout = field(np.int32)  # whether one call for each seat is enough
 
 
 class Player(Struct):

@@ -135,6 +135,11 @@ class EngineNumbers:
     def fraction(self, state):
         return (self.stream.bits(*occasion(IMPULSE, state)) + 0.5) / 2**16
 
+    def fraction_for_weights(self, state):
+        """The highest bit decides about chopsticks, so it is moved to the end."""
+        highest, rest = divmod(self.stream.bits(*occasion(PICK, state)), 2**15)
+        return (2 * rest + highest + 0.5) / 2**16
+
     def seed_file(self, use, state, seat, subject=None):
         if use == "prior" and self.ranks_all_cards:
             use = "ranking"
@@ -185,7 +190,7 @@ class EngineNumbers:
             bonus *= np.sqrt(min(variance + bonus * single(math.sqrt(2)), single(0.25)))
         if rave_k and child_facts.amaf_visits:
             share = single(math.sqrt(rave_k / (3 * facts.visits + rave_k)))
-            value += share * (single(child_facts.amaf_value) - value)
+            value += share * (child_facts._amaf.total / single(child_facts.amaf_visits) - value)
         value += single(parameters["bias_weight"]) * child.prior / (visits + single(1))
         return value + k * bonus
 

@@ -15,6 +15,7 @@ import traceback
 import naive_evaluation
 from engine_bridge import table_summary
 from naive_game import DECK, DECKS, dumpling_points
+from naive_nodes import Amaf
 
 SOURCES = ("tempura", "sashimi", "dumpling", "nigiri", "maki", "pudding")
 SUMMARY_OF_TABLE = (
@@ -131,14 +132,14 @@ class Seat:
 
     @property
     def amaf_visits(self):
-        return Counts(
-            {card: int(self.view.amaf.get((self.index, card), (0, 0))[0]) for card in DECK}
-        )
+        return Counts({card: self._amaf(card).visits for card in DECK})
 
     @property
     def amaf_value(self):
-        sums = {card: self.view.amaf.get((self.index, card), (0, 0)) for card in DECK}
-        return Named({card: float(total / max(count, 1)) for card, (count, total) in sums.items()})
+        return Named({card: float(self._amaf(card).mean) for card in DECK})
+
+    def _amaf(self, card):
+        return self.view.amaf.get((self.index, card), Amaf())
 
     def after(self, card):
         view, game = self.view, copy.copy(self.view.state)

@@ -189,6 +189,8 @@ class JavaNumbers:
         assert self.recording.fractions, "Java drew fewer fractions"
         return self.recording.fractions.popleft()
 
+    fraction_for_weights = fraction
+
     def seed_file(self, use, state, seat, subject=None):
         """A file's draws are all alike."""
 

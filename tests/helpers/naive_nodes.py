@@ -2,12 +2,27 @@
 
 import functools
 from collections import Counter, defaultdict
+from typing import NamedTuple
+
+
+class Amaf(NamedTuple):
+    """Of the playouts in which a seat laid a card. RAVE reads the total, and a file the mean."""
+
+    visits: int = 0
+    total: float = 0
+    mean: float = 0
+
+    def plus(self, reward):
+        visits = self.visits + 1
+        mean = self.mean + (reward - self.mean) / type(reward)(visits)
+        return Amaf(visits, self.total + reward, mean)
 
 
 class Node:
     """The statistics of a choice, for the seat that made it, and the choices that follow it."""
 
-    def __init__(self, zero, mover=None, card=None, prior=0):
+    def __init__(self, zero, mover=None, card=None, prior=0, parent=None):
+        self.parent = parent
         self.mover = mover
         self.card = card
         self.prior = prior
@@ -16,6 +31,7 @@ class Node:
         self.squares = zero
         self.searchers_total = zero
         self.children = {}
+        self.childrens_total = zero
         self.choices_made = 0  # here, by the playouts that went on in the tree
         self.times_legal = Counter()  # of each choice, among those
         self.own_fields = defaultdict(dict)  # by choice, tried or not
@@ -54,10 +70,8 @@ class NodeFacts:
         self.high = max(seen)
         turns = real_game.round * real_game.size + real_game.turn
         self.progress = turns / (3 * real_game.size - 1)
-        total = search.zero
-        for child in node.children.values():
-            total += child.total
-        self.value = search.mean(total, sum(child.visits for child in node.children.values()))
+        childrens_visits = sum(child.visits for child in node.children.values())
+        self.value = search.mean(node.childrens_total, childrens_visits)
 
     @functools.cached_property
     def by_choice(self):
@@ -91,18 +105,19 @@ class ChildFacts:
     def __init__(self, search, node, choice, pick, child):
         per_visit = 1 / max(child.visits, 1)
         value = float(child.total) * per_visit
-        amaf_visits, amaf_total = search.amaf.get((child.mover, child.card), (0, search.zero))
+        amaf = search.amaf.get((child.mover, child.card), Amaf())
         vars(self).update(
             visits=child.visits,
             value=value,
             variance=max(float(child.squares) * per_visit - value * value, 0),
             my_value=float(child.searchers_total) * per_visit,
             prior=float(child.prior),
-            amaf_visits=int(amaf_visits),
-            amaf_value=search.mean(amaf_total, amaf_visits),
+            amaf_visits=amaf.visits,
+            amaf_value=float(amaf.mean),
             legal_visits=max(node.times_legal[choice], 1),
             card=pick.card,
             with_chopsticks=pick.wants_second,
+            _amaf=amaf,
             _own_fields=node.own_fields[choice],
         )
 

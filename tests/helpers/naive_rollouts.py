@@ -37,7 +37,7 @@ def weighted_pick(search, state, legal):
     sums = list(itertools.accumulate(weights[pick.card] for pick in singles))
     if sums[-1] == 0:
         return search.numbers.choose(legal, state)
-    drawn = singles[bisect.bisect(sums, search.numbers.fraction(state) * sums[-1])]
+    drawn = singles[bisect.bisect(sums, search.numbers.fraction_for_weights(state) * sums[-1])]
     return search.numbers.choose([pick for pick in legal if pick.position == drawn.position], state)
 
 

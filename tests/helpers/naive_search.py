@@ -17,7 +17,7 @@ from in_cpython import by_card
 from naive_files import Files
 from naive_formulas import basic_mcts_score, full_mcts_score
 from naive_mast import Mast
-from naive_nodes import JointNode, Node, NodeFacts
+from naive_nodes import Amaf, JointNode, Node, NodeFacts
 from naive_picks import KINDS
 from naive_rollouts import Rollout, rollout_pick
 
@@ -164,7 +164,7 @@ class NaiveSearch:
         self.seat = start.mover
         self.numbers = numbers
         self.zero = numbers.real(0)
-        self.amaf = {}  # by seat and card, the playouts in which it was laid and their total value
+        self.amaf = {}  # by seat and card
         self.files = Files(agent, start, self.amaf, numbers)
         self.mast = Mast(parameters, numbers, self.seat, kept_by_mast)
         self.joint_root = JointNode(self.zero, start.game.players)
@@ -240,8 +240,7 @@ class NaiveSearch:
             rollout.step()
         rewards = self.evaluate(state, rollout)
         for seat, card in state.revealed:
-            visits, total = self.amaf.get((seat, card), (self.zero, self.zero))
-            self.amaf[seat, card] = visits + 1, total + rewards[seat]
+            self.amaf[seat, card] = self.amaf.get((seat, card), Amaf()).plus(rewards[seat])
         return rewards
 
     # The way down the tree
@@ -409,7 +408,7 @@ class NaiveSearch:
 
     def add_child(self, node, state, choice, pick):
         prior = self.numbers.real(self.prior(state, pick))
-        node.children[choice] = Node(self.zero, state.mover, pick.card, prior)
+        node.children[choice] = Node(self.zero, state.mover, pick.card, prior, parent=node)
 
     def prior(self, state, pick):
         parameters = self.parameters
@@ -457,6 +456,7 @@ class NaiveSearch:
             value = values[node.mover]
             node.visits += 1
             node.total += value
+            node.parent.childrens_total += value
             node.squares += value * value
             node.searchers_total += values[self.seat]
 

@@ -122,10 +122,8 @@ def _record_round(game: Game, rules: Rules, playing: Mask) -> None:
 
 
 @inline
-def _lay_pair(table: Table, hand: Rows, first: Lanes, second: Lanes) -> None:
-    """Used chopsticks go back into the hand."""
-    lay(table, first)
-    lay(table, second)
+def _return_chopsticks(table: Table, hand: Rows, second: Lanes) -> None:
+    """Those that were used for a second card go back into the hand."""
     hand[CHOPSTICKS] += second != NO_CARD
     table.chopsticks -= second != NO_CARD
 
@@ -139,20 +137,17 @@ def end_turn(game: Game, rules: Rules, playing: Mask) -> None:
     game.lane_turn += playing
 
 
-@kernel
+@inline
 def reveal(game: Game, rules: Rules, playing: Mask) -> None:
     """Lay every seat's picks, and end the turn."""
     for index in range(rules.players):
         seat = game.seats[index]
         hand = hand_of(game, rules, index)
-        first = where(playing, seat.first, NO_CARD)
+        move_to_table(hand, seat.table, where(playing, seat.first, NO_CARD))
         second = where(playing, seat.second, NO_CARD)
-        if not any_of(second != NO_CARD):
-            move_to_table(hand, seat.table, first)
-            continue
-        for kind in range(CARDS):
-            hand[kind] = hand[kind] - (first == kind) - (second == kind)
-        _lay_pair(seat.table, hand, first, second)
+        if any_of(second != NO_CARD):
+            move_to_table(hand, seat.table, second)
+            _return_chopsticks(seat.table, hand, second)
     end_turn(game, rules, playing)
 
 
@@ -175,7 +170,9 @@ def pick_and_lay(seat: Seat, hand: Rows, first_at: Lanes, second_at: Lanes) -> N
         hand[kind] += taken - before
     seat.first = first
     seat.second = second
-    _lay_pair(seat.table, hand, first, second)
+    lay(seat.table, first)
+    lay(seat.table, second)
+    _return_chopsticks(seat.table, hand, second)
 
 
 @kernel

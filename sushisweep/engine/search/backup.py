@@ -17,6 +17,7 @@ from sushisweep.engine.plan import (
     LABELS,
     LAID_CARDS,
     LISTED_FIELDS,
+    NODE_VALUES,
     OWN_TOTALS,
     PRIORS,
     SQUARES,
@@ -64,7 +65,7 @@ def leaves_need(plan: Plan) -> int:
     return 0 if plan.labels_at_once else plan.statistics & LABELS
 
 
-@kernel
+@inline
 def _label_new_leaves(search: Search) -> None:
     playout, needed = search.playout, leaves_need(search.player.plan)
     grown = playout.leaf_card != NO_CARD
@@ -81,7 +82,8 @@ def learn_from_rollout(search: Search) -> None:
     if leaves_need(plan) and search.playout.rollout_number == 0:
         _label_new_leaves(search)
     if plan.statistics & ANY_AMAF:
-        back_up_amaf(search.rave, search.caller.frame, tree, plan.statistics, search.rules.players)
+        frame, asked = search.caller.frame, search.decision.asked != 0
+        back_up_amaf(search.rave, frame, tree, plan.statistics, search.rules.players, asked)
 
 
 @inline
@@ -128,9 +130,9 @@ def _back_up_by_file(search: Search) -> None:
 
 
 @inline
-def _add_to_edges(tree: Tree, keeps_squares: bool) -> None:
+def _add_to_edges(tree: Tree, keeps_squares: bool, keeps_node_totals: bool) -> None:
     """Every edge that the playout took gets the reward of the seat that moved there."""
-    visits, totals, squares = tree.visits, tree.totals, tree.squares
+    pages, visits, totals, squares = tree.pages, tree.visits, tree.totals, tree.squares
     rewards = tree.reward[0]  # a reward's index runs over all rows
     for step in range(tree.steps):
         edge = tree.path[step].edge
@@ -139,14 +141,20 @@ def _add_to_edges(tree: Tree, keeps_squares: bool) -> None:
         totals[edge] += reward
         if keeps_squares:
             squares[edge] += reward * reward
+        if keeps_node_totals:
+            page = locate(edge)[0]
+            pages[page - pages[page].number].node_total += reward
 
 
-@kernel
+@inline
 def _add_rewards(tree: Tree, statistics: int) -> None:
-    if statistics & SQUARES:  # passed as a constant, so that the loop has no branch
-        _add_to_edges(tree, True)
+    # With constants, the usual loops have no branch.
+    if statistics & NODE_VALUES:
+        _add_to_edges(tree, statistics & SQUARES != 0, True)
+    elif statistics & SQUARES:
+        _add_to_edges(tree, True, False)
     else:
-        _add_to_edges(tree, False)
+        _add_to_edges(tree, False, False)
     if statistics & OWN_TOTALS:
         for step in range(tree.steps):
             page, slot = locate(tree.path[step].edge)

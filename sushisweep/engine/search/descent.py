@@ -10,7 +10,7 @@ from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.selection import select
 from sushisweep.engine.search.tree import Tree
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, each, int8s, where
 from sushisweep.heuristics.purposes import Purpose
 
@@ -22,7 +22,7 @@ def split_choice(tree: Tree, singles: int) -> tuple[Lanes, Mask]:
     return where(is_pair, tree.choice - singles, tree.choice), is_pair
 
 
-@kernel
+@inline
 def descend(search: Search, is_second: int, here: Mask) -> Mask:
     """The tree makes the mover's pick in these lanes. Returns those that added a leaf."""
     playout, tree = search.playout, search.tree

@@ -24,7 +24,7 @@ from sushisweep.engine.search.tree import (
     count_legal_choices,
 )
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import LANES
 from sushisweep.engine.simd.vectors import (
     Mask,
@@ -106,7 +106,7 @@ def _pages_for(children: int) -> int:
     return (children + SLOTS - 1) // SLOTS
 
 
-@kernel
+@inline
 def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     """Set `tree.offered`, and the pages that a new node needs. Returns where pairs are legal."""
     playout, tree, player = search.playout, search.tree, search.player
@@ -132,7 +132,7 @@ def offer_choices(search: Search, is_second: int, here: Mask) -> Mask:
     return may_pair
 
 
-@kernel
+@inline
 def _open_nodes(tree: Tree, effort: Effort, fresh: Mask) -> None:
     """Give pages to the nodes that playouts go through for the first time; leaves need none."""
     pages = tree.pages
@@ -149,6 +149,7 @@ def _open_nodes(tree: Tree, effort: Effort, fresh: Mask) -> None:
         if tree.has_extras:
             prefetch(extras[used + ahead].squares)
         node.node_visits = edge != 0
+        node.node_total = 0.0
         node.children = 0
         node.tried = 0
         node.offered = offered
@@ -159,13 +160,13 @@ def _open_nodes(tree: Tree, effort: Effort, fresh: Mask) -> None:
             links[edge] += used * LINK_RANGE
         else:
             tree.root[lane] = used
-        clear_page(tree, used)
+        clear_page(tree, used, 0)
         used += tree.pages_needed[lane]
     tree.used = used
     effort.nodes += fresh
 
 
-@kernel
+@inline
 def _find_untried(tree: Tree, here: Mask) -> Mask:
     """Set `tree.untried`, and return the lanes that have any."""
     pages = tree.pages

@@ -14,7 +14,6 @@ from sushisweep.engine.call_frame import (
     PLACE,
     TIE_ROWS,
     TIES,
-    NodeFacts,
 )
 from sushisweep.engine.calls import call_routine
 from sushisweep.engine.game.rules import card_at
@@ -36,19 +35,16 @@ from sushisweep.engine.search.child_list import list_all_children
 from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import (
     CHOICES,
-    EMPTY,
     PAGE_WORDS,
-    SLOTS,
-    Page,
-    Tree,
     write_legal_visits,
 )
 from sushisweep.engine.search.workspace import Search
 from sushisweep.engine.simd.kernels import inline, kernel
-from sushisweep.engine.simd.layout import LANES
+from sushisweep.engine.simd.layout import GROUP, LANES
 from sushisweep.engine.simd.vectors import (
     Mask,
     count_of,
+    doubles,
     each,
     floats,
     int8s,
@@ -119,30 +115,15 @@ def name_cards(search: Search, is_second: int) -> None:
 
 
 @inline
-def _total_of_children(tree: Tree, node: int) -> float:
-    """It adds whole pages, since a loop of each node's own length is hard to predict."""
-    pages, addends = tree.pages, tree.addends
-    total = np.float32(0)
-    page = 0
-    while page == 0 or page * SLOTS < pages[node].children:
-        totals = pages[node + page].total
-        tree.addends = where(totals > EMPTY, totals, 0.0)
-        for slot in range(SLOTS):
-            total += addends[slot]
-        page += 1
-    return total  # type: ignore[return-value]
-
-
-@inline
 def _add_statistics(search: Search, reads: int, here: Mask) -> None:
-    """Once the node's visits have been written."""
+    """Once the node's visits have been written, and its total in place of its value."""
     tree, visit, facts = search.tree, search.caller.frame.visit, search.caller.frame.node
     is_mine = visit.mover == search.decision.seat
     if reads & NODE_PLACES:
         facts.mine = is_mine
         facts.iteration = search.answer.effort.iterations
     if reads & CARDS_OF_CHILDREN:
-        facts.amaf_start = int32s(visit.mover) * (CARDS * LANES)
+        facts.amaf_start = int32s(visit.mover) * (CARDS * LANES) + int32s(tree.lane_numbers)
     if reads & REWARD_RANGE:
         seen = tree.reward_range
         facts.low = seen.lowest
@@ -151,23 +132,17 @@ def _add_statistics(search: Search, reads: int, here: Mask) -> None:
             facts.low = where(is_mine, seen.lowest, -seen.highest)
             facts.high = where(is_mine, seen.highest, -seen.lowest)
     if reads & NODE_VALUES:
-        for lane in each(here):
-            facts.value[lane] = _total_of_children(tree, visit.page[lane])
         facts.value /= maximum(floats(facts.visits - int32s(visit.was_leaf)), 1.0)
     if reads & CHOICE_COUNTS:
         for lane in each(here):
             facts.choices[lane] = count_of(visit.listed[lane])
     if reads & LEGAL_VISITS:  # TAG leaves out a node's visit as a leaf
         facts.legal_visits = facts.visits - int32s(visit.was_leaf)
+        for lane in each(here):
+            facts.pair_visits[lane] = tree.pages[visit.page[lane]].visits_with_pairs
         facts.pair_visits -= visit.is_ongoing  # this visit is counted already
     if reads & LEGAL_COUNTS:
         write_legal_visits(tree, visit.page, here, visit.is_ongoing)
-
-
-@inline
-def _write_visits(facts: NodeFacts, node: Page, lane: int) -> None:
-    facts.visits[lane] = node.node_visits
-    facts.pair_visits[lane] = node.visits_with_pairs
 
 
 @inline
@@ -177,36 +152,39 @@ def _write_quads(search: Search, counts_visit: bool, here: Mask) -> None:
     visit, facts, pages, quads = frame.visit, frame.node, tree.pages, frame.quads.entries
     facts.offered = tree.offered
     facts.pairs = -1 << visit.singles
+    ties = tree.bits % TIE_ROWS * CHOICES
+    edges = int64s(visit.page * PAGE_WORDS)
+    frame.first_quads = edges * EDGE + int64s(ties) * TIES + int64s(tree.lane_numbers) * LANE
+    for group in range((count_of(here) + GROUP - 1) // GROUP):
+        put(frame.scores[group][0], 0, doubles(-np.inf))
     next_quads = int64s(frame.next_quads)
     count = 0
-    place = 0
     for lane in each(here):
-        page = visit.page[lane]
-        node = pages[page]
-        _write_visits(facts, node, lane)
-        node.node_visits += counts_visit
-        ties = tree.bits[lane] % TIE_ROWS * CHOICES
-        first = page * PAGE_WORDS * EDGE + ties * TIES + lane * LANE + place * PLACE
+        node = pages[visit.page[lane]]
+        visits, children = node.node_visits, node.children
+        facts.visits[lane] = visits
+        node.node_visits = visits + counts_visit
         # Room for the most children is always filled, which spares a branch.
-        put(quads, count, next_quads + first)
-        frame.scores[0][place] = -np.inf
-        count += (node.children + QUAD - 1) // QUAD
-        place += 1  # noqa: SIM113 (kernels have no enumerate)
+        put(quads, count, next_quads + frame.first_quads[lane])
+        next_quads += PLACE
+        count += (children + QUAD - 1) // QUAD
     frame.quads.count = count
 
 
-@kernel
+@inline
 def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
     """Run a routine at the nodes that the frame describes, in that state of the game."""
     caller, frame, routine = search.caller, search.caller.frame, search.player.routines[purpose]
     if routine.lists_children and purpose != Purpose.BACKUP:  # which has filled the list itself
         list_all_children(search, routine.statistics, game, frame.node.cards, here)
-    if purpose == Purpose.SELECT or purpose == Purpose.FINAL:
-        _write_quads(search, purpose == Purpose.SELECT, here)
-    elif routine.statistics & NODE_VISITS:
+    scores_children = purpose == Purpose.SELECT or purpose == Purpose.FINAL
+    if routine.statistics & (NODE_VALUES if scores_children else NODE_VISITS):
         pages = search.tree.pages
         for lane in each(here):
-            _write_visits(frame.node, pages[frame.visit.page[lane]], lane)
+            node = pages[frame.visit.page[lane]]
+            frame.node.visits[lane], frame.node.value[lane] = node.node_visits, node.node_total
+    if scores_children:
+        _write_quads(search, purpose == Purpose.SELECT, here)
     _add_statistics(search, routine.statistics, here)
     frame.me = pick_number(frame.visit.mover, frame.visit.is_second)
     call_routine(caller, search.player, purpose, game, search.playout.stream, here)

@@ -1,7 +1,6 @@
 """The rollout's picks. A policy proposes them, and the tree overrules those inside it."""
 
 from sushisweep.agents.variants import Choices, RolloutPolicy
-from sushisweep.engine.calls import call_for_seat
 from sushisweep.engine.game.rules import BEYOND, end_turn, pick_and_lay
 from sushisweep.engine.game.state import hand_of, hand_size
 from sushisweep.engine.search.policies.features import compute_shared_features
@@ -17,15 +16,14 @@ from sushisweep.engine.search.policies.uniform import (
     put_first_down,
     put_second_down,
 )
-from sushisweep.engine.search.policies.weighted import propose_by_weight
+from sushisweep.engine.search.policies.weighted import propose_by_weight, propose_second_by_weight
 from sushisweep.engine.search.progress import start_playout
 from sushisweep.engine.search.workspace import Search
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.vectors import Mask, any_of, each, int8s, where
-from sushisweep.heuristics.purposes import Purpose
 
 
-@kernel
+@inline
 def propose_positions(search: Search, seats: int, playing: Mask) -> None:
     """Begin a turn: what a set of seats would pick, by the policies that choose a position."""
     playout, player, rules, decision = search.playout, search.player, search.rules, search.decision
@@ -62,7 +60,7 @@ def propose_cards(search: Search, seats: int) -> None:
     search.playout.unproposed &= ~seats
 
 
-@kernel
+@inline
 def _propose_card(search: Search, seat: int) -> None:
     playout, player, rules, caller = search.playout, search.player, search.rules, search.caller
     game, stream, proposal = playout.game, playout.stream, playout.proposals[seat]
@@ -75,8 +73,7 @@ def _propose_card(search: Search, seat: int) -> None:
     if player.rollout.policy == RolloutPolicy.GREEDY:
         propose_greedily(proposal, search.greedy, caller, player, stream, game, rules, seat, needed)
     elif player.rollout.policy == RolloutPolicy.WEIGHTED:
-        call_for_seat(caller, player, Purpose.WEIGHTED_PICK.value, game, stream, seat, needed)
-        propose_by_weight(playout, search.roulette, caller, rules, seat, 0, needed & ~from_tree)
+        propose_by_weight(playout, search.weighted, caller, player, rules, seat, needed)
     else:
         is_own = search.decision.seat == seat
         propose_as_learned(proposal, search.learned, player, stream, game, rules, seat, is_own)
@@ -84,23 +81,32 @@ def _propose_card(search: Search, seat: int) -> None:
     proposal.wants_second = where(from_tree, wants_second, proposal.wants_second)
 
 
-@kernel
+@inline
 def put_picks_down(search: Search, seats: int, playing: Mask) -> None:
+    """In three loops, so that the processor works on several seats' second cards at once."""
     playout, rules, game = search.playout, search.rules, search.playout.game
+    in_turn = playout.in_turn != 0
+    for seat in each(seats):
+        put_first_down(playout.proposals[seat], game, rules, seat, in_turn)
+    for seat in each(seats):
+        if any_of(in_turn & (playout.proposals[seat].wants_second != 0)):
+            _propose_second(search, seat, playing)
     for seat in each(seats):
         proposal = playout.proposals[seat]
-        policy = search.player.rollout.policy
-        put_first_down(proposal, game, rules, seat, playout.in_turn != 0)
-        pairing = (playout.in_turn != 0) & (proposal.wants_second != 0)
-        if any_of(pairing):
-            if policy == RolloutPolicy.GREEDY:
-                propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
-            elif policy == RolloutPolicy.LEARNED:
-                propose_second_as_learned(proposal, search.learned, game, rules, seat)
-            elif policy == RolloutPolicy.WEIGHTED:
-                picking = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
-                propose_by_weight(playout, search.roulette, search.caller, rules, seat, 1, picking)
-            put_second_down(proposal, game, rules, seat, pairing)
+        put_second_down(proposal, game, rules, seat, in_turn & (proposal.wants_second != 0))
+
+
+@inline
+def _propose_second(search: Search, seat: int, playing: Mask) -> None:
+    playout, player, rules, caller = search.playout, search.player, search.rules, search.caller
+    game, proposal = playout.game, playout.proposals[seat]
+    if player.rollout.policy == RolloutPolicy.GREEDY:
+        propose_second_greedily(proposal, search.greedy, playout.stream, game, seat)
+    elif player.rollout.policy == RolloutPolicy.LEARNED:
+        propose_second_as_learned(proposal, search.learned, game, rules, seat)
+    elif player.rollout.policy == RolloutPolicy.WEIGHTED:
+        needed = playing & (proposal.wants_second != 0) & (proposal.second_from_tree == 0)
+        propose_second_by_weight(playout, search.weighted, caller, player, rules, seat, needed)
 
 
 @inline
@@ -126,7 +132,7 @@ def are_all_positions(search: Search) -> bool:
     )
 
 
-@kernel
+@inline
 def reveal_positions(search: Search, playing: Mask) -> None:
     """`put_picks_down` and `reveal` at once, which is quicker."""
     game, rules = search.playout.game, search.rules

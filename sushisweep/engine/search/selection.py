@@ -36,7 +36,7 @@ from sushisweep.engine.simd.vectors import (
 from sushisweep.heuristics.purposes import CHOICE_RANGE, Purpose
 
 
-@kernel
+@inline
 def _best_by_file(search: Search, choosing: Mask) -> None:
     tree, scores = search.tree, search.caller.frame.scores
     call_on_nodes(search, Purpose.SELECT.value, search.playout.game, choosing)
@@ -47,7 +47,7 @@ def _best_by_file(search: Search, choosing: Mask) -> None:
             tree.best[group] = 0
 
 
-@kernel
+@inline
 def select(search: Search, is_second: int, choosing: Mask) -> None:
     """Move to the best child."""
     tree, player = search.tree, search.player

@@ -61,13 +61,14 @@ class Page(Struct):
     total = field(np.float32, SLOTS)  # of the mover's values
     link = field(np.uint32, SLOTS)  # see LINK_RANGE
     card = field(np.uint8, SLOTS)  # that it laid when it was added; kept only for AMAF
+    number = field(np.uint16)  # among its node's pages
     # These describe the whole node, on its first page.
+    children = field(np.uint16)
     node_visits = field(np.int32)
-    children = field(np.int32)
+    node_total = field(np.float32)  # of all its children; kept only for a file's `node.value`
     tried = field(np.int32)  # a set of choices, one bit each
     offered = field(np.int32)
     visits_with_pairs = field(np.int32)
-    spare = field(np.int32)  # up to PAGE_WORDS
 
 
 class Extras(Struct):
@@ -144,7 +145,6 @@ class Tree(Struct):
     slot_tags = field(np.int32, MAX_PAGES, SLOTS)
     scores = field(np.float32, LANES // GROUP, GROUP, SLOTS)  # of the lanes selecting, packed
     best = field(np.int32, LANES // GROUP, GROUP)
-    addends = field(np.float32, SLOTS)  # a page's totals, with 0 in its empty slots
     reward = lanes(np.float32, MAX_PLAYERS)  # the playout's value to each seat
     own_reward = lanes(np.float32)  # and to the searcher
     reward_range = field(RewardRange)
@@ -195,9 +195,11 @@ def follow(tree: Tree, lane: int, edge: int, step: int) -> None:
 
 
 @inline
-def clear_page(tree: Tree, index: int) -> None:
+def clear_page(tree: Tree, node: int, number: int) -> None:
     """A child's prior and card are written with it. An empty slot keeps an earlier child's."""
+    index = node + number
     page = tree.pages[index]
+    page.number = number
     page.visits = 1.0
     page.total = EMPTY
     page.link = NO_CHOICE
@@ -212,7 +214,7 @@ def add_child(tree: Tree, lane: int, choice: int) -> int:
     node = tree.pages[tree.node[lane]]
     edge = edge_to(tree.node[lane], node.children)
     if node.children == SLOTS or node.children == 2 * SLOTS:  # few nodes use their later pages
-        clear_page(tree, locate(edge)[0])
+        clear_page(tree, tree.node[lane], node.children // SLOTS)
     node.children += 1
     node.tried |= 1 << choice
     tree.visits[edge] = 0.0
@@ -255,7 +257,7 @@ def write_legal_visits(tree: Tree, nodes: Rows, here: Mask, ongoing: int) -> Non
             tree.counts[page].legal_visits[slot] = count - ongoing
 
 
-@kernel
+@inline
 def add_leaves(tree: Tree, growing: Mask) -> None:
     """Children take slots in the order tried, so ties fall as they do in TAG: at random."""
     pages, step = tree.pages, tree.steps

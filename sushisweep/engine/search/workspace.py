@@ -16,7 +16,7 @@ from sushisweep.engine.search.options.tree_picks import TreePicks
 from sushisweep.engine.search.policies.greedy import Greedy
 from sushisweep.engine.search.policies.learned import Learned
 from sushisweep.engine.search.policies.mast import MastTable
-from sushisweep.engine.search.policies.weighted import Roulette
+from sushisweep.engine.search.policies.weighted import Weighted
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.rhea.evolution import Evolution
 from sushisweep.engine.search.tree import Tree
@@ -37,7 +37,7 @@ class Search(Struct):
     offer = field(Offer)
     schedule = field(Schedule)
     greedy = field(Greedy)
-    roulette = field(Roulette)
+    weighted = field(Weighted)
     learned = field(Learned)
     tag_rollout = field(TagRollout)
     evolution = field(Evolution)

@@ -72,5 +72,8 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A small kernel that becomes part of each caller, so that its vectors stay in registers."""
+    """A kernel that becomes part of each caller, so that its vectors stay in registers.
+
+    It suits a small one, or one in the playout's loops that has few callers.
+    """
     return _register(function, is_inline=True)

@@ -29,6 +29,8 @@ INT64 = ir.IntType(64)
 
 # Some processors without AVX-512 have `deposit`'s instruction too, but a very slow one.
 HAS_QUICK_DEPOSIT = "+bmi2" in PROCESSOR_FEATURES and "+avx512f" in PROCESSOR_FEATURES
+# The most lanes for which the registers hold a float for every card.
+FLOATS_AT_ONCE = 2 * GROUP if "+avx512f" in PROCESSOR_FEATURES else STRIP
 
 
 def _primitive(result_type: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -182,6 +184,12 @@ def lowest(call: _Call, members: Any) -> Any:
 
 
 @_primitive(lambda _: types.int64)
+def end_of(call: _Call, members: Any) -> Any:
+    """The lane after the last true one of a mask; 0 if there is none."""
+    return call.builder.sub(INT64(LANES), call.builder.ctlz(call.bits(members), cgutils.false_bit))
+
+
+@_primitive(lambda _: types.int64)
 def count_of(call: _Call, members: Any) -> Any:
     return call.builder.ctpop(call.bits(members))
 
@@ -219,7 +227,9 @@ def put(call: _Call, row: Any, start: Any, values: Any) -> Any:
     return call.context.get_dummy_value()
 
 
-def _part_of_row(width: int) -> Any:
+def part_of_row(width: int) -> Any:
+    """A kernel function of a row and a start, which reads so many numbers from memory."""
+
     def emit(call: _Call, row: Any, start: Any) -> Any:
         builder, shape = call.builder, call.context.get_value_type(call.result)
         first = builder.gep(builder.bitcast(row[0], shape.element.as_pointer()), [start[0]])
@@ -228,9 +238,8 @@ def _part_of_row(width: int) -> Any:
     return _primitive(lambda row, _: VectorType(from_dtype(dtype_of(row.layout.item)), width))(emit)
 
 
-# Each reads some neighbouring numbers from memory. Long work on whole rows of floats or doubles
-# would not fit the registers, so it goes by groups or strips.
-group_at, strip_at = _part_of_row(GROUP), _part_of_row(STRIP)
+# Long work on whole rows of floats or doubles would not fit the registers, so it goes by parts.
+group_at, strip_at, part_at = (part_of_row(width) for width in (GROUP, STRIP, FLOATS_AT_ONCE))
 
 
 @_primitive(lambda _: VectorType(types.boolean, LANES // STRIP))

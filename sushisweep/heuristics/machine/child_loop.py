@@ -35,6 +35,14 @@ from sushisweep.heuristics.symbolic.opcodes import SINGLE
 # A score of 0 with tie-breaking bits would be subnormal, and some libraries set the processor to
 # treat such numbers as 0. So this is added to every score.
 _KEEPS_NORMAL = 1e-300
+# For each set of a quad's children, as bits, a row of the children with the set's members first.
+_MEMBERS_FIRST = [
+    child
+    for members in range(2**QUAD)
+    for has_bit in (1, 0)
+    for child in range(QUAD)
+    if members >> child & 1 == has_bit
+]
 
 
 class Scoring(NamedTuple):
@@ -100,10 +108,7 @@ class _ChildLoop(Loop):
         self._entries = [self._read_entry(number) for number in range(self.width // span)]
 
     def _read_entry(self, number: int) -> _Entry:
-        """Past the end of the list, the first entry is scored again."""
-        wanted = self.emit(f"add i64 {self.counter}, {number}")
-        is_listed = self.emit(f"icmp ult i64 {wanted}, {self._count}")
-        index = self.emit(f"select i1 {is_listed}, i64 {wanted}, i64 0")
+        index = self.emit(f"add i64 {self.counter}, {number}")
         address = self._in_frame((self._work, "entries"), LONG, index)
         fields = []
         for name in _Entry._fields[1:]:
@@ -115,7 +120,8 @@ class _ChildLoop(Loop):
 
     def _in_frame(self, path: Place, type: str, index: str) -> str:
         """The address of an item of an array."""
-        start = self.once.address(self.memory.locate(("frame", *path)))
+        offset = self.memory.locate(("frame", *path)).offset
+        start = self.emit(f"getelementptr i8, ptr %frame, i64 {offset}")
         return self.emit(f"getelementptr {type}, ptr {start}, i64 {index}")
 
     def _in_tree(self, entry: _Entry, place: Place) -> str:
@@ -226,9 +232,8 @@ class _ChildLoop(Loop):
         table = self.memory.locate(("frame", name, 0, ANY))
 
         def address_of(entry: _Entry, child: int) -> str:
-            seat_offset = self._word_of_lane(entry, ("frame", "node", "amaf_start"))
-            row = self.address(table, lane=entry.lane)
-            start = self.emit(f"getelementptr float, ptr {row}, i64 {seat_offset}")
+            first = self._word_of_lane(entry, ("frame", "node", "amaf_start"))
+            start = self.address(table, lane=first)
             card = self._index_of_child(entry, child, "card")
             return self.emit(f"getelementptr [{table.stride} x i8], ptr {start}, i64 {card}")
 
@@ -276,14 +281,26 @@ class _ChildLoop(Loop):
         if not scoring.failed.is_always(0):
             self._flag_lanes(scoring.failed)
         if scoring.is_put_off is not None:
+            self.interleaving = 1  # the list is work enough while a division lasts
             head.append(f"store i64 0, ptr {self._count_address('put_off')}")
             self._put_off(scoring.is_put_off)
         return head + self._over_all_entries()
 
     def _over_all_entries(self) -> list[str]:
+        body, self.lines = self.lines, []
+        self._pad_list()
+        loop = self.counted_loop(len(self._entries), self._count, [], body)
         head = [f"{self._count} = load i64, ptr {self._count_address(self._work)}"]
-        loop = self.counted_loop(len(self._entries), self._count, [], self.lines)
-        return head + self.only_if(f"icmp ne i64 {self._count}, 0", loop)
+        return head + self.only_if(f"icmp ne i64 {self._count}, 0", self.lines + loop)
+
+    def _pad_list(self) -> None:
+        """The last iteration may pass the list's end. There it finds the first entry again."""
+        entries = self._work, "entries"
+        first = self.emit(f"load i64, ptr {self._in_frame(entries, LONG, '0')}")
+        end = self._in_frame(entries, LONG, self._count)
+        for number in range(len(self._entries) * self.interleaving - 1):
+            address = self.emit(f"getelementptr i64, ptr {end}, i64 {number}")
+            self.lines.append(f"store i64 {first}, ptr {address}")
 
     def _count_address(self, work: str) -> str:
         return self.once.address(self.memory.locate(("frame", work, "count")))
@@ -304,21 +321,28 @@ class _ChildLoop(Loop):
                 self.lines.append(f"store i8 {flags}, ptr {address}")
 
     def _put_off(self, is_put_off: Node) -> None:
-        """Every child is written to the list's end, which moves on only past those that count."""
+        """Each quad writes four entries at the list's end, which moves past those that count."""
         bits, count_address = self._bits_of(is_put_off), self._count_address("put_off")
         edge, ties = (self.memory.locate(("quad", name)).offset for name in ("edge", "ties"))
         next_child = (1 << 8 * edge) + (1 << 8 * ties)
+        table = self.module.table([child * next_child for child in _MEMBERS_FIRST], LONG)
+        four = f"<{QUAD} x i64>"
         with self.indivisible():
             count = self.emit(f"load i64, ptr {count_address}")
             for number, entry in enumerate(self._entries):
-                first = self.emit(f"load i64, ptr {entry.address}")
-                for child in range(self._span):
-                    single = self.emit(f"add i64 {first}, {child * next_child}")
-                    end = self._in_frame(("put_off", "entries"), LONG, count)
-                    self.lines.append(f"store i64 {single}, ptr {end}")
-                    shifted = self.emit(f"lshr i64 {bits}, {number * self._span + child}")
-                    count = self.emit(f"add i64 {count}, {self.emit(f'and i64 {shifted}, 1')}")
+                shifted = self.emit(f"lshr i64 {bits}, {number * QUAD}")
+                members = self.emit(f"and i64 {shifted}, {2**QUAD - 1}")
+                row = self.emit(f"getelementptr {four}, ptr {table}, i64 {members}")
+                offsets = self.emit(f"load {four}, ptr {row}, align 1")
+                first = self.emit(f"load <1 x i64>, ptr {entry.address}, align 1")
+                firsts = self.rearrange(LONG, 1, first, first, [0] * QUAD)
+                children = self.emit(f"add {four} {firsts}, {offsets}")
+                end = self._in_frame(("put_off", "entries"), LONG, count)
+                self.lines.append(f"store {four} {children}, ptr {end}, align 1")
+                size = self.emit(f"call i64 @llvm.ctpop.i64(i64 {members})")
+                count = self.emit(f"add i64 {count}, {size}")
             self.lines.append(f"store i64 {count}, ptr {count_address}")
+        self.module.declarations["declare i64 @llvm.ctpop.i64(i64)"] = None
 
     def _keep_best_scores(self, scores: str) -> None:
         """A lane has one row of results, with the maximum over all its entries."""

@@ -23,7 +23,6 @@ from sushisweep.heuristics.machine.scheduling import Schedule, Stage
 from sushisweep.heuristics.machine.table_loop import TableLoop
 from sushisweep.heuristics.machine.vectors import (
     BYTE,
-    DOUBLE,
     INT,
     Module,
     Processor,
@@ -53,7 +52,8 @@ def generate_code(
 
     shared = Shared(Module(processor), memory, Schedule(roots, processor))
     once = Loop(Stage.ONCE, shared, width=1)
-    playout, narrow, wide = (Loop(s, shared) for s in (Stage.PLAYOUT, Stage.NARROW, Stage.WIDE))
+    playout = Loop(Stage.PLAYOUT, shared, width=2 * processor.doubles_per_vector)  # as for floats
+    narrow, wide = Loop(Stage.NARROW, shared), Loop(Stage.WIDE, shared)
     playout.seat = mover
     once.emit_body(shared.schedule.body(Stage.ONCE))
     filling = _fill_tables(shared)
@@ -115,9 +115,9 @@ def _once_per_playout(playout: Loop) -> list[str]:
 def _module_text(module: Module, body: list[str], calling_convention: str) -> str:
     """linking.py appends the attributes #0, which depend on the operating system."""
     lines = list(module.declarations)
-    for table, name in module.tables.items():
-        entries = ", ".join(scalar_literal(entry, DOUBLE) for entry in table)
-        lines.append(f"{name} = private constant [{len(table)} x double] [{entries}]")
+    for (table, type), name in module.tables.items():
+        entries = ", ".join(scalar_literal(entry, type) for entry in table)
+        lines.append(f"{name} = private constant [{len(table)} x {type}] [{entries}]")
     parameters = "ptr noalias %game, ptr noalias %frame, ptr noalias %data"
     lines.append(f"define {calling_convention} void @routine({parameters}) #0 {{")
     return "\n".join([*lines, *body, "ret void", "}"])

@@ -31,7 +31,7 @@ from sushisweep.heuristics.machine.vectors import (
 )
 from sushisweep.heuristics.symbolic.graph import SHORT_TABLE, Node
 from sushisweep.heuristics.symbolic.inputs import Place
-from sushisweep.heuristics.symbolic.opcodes import SINGLE, Op
+from sushisweep.heuristics.symbolic.opcodes import SINGLE, Op, to_single
 
 _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of doubles
 # With more other instructions than this for each division or square root, the processor has
@@ -278,7 +278,7 @@ class Loop(VectorEmitter):
         if op is Op.ASSUME_RANGE and node.is_bool and node.operands[0].is_bool:
             return Register(self.operand(node.operands[0], BOOL), BOOL)
         numbers = node.operands[1:] if op is Op.SELECT else node.operands
-        type = FLOAT if node.detail == SINGLE else DOUBLE
+        type = FLOAT if self._is_single(node) else DOUBLE
         if self._is_narrow:
             type = SHORT if any(narrow_type(x) == SHORT for x in (*numbers, node)) else BYTE
         if op is Op.LOOK_UP:
@@ -304,6 +304,15 @@ class Loop(VectorEmitter):
             case _:
                 result = self.float_operation(op, type, a, b)
         return Register(result, type)
+
+    def _is_single(self, node: Node) -> bool:
+        """A choice between numbers in single precision needs no doubles either."""
+        if node.op is not Op.SELECT or node.detail:
+            return bool(node.detail == SINGLE)
+        sides = node.operands[1:]
+        exact = [x for x in sides if x.is_constant and to_single(x.low) == x.low]
+        singles = [x for x in sides if x.detail == SINGLE]
+        return bool(singles) and len(exact + singles) == len(sides)
 
     def _logic(self, node: Node) -> str:
         operands = [self.operand(operand, BOOL) for operand in node.operands]

@@ -14,6 +14,7 @@ from sushisweep.heuristics.machine.lookup_tables import Lookup, TableFinder
 from sushisweep.heuristics.machine.ordering import for_overlap
 from sushisweep.heuristics.machine.vectors import BYTE, Processor, narrow_type
 from sushisweep.heuristics.symbolic.graph import (
+    BETWEEN_PLAYOUTS,
     PER_CHILD,
     SHORT_TABLE,
     UNIFORM,
@@ -36,7 +37,6 @@ _INTEGER_OPS = (
     Op.LOOK_UP,
     Op.ASSUME_RANGE,
 )
-_BETWEEN_PLAYOUTS = Varies.PLAYOUT | Varies.SEAT | Varies.KEYWORD
 
 
 class Stage(Enum):
@@ -133,7 +133,7 @@ class Schedule:
             return Stage.PLACE_NARROW if self._is_narrow(node) else Stage.PLACE_WIDE
         if node.level == PER_CHILD:
             return Stage.CHILDREN
-        if not node.varies & ~_BETWEEN_PLAYOUTS:
+        if not node.varies & ~BETWEEN_PLAYOUTS:
             return Stage.PLAYOUT
         return Stage.NARROW if self._is_narrow(node) else Stage.WIDE
 

@@ -92,8 +92,12 @@ class Module:
 
     processor: Processor
     declarations: dict[str, None] = field(default_factory=dict)  # an ordered set, of intrinsics
-    tables: dict[tuple[float, ...], str] = field(default_factory=dict)  # with their global names
+    tables: dict[tuple[tuple[float, ...], str], str] = field(default_factory=dict)
     register_count: int = 0
+
+    def table(self, entries: Sequence[float], type: str) -> str:
+        """The global name of a constant table with entries of that type."""
+        return self.tables.setdefault((tuple(entries), type), f"@table{len(self.tables)}")
 
 
 class Register(NamedTuple):
@@ -300,7 +304,7 @@ class VectorEmitter:
 
     def look_up(self, indices: str, table: tuple[float, ...]) -> Register:
         """In a constant table of doubles."""
-        start = self.module.tables.setdefault(table, f"@table{len(self.module.tables)}")
+        start = self.module.table(table, DOUBLE)
         return self.gather(start, self.elements(self.clamp_index(indices, len(table))))
 
     def elements(self, integers: str) -> list[str]:

@@ -62,7 +62,7 @@ class GammaDraws:
         """`result_of` takes a gamma number for each of the one or two shapes."""
         self._check(shapes[0], shapes[-1])
         with self._graph.single_precision():
-            ds = [a + self._is_small(a).select(2 / 3, -1 / 3) for a in shapes]
+            ds = [a + (self._is_small(a) - 1 / 3) for a in shapes]
         ds = [d.assume_range(0.5, _LARGEST_SHAPE) for d in ds]
 
         def first_accepted(attempts_left: int, is_wanted: Node) -> Node:

@@ -41,6 +41,8 @@ class Varies(IntFlag):
     PLACE = 64  # in the child list, whose places are taken one by one in all lanes
 
 
+BETWEEN_PLAYOUTS = Varies.PLAYOUT | Varies.SEAT | Varies.KEYWORD  # never during one
+
 # A node's level: the innermost loop that it must be computed in.
 UNIFORM, PER_LANE, PER_CHILD = range(3)
 _BY_LANE = int(Varies.PLAYOUT | Varies.LANE)  # ints are quicker

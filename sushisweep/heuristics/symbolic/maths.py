@@ -140,9 +140,12 @@ def polynomial(x: Node, coefficients: Sequence[float]) -> Node:
 
 
 def exp(check: Check, x: Node) -> Node:
-    overflows = (x > _LOG_OF_LARGEST_FLOAT) & (x < math.inf)
-    check(overflows, "exp() overflows; subtract the largest value first")
+    check(exp_overflows(x), "exp() overflows; subtract the largest value first")
     return unchecked_exp(x)
+
+
+def exp_overflows(x: Node) -> Node:
+    return (x > _LOG_OF_LARGEST_FLOAT) & (x < math.inf)
 
 
 def unchecked_exp(x: Node) -> Node:

@@ -99,6 +99,7 @@ class Operations:
             self.state, self.containers, self.inputs, setup, self.tree_facts
         )
         self.ranges = IntegerRanges(set(), set())
+        self.exponents: dict[Node, Node] = {}  # x, for each `math.exp(x)` of the file
         self._graph = self.state.graph
         self._texts = Texts(self.state, self.containers)
         self._gamma_draws = GammaDraws(self.state, self.inputs)
@@ -114,8 +115,10 @@ class Operations:
             result = _ARITHMETIC[op](*(operand.node for operand in operands))
             return self._int_if_all_are(operands, result, expr)
         if op in _TO_FLOAT:
-            nodes = (operand.node for operand in operands)
-            return state.float_value(_TO_FLOAT[op](state.check, *nodes))
+            result = _TO_FLOAT[op](state.check, *(operand.node for operand in operands))
+            if op == "exp":
+                self.exponents[result] = operands[0].node
+            return state.float_value(result)
         if op in _TO_INT and len(operands) == 1:
             result = _TO_INT[op](maths.require_finite(state.check, operands[0].node))
             self._note_if_large(result, expr)

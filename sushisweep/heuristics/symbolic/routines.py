@@ -6,9 +6,7 @@ way the work which the calls have in common is one part of one graph, and is don
 """
 
 import functools
-import itertools
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -19,11 +17,12 @@ from sushisweep.errors import InputError
 from sushisweep.heuristics.language.ir import Program, reachable_from
 from sushisweep.heuristics.language.keywords import Keyword
 from sushisweep.heuristics.language.mistakes import NESTED_TOO_DEEPLY
-from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, UNRANKED, Purpose
+from sushisweep.heuristics.purposes import AT_NODES, FUNCTIONS, LARGEST_WEIGHT, UNRANKED, Purpose
 from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
 from sushisweep.heuristics.symbolic.cost import CodeWork, Cost
 from sushisweep.heuristics.symbolic.executor import Executor
-from sushisweep.heuristics.symbolic.graph import PER_CHILD, Node, Varies
+from sushisweep.heuristics.symbolic.fault_flags import FaultFlags
+from sushisweep.heuristics.symbolic.graph import BETWEEN_PLAYOUTS, Node, Varies
 from sushisweep.heuristics.symbolic.inputs import (
     ANY,
     LARGEST_RESULT,
@@ -33,17 +32,15 @@ from sushisweep.heuristics.symbolic.inputs import (
     Reader,
     places_read_by,
 )
-from sushisweep.heuristics.symbolic.maths import ceiling
+from sushisweep.heuristics.symbolic.logits import logits_of
+from sushisweep.heuristics.symbolic.maths import ceiling, exp_overflows
 from sushisweep.heuristics.symbolic.opcodes import Op
 from sushisweep.heuristics.symbolic.operations import IntegerRanges, Operations, UnboundedLoop
-from sushisweep.heuristics.symbolic.proofs import Prover
 from sushisweep.heuristics.symbolic.rerolling import rerolled
 from sushisweep.heuristics.symbolic.state import Unreachable
 from sushisweep.heuristics.symbolic.tree_facts import MOST_CHOICES, TreeTraits
 from sushisweep.heuristics.symbolic.values import GameObject, Number, Text, Value
 from sushisweep.io import limits
-
-_LARGEST_WEIGHT = 1e300
 
 
 class TypedFile(Protocol):
@@ -83,6 +80,8 @@ class Routine(NamedTuple):
     whole: set[Place]  # those of them that an index or the like depends on
     compared_texts: dict[Place, list[str]]  # for each text keyword
     lists_children: bool  # it needs the child list, with all of a node's children
+    gives_logits: bool  # in place of a rollout's weights; see logits.py
+    lasts_for_playout: bool  # its results for a seat stay the same until the next playout
 
 
 class SourceError(InputError):
@@ -131,10 +130,10 @@ class _Requirement(NamedTuple):
 _EVALUATION = _Requirement(
     lambda x: abs(x) <= LARGEST_RESULT, f"the result is not finite, or is beyond {LARGEST_RESULT:g}"
 )
-_RANKING = _Requirement(lambda x: abs(x) <= _LARGEST_WEIGHT, "the result is not finite")
+_RANKING = _Requirement(lambda x: abs(x) <= LARGEST_WEIGHT, "the result is not finite")
 _SCORE = _Requirement(lambda x: x.equals(x), "the result is not a number")
 _WEIGHT = _Requirement(
-    lambda x: (x >= 0) & (x <= _LARGEST_WEIGHT), "a weight must be finite, and 0 or more"
+    lambda x: (x >= 0) & (x <= LARGEST_WEIGHT), "a weight must be finite, and 0 or more"
 )
 _RESULT_COMPLAINTS = {rule.complaint for rule in (_EVALUATION, _RANKING, _SCORE, _WEIGHT)}
 
@@ -154,8 +153,8 @@ class _RoutineBuilder:
         self._children = self._operations.child_facts
         self._cost = Cost()
         self._call_count = 0
-        self._seat = self._graph.zero  # the input with the seat that it is called for, if any
-        self._call_conditions: set[Node] = set()
+        self._fault_flags = FaultFlags(self._state)
+        self._gives_logits = False
         self._executor = self._new_executor(spec.file, "keywords", printer)
         self._base_executor: Executor | None = None
 
@@ -178,7 +177,7 @@ class _RoutineBuilder:
         outputs = []
         with suppress(Unreachable):
             outputs = builders[self._spec.purpose]()
-        outputs += self._fault_flags()
+        outputs += self._fault_flags.outputs()
         if self._spec.purpose == Purpose.BACKUP and self._children.lists_all and not self._reader:
             outputs = rerolled(outputs, self._children) or outputs
         state = self._state
@@ -198,35 +197,9 @@ class _RoutineBuilder:
             whole=set(places_read_by(test for test in checks if NOT_WHOLE in checks[test])),
             compared_texts={node.detail: [*texts] for node, texts in state.compared_texts.items()},
             lists_children=self._children.lists_all,
+            gives_logits=self._gives_logits,
+            lasts_for_playout=not any(node.varies & ~BETWEEN_PLAYOUTS for _, node in outputs),
         )
-
-    def _fault_flags(self) -> Outputs:
-        """Whether a lane has a fault, and whether a child has.
-
-        The condition of a call comes last, so that the calls for all cards share their tests.
-        """
-
-        def cost_of(test: Node) -> tuple[int, bool, int]:
-            """Tests on integers are combined first, before the slower loop over doubles."""
-            return test.level, test.depends_on_float, test.varies
-
-        graph, prover = self._graph, Prover(self._seat)
-        by_call: dict[tuple[Node, object], list[Node]] = defaultdict(list)
-        for path, predicates in self._state.faults.items():
-            is_called = path[0] if path and path[0] in self._call_conditions else graph.true
-            tests = tuple(test for test in path if test is not is_called)
-            possible = (fault for fault in predicates if not prover.is_impossible(tests, fault))
-            for _, alike in itertools.groupby(sorted(possible, key=cost_of), cost_of):
-                fault = graph.all_of(tests) & graph.any_of(alike)
-                by_call[is_called, cost_of(fault)].append(fault)
-        in_calls = (
-            is_called & graph.any_of(sorted(tests, key=lambda test: test.serial))
-            for (is_called, _), tests in by_call.items()
-        )
-        faults = sorted(in_calls, key=cost_of)
-        of_child = graph.any_of(fault for fault in faults if fault.level == PER_CHILD)
-        of_lane = graph.any_of(fault for fault in faults if fault.level < PER_CHILD)
-        return [(("frame", "failed"), of_lane), (("child", "failed"), of_child)]
 
     # Calling the file
 
@@ -279,7 +252,7 @@ class _RoutineBuilder:
 
     def _where(self, predicate: Node, compute: Callable[[], Node]) -> Node:
         """Computes a result where the predicate holds. Other games can have no fault in it."""
-        self._call_conditions.add(predicate)
+        self._fault_flags.call_conditions.add(predicate)
         if not predicate.is_always(0):
             with suppress(Unreachable), self._state.assuming(predicate):
                 return compute()
@@ -288,18 +261,17 @@ class _RoutineBuilder:
     # Routines for a seat
 
     def _seat_by_lane(self) -> GameObject:
-        self._seat = self._inputs.integer(("frame", "me"), 0, self._last_seat)
-        return GameObject("seat", self._seat)
+        return self._seat_in(("frame", "me"), Varies.LANE)
 
     def _seat_of_all_lanes(self) -> GameObject:
         """For a routine that the engine calls when all lanes are at the same turn and seat."""
         self._facts.lanes_share_turn = True
-        self._seat = self._inputs.integer(("frame", "mover"), 0, self._last_seat, Varies.SEAT)
-        return GameObject("seat", self._seat)
+        return self._seat_in(("frame", "mover"), Varies.SEAT)
 
-    @property
-    def _last_seat(self) -> int:
-        return self._spec.setup.players - 1
+    def _seat_in(self, place: Place, varies: Varies) -> GameObject:
+        seat = self._inputs.integer(place, 0, self._spec.setup.players - 1, varies)
+        self._fault_flags.seat = seat
+        return GameObject("seat", seat)
 
     def _all_cards(self) -> list[Text]:
         return [self._state.text_value(name) for name in CARD_NAMES]
@@ -319,7 +291,7 @@ class _RoutineBuilder:
             condition = is_held if is_held.is_constant else self._graph.alias(is_held)
             result = self._where(condition, functools.partial(compute, card))
             self._state.implied = ()
-            yield is_held, result
+            yield condition, result
 
     def _card_values(
         self, me: GameObject, cards: list[Text], requirement: _Requirement = _EVALUATION
@@ -374,13 +346,31 @@ class _RoutineBuilder:
         return [*outputs, (("frame", "best"), best_card), (("frame", "value"), bar)]
 
     def _weighted_pick(self) -> Outputs:
-        """Each card's weight. That of a card which is not held may be anything."""
+        """Each card's weight or logit. That of a card which is not held may be anything.
+
+        The engine tests those of the held cards, and a fault makes a card's infinite. So the
+        results need not depend on the hand, and may last for a whole playout.
+        """
         me, cards = self._seat_of_all_lanes(), self._all_cards()
         self._facts.may_be_over = False
-        weights = self._for_held_cards(
-            me, cards, lambda card: self._call("rollout_weight", _WEIGHT, me=me, card=card)
+        calls = list(
+            self._for_held_cards(
+                me, cards, lambda card: self._call("rollout_weight", _WEIGHT, me=me, card=card)
+            )
         )
-        return [(("frame", "weights", ANY, card), x) for card, (_, x) in enumerate(weights)]
+        weights, exponents = [weight for _, weight in calls], self._operations.exponents
+        engine_finds = {(call, ~_WEIGHT.holds_for(weight)) for call, weight in calls}
+        if logits := logits_of(weights, exponents):
+            self._gives_logits = True
+            engine_finds |= {
+                (call, exp_overflows(exponents[x])) for call, x in calls if x in exponents
+            }
+        faults = self._fault_flags.take([call for call, _ in calls], ignored=engine_finds)
+        table = "logits" if logits else "weights"
+        return [
+            (("frame", table, ANY, card), faults[card].select(math.inf, result))
+            for card, result in enumerate(logits or weights)
+        ]
 
     # Routines for a node of the tree
 

@@ -26,10 +26,10 @@ from sushisweep.engine.simd.vectors import (
     Mask,
     Rows,
     each,
+    end_of,
     group_at,
     int32s,
     look_up,
-    maximum,
     permute,
     put,
     where,
@@ -50,9 +50,7 @@ class CardRow(Struct):
 class Rave(Struct):
     played = lanes(np.int8, MAX_PLAYERS, _SET_BYTES)  # the set of kinds laid in this playout
     bit_of_card = field(np.int8, _SET_BYTES, 16)
-    # The table by card. The frame has its counts and means.
-    totals = lanes(np.float32, MAX_PLAYERS, CARDS)
-    # The table by lane.
+    # The table by lane. The frame has the one by card.
     rows = field(CardRow, MAX_PLAYERS * LANES)  # by seat * LANES + lane
     played_words = lanes(np.int32)  # one seat's `played`, with both bytes in one number
     word_of_card = field(np.int32, GROUP)  # its bit in such a number
@@ -82,7 +80,6 @@ def reset_amaf(rave: Rave, frame: CallFrame, statistics: int, players: int) -> N
             for card in range(CARDS):
                 frame.amaf_visits[seat][card] = 0.0
                 frame.amaf_value[seat][card] = 0.0
-                rave.totals[seat][card] = 0.0
     if statistics & AMAF_BY_LANE:
         for row in range(players * LANES):
             rave.rows[row].visits = 0.0
@@ -115,47 +112,48 @@ def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None
 
 
 @inline
-def back_up_amaf(rave: Rave, frame: CallFrame, tree: Tree, statistics: int, players: int) -> None:
+def back_up_amaf(
+    rave: Rave, frame: CallFrame, tree: Tree, statistics: int, players: int, in_use: Mask
+) -> None:
     if statistics & AMAF_BY_CARD:
-        _back_up_by_card(rave, frame, tree, players)
+        _back_up_by_card(rave, frame, tree, players, end_of(in_use))
     if statistics & AMAF_BY_LANE:
-        _back_up_by_lane(rave, tree, players)
+        _back_up_by_lane(rave, tree, players, end_of(in_use))
     _forget_laid_cards(rave, players)
 
 
-@kernel
-def _back_up_by_card(rave: Rave, frame: CallFrame, tree: Tree, players: int) -> None:
+@inline
+def _back_up_by_card(rave: Rave, frame: CallFrame, tree: Tree, players: int, end: int) -> None:
     for seat in range(players):
-        for start in range(0, LANES, GROUP):
+        for start in range(0, end, GROUP):
             reward = group_at(tree.reward[seat], start)
             for byte in range(_SET_BYTES):
                 played = int32s(group_at(rave.played[seat][byte], start))
                 for card in range(byte * _BYTE, min(byte * _BYTE + _BYTE, CARDS)):
                     was_laid = played & 1 << card % _BYTE != 0
-                    _add_reward(rave, frame, seat, card, start, was_laid, reward)
+                    _add_reward(frame, seat, card, start, was_laid, reward)
 
 
 @inline
 def _add_reward(
-    rave: Rave, frame: CallFrame, seat: int, card: int, start: int, was_laid: Mask, reward: Lanes
+    frame: CallFrame, seat: int, card: int, start: int, was_laid: Mask, reward: Lanes
 ) -> None:
     visits = group_at(frame.amaf_visits[seat][card], start)
     # Routines are compiled for counts up to this, which several rollouts a leaf can pass.
     counts = was_laid & (visits < limits.ITERATIONS)
     visits += where(counts, 1.0, 0.0)
-    total = group_at(rave.totals[seat][card], start) + where(counts, reward, 0.0)
+    mean = group_at(frame.amaf_value[seat][card], start)
     put(frame.amaf_visits[seat][card], start, visits)
-    put(rave.totals[seat][card], start, total)
-    put(frame.amaf_value[seat][card], start, total / maximum(visits, 1.0))
+    put(frame.amaf_value[seat][card], start, where(counts, mean + (reward - mean) / visits, mean))
 
 
 @kernel
-def _back_up_by_lane(rave: Rave, tree: Tree, players: int) -> None:
+def _back_up_by_lane(rave: Rave, tree: Tree, players: int, end: int) -> None:
     word_of_card = int32s(rave.word_of_card)
     for seat in range(players):
         low, high = int32s(rave.played[seat][0]), int32s(rave.played[seat][1])
         rave.played_words = low % (1 << _BYTE) | high << _BYTE  # `%` drops the byte's sign
-        for lane in range(LANES):
+        for lane in range(end):
             row = rave.rows[seat * LANES + lane]
             was_laid = word_of_card & rave.played_words[lane] != 0
             row.visits += where(was_laid, 1.0, 0.0)

@@ -6,7 +6,7 @@ from sushisweep.cards import NO_CARD
 from sushisweep.engine.game.counters import PICK, counter
 from sushisweep.engine.game.rules import card_after, card_at, may_use_chopsticks
 from sushisweep.engine.game.state import Game, Rules, hand_of, hand_size
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field, lanes
 from sushisweep.engine.simd.random_stream import RandomStream, below, random_bits
 from sushisweep.engine.simd.vectors import Lanes, Mask, any_of, int8s, where
@@ -28,7 +28,7 @@ class Proposal(Struct):
     second_from_tree = lanes(np.int8)
 
 
-@kernel
+@inline
 def propose_at_random(
     proposal: Proposal, stream: RandomStream, game: Game, rules: Rules, seat: int
 ) -> None:

@@ -1,0 +1,161 @@
+"""Roulette-wheel selection among the copies in a hand, in single precision.
+
+Weights are clamped to a range in which sums and products stay normal floats. A draw is right as
+long as the hand's total is well inside that range, and it says when that is not so.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sushisweep.cards import NO_CARD
+from sushisweep.engine.search.policies.uniform import Pick
+from sushisweep.engine.simd.kernels import inline
+from sushisweep.engine.simd.layout import Struct, lanes
+from sushisweep.engine.simd.random_stream import RANDOM_BITS, RANDOM_RANGE
+from sushisweep.engine.simd.vectors import (
+    FLOATS_AT_ONCE,
+    Lanes,
+    Mask,
+    Rows,
+    any_of,
+    bits_of,
+    count_of,
+    each,
+    end_of,
+    floats,
+    from_bits,
+    int8s,
+    int32s,
+    maximum,
+    minimum,
+    part_at,
+    part_of_row,
+    put,
+    where,
+)
+
+_MOST_POWER = 120  # of 2, either way
+_SMALLEST, _LARGEST = 2.0**-_MOST_POWER, 2.0**_MOST_POWER
+_LEAST_TOTAL = 2.0**-70  # beside it, a weight that was raised to the smallest is never drawn
+_MANTISSA_BITS = 23
+_SIGN_BIT = 31
+_ROUNDER = 1.5 * 2**_MANTISSA_BITS  # adding it rounds to a whole number, left in the low bits
+# The minimax polynomial for 2**x from -1/2 to 1/2, from the constant term up.
+_TERMS = (0.999999261, 0.693121815, 0.240247448, 0.0559178608, 0.00957010197)
+_FEW_LANES = 6  # up to here, it is quicker to draw for them one by one
+_NO_WEIGHT = -0.0  # unlike 0.0, it never changes a sum, so the compiler leaves it out
+_RunningTotals = tuple[Lanes, Lanes, Lanes, Lanes]  # of four kinds of card in a row
+
+
+class Draw(Struct):
+    picking = lanes(np.int8)
+    totals = lanes(np.float32)  # of each hand's weights
+
+
+@inline
+def in_single_precision(weights: Lanes) -> Lanes:
+    """Clamped, but 0 stays 0. A negative weight or NaN gives the largest result."""
+    single = minimum(maximum(floats(weights), _SMALLEST), _LARGEST)
+    return where(weights > 0.0, single, where(weights == 0.0, 0.0, _LARGEST))
+
+
+@inline
+def power_of_two(powers: Lanes) -> Lanes:
+    """Clamped, and within three millionths. NaN gives the largest result.
+
+    It is 2**n * 2**r, where n is the nearest whole number.
+    """
+    power = maximum(minimum(powers, _MOST_POWER), -_MOST_POWER)
+    rounded = power + _ROUNDER
+    r = power - (rounded - _ROUNDER)
+    two_to_r = _TERMS[0] + r * (_TERMS[1] + r * (_TERMS[2] + r * (_TERMS[3] + r * _TERMS[4])))
+    return from_bits(bits_of(two_to_r) + (bits_of(rounded) << _MANTISSA_BITS))
+
+
+@inline
+def is_out_of_range(totals: Lanes) -> Mask:
+    return (totals >= _LARGEST / 2) | ((totals < _LEAST_TOTAL) & (totals > 0.0))
+
+
+@inline
+def _share_of(bits: Lanes) -> Lanes:
+    """Between 0 and 1. The highest bit has decided about chopsticks, so here it counts least."""
+    return (floats(bits << 1 | bits >> RANDOM_BITS - 1) + 0.5) / RANDOM_RANGE
+
+
+@inline
+def _minus_one_if_less(left: Lanes, right: Lanes) -> Lanes:
+    """Else 0. Positive floats are in the order of their bits, and a shift beats a comparison."""
+    return (bits_of(left) - bits_of(right)) >> _SIGN_BIT
+
+
+def _drawing(width: int) -> Callable[[Rows, Rows, Rows, int], tuple[Lanes, Lanes]]:
+    """A kernel that gives the cards and the totals of so many neighbouring lanes."""
+    at = part_of_row(width)
+
+    @inline
+    def weight_of(card: int, weights: Rows, hand: Rows, start: int) -> Lanes:
+        return at(weights[card], start) * floats(at(hand[card], start))
+
+    @inline
+    def add_four(total: Lanes, card: int, weights: Rows, hand: Rows, start: int) -> _RunningTotals:
+        first = total + weight_of(card, weights, hand, start)
+        second = first + weight_of(card + 1, weights, hand, start)
+        third = second + weight_of(card + 2, weights, hand, start)
+        return first, second, third, third + weight_of(card + 3, weights, hand, start)
+
+    @inline
+    def draw_part(bits: Rows, weights: Rows, hand: Rows, start: int) -> tuple[Lanes, Lanes]:
+        """The card is the first whose running total passes a threshold.
+
+        Finding its set of four kinds first takes five comparisons in place of eleven.
+        """
+        low = add_four(_NO_WEIGHT, 0, weights, hand, start)
+        middle = add_four(low[-1], 4, weights, hand, start)
+        high = add_four(middle[-1], 8, weights, hand, start)
+        threshold = _share_of(at(bits, start)) * high[-1]
+        in_low = bits_of(threshold) < bits_of(low[-1])
+        before_high = bits_of(threshold) < bits_of(middle[-1])
+        card = int32s(where(in_low, 3, where(before_high, 7, 11)))  # the last of its set
+        for place in range(3):
+            total = where(in_low, low[place], where(before_high, middle[place], high[place]))
+            card += _minus_one_if_less(threshold, total)
+        return int8s(where(bits_of(threshold) == 0, NO_CARD, card)), high[-1]
+
+    return draw_part
+
+
+_draw_for_one, _draw_for_many = _drawing(1), _drawing(FLOATS_AT_ONCE)
+
+
+@inline
+def draw_cards(draw: Draw, weights: Rows, hand: Rows, pick: Pick, picking: Mask) -> bool:
+    """Sets `pick.card`, to NO_CARD for a total of 0. Returns whether any total is out of range."""
+    if count_of(picking) <= _FEW_LANES:
+        return _draw_one_by_one(draw, weights, hand, pick, picking)
+    draw.picking = picking
+    return _draw_together(draw, weights, hand, pick)
+
+
+@inline
+def _draw_one_by_one(draw: Draw, weights: Rows, hand: Rows, pick: Pick, picking: Mask) -> bool:
+    any_out_of_range = False
+    for lane in each(picking):
+        drawn, total = _draw_for_one(pick.bits, weights, hand, lane)
+        put(pick.card, lane, drawn)
+        put(draw.totals, lane, total)
+        any_out_of_range |= any_of(is_out_of_range(total))
+    return any_out_of_range
+
+
+@inline
+def _draw_together(draw: Draw, weights: Rows, hand: Rows, pick: Pick) -> bool:
+    any_out_of_range = False
+    for start in range(0, end_of(draw.picking != 0), FLOATS_AT_ONCE):
+        drawn, totals = _draw_for_many(pick.bits, weights, hand, start)
+        picking = part_at(draw.picking, start) != 0
+        put(pick.card, start, where(picking, drawn, part_at(pick.card, start)))
+        put(draw.totals, start, totals)
+        any_out_of_range |= any_of(picking & is_out_of_range(totals))
+    return any_out_of_range
