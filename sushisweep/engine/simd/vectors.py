@@ -29,6 +29,8 @@ INT64 = ir.IntType(64)
 
 # Some processors without AVX-512 have `deposit`'s instruction too, but a very slow one.
 HAS_QUICK_DEPOSIT = "+bmi2" in PROCESSOR_FEATURES and "+avx512f" in PROCESSOR_FEATURES
+# LLVM turns `row = where(mask, new, row)` into a masked store. Before Zen 4, AMD's is very slow.
+_HAS_SLOW_MASKED_STORE = "+avx2" in PROCESSOR_FEATURES and "+avx512f" not in PROCESSOR_FEATURES
 # The most lanes for which the registers hold a float for every card.
 FLOATS_AT_ONCE = 2 * GROUP if "+avx512f" in PROCESSOR_FEATURES else STRIP
 
@@ -77,6 +79,13 @@ class _Call:
         function = cgutils.get_or_insert_function(self.builder.module, shape, name)
         return self.builder.call(function, values)
 
+    def opaque(self, value: Any) -> Any:
+        """The same vector, at no cost, but LLVM cannot combine how it is made with its use."""
+        words = self.result.width * self.result.item.bitwidth // INT32.width
+        as_floats = self.builder.bitcast(value, ir.VectorType(ir.FloatType(), words))
+        fenced = self.llvm(f"llvm.arithmetic.fence.v{words}f32", as_floats)
+        return self.builder.bitcast(fenced, value.type)
+
     def part(self, first: Any, second: Any, lanes: Sequence[int]) -> Any:
         """These lanes of two vectors laid end to end."""
         return self.builder.shuffle_vector(
@@ -109,7 +118,11 @@ def _where_type(mask: Any, yes: Any, no: Any) -> VectorType:
 def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
     """Two plain numbers give lanes of int8 or float32."""
     options = (call.vector(option, call.result) for option in (yes, no))
-    return call.builder.select(to_flags(call.builder, mask[0]), *options)
+    chosen = call.builder.select(to_flags(call.builder, mask[0]), *options)
+    may_be_old_value = vector_of(yes[1]) or vector_of(no[1])
+    if _HAS_SLOW_MASKED_STORE and may_be_old_value and getattr(call.result.item, "bitwidth", 1) >= INT32.width:
+        return call.opaque(chosen)
+    return chosen
 
 
 def _extreme(symbol: str) -> Any:
