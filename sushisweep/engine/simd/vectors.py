@@ -120,7 +120,11 @@ def where(call: _Call, mask: Any, yes: Any, no: Any) -> Any:
     options = (call.vector(option, call.result) for option in (yes, no))
     chosen = call.builder.select(to_flags(call.builder, mask[0]), *options)
     may_be_old_value = vector_of(yes[1]) or vector_of(no[1])
-    if _HAS_SLOW_MASKED_STORE and may_be_old_value and getattr(call.result.item, "bitwidth", 1) >= INT32.width:
+    if (
+        _HAS_SLOW_MASKED_STORE
+        and may_be_old_value
+        and getattr(call.result.item, "bitwidth", 1) >= INT32.width
+    ):
         return call.opaque(chosen)
     return chosen
 

@@ -39,6 +39,7 @@ _LONGEST_SELECT_CHAIN = 4  # up to here, selects are quicker than a table of dou
 
 _INSTRUCTIONS_PER_SLOW_ONE = 60
 _INTERLEAVING = 2
+_LINES_PER_REGISTER = 30  # two copies of a longer loop lose more by spilling than they gain
 
 
 @dataclass
@@ -202,7 +203,8 @@ class Loop(VectorEmitter):
                 self._last_lines[node] = len(self.lines) - 1
         computed = [node for node in body.order if node not in self._schedule.lookups]
         slow_instructions = sum(node.op in (Op.DIVIDE, Op.SQRT) for node in computed)
-        if slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines):
+        has_room = self.module.processor.vector_registers * _LINES_PER_REGISTER > len(self.lines)
+        if has_room and slow_instructions * _INSTRUCTIONS_PER_SLOW_ONE > len(self.lines):
             self.interleaving = _INTERLEAVING
 
     def _emit(self, node: Node, sides: dict[Node, SkippableSide]) -> None:

@@ -70,6 +70,10 @@ class Processor:
         return _WIDEST if "avx512f" in self.features else 4
 
     @property
+    def vector_registers(self) -> int:
+        return 32 if self.is_arm or "avx512f" in self.features else 16
+
+    @property
     def bytes_per_vector(self) -> int:
         return 64 if self.has_mask_registers else 32 if self.has_byte_shuffle else 16
 

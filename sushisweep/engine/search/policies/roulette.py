@@ -11,7 +11,7 @@ import numpy as np
 from sushisweep.cards import NO_CARD
 from sushisweep.engine.search.policies.uniform import Pick
 from sushisweep.engine.simd.kernels import inline
-from sushisweep.engine.simd.layout import Struct, lanes
+from sushisweep.engine.simd.layout import STRIP, Struct, lanes
 from sushisweep.engine.simd.random_stream import RANDOM_BITS, RANDOM_RANGE
 from sushisweep.engine.simd.vectors import (
     FLOATS_AT_ONCE,
@@ -20,6 +20,7 @@ from sushisweep.engine.simd.vectors import (
     Rows,
     any_of,
     bits_of,
+    by_strip,
     count_of,
     each,
     end_of,
@@ -29,7 +30,6 @@ from sushisweep.engine.simd.vectors import (
     int32s,
     maximum,
     minimum,
-    part_at,
     part_of_row,
     put,
     where,
@@ -43,7 +43,7 @@ _SIGN_BIT = 31
 _ROUNDER = 1.5 * 2**_MANTISSA_BITS  # adding it rounds to a whole number, left in the low bits
 # The minimax polynomial for 2**x from -1/2 to 1/2, from the constant term up.
 _TERMS = (0.999999261, 0.693121815, 0.240247448, 0.0559178608, 0.00957010197)
-_FEW_LANES = 6  # up to here, it is quicker to draw for them one by one
+_FEW_STRIPS = 3  # up to here, skipping the others saves more than wide vectors do
 _NO_WEIGHT = -0.0  # unlike 0.0, it never changes a sum, so the compiler leaves it out
 _RunningTotals = tuple[Lanes, Lanes, Lanes, Lanes]  # of four kinds of card in a row
 
@@ -90,8 +90,8 @@ def _minus_one_if_less(left: Lanes, right: Lanes) -> Lanes:
     return (bits_of(left) - bits_of(right)) >> _SIGN_BIT
 
 
-def _drawing(width: int) -> Callable[[Rows, Rows, Rows, int], tuple[Lanes, Lanes]]:
-    """A kernel that gives the cards and the totals of so many neighbouring lanes."""
+def _drawing(width: int) -> Callable[[Draw, Rows, Rows, Pick, int], bool]:
+    """A kernel that does `draw_cards` for so many neighbouring lanes."""
     at = part_of_row(width)
 
     @inline
@@ -106,7 +106,7 @@ def _drawing(width: int) -> Callable[[Rows, Rows, Rows, int], tuple[Lanes, Lanes
         return first, second, third, third + weight_of(card + 3, weights, hand, start)
 
     @inline
-    def draw_part(bits: Rows, weights: Rows, hand: Rows, start: int) -> tuple[Lanes, Lanes]:
+    def draw_part(draw: Draw, weights: Rows, hand: Rows, pick: Pick, start: int) -> bool:
         """The card is the first whose running total passes a threshold.
 
         Finding its set of four kinds first takes five comparisons in place of eleven.
@@ -114,48 +114,35 @@ def _drawing(width: int) -> Callable[[Rows, Rows, Rows, int], tuple[Lanes, Lanes
         low = add_four(_NO_WEIGHT, 0, weights, hand, start)
         middle = add_four(low[-1], 4, weights, hand, start)
         high = add_four(middle[-1], 8, weights, hand, start)
-        threshold = _share_of(at(bits, start)) * high[-1]
+        threshold = _share_of(at(pick.bits, start)) * high[-1]
         in_low = bits_of(threshold) < bits_of(low[-1])
         before_high = bits_of(threshold) < bits_of(middle[-1])
         card = int32s(where(in_low, 3, where(before_high, 7, 11)))  # the last of its set
         for place in range(3):
             total = where(in_low, low[place], where(before_high, middle[place], high[place]))
             card += _minus_one_if_less(threshold, total)
-        return int8s(where(bits_of(threshold) == 0, NO_CARD, card)), high[-1]
+        drawn = int8s(where(bits_of(threshold) == 0, NO_CARD, card))
+        picking = at(draw.picking, start) != 0
+        put(pick.card, start, where(picking, drawn, at(pick.card, start)))
+        put(draw.totals, start, high[-1])
+        return bool(any_of(picking & is_out_of_range(high[-1])))
 
     return draw_part
 
 
-_draw_for_one, _draw_for_many = _drawing(1), _drawing(FLOATS_AT_ONCE)
+_draw_in_strip, _draw_in_part = _drawing(STRIP), _drawing(FLOATS_AT_ONCE)
 
 
 @inline
 def draw_cards(draw: Draw, weights: Rows, hand: Rows, pick: Pick, picking: Mask) -> bool:
     """Sets `pick.card`, to NO_CARD for a total of 0. Returns whether any total is out of range."""
-    if count_of(picking) <= _FEW_LANES:
-        return _draw_one_by_one(draw, weights, hand, pick, picking)
     draw.picking = picking
-    return _draw_together(draw, weights, hand, pick)
-
-
-@inline
-def _draw_one_by_one(draw: Draw, weights: Rows, hand: Rows, pick: Pick, picking: Mask) -> bool:
+    strips = by_strip(picking)
     any_out_of_range = False
-    for lane in each(picking):
-        drawn, total = _draw_for_one(pick.bits, weights, hand, lane)
-        put(pick.card, lane, drawn)
-        put(draw.totals, lane, total)
-        any_out_of_range |= any_of(is_out_of_range(total))
-    return any_out_of_range
-
-
-@inline
-def _draw_together(draw: Draw, weights: Rows, hand: Rows, pick: Pick) -> bool:
-    any_out_of_range = False
-    for start in range(0, end_of(draw.picking != 0), FLOATS_AT_ONCE):
-        drawn, totals = _draw_for_many(pick.bits, weights, hand, start)
-        picking = part_at(draw.picking, start) != 0
-        put(pick.card, start, where(picking, drawn, part_at(pick.card, start)))
-        put(draw.totals, start, totals)
-        any_out_of_range |= any_of(picking & is_out_of_range(totals))
+    if FLOATS_AT_ONCE == STRIP or count_of(strips) <= _FEW_STRIPS:
+        for strip in each(strips):
+            any_out_of_range |= _draw_in_strip(draw, weights, hand, pick, strip * STRIP)
+    else:
+        for start in range(0, end_of(picking), FLOATS_AT_ONCE):
+            any_out_of_range |= _draw_in_part(draw, weights, hand, pick, start)
     return any_out_of_range
