@@ -165,7 +165,7 @@ class CallFrame(Struct):
     value = lanes(np.float64)
     values = lanes(np.float64, NO_CARD + 1)  # by card, with a spare row
     weights = lanes(np.float64, MAX_PLAYERS, CARDS)
-    logits = lanes(np.float32, MAX_PLAYERS, CARDS)  # or else the weights' logarithms
+    logits = lanes(np.float32, MAX_PLAYERS, CARDS)  # or else the weights' logarithms to base 2
     # Of `final`, a row for each quad. Of `select`, one for each place, with the best of its quads.
     scores = field(np.float64, MOST_QUADS // GROUP + 1, GROUP, QUAD)
     children = field(ChildList)

@@ -39,5 +39,5 @@ SLOTS = 8  # the children on one page of the tree
 QUAD = 4  # the children that are scored together, in one vector
 TIE_BREAK_BITS = 10  # the lowest bits of a score. Losing them changes it by a factor of 2e-13.
 CHOICE_RANGE = 32  # a link in the tree is `child * CHOICE_RANGE + choice`
-LARGEST_WEIGHT = 1e300  # of a card in a rollout, so that a hand's total is finite
+LARGEST_WEIGHT = 1e300  # of a card in a rollout or a ranking
 UNRANKED = -1e300  # the score of a child that cannot be chosen

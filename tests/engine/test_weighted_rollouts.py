@@ -63,6 +63,7 @@ def test_each_form_of_weight_draws_the_cards_that_python_would(weight):
         ("math.exp(x * me.amaf_value[card])", -400.0),
         ("math.exp(x * 1e308 * min(me.amaf_value[card], 0))", 1.7),
         ("math.exp(min(me.amaf_value[card], 0) / x)", 1e-320),
+        ("math.exp(size * 1e-320 / x)", 1.5e-320),
     ],
 )
 def test_weights_beyond_single_precision_keep_their_proportions(weight, x):
@@ -103,3 +104,18 @@ def test_a_fault_in_a_held_card_s_weight_stops_play_and_names_its_line(weight, c
 )
 def test_the_weight_of_a_card_that_is_not_held_may_be_invalid(weight):
     assert_twin_agrees(weighing(weight))
+
+
+@pytest.mark.parametrize("first", ["1.0", "math.exp(me.amaf_value[card])"])
+def test_a_weight_may_pass_through_many_branches(first):
+    source = f"""import math
+def rollout_weight(game, me, card):
+    weight = {first}
+    for iteration in range(1100):
+        if game.playout.iteration == iteration + 3:
+            weight = 1.0 + iteration % 7
+    return weight
+"""
+    agent = Agent({"heuristic_source": source, "iterations": 12})
+    engine, twin = engine_and_twin(agent, NaiveGame("official", 2, 0), 0)
+    assert engine == twin

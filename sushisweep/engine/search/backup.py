@@ -150,7 +150,7 @@ def _add_to_edges(tree: Tree, keeps_squares: bool, keeps_node_totals: bool) -> N
 def _add_rewards(tree: Tree, statistics: int) -> None:
     # With constants, the usual loops have no branch.
     if statistics & NODE_VALUES:
-        _add_to_edges(tree, statistics & SQUARES != 0, True)
+        _add_to_edges(tree, (statistics & SQUARES) != 0, True)
     elif statistics & SQUARES:
         _add_to_edges(tree, True, False)
     else:

@@ -178,6 +178,7 @@ def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
     if routine.lists_children and purpose != Purpose.BACKUP:  # which has filled the list itself
         list_all_children(search, routine.statistics, game, frame.node.cards, here)
     scores_children = purpose == Purpose.SELECT or purpose == Purpose.FINAL
+    # `_write_quads` gives the visits too. `_add_statistics` turns the total into a mean.
     if routine.statistics & (NODE_VALUES if scores_children else NODE_VISITS):
         pages = search.tree.pages
         for lane in each(here):

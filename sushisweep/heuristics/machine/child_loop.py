@@ -281,7 +281,7 @@ class _ChildLoop(Loop):
         if not scoring.failed.is_always(0):
             self._flag_lanes(scoring.failed)
         if scoring.is_put_off is not None:
-            self.interleaving = 1  # the list is work enough while a division lasts
+            self.interleaving = 1  # writing the list already fills the waits for divisions
             head.append(f"store i64 0, ptr {self._count_address('put_off')}")
             self._put_off(scoring.is_put_off)
         return head + self._over_all_entries()

@@ -279,9 +279,9 @@ class _RoutineBuilder:
     def _for_held_cards(
         self, me: GameObject, cards: list[Text], compute: Callable[[Text], Node]
     ) -> Iterator[tuple[Node, Node]]:
-        """For each card, the predicate that it is in the hand, and its result if it is.
+        """For each card, the condition that it is in the hand, and its result if it is.
 
-        The path has only an alias of that predicate. Otherwise a loop over the hand would be
+        The condition is an alias of that predicate. Otherwise a loop over the hand would be
         simplified in another way for each card, and they could not share it.
         """
         for card in cards:
@@ -363,7 +363,9 @@ class _RoutineBuilder:
         if logits := logits_of(weights, exponents):
             self._gives_logits = True
             engine_finds |= {
-                (call, exp_overflows(exponents[x])) for call, x in calls if x in exponents
+                (call, exp_overflows(exponents[weight]))
+                for call, weight in calls
+                if weight in exponents
             }
         faults = self._fault_flags.take([call for call, _ in calls], ignored=engine_finds)
         table = "logits" if logits else "weights"

@@ -106,10 +106,11 @@ def _drawing(width: int) -> Callable[[Draw, Rows, Rows, Pick, int], bool]:
         return first, second, third, third + weight_of(card + 3, weights, hand, start)
 
     @inline
-    def draw_part(draw: Draw, weights: Rows, hand: Rows, pick: Pick, start: int) -> bool:
+    def draw_from(draw: Draw, weights: Rows, hand: Rows, pick: Pick, start: int) -> bool:
         """The card is the first whose running total passes a threshold.
 
-        Finding its set of four kinds first takes five comparisons in place of eleven.
+        The twelve kinds make three sets of four. Finding its set first takes five comparisons in
+        place of eleven.
         """
         low = add_four(_NO_WEIGHT, 0, weights, hand, start)
         middle = add_four(low[-1], 4, weights, hand, start)
@@ -127,10 +128,10 @@ def _drawing(width: int) -> Callable[[Draw, Rows, Rows, Pick, int], bool]:
         put(draw.totals, start, high[-1])
         return bool(any_of(picking & is_out_of_range(high[-1])))
 
-    return draw_part
+    return draw_from
 
 
-_draw_in_strip, _draw_in_part = _drawing(STRIP), _drawing(FLOATS_AT_ONCE)
+_draw_in_strip, _draw_wide = _drawing(STRIP), _drawing(FLOATS_AT_ONCE)
 
 
 @inline
@@ -144,5 +145,5 @@ def draw_cards(draw: Draw, weights: Rows, hand: Rows, pick: Pick, picking: Mask)
             any_out_of_range |= _draw_in_strip(draw, weights, hand, pick, strip * STRIP)
     else:
         for start in range(0, end_of(picking), FLOATS_AT_ONCE):
-            any_out_of_range |= _draw_in_part(draw, weights, hand, pick, start)
+            any_out_of_range |= _draw_wide(draw, weights, hand, pick, start)
     return any_out_of_range
