@@ -83,7 +83,7 @@ def describe_nodes(search: Search, is_second: int) -> None:
         name_cards(search, is_second)
 
 
-@kernel
+@inline
 def name_cards(search: Search, is_second: int) -> None:
     """Set the card that each choice lays, and the mover's first card of this turn."""
     playout, visit, facts = search.playout, search.caller.frame.visit, search.caller.frame.node

@@ -12,7 +12,7 @@ from sushisweep.engine.game.state import Game, Rules, Table
 from sushisweep.engine.player import Player
 from sushisweep.engine.search.progress import Playout
 from sushisweep.engine.search.tree import Tree, locate
-from sushisweep.engine.simd.kernels import inline, kernel
+from sushisweep.engine.simd.kernels import inline
 from sushisweep.engine.simd.layout import Struct, field
 from sushisweep.engine.simd.vectors import Mask, Rows, each, where
 from sushisweep.heuristics.purposes import Purpose
@@ -42,7 +42,7 @@ def _keep_table(kept: Table, table: Table, grown: Mask) -> None:
     kept.puddings = where(grown, table.puddings, kept.puddings)
 
 
-@kernel
+@inline
 def save_states(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
     kept = bias.game
     kept.lane_round = where(grown, game.lane_round, kept.lane_round)
@@ -65,7 +65,7 @@ def save_states(bias: Bias, game: Game, rules: Rules, grown: Mask) -> None:
             _keep_rows(copy.points, record.points, _SOURCES, grown)
 
 
-@kernel
+@inline
 def store_priors(
     bias: Bias, tree: Tree, caller: Caller, player: Player, playout: Playout, grown: Mask
 ) -> None:

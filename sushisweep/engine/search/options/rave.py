@@ -93,7 +93,7 @@ def _forget_laid_cards(rave: Rave, players: int) -> None:
             rave.played[seat][byte] = 0
 
 
-@kernel
+@inline
 def label_leaves(tree: Tree, grown: Mask, cards: Rows) -> None:
     """A new leaf learns its card, by which its statistics are found."""
     for lane in each(grown):
@@ -101,7 +101,7 @@ def label_leaves(tree: Tree, grown: Mask, cards: Rows) -> None:
         tree.pages[index].card[slot] = cards[lane]
 
 
-@kernel
+@inline
 def mark_laid_cards(rave: Rave, game: Game, players: int, playing: Mask) -> None:
     for seat in range(players):
         first = where(playing, game.seats[seat].first, NO_CARD)
@@ -147,7 +147,7 @@ def _add_reward(
     put(frame.amaf_value[seat][card], start, where(counts, mean + (reward - mean) / visits, mean))
 
 
-@kernel
+@inline
 def _back_up_by_lane(rave: Rave, tree: Tree, players: int, end: int) -> None:
     word_of_card = int32s(rave.word_of_card)
     for seat in range(players):

@@ -33,7 +33,7 @@ def first_visits(tree: Tree, here: Mask) -> Mask:
     return here & (tree.room != 0)
 
 
-@kernel
+@inline
 def expand_by_file(search: Search, may_widen: bool, growing: Mask) -> Mask:
     """With widening, by falling prior, or for `select` to score. Returns the lanes with a leaf."""
     tree, player, playout = search.tree, search.player, search.playout
@@ -86,7 +86,7 @@ def _label(search: Search, lane: int, edge: int, choice: int) -> None:
     search.tree.pages[index].card[slot] = _card_of(search, lane, choice)
 
 
-@kernel
+@inline
 def _add_labelled(search: Search, seat: int, moving: Mask) -> None:
     """One leaf; or for `select`, as many children as there is room for."""
     tree, player, playout, game = search.tree, search.player, search.playout, search.playout.game
