@@ -58,6 +58,7 @@ class Routine(Struct):
     lists_children = field(np.int32)  # whether it needs all of a node's children in the child list
     gives_logits = field(np.int32)  # in place of a rollout's weights
     lasts_for_playout = field(np.int32)  # whether one call for each seat is enough
+    is_uniform = field(np.int32)  # whether one lane's results hold for all
 
 
 class Player(Struct):

@@ -39,6 +39,7 @@ def write_player(player: Player, description: Description, table: GameSetup) -> 
         routine.lists_children = code.routine.lists_children
         routine.gives_logits = code.routine.gives_logits
         routine.lasts_for_playout = code.routine.lasts_for_playout
+        routine.is_uniform = code.routine.is_uniform
         inputs[purpose] = code.routine.inputs
     budget = allowance(description, work_per_call(description, table), table.players)
     write_plan(player.plan, description, budget, table.players, inputs)

@@ -22,7 +22,7 @@ from sushisweep.heuristics.symbolic.containers import NOT_WHOLE
 from sushisweep.heuristics.symbolic.cost import CodeWork, Cost
 from sushisweep.heuristics.symbolic.executor import Executor
 from sushisweep.heuristics.symbolic.fault_flags import FaultFlags
-from sushisweep.heuristics.symbolic.graph import BETWEEN_PLAYOUTS, Node, Varies
+from sushisweep.heuristics.symbolic.graph import BETWEEN_PLAYOUTS, UNIFORM, Node, Varies
 from sushisweep.heuristics.symbolic.inputs import (
     ANY,
     LARGEST_RESULT,
@@ -82,6 +82,7 @@ class Routine(NamedTuple):
     lists_children: bool  # it needs the child list, with all of a node's children
     gives_logits: bool  # in place of a rollout's weights; see logits.py
     lasts_for_playout: bool  # its results for a seat stay the same until the next playout
+    is_uniform: bool  # its results are the same in all lanes
 
 
 class SourceError(InputError):
@@ -198,6 +199,7 @@ class _RoutineBuilder:
             compared_texts={node.detail: [*texts] for node, texts in state.compared_texts.items()},
             lists_children=self._children.lists_all,
             gives_logits=self._gives_logits,
+            is_uniform=all(node.level == UNIFORM for _, node in outputs),
             lasts_for_playout=not any(node.varies & ~BETWEEN_PLAYOUTS for _, node in outputs),
         )
 

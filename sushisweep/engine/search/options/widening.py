@@ -24,6 +24,8 @@ from sushisweep.engine.simd.kernels import inline, kernel
 from sushisweep.engine.simd.vectors import Mask, any_of, count_of, counts_of, each, int8s, lowest
 from sushisweep.heuristics.purposes import Purpose
 
+_PRIORS = Purpose.PRIORS.value
+
 
 @kernel
 def first_visits(tree: Tree, here: Mask) -> Mask:
@@ -61,9 +63,16 @@ def _card_of(search: Search, lane: int, choice: int) -> int:
 
 
 @inline
+def _has_uniform_priors(search: Search) -> bool:
+    """As with a table of cards' values. Then only the first lane's are worked out."""
+    return search.player.routines[_PRIORS].is_uniform != 0
+
+
+@inline
 def _prior_of(search: Search, lane: int, choice: int) -> float:
     card = _card_of(search, lane, choice)
-    return search.caller.frame.values[card][lane] if search.player.expansion.priors else 0.0
+    source = 0 if _has_uniform_priors(search) else lane
+    return search.caller.frame.values[card][source] if search.player.expansion.priors else 0.0
 
 
 @inline
@@ -91,15 +100,8 @@ def _add_labelled(search: Search, seat: int, moving: Mask) -> None:
     """One leaf; or for `select`, as many children as there is room for."""
     tree, player, playout, game = search.tree, search.player, search.playout, search.playout.game
     if player.expansion.priors:
-        call_for_seat(
-            search.caller,
-            search.player,
-            Purpose.PRIORS.value,
-            game,
-            playout.stream,
-            seat,
-            moving,
-        )
+        asked = tree.lane_numbers == 0 if _has_uniform_priors(search) else moving
+        call_for_seat(search.caller, player, _PRIORS, game, playout.stream, seat, asked)
     if player.expansion.order == ExpansionOrder.SELECT:
         for lane in each(moving):
             untried = tree.untried[lane]
