@@ -14,6 +14,7 @@ from sushisweep.engine.call_frame import (
     PLACE,
     TIE_ROWS,
     TIES,
+    NodeFacts,
 )
 from sushisweep.engine.calls import call_routine
 from sushisweep.engine.game.rules import card_at
@@ -36,6 +37,7 @@ from sushisweep.engine.search.progress import pick_number
 from sushisweep.engine.search.tree import (
     CHOICES,
     PAGE_WORDS,
+    Page,
     write_legal_visits,
 )
 from sushisweep.engine.search.workspace import Search
@@ -116,7 +118,7 @@ def name_cards(search: Search, is_second: int) -> None:
 
 @inline
 def _add_statistics(search: Search, reads: int, here: Mask) -> None:
-    """Once the node's visits have been written, and its total in place of its value."""
+    """After `_copy_sums`."""
     tree, visit, facts = search.tree, search.caller.frame.visit, search.caller.frame.node
     is_mine = visit.mover == search.decision.seat
     if reads & NODE_PLACES:
@@ -138,23 +140,29 @@ def _add_statistics(search: Search, reads: int, here: Mask) -> None:
             facts.choices[lane] = count_of(visit.listed[lane])
     if reads & LEGAL_VISITS:  # TAG leaves out a node's visit as a leaf
         facts.legal_visits = facts.visits - int32s(visit.was_leaf)
-        for lane in each(here):
-            facts.pair_visits[lane] = tree.pages[visit.page[lane]].visits_with_pairs
         facts.pair_visits -= visit.is_ongoing  # this visit is counted already
     if reads & LEGAL_COUNTS:
         write_legal_visits(tree, visit.page, here, visit.is_ongoing)
 
 
 @inline
-def _write_quads(search: Search, counts_visit: bool, here: Mask) -> None:
-    """Of the children in the tree. Also the node's visits."""
+def _copy_sums(facts: NodeFacts, node: Page, lane: int, copies_all: bool) -> None:
+    facts.visits[lane] = node.node_visits
+    if copies_all:
+        facts.pair_visits[lane] = node.visits_with_pairs
+        facts.value[lane] = node.node_total  # until `_add_statistics` makes it a mean
+
+
+@inline
+def _write_quads(search: Search, counts_visit: bool, copies_all: bool, here: Mask) -> None:
+    """Of the children in the tree. It copies the node's sums on the way."""
     tree, frame = search.tree, search.caller.frame
     visit, facts, pages, quads = frame.visit, frame.node, tree.pages, frame.quads.entries
     facts.offered = tree.offered
     facts.pairs = -1 << visit.singles
-    ties = tree.bits % TIE_ROWS * CHOICES
-    edges = int64s(visit.page * PAGE_WORDS)
-    frame.first_quads = edges * EDGE + int64s(ties) * TIES + int64s(tree.lane_numbers) * LANE
+    ties = int32s(tree.bits % TIE_ROWS * CHOICES)
+    upper_half = ties + int32s(tree.lane_numbers) * (LANE // TIES)
+    frame.first_quads = int64s(visit.page * PAGE_WORDS) * EDGE + int64s(upper_half) * TIES
     for group in range((count_of(here) + GROUP - 1) // GROUP):
         put(frame.scores[group][0], 0, doubles(-np.inf))
     next_quads = int64s(frame.next_quads)
@@ -162,7 +170,7 @@ def _write_quads(search: Search, counts_visit: bool, here: Mask) -> None:
     for lane in each(here):
         node = pages[visit.page[lane]]
         visits, children = node.node_visits, node.children
-        facts.visits[lane] = visits
+        _copy_sums(facts, node, lane, copies_all)
         node.node_visits = visits + counts_visit
         # Room for the most children is always filled, which spares a branch.
         put(quads, count, next_quads + frame.first_quads[lane])
@@ -177,15 +185,15 @@ def call_on_nodes(search: Search, purpose: int, game: Game, here: Mask) -> None:
     caller, frame, routine = search.caller, search.caller.frame, search.player.routines[purpose]
     if routine.lists_children and purpose != Purpose.BACKUP:  # which has filled the list itself
         list_all_children(search, routine.statistics, game, frame.node.cards, here)
-    scores_children = purpose == Purpose.SELECT or purpose == Purpose.FINAL
-    # `_write_quads` gives the visits too. `_add_statistics` turns the total into a mean.
-    if routine.statistics & (NODE_VALUES if scores_children else NODE_VISITS):
+    if purpose == Purpose.SELECT or purpose == Purpose.FINAL:
+        if routine.statistics & (NODE_VALUES | LEGAL_VISITS):  # a constant spares the loop a branch
+            _write_quads(search, purpose == Purpose.SELECT, True, here)
+        else:
+            _write_quads(search, purpose == Purpose.SELECT, False, here)
+    elif routine.statistics & NODE_VISITS:
         pages = search.tree.pages
         for lane in each(here):
-            node = pages[frame.visit.page[lane]]
-            frame.node.visits[lane], frame.node.value[lane] = node.node_visits, node.node_total
-    if scores_children:
-        _write_quads(search, purpose == Purpose.SELECT, here)
+            _copy_sums(frame.node, pages[frame.visit.page[lane]], lane, True)
     _add_statistics(search, routine.statistics, here)
     frame.me = pick_number(frame.visit.mover, frame.visit.is_second)
     call_routine(caller, search.player, purpose, game, search.playout.stream, here)
