@@ -15,6 +15,7 @@ heuristics/shipped/ucb.py has the same formula as a file, for users to copy and 
 """
 
 import math
+from typing import NamedTuple
 
 from sushisweep.engine.search.options.rave import blend_with_amaf
 from sushisweep.engine.search.tree import EMPTY, PAGE_WORDS, SLOTS, Page, choices_of
@@ -24,6 +25,7 @@ from sushisweep.engine.simd.layout import GROUP
 from sushisweep.engine.simd.vectors import (
     Lanes,
     Mask,
+    Rows,
     bits_of,
     each,
     from_bits,
@@ -44,6 +46,36 @@ _VARIANCE_CAP = 1 / 4
 _VISITS_AT_CAP = max(n for n in range(1, 1000) if 2 * math.log(n + 1) / n >= _VARIANCE_CAP**2)
 
 
+class _Constants(NamedTuple):
+    """Read before the loop over lanes. Its stores would make LLVM read each of them again."""
+
+    pages: Rows
+    extras: Rows
+    sqrt_logs: Rows
+    amaf_shares: Rows
+    k: float
+    bias_weight: float
+    is_tuned: bool
+    has_rave: bool
+    has_bias: bool
+
+
+@inline
+def _constants_of(search: Search) -> _Constants:
+    tree, selection = search.tree, search.player.selection
+    return _Constants(
+        pages=tree.pages,
+        extras=tree.extras,
+        sqrt_logs=tree.sqrt_logs,
+        amaf_shares=search.player.amaf_shares,
+        k=tree.k,
+        bias_weight=selection.bias_weight,
+        is_tuned=selection.is_tuned != 0,
+        has_rave=selection.rave_k > 0,
+        has_bias=selection.bias_weight > 0,
+    )
+
+
 @inline
 def _plain_scores(page: Page, exploration: float) -> Lanes:
     """Arranged to need one root and one division."""
@@ -51,41 +83,48 @@ def _plain_scores(page: Page, exploration: float) -> Lanes:
 
 
 @inline
-def _scores_with_options(search: Search, lane: int, index: int, node_visits: int) -> Lanes:
-    tree, selection = search.tree, search.player.selection
-    page, extras = tree.pages[index], tree.extras[index]
+def _scores_with_options(
+    search: Search, given: _Constants, lane: int, index: int, node_visits: int
+) -> Lanes:
+    page, extras = given.pages[index], given.extras[index]
     per_visit = 1.0 / page.visits
     value = page.total * per_visit
-    sqrt_log = tree.sqrt_logs[node_visits]
+    sqrt_log = given.sqrt_logs[node_visits]
     bonus = sqrt_log * sqrt(page.visits) * per_visit
-    if selection.is_tuned and node_visits <= _VISITS_AT_CAP:
+    if given.is_tuned and node_visits <= _VISITS_AT_CAP:
         bonus *= _VARIANCE_CAP**0.5
-    elif selection.is_tuned:
+    elif given.is_tuned:
         variance = maximum(extras.squares * per_visit - value * value, 0.0)
         bound = variance + bonus * 2.0**0.5  # `bonus` is still sqrt(ln(N + 1) / n)
         bonus *= sqrt(minimum(bound, _VARIANCE_CAP))
-    if selection.rave_k > 0:
-        share = search.player.amaf_shares[node_visits]
-        row = tree.reward_index[lane]
+    if given.has_rave:
+        share = given.amaf_shares[node_visits]
+        row = search.tree.reward_index[lane]
         value = blend_with_amaf(search.rave, row, int32s(page.card), value, share)
-    if selection.bias_weight > 0:
-        value += selection.bias_weight * extras.prior / (page.visits + 1.0)
-    return where(page.total > EMPTY, value + tree.k * bonus, EMPTY)
+    if given.has_bias:
+        value += given.bias_weight * extras.prior / (page.visits + 1.0)
+    return where(page.total > EMPTY, value + given.k * bonus, EMPTY)
 
 
 @inline
 def _marked_scores(
-    search: Search, lane: int, number: int, node_visits: int, has_options: bool, offers_vary: bool
+    search: Search,
+    given: _Constants,
+    lane: int,
+    number: int,
+    node_visits: int,
+    has_options: bool,
+    offers_vary: bool,
 ) -> Lanes:
     """`number` says which page of the lane's node. Each score ends in its child's slot."""
     tree = search.tree
     index = tree.node[lane] + number
     if has_options:
-        scores = _scores_with_options(search, lane, index, node_visits)
+        scores = _scores_with_options(search, given, lane, index, node_visits)
     else:
-        scores = _plain_scores(tree.pages[index], tree.k * tree.sqrt_logs[node_visits])
+        scores = _plain_scores(given.pages[index], given.k * given.sqrt_logs[node_visits])
     if offers_vary:  # a child that is not on offer never wins
-        is_offered = (tree.offered[lane] >> choices_of(tree.pages[index])) & 1 == 1
+        is_offered = (tree.offered[lane] >> choices_of(given.pages[index])) & 1 == 1
         scores = where(is_offered, scores, EMPTY)
     return from_bits((bits_of(scores + _NOT_ZERO) | _SLOT_BITS) ^ tree.slot_tags[number])
 
@@ -93,17 +132,17 @@ def _marked_scores(
 @inline
 def _find_best(search: Search, choosing: Mask, has_options: bool, offers_vary: bool) -> None:
     """Two short loops are quicker than one long one, as the processor overlaps their steps."""
-    tree = search.tree
+    tree, given = search.tree, _constants_of(search)
     scores = tree.scores[0]
     count = 0
     for lane in each(choosing):
-        node = tree.pages[tree.node[lane]]
+        node = given.pages[tree.node[lane]]
         visits, children = node.node_visits, node.children
-        top = _marked_scores(search, lane, 0, visits, has_options, offers_vary)
+        top = _marked_scores(search, given, lane, 0, visits, has_options, offers_vary)
         number = 1
         while children > number * SLOTS:
             top = maximum(
-                top, _marked_scores(search, lane, number, visits, has_options, offers_vary)
+                top, _marked_scores(search, given, lane, number, visits, has_options, offers_vary)
             )
             number = number + 1
         scores[count] = top
@@ -119,8 +158,11 @@ def best_by_ucb(search: Search, choosing: Mask) -> None:
     """Set `tree.best`. The switches are passed as constants, so that plain UCB1 has no branch."""
     selection, expansion = search.player.selection, search.player.expansion
     offers_vary = bool(expansion.choices_vary) or bool(expansion.pruning)
-    if selection.is_tuned or selection.rave_k > 0 or selection.bias_weight > 0:
-        _find_best(search, choosing, True, offers_vary)
+    has_options = selection.is_tuned != 0 or selection.rave_k > 0 or selection.bias_weight > 0
+    if has_options and offers_vary:
+        _find_best(search, choosing, True, True)
+    elif has_options:
+        _find_best(search, choosing, True, False)
     elif offers_vary:
         _find_best(search, choosing, False, True)
     else:

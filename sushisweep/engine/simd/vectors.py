@@ -349,14 +349,17 @@ def look_up(call: _Call, table: Any, places: Any) -> Any:
 
 @_primitive(lambda _, places: VectorType(types.float32, _vector(places).width))
 def permute(call: _Call, table: Any, places: Any) -> Any:
-    """table[place] from a row of 16 floats, for eight places that all lie inside it."""
+    """table[place] from a row of 16 floats, for eight places that are all below 12."""
     row, at, size = call.vector(table), call.vector(places), call.result.width
     if "+avx2" not in PROCESSOR_FEATURES:
         return call.one_by_one(row, at)
     low, high = (call.part(row, row, range(start, start + size)) for start in (0, size))
     if "+avx512vl" in PROCESSOR_FEATURES:
         return call.llvm("llvm.x86.avx512.vpermi2var.ps.256", low, at, high)
-    low, high = (call.llvm("llvm.x86.avx2.permps", half, at) for half in (low, high))
+    low = call.llvm("llvm.x86.avx2.permps", low, at)
+    # Permuting within each half of a vector is quicker, and is enough for the other four.
+    high = call.part(row, row, [*range(size, size + 4)] * 2)
+    high = call.llvm("llvm.x86.avx.vpermilvar.ps.256", high, at)
     as_sign = call.builder.shl(at, splat(call.builder, INT32(32 - size.bit_length()), size))
     is_high = call.builder.icmp_signed("<", as_sign, at.type(None))  # a blend reads the sign bit
     return call.builder.select(is_high, high, low)
