@@ -51,10 +51,10 @@ TARGETS = [
     Target("aarch64-unknown-linux-gnu", "generic", "+neon"),
     Target("x86_64-unknown-linux-gnu", "x86-64", ""),
 ]
-# Its 170 values are all needed twice, so they fill more than a page of the stack.
+# Its 260 values are all needed twice, so they fill more than two pages of the stack.
 LARGE_FRAME = """
 def evaluate(game, me):
-    terms = [(me.score + 0.5) / (game.round + i + 1.5) for i in range(170)]
+    terms = [(me.score + 0.5) / (game.round + i + 1.5) for i in range(260)]
     total = sum(terms)
     return sum([abs(term - total) for term in terms])
 """
